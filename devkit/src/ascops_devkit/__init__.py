@@ -1,0 +1,1 @@
+"""Tools for writing, checking and measuring AscendC operators on a CPU."""

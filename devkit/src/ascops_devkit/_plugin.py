@@ -1,0 +1,21 @@
+"""What the devkit adds to ascops. Every process that looks an operator up imports this file."""
+
+import ascops
+
+ASCOPS_INTERFACE = 1
+
+
+@ascops.hookimpl
+def ascops_commands() -> list[ascops.Command]:
+    return [
+        ascops.Command(
+            "gate",
+            "check that the owners of every touched module agree",
+            "ascops_devkit.ownership._gate_command",
+        ),
+        ascops.Command(
+            "affected",
+            "print the tox environments that a change needs",
+            "ascops_devkit.ownership._affected_command",
+        ),
+    ]

@@ -1,0 +1,70 @@
+// Turns a kernel's entry into the plain C function that the core's launcher calls.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include <utility>
+
+#include "engine/core.h"
+#include "engine/simd.h"
+
+namespace ascops {
+
+// Runs one logical core. `buffers` holds the GM_ADDR arguments in order.
+using KernelFunction = void (*)(void* const* buffers, const void* tiling, int64_t core,
+                                int64_t cores, void* ub);
+
+// A row of the module's table. Rows link themselves in when the module loads.
+struct Exported {
+  template <typename Entry>
+  Exported(const char* kernel, Entry)
+      : name(kernel),
+        run(Entry::Run),
+        buffers(Entry::kBuffers),
+        tiling_bytes(Entry::kTilingBytes),
+        next(first) {
+    first = this;
+  }
+
+  static inline const Exported* first = nullptr;
+
+  const char* name;
+  KernelFunction run;
+  int buffers;
+  int tiling_bytes;
+  const Exported* next;
+};
+
+template <typename First, typename... Rest>
+struct LastOf : LastOf<Rest...> {};
+template <typename Only>
+struct LastOf<Only> {
+  using type = Only;
+};
+
+template <auto kernel>
+struct Entry;
+
+// An entry takes GM_ADDRs, then its tiling struct by value.
+template <typename... Argument, void (*kernel)(Argument...)>
+struct Entry<kernel> {
+  using Tiling = typename LastOf<Argument...>::type;
+  static constexpr int kBuffers = sizeof...(Argument) - 1;
+  static constexpr int kTilingBytes = sizeof(Tiling);
+
+  // Flattened, so that the kernel's queues and tensors live in registers.
+  __attribute__((flatten)) static void Run(void* const* buffers, const void* tiling, int64_t core,
+                                           int64_t cores, void* ub) {
+    engine::core = {core, cores, static_cast<uint8_t*>(ub), nullptr};
+    Call(buffers, simd::Read<Tiling>(tiling), std::make_index_sequence<kBuffers>());
+    simd::FinishStreams();
+  }
+
+  template <size_t... i>
+  static void Call(void* const* buffers, Tiling tiling, std::index_sequence<i...>) {
+    kernel(static_cast<uint8_t*>(buffers[i])..., tiling);
+  }
+};
+
+}  // namespace ascops

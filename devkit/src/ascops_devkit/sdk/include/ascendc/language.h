@@ -1,0 +1,21 @@
+// The keywords of the dialect, and what a core knows about its launch.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "engine/core.h"
+
+#define __aicore__
+#define __global__
+#define __vector__
+#define __gm__
+#define __ubuf__
+#define GM_ADDR __gm__ uint8_t*
+
+namespace AscendC {
+
+inline int64_t GetBlockIdx() { return ascops::engine::core.index; }
+inline int64_t GetBlockNum() { return ascops::engine::core.count; }
+
+}  // namespace AscendC

@@ -1,0 +1,46 @@
+// Reductions.
+#pragma once
+
+#include "ascendc/vector.h"
+#include "engine/fold.h"
+
+namespace AscendC {
+namespace detail {
+
+// The chip needs scratch space for these; a CPU's registers suffice.
+template <typename Op, typename T>
+inline void Reduce(Op op, const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                   const LocalTensor<T>& /* scratch */, int32_t count) {
+  if (count > 0) dst.Data()[0] = ascops::engine::Fold(op, src.Data(), count);
+}
+
+}  // namespace detail
+
+template <typename T>
+inline void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                      const LocalTensor<T>& scratch, int32_t count) {
+  detail::Reduce(ascops::engine::Sum{}, dst, src, scratch, count);
+}
+
+template <typename T>
+inline void ReduceMax(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                      const LocalTensor<T>& scratch, int32_t count) {
+  detail::Reduce(ascops::engine::Largest{}, dst, src, scratch, count);
+}
+
+template <typename T>
+inline void ReduceMin(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                      const LocalTensor<T>& scratch, int32_t count) {
+  detail::Reduce(ascops::engine::Smallest{}, dst, src, scratch, count);
+}
+
+template <typename T>
+inline void WholeReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t mask,
+                           int32_t repeats, int32_t dst_repeat_stride, int32_t src_block_stride,
+                           int32_t src_repeat_stride) {
+  ascops::engine::FoldRepeats<ascops::engine::Sum, T>(
+      {}, mask, repeats, dst.Data(), dst_repeat_stride,
+      {src.Data(), src_block_stride, src_repeat_stride});
+}
+
+}  // namespace AscendC

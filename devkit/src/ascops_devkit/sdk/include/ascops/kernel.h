@@ -1,0 +1,90 @@
+// What ascops kernels share. Plain AscendC, correctly ordered with auto-sync off.
+#pragma once
+
+#include "kernel_operator.h"
+
+namespace ascops {
+
+using AscendC::GlobalTensor;
+using AscendC::HardEvent;
+using AscendC::LocalTensor;
+
+template <typename T>
+constexpr bool kIsFloat = AscendC::IsSameType<T, float>::value;
+
+template <typename T>
+__aicore__ inline T Lesser(T a, T b) {
+  return a < b ? a : b;
+}
+
+template <typename T>
+__aicore__ inline T CeilDiv(T a, T b) {
+  return (a + b - 1) / b;
+}
+
+struct Range {
+  int64_t begin;
+  int64_t end;
+};
+
+// This core's part of `items`. Parts differ by one item at most.
+__aicore__ inline Range ShareOf(int64_t items) {
+  const int64_t core = AscendC::GetBlockIdx(), cores = AscendC::GetBlockNum();
+  const int64_t each = items / cores, extra = items % cores;
+  const int64_t begin = core * each + Lesser(core, extra);
+  return {begin, begin + each + (core < extra)};
+}
+
+// This core's part of `elements`, cut at multiples of `tile`.
+__aicore__ inline Range ShareOf(int64_t elements, int64_t tile) {
+  const Range tiles = ShareOf(CeilDiv(elements, tile));
+  return {Lesser(tiles.begin * tile, elements), Lesser(tiles.end * tile, elements)};
+}
+
+// Later work on the event's second pipe waits for all earlier work on its first.
+template <HardEvent event>
+__aicore__ inline void Order() {
+  const auto id = GetTPipePtr()->FetchEventID(event);
+  AscendC::SetFlag<event>(id);
+  AscendC::WaitFlag<event>(id);
+}
+
+template <typename T>
+__aicore__ inline GlobalTensor<T> Global(GM_ADDR address) {
+  GlobalTensor<T> tensor;
+  tensor.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(address));
+  return tensor;
+}
+
+// A buffer of `count` elements that lives as long as the pipe.
+template <typename T>
+__aicore__ inline LocalTensor<T> Scratch(AscendC::TPipe& pipe, int32_t count) {
+  AscendC::TBuf<AscendC::TPosition::VECCALC> buffer;
+  pipe.InitBuffer(buffer, count * sizeof(T));
+  return buffer.template Get<T>();
+}
+
+// Copies `rows` rows of `count` elements, which lie `gap` elements apart in global memory.
+// In UB each row starts a new 32-byte block.
+template <typename T>
+__aicore__ inline void CopyIn(const LocalTensor<T>& dst, const GlobalTensor<T>& src, int32_t count,
+                              int32_t rows = 1, int64_t gap = 0) {
+  const AscendC::DataCopyExtParams params(rows, count * sizeof(T), gap * sizeof(T), 0, 0);
+  AscendC::DataCopyPad(dst, src, params, AscendC::DataCopyPadExtParams<T>());
+}
+
+template <typename T>
+__aicore__ inline void CopyOut(const GlobalTensor<T>& dst, const LocalTensor<T>& src, int32_t count,
+                               int32_t rows = 1, int64_t gap = 0) {
+  const AscendC::DataCopyExtParams params(rows, count * sizeof(T), 0, gap * sizeof(T), 0);
+  AscendC::DataCopyPad(dst, src, params);
+}
+
+// The elements from the start of one row in UB to the start of the next.
+template <typename T>
+__aicore__ inline int32_t Pitch(int32_t count) {
+  constexpr int32_t kBlock = 32 / sizeof(T);
+  return (count + kBlock - 1) & -kBlock;
+}
+
+}  // namespace ascops

@@ -1,0 +1,83 @@
+// How elements in UB become lanes of a vector and go back. The 16-bit floats compute as float.
+#pragma once
+
+#include "ascendc/half.h"
+#include "ascendc/traits.h"
+#include "engine/simd.h"
+
+namespace ascops::engine {
+
+using AscendC::Std::conditional_t;
+using AscendC::Std::is_same_v;
+using simd::kLanes;
+using simd::Vec;
+
+template <typename T>
+constexpr bool kIsFloat16 = is_same_v<T, half> || is_same_v<T, bfloat16_t>;
+
+template <typename T>
+using Stored = conditional_t<kIsFloat16<T>, uint16_t, T>;
+
+template <typename T>
+using Computed = conditional_t<kIsFloat16<T>, float, T>;
+
+template <int N = kLanes, typename T>
+inline Vec<Computed<T>, N> Load(const T* from) {
+  const auto stored = simd::Read<Vec<Stored<T>, N>>(from);
+  if constexpr (is_same_v<T, half>) {
+    return simd::WidenHalf(stored);
+  } else if constexpr (is_same_v<T, bfloat16_t>) {
+    return simd::BitCast<Vec<float, N>>(simd::WidenBits(stored) << 16);
+  } else {
+    return stored;
+  }
+}
+
+// A scalar operand: the same value in every lane of every step.
+template <typename T>
+struct Scalar {
+  explicit Scalar(T scalar) : value(scalar) {}
+  Scalar operator+(int64_t) const { return *this; }
+  Computed<T> value;
+};
+
+template <int N = kLanes, typename T>
+inline Vec<Computed<T>, N> Load(Scalar<T> scalar) {
+  return simd::Splat<Vec<Computed<T>, N>>(scalar.value);
+}
+
+template <typename T, typename V>
+inline auto Encode(V value) {
+  if constexpr (is_same_v<T, half>) {
+    return simd::NarrowHalf(value);
+  } else if constexpr (is_same_v<T, bfloat16_t>) {
+    return simd::NarrowBits(simd::FloatToBfloat16Bits(value));
+  } else {
+    return value;
+  }
+}
+
+template <typename T, typename V>
+inline void Store(T* to, V value) {
+  simd::Write(to, Encode<T>(value));
+}
+
+// The first `count` lanes of `first` (all, if it has fewer), then those of `rest`.
+template <typename V>
+inline V Splice(V first, V rest, int32_t count) {
+  constexpr int32_t kCount = sizeof(V) / sizeof(first[0]);
+  decltype(first == rest) lane{};
+  for (int i = 0; i < kCount; ++i) lane[i] = i;
+  auto limit = lane[0];
+  limit = count < kCount ? count : kCount;
+  return lane < limit ? first : rest;
+}
+
+// UB is private to the core and padded, so a tail may read and rewrite a whole vector.
+template <typename T, typename V>
+inline void StoreFirst(T* to, V value, int32_t count) {
+  auto encoded = Encode<T>(value);
+  simd::Write(to, Splice(encoded, simd::Read<decltype(encoded)>(to), count));
+}
+
+}  // namespace ascops::engine

@@ -1,0 +1,79 @@
+// Element-wise loops over UB.
+#pragma once
+
+#include "engine/lanes.h"
+
+namespace ascops::engine {
+
+// dst[i] = op(src[i]...) for i < count. A source is a pointer or a Scalar.
+template <typename Op, typename T, typename... Source>
+inline void Map(Op op, int32_t count, T* dst, Source... src) {
+  constexpr int64_t kStep = 4 * kLanes;
+  const int64_t whole = count & -kStep;
+  int64_t i = 0;
+  for (; i < whole; i += kStep) {
+    // Loads come first: the compiler cannot move them past a store that might alias.
+    const auto a = op(Load(src + i)...);
+    const auto b = op(Load(src + i + kLanes)...);
+    const auto c = op(Load(src + i + 2 * kLanes)...);
+    const auto d = op(Load(src + i + 3 * kLanes)...);
+    Store(dst + i, a);
+    Store(dst + i + kLanes, b);
+    Store(dst + i + 2 * kLanes, c);
+    Store(dst + i + 3 * kLanes, d);
+  }
+  for (; __builtin_expect(i < count, 0); i += kLanes) {
+    StoreFirst(dst + i, op(Load(src + i)...), count - i);
+  }
+}
+
+// An operand of a repeat form. Both strides count 32-byte blocks, from start to start.
+template <typename T>
+struct Strided {
+  static constexpr int kBlock = 32 / sizeof(T);
+  // A vector never spans two blocks, since the next may lie anywhere.
+  static constexpr int kWidth = kLanes < kBlock ? kLanes : kBlock;
+
+  T* At(int64_t repeat, uint32_t lane) const {
+    return data + (repeat * repeat_stride + lane / kBlock * block_stride) * kBlock + lane % kBlock;
+  }
+
+  T* data;
+  int64_t block_stride;
+  int64_t repeat_stride;
+};
+
+// The same as Map for the first `lanes` lanes of each 256-byte repeat.
+template <typename Op, typename T, typename... Source>
+inline void MapRepeats(Op op, int32_t lanes, int32_t repeats, Strided<T> dst, Source... src) {
+  constexpr int kWidth = Strided<T>::kWidth;
+  constexpr int kRepeat = 256 / sizeof(T);
+  if (lanes == kRepeat) {
+    for (int64_t r = 0; r < repeats; ++r) {
+#pragma GCC unroll 8
+      for (int i = 0; i < kRepeat; i += kWidth) {
+        Store(dst.At(r, i), op(Load<kWidth>(src.At(r, i))...));
+      }
+    }
+    return;
+  }
+  for (int i = 0; i < lanes; i += kWidth) {
+    for (int64_t r = 0; r < repeats; ++r) {
+      StoreFirst(dst.At(r, i), op(Load<kWidth>(src.At(r, i))...), lanes - i);
+    }
+  }
+}
+
+// Fills each of the eight blocks of each repeat with the next element of `src`.
+template <typename T>
+inline void FillBlocks(Strided<T> dst, const T* src, int32_t repeats) {
+  constexpr int kBlock = Strided<T>::kBlock, kWidth = Strided<T>::kWidth;
+  for (int64_t i = 0; i < 8 * repeats; ++i) {
+    const auto value = simd::Splat<Vec<Stored<T>, kWidth>>(simd::Read<Stored<T>>(src + i));
+    for (int lane = 0; lane < kBlock; lane += kWidth) {
+      simd::Write(dst.At(i / 8, i % 8 * kBlock + lane), value);
+    }
+  }
+}
+
+}  // namespace ascops::engine

@@ -1,0 +1,40 @@
+// AVX-512 F, BW, DQ and VL. Work on single 32-byte blocks keeps the AVX2 forms.
+#pragma once
+
+#include "engine/simd/avx2.h"
+
+namespace ascops::simd {
+
+inline Vec<float, 16> Fma(Vec<float, 16> a, Vec<float, 16> b, Vec<float, 16> c) {
+  return _mm512_fmadd_ps(a, b, c);
+}
+
+// The zero-masking forms compile to the plain instructions, which g++ 12 warns about falsely.
+constexpr __mmask16 kEveryLane = 0xffff;
+
+inline Vec<float, 16> Sqrt(Vec<float, 16> x) { return _mm512_maskz_sqrt_ps(kEveryLane, x); }
+
+inline void Stream(void* to, Vec<float, 16> value) {
+  _mm512_stream_ps(static_cast<float*>(to), value);
+}
+
+inline Vec<uint32_t, 16> WidenBits(Vec<uint16_t, 16> bits) {
+  return BitCast<Vec<uint32_t, 16>>(
+      _mm512_maskz_cvtepu16_epi32(kEveryLane, BitCast<__m256i>(bits)));
+}
+
+inline Vec<uint16_t, 16> NarrowBits(Vec<uint32_t, 16> bits) {
+  return BitCast<Vec<uint16_t, 16>>(
+      _mm512_maskz_cvtepi32_epi16(kEveryLane, BitCast<__m512i>(bits)));
+}
+
+inline Vec<float, 16> WidenHalf(Vec<uint16_t, 16> bits) {
+  return _mm512_maskz_cvtph_ps(kEveryLane, BitCast<__m256i>(bits));
+}
+
+inline Vec<uint16_t, 16> NarrowHalf(Vec<float, 16> value) {
+  return BitCast<Vec<uint16_t, 16>>(
+      _mm512_maskz_cvtps_ph(kEveryLane, value, _MM_FROUND_TO_NEAREST_INT));
+}
+
+}  // namespace ascops::simd

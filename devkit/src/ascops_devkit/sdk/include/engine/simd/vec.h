@@ -1,0 +1,138 @@
+// Vectors as the compiler's own types, so that one formula serves a scalar and every width.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+namespace ascops::simd {
+
+template <typename T, int N>
+struct VecOf {
+  typedef T type __attribute__((vector_size(N * sizeof(T))));
+};
+template <typename T>
+struct VecOf<T, 1> {
+  using type = T;
+};
+
+// N lanes of T; a plain T when N is 1.
+template <typename T, int N>
+using Vec = typename VecOf<T, N>::type;
+
+// As many lanes of T as V has 32-bit lanes.
+template <typename T, typename V>
+using Like = Vec<T, sizeof(V) / 4>;
+
+template <typename To, typename From>
+inline To BitCast(From value) {
+  return __builtin_bit_cast(To, value);
+}
+
+// Converts each lane by value.
+template <typename To, typename From>
+inline To Convert(From value) {
+  if constexpr (sizeof(To) <= 4 && sizeof(From) <= 4) {
+    return static_cast<To>(value);
+  } else {
+    return __builtin_convertvector(value, To);
+  }
+}
+
+template <typename V, typename T>
+inline V Splat(T value) {
+  return value - V{};  // Unlike adding zero, this keeps the sign of -0.
+}
+
+// Unaligned access that may alias anything.
+template <typename V>
+inline V Read(const void* from) {
+  V value;
+  __builtin_memcpy(&value, from, sizeof(V));
+  return value;
+}
+
+template <typename V>
+inline void Write(void* to, V value) {
+  __builtin_memcpy(to, &value, sizeof(V));
+}
+
+// The base cases. An instruction set overloads those that it does better.
+
+template <typename V>
+inline V Sqrt(V x) {
+  if constexpr (sizeof(V) == 4) {
+    return __builtin_sqrtf(x);
+  } else {
+    for (size_t i = 0; i < sizeof(V) / 4; ++i) x[i] = __builtin_sqrtf(x[i]);
+    return x;
+  }
+}
+
+// a * b + c, rounded once where the instruction set can.
+template <typename V>
+inline V Fma(V a, V b, V c) {
+  return a * b + c;
+}
+
+// Writes past the caches. `to` is aligned to the size of V.
+template <typename V>
+inline void Stream(void* to, V value) {
+  Write(to, value);
+}
+
+// The 16-bit formats travel as the low half of 32-bit lanes. No branches, so loops vectorise.
+
+template <typename U>
+inline Like<float, U> HalfBitsToFloat(U bits) {
+  using F = Like<float, U>;
+  const U magnitude = (bits & 0x7fffu) << 13;
+  const U normal = magnitude + (112u << 23);
+  // A subnormal is its mantissa under the smallest normal exponent, less that power of two.
+  const U subnormal = BitCast<U>(BitCast<F>(normal + (1u << 23)) - 0x1p-14f);
+  const U finite = (bits & 0x7c00u) == 0 ? subnormal : normal;
+  const U widened = (bits & 0x7c00u) == 0x7c00u ? magnitude | 0x7f800000u : finite;
+  return BitCast<F>(widened | (bits & 0x8000u) << 16);
+}
+
+template <typename F>
+inline Like<uint32_t, F> FloatToHalfBits(F value) {
+  using U = Like<uint32_t, F>;
+  const U bits = BitCast<U>(value) & 0x7fffffffu;
+  const F magnitude = BitCast<F>(bits);
+  const U normal = (bits - (112u << 23) + 0xfffu + (bits >> 13 & 1u)) >> 13;
+  // Floats near 0.5 lie 2^-24 apart, as subnormal halves do, so the addition rounds for us.
+  const U subnormal = BitCast<U>(magnitude + 0.5f) - 0x3f000000u;
+  U rounded = magnitude < 0x1p-14f ? subnormal : normal;
+  rounded = magnitude >= 65520.0f ? Splat<U>(0x7c00u) : rounded;
+  rounded = magnitude != magnitude ? Splat<U>(0x7e00u) : rounded;
+  return rounded | (BitCast<U>(value) >> 16 & 0x8000u);
+}
+
+template <typename F>
+inline Like<uint32_t, F> FloatToBfloat16Bits(F value) {
+  const auto bits = BitCast<Like<uint32_t, F>>(value);
+  // Rounding could carry a NaN's payload into its exponent and sign.
+  return (value != value ? bits | 0x400000u : bits + 0x7fffu + (bits >> 16 & 1u)) >> 16;
+}
+
+template <typename H>
+inline auto WidenBits(H bits) {
+  return Convert<Vec<uint32_t, sizeof(H) / 2>>(bits);
+}
+
+template <typename U>
+inline auto NarrowBits(U bits) {
+  return Convert<Like<uint16_t, U>>(bits);
+}
+
+template <typename H>
+inline auto WidenHalf(H bits) {
+  return HalfBitsToFloat(WidenBits(bits));
+}
+
+template <typename F>
+inline auto NarrowHalf(F value) {
+  return NarrowBits(FloatToHalfBits(value));
+}
+
+}  // namespace ascops::simd

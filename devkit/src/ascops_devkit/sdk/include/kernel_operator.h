@@ -1,0 +1,15 @@
+// The AscendC interface for vector cores, implemented for CPUs.
+//
+// ascendc/ holds the documented calls; engine/ holds the loops that do their work.
+#pragma once
+
+#include "ascendc/cast.h"
+#include "ascendc/copy.h"
+#include "ascendc/half.h"
+#include "ascendc/language.h"
+#include "ascendc/pipe.h"
+#include "ascendc/reduce.h"
+#include "ascendc/sync.h"
+#include "ascendc/tensor.h"
+#include "ascendc/traits.h"
+#include "ascendc/vector.h"

@@ -1,0 +1,59 @@
+# Builds and installs a package of kernels. The package links this folder as `sdk`, and sets:
+#   package  the name of its folder under src/
+#   kernels  for each folder that has a kernel.cpp, the instantiations to build (see instantiate.py)
+
+py = import('python').find_installation(pure: false)
+cpp = meson.get_compiler('cpp')
+sources = meson.project_source_root() / 'src' / package
+
+# One module for each instruction set, so the linker cannot mix their inline functions.
+isa_args = {'portable': []}
+if host_machine.cpu_family() == 'x86_64'
+  avx2 = ['-mavx2', '-mfma', '-mf16c', '-mbmi2']
+  isa_args += {
+    'avx2': avx2 + cpp.get_supported_arguments('-mtune=haswell'),
+    'avx512': avx2 + ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl'],
+  }
+elif host_machine.cpu_family() == 'aarch64'
+  isa_args += {'neon': []}
+endif
+
+# Results follow IEEE 754: no contraction and no reassociation. Dropping traps and errno only
+# lets loops with selections and square roots vectorise.
+kernel_args = [
+  '-ffp-contract=off',
+  '-fno-trapping-math',
+  '-fno-math-errno',
+  '-fno-strict-aliasing',
+  '-fno-exceptions',
+  '-fno-rtti',
+] + cpp.get_supported_arguments('-Wno-psabi')
+
+exports = []
+foreach folder, patterns : kernels
+  exports += custom_target(
+    input: sources / folder / 'kernel.cpp',
+    output: folder.underscorify() + '.cpp',
+    command: [py, files('instantiate.py'), '@INPUT@', '@OUTPUT@', patterns],
+  )
+endforeach
+
+foreach isa, args : isa_args
+  if isa in get_option('isas')
+    py.extension_module(
+      '_kernels_' + isa,
+      ['module.cpp', exports],
+      cpp_args: kernel_args + args + ['-DASCOPS_ISA_' + isa.to_upper(), '-DASCOPS_MODULE=_kernels_' + isa],
+      include_directories: 'include',
+      gnu_symbol_visibility: 'inlineshidden',
+      limited_api: '3.11',
+      override_options: ['cpp_std=c++17'],
+      subdir: package,
+      install: true,
+    )
+  endif
+endforeach
+
+# The kernel sources ship too: the checker compiles them.
+install_subdir(sources, install_dir: py.get_install_dir())
+meson.add_dist_script(py, files('vendor.py'))
