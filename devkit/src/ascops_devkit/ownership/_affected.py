@@ -12,7 +12,7 @@ from ascops import ArgumentError
 _RULES = [
     (r"(.*/)?OWNERS(_ALIASES)?", ["devkit"]),
     (r"(core|devkit|ops/[^/]+)/api\.json", ["api"]),
-    (r"(devkit|ops/[^/]+)/tests/peers/.*", ["torch"]),
+    (r"(core|devkit|ops/[^/]+)/tests/peers/.*", ["torch"]),
     (r"ops/([^/]+)/(tests/.*|README\.md)", [r"\1"]),
     (r"ops/([^/]+)/(pyproject\.toml|meson\.[^/]+)", [r"\1", "api", "install", "torch"]),
     (r"ops/([^/]+)/.*", [r"\1", "api", "torch"]),

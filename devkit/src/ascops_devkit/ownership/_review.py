@@ -37,8 +37,9 @@ def read_review(path: Path) -> Review:
         raise ArgumentError(f"{path}: --review must be a readable file: {error.strerror}") from None
     except UnicodeError as error:
         raise ArgumentError(f"{path}: must be UTF-8 text: {error}") from None
-    except ValueError as error:
-        raise ArgumentError(f"{path}: must be valid JSON: {error}") from None
+    except json.JSONDecodeError as error:
+        got = repr(error.doc[error.pos :][:20]) if error.doc[error.pos :] else "the end of the file"
+        raise ArgumentError(f"{path}: must be valid JSON: {error}: got {got}") from None
     return parse_review(str(path), document)
 
 

@@ -25,9 +25,10 @@ class Value:
             raise ArgumentError(
                 f"{file}: must be UTF-8 text: {error.reason} at offset {error.position}"
             ) from None
-        except yaml.YAMLError as error:
-            cause = str(error).replace('in "<byte string>", ', "")
-            raise ArgumentError(f"{file}: must be valid YAML: {cause}") from None
+        except yaml.MarkedYAMLError as error:
+            line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+            cause = ", ".join(filter(None, [error.context, error.problem]))
+            raise ArgumentError(f"{file}{line}: must be valid YAML: {cause}") from None
 
     def error(self, rule: str) -> ArgumentError:
         assert self.node is not None
