@@ -1,0 +1,33 @@
+import pytest
+
+KERNEL = "ops/norm/kernel.cpp"
+
+
+@pytest.mark.parametrize(
+    ("code", "advice"),
+    [
+        ("int i = Simt::GetThreadIdx();", "use threadIdx"),
+        ("int i = AscendC::Simt::AtomicAdd(p, 1);", "use asc_atomic_add"),
+        ("int i = Simt::WarpShflDownSync(v, 1);", "use asc_shfl_down"),
+        ("float y = Simt::Log1p(x);", "use log1pf"),
+        ("using namespace AscendC::Simt;", "use the C-style names"),
+    ],
+)
+def test_the_older_simt_interface_is_refused_with_its_replacement(tool, code, advice):
+    result = tool("lint_cpp.py", files={KERNEL: f"/* two\n   lines */\n{code}\n"})
+    assert result.returncode == 1
+    assert f"{KERNEL}:3: " in result.stdout
+    assert advice in result.stdout
+
+
+def test_comments_and_the_devkit_may_name_it(tool):
+    files = {KERNEL: "// Not Simt::Exp.\n", "devkit/simt.h": "float y = Simt::Exp(x);\n"}
+    assert tool("lint_cpp.py", files=files).returncode == 0
+
+
+def test_bad_format_fails_until_fixed(tool):
+    result = tool("lint_cpp.py", files={"core/a.cpp": "int  a ;\n"})
+    assert result.returncode == 1
+    assert "core/a.cpp" in result.stderr
+    tool("lint_cpp.py", "--fix")
+    assert tool("lint_cpp.py").returncode == 0

@@ -1,0 +1,71 @@
+"""Run one module's tests on an instrumented build, and write its line coverage as lcov."""
+
+import argparse
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import wheels
+from members import ROOT, Member
+
+# Unoptimised, so that counts map to lines; atomic, because kernels run on many threads.
+_INSTRUMENTED = ("-Db_coverage=true", "-Doptimization=0", "-Dcpp_args=-fprofile-update=atomic")
+
+
+def _install(member: Member, store: Path, scratch: Path) -> None:
+    options = [f"-Cbuild-dir={scratch / 'build'}", *(f"-Csetup-args={o}" for o in _INSTRUMENTED)]
+    others = [wheels.wheel(other, store) for other in wheels.with_foundation([]) if other != member]
+    wheels.install([*others, wheels.build(member, scratch, options)])
+
+
+def _test(member: Member, scratch: Path, report: Path, pytest_arguments: list[str]) -> int:
+    settings = scratch / "coverage.ini"
+    settings.write_text(
+        f"[run]\nsource_pkgs = {member.package}\ndata_file = {scratch / 'python'}\n"
+        "patch = subprocess\n"
+        f"[paths]\nsource =\n  {member.folder}/src\n  */site-packages\n"
+    )
+    tests = f"{member.folder}/tests"
+    pytest = ["-m", "pytest", tests, f"--ignore={tests}/peers", *pytest_arguments]
+    status = _run("coverage", "run", f"--rcfile={settings}", *pytest)
+    for step in (["combine", "--quiet"], ["report"], ["lcov", "-o", str(report)]):
+        status |= _run("coverage", *step, f"--rcfile={settings}")
+    return status
+
+
+def _report_cpp(member: Member, build: Path, output: Path) -> int:
+    counts = build / "counts.json"
+    lines_only = ["--merge-lines", "--gcov-ignore-parse-errors=suspicious_hits.warn"]
+    status = _run("gcovr", str(build), *lines_only, "-j", f"--json={counts}")
+    reports = {"cpp": member.folder}
+    if member.folder.startswith("ops/"):  # The kernels are what exercises the devkit's headers.
+        reports["headers"] = "devkit"
+    for name, folder in reports.items():
+        lcov = f"--lcov={output / name}.lcov"
+        status |= _run("gcovr", f"--add-tracefile={counts}", f"--filter={folder}/", lcov, "--txt")
+    return status
+
+
+def _run(module: str, *arguments: str) -> int:
+    return subprocess.call([sys.executable, "-m", module, *arguments], cwd=ROOT)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("store", type=Path, help="the folder that keeps the plain wheels")
+    parser.add_argument("module")
+    parser.add_argument("pytest_arguments", nargs=argparse.REMAINDER)
+    args = parser.parse_args()
+    (member,) = [m for m in wheels.with_foundation([args.module]) if m.module == args.module]
+    output = ROOT / "build" / "coverage" / member.module
+    scratch = output / "work"
+    shutil.rmtree(output, ignore_errors=True)
+    scratch.mkdir(parents=True)
+    _install(member, args.store, scratch)
+    status = _test(member, scratch, output / "python.lcov", args.pytest_arguments)
+    return status | _report_cpp(member, scratch / "build", output)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
