@@ -32,39 +32,68 @@ inline F Polynomial(F x, float highest, Rest... rest) {
 // ln 2 in two parts. The first has so few bits that its product with an exponent is exact.
 constexpr float kLn2High = 0x1.62e4p-1f, kLn2Low = 0x1.7f7d1cp-20f;
 
-// e^x = 2^n * e^r, with n the integer nearest to x / ln 2.
+// Adding this rounds a float below 2^22 to an integer, and leaves that integer in the low bits.
+constexpr float kRounder = 0x1.8p23f;
+
+// The coefficients here and in trig.h minimise the largest relative error on the reduced range.
+
+// e^x = 2^(n-1) * 2e^r, with n the integer nearest to x / ln 2. The result is 0 below 2^-125.5:
+// the chip flushes subnormals too, and many CPUs take a hundred cycles to make one.
 template <typename F>
 inline F Exp(F x) {
-  using I = Like<int32_t, F>;
-  x = x < -104.0f ? Splat<F>(-104.0f) : x;
-  x = x > 89.0f ? Splat<F>(89.0f) : x;
-  // Adding 1.5 * 2^23 rounds to an integer and leaves it in the low bits.
-  const F shifted = Fma(x, Splat<F>(1.44269504f), Splat<F>(0x1.8p23f));
-  const F n = shifted - 0x1.8p23f;
+  const F lowest = Splat<F>(-87.25f), highest = Splat<F>(89.0f);
+  x = lowest > x ? lowest : x;
+  x = highest < x ? highest : x;
+  // The low bits become the exponent field of 2^(n-1), which is finite even when n is 128.
+  const F shifted = Fma(x, Splat<F>(1.44269504f), Splat<F>(kRounder + 126));
+  const F n = shifted - (kRounder + 126);
   const F r = Fma(n, Splat<F>(-kLn2Low), Fma(n, Splat<F>(-kLn2High), x));
-  const F series =
-      Polynomial(r, 1.0f / 5040, 1.0f / 720, 1.0f / 120, 1.0f / 24, 1.0f / 6, 0.5f, 1.0f, 1.0f);
-  // 2^n in two factors, since n may lie past either end of the exponent's range.
-  const I power = BitCast<I>(shifted) - 0x4b400000, first = power >> 1;
-  const auto scale = [](I e) { return BitCast<F>(BitCast<Like<uint32_t, F>>(e + 127) << 23); };
-  return series * scale(first) * scale(power - first);
+  const F series = Polynomial(r, 0x1.6a4f2p-9f, 0x1.123984p-6f, 0x1.5558aep-4f, 0x1.555492p-2f,
+                              0x1.fffffcp-1f, 2.0f, 2.0f);
+  return series * BitCast<F>(BitCast<Like<uint32_t, F>>(shifted) << 23);
 }
 
-// ln x = e * ln 2 + 2 * atanh(f / (2 + f)), with x = 2^e * (1 + f) and 1 + f within a root of 2
-// of 1.
+constexpr uint32_t kRootHalfBits = 0x3f3504f3;
+
+// ln(2^e * (1 + f)) = e * ln 2 + 2 * atanh(f / (2 + f)), for 1 + f within a root of 2 of 1.
+template <typename F>
+inline F LogOfParts(F e, F f) {
+  const F s = f / (2.0f + f), z = s * s;
+  const F series = Polynomial(z, -0x1.31e12cp-2f, -0x1.995ed2p-2f, -0x1.55557ap-1f);
+  const F excess = Fma(s, Fma(z, series, f), e * -kLn2Low);
+  return Fma(e, Splat<F>(kLn2High), f - excess);
+}
+
+// `finite` where x is positive and finite; elsewhere the logarithm of x.
+template <typename F>
+inline F WithLogEdges(F x, F finite) {
+  finite = x < __builtin_inff() ? finite : x;
+  finite = x < 0.0f ? Splat<F>(__builtin_nanf("")) : finite;
+  return x == 0.0f ? Splat<F>(-__builtin_inff()) : finite;
+}
+
 template <typename F>
 inline F Log(F x) {
   using I = Like<int32_t, F>;
   using U = Like<uint32_t, F>;
-  const F normal = x < 0x1p-126f ? x * 0x1p23f : x;
-  const U offset = BitCast<U>(normal) - 0x3f3504f3u;
-  const F f = BitCast<F>((offset & 0x7fffffu) + 0x3f3504f3u) - 1.0f;
-  const F e = Convert<F>(BitCast<I>(offset) >> 23) - (x < 0x1p-126f ? Splat<F>(23.0f) : F{});
-  const F s = f / (2.0f + f), z = s * s;
-  const F excess = s * (f - z * Polynomial(z, 2.0f / 9, 2.0f / 7, 2.0f / 5, 2.0f / 3));
-  const F finite = Fma(e, Splat<F>(kLn2High), f - Fma(e, Splat<F>(-kLn2Low), excess));
-  const F edge = x == 0.0f ? Splat<F>(-__builtin_inff()) : Splat<F>(__builtin_nanf(""));
-  return x > 0.0f ? (x < __builtin_inff() ? finite : x) : edge;
+  // A subnormal is scaled to a normal, and the scale comes off its exponent again.
+  const U bits = x < 0x1p-126f ? BitCast<U>(x * 0x1p23f) - (23u << 23) : BitCast<U>(x);
+  const U offset = bits - kRootHalfBits;
+  const F f = BitCast<F>((offset & 0x7fffffu) + kRootHalfBits) - 1.0f;
+  return WithLogEdges(x, LogOfParts(Convert<F>(BitCast<I>(offset) >> 23), f));
+}
+
+// ln(1 + x). The rounded sum only picks e; f = x / 2^e + (1 / 2^e - 1) keeps the low bits of x.
+template <typename F>
+inline F Log1p(F x) {
+  using I = Like<int32_t, F>;
+  using U = Like<uint32_t, F>;
+  const F sum = 1.0f + x;
+  const U exponent = (BitCast<U>(sum) - kRootHalfBits) & 0xff800000u;
+  const F four_over_power = BitCast<F>(0x40800000u - exponent);  // 1 / 2^128 is not normal.
+  const F f =
+      BitCast<F>(BitCast<U>(x) - exponent) + Fma(four_over_power, Splat<F>(0.25f), Splat<F>(-1.0f));
+  return WithLogEdges(sum, sum == 1.0f ? x : LogOfParts(Convert<F>(BitCast<I>(exponent) >> 23), f));
 }
 
 }  // namespace ascops::simd

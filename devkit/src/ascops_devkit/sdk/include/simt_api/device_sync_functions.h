@@ -1,0 +1,4 @@
+// asc_syncthreads and the fences.
+#pragma once
+
+#include "engine/threads.h"
