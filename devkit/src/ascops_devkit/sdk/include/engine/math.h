@@ -41,16 +41,16 @@ constexpr float kRounder = 0x1.8p23f;
 // the chip flushes subnormals too, and many CPUs take a hundred cycles to make one.
 template <typename F>
 inline F Exp(F x) {
-  const F lowest = Splat<F>(-87.25f), highest = Splat<F>(89.0f);
-  x = lowest > x ? lowest : x;
-  x = highest < x ? highest : x;
   // The low bits become the exponent field of 2^(n-1), which is finite even when n is 128.
   const F shifted = Fma(x, Splat<F>(1.44269504f), Splat<F>(kRounder + 126));
   const F n = shifted - (kRounder + 126);
   const F r = Fma(n, Splat<F>(-kLn2Low), Fma(n, Splat<F>(-kLn2High), x));
   const F series = Polynomial(r, 0x1.6a4f2p-9f, 0x1.123984p-6f, 0x1.5558aep-4f, 0x1.555492p-2f,
                               0x1.fffffcp-1f, 2.0f, 2.0f);
-  return series * BitCast<F>(BitCast<Like<uint32_t, F>>(shifted) << 23);
+  const F inside = series * BitCast<F>(BitCast<Like<uint32_t, F>>(shifted) << 23);
+  // Replacing results is faster than clamping x, which would lengthen the chain above.
+  const F capped = x > 89.0f ? Splat<F>(__builtin_inff()) : inside;
+  return x < -87.25f ? F{} : capped;
 }
 
 constexpr uint32_t kRootHalfBits = 0x3f3504f3;
