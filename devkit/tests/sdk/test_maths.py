@@ -142,13 +142,15 @@ def test_conversion_to_int_saturates(apply, mode, rounding):
 @pytest.mark.parametrize(
     ("name", "dtype", "factor", "shift"),
     [
-        ("__umulhi", np.uint32, 0xD2511F53, 32),
+        ("__umulhi d2511f53", np.uint32, 0xD2511F53, 32),
+        ("__umulhi cd9e8d57", np.uint32, 0xCD9E8D57, 32),
+        ("__umulhi ffffffff", np.uint32, 0xFFFFFFFF, 32),
         ("__mulhi", np.int32, -123456789, 32),
         ("__umul64hi", np.uint32, 0xD2511F53CD9E8D57, 64),
     ],
 )
 def test_high_half_of_a_product(apply, name, dtype, factor, shift):
-    words = FLOATS[::97].view(dtype)
+    words = np.append(FLOATS[::7].view(np.uint32), np.uint32([0xFFFF, 2**32 - 1])).view(dtype)
     assert apply(name, words, dtype).tolist() == [x * factor >> shift for x in words.tolist()]
 
 

@@ -21,6 +21,17 @@ inline F Abs(F x) {
   return BitCast<F>(BitCast<Like<uint32_t, F>>(x) & 0x7fffffffu);
 }
 
+// The high half of x * y. With eight lanes, g++ spends most of a 64-bit product's time shuffling
+// across the register, so by a constant it is a quarter faster to work in 16-bit pieces.
+inline uint32_t MulHigh(uint32_t x, uint32_t y) {
+  if (kLanes != 8 || !__builtin_constant_p(y)) return uint64_t{x} * y >> 32;
+  const uint32_t x_high = x >> 16, x_low = x & 0xffff, y_high = y >> 16, y_low = y & 0xffff;
+  // Where the middle terms could sum to 33 bits, they are halved first.
+  const uint32_t halve = y_high + y_low > 0xffff;
+  const uint32_t most = x_high * y_low + (x_low * y_low >> 16) + x_low * (y_high & halve);
+  return x_high * y_high + (((most >> halve) + x_low * (y_high >> halve)) >> (16 - halve));
+}
+
 // Horner's rule, with the highest power's coefficient first.
 template <typename F, typename... Rest>
 inline F Polynomial(F x, float highest, Rest... rest) {
@@ -64,12 +75,15 @@ inline F LogOfParts(F e, F f) {
   return Fma(e, Splat<F>(kLn2High), f - excess);
 }
 
-// `finite` where x is positive and finite; elsewhere the logarithm of x.
+// `finite` where x is positive and finite; elsewhere the logarithm of x. The tests are on bits,
+// since the compiler tracks the range of an integer, and drops those that a kernel rules out.
 template <typename F>
 inline F WithLogEdges(F x, F finite) {
-  finite = x < __builtin_inff() ? finite : x;
-  finite = x < 0.0f ? Splat<F>(__builtin_nanf("")) : finite;
-  return x == 0.0f ? Splat<F>(-__builtin_inff()) : finite;
+  using I = Like<int32_t, F>;
+  const I bits = BitCast<I>(x);
+  const I unless_huge = bits > 0x7f7fffff ? bits : BitCast<I>(finite);
+  const I unless_negative = unless_huge | bits >> 31;  // All ones is a NaN.
+  return (bits & 0x7fffffff) == 0 ? Splat<F>(-__builtin_inff()) : BitCast<F>(unless_negative);
 }
 
 template <typename F>
@@ -77,7 +91,7 @@ inline F Log(F x) {
   using I = Like<int32_t, F>;
   using U = Like<uint32_t, F>;
   // A subnormal is scaled to a normal, and the scale comes off its exponent again.
-  const U bits = x < 0x1p-126f ? BitCast<U>(x * 0x1p23f) - (23u << 23) : BitCast<U>(x);
+  const U bits = BitCast<I>(x) < 0x800000 ? BitCast<U>(x * 0x1p23f) - (23u << 23) : BitCast<U>(x);
   const U offset = bits - kRootHalfBits;
   const F f = BitCast<F>((offset & 0x7fffffu) + kRootHalfBits) - 1.0f;
   return WithLogEdges(x, LogOfParts(Convert<F>(BitCast<I>(offset) >> 23), f));

@@ -22,7 +22,7 @@ inline SineCosine Turn(SineCosine angle, uint32_t quarters, float x) {
 inline SineCosine SinCosPi(float x) {
   // Floats from 2^24 up are even, so whole turns. The product keeps infinity from passing as one.
   float a = Abs(x);
-  a = a < 0x1p24f ? a : a * 0.0f;
+  a = BitCast<int32_t>(a) < BitCast<int32_t>(0x1p24f) ? a : a * 0.0f;
   a -= (a + 0x1p24f) - 0x1p24f;
   const float shifted = Fma(a, 2.0f, kRounder);
   const float r = Fma(shifted - kRounder, -0.5f, a), z = r * r;

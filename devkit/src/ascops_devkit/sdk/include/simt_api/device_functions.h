@@ -20,7 +20,7 @@ inline int32_t __float2int_rd(float x) { return __float2int_rz(floorf(x)); }
 inline int32_t __float2int_ru(float x) { return __float2int_rz(ceilf(x)); }
 inline int32_t __float2int_rn(float x) { return __float2int_rz(rintf(x)); }
 
-inline uint32_t __umulhi(uint32_t x, uint32_t y) { return uint64_t{x} * y >> 32; }
+inline uint32_t __umulhi(uint32_t x, uint32_t y) { return ascops::simd::MulHigh(x, y); }
 inline int32_t __mulhi(int32_t x, int32_t y) { return int64_t{x} * y >> 32; }
 inline unsigned long long __umul64hi(unsigned long long x, unsigned long long y) {
   return static_cast<__uint128_t>(x) * y >> 64;
