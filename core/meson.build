@@ -1,0 +1,21 @@
+project(
+  'ascops-core',
+  'cpp',
+  meson_version: '>=1.3',
+  default_options: ['cpp_std=c++17', 'warning_level=2'],
+)
+
+py = import('python').find_installation(pure: false)
+numpy_include = run_command(py, '-c', 'import numpy; print(numpy.get_include())', check: true)
+
+py.extension_module(
+  '_native',
+  ['native/module.cpp', 'native/pool.cpp', 'native/program.cpp', 'native/signature.cpp'],
+  # include_directories() would refuse a virtual environment inside this folder.
+  cpp_args: ['-isystem' + numpy_include.stdout().strip()],
+  dependencies: [dependency('threads'), dependency('dl')],
+  limited_api: '3.11',
+  subdir: 'ascops',
+  install: true,
+)
+install_subdir('src/ascops', install_dir: py.get_install_dir())

@@ -1,0 +1,106 @@
+// A plan's launches, bound to their kernels once and then run with no further look-ups.
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "native.h"
+#include "pool.h"
+
+namespace {
+
+constexpr int kMostBuffers = 64;
+
+struct Step {
+  pool::Kernel kernel;
+  std::string arguments;  // Each byte is the index of a buffer.
+  std::string tiling;
+  long long cores;
+};
+
+struct Program {
+  std::vector<Step> steps;
+  Py_ssize_t arrays;  // The buffer after these is the workspace.
+  Py_ssize_t workspace_bytes;
+  Py_ssize_t ub_bytes;
+  int threads;
+};
+
+bool RunSteps(const Program& program, void* const* buffers) {
+  for (const Step& step : program.steps) {
+    void* arguments[kMostBuffers];
+    void** next = arguments;
+    for (const unsigned char index : step.arguments) *next++ = buffers[index];
+    const pool::Launch launch{step.kernel, arguments, step.tiling.data(), step.cores,
+                              static_cast<size_t>(program.ub_bytes)};
+    if (!pool::Run(launch, program.threads)) return false;
+  }
+  return true;
+}
+
+Program* Unwrap(PyObject* capsule) {
+  return static_cast<Program*>(PyCapsule_GetPointer(capsule, nullptr));
+}
+
+PyObject* Run(PyObject* self, PyObject* arrays) {
+  const Program& program = *Unwrap(self);
+  if (!PyTuple_Check(arrays) || PyTuple_Size(arrays) != program.arrays) {
+    return PyErr_Format(PyExc_TypeError, "expected a tuple of %zd arrays", program.arrays);
+  }
+  void* buffers[kMostBuffers + 1];
+  for (Py_ssize_t i = 0; i < program.arrays; ++i) {
+    PyObject* array = PyTuple_GetItem(arrays, i);
+    buffers[i] =
+        PyArray_Check(array) ? PyArray_DATA(reinterpret_cast<PyArrayObject*>(array)) : nullptr;
+  }
+  PyObject* workspace = nullptr;
+  buffers[program.arrays] = nullptr;
+  if (program.workspace_bytes > 0) {
+    npy_intp bytes = program.workspace_bytes + 63;
+    workspace = PyArray_SimpleNew(1, &bytes, NPY_UINT8);  // NumPy asks for huge pages.
+    if (!workspace) return nullptr;
+    char* const start = PyArray_BYTES(reinterpret_cast<PyArrayObject*>(workspace));
+    buffers[program.arrays] = start + -reinterpret_cast<uintptr_t>(start) % 64;
+  }
+  PyThreadState* const state = PyEval_SaveThread();
+  const bool ran = RunSteps(program, buffers);
+  PyEval_RestoreThread(state);
+  Py_XDECREF(workspace);
+  if (!ran) return PyErr_NoMemory();
+  Py_RETURN_NONE;
+}
+
+PyMethodDef run_method = {"run", Run, METH_O, nullptr};
+
+}  // namespace
+
+PyObject* MakeProgram(PyObject*, PyObject* args) {
+  auto program = std::make_unique<Program>();
+  PyObject* steps;
+  if (!PyArg_ParseTuple(args, "O!nnni", &PyList_Type, &steps, &program->arrays,
+                        &program->workspace_bytes, &program->ub_bytes, &program->threads)) {
+    return nullptr;
+  }
+  for (Py_ssize_t i = 0; i < PyList_Size(steps); ++i) {
+    PyObject* capsule;
+    const char *arguments, *tiling;
+    Py_ssize_t count, tiling_bytes;
+    long long cores;
+    if (!PyArg_ParseTuple(PyList_GetItem(steps, i), "Oy#y#L", &capsule, &arguments, &count, &tiling,
+                          &tiling_bytes, &cores)) {
+      return nullptr;
+    }
+    void* const kernel = PyCapsule_GetPointer(capsule, pool::kInterface);
+    if (!kernel) return nullptr;
+    if (count > kMostBuffers || program->arrays > kMostBuffers) {
+      return PyErr_Format(PyExc_ValueError, "a kernel takes at most %d buffers", kMostBuffers);
+    }
+    program->steps.push_back({reinterpret_cast<pool::Kernel>(kernel), std::string(arguments, count),
+                              std::string(tiling, tiling_bytes), cores});
+  }
+  PyObject* self = PyCapsule_New(program.get(), nullptr, [](PyObject* p) { delete Unwrap(p); });
+  if (!self) return nullptr;
+  program.release();
+  PyObject* run = PyCFunction_New(&run_method, self);
+  Py_DECREF(self);
+  return run;
+}

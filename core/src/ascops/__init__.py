@@ -1,0 +1,57 @@
+"""Neural-network operators written as AscendC kernels, and the interface that they plug into."""
+
+from ascops._backends import Backend
+from ascops._context import using
+from ascops._cpu import CpuBackend
+from ascops._declaration import Attr, Input, Output
+from ascops._dtypes import FLOATS
+from ascops._errors import (
+    ArgumentError,
+    AscopsError,
+    DTypeError,
+    KernelError,
+    PluginError,
+    ShapeError,
+    TilingError,
+    UnknownOperatorError,
+)
+from ascops._hooks import Command, hookimpl
+from ascops._operator import Operator
+from ascops._plan import Launch, Plan
+from ascops._platforms import Platform, platform
+from ascops._registry import get, operators
+from ascops._source import KernelSource
+from ascops._tensors import Array, Shape, TensorDesc
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "FLOATS",
+    "ArgumentError",
+    "Array",
+    "AscopsError",
+    "Attr",
+    "Backend",
+    "Command",
+    "CpuBackend",
+    "DTypeError",
+    "Input",
+    "KernelError",
+    "KernelSource",
+    "Launch",
+    "Operator",
+    "Output",
+    "Plan",
+    "Platform",
+    "PluginError",
+    "Shape",
+    "ShapeError",
+    "TensorDesc",
+    "TilingError",
+    "UnknownOperatorError",
+    "get",
+    "hookimpl",
+    "operators",
+    "platform",
+    "using",
+]

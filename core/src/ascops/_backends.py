@@ -1,0 +1,29 @@
+"""What runs a plan."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from ascops._plan import Plan
+from ascops._tensors import Array
+
+if TYPE_CHECKING:
+    from ascops._operator import Operator
+
+Runner = Callable[[tuple[Array | None, ...]], None]
+
+
+class Backend(ABC):
+    """A way to run kernels. The first line of a subclass's docstring shows in `ascops list`."""
+
+    name: str
+    platforms: tuple[str, ...]
+    """The first is the default. A user's own platform may have the `arch` of any."""
+
+    @abstractmethod
+    def prepare(self, operator: "Operator", plan: Plan) -> Runner:
+        """A function that runs the plan, on workspace of its own. The core caches it.
+
+        It takes the arrays of `plan.tensors`, in that order, which the core has checked against
+        the plan. It may be called from several threads at once.
+        """

@@ -1,0 +1,176 @@
+"""`ascops run`."""
+
+import argparse
+import ast
+import copy
+import json
+import statistics
+import time
+from pathlib import Path
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+
+from ascops._commands import print_table
+from ascops._context import using
+from ascops._cpu import CpuBackend
+from ascops._errors import ArgumentError, naming
+from ascops._operator import Operator
+from ascops._plan import Plan
+from ascops._registry import get
+from ascops._tensors import Array
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("operator")
+    parser.add_argument(
+        "arguments",
+        nargs="*",
+        metavar="FILE.npy | NAME=VALUE",
+        help="the inputs in order, and inputs or attributes by name, such as gamma=g.npy or "
+        "epsilon=1e-5; with no inputs, the operator's example runs",
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        "--out",
+        type=Path,
+        metavar="FILE.npz",
+        help="where to write the outputs (default: OPERATOR.npz, and nowhere for the example)",
+    )
+    parser.add_argument("--backend")
+    parser.add_argument("--platform")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    operator = get(args.operator)
+    with naming(operator.name), using(args.backend, args.platform) as target:
+        inputs, attrs = _parse(operator, args.arguments)
+        is_example = all(value is None for value in inputs)
+        if is_example:
+            inputs, example_attrs = operator.example()
+            attrs = example_attrs | attrs
+        plan = operator.tiling(*inputs, **attrs)
+        expected = operator.reference(*inputs, **attrs) if is_example else None
+        timed = copy.deepcopy(inputs) if plan.inputs.keys() & plan.outputs.keys() else inputs
+        outputs = dict(zip(plan.outputs, operator(*inputs, **attrs), strict=True))
+        report = _report(plan) | {"seconds": _time(operator, timed, attrs)}
+    backend = target.backend
+    report["backend"] = backend.name
+    if isinstance(backend, CpuBackend):
+        report |= {"isa": backend.isa_of(operator), "threads": backend.threads}
+    if expected is not None:
+        report["largest_difference"] = dict(
+            zip(outputs, map(_difference, outputs.values(), expected), strict=True)
+        )
+    if args.output or not is_example:
+        path = args.output or Path(f"{operator.name}.npz")
+        with path.open("wb") as file:
+            np.savez(file, allow_pickle=False, **outputs)
+        report["output"] = str(path)
+    if args.json:
+        print(json.dumps(report, indent=2, default=str))
+    else:
+        _print(plan, report)
+    return 0
+
+
+def _parse(operator: Operator, arguments: list[str]) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    names = [each.name for each in operator.inputs]
+    named: dict[str, Any] = {}
+    files = []
+    for argument in arguments:
+        name, equals, text = argument.partition("=")
+        if not (equals and name.isidentifier()) or Path(argument).exists():
+            files.append(argument)
+        elif name in named:
+            raise ArgumentError(f"{name} is given twice")
+        else:
+            named[name] = _load(text) if text.lower().endswith(".npy") else _literal(text)
+    unnamed = [name for name in names if name not in named]
+    if len(files) > len(unnamed):
+        raise ArgumentError(
+            f"the inputs are {', '.join(names)}: {files[len(unnamed)]} is one too many"
+        )
+    named |= zip(unnamed, map(_load, files), strict=False)
+    return tuple(named.pop(name, None) for name in names), named
+
+
+def _load(path: str) -> Array:
+    try:
+        with Path(path).open("rb") as file:
+            array = np.lib.format.read_array(file, allow_pickle=False)
+    except (OSError, ValueError, MemoryError) as error:
+        raise ArgumentError(f"cannot read {path} as a .npy file: {error}") from None
+    # The format has no name for bfloat16, so NumPy saves it as two raw bytes.
+    return array.view(ml_dtypes.bfloat16) if array.dtype == np.dtype("V2") else array
+
+
+def _literal(text: str) -> Any:
+    try:
+        return ast.literal_eval(text.title() if text.lower() in ("true", "false") else text)
+    except (ValueError, SyntaxError):
+        return text
+
+
+def _time(operator: Operator, inputs: tuple[Any, ...], attrs: dict[str, Any]) -> float:
+    """The median of as many calls as fit in a tenth of a second."""
+    times: list[float] = []
+    while sum(times) < 0.1 and len(times) < 100:
+        start = time.perf_counter()
+        operator(*inputs, **attrs)
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def _difference(actual: Array, expected: Array) -> float:
+    actual = actual.astype(np.float64)
+    differs = (actual != expected) & ~(np.isnan(actual) & np.isnan(expected))
+    return float(np.abs(actual[differs] - expected[differs]).max(initial=0.0))
+
+
+def _report(plan: Plan) -> dict[str, Any]:
+    tensors = {
+        side: {name: t and {"shape": t.shape, "dtype": t.dtype} for name, t in described.items()}
+        for side, described in (("inputs", plan.inputs), ("outputs", plan.outputs))
+    }
+    launches = [{**vars(launch), "tiling": dict(launch.tiling)} for launch in plan.launches]
+    return {
+        "operator": plan.operator,
+        **tensors,
+        "attrs": dict(plan.attrs),
+        "plan": {
+            "variant": plan.variant,
+            "platform": plan.platform.name,
+            "workspace_bytes": plan.workspace_bytes,
+            "launches": launches,
+        },
+    }
+
+
+def _print(plan: Plan, report: dict[str, Any]) -> None:
+    where = report["backend"]
+    if "isa" in report:
+        where += f" ({report['isa']}, {report['threads']} thread{'s' * (report['threads'] > 1)})"
+    print(f"{plan.operator} on {where}")
+    sections = {
+        "inputs": [f"{name}: {tensor}" for name, tensor in plan.inputs.items()],
+        "attributes": [f"{name}={value}" for name, value in plan.attrs.items()],
+        "outputs": [f"{name}: {tensor}" for name, tensor in plan.outputs.items()],
+        "plan": str(plan).splitlines(),
+        "time": [f"{report['seconds'] * 1e3:.3g} ms"],
+    }
+    if differences := report.get("largest_difference"):
+        each = ", ".join(f"{name} {value:.2g}" for name, value in differences.items())
+        sections["accuracy"] = [f"largest difference from the reference: {each}"]
+    if "output" in report:
+        sections["wrote"] = [report["output"]]
+    print_table(
+        [
+            (title * (i == 0), line)
+            for title, lines in sections.items()
+            for i, line in enumerate(lines)
+        ]
+    )

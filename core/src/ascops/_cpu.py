@@ -1,0 +1,101 @@
+"""The `cpu` back end: the kernels built into each package, on the launcher's threads."""
+
+import functools
+import importlib
+import importlib.util
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ascops import _native
+from ascops._backends import Backend, Runner
+from ascops._errors import ArgumentError, PluginError, either, shown
+from ascops._plan import WORKSPACE, Plan
+
+if TYPE_CHECKING:
+    from ascops._operator import Operator
+
+_WIDTHS = {"avx512": 3, "avx2": 2, "neon": 1, "portable": 0}
+_FORKED_WITHOUT_EXEC = 0x40  # PF_FORKNOEXEC, in the flags field of proc_pid_stat(5).
+
+
+class CpuBackend(Backend):
+    """Kernels built into each wheel, as SIMD loops on threads.
+
+    `isa` caps the instruction set and `threads` the threads. They default to ASCOPS_ISA and
+    ASCOPS_NUM_THREADS, and then to all that this process may use.
+    """
+
+    name = "cpu"
+    platforms = ("host",)
+
+    def __init__(self, *, isa: str | None = None, threads: int | None = None) -> None:
+        self._isa, self._threads = isa, threads
+
+    @functools.cached_property
+    def isas(self) -> tuple[str, ...]:
+        """The instruction sets that may be used, widest first."""
+        cap = self._isa or os.environ.get("ASCOPS_ISA", "").strip().lower() or "avx512"
+        if not isinstance(cap, str) or cap not in _WIDTHS:
+            name = "isa" if self._isa else "ASCOPS_ISA"
+            raise ArgumentError(f"{name} must be {either(_WIDTHS)}: it is {shown(cap)}")
+        return tuple(isa for isa in _native.isas() if _WIDTHS[isa] <= _WIDTHS[cap])
+
+    @functools.cached_property
+    def threads(self) -> int:
+        name, count = "threads", str(self._threads)
+        if self._threads is None:
+            name, count = "ASCOPS_NUM_THREADS", os.environ.get("ASCOPS_NUM_THREADS", "").strip()
+        if not count:
+            return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        if not (count.isdecimal() and len(count) < 6 and int(count) > 0):
+            raise ArgumentError(f"{name} must be from 1 to 99,999: it is {shown(count)}")
+        return int(count)
+
+    def isa_of(self, operator: "Operator") -> str:
+        """The widest usable instruction set that the operator's package was built for."""
+        for isa in self.isas:
+            if importlib.util.find_spec(_module_name(operator, isa)):
+                return isa
+        raise PluginError(f"its package has no kernels built for {either(self.isas)}")
+
+    def prepare(self, operator: "Operator", plan: Plan) -> Runner:
+        if "torch" in sys.modules:
+            _share_threads_with_torch()
+        buffers = [*plan.tensors, WORKSPACE]
+        steps = []
+        for launch in plan.launches:
+            module = _module_name(operator, self.isa_of(operator))
+            function, *built = importlib.import_module(module).kernels.get(launch.kernel, [None])
+            tiling = bytes(launch.tiling)
+            if built != [len(launch.args), len(tiling)]:
+                raise PluginError(
+                    f"{module} has no {launch.kernel} that matches {launch.source}; "
+                    f"list it in meson.build and reinstall the package"
+                )
+            steps.append((function, bytes(map(buffers.index, launch.args)), tiling, launch.cores))
+        try:
+            return _native.program(
+                steps, len(buffers) - 1, plan.workspace_bytes, plan.platform.ub_bytes, self.threads
+            )
+        except ValueError as error:
+            raise PluginError(f"its kernels were built for another interface: {error}") from None
+
+
+def _module_name(operator: "Operator", isa: str) -> str:
+    return f"{type(operator).__module__.partition('.')[0]}._kernels_{isa}"
+
+
+@functools.cache
+def _share_threads_with_torch() -> None:
+    """Use PyTorch's OpenMP threads, unless a fork may have left them behind in the parent."""
+    stat = Path("/proc/self/stat")
+    torch = getattr(sys.modules["torch"], "__file__", None)
+    if torch and stat.exists():
+        flags = int(stat.read_bytes().rpartition(b")")[2].split()[6])
+        if not flags & _FORKED_WITHOUT_EXEC:
+            _native.share_threads(os.fsencode(Path(torch).with_name("lib") / "libtorch_cpu.so"))
+
+
+CPU = CpuBackend()

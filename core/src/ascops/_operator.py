@@ -1,0 +1,283 @@
+"""The operator interface: authors write rules, and this class stands between those and users."""
+
+import dataclasses
+import functools
+import importlib
+import inspect
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from types import ModuleType
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from ascops import _platforms
+from ascops._arguments import as_tensors, bind_attrs, bind_inputs, describe, for_shape_rule
+from ascops._call import Call
+from ascops._context import Target, current, target_for
+from ascops._declaration import Attr, Input, Output
+from ascops._dtypes import DType, as_dtype
+from ascops._errors import (
+    ArgumentError,
+    AscopsError,
+    DTypeError,
+    PluginError,
+    TilingError,
+    naming,
+    shown,
+)
+from ascops._native import signature
+from ascops._plan import Frozen, Plan, validate
+from ascops._platforms import Platform
+from ascops._tensors import Array, Shape, TensorDesc, as_shape
+
+REQUIRED_RULES = ("infer_shape", "infer_dtype", "tiling")
+_OPTIONAL_RULES = ("reads_strided", "check_values")
+_CACHE_SIZE = 256
+
+
+class Rule:
+    """A method as its author wrote it. It is passed only the keywords that it asks for."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+        parameters = inspect.signature(function).parameters.values()
+        self.names = {parameter.name for parameter in parameters}
+        self._takes_all = any(p.kind is p.VAR_KEYWORD for p in parameters)
+
+    def wanted(self, keywords: Mapping[str, Any]) -> dict[str, Any]:
+        return {k: v for k, v in keywords.items() if self._takes_all or k in self.names}
+
+
+class Operator:
+    """Subclass it to write an operator; call an instance to run one.
+
+    A subclass declares its tensors and attributes, and defines `infer_shape`, `infer_dtype` and
+    `tiling` as rules. A rule takes the inputs in order (None for an absent one) and, by keyword,
+    the attributes that it names. The core has checked all of them against the declaration, and it
+    puts the operator's name on the errors that a rule raises.
+    """
+
+    name: ClassVar[str] = "Operator"
+    inputs: ClassVar[Sequence[Input]] = ()
+    outputs: ClassVar[Sequence[Output]] = ()
+    attrs: ClassVar[Sequence[Attr]] = ()
+    variants: ClassVar[Sequence[str]] = ()
+    """The names that its plans can have."""
+
+    _rules: ClassVar[dict[str, Rule]] = {}
+    _calls: dict[tuple[Target, bytes | None], Call]
+    _plans: Callable[..., Plan]
+
+    def __init_subclass__(cls) -> None:
+        cls.name = vars(cls).get("name", cls.__name__)
+        cls._rules = {
+            name: Rule(getattr(cls, name))
+            for name in (*REQUIRED_RULES, *_OPTIONAL_RULES)
+            if getattr(cls, name) is not getattr(Operator, name)
+        }
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        self = super().__new__(cls)
+        self._calls = {}
+        self._plans = functools.lru_cache(_CACHE_SIZE)(self._plan)
+        # Users reach the methods below, which call the rules of the same names.
+        for name in REQUIRED_RULES:
+            setattr(self, name, getattr(Operator, name).__get__(self))
+        return self
+
+    def __reduce__(self) -> tuple[type[Self], tuple[()]]:
+        return type(self), ()
+
+    def __repr__(self) -> str:
+        return f"<ascops operator {self.name}>"
+
+    def __call__(self, /, *inputs: Any, out: Any = None, **attrs: Any) -> tuple[Array, ...]:
+        """Run on the current back end and return every output. `out` holds arrays to write to."""
+        if out is not None and type(out) is not tuple:
+            out = tuple(out) if isinstance(out, list | tuple) else (out,)
+        target = current.get()
+        in_place, by_value = self._masks
+        key = (target, signature(inputs, out, attrs, in_place, by_value))
+        try:
+            call = self._calls.get(key)
+            if call is None:
+                call = self._prepare(target, inputs, out, attrs)
+                if len(self._calls) >= _CACHE_SIZE:
+                    self._calls.clear()
+                if key[1] is not None:
+                    self._calls[key] = call
+            return call(inputs, out)
+        except AscopsError as error:
+            error.operator = error.operator or self.name
+            raise
+
+    def infer_shape(self, /, *shapes: Any, **attrs: Any) -> tuple[Shape, ...]:
+        """The outputs' shapes, from the inputs'. -1 is an unknown size, (-2,) an unknown rank.
+
+        For a value-dependent input, pass its array or list if you have it; the rule receives a
+        `TensorDesc`.
+        """
+        with naming(self.name):
+            pairs = bind_inputs(self.inputs, shapes)
+            given = [
+                None if value is None else for_shape_rule(each, value) for each, value in pairs
+            ]
+            return self._infer("infer_shape", given, attrs, as_shape)
+
+    def infer_dtype(self, /, *dtypes: Any, **attrs: Any) -> tuple[DType, ...]:
+        """The outputs' dtypes, from the inputs'."""
+        with naming(self.name):
+            given = [
+                None if value is None else each.check_dtype(_dtype_of(value))
+                for each, value in bind_inputs(self.inputs, dtypes)
+            ]
+            return self._infer("infer_dtype", given, attrs, as_dtype)
+
+    def tiling(self, /, *tensors: Any, **attrs: Any) -> Plan:
+        """The plan for these arrays or `TensorDesc`s, on `platform=` or else the current platform.
+
+        The rule receives `TensorDesc`s that have passed both kinds of inference.
+        """
+        with naming(self.name):
+            platform = attrs.pop("platform", None)
+            platform = current.get().platform if platform is None else _platforms.platform(platform)
+            return self._tile(as_tensors(self.inputs, tensors), platform, attrs)
+
+    def launch(
+        self, plan: Plan, inputs: Sequence[Any], outputs: Sequence[Any]
+    ) -> tuple[Array, ...]:
+        """Run a plan on the current back end. It must be the plan that these arrays would get."""
+        with naming(self.name):
+            if not isinstance(plan, Plan) or plan.operator != self.name:
+                raise TilingError(f"plan must come from {self.name}'s tiling: it is {shown(plan)}")
+            for name, arrays in (("inputs", inputs), ("outputs", outputs)):
+                if not isinstance(arrays, list | tuple):
+                    raise ArgumentError(f"{name} must be a tuple of arrays: it is {shown(arrays)}")
+            target = target_for(current.get().backend, _platforms.platform(plan.platform))
+            inputs, outputs = tuple(inputs), tuple(outputs)
+            return self._prepare(target, inputs, outputs, plan.attrs, plan)(inputs, outputs)
+
+    def reads_strided(self, /, *tensors: Any, **attrs: Any) -> Collection[str]:
+        """An optional rule: which inputs the kernel reads as they lie. The core copies the rest.
+
+        It receives `TensorDesc`s, whose strides are never negative.
+        """
+        return ()
+
+    def check_values(self, /, *arrays: Any, **attrs: Any) -> None:
+        """An optional rule, run before every launch: refuse data that a kernel must never see."""
+
+    def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        """Typical inputs and attributes, for `ascops run`."""
+        raise ArgumentError(f"{self.name} has no built-in example; pass its inputs")
+
+    def reference(self, /, *inputs: Any, **attrs: Any) -> tuple[Array, ...]:
+        """The outputs in float64, from `reference` in the module of that name."""
+        with naming(self.name):
+            arrays = self._arrays(inputs)
+            plan = self._tile(arrays, _platforms.HOST, attrs)
+            rule = Rule(self.companion("reference").reference)
+            with np.errstate(all="ignore"):
+                return tuple(map(np.asarray, rule.function(*arrays, **rule.wanted(plan.attrs))))
+
+    def companion(self, name: str) -> ModuleType:
+        """A module beside the operator's definition: reference, cases or benchmarks."""
+        module = re.sub(r"[^.]*$", name, type(self).__module__, count=1)
+        try:
+            return importlib.import_module(module)
+        except ModuleNotFoundError as error:
+            if error.name != module:
+                raise
+            raise PluginError(f"{self.name} has no {name}: there is no module {module}") from None
+
+    @functools.cached_property
+    def _masks(self) -> tuple[int, int]:
+        return (
+            sum(each.in_place << i for i, each in enumerate(self.inputs)),
+            sum(each.value_dependent << i for i, each in enumerate(self.inputs)),
+        )
+
+    def _apply(self, name: str, inputs: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
+        rule = self._rules[name]
+        return rule.function(self, *inputs, **rule.wanted(keywords))
+
+    def _infer(
+        self, name: str, inputs: list[Any], attrs: Mapping[str, Any], check: Callable[..., Any]
+    ) -> tuple[Any, ...]:
+        attrs = bind_attrs(self.attrs, attrs, needed=self._rules[name].names.__contains__)
+        results = self._apply(name, inputs, attrs)
+        if not isinstance(results, tuple | list) or len(results) != len(self.outputs):
+            raise PluginError(f"{name} must return one item for each output: it gave {results!r}")
+        return tuple(check(o.name, r) for o, r in zip(self.outputs, results, strict=True))
+
+    def _arrays(self, inputs: Sequence[Any]) -> list[Array | None]:
+        arrays = as_tensors(self.inputs, inputs)
+        for each, array in zip(self.inputs, arrays, strict=True):
+            if isinstance(array, TensorDesc):
+                raise ArgumentError(f"{each.name} must have data: it is a description, {array}")
+        return arrays
+
+    def _prepare(
+        self,
+        target: Target,
+        inputs: tuple[Any, ...],
+        out: tuple[Any, ...] | None,
+        attrs: Mapping[str, Any],
+        expected: Plan | None = None,
+    ) -> Call:
+        arrays = self._arrays(inputs)
+        plan = self._tile(arrays, target.platform, attrs)
+        if expected is not None and plan != expected:
+            for name, tensor in plan.inputs.items():
+                if tensor != (planned := expected.inputs.get(name)):
+                    raise TilingError(
+                        f"the plan is for other inputs or values: "
+                        f"its {name} is {planned}, and {name} is {tensor}"
+                    )
+            raise TilingError(
+                "the plan has been edited; change the platform and tile again instead"
+            )
+        return Call(self, target.backend, plan, inputs, arrays, out)
+
+    def _tile(self, tensors: Sequence[Any], platform: Platform, attrs: Mapping[str, Any]) -> Plan:
+        pairs = zip(self.inputs, tensors, strict=True)
+        described = tuple(None if t is None else describe(each, t) for each, t in pairs)
+        return self._plans(described, platform, Frozen(bind_attrs(self.attrs, attrs)))
+
+    def _plan(
+        self, tensors: tuple[TensorDesc | None, ...], platform: Platform, attrs: Mapping[str, Any]
+    ) -> Plan:
+        dtypes = self.infer_dtype(*tensors, **attrs)
+        inputs = {each.name: tensor for each, tensor in zip(self.inputs, tensors, strict=True)}
+        for each in self.inputs:
+            tensor, model = inputs[each.name], inputs.get(each.like or "")
+            if tensor and model and tensor.dtype != model.dtype:
+                raise DTypeError(
+                    f"{each.name} must have the dtype of {each.like}: "
+                    f"{each.name} is {tensor.dtype}, {each.like} is {model.dtype}"
+                )
+        shapes = self.infer_shape(*tensors, **attrs)
+        kept = (
+            self._apply("reads_strided", tensors, attrs) if "reads_strided" in self._rules else ()
+        )
+        for name, tensor in inputs.items():
+            if tensor and tensor.strides and name not in kept:
+                inputs[name] = dataclasses.replace(tensor, strides=None)
+        outputs = zip(self.outputs, shapes, dtypes, strict=True)
+        plan: Plan = dataclasses.replace(
+            self._apply("tiling", list(inputs.values()), {**attrs, "platform": platform}),
+            operator=self.name,
+            platform=platform,
+            inputs=Frozen(inputs),
+            outputs=Frozen({each.name: TensorDesc(shape, dtype) for each, shape, dtype in outputs}),
+            attrs=attrs,
+        )
+        if self.variants and plan.variant not in self.variants:
+            raise PluginError(f"the plan's variant, {plan.variant!r}, is not among its `variants`")
+        validate(plan)
+        return plan
+
+
+def _dtype_of(value: Any) -> Any:
+    return value.dtype if isinstance(value, np.ndarray | TensorDesc) else value

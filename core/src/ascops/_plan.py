@@ -1,0 +1,135 @@
+"""Plans: what tiling decides and a back end runs."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ascops._errors import TilingError
+from ascops._platforms import HOST, PLATFORMS, Platform
+from ascops._tensors import TensorDesc
+
+WORKSPACE = "workspace"
+
+V = TypeVar("V")
+
+
+class Frozen(Mapping[str, V]):
+    """A mapping that cannot change, since plans are cached and shared."""
+
+    def __init__(self, items: Mapping[str, V] | None = None) -> None:
+        self._items = dict(items or {})
+
+    def __getitem__(self, name: str) -> V:
+        return self._items[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._items)
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._items.items()))
+
+    def __repr__(self) -> str:
+        return repr(self._items)
+
+
+class TilingData(Frozen[Any]):
+    """The fields of a tiling struct; `bytes()` gives the struct itself."""
+
+    def __init__(self, fields: Mapping[str, Any], packed: bytes) -> None:
+        super().__init__(fields)
+        self._packed = packed
+
+    def __bytes__(self) -> bytes:
+        return self._packed
+
+
+@dataclass(frozen=True)
+class Launch:
+    """One kernel over some cores. `KernelSource.launch` makes it."""
+
+    source: Path
+    kernel: str
+    """The entry with its template arguments, as C++ writes it."""
+    args: tuple[str, ...]
+    """The tensor, or "workspace", behind each GM_ADDR."""
+    tiling: TilingData
+    cores: int
+    ub_bytes: int
+    threads: int = 0
+    """SIMT threads in a block; 0 for a kernel that uses no SIMT."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Launches to run in order. Tiling gives the first three fields and the core adds the rest."""
+
+    variant: str
+    launches: tuple[Launch, ...] = ()
+    workspace_bytes: int = 0
+    _: KW_ONLY
+    operator: str = ""
+    platform: Platform = HOST
+    inputs: Mapping[str, TensorDesc | None] = field(default_factory=Frozen)
+    """As the kernels see them."""
+    outputs: Mapping[str, TensorDesc] = field(default_factory=Frozen)
+    attrs: Mapping[str, Any] = field(default_factory=Frozen)
+
+    @property
+    def cores(self) -> int:
+        return max((launch.cores for launch in self.launches), default=0)
+
+    @property
+    def ub_bytes(self) -> int:
+        return max((launch.ub_bytes for launch in self.launches), default=0)
+
+    @property
+    def tensors(self) -> dict[str, TensorDesc | None]:
+        """The inputs, then the outputs that are not in place: the order of a back end's arrays."""
+        return {**self.inputs, **self.outputs}
+
+    def __str__(self) -> str:
+        lines = [f"{self.variant} on {self.platform.name}, {self.workspace_bytes:,} B of workspace"]
+        for launch in self.launches:
+            threads = f" of {launch.threads} threads" if launch.threads else ""
+            cores = f"{launch.cores} core{'s' * (launch.cores > 1)}{threads}"
+            lines.append(f"{launch.kernel}: {cores}, {launch.ub_bytes:,} B of UB")
+            lines.append("  " + " ".join(f"{k}={v}" for k, v in launch.tiling.items()))
+        return "\n".join(lines)
+
+
+def require_simt(platform: Platform) -> None:
+    """Refuse a platform that has no SIMT."""
+    if not platform.max_threads:
+        able = " or ".join(name for name, each in PLATFORMS.items() if each.max_threads)
+        raise TilingError(f"the kernel needs SIMT, which {platform.name} lacks; use {able}")
+
+
+def validate(plan: Plan) -> None:
+    """Refuse a plan that its platform cannot run."""
+    platform = plan.platform
+    if plan.workspace_bytes < 0:
+        raise TilingError(f"workspace cannot be negative: it is {plan.workspace_bytes:,} bytes")
+    for launch in plan.launches:
+        ub_bytes = platform.ub_bytes
+        if launch.threads:
+            require_simt(platform)
+            ub_bytes = min(ub_bytes, platform.simt_ub_bytes)
+        for needed, least, available, unit in (
+            (launch.cores, 1, platform.cores, "cores"),
+            (launch.threads, 0, platform.max_threads, "threads in a block"),
+            (launch.ub_bytes, 0, ub_bytes, "bytes of UB"),
+        ):
+            if not least <= needed <= available:
+                raise TilingError(
+                    f"{launch.kernel} ({plan.variant}) needs {needed} {unit}, "
+                    f"and {platform.name} has {available} available"
+                )
+        if unknown := set(launch.args) - {*plan.tensors, WORKSPACE}:
+            raise TilingError(
+                f"{launch.kernel} takes {', '.join(sorted(unknown))}; "
+                f"its buffers must be among: {', '.join([*plan.tensors, WORKSPACE])}"
+            )

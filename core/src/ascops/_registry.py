@@ -1,0 +1,146 @@
+"""Finds plugins on first use, and looks up what they supply."""
+
+import threading
+import warnings
+from collections import defaultdict
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import pluggy
+
+from ascops import _hooks
+from ascops._backends import Backend
+from ascops._errors import (
+    ArgumentError,
+    AscopsError,
+    PluginError,
+    UnknownOperatorError,
+    shown,
+    suggestion,
+)
+from ascops._hooks import INTERFACE, Command
+from ascops._operator import Operator
+from ascops._validation import validate
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
+T = TypeVar("T", Operator, Backend, Command)
+
+
+def _key(name: object) -> str:
+    """RmsNorm and rms_norm are one name."""
+    return name.replace("_", "").lower() if isinstance(name, str) else ""
+
+
+class Table(Generic[T]):
+    """Things of one kind by name, each with the plugin that it came from."""
+
+    def __init__(self, kind: str, unknown: type[AscopsError], failures: dict[str, str]) -> None:
+        self._kind, self._unknown, self._failures = kind, unknown, failures
+        self._claims: dict[str, list[tuple[str, T]]] = defaultdict(list)
+
+    def add(self, plugin: str, item: T) -> None:
+        self._claims[_key(item.name)].append((plugin, item))
+
+    def entries(self) -> list[tuple[str, T]]:
+        return [claim for _, claims in sorted(self._claims.items()) for claim in claims]
+
+    def get(self, name: str) -> T:
+        claims = self._claims.get(_key(name))
+        if not claims:
+            known = suggestion(name, (item.name for _, item in self.entries()))
+            failed = "".join(f"\n{message}" for message in self._failures.values())
+            raise self._unknown(f"there is no {self._kind} {shown(name)}; {known}{failed}")
+        if len(claims) > 1:
+            plugins = " and ".join(plugin for plugin, _ in claims)
+            raise PluginError(
+                f"the {self._kind} {claims[0][1].name} comes from both {plugins}; uninstall one"
+            )
+        return claims[0][1]
+
+    def all(self) -> list[T]:
+        return [self.get(item.name) for _, item in self.entries()]
+
+
+class Registry:
+    def __init__(self) -> None:
+        self.failures: dict[str, str] = {}
+        self.operators = Table[Operator]("operator", UnknownOperatorError, self.failures)
+        self.backends = Table[Backend]("back end", ArgumentError, self.failures)
+        self.commands = Table[Command]("command", ArgumentError, self.failures)
+
+    def load(self, entry: "EntryPoint") -> None:
+        """Take all that a plugin supplies or, if any of it is wrong, none."""
+        plugin = f"{entry.name} ({entry.dist.name})" if entry.dist else entry.name
+        try:
+            supplied = self._ask(entry.load())
+        except (Exception, SystemExit) as error:
+            reason = error if isinstance(error, PluginError) else f"{type(error).__name__}: {error}"
+            self.failures[plugin] = f"the plugin {plugin} did not load: {reason}"
+            return
+        for table, item in supplied:
+            table.add(plugin, item)
+
+    def _ask(self, module: object) -> list[tuple[Table[Any], Any]]:
+        version = getattr(module, "ASCOPS_INTERFACE", 1)
+        if version != INTERFACE:
+            raise PluginError(
+                f"it was built for version {version} of the interface, and this is {INTERFACE}"
+            )
+        # A manager for each plugin, since one hook call stops at the first plugin that raises.
+        manager = pluggy.PluginManager("ascops")
+        manager.add_hookspecs(_hooks)
+        manager.register(module, "plugin")
+        manager.check_pending()
+        supplied: list[tuple[Table[Any], Any]] = []
+        for hook, kind, table in (
+            (manager.hook.ascops_operators, Operator, self.operators),
+            (manager.hook.ascops_backends, Backend, self.backends),
+            (manager.hook.ascops_commands, Command, self.commands),
+        ):
+            for item in (item for items in hook() for item in items):
+                if not isinstance(item, kind) or not _key(getattr(item, "name", None)):
+                    raise PluginError(
+                        f"{hook.name} must give named instances of ascops.{kind.__name__}: "
+                        f"it gave {item!r}"
+                    )
+                if isinstance(item, Operator):
+                    validate(item)
+                supplied.append((table, item))
+        return supplied
+
+
+_lock = threading.RLock()  # A plugin may look an operator up while it loads.
+_registry: Registry | None = None
+
+
+def registry() -> Registry:
+    global _registry
+    with _lock:
+        if _registry is None:
+            from importlib.metadata import entry_points  # Slow to import.
+
+            _registry = Registry()
+            try:
+                for entry in sorted(entry_points(group="ascops"), key=lambda entry: entry.name):
+                    _registry.load(entry)
+            except BaseException:  # Such as Ctrl-C: start again next time.
+                _registry = None
+                raise
+            for message in _registry.failures.values():
+                warnings.warn(message, RuntimeWarning, stacklevel=3)
+        return _registry
+
+
+def get(name: str) -> Operator:
+    """The operator of that name, in either form: "RmsNorm" or "rms_norm"."""
+    return registry().operators.get(name)
+
+
+def operators() -> list[Operator]:
+    """Every installed operator, by name."""
+    return registry().operators.all()
+
+
+def backend_named(name: str) -> Backend:
+    return registry().backends.get(name)

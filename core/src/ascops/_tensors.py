@@ -1,0 +1,114 @@
+"""Tensors without their data."""
+
+import math
+import operator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ascops._dtypes import DType, as_dtype
+from ascops._errors import ShapeError, shown
+
+Array = NDArray[Any]
+Shape = tuple[int, ...]
+
+UNKNOWN_RANK: Shape = (-2,)
+MAX_RANK = 8
+MAX_ELEMENTS = 1 << 40
+
+
+def as_shape(name: str, value: Any) -> Shape:
+    """A shape in which -1 is an unknown size and (-2,) an unknown rank."""
+    try:
+        shape = tuple(operator.index(size) for size in value)
+    except TypeError:
+        raise ShapeError(f"a shape must be a tuple of ints: {name} is {shown(value)}") from None
+    if len(shape) > MAX_RANK:
+        raise ShapeError(f"{name} must have at most {MAX_RANK} axes: it has {len(shape)}")
+    if shape != UNKNOWN_RANK and any(size < -1 for size in shape):
+        raise ShapeError(
+            f"a size must be 0 or more, or -1 if unknown, and (-2,) is an unknown rank: "
+            f"{name} is {shown(shape)}"
+        )
+    if math.prod(size for size in shape if size > 0) > MAX_ELEMENTS:
+        raise ShapeError(f"{name} must have at most 2^40 elements: {name} is {shown(shape)}")
+    return shape
+
+
+def dense_strides(shape: Shape) -> Shape:
+    return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
+
+
+@dataclass(frozen=True, init=False)
+class TensorDesc:
+    """What tiling knows of a tensor."""
+
+    shape: Shape
+    dtype: DType
+    strides: Shape | None
+    """In elements; None when the tensor is contiguous."""
+    values: Shape | None
+    """The elements of a value-dependent input, flattened, when they are known."""
+
+    def __init__(
+        self,
+        shape: Shape,
+        dtype: DTypeLike,
+        strides: Shape | None = None,
+        values: Shape | None = None,
+    ) -> None:
+        shape = as_shape("shape", shape)
+        if strides is not None:
+            strides = _ints("strides", strides, len(shape))
+            # An axis of one element is never stepped along.
+            steps = zip(shape, strides, dense_strides(shape), strict=True)
+            if 0 in shape or all(size == 1 or step == dense for size, step, dense in steps):
+                strides = None
+        if values is not None:
+            values = _ints("values", values, math.prod(shape))
+        self.__dict__.update(
+            shape=shape, dtype=as_dtype("dtype", dtype), strides=strides, values=values
+        )
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def nbytes(self) -> int:
+        return self.size * self.dtype.itemsize
+
+    def __str__(self) -> str:
+        strides = f" with strides {self.strides}" if self.strides else ""
+        return f"{self.dtype} {self.shape}{strides}"
+
+
+def _ints(name: str, items: Any, count: int) -> Shape:
+    try:
+        if len(items) == count:
+            return tuple(map(operator.index, items))
+    except TypeError:
+        pass
+    raise ShapeError(f"{name} must be {count} ints: {name} is {shown(items)}")
+
+
+def is_native(array: Array) -> bool:
+    """Whether a kernel can address the elements where they lie."""
+    return (
+        array.flags.aligned
+        and array.dtype.isnative
+        and all(stride % array.itemsize == 0 for stride in array.strides)
+    )
+
+
+def empty(tensor: TensorDesc) -> Array:
+    """An array that starts on a cache line, so that no vector store straddles two."""
+    memory = np.empty(tensor.nbytes + 63, np.uint8)
+    offset = -memory.__array_interface__["data"][0] % 64
+    return np.ndarray(tensor.shape, tensor.dtype, memory, offset)

@@ -1,0 +1,64 @@
+"""For tiling rules: arithmetic that every operator needs."""
+
+import bisect
+from collections.abc import Callable
+
+from ascops._dtypes import FLOAT32, DType
+from ascops._plan import require_simt
+from ascops._platforms import Platform
+
+__all__ = [
+    "ceil_div",
+    "cores_for",
+    "largest_fit",
+    "pitch",
+    "require_simt",
+    "round_up",
+    "split_flat",
+    "tile_bytes",
+]
+
+
+def ceil_div(a: int, b: int) -> int:
+    return -(-a // b)
+
+
+def round_up(value: int, multiple: int) -> int:
+    return ceil_div(value, multiple) * multiple
+
+
+def pitch(count: int, dtype: DType) -> int:
+    """The elements that a row of `count` takes in UB, where rows start on 32-byte blocks."""
+    return round_up(count, 32 // dtype.itemsize)
+
+
+def tile_bytes(dtype: DType, tile: int, buffers: int) -> int:
+    """The UB of a TileReader or TileWriter (ascops/tiles.h)."""
+    widened = 0 if dtype == FLOAT32 else round_up(4 * tile, 32)
+    return buffers * round_up(tile * dtype.itemsize, 32) + widened
+
+
+def cores_for(platform: Platform, items: int, traffic: int) -> int:
+    """The cores worth using for `items` independent pieces that move `traffic` bytes in all."""
+    return max(1, min(platform.cores, items, traffic // platform.core_bytes))
+
+
+def largest_fit(available: int, needed: Callable[[int], int], most: int, step: int = 1) -> int:
+    """The largest multiple of `step`, up to `most`, whose `needed` bytes are `available`.
+
+    If there is none it gives `step`, and the plan's validator reports what that needs.
+    """
+    return step * max(1, bisect.bisect_right(range(step, most + 1, step), available, key=needed))
+
+
+def split_flat(
+    platform: Platform, elements: int, traffic: int, ub_bytes: Callable[[int], int]
+) -> tuple[int, int]:
+    """The cores and the tile for a kernel that walks `ShareOf(elements, tile)`."""
+    step = platform.vector_bytes // 4
+    cores = cores_for(platform, ceil_div(elements, step), traffic)
+    share = round_up(ceil_div(elements, cores), step)
+    most = largest_fit(platform.ub_bytes, ub_bytes, platform.tile_elements, step)
+    # Equal tiles, so that no core is left with one more than the others.
+    tile = round_up(ceil_div(share, ceil_div(share, most)), step)
+    return min(cores, ceil_div(elements, tile)), tile
