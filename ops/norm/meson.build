@@ -1,0 +1,14 @@
+project('ascops-norm', 'cpp', meson_version: '>=1.3', default_options: ['warning_level=2'])
+
+package = 'ascops_norm'
+float = '{float|half|bfloat16_t}'
+with_gamma = '{float, float|half, half|half, float|bfloat16_t, bfloat16_t|bfloat16_t, float}'
+kernels = {
+  'bn_infer': [f'bn_infer_channels_{first|last}<@float@>'],
+  'cast': [f'cast<@float@, @float@>'],
+  'rms_norm': [
+    f'rms_norm_{short_rows|whole_rows|scale_segments}<@with_gamma@>',
+    f'rms_norm_sum_segments<@float@>',
+  ],
+}
+subdir('sdk')

@@ -1,0 +1,48 @@
+"""The front functions."""
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ascops import FLOATS, Array
+from ascops_norm.bn_infer.definition import BNInfer
+from ascops_norm.cast.definition import Cast
+from ascops_norm.rms_norm.definition import RmsNorm
+
+BN_INFER, CAST, RMS_NORM = BNInfer(), Cast(), RmsNorm()
+
+_FLOAT32, _FLOAT16, _BFLOAT16 = FLOATS
+_MIXED_HALVES = {(_FLOAT16, _BFLOAT16), (_BFLOAT16, _FLOAT16)}
+
+
+def cast(x: Array, dtype: DTypeLike, *, out: Array | None = None) -> Array:
+    """`x` in another of float32, float16 and bfloat16, with ties rounded to even."""
+    return CAST(x, dst_type=dtype, out=(out,))[0]
+
+
+def rms_norm(x: Array, gamma: Array, epsilon: float = 1e-6, *, out: Array | None = None) -> Array:
+    """x / sqrt(mean(x^2) + epsilon) * gamma, over the last axes of `x`, which `gamma` spans.
+
+    `gamma` has the dtype of `x` or, for a 16-bit `x`, any of the three. `out` may be `x`.
+    """
+    arrays = isinstance(x, np.ndarray) and isinstance(gamma, np.ndarray)
+    if arrays and (x.dtype, gamma.dtype) in _MIXED_HALVES:
+        gamma = cast(gamma, _FLOAT32)
+    return RMS_NORM(x, gamma, epsilon=epsilon, out=(out, None))[0]
+
+
+def bn_infer(
+    x: Array,
+    scale: Array,
+    offset: Array,
+    mean: Array,
+    variance: Array,
+    *,
+    epsilon: float,
+    format: str = "ND",
+    out: Array | None = None,
+) -> Array:
+    """(x - mean) * scale / sqrt(variance + epsilon) + offset, for each channel.
+
+    `format` is ND (channels on axis 1), NCHW, NCDHW, NHWC, NDHWC or NC1HWC0. `out` may be `x`.
+    """
+    return BN_INFER(x, scale, offset, mean, variance, epsilon=epsilon, format=format, out=(out,))[0]

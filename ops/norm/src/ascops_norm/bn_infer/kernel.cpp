@@ -1,0 +1,188 @@
+// y = (x - mean) * factor + offset, with factor = scale / sqrt(variance + epsilon).
+// The mean is not folded into the offset: that would cancel digits when it is large.
+#include "ascops/tiles.h"
+
+using namespace AscendC;
+using namespace ascops;
+
+// x is [outer, groups, rows, width], and an element's channel is group * width + column.
+struct BNInferTiling {
+  int64_t outer;
+  int64_t groups;
+  int64_t rows;
+  int64_t width;
+  int64_t channels;  // Those from here on are padding.
+  int32_t span;      // The length of each parameter's buffer.
+  int32_t step_rows;
+  int32_t tile;
+  int32_t buffers;
+  float epsilon;
+  bool stream;
+};
+
+namespace {
+
+// Fills `buffer` up to `length` with copies of its first `width` elements.
+__aicore__ inline void Repeat(const LocalTensor<uint32_t>& buffer, int32_t width, int32_t length) {
+  int32_t filled = width;
+  while (filled % 8 != 0 && filled < length) filled += width;
+  if (filled > width) {  // The vector pipe can start only at a block.
+    Order<HardEvent::V_S>();
+    for (int32_t i = width; i < filled; ++i) buffer.SetValue(i, buffer.GetValue(i - width));
+    Order<HardEvent::S_V>();
+  }
+  for (; filled < length; filled *= 2) {
+    DataCopy(buffer[filled], buffer, Pitch<uint32_t>(Lesser(filled, length - filled)));
+    PipeBarrier<PIPE_V>();
+  }
+}
+
+// The parameters of a run of channels.
+struct Channels {
+  __aicore__ inline Channels(TPipe& pipe, GM_ADDR scales, GM_ADDR offsets, GM_ADDR means,
+                             GM_ADDR variances, const BNInferTiling& t)
+      : scale_in(Global<float>(scales)),
+        offset_in(Global<float>(offsets)),
+        mean_in(Global<float>(means)),
+        variance_in(Global<float>(variances)),
+        factor(Scratch<float>(pipe, t.span)),
+        offset(Scratch<float>(pipe, t.span)),
+        mean(Scratch<float>(pipe, t.span)),
+        spare(Scratch<float>(pipe, t.span)),
+        epsilon(t.epsilon) {}
+
+  __aicore__ inline void Load(int64_t first, int32_t count) {
+    Order<HardEvent::V_MTE2>();  // Either pipe may still be reading the last run.
+    Order<HardEvent::S_MTE2>();
+    CopyIn(factor, scale_in[first], count);
+    CopyIn(offset, offset_in[first], count);
+    CopyIn(mean, mean_in[first], count);
+    CopyIn(spare, variance_in[first], count);
+    Order<HardEvent::MTE2_V>();
+    Adds(spare, spare, epsilon, count);
+    PipeBarrier<PIPE_V>();
+    Sqrt(spare, spare, count);
+    PipeBarrier<PIPE_V>();
+    Div(factor, factor, spare, count);
+    PipeBarrier<PIPE_V>();
+  }
+
+  // Loads `real` channels and pads them to `count`. `spare` becomes a bit mask of the real ones.
+  __aicore__ inline void LoadPadded(int64_t first, int32_t real, int32_t count) {
+    const auto mask = spare.ReinterpretCast<uint32_t>();
+    PipeBarrier<PIPE_V>();
+    Duplicate(factor, 0.0f, count);
+    Duplicate(offset, 0.0f, count);
+    Duplicate(mean, 0.0f, count);
+    if (real > 0) Load(first, real);
+    Duplicate(mask, 0u, count);
+    PipeBarrier<PIPE_V>();
+    if (real > 0) Duplicate(mask, ~0u, real);
+    PipeBarrier<PIPE_V>();
+  }
+
+  GlobalTensor<float> scale_in, offset_in, mean_in, variance_in;
+  LocalTensor<float> factor, offset, mean, spare;
+  float epsilon;
+};
+
+}  // namespace
+
+// Width is 1: each run of `rows` elements has one channel, whose parameters are scalars.
+template <typename T>
+__global__ __vector__ void bn_infer_channels_first(GM_ADDR x, GM_ADDR scale, GM_ADDR offset,
+                                                   GM_ADDR mean, GM_ADDR variance, GM_ADDR y,
+                                                   BNInferTiling t) {
+  TPipe pipe;
+  TileReader<T> x_in(pipe, x, t.tile, t.buffers);
+  TileWriter<T> y_out(pipe, y, t.tile, t.buffers, t.stream);
+  Channels loaded(pipe, scale, offset, mean, variance, t);
+  Range window{0, 0};
+
+  const Range share = ShareOf(t.outer * t.groups * t.rows, t.tile);
+  int64_t plane = share.begin / t.rows, channel = plane % t.groups;
+  for (int64_t at = share.begin; at < share.end; ++plane) {
+    if (channel < window.begin || channel >= window.end) {
+      window.begin = channel - channel % t.span;
+      window.end = Lesser(window.begin + t.span, t.channels);
+      loaded.Load(window.begin, window.end - window.begin);
+      Order<HardEvent::V_S>();
+    }
+    const float shift = -loaded.mean.GetValue(channel - window.begin);
+    const float factor = loaded.factor.GetValue(channel - window.begin);
+    const float bias = loaded.offset.GetValue(channel - window.begin);
+
+    const int64_t end = Lesser((plane + 1) * t.rows, share.end);
+    while (at < end) {
+      const int32_t count = Lesser<int64_t>(t.tile, end - at);
+      const auto xs = x_in.Load(at, count);
+      const auto ys = y_out.Begin();
+      Adds(xs, xs, shift, count);
+      Duplicate(ys, bias, count);
+      PipeBarrier<PIPE_V>();
+      Axpy(ys, xs, factor, count);
+      x_in.Release();
+      y_out.Store(at, count);
+      at += count;
+    }
+    channel = channel + 1 < t.groups ? channel + 1 : 0;
+  }
+}
+
+// A step is `step_rows` whole rows, taken as one against repeated parameters, or else `span`
+// columns of one row. All the steps that use the same parameters come together.
+template <typename T>
+__global__ __vector__ void bn_infer_channels_last(GM_ADDR x, GM_ADDR scale, GM_ADDR offset,
+                                                  GM_ADDR mean, GM_ADDR variance, GM_ADDR y,
+                                                  BNInferTiling t) {
+  TPipe pipe;
+  TileReader<T> x_in(pipe, x, t.tile, t.buffers);
+  TileWriter<T> y_out(pipe, y, t.tile, t.buffers, t.stream);
+  Channels loaded(pipe, scale, offset, mean, variance, t);
+  int64_t loaded_first = -1;
+
+  const int64_t parts = CeilDiv<int64_t>(t.width, t.span);
+  const int64_t steps = CeilDiv<int64_t>(t.rows, t.step_rows);
+  const Range share = ShareOf(t.groups * parts * t.outer * steps);
+  for (int64_t step = share.begin; step < share.end;) {
+    const int64_t block = step / steps, run = block / t.outer;
+    const int64_t group = run / parts, column = run % parts * t.span;
+    const int64_t first = group * t.width + column;
+    const int32_t width = Lesser<int64_t>(t.span, t.width - column);
+    const bool padded = first + width > t.channels;
+    if (first != loaded_first) {
+      const int32_t length = width * t.step_rows;
+      if (padded) {
+        loaded.LoadPadded(first, first < t.channels ? t.channels - first : 0, width);
+        Repeat(loaded.spare.ReinterpretCast<uint32_t>(), width, length);
+      } else {
+        loaded.Load(first, width);
+      }
+      Repeat(loaded.mean.ReinterpretCast<uint32_t>(), width, length);
+      Repeat(loaded.factor.ReinterpretCast<uint32_t>(), width, length);
+      Repeat(loaded.offset.ReinterpretCast<uint32_t>(), width, length);
+      loaded_first = first;
+    }
+
+    const int64_t origin = (block % t.outer * t.groups + group) * t.rows * t.width + column;
+    for (const int64_t end = Lesser((block + 1) * steps, share.end); step < end; ++step) {
+      const int64_t row = (step - block * steps) * t.step_rows, start = origin + row * t.width;
+      const int32_t length = width * Lesser<int64_t>(t.step_rows, t.rows - row);
+      for (int32_t at = 0; at < length; at += t.tile) {
+        const int32_t count = Lesser(t.tile, length - at);
+        const auto xs = x_in.Load(start + at, count);
+        const auto ys = y_out.Begin();
+        Sub(ys, xs, loaded.mean[at], count);
+        x_in.Release();
+        PipeBarrier<PIPE_V>();
+        FusedMulAdd(ys, loaded.factor[at], loaded.offset[at], count);
+        if (padded) {  // By bits, since padding may hold NaN, which no arithmetic clears.
+          const auto bits = ys.template ReinterpretCast<uint16_t>();
+          PipeBarrier<PIPE_V>();
+          And(bits, bits, loaded.spare[at].ReinterpretCast<uint16_t>(), 2 * count);
+        }
+        y_out.Store(start + at, count);
+      }
+    }
+  }
+}

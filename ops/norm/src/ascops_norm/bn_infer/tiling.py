@@ -1,0 +1,66 @@
+import math
+
+from ascops import FLOATS, KernelSource, Plan, Platform, TensorDesc
+from ascops.tiling import ceil_div, cores_for, largest_fit, pitch, round_up, split_flat, tile_bytes
+
+_SOURCE = KernelSource(__file__)
+_REPEAT = 64  # Floats in one repeat of a vector call.
+_MOST_SCALAR_COPIES = 1024  # The scalar pipe repeats parameters until they fill whole blocks.
+
+
+def plan(x: TensorDesc, channels: int, format: str, platform: Platform, epsilon: float) -> Plan:
+    """Every format is [outer, groups, rows, width], with channel = group * width + column."""
+    if x.size == 0:
+        return Plan("empty")
+    if format == "NC1HWC0":
+        outer, groups, width = x.shape[0], x.shape[1], x.shape[4]
+    elif format.endswith("C") or math.prod(x.shape[2:]) == 1:
+        outer, groups, width = 1, 1, channels
+    else:
+        outer, groups, width = x.shape[0], channels, 1
+    rows = x.size // (outer * groups * width)
+
+    def ub_bytes(tile: int, span: int) -> int:
+        """`span` is the length of the four parameter buffers."""
+        return 2 * tile_bytes(x.dtype, tile, platform.buffers) + 4 * 4 * pitch(span, FLOATS[0])
+
+    if width == 1:
+        span = min(channels, _REPEAT)
+        cores, tile = split_flat(platform, x.size, 2 * x.nbytes, lambda tile: ub_bytes(tile, span))
+        variant, entry, step_rows = "channels_first", "bn_infer_channels_first", 1
+    else:
+        most = min(platform.tile_elements, round_up(x.size, _REPEAT))
+        tile = largest_fit(platform.ub_bytes, lambda tile: ub_bytes(tile, tile), most, _REPEAT)
+        room = largest_fit(platform.ub_bytes, lambda span: ub_bytes(tile, span), 8192, _REPEAT)
+        cores = cores_for(platform, platform.cores, 2 * x.nbytes)
+        step_rows = _step_rows(width, min(tile, x.size // cores), room, rows)
+        span = min(step_rows * width, room)
+        cores = min(cores, outer * groups * ceil_div(width, span) * ceil_div(rows, step_rows))
+        variant = "channels_last" if width <= span else "split_channels"
+        entry = "bn_infer_channels_last"
+
+    tiling = {
+        "outer": outer,
+        "groups": groups,
+        "rows": rows,
+        "width": width,
+        "channels": channels,
+        "span": span,
+        "step_rows": step_rows,
+        "tile": tile,
+        "buffers": platform.buffers,
+        "epsilon": epsilon,
+        "stream": x.nbytes >= platform.stream_bytes,
+    }
+    launch = _SOURCE.launch(entry, (x.dtype,), tiling, cores=cores, ub_bytes=ub_bytes(tile, span))
+    return Plan(variant, (launch,))
+
+
+def _step_rows(width: int, wanted: int, room: int, rows: int) -> int:
+    """The rows that are taken as one, with the parameters repeated, to fill `wanted` elements."""
+    aligned = 8 // math.gcd(width, 8)  # This many rows fill whole blocks of float.
+    if aligned * width > _MOST_SCALAR_COPIES and aligned > 1:
+        count = min(wanted, _MOST_SCALAR_COPIES) // width
+    else:
+        count = max(wanted // width // aligned, 1) * aligned
+    return max(1, min(count, room // width, rows))
