@@ -1,0 +1,146 @@
+"""The native launcher, running C functions that stand in for kernels."""
+
+import ctypes
+import os
+import shlex
+import subprocess
+import threading
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import ascops
+from ascops import _native
+
+PROBES = r"""
+#include <pthread.h>
+#include <stdint.h>
+#include <unistd.h>
+#define PROBE(name) \
+  extern "C" void name(int64_t** b, const int64_t* tiling, int64_t core, int64_t cores, int64_t* ub)
+static int64_t Read(int64_t* p) { return __atomic_load_n(p, __ATOMIC_SEQ_CST); }
+PROBE(add) { *ub = *tiling + core + cores; b[0][core] += *(volatile int64_t*)ub; }
+PROBE(move) { b[1][core] = b[0][cores - 1 - core]; }
+// Notes its thread, then waits, for 10 s at most, until *tiling parties have arrived at b[1].
+PROBE(meet) {
+  b[0][core] = (int64_t)pthread_self();
+  __atomic_add_fetch(b[1], 1, __ATOMIC_SEQ_CST);
+  for (int i = 0; i < 10000 && Read(b[1]) < *tiling; ++i) usleep(1000);
+  if (Read(b[1]) < *tiling) b[0][core] = 0;
+}
+"""
+INTERFACE = b"ascops.kernel.1"
+
+
+@pytest.fixture(scope="module")
+def step(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("probes")
+    (folder / "probes.cpp").write_text(PROBES)
+    compiler = shlex.split(os.environ.get("CXX", "c++"))
+    subprocess.run(
+        [*compiler, "-shared", "-fPIC", "probes.cpp", "-o", "p.so"], cwd=folder, check=True
+    )
+    library = ctypes.CDLL(str(folder / "p.so"))
+    new = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p)
+    capsule = new(("PyCapsule_New", ctypes.pythonapi))
+
+    def step(name, buffers, tiling, cores, interface=INTERFACE):
+        kernel = capsule(ctypes.cast(library[name], ctypes.c_void_p), interface, None)
+        return kernel, bytes(buffers), np.int64(tiling).tobytes(), cores
+
+    return step
+
+
+def threads_of(step, cores, threads):
+    """The threads that ran cores which can only finish together."""
+    ids = np.zeros(cores, np.int64)
+    run = _native.program([step("meet", [0, 1], cores, cores)], 2, 0, 64, threads)
+    run((ids, np.zeros(1, np.int64)))
+    assert ids.all()
+    return set(ids.tolist())
+
+
+@pytest.mark.parametrize("threads", [1, 2, 7, 200])
+@pytest.mark.parametrize("cores", [1, 3, 64, 1000])
+def test_every_core_runs_once(step, cores, threads):
+    counts = np.zeros(cores, np.int64)
+    _native.program([step("add", [0], 5, cores)], 1, 0, 64, threads)((counts,))
+    np.testing.assert_array_equal(counts, 5 + cores + np.arange(cores))
+
+
+def test_launches_run_in_order_through_the_workspace(step):
+    x, y = np.arange(64), np.zeros(64, np.int64)
+    steps = [step("move", [0, 3], 0, 64), step("move", [3, 2], 0, 64)]
+    _native.program(steps, 3, x.nbytes, 0, 4)((x, None, y))
+    np.testing.assert_array_equal(y, x)
+
+
+def test_one_core_stays_on_the_calling_thread(step):
+    assert threads_of(step, cores=1, threads=4) == {threading.get_ident()}
+    assert len(threads_of(step, cores=4, threads=4)) == 4
+
+
+def test_the_gil_is_released_and_callers_do_not_wait_for_each_other(step):
+    arrived, ids = np.zeros(1, np.int64), np.zeros((2, 2), np.int64)
+    # Each caller's cores wait for the third arrival, which only the other caller can make.
+    run = _native.program([step("meet", [0, 1], 3, 2)], 2, 0, 64, 2)
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda row: run((row, arrived)), ids))
+    assert ids.all()
+
+
+def test_many_python_threads(step):
+    run = _native.program([step("add", [0], 0, 16)], 1, 0, 64, 3)
+
+    def call(_):
+        counts = np.zeros(16, np.int64)
+        for _ in range(200):
+            run((counts,))
+        return counts
+
+    with ThreadPoolExecutor(6) as pool:
+        for counts in pool.map(call, range(6)):
+            np.testing.assert_array_equal(counts, 200 * (16 + np.arange(16)))
+
+
+def test_a_forked_child_gets_threads_of_its_own(step):
+    assert len(threads_of(step, 3, 3)) == 3
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        child = os.fork()
+    if child == 0:
+        count = 0
+        try:
+            count = len(threads_of(step, 3, 3))
+        finally:
+            os._exit(count)
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 3
+
+
+def test_a_kernel_of_another_interface_is_refused(step):
+    with pytest.raises(ValueError, match="incorrect name"):
+        _native.program([step("add", [0], 0, 1, b"ascops.kernel.0")], 1, 0, 0, 1)
+
+
+def test_the_environment_sets_threads_and_caps_the_instruction_set(monkeypatch):
+    monkeypatch.setenv("ASCOPS_NUM_THREADS", " 3")
+    monkeypatch.setenv("ASCOPS_ISA", "Portable")
+    assert (ascops.CpuBackend().threads, ascops.CpuBackend().isas) == (3, ("portable",))
+    assert "avx512" not in ascops.CpuBackend(isa="avx2").isas
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("ASCOPS_NUM_THREADS", "0"), ("ASCOPS_NUM_THREADS", "two"), ("ASCOPS_ISA", "sse")],
+)
+def test_a_bad_setting_is_named(monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    backend = ascops.CpuBackend()
+    with pytest.raises(ascops.ArgumentError, match=f"{name} must be .*'{value}'"):
+        _ = backend.threads, backend.isas
+
+
+def test_an_operator_without_built_kernels_says_so(blend):
+    with pytest.raises(ascops.PluginError, match=r"\[Blend\] its package has no kernels built"):
+        blend(np.ones(1, "f4"), np.ones(1, "f4"))

@@ -1,0 +1,123 @@
+import subprocess
+import sys
+
+import pytest
+
+import ascops
+from ascops._cli import main
+
+OPERATOR = '''
+class {name}(ascops.Operator):
+    """Does nothing."""
+    inputs = (ascops.Input("x", ascops.FLOATS),)
+    outputs = (ascops.Output("y"),)
+    def infer_shape(self, x): return (x,)
+    def infer_dtype(self, x): return (x,)
+    def tiling(self, x, *, platform): return ascops.Plan("empty")
+    {change}
+
+@ascops.hookimpl
+def ascops_operators():
+    return [{name}()]
+'''
+
+
+def plugin(name="LeakyThing", change=""):
+    return OPERATOR.format(name=name, change=change)
+
+
+def test_import_loads_no_plugin_and_no_metadata():
+    code = "import ascops, sys; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "ascops" in modules
+    assert not {"ascops._plugin", "ascops_devkit", "torch", "argparse"} & set(modules)
+
+
+def test_a_strangers_operator_is_found_by_either_name(install):
+    install("stranger", plugin())
+    operator = ascops.get("LeakyThing")
+    assert ascops.get("leaky_thing") is operator
+    assert operator in ascops.operators()
+
+
+def test_an_unknown_name_suggests_close_ones(install):
+    install("stranger", plugin())
+    for name in ("LeekyThing", "leaky"):
+        with pytest.raises(ascops.UnknownOperatorError, match="did you mean LeakyThing"):
+            ascops.get(name)
+    with pytest.raises(ascops.UnknownOperatorError, match="no operator None"):
+        ascops.get(None)
+
+
+@pytest.mark.parametrize(
+    ("code", "reason"),
+    [
+        ("import not_installed", "ModuleNotFoundError: No module named 'not_installed'"),
+        ("raise SystemExit(3)", "SystemExit: 3"),
+        ("ASCOPS_INTERFACE = 2" + plugin("Bad"), "built for version 2 of the interface"),
+        ("@ascops.hookimpl\ndef ascops_operator(): ...", "unknown hook 'ascops_operator'"),
+        ("@ascops.hookimpl\ndef ascops_operators(): 1 / 0", "ZeroDivisionError"),
+        (plugin("Bad").replace("[Bad()]", "[Bad]"), "instances of ascops.Operator"),
+        (plugin("Bad", "del tiling"), "does not define tiling"),
+        (plugin("Bad", "def infer_shape(self, x, z): ..."), "infer_shape must take the inputs"),
+        (plugin("Bad", "outputs = ascops.Output('y')"), "outputs must be a tuple of Output"),
+        (plugin("Bad", "outputs = ()"), "no output"),
+        (plugin("Bad", "outputs = (ascops.Output('x'),)"), "the name x is used twice"),
+        (plugin("Bad", "attrs = (ascops.Attr('out', int),)"), "'out' cannot be a name"),
+        (plugin("Bad", "attrs = (ascops.Attr('n', int, default=''),)"), "a default is invalid"),
+        (plugin("Bad", "inputs = (ascops.Input('x', ['f4'], in_place=True),)"), "same name"),
+        (plugin("Bad", "inputs = (ascops.Input('x', ['f4'], like='z'),)"), "x is like z"),
+    ],
+)
+def test_a_broken_plugin_is_named_and_the_others_work(install, code, reason):
+    install("a_broken", code)
+    install("b_sound", plugin())
+    with pytest.warns(RuntimeWarning, match=f"plugin a_broken .* did not load: .*{reason}"):
+        assert ascops.get("LeakyThing").name == "LeakyThing"
+    with pytest.raises(ascops.UnknownOperatorError, match="a_broken"):
+        ascops.get("Bad")
+
+
+def test_one_name_from_two_plugins_is_an_error_that_names_both(install, capsys):
+    install("first", plugin())
+    install("second", plugin("Leaky_thing"))
+    install("third", plugin("Other"))
+    with pytest.raises(ascops.PluginError, match=r"first \(first\) and second \(second\)"):
+        ascops.get("LeakyThing")
+    assert ascops.get("Other").name == "Other"
+    assert main(["list"]) == 2
+    assert "first (first) and second (second)" in capsys.readouterr().err
+
+
+def test_a_plugin_supplies_back_ends_and_commands(install, capsys):
+    install(
+        "extras",
+        """
+        class Abacus(ascops.Backend):
+            name, platforms = "abacus", ("ascend950",)
+            def prepare(self, operator, plan): ...
+        @ascops.hookimpl
+        def ascops_backends(): return [Abacus()]
+        @ascops.hookimpl
+        def ascops_commands(): return [ascops.Command("greet", "say hello", __name__)]
+        def add_arguments(parser): parser.add_argument("whom")
+        def run(args): return print("hello", args.whom) or 7
+        """,
+    )
+    with ascops.using("abacus") as target:
+        assert target.platform.name == "ascend950"
+    assert main(["greet", "world"]) == 7
+    assert capsys.readouterr().out == "hello world\n"
+
+
+def test_list_and_show(install, capsys):
+    install("broken", "1 / 0")
+    install("stranger", plugin(change="attrs = (ascops.Attr('slope', float, default=0.1),)"))
+    assert main(["list"]) == 0
+    listed = capsys.readouterr()
+    assert "  LeakyThing  Does nothing.\n" in listed.out
+    assert "plugin broken (broken) did not load" in listed.err
+    assert main(["show", "leaky_thing"]) == 0
+    assert "  slope  float  default 0.1\n" in capsys.readouterr().out
+    assert main(["show", "LeakyThin"]) == 2
+    assert "did you mean LeakyThing" in capsys.readouterr().err
