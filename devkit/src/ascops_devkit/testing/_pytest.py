@@ -1,0 +1,105 @@
+"""The pytest plugin: generated cases in shares, and a fixture for every instruction set."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pytest
+
+import ascops
+from ascops import Operator
+from ascops_devkit.testing._generate import CHIPS, supports
+from ascops_devkit.testing._report import Report
+from ascops_devkit.testing._verify import verify
+
+_QUICK = {"cpu": 100, "checked": 25}
+_SHARE = 100  # The cases in one test, which is what pytest-xdist hands to a worker.
+
+
+@dataclass(frozen=True)
+class Share:
+    """Some of one operator's cases, on one instruction set or chip."""
+
+    operator: Operator
+    backend: str
+    where: str
+    cases: range
+    seed: int
+
+    def run(self) -> Report:
+        on_cpu = self.backend == "cpu"
+        backend = _OneIsa(isa=self.where) if on_cpu else self.backend
+        with ascops.using(backend, "host" if on_cpu else self.where):
+            return verify(self.operator, self.cases, seed=self.seed)
+
+    def __str__(self) -> str:
+        return f"{self.operator.name}-{self.backend}-{self.where}-{self.cases.start}"
+
+
+class _OneIsa(ascops.CpuBackend):
+    """Skips the test where the `cpu` back end would fall back to a narrower instruction set."""
+
+    def isa_of(self, operator: Operator) -> str:
+        widest = ascops.CpuBackend().isa_of(operator)  # A package with no kernels is an error.
+        try:
+            built = widest == self.isas[0] or super().isa_of(operator) == self.isas[0]
+        except ascops.PluginError:
+            built = False
+        if not built:
+            pytest.skip(f"{operator.name} was not built for {self.isas[0]}")
+        return self.isas[0]
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("ascops")
+    group.addoption(
+        "--ascops-cases",
+        type=int,
+        metavar="N",
+        help="generated cases for each operator, instruction set and chip "
+        f"(default: {_QUICK['cpu']} on cpu, {_QUICK['checked']} on checked)",
+    )
+    group.addoption("--ascops-seed", type=int, default=0, metavar="S", help="default: 0")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers",
+        "generated(*names): the packages or operators for the `share` and `operator` arguments",
+    )
+    cases = config.getoption("ascops_cases")
+    if cases is not None and not 1 <= cases <= 1_000_000:
+        raise pytest.UsageError(f"--ascops-cases must be from 1 to 1,000,000: it is {cases}")
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if marker := metafunc.definition.get_closest_marker("generated"):
+        operators = [operator for name in marker.args for operator in _operators(name)]
+        if "share" in metafunc.fixturenames:
+            shares = [share for each in operators for share in _shares(each, metafunc.config)]
+            metafunc.parametrize("share", shares, ids=str)
+        if "operator" in metafunc.fixturenames:
+            metafunc.parametrize("operator", operators, ids=lambda operator: operator.name)
+
+
+@pytest.fixture(params=ascops.CpuBackend().isas)
+def isa(request: pytest.FixtureRequest) -> Iterator[str]:
+    """Runs the test on the `cpu` back end, once for each instruction set of this machine."""
+    with ascops.using(_OneIsa(isa=request.param)):
+        yield request.param
+
+
+def _operators(name: str) -> list[Operator]:
+    of_package = [
+        each for each in ascops.operators() if type(each).__module__.partition(".")[0] == name
+    ]
+    return of_package or [ascops.get(name)]
+
+
+def _shares(operator: Operator, config: pytest.Config) -> Iterator[Share]:
+    places = [("cpu", isa) for isa in ascops.CpuBackend().isas]
+    places += [("checked", chip) for chip in CHIPS if supports(operator, ascops.platform(chip))]
+    for backend, where in places:
+        cases = range(config.getoption("ascops_cases") or _QUICK[backend])
+        for start in cases[::_SHARE]:
+            share = cases[start : start + _SHARE]
+            yield Share(operator, backend, where, share, config.getoption("ascops_seed"))

@@ -1,0 +1,15 @@
+from ascops_devkit.testing import Case, Draw
+
+
+def draw(d: Draw) -> Case:
+    dtype = d.dtype()
+    cols = d.size(edges=(512,))
+    rows = d.size(max(3, d.budget // cols), least=0, edges=(248,))
+    row = d.shape(cols, most_rank=3)
+    leading = () if rows == 1 and d.chance() else d.shape(rows, most_rank=5)
+    scale = d.choice((2.0, 1e-3, 1e3))  # Squares that float16 cannot hold.
+    x = d.floats((rows, cols), dtype, -scale, scale)
+    if d.chance(0.1):
+        x[-1:] = 0
+    gamma = d.floats(row, d.choice((dtype, "float32")))
+    return Case(x.reshape(leading + row), gamma, epsilon=d.choice((1e-6, 1e-5, 0.0, 0.5)))
