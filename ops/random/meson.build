@@ -1,0 +1,26 @@
+project('ascops-random', 'cpp', meson_version: '>=1.3', default_options: ['warning_level=2'])
+
+package = 'ascops_random'
+kernels = {
+  'stateless_random_normal_v2': ['stateless_random_normal_v2<{float|half|bfloat16_t}>'],
+  'stateless_random_normal_v3': ['stateless_random_normal_v3<{float|half|bfloat16_t}>'],
+}
+
+# Without these, g++ undoes the interleaving of two blocks in philox.h. Results are the same.
+add_project_arguments(
+  meson.get_compiler('cpp').get_supported_arguments('-fno-tree-ter', '-fschedule-insns', '-fsched-pressure'),
+  language: 'cpp',
+)
+subdir('sdk')
+
+py.extension_module(
+  '_float64',
+  sources / '_float64.cpp',
+  cpp_args: kernel_args,
+  include_directories: 'sdk/include',
+  gnu_symbol_visibility: 'inlineshidden',
+  limited_api: '3.11',
+  override_options: ['cpp_std=c++17'],
+  subdir: package,
+  install: true,
+)

@@ -1,0 +1,156 @@
+"""Checks the arguments of `normal`, so that nothing is written unless all of them are good."""
+
+import math
+import operator
+import reprlib
+from typing import Any
+
+import numpy as np
+
+from ascops import FLOATS, ArgumentError, Array, DTypeError, Shape, ShapeError
+
+FLOAT32, FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
+
+Operand = float | Array
+
+_DTYPES = (*FLOATS, FLOAT64)
+_LARGEST = float(np.finfo(np.float32).max)
+
+
+def as_word(name: str, value: Any) -> int:
+    """An int64 or a uint64, as the uint64 with the same bits."""
+    if not (_is_int(value) and -(1 << 63) <= int(value) < 1 << 64):
+        raise ArgumentError(f"{name} must be an int of at most 64 bits: {name} is {_shown(value)}")
+    return int(value) % (1 << 64)
+
+
+def as_operand(name: str, value: Any) -> Operand:
+    if isinstance(value, float) or _is_int(value):
+        try:
+            return float(value)
+        except OverflowError:
+            raise ArgumentError(f"{name} must fit a float: {name} is {_shown(value)}") from None
+    if not isinstance(value, np.ndarray | np.generic):
+        raise DTypeError(f"{name} must be a number or a NumPy array: {name} is {_shown(value)}")
+    _as_dtype(name, value.dtype)
+    return _plain(name, value)
+
+
+def as_out(out: Any) -> Array:
+    if not isinstance(out, np.ndarray):
+        raise ArgumentError(f"out must be a NumPy array: out is {_shown(out)}")
+    if not out.flags.writeable:
+        raise ArgumentError("out must be writeable: it is read-only")
+    if not out.flags.forc:
+        extent = out.itemsize
+        for step, size in sorted(zip(map(abs, out.strides), out.shape, strict=True)):
+            if size > 1 and step < extent:
+                raise ArgumentError(
+                    f"the axes of out must not overlap: "
+                    f"it is {out.shape} with byte strides {out.strides}"
+                )
+            extent += (size - 1) * step
+    return _plain("out", out)
+
+
+def result_dtype(mean: Operand, std: Operand, dtype: Any, out: Array | None) -> np.dtype[Any]:
+    asked = None if dtype is None else _as_dtype("dtype", dtype)
+    if out is not None:
+        found = _as_dtype("out", out.dtype)
+        if asked is not None and asked != found:
+            raise DTypeError(f"out must have the dtype asked for: out is {found}, dtype is {asked}")
+        return found
+    if asked is not None:
+        return asked
+    dtypes = {each.dtype.newbyteorder("=") for each in (mean, std) if not isinstance(each, float)}
+    if len(dtypes) == 1:
+        return dtypes.pop()
+    return FLOAT64 if FLOAT64 in dtypes else FLOAT32
+
+
+def result_shape(mean: Operand, std: Operand, size: Any, out: Array | None) -> Shape:
+    shapes = {"mean": getattr(mean, "shape", ()), "std": getattr(std, "shape", ())}
+    name, shape = "size", None if size is None else _as_size(size)
+    if out is not None:
+        if shape not in (None, out.shape):
+            raise ShapeError(
+                f"out must have the size asked for: out is {out.shape}, size is {shape}"
+            )
+        name, shape = "out", out.shape
+    if shape is None:
+        name, shape = "the broadcast of mean and std", _broadcast(*shapes.values())
+    if shape is None:
+        raise ShapeError(
+            "mean and std must broadcast: mean is {mean}, std is {std}".format(**shapes)
+        )
+    for operand, own in shapes.items():
+        if own and _broadcast(own, shape) != shape:
+            raise ShapeError(
+                f"{operand} must broadcast to {name}: {operand} is {own}, {name} is {shape}"
+            )
+    if len(shape) > 8 or math.prod(filter(None, shape)) > 1 << 40:
+        raise ShapeError(
+            f"{name} must have at most 8 axes and 2^40 elements: it is {_shown(shape)}"
+        )
+    return shape
+
+
+def check_values(mean: Operand, std: Operand, dtype: np.dtype[Any]) -> None:
+    for name, value in (("mean", mean), ("std", std)):
+        if isinstance(value, float) and dtype != FLOAT64 and _LARGEST < abs(value) < math.inf:
+            raise ArgumentError(f"{name} must be within the range of float32: {name} is {value}")
+    if isinstance(std, float):
+        if not std >= 0:
+            raise ArgumentError(f"std must be 0 or more: std is {std}")
+        return
+    with np.errstate(invalid="ignore"):
+        if std.size and not std.min() >= 0:
+            index = np.unravel_index(np.argmin(std >= 0), std.shape)
+            where = f"std[{', '.join(map(str, index))}]" if index else "std"
+            raise ArgumentError(f"std must be 0 or more: {where} is {std[index]}")
+
+
+def _broadcast(a: Shape, b: Shape) -> Shape | None:
+    pairs = list(zip((1,) * (len(b) - len(a)) + a, (1,) * (len(a) - len(b)) + b, strict=True))
+    if any(p != q and 1 not in (p, q) for p, q in pairs):
+        return None
+    return tuple(q if p == 1 else p for p, q in pairs)
+
+
+def _as_size(size: Any) -> Shape:
+    try:
+        sizes = (size,) if _is_int(size) else tuple(size)
+        if all(_is_int(each) and each >= 0 for each in sizes):
+            return tuple(map(operator.index, sizes))
+    except TypeError:
+        pass
+    raise ShapeError(f"size must be one or several ints of 0 or more: size is {_shown(size)}")
+
+
+def _as_dtype(name: str, value: Any) -> np.dtype[Any]:
+    try:
+        dtype: np.dtype[Any] = np.dtype(value)
+        dtype = dtype if dtype.isnative else dtype.newbyteorder("=")
+        if dtype in _DTYPES:
+            return dtype
+        received = str(dtype)
+    except (TypeError, ValueError, SyntaxError):
+        received = _shown(value)
+    raise DTypeError(f"{name} must be float32, float16, bfloat16 or float64: {name} is {received}")
+
+
+def _plain(name: str, array: Any) -> Array:
+    if type(array) is not np.ndarray and isinstance(array, np.ma.MaskedArray):
+        raise ArgumentError(f"{name} cannot be a masked array; pass {name}.filled()")
+    return np.asarray(array)
+
+
+def _is_int(value: object) -> bool:
+    return isinstance(value, int | np.integer) and not isinstance(value, bool | np.timedelta64)
+
+
+def _shown(value: object) -> str:
+    try:
+        return reprlib.repr(value)
+    except ValueError:  # Python refuses to print an int of thousands of digits.
+        return "too long to show"

@@ -1,0 +1,93 @@
+// The stream of standard normals. Block b, from the counter plus b, gives elements 4b to 4b + 3:
+// each pair of its words is a radius and an angle (Box-Muller).
+#pragma once
+
+#include "ascops/kernel.h"
+#include "philox.h"
+
+namespace ascops {
+
+// The low 23 bits of `word` as the mantissa under a power of two.
+__simt_callee__ inline float WithMantissa(float power, uint32_t word) {
+  return __uint_as_float(__float_as_uint(power) | (word & 0x7fffff));
+}
+
+// ln(max(u, 1e-7)), for u in [0, 1). Positive floats order as their bits do, and bounding those
+// on both sides lets the compiler drop the logarithm's special cases.
+__simt_callee__ inline float LogOfUniform(uint32_t word) {
+  const uint32_t bits = __float_as_uint(WithMantissa(1.0f, word) - 1.0f);
+  return logf(__uint_as_float(min(max(bits, __float_as_uint(1e-7f)), __float_as_uint(1.0f))));
+}
+
+__simt_callee__ inline void Keep(Block block, __ubuf__ uint32_t* radii, __ubuf__ uint32_t* angles) {
+  radii[0] = block.w0;
+  angles[0] = block.w1;
+  radii[1] = block.w2;
+  angles[1] = block.w3;
+}
+
+// z[0, 8 * steps) from the counter (low, high), whose lowest word must not wrap within the blocks
+// that are used. Three short loops keep more steps in flight than one long one would.
+__simt_vf__ __launch_bounds__(512)
+    __attribute__((noinline)) inline void DrawNormals(__ubuf__ float* __restrict__ z,
+                                                      __ubuf__ uint32_t* __restrict__ radii,
+                                                      __ubuf__ uint32_t* __restrict__ angles,
+                                                      int32_t steps, uint64_t key, uint64_t low,
+                                                      uint64_t high) {
+  const int32_t thread = threadIdx.x, threads = blockDim.x;
+  for (int32_t i = thread; i < steps; i += threads) {
+    Block first{uint32_t(low) + i, uint32_t(low >> 32), uint32_t(high), uint32_t(high >> 32)};
+    Block second = first;
+    second.w0 += steps;
+    Philox(first, second, key);
+    Keep(first, radii + 2 * i, angles + 2 * i);
+    Keep(second, radii + 2 * (steps + i), angles + 2 * (steps + i));
+  }
+  asc_syncthreads();
+  for (int32_t i = thread; i < 4 * steps; i += threads) {
+    radii[i] = __float_as_uint(LogOfUniform(radii[i]));
+  }
+  for (int32_t i = thread; i < 4 * steps; i += threads) {
+    const float radius = sqrtf(-2.0f * __uint_as_float(radii[i]));
+    float sine, cosine;
+    sincospif(WithMantissa(2.0f, angles[i]), &sine, &cosine);  // 2 + 2u: one turn more than 2u.
+    z[2 * i] = radius * sine;
+    z[2 * i + 1] = radius * cosine;
+  }
+}
+
+// Its UB is that of `tile` floats.
+class NormalStream {
+ public:
+  // `tile` is a multiple of 16.
+  __aicore__ inline NormalStream(AscendC::TPipe& pipe, GM_ADDR key, GM_ADDR counter, int32_t tile,
+                                 int32_t threads)
+      : key_(Global<uint64_t>(key).GetValue(0)),
+        low_(Global<uint64_t>(counter).GetValue(0)),
+        high_(Global<uint64_t>(counter).GetValue(1)),
+        radii_(Scratch<uint32_t>(pipe, tile / 2)),
+        angles_(Scratch<uint32_t>(pipe, tile / 2)),
+        tile_(tile),
+        threads_(threads) {}
+
+  // Fills `z` from element `at`, a multiple of 4, towards `end`, and returns how many it drew.
+  // It follows all earlier vector work; the caller orders later work after it.
+  __aicore__ inline int32_t Draw(const LocalTensor<float>& z, int64_t at, int64_t end) const {
+    const uint64_t low = low_ + at / 4, high = high_ + (low < low_);
+    // Stopping where the lowest word wraps spares every thread a 128-bit addition.
+    const int64_t until_wrap = 4 * ((int64_t{1} << 32) - uint32_t(low));
+    const int32_t count = Lesser(Lesser<int64_t>(tile_, end - at), until_wrap);
+    AscendC::PipeBarrier<PIPE_V>();
+    asc_vf_call<DrawNormals>(
+        dim3(threads_), (__ubuf__ float*)z.GetPhyAddr(), (__ubuf__ uint32_t*)radii_.GetPhyAddr(),
+        (__ubuf__ uint32_t*)angles_.GetPhyAddr(), CeilDiv(count, 8), key_, low, high);
+    return count;
+  }
+
+ private:
+  uint64_t key_, low_, high_;
+  LocalTensor<uint32_t> radii_, angles_;
+  int32_t tile_, threads_;
+};
+
+}  // namespace ascops

@@ -1,0 +1,6 @@
+from ascops import Array
+from ascops_random._stream.reference import standard_normals
+
+
+def reference(shape: Array, key: Array, counter: Array, alg: Array) -> tuple[Array]:
+    return (standard_normals(shape, key, counter),)
