@@ -9,6 +9,11 @@ ASCOPS_INTERFACE = 1
 def ascops_commands() -> list[ascops.Command]:
     return [
         ascops.Command(
+            "verify",
+            "judge operators on generated cases, or on a table of cases",
+            "ascops_devkit.testing._command",
+        ),
+        ascops.Command(
             "gate",
             "check that the owners of every touched module agree",
             "ascops_devkit.ownership._gate_command",

@@ -62,7 +62,9 @@ def stat_rel_err(
         mere = float(left.sum()) / max(1, int(np.count_nonzero(counted)) - allowed)
         mare = float(left.max(initial=0.0))
         if mare >= _LARGEST_OVER_MEAN * threshold:
-            rule = f"largest relative error is {mare:.3g}, over {_LARGEST_OVER_MEAN * threshold:.3g}"
+            rule = (
+                f"largest relative error is {mare:.3g}, over {_LARGEST_OVER_MEAN * threshold:.3g}"
+            )
         elif mere >= threshold:
             rule = f"mean relative error is {mere:.3g}, over {threshold:.3g}"
         else:

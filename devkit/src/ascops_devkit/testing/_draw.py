@@ -50,7 +50,9 @@ class Draw:
 
     def choice(self, options: Sequence[T], weights: Sequence[float] | None = None) -> T:
         indices = range(len(options))
-        return options[self._tape.pick(0, len(options) - 1, lambda r: r.choices(indices, weights)[0])]
+        return options[
+            self._tape.pick(0, len(options) - 1, lambda r: r.choices(indices, weights)[0])
+        ]
 
     def chance(self, probability: float = 0.5) -> bool:
         return self.choice((False, True), (1 - probability, probability))

@@ -39,7 +39,9 @@ def draw_trial(operator: Operator, platform: Platform, tape: Tape) -> Trial:
     return trial
 
 
-def nth_trial(operator: Operator, platform: Platform, seed: int, index: int) -> tuple[Trial, Choices]:
+def nth_trial(
+    operator: Operator, platform: Platform, seed: int, index: int
+) -> tuple[Trial, Choices]:
     """The first trials are drawn again until they reach one variant each, so any run has all."""
     for attempt in range(_AIMING_DRAWS):
         tape = Tape(f"{operator.name} {seed} {index} {attempt}")
@@ -99,7 +101,16 @@ def shrink(
 
 def _lower(value: int) -> list[int]:
     """Steps of 64 and 8 keep a size's tail, which is often what fails."""
-    steps = (0, 1, value % 8, value % 64, value // 2, value - value // 128 * 64, value - 8, value - 1)
+    steps = (
+        0,
+        1,
+        value % 8,
+        value % 64,
+        value // 2,
+        value - value // 128 * 64,
+        value - 8,
+        value - 1,
+    )
     return sorted({step for step in steps if 0 <= step < value})
 
 

@@ -59,7 +59,9 @@ def _repeats(values: Array) -> bool:
 def _strides(shape: Shape, layout: str) -> tuple[list[int], int]:
     """The strides and the extent, in elements."""
     axes = list(range(len(shape)))
-    innermost_first = {"permuted": axes[-1:] + axes[:-1], "transposed": axes}.get(layout, axes[::-1])
+    innermost_first = {"permuted": axes[-1:] + axes[:-1], "transposed": axes}.get(
+        layout, axes[::-1]
+    )
     strides = [0] * len(shape)
     extent = 2 if layout == "stepped" else 1
     for axis in innermost_first:

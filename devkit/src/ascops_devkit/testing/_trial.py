@@ -75,7 +75,9 @@ class Trial:
                 sources[output.name] = str(output.may_be)
         given = dict(zip(plan.inputs, self.case.inputs, strict=False))
         placed = {
-            name: Placed(value, self.layouts.get(name, CONTIGUOUS), written=name in sources.values())
+            name: Placed(
+                value, self.layouts.get(name, CONTIGUOUS), written=name in sources.values()
+            )
             for name, value in given.items()
             if isinstance(value, np.ndarray)
         }
