@@ -32,6 +32,16 @@ def test_a_value_too_wide_for_its_field_is_refused(blend):
         blend.tiling(X, X, steps=(1, 2, 256))
 
 
+def test_operators_can_share_a_struct_in_a_header(tmp_path):
+    (tmp_path / "shared.h").write_text("struct Shared { int16_t n; };")
+    (tmp_path / "op").mkdir()
+    (tmp_path / "op/kernel.cpp").write_text(
+        '#include "kernel_operator.h"\n#include "../shared.h"\nvoid f(GM_ADDR x, Shared t) {}'
+    )
+    source = ascops.KernelSource(tmp_path / "op/tiling.py")
+    assert bytes(source.launch("f", [], {"n": -1}, cores=1, ub_bytes=0).tiling) == b"\xff\xff"
+
+
 def test_a_tiling_must_match_its_source(source):
     with pytest.raises(ascops.PluginError, match="differ in: extra, flag, steps, weight"):
         source.launch("blend", [], {"elements": 1, "extra": 2}, cores=1, ub_bytes=0)

@@ -27,7 +27,8 @@ class KernelSource:
     """The file `kernel.cpp` beside a module: `KernelSource(__file__)`.
 
     An entry takes `GM_ADDR`s, each named for one of the operator's tensors or `workspace`, and
-    then its tiling struct. That struct declares one number, or array of numbers, at a time.
+    then its tiling struct. That struct declares one number, or array of numbers, at a time. It
+    stands in the file, or in a header that the file includes by a relative path.
     """
 
     def __init__(self, beside: str | Path, name: str = "kernel.cpp") -> None:
@@ -44,7 +45,7 @@ class KernelSource:
         threads: int = 0,
     ) -> Launch:
         """A launch of `entry<types...>`, with a value for each field of its tiling struct."""
-        args, layout = _read_entry(self.path, entry, self.path.stat().st_mtime_ns)
+        args, layout = _find_entry(_with_headers(self.path), entry, self.path)
         names = [c_name(t) if isinstance(t, np.dtype) else str(t).lower() for t in types]
         kernel = f"{entry}<{', '.join(names)}>" if names else entry
         return Launch(self.path, kernel, args, layout.fill(tiling), cores, ub_bytes, threads)
@@ -86,8 +87,21 @@ class _Layout:
 
 
 @functools.lru_cache(maxsize=256)
-def _read_entry(path: Path, entry: str, _modified: int) -> tuple[tuple[str, ...], _Layout]:
+def _read(path: Path, _modified: int) -> tuple[str, list[Path]]:
+    """The code without its comments, and the headers that it includes by a relative path."""
     code = _COMMENT.sub(" ", path.read_text(encoding="utf-8-sig"))
+    headers = [path.parent / name for name in re.findall(r'#\s*include\s*"([^"]+)"', code)]
+    return code, [header for header in headers if header.is_file()]
+
+
+def _with_headers(path: Path) -> tuple[str, ...]:
+    code, headers = _read(path, path.stat().st_mtime_ns)
+    return code, *(_read(header, header.stat().st_mtime_ns)[0] for header in headers)
+
+
+@functools.lru_cache(maxsize=256)
+def _find_entry(texts: tuple[str, ...], entry: str, path: Path) -> tuple[tuple[str, ...], _Layout]:
+    code = "\n".join(texts)
     found = re.search(
         rf"\bvoid\s+{entry}\s*\(((?:\s*GM_ADDR\s+\w+\s*,)*)\s*(?:const\s+)?(\w+)\s*\w*\s*\)", code
     )
