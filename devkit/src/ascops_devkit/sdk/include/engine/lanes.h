@@ -62,6 +62,19 @@ inline void Store(T* to, V value) {
   simd::Write(to, Encode<T>(value));
 }
 
+// One store for two 16-bit vectors: a load can be fed from one pending store, but not from two.
+template <typename T, typename V>
+inline void StorePair(T* to, V first, V second) {
+  if constexpr (is_same_v<T, half>) {
+    simd::Write(to, simd::Join(Encode<T>(first), Encode<T>(second)));
+  } else if constexpr (is_same_v<T, bfloat16_t>) {
+    simd::Write(to, simd::NarrowBfloat16(first, second));
+  } else {
+    Store(to, first);
+    Store(to + kLanes, second);
+  }
+}
+
 // The first `count` lanes of `first` (all, if it has fewer), then those of `rest`.
 template <typename V>
 inline V Splice(V first, V rest, int32_t count) {

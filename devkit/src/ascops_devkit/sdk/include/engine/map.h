@@ -5,26 +5,30 @@
 
 namespace ascops::engine {
 
+// Out of line, which keeps a kernel's loop over whole tiles short.
+template <typename Op, typename T, typename... Source>
+__attribute__((noinline)) void MapTail(Op op, int32_t count, T* dst, Source... src) {
+  int32_t i = 0;
+  for (; i + kLanes <= count; i += kLanes) Store(dst + i, op(Load(src + i)...));
+  if (i < count) StoreFirst(dst + i, op(Load(src + i)...), count - i);
+}
+
 // dst[i] = op(src[i]...) for i < count. A source is a pointer or a Scalar.
 template <typename Op, typename T, typename... Source>
 inline void Map(Op op, int32_t count, T* dst, Source... src) {
   constexpr int64_t kStep = 4 * kLanes;
+  if (count <= 0) return;
   const int64_t whole = count & -kStep;
-  int64_t i = 0;
-  for (; i < whole; i += kStep) {
+  for (int64_t i = 0; i != whole; i += kStep) {
     // Loads come first: the compiler cannot move them past a store that might alias.
     const auto a = op(Load(src + i)...);
     const auto b = op(Load(src + i + kLanes)...);
     const auto c = op(Load(src + i + 2 * kLanes)...);
     const auto d = op(Load(src + i + 3 * kLanes)...);
-    Store(dst + i, a);
-    Store(dst + i + kLanes, b);
-    Store(dst + i + 2 * kLanes, c);
-    Store(dst + i + 3 * kLanes, d);
+    StorePair(dst + i, a, b);
+    StorePair(dst + i + 2 * kLanes, c, d);
   }
-  for (; __builtin_expect(i < count, 0); i += kLanes) {
-    StoreFirst(dst + i, op(Load(src + i)...), count - i);
-  }
+  if (__builtin_expect(whole != count, 0)) MapTail(op, count - whole, dst + whole, src + whole...);
 }
 
 // An operand of a repeat form. Both strides count 32-byte blocks, from start to start.

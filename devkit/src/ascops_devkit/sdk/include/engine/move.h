@@ -11,33 +11,46 @@ namespace ascops::engine {
 constexpr int64_t kPrefetchBytes = 2048;
 constexpr int64_t kLineBytes = 64;
 
-// Copies `bytes`, calling `ahead(offset)` once a cache line.
-template <typename Ahead>
-inline void MoveLines(uint8_t* to, const uint8_t* from, int64_t bytes, Ahead ahead) {
-  using simd::Floats;
-  constexpr int64_t kVector = sizeof(Floats), kStep = 2 * kLineBytes;
-  const auto move = [&](int64_t i) { simd::Write(to + i, simd::Read<Floats>(from + i)); };
-  if (__builtin_expect(bytes < kVector, 0)) {
-    __builtin_memcpy(to, from, bytes);
-    return;
-  }
-  int64_t i = 0;
-  for (; i + kStep <= bytes; i += kStep) {
-    ahead(i);
-    ahead(i + kLineBytes);
-#pragma GCC unroll 8
-    for (int64_t j = 0; j < kStep; j += kVector) move(i + j);
-  }
-  // The last vector steps back over bytes already copied.
-  for (; __builtin_expect(i < bytes, 0); i += kVector) {
-    ahead(i);
-    move(i + kVector <= bytes ? i : bytes - kVector);
-  }
-}
+constexpr int64_t kMoveStep = 2 * kLineBytes;
 
 inline const void* Ahead(const void* address, int64_t offset) {
   return reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(address) + offset +
                                        kPrefetchBytes);
+}
+
+// Out of line, which keeps a kernel's loop over whole tiles short.
+__attribute__((noinline)) inline void MoveTail(uint8_t* to, const uint8_t* from, int64_t bytes) {
+  using simd::Floats;
+  constexpr int64_t kVector = sizeof(Floats);
+  if (bytes < kVector) {
+    __builtin_memcpy(to, from, bytes);
+    return;
+  }
+#pragma GCC unroll 8
+  for (int64_t i = 0; i < kMoveStep - kVector; i += kVector) {
+    if (i + kVector < bytes) simd::Write(to + i, simd::Read<Floats>(from + i));
+  }
+  // The last vector steps back over bytes already copied.
+  simd::Write(to + bytes - kVector, simd::Read<Floats>(from + bytes - kVector));
+}
+
+// Copies `bytes`, calling `ahead(offset)` once a cache line.
+template <typename Ahead>
+inline void MoveLines(uint8_t* to, const uint8_t* from, int64_t bytes, Ahead ahead) {
+  const int64_t whole = bytes & -kMoveStep;
+  for (int64_t i = 0; i != whole; i += kMoveStep) {
+    ahead(i);
+    ahead(i + kLineBytes);
+#pragma GCC unroll 8
+    for (int64_t j = 0; j < kMoveStep; j += sizeof(simd::Floats)) {
+      simd::Write(to + i + j, simd::Read<simd::Floats>(from + i + j));
+    }
+  }
+  if (__builtin_expect(whole != bytes, 0)) {
+    ahead(whole);
+    ahead(bytes - 1);
+    MoveTail(to + whole, from + whole, bytes - whole);
+  }
 }
 
 inline void MoveWithin(uint8_t* ub, const uint8_t* from, int64_t bytes) {
@@ -48,21 +61,35 @@ inline void MoveIn(uint8_t* ub, const uint8_t* global, int64_t bytes) {
   MoveLines(ub, global, bytes, [&](int64_t i) { __builtin_prefetch(Ahead(global, i), 0); });
 }
 
-template <typename V>
+template <typename V, int64_t kStep>
 inline void StreamVectors(uint8_t* global, const uint8_t* ub, int64_t bytes) {
-#pragma GCC unroll 4
-  for (int64_t i = 0; i < bytes; i += sizeof(V)) simd::Stream(global + i, simd::Read<V>(ub + i));
+  for (int64_t i = 0; i != bytes; i += kStep) {
+#pragma GCC unroll 8
+    for (int64_t j = 0; j < kStep; j += sizeof(V)) {
+      simd::Stream(global + i + j, simd::Read<V>(ub + i + j));
+    }
+  }
+}
+
+// For a destination that is not whole, aligned vectors. malloc, and so NumPy, aligns to 16 bytes.
+__attribute__((noinline)) inline void StreamUnaligned(uint8_t* global, const uint8_t* ub,
+                                                      int64_t bytes) {
+  if ((reinterpret_cast<uintptr_t>(global) | bytes) % 16 == 0) {
+    StreamVectors<simd::Vec<float, 4>, 16>(global, ub, bytes);
+  } else {
+    MoveLines(global, ub, bytes, [&](int64_t i) { __builtin_prefetch(Ahead(global, i), 1); });
+  }
 }
 
 // With `stream`, the bytes go past the caches, which saves reading each line before it is written.
 inline void MoveOut(uint8_t* global, const uint8_t* ub, int64_t bytes, bool stream) {
-  const uintptr_t edges = reinterpret_cast<uintptr_t>(global) | bytes;
-  if (stream && edges % sizeof(simd::Floats) == 0) {
-    StreamVectors<simd::Floats>(global, ub, bytes);
-  } else if (stream && edges % 16 == 0) {  // What malloc, and so NumPy, aligns to.
-    StreamVectors<simd::Vec<float, 4>>(global, ub, bytes);
-  } else {
+  if (!stream) {
     MoveLines(global, ub, bytes, [&](int64_t i) { __builtin_prefetch(Ahead(global, i), 1); });
+  } else if (reinterpret_cast<uintptr_t>(global) % sizeof(simd::Floats) == 0 &&
+             bytes % kMoveStep == 0) {
+    StreamVectors<simd::Floats, kMoveStep>(global, ub, bytes);
+  } else {
+    StreamUnaligned(global, ub, bytes);
   }
 }
 

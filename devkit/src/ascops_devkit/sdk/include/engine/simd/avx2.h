@@ -39,4 +39,25 @@ inline Vec<uint16_t, 8> NarrowHalf(Vec<float, 8> value) {
   return BitCast<Vec<uint16_t, 8>>(_mm256_cvtps_ph(value, _MM_FROUND_TO_NEAREST_INT));
 }
 
+inline __m256i Join(Vec<uint16_t, 8> first, Vec<uint16_t, 8> second) {
+  return _mm256_set_m128i(BitCast<__m128i>(second), BitCast<__m128i>(first));
+}
+
+// Splits the floats into their high and low halves, and rounds sixteen lanes at a time.
+inline __m256i NarrowBfloat16(Vec<float, 8> first, Vec<float, 8> second) {
+  using Shorts = Vec<uint16_t, 16>;
+  if (__builtin_expect(_mm256_movemask_ps(_mm256_cmp_ps(first, second, _CMP_UNORD_Q)), 0)) {
+    return Join(NarrowBits(FloatToBfloat16Bits(first)), NarrowBits(FloatToBfloat16Bits(second)));
+  }
+  const __m256i split = _mm256_broadcastsi128_si256(
+      _mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15));
+  const __m256i a = _mm256_shuffle_epi8(BitCast<__m256i>(first), split);
+  const __m256i b = _mm256_shuffle_epi8(BitCast<__m256i>(second), split);
+  const Shorts high = BitCast<Shorts>(_mm256_unpackhi_epi64(a, b));
+  // The average is (low + 0x7fff + odd) / 2, so its top bit is the carry into the high half.
+  const __m256i sum =
+      _mm256_avg_epu16(_mm256_unpacklo_epi64(a, b), BitCast<__m256i>((high & 1) | 0x7ffe));
+  return _mm256_permute4x64_epi64(BitCast<__m256i>(high + (BitCast<Shorts>(sum) >> 15)), 0xd8);
+}
+
 }  // namespace ascops::simd

@@ -135,4 +135,17 @@ inline auto NarrowHalf(F value) {
   return NarrowBits(FloatToHalfBits(value));
 }
 
+template <typename H>
+inline auto Join(H first, H second) {
+  struct Pair {
+    H first, second;
+  };
+  return Pair{first, second};
+}
+
+template <typename F>
+inline auto NarrowBfloat16(F first, F second) {
+  return Join(NarrowBits(FloatToBfloat16Bits(first)), NarrowBits(FloatToBfloat16Bits(second)));
+}
+
 }  // namespace ascops::simd
