@@ -1,0 +1,27 @@
+import math
+
+from ascops import Array
+from ascops_devkit.testing import Allowance, Case, Draw, NormalSamples
+from ascops_random._stream.cases import draw_state
+from ascops_random._stream.reference import standard_normals
+
+
+def draw(d: Draw) -> Case:
+    shape, key, counter = draw_state(d)
+    full = tuple(shape.tolist())
+
+    def operand(scale: float) -> Array:
+        # Only the number of elements has to agree with y.
+        own = d.choice(((1,), (), (1, 1), full, (math.prod(full),)), weights=(2, 1, 1, 3, 1))
+        return d.floats(own, "float32", -scale, scale)
+
+    mean, stdev = operand(d.choice((2.0, 100.0))), operand(d.choice((2.0, 1e-3, 1e3)))
+    return Case(shape, key, counter, mean, stdev, dtype=d.dtype())
+
+
+def allowances(
+    shape: Array, key: Array, counter: Array, mean: Array, stdev: Array, *, expected: tuple[Array]
+) -> dict[str, Allowance]:
+    z = standard_normals(shape, key, counter)
+    std = stdev.reshape(z.shape if stdev.size == z.size else ())
+    return {"y": NormalSamples(std, rounded=(z * std, z * std, *expected))}

@@ -1,0 +1,16 @@
+// `philox KEY W0 W1 W2 W3` prints the block that the kernels' generator makes of that counter.
+#include "_stream/philox.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include <initializer_list>
+
+int main(int, char** arguments) {
+  const auto word = [&](int i) { return uint32_t(strtoull(arguments[i], nullptr, 10)); };
+  ascops::Block first{word(2), word(3), word(4), word(5)}, second = first;
+  ascops::Philox(first, second, strtoull(arguments[1], nullptr, 10));
+  for (const ascops::Block block : {first, second}) {
+    printf("%08x %08x %08x %08x\n", block.w0, block.w1, block.w2, block.w3);
+  }
+}
