@@ -14,6 +14,11 @@ def ascops_commands() -> list[ascops.Command]:
             "ascops_devkit.testing._command",
         ),
         ascops.Command(
+            "bench",
+            "time operators beside a copy of the same bytes and every installed peer",
+            "ascops_devkit.bench._command",
+        ),
+        ascops.Command(
             "gate",
             "check that the owners of every touched module agree",
             "ascops_devkit.ownership._gate_command",

@@ -1,0 +1,15 @@
+"""What an operator's `benchmarks.py` is written with. No peer is imported until it is timed."""
+
+from ascops_devkit.bench._benchmark import Benchmark, Peer, normal
+from ascops_devkit.bench._onnx import onnx_runtime
+from ascops_devkit.bench._torch import torch_compile, torch_eager, torch_peer
+
+__all__ = [
+    "Benchmark",
+    "Peer",
+    "normal",
+    "onnx_runtime",
+    "torch_compile",
+    "torch_eager",
+    "torch_peer",
+]

@@ -1,0 +1,86 @@
+"""A benchmark, and the peers that it is timed beside."""
+
+import contextlib
+import functools
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+import ascops
+from ascops import Array, Shape
+
+REUSED, FRESH = "reused", "fresh"
+
+Run = Callable[[], Any]
+Runs = Mapping[str, Callable[[], Run]]
+"""For "reused" or "fresh" outputs, what makes the function to time."""
+
+
+@dataclass(frozen=True)
+class Peer:
+    """Another implementation of a benchmark's work."""
+
+    name: str
+    prepare: Callable[..., Run | Runs]
+    """Untimed. It takes the inputs and gives the function to time, which returns an array or a
+    tuple, in the order of our outputs."""
+    _: KW_ONLY
+    needs: Sequence[str] = ()
+    """The modules that must be installed."""
+    inputs: Sequence[Any] | None = None
+    """The same data, for a peer that takes it in another order or layout."""
+    result: Callable[..., Any] | None = None
+    """Untimed. It takes the peer's outputs, as arrays, and gives them in our layout."""
+    context: Callable[[], contextlib.AbstractContextManager[Any]] = contextlib.nullcontext
+    """Entered, untimed, around the peer's calls."""
+    to_array: Callable[[Any], Array] = np.asarray
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    """One piece of work, done by us and by each peer."""
+
+    inputs: Sequence[Any]
+    ours: Callable[..., Any]
+    """It takes the inputs. If it has a parameter `out`, it is also timed writing to the outputs
+    that it returned before."""
+    peers: Sequence[Peer] = ()
+    _: KW_ONLY
+    state: Sequence[Array] = ()
+    """The inputs that are updated in place. Each contender gets its own copy."""
+    bytes_moved: int | None = None
+    """Read plus written, for the copy; by default, the size of the inputs and outputs."""
+    agree: Callable[[Array, Array], bool] | None = None
+    """Whether our output and a peer's agree, where they need not be close: random samples."""
+
+
+class UnsupportedError(Exception):
+    """The peer has no kernel for this case."""
+
+
+def normal(shape: Shape | int, dtype: DTypeLike = "float32", *, seed: int = 0) -> Array:
+    """Standard normal data."""
+    return np.random.default_rng(seed).standard_normal(shape, np.float32).astype(dtype, copy=False)
+
+
+def runs_of(function: Callable[..., Any], *arguments: Any) -> Runs:
+    fresh = functools.partial(function, *arguments)
+    runs: dict[str, Callable[[], Run]] = {FRESH: lambda: fresh}
+    if "out" in inspect.signature(function).parameters:
+        runs[REUSED] = lambda: functools.partial(fresh, out=fresh())
+    return runs
+
+
+def as_tuple(outputs: Any) -> tuple[Any, ...]:
+    return tuple(outputs) if isinstance(outputs, tuple | list) else (outputs,)
+
+
+def threads() -> int:
+    """Ours, and so every peer's."""
+    with ascops.using() as target:
+        assert isinstance(target.backend, ascops.CpuBackend)
+        return target.backend.threads

@@ -1,0 +1,135 @@
+"""`ascops bench`."""
+
+import argparse
+import json
+import platform
+import statistics
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from tqdm import tqdm
+
+import ascops
+from ascops import ArgumentError, Operator
+from ascops_devkit.bench._benchmark import FRESH, REUSED, Benchmark
+from ascops_devkit.bench._race import race
+from ascops_devkit.bench._result import COPY, Result
+
+_MOST_SECONDS = 60
+_Case = tuple[Operator, str, Callable[[], Benchmark]]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("operators", nargs="*", metavar="OPERATOR", help="default: all")
+    parser.add_argument(
+        "-k",
+        "--case",
+        action="append",
+        metavar="WORDS",
+        help="only the cases whose names have all these words; may be repeated",
+    )
+    parser.add_argument("--sweep", action="store_true", help="add the sweep's shapes and dtypes")
+    parser.add_argument("--list", action="store_true", help="name the cases and time nothing")
+    parser.add_argument(
+        "--peers",
+        metavar="NAME,...",
+        help="such as copy,torch,torch.compile,onnxruntime; or none (default: all)",
+    )
+    parser.add_argument("--outputs", choices=(REUSED, FRESH), help="default: both")
+    parser.add_argument(
+        "--seconds", type=float, default=0.25, help="spent on each figure (default: 0.25)"
+    )
+    parser.add_argument("--threads", type=int, help="for every contender (default: ours)")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    if not 0 < args.seconds <= _MOST_SECONDS:
+        raise ArgumentError(
+            f"--seconds must be above 0 and at most {_MOST_SECONDS}: it is {args.seconds}"
+        )
+    cases = _cases(args)
+    if args.list:
+        names = [{"operator": operator.name, "case": name} for operator, name, _ in cases]
+        lines = (" ".join(each.values()) for each in names)
+        print(json.dumps(names, indent=2) if args.json else "\n".join(lines))
+        return 0
+
+    backend = ascops.CpuBackend(threads=args.threads)
+    isa = ", ".join(dict.fromkeys(backend.isa_of(operator) for operator, _, _ in cases))
+    machine = {"machine": platform.machine(), "isa": isa, "threads": backend.threads}
+    if not args.json:
+        print("{machine} ({isa}), threads: {threads}; median times".format(**machine))
+    with ascops.using(backend):
+        results = _race_all(cases, args)
+    means = _geometric_means(results)
+    if args.json:
+        measured = {"geometric_mean": means, "cases": [result.json() for result in results]}
+        print(json.dumps(machine | {"versions": _versions()} | measured, indent=2))
+    elif means and len(results) > 1:
+        each = ", ".join(f"{mean:.2f} x with {kind} outputs" for kind, mean in means.items())
+        print(f"\nOur speed over each case's fastest peer, as a geometric mean: {each}")
+    return 1 if any(result.problems for result in results) else 0
+
+
+def _cases(args: argparse.Namespace) -> list[_Case]:
+    cases: list[_Case] = []
+    for operator in [ascops.get(name) for name in args.operators] or ascops.operators():
+        try:
+            module = operator.companion("benchmarks")
+        except ascops.PluginError as error:
+            if args.operators:
+                raise
+            print(f"skipped: {error}", file=sys.stderr)
+            continue
+        named = {**module.CASES, **(getattr(module, "SWEEP", {}) if args.sweep else {})}
+        cases += [(operator, name, make) for name, make in named.items()]
+    if not cases:
+        raise ArgumentError("no installed operator has benchmarks; see `ascops list`")
+    filters = [set(words.lower().split()) for words in args.case or [""]]
+    chosen = [case for case in cases if any(f <= set(case[1].lower().split()) for f in filters)]
+    if not chosen:
+        raise ArgumentError(
+            f"--case must be whole words of a case's name, which --list shows: it is {args.case}"
+        )
+    return chosen
+
+
+def _race_all(cases: Sequence[_Case], args: argparse.Namespace) -> list[Result]:
+    asked = {name.strip().lower() for name in (args.peers or "").split(",")} - {""}
+    known = {COPY, "none"}
+    results = []
+    for operator, name, make in tqdm(cases, unit="case", leave=False, disable=None):
+        benchmark = make()
+        known |= {peer.name.lower() for peer in benchmark.peers}
+        result = race(
+            operator.name,
+            name,
+            benchmark,
+            seconds=args.seconds,
+            outputs=[args.outputs] if args.outputs else [REUSED, FRESH],
+            wanted=lambda peer: not asked or peer.lower() in asked,
+        )
+        results.append(result)
+        if not args.json:
+            tqdm.write(f"\n{result}")
+            sys.stdout.flush()
+    if unknown := asked - known:
+        raise ArgumentError(
+            f"--peers must be among {', '.join(sorted(known))}: it has {', '.join(sorted(unknown))}"
+        )
+    return results
+
+
+def _geometric_means(results: Sequence[Result]) -> dict[str, float]:
+    means = {}
+    for kind in (REUSED, FRESH):
+        if ratios := [ratio for result in results if (ratio := result.over_fastest_peer(kind))]:
+            means[kind] = statistics.geometric_mean(ratios)
+    return means
+
+
+def _versions() -> dict[str, Any]:
+    loaded = [name for name in ("numpy", "torch", "onnxruntime") if name in sys.modules]
+    return {"ascops": ascops.__version__} | {name: sys.modules[name].__version__ for name in loaded}

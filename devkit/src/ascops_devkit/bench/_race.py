@@ -1,0 +1,151 @@
+"""Runs one benchmark: prepares the contenders, checks that they agree, and times them."""
+
+import functools
+import importlib
+import importlib.util
+import sys
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ascops import FLOATS, Array
+from ascops_devkit.bench._benchmark import (
+    FRESH,
+    REUSED,
+    Benchmark,
+    Peer,
+    Run,
+    Runs,
+    UnsupportedError,
+    as_tuple,
+    runs_of,
+    threads,
+)
+from ascops_devkit.bench._copy import KINDS, Copy
+from ascops_devkit.bench._result import COPY, OURS, Result, Timing
+from ascops_devkit.bench._timing import Entry, medians
+
+# Peers round their intermediate values in other places, so this only tells the same work from
+# other work. Accuracy is the matter of `ascops verify`.
+_CLOSE = dict(zip(FLOATS, (2.0**-10, 2.0**-7, 2.0**-4), strict=True))
+_COPY = Copy()
+
+
+def race(
+    operator: str,
+    case: str,
+    benchmark: Benchmark,
+    *,
+    seconds: float,
+    outputs: Collection[str] = (REUSED, FRESH),
+    wanted: Callable[[str], bool] = bool,
+) -> Result:
+    result = Result(operator, case)
+    peers = [peer for peer in benchmark.peers if wanted(peer.name) and _load(peer, result)]
+    if "torch._dynamo" in sys.modules:  # After a few shapes of one function, it stops compiling.
+        sys.modules["torch"].compiler.reset()
+
+    ours = Peer(OURS, functools.partial(runs_of, benchmark.ours))
+    entries = list(_entries(benchmark, ours, outputs))
+    if not entries:
+        return result
+    expected = [np.array(array) for array in _call(ours, entries[0])]
+    for peer in peers:
+        try:
+            theirs = list(_entries(benchmark, peer, [entry.outputs for entry in entries]))
+            problems = [_disagreement(benchmark, expected, _call(peer, each)) for each in theirs]
+        except UnsupportedError as error:
+            result.missing[peer.name] = str(error)
+        except Exception as error:  # One broken peer must not cost the whole run.
+            result.problems[peer.name] = f"{type(error).__name__}: {error}".partition("\n")[0]
+        else:
+            if problem := next(filter(None, problems), None):
+                result.problems[peer.name] = problem
+            else:
+                entries += theirs
+
+    arrays = [each for each in (*benchmark.inputs, *expected) if isinstance(each, np.ndarray)]
+    result.bytes_moved = benchmark.bytes_moved or sum(array.nbytes for array in arrays)
+    if wanted(COPY):
+        entries += _copies(result.bytes_moved // 2, {entry.outputs for entry in entries})
+    result.timings = _fastest(medians(entries, seconds))
+    return result
+
+
+def _load(peer: Peer, result: Result) -> bool:
+    """Before our first call, so that we share PyTorch's threads as we would in a user's program."""
+    if absent := [name for name in peer.needs if importlib.util.find_spec(name) is None]:
+        result.missing[peer.name] = f"not installed: {', '.join(absent)}"
+        return False
+    for name in peer.needs:
+        importlib.import_module(name)
+    return True
+
+
+def _entries(benchmark: Benchmark, peer: Peer, outputs: Collection[str]) -> Iterator[Entry]:
+    inputs = [
+        value.copy(order="K") if _is_state(benchmark, value) else value
+        for value in (benchmark.inputs if peer.inputs is None else peer.inputs)
+    ]
+    with peer.context():
+        runs = _as_runs(peer.prepare(*inputs))
+        if benchmark.state:  # The plain call already writes where it wrote before.
+            runs = {REUSED: runs[FRESH]}
+        made = {kind: runs[kind]() for kind in (REUSED, FRESH) if kind in outputs and kind in runs}
+    for kind, run in made.items():
+        yield Entry(peer.name, kind, run, peer.context)
+
+
+def _as_runs(prepared: Run | Runs) -> Runs:
+    return prepared if isinstance(prepared, Mapping) else {FRESH: lambda: prepared}
+
+
+def _is_state(benchmark: Benchmark, value: Any) -> bool:
+    return isinstance(value, np.ndarray) and any(
+        np.may_share_memory(value, array) for array in benchmark.state
+    )
+
+
+def _call(peer: Peer, entry: Entry) -> tuple[Array, ...]:
+    with peer.context():
+        arrays = tuple(peer.to_array(each) for each in as_tuple(entry.run()) if each is not None)
+    return as_tuple(peer.result(*arrays)) if peer.result else arrays
+
+
+def _disagreement(benchmark: Benchmark, ours: Sequence[Array], theirs: Sequence[Array]) -> str:
+    """A peer may lack our last outputs, or have more."""
+    if not (ours and theirs):
+        return "there is no output to compare"
+    for index, (a, b) in enumerate(zip(ours, theirs, strict=False)):
+        if a.shape != b.shape:
+            return f"its output {index} has shape {b.shape}, and ours has {a.shape}"
+        if not (benchmark.agree or _close)(a, b):
+            return f"its output {index} disagrees with ours"
+    return ""
+
+
+def _close(ours: Array, theirs: Array) -> bool:
+    tolerance = _CLOSE.get(ours.dtype, _CLOSE[FLOATS[0]])
+    a, b = ours.astype(np.float32, copy=False), theirs.astype(np.float32, copy=False)
+    typical = float(np.abs(b[np.isfinite(b) & (b != 0)]).sum()) / max(1, int(np.count_nonzero(b)))
+    return bool(np.allclose(a, b, rtol=tolerance, atol=tolerance * typical, equal_nan=True))
+
+
+def _copies(size: int, outputs: Collection[str]) -> Iterator[Entry]:
+    source = np.ones(size, np.uint8)  # Written, so that its pages are real.
+    target = _COPY(source, kind=KINDS[0], threads=threads())
+    for method in KINDS:
+        fresh = functools.partial(_COPY, source, kind=method, threads=threads())
+        for kind, run in ((REUSED, functools.partial(fresh, out=target)), (FRESH, fresh)):
+            if kind in outputs:
+                yield Entry(COPY, kind, run, method=method)
+
+
+def _fastest(times: Mapping[Entry, float]) -> list[Timing]:
+    best: dict[tuple[str, str], Timing] = {}
+    for entry, seconds in times.items():
+        key = (entry.contender, entry.outputs)
+        if key not in best or seconds < best[key].seconds:
+            best[key] = Timing(entry.contender, entry.outputs, seconds, entry.method)
+    return list(best.values())
