@@ -1,0 +1,70 @@
+"""Each documented way to install gives a product that works once its sources are gone."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+SMALLEST = ["core", "devkit", "ops/norm"]
+RMS_NORM = """
+import numpy as np
+from ascops_norm import rms_norm
+y = rms_norm(np.float32([[3, 3, -3, 3]]), np.float32([1, 2, 3, 4]), epsilon=0.0)
+np.testing.assert_allclose(y, [[1, 2, -3, 4]], rtol=1e-6)
+"""
+
+
+def assert_runs_rms_norm(environment):
+    environment.run("python", "-c", RMS_NORM)
+    assert "RmsNorm" in environment.run("ascops", "run", "RmsNorm")
+
+
+def test_the_root_of_a_checkout(checkout, environment):
+    top = checkout(*SMALLEST)
+    environment.install(".", cwd=top)
+    shutil.rmtree(top)
+    assert environment.ours() == {"ascops", "ascops_core", "ascops_devkit", "ascops_norm"}
+    assert_runs_rms_norm(environment)
+    environment.run("pip", "check")
+    (metadata,) = environment.folder.glob("lib/*/*/ascops-*.dist-info/METADATA")
+    assert "Requires-Dist: ascops-norm==" in metadata.read_text(encoding="utf-8")
+
+
+def test_the_core_and_one_category(checkout, environment):
+    top = checkout(*SMALLEST)
+    environment.install("./core", "./ops/norm", cwd=top)
+    shutil.rmtree(top)
+    assert environment.ours() == {"ascops_core", "ascops_norm"}
+    assert_runs_rms_norm(environment)
+
+
+def test_a_git_url_and_again_from_pips_cache(checkout, environment):
+    top = checkout("core", "devkit")
+    commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=top, text=True).strip()
+    # pip looks in its cache only for a requirement that has a name and a commit.
+    url = f"ascops @ git+{top.as_uri().replace('file://', 'file://localhost')}@{commit}"
+    environment.install(url)
+    environment.run("pip", "uninstall", "--yes", *environment.ours())
+    assert "Using cached ascops-" in environment.install(url)
+    assert environment.ours() == {"ascops", "ascops_core", "ascops_devkit"}
+    assert "--review" in environment.run("ascops", "gate", "--help")
+
+
+def test_a_folder_of_wheels(built_wheels, build, environment, tmp_path):
+    folder = tmp_path / "wheels"
+    build("--wheel", ROOT, folder)
+    for wheel in built_wheels:
+        shutil.copy(wheel, folder)
+    environment.install("--no-index", "--find-links", folder, "ascops")
+    assert environment.ours() == {"ascops", *(wheel.name.split("-")[0] for wheel in built_wheels)}
+    assert_runs_rms_norm(environment)
+
+
+def test_a_folder_of_sdists(checkout, build, environment, tmp_path):
+    top, folder = checkout(*SMALLEST), tmp_path / "sdists"
+    for package in [".", *SMALLEST]:
+        build("--sdist", top / package, folder)
+    shutil.rmtree(top)
+    environment.install("--no-index", "--find-links", folder, "ascops")
+    assert environment.ours() == {"ascops", "ascops_core", "ascops_devkit", "ascops_norm"}
+    assert_runs_rms_norm(environment)
