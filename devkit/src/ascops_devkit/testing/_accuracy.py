@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ascops import FLOATS, Array, DTypeError
 from ascops_devkit.testing._allowances import Allowance
+from ascops_devkit.testing._floats import finfo
 
 # For each dtype: the limit of the mean relative error, and the floor under its denominator.
 _STANDARD = dict(
@@ -87,7 +87,7 @@ def exactly(actual: Array, expected: Array) -> Comparison:
 
 def _overflowed(expected: Array, dtype: np.dtype[Any]) -> Array:
     """In float64, with infinity for the values that round to it in `dtype`."""
-    info = ml_dtypes.finfo(dtype)
+    info = finfo(dtype)
     halfway = (float(info.max) + 2.0**info.maxexp) / 2
     wanted = expected.astype(np.float64)
     return np.where(np.abs(wanted) >= halfway, np.copysign(np.inf, wanted), wanted)

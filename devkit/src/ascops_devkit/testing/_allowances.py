@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ascops import Array
+from ascops_devkit.testing._floats import finfo
 
 _FLOAT32_ROUNDING = 2.0**-24
 _FEW = 8
@@ -41,7 +41,7 @@ class NormalSamples:
     def _bound(self, expected: Array, dtype: np.dtype[Any]) -> Array:
         bound = _SAMPLE_ERROR * _magnitude(self.std)
         if dtype.itemsize == 2:
-            info = ml_dtypes.finfo(dtype)
+            info = finfo(dtype)
             for value in self.rounded:
                 bound = bound + float(info.eps) * np.maximum(_magnitude(value), float(info.tiny))
         return bound

@@ -6,7 +6,7 @@ import time
 import numpy as np
 
 import ascops
-from ascops import Operator, Platform
+from ascops import Operator, Plan, Platform
 from ascops_devkit.testing._case import Case
 from ascops_devkit.testing._draw import Draw
 from ascops_devkit.testing._layouts import CONTIGUOUS, LAYOUTS
@@ -27,14 +27,15 @@ def draw_trial(operator: Operator, platform: Platform, tape: Tape) -> Trial:
     if not isinstance(case, Case):
         raise ascops.PluginError(f"{operator.name}'s draw must return a Case: it gave {type(case)}")
     strided = draw.chance(0.4)
+    inputs = [each.name for each in operator.inputs]
     layouts = {}
-    for name in dict.fromkeys(each.name for each in (*operator.inputs, *operator.outputs)):
+    for name in dict.fromkeys(inputs + [each.name for each in operator.outputs]):
         layout = draw.choice(LAYOUTS)
         layouts[name] = layout if strided else CONTIGUOUS
-    if draw.chance(0.1):
-        layouts = {each.name: layouts[each.name] for each in operator.inputs}
+    if draw.chance(0.1):  # The call makes its own outputs.
+        layouts = {name: layouts[name] for name in inputs}
     trial = Trial(operator, case, draw.platform, layouts, over_input=draw.chance(0.1))
-    if _variant(trial) is None:  # An operator need not fit a platform that nobody builds.
+    if isinstance(_planned(trial), ascops.TilingError):  # It need not fit a shrunken platform.
         return dataclasses.replace(trial, platform=platform)
     return trial
 
@@ -63,13 +64,12 @@ def unreached_variants(operator: Operator) -> list[str]:
 
 def supports(operator: Operator, platform: Platform) -> bool:
     """Only a lack of SIMT excuses an operator from a platform. Any other refusal is a failure."""
-    for index in range(0 if platform.max_threads else 8):
-        try:
-            draw_trial(operator, platform, Tape(str(index))).plan()
-        except ascops.AscopsError as error:
-            if isinstance(error, ascops.TilingError) and "needs SIMT" in str(error):
-                return False
-    return True
+    trials = (draw_trial(operator, platform, Tape(str(index))) for index in range(8))
+    return platform.max_threads > 0 or not any(lacks_simt(_planned(trial)) for trial in trials)
+
+
+def lacks_simt(error: object) -> bool:
+    return isinstance(error, ascops.TilingError) and "needs SIMT" in str(error)
 
 
 def shrink(
@@ -119,7 +119,12 @@ def _kinds(outcome: Outcome) -> set[str]:
 
 
 def _variant(trial: Trial) -> str | None:
+    plan = _planned(trial)
+    return plan.variant if isinstance(plan, Plan) else None
+
+
+def _planned(trial: Trial) -> Plan | Exception:
     try:
-        return trial.plan().variant
-    except ascops.AscopsError:
-        return None
+        return trial.plan()
+    except Exception as error:  # Running the trial reports it.
+        return error

@@ -1,5 +1,6 @@
 """Runs one case and judges what it wrote."""
 
+import contextlib
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -22,6 +23,7 @@ class Outcome:
     elements: int = 0
     faults: tuple[str, ...] = ()
     """What went wrong, apart from the outputs' values."""
+    error: Exception | None = None
 
     @property
     def problems(self) -> list[str]:
@@ -55,9 +57,9 @@ class Trial:
             description += tuple(f"plan: {plan}".splitlines())
             with ascops.using(platform=self.platform):
                 outputs = self.operator(*inputs, out=out, **self.case.attrs)
-        except ascops.AscopsError as error:
+        except Exception as error:  # A slip in a tiling rule deserves a small case too.
             description = description or self._describe(list(self.case.inputs), ())
-            return Outcome(description, faults=(f"{type(error).__name__}: {error}",))
+            return Outcome(description, faults=(f"{type(error).__name__}: {error}",), error=error)
         actual = tuple(np.array(output) for output in outputs)
         faults = tuple(
             f"{name}: the call changed {'memory around it' if each.array.flags.writeable else 'it'}"
@@ -120,7 +122,9 @@ def _judge(
         None if tensor is None else np.asarray(value, tensor.dtype)
         for value, tensor in zip(given, plan.inputs.values(), strict=True)
     ]
-    module = operator.companion("cases")
+    module: object = None
+    with contextlib.suppress(ascops.PluginError):  # Without one, the plain standard applies.
+        module = operator.companion("cases")
     if hasattr(module, "expected"):
         expected = _ask(module.expected, arrays, {**plan.attrs, "actual": actual})
     else:

@@ -11,5 +11,5 @@ def draw(d: Draw) -> Case:
     x = d.floats((rows, cols), dtype, -scale, scale)
     if d.chance(0.1):
         x[-1:] = 0
-    gamma = d.floats(row, d.choice((dtype, "float32")))
+    gamma = d.floats(row, "float32" if d.chance() else dtype)
     return Case(x.reshape(leading + row), gamma, epsilon=d.choice((1e-6, 1e-5, 0.0, 0.5)))

@@ -1,0 +1,119 @@
+"""Runs a case table on the current back end."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+import ascops
+from ascops import Operator
+from ascops_devkit.testing._generate import lacks_simt
+from ascops_devkit.testing._layouts import CONTIGUOUS
+from ascops_devkit.testing._report import Failure, Report
+from ascops_devkit.testing._table_case import case_of, output_mismatches
+from ascops_devkit.testing._table_file import Row, SkipRow
+from ascops_devkit.testing._trial import Outcome, Trial
+from ascops_devkit.testing._verify import command, current_platform, new_report
+
+_REFUSALS = (ascops.ArgumentError, ascops.DTypeError, ascops.ShapeError)
+_ENABLED = dict.fromkeys(("", "1", "1.0", "true", "yes"), True)
+_ENABLED |= dict.fromkeys(("0", "0.0", "false", "no"), False)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    row: int
+    name: str
+    status: str
+    reason: str | None = None
+
+
+@dataclass
+class TableReport:
+    verdicts: list[Verdict] = field(default_factory=list)
+    reports: dict[str, Report] = field(default_factory=dict)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        counted = Counter(verdict.status for verdict in self.verdicts)
+        return {status: counted[status] for status in ("passed", "failed", "skipped")}
+
+    @property
+    def passed(self) -> bool:
+        return self.counts["passed"] > 0 and not self.counts["failed"]
+
+    def json(self) -> dict[str, Any]:
+        return {
+            "passed": self.passed,
+            "counts": self.counts,
+            "operators": [report._json() for report in self.reports.values()],
+            "rows": [asdict(verdict) for verdict in self.verdicts],
+        }
+
+    def __str__(self) -> str:
+        skipped = [
+            f"skipped {_label(verdict.row, verdict.name)}: {verdict.reason}"
+            for verdict in self.verdicts
+            if verdict.status == "skipped"
+        ]
+        total = ", ".join(f"{count:,} {status}" for status, count in self.counts.items())
+        return "\n".join([*map(str, self.reports.values()), *skipped, f"rows: {total}"])
+
+
+def run_table(
+    rows: Iterable[Row], only: Collection[Operator], seed: int, arguments: list[str]
+) -> TableReport:
+    """`only` limits the operators if it has any. `arguments` name the table in a command."""
+    table = TableReport()
+    for row in rows:
+        name = row.text("testcase_name")
+        try:
+            operator = _operator(row, only)
+            outcome = _run(row, operator, seed)
+        except (SkipRow, ascops.UnknownOperatorError, *_REFUSALS) as reason:
+            table.verdicts.append(Verdict(row.number, name, "skipped", str(reason)))
+            continue
+        report = table.reports.setdefault(operator.name, new_report(operator))
+        report._add(outcome)
+        if problems := outcome.problems:
+            repeat = command(report, *arguments, f"--row={row.number}", f"--seed={seed}")
+            label = _label(row.number, name)
+            report.failures.append(Failure(label, problems, list(outcome.description), repeat))
+        status = "failed" if problems else "passed"
+        table.verdicts.append(Verdict(row.number, name, status, "; ".join(problems) or None))
+    return table
+
+
+def _operator(row: Row, only: Collection[Operator]) -> Operator:
+    if row.surplus:
+        raise SkipRow("it has more cells than the header; a cell that holds commas needs quotes")
+    if row.text("is_enabled").lower() not in _ENABLED:
+        raise row.refusal("is_enabled", "1, 0, TRUE or FALSE")
+    if not _ENABLED[row.text("is_enabled").lower()]:
+        raise SkipRow("is_enabled is off")
+    operator = ascops.get(row.text("op_name"))
+    if only and operator not in only:
+        raise SkipRow(f"{operator.name} was not asked for")
+    for column in ("manual_input_binaries", "manual_golden_binaries"):
+        if row.text(column).lower() not in ("", "()", "[]", "none"):
+            raise SkipRow(f"it takes data from files ({column}), which is not supported")
+    return operator
+
+
+def _run(row: Row, operator: Operator, seed: int) -> Outcome:
+    layouts = {output.name: CONTIGUOUS for output in operator.outputs}
+    trial = Trial(operator, case_of(row, operator, seed), current_platform(), layouts)
+    try:
+        mismatches = output_mismatches(row, trial.plan())
+    except ascops.TilingError as error:
+        if lacks_simt(error):
+            raise SkipRow(str(error)) from None
+        mismatches = []  # The run reports it.
+    outcome = trial.run()
+    if isinstance(outcome.error, _REFUSALS):
+        raise outcome.error
+    return replace(outcome, faults=(*mismatches, *outcome.faults))
+
+
+def _label(number: int, name: str) -> str:
+    return f"row {number} {name!r}" if name else f"row {number}"
