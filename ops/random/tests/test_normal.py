@@ -165,6 +165,11 @@ def test_bad_input_is_refused_before_writing(arguments, error, message):
     assert not out.any()
 
 
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_a_std_of_either_zero_gives_the_mean(dtype):
+    assert normal(2, np.array([0.0, -0.0], dtype), seed=0).tolist() == [2, 2]
+
+
 def test_equal_sizes_do_not_make_a_broadcast():
     with pytest.raises(ShapeError, match=r"mean is \(2, 3\), std is \(6,\)"):
         normal(values((2, 3)), values(6), seed=0)

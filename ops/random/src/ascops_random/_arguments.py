@@ -103,8 +103,13 @@ def check_values(mean: Operand, std: Operand, dtype: np.dtype[Any]) -> None:
         if not std >= 0:
             raise ArgumentError(f"std must be 0 or more: std is {std}")
         return
+    if std.size == 0:
+        return
+    # NumPy compares 16-bit floats slowly. As integers, all from 0 to infinity come first.
+    if std.dtype in FLOATS[1:] and std.view("u2").max() <= np.array(np.inf, std.dtype).view("u2"):
+        return
     with np.errstate(invalid="ignore"):
-        if std.size and not std.min() >= 0:
+        if not std.min() >= 0:
             index = np.unravel_index(np.argmin(std >= 0), std.shape)
             where = f"std[{', '.join(map(str, index))}]" if index else "std"
             raise ArgumentError(f"std must be 0 or more: {where} is {std[index]}")

@@ -1,5 +1,6 @@
 """The front function."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -57,10 +58,15 @@ def normal(
 
 
 def _allocate(shape: Shape, dtype: np.dtype[Any]) -> Array:
+    """A large result starts on a cache line, so that its tiles fill whole lines."""
+    size = math.prod(shape)
     try:
-        return np.empty(shape, dtype)
+        if size < _PIECE:
+            return np.empty(shape, dtype)
+        memory = np.empty(size * dtype.itemsize + 63, np.uint8)
     except MemoryError:
         raise ArgumentError(f"the result must fit in memory: it is {dtype} {shape}") from None
+    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % 64)
 
 
 def _fill(

@@ -26,33 +26,42 @@ __simt_callee__ inline void Keep(Block block, __ubuf__ uint32_t* radii, __ubuf__
   angles[1] = block.w3;
 }
 
+__simt_callee__ inline void PutPair(uint32_t log, uint32_t word, __ubuf__ float* z) {
+  const float radius = sqrtf(-2.0f * __uint_as_float(log));
+  float sine, cosine;
+  sincospif(WithMantissa(2.0f, word), &sine, &cosine);  // 2 + 2u: one turn more than 2u.
+  z[0] = radius * sine;
+  z[1] = radius * cosine;
+}
+
+// The most threads that leave each of them 64 registers.
+constexpr int32_t kMostThreads = 512;
+
 // z[0, 8 * steps) from the counter (low, high), whose lowest word must not wrap within the blocks
-// that are used. Three short loops keep more steps in flight than one long one would.
-__simt_vf__ __launch_bounds__(512)
-    __attribute__((noinline)) inline void DrawNormals(__ubuf__ float* __restrict__ z,
-                                                      __ubuf__ uint32_t* __restrict__ radii,
-                                                      __ubuf__ uint32_t* __restrict__ angles,
-                                                      int32_t steps, uint64_t key, uint64_t low,
-                                                      uint64_t high) {
-  const int32_t thread = threadIdx.x, threads = blockDim.x;
+// that are used. Three short loops keep more work in flight than one long one would, and all
+// dtypes share one copy of them.
+__attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(
+    kMostThreads) inline void DrawNormals(__ubuf__ float* __restrict__ z,
+                                          __ubuf__ uint32_t* __restrict__ radii,
+                                          __ubuf__ uint32_t* __restrict__ angles, int32_t steps,
+                                          uint64_t key, uint64_t low, uint64_t high) {
+  const int32_t thread = threadIdx.x, threads = blockDim.x, middle = 2 * steps;
   for (int32_t i = thread; i < steps; i += threads) {
     Block first{uint32_t(low) + i, uint32_t(low >> 32), uint32_t(high), uint32_t(high >> 32)};
     Block second = first;
     second.w0 += steps;
     Philox(first, second, key);
     Keep(first, radii + 2 * i, angles + 2 * i);
-    Keep(second, radii + 2 * (steps + i), angles + 2 * (steps + i));
+    Keep(second, radii + middle + 2 * i, angles + middle + 2 * i);
   }
   asc_syncthreads();
-  for (int32_t i = thread; i < 4 * steps; i += threads) {
+  for (int32_t i = thread; i < 2 * middle; i += threads) {
     radii[i] = __float_as_uint(LogOfUniform(radii[i]));
   }
-  for (int32_t i = thread; i < 4 * steps; i += threads) {
-    const float radius = sqrtf(-2.0f * __uint_as_float(radii[i]));
-    float sine, cosine;
-    sincospif(WithMantissa(2.0f, angles[i]), &sine, &cosine);  // 2 + 2u: one turn more than 2u.
-    z[2 * i] = radius * sine;
-    z[2 * i + 1] = radius * cosine;
+  asc_syncthreads();
+  for (int32_t i = thread; i < middle; i += threads) {
+    PutPair(radii[i], angles[i], z + 2 * i);
+    PutPair(radii[middle + i], angles[middle + i], z + 2 * (middle + i));
   }
 }
 
