@@ -1,6 +1,7 @@
 """Run one module's tests on an instrumented build, and write its line coverage as lcov."""
 
 import argparse
+import json
 import shutil
 import subprocess
 import sys
@@ -23,7 +24,7 @@ def _test(member: Member, scratch: Path, report: Path, pytest_arguments: list[st
     settings = scratch / "coverage.ini"
     settings.write_text(
         f"[run]\nsource_pkgs = {member.package}\ndata_file = {scratch / 'python'}\n"
-        "patch = subprocess\n"
+        "patch = subprocess\ndisable_warnings = module-not-imported, no-data-collected\n"
         f"[paths]\nsource =\n  {member.folder}/src\n  */site-packages\n"
     )
     tests = f"{member.folder}/tests"
@@ -36,14 +37,22 @@ def _test(member: Member, scratch: Path, report: Path, pytest_arguments: list[st
 
 def _report_cpp(member: Member, build: Path, output: Path) -> int:
     counts = build / "counts.json"
-    lines_only = ["--merge-lines", "--gcov-ignore-parse-errors=suspicious_hits.warn"]
-    status = _run("gcovr", str(build), *lines_only, "-j", f"--json={counts}")
+    # An inner loop can pass the count at which gcovr suspects corruption.
+    if status := _run(
+        "gcovr", str(build), "--gcov-suspicious-hits-threshold=0", f"--json={counts}"
+    ):
+        return status
+    document = json.loads(counts.read_bytes())
+    for source in document["files"]:  # A category reaches the headers through a link.
+        source["file"] = (ROOT / source["file"]).resolve().relative_to(ROOT).as_posix()
+    counts.write_text(json.dumps(document))
     reports = {"cpp": member.folder}
     if member.folder.startswith("ops/"):  # The kernels are what exercises the devkit's headers.
         reports["headers"] = "devkit"
     for name, folder in reports.items():
-        lcov = f"--lcov={output / name}.lcov"
-        status |= _run("gcovr", f"--add-tracefile={counts}", f"--filter={folder}/", lcov, "--txt")
+        source = [f"--add-tracefile={counts}", f"--filter={folder}/"]
+        # A template's line counts once, however many times it was instantiated.
+        status |= _run("gcovr", *source, "--merge-lines", f"--lcov={output / name}.lcov", "--txt")
     return status
 
 
