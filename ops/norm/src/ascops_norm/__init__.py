@@ -1,5 +1,5 @@
 """Normalisation operators, as functions of NumPy arrays."""
 
-from ascops_norm._functions import bn_infer, cast, rms_norm
+from ascops_norm._functions import add_rms_norm, bn_infer, cast, rms_norm, rms_norm_grad
 
-__all__ = ["bn_infer", "cast", "rms_norm"]
+__all__ = ["add_rms_norm", "bn_infer", "cast", "rms_norm", "rms_norm_grad"]

@@ -4,11 +4,14 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ascops import FLOATS, Array
+from ascops_norm.add_rms_norm.definition import AddRmsNorm
 from ascops_norm.bn_infer.definition import BNInfer
 from ascops_norm.cast.definition import Cast
 from ascops_norm.rms_norm.definition import RmsNorm
+from ascops_norm.rms_norm_grad.definition import RmsNormGrad
 
-BN_INFER, CAST, RMS_NORM = BNInfer(), Cast(), RmsNorm()
+BN_INFER, CAST = BNInfer(), Cast()
+ADD_RMS_NORM, RMS_NORM, RMS_NORM_GRAD = AddRmsNorm(), RmsNorm(), RmsNormGrad()
 
 _FLOAT32, _FLOAT16, _BFLOAT16 = FLOATS
 _MIXED_HALVES = {(_FLOAT16, _BFLOAT16), (_BFLOAT16, _FLOAT16)}
@@ -28,6 +31,18 @@ def rms_norm(x: Array, gamma: Array, epsilon: float = 1e-6, *, out: Array | None
     if arrays and (x.dtype, gamma.dtype) in _MIXED_HALVES:
         gamma = cast(gamma, _FLOAT32)
     return RMS_NORM(x, gamma, epsilon=epsilon, out=(out, None))[0]
+
+
+def add_rms_norm(x1: Array, x2: Array, gamma: Array, epsilon: float = 1e-6) -> tuple[Array, Array]:
+    """The RMS norm of x1 + x2, taken before the sum is rounded, and that sum."""
+    y, _, x = ADD_RMS_NORM(x1, x2, gamma, epsilon=epsilon)
+    return y, x
+
+
+def rms_norm_grad(dy: Array, x: Array, rstd: Array, gamma: Array) -> tuple[Array, Array]:
+    """The gradients for `x` and, in float32, `gamma`. `rstd` is the RmsNorm operator's."""
+    dx, dgamma = RMS_NORM_GRAD(dy, x, rstd, gamma)
+    return dx, dgamma
 
 
 def bn_infer(

@@ -1,9 +1,9 @@
 import ascops
-from ascops_norm._functions import BN_INFER, CAST, RMS_NORM
+from ascops_norm._functions import ADD_RMS_NORM, BN_INFER, CAST, RMS_NORM, RMS_NORM_GRAD
 
 ASCOPS_INTERFACE = 1
 
 
 @ascops.hookimpl
 def ascops_operators() -> list[ascops.Operator]:
-    return [BN_INFER, CAST, RMS_NORM]
+    return [ADD_RMS_NORM, BN_INFER, CAST, RMS_NORM, RMS_NORM_GRAD]

@@ -2,9 +2,9 @@ import math
 
 from ascops import FLOATS, KernelSource, Plan, Platform, TensorDesc
 from ascops.tiling import ceil_div, cores_for, largest_fit, pitch, round_up, split_flat, tile_bytes
+from ascops_norm._rows import REPEAT
 
 _SOURCE = KernelSource(__file__)
-_REPEAT = 64  # Floats in one repeat of a vector call.
 _MOST_SCALAR_COPIES = 1024  # The scalar pipe repeats parameters until they fill whole blocks.
 
 
@@ -25,13 +25,13 @@ def plan(x: TensorDesc, channels: int, format: str, platform: Platform, epsilon:
         return 2 * tile_bytes(x.dtype, tile, platform.buffers) + 4 * 4 * pitch(span, FLOATS[0])
 
     if width == 1:
-        span = min(channels, _REPEAT)
+        span = min(channels, REPEAT)
         cores, tile = split_flat(platform, x.size, 2 * x.nbytes, lambda tile: ub_bytes(tile, span))
         variant, entry, step_rows = "channels_first", "bn_infer_channels_first", 1
     else:
-        most = min(platform.tile_elements, round_up(x.size, _REPEAT))
-        tile = largest_fit(platform.ub_bytes, lambda tile: ub_bytes(tile, tile), most, _REPEAT)
-        room = largest_fit(platform.ub_bytes, lambda span: ub_bytes(tile, span), 8192, _REPEAT)
+        most = min(platform.tile_elements, round_up(x.size, REPEAT))
+        tile = largest_fit(platform.ub_bytes, lambda tile: ub_bytes(tile, tile), most, REPEAT)
+        room = largest_fit(platform.ub_bytes, lambda span: ub_bytes(tile, span), 8192, REPEAT)
         cores = cores_for(platform, platform.cores, 2 * x.nbytes)
         step_rows = _step_rows(width, min(tile, x.size // cores), room, rows)
         span = min(step_rows * width, room)

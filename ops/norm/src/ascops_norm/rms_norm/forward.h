@@ -1,0 +1,182 @@
+// rstd = 1 / sqrt(mean(x^2) + epsilon), y = (x * rstd) * gamma, for each row.
+//
+// `Source` is a TileReader of x, or anything else that loads tiles as one does.
+#pragma once
+
+#include "../rows.h"
+
+struct RmsNormTiling {
+  int64_t rows;
+  int64_t cols;
+  int64_t inner_rows;  // Rows of x come in runs of this many, inner_stride elements apart.
+  int64_t inner_stride;
+  int64_t outer_stride;
+  int64_t segment;  // Columns in a piece of a split row.
+  int32_t tile;
+  int32_t tile_rows;
+  int32_t buffers;
+  float epsilon;
+  float inverse_cols;
+  bool stream;
+};
+
+namespace {
+
+__aicore__ inline int64_t RowStart(const RmsNormTiling& t, int64_t row) {
+  return row / t.inner_rows * t.outer_stride + row % t.inner_rows * t.inner_stride;
+}
+
+// From sums of squares, which it overwrites.
+__aicore__ inline void ComputeRstd(const RmsNormTiling& t, const LocalTensor<float>& rstd,
+                                   const LocalTensor<float>& sums, int32_t count) {
+  Muls(sums, sums, t.inverse_cols, count);
+  PipeBarrier<PIPE_V>();
+  Adds(sums, sums, t.epsilon, count);
+  PipeBarrier<PIPE_V>();
+  Sqrt(sums, sums, count);
+  Duplicate(rstd, 1.0f, count);
+  PipeBarrier<PIPE_V>();
+  Div(rstd, rstd, sums, count);
+}
+
+// The rstd of the row whose squares are in `sum`, both in dst[0] and as a scalar.
+__aicore__ inline float FinishRstd(const RmsNormTiling& t, RowSum& sum,
+                                   const LocalTensor<float>& dst) {
+  ComputeRstd(t, dst, sum.Finish(), 1);
+  return ReadScalar(dst);
+}
+
+__aicore__ inline void Scale(const LocalTensor<float>& y, const LocalTensor<float>& x, float rstd,
+                             const LocalTensor<float>& gamma, int32_t count) {
+  Muls(y, x, rstd, count);
+  PipeBarrier<PIPE_V>();
+  Mul(y, y, gamma, count);
+}
+
+template <typename T, typename Gamma, typename Source>
+__aicore__ inline void ShortRows(TPipe& pipe, Source& x_in, GM_ADDR gamma, GM_ADDR y, GM_ADDR rstd,
+                                 const RmsNormTiling& t) {
+  ShortRowsTile<T> tile(pipe, t.cols, t.tile_rows);
+  TileReader<Gamma> gamma_in(pipe, gamma, Pitch<T>(t.cols), t.buffers);
+  TileWriter<T> y_out(pipe, y, t.tile, t.buffers, t.stream);
+  TileWriter<float> rstd_out(pipe, rstd, t.tile_rows, t.buffers);
+
+  const auto weights = gamma_in.Load(0, t.cols);
+  const Range share = ShareOf(t.rows);
+  for (int64_t row = share.begin; row < share.end;) {
+    const int64_t left = Lesser(share.end - row, t.inner_rows - row % t.inner_rows);
+    const int32_t rows = Lesser<int64_t>(t.tile_rows, left);
+    const int64_t gap = rows > 1 ? t.inner_stride - t.cols : 0;
+    const auto xs = x_in.Load(RowStart(t, row), t.cols, rows, gap);
+    const auto rstds = rstd_out.Begin();
+    ComputeRstd(t, rstds, tile.SumProducts(xs, xs, rows), rows);
+    const auto ys = y_out.Begin();
+    tile.ScaleRows(ys, xs, rstds, rows);
+    x_in.Release();
+    rstd_out.Store(row, rows);
+    tile.ScaleColumns(ys, ys, weights, rows);
+    y_out.Store(row * t.cols, t.cols, rows);
+    row += rows;
+  }
+  gamma_in.Release();
+}
+
+// As each tile of one row leaves UB, the same tile of the next row takes its place, so memory is
+// read and written at the same time.
+template <typename T, typename Gamma, typename Source>
+__aicore__ inline void WholeRows(TPipe& pipe, Source& x_in, GM_ADDR gamma, GM_ADDR y, GM_ADDR rstd,
+                                 const RmsNormTiling& t) {
+  const int32_t cols = t.cols;
+  TileReader<Gamma> gamma_in(pipe, gamma, t.tile, t.buffers);
+  TileWriter<T> y_out(pipe, y, t.tile, t.buffers, t.stream);
+  const auto kept = Scratch<float>(pipe, cols);
+  const auto weights = Scratch<float>(pipe, cols);
+  RowSum sum(pipe, t.tile);
+  TileWriter<float> rstd_out(pipe, rstd, 1, t.buffers);
+
+  for (int32_t at = 0; at < cols; at += t.tile) {
+    gamma_in.LoadInto(weights[at], at, Lesser(t.tile, cols - at));
+  }
+  const Range share = ShareOf(t.rows);
+  float last_rstd = 0.0f;
+  for (int64_t row = share.begin; row <= share.end; ++row) {
+    const int64_t start = RowStart(t, row);
+    for (int32_t at = 0; at < cols; at += t.tile) {
+      const int32_t count = Lesser(t.tile, cols - at);
+      if (row > share.begin) {
+        Scale(y_out.Begin(), kept[at], last_rstd, weights[at], count);
+        y_out.Store((row - 1) * cols + at, count);
+      }
+      if (row < share.end) {
+        x_in.LoadInto(kept[at], start + at, count);
+        sum.AddProducts(kept[at], kept[at], count);
+      }
+    }
+    if (row < share.end) {
+      last_rstd = FinishRstd(t, sum, rstd_out.Begin());
+      rstd_out.Store(row, 1);
+    }
+  }
+}
+
+// workspace[row, segment] = that segment's sum of squares.
+template <typename Source>
+__aicore__ inline void SumSegments(TPipe& pipe, Source& x_in, GM_ADDR workspace,
+                                   const RmsNormTiling& t) {
+  RowSum sum(pipe, t.tile);
+  TileWriter<float> sums_out(pipe, workspace, 1, t.buffers);
+
+  const int64_t segments = CeilDiv(t.cols, t.segment);
+  const Range share = ShareOf(t.rows * segments);
+  for (int64_t item = share.begin; item < share.end; ++item) {
+    const int64_t start = RowStart(t, item / segments);
+    const int64_t begin = item % segments * t.segment, end = Lesser(begin + t.segment, t.cols);
+    for (int64_t at = begin; at < end; at += t.tile) {
+      const int32_t count = Lesser<int64_t>(t.tile, end - at);
+      const auto xs = x_in.Load(start + at, count);
+      sum.AddProducts(xs, xs, count);
+      x_in.Release();
+    }
+    sum.FinishInto(sums_out.Begin());
+    sums_out.Store(item, 1);
+  }
+}
+
+template <typename T, typename Gamma, typename Source>
+__aicore__ inline void ScaleSegments(TPipe& pipe, Source& x_in, GM_ADDR gamma, GM_ADDR y,
+                                     GM_ADDR rstd, GM_ADDR workspace, const RmsNormTiling& t) {
+  TileReader<Gamma> gamma_in(pipe, gamma, t.tile, t.buffers);
+  TileReader<float> sums_in(pipe, workspace, t.tile, t.buffers);
+  TileWriter<T> y_out(pipe, y, t.tile, t.buffers, t.stream);
+  RowSum sum(pipe, t.tile);
+  TileWriter<float> rstd_out(pipe, rstd, 1, t.buffers);
+
+  const int64_t segments = CeilDiv(t.cols, t.segment);
+  const Range share = ShareOf(t.rows * segments);
+  float row_rstd = 0.0f;
+  for (int64_t item = share.begin; item < share.end; ++item) {
+    const int64_t row = item / segments, start = RowStart(t, row);
+    const int64_t begin = item % segments * t.segment, end = Lesser(begin + t.segment, t.cols);
+    if (item == share.begin || begin == 0) {
+      for (int64_t at = 0; at < segments; at += t.tile) {
+        const int32_t count = Lesser<int64_t>(t.tile, segments - at);
+        sum.AddValues(sums_in.Load(row * segments + at, count), count);
+        sums_in.Release();
+      }
+      row_rstd = FinishRstd(t, sum, rstd_out.Begin());
+      // Several cores may share a row; the one with its first segment writes its rstd.
+      rstd_out.Store(row, begin == 0 ? 1 : 0);
+    }
+    for (int64_t at = begin; at < end; at += t.tile) {
+      const int32_t count = Lesser<int64_t>(t.tile, end - at);
+      const auto xs = x_in.Load(start + at, count);
+      const auto weights = gamma_in.Load(at, count);
+      Scale(y_out.Begin(), xs, row_rstd, weights, count);
+      x_in.Release();
+      gamma_in.Release();
+      y_out.Store(row * t.cols + at, count);
+    }
+  }
+}
+
+}  // namespace

@@ -1,0 +1,245 @@
+// With h = x * rstd and g = dy * gamma:
+// dx = rstd * (g - h * mean(g * h)) along each row, and dgamma = sum(dy * h) down each column.
+#include "../rows.h"
+
+struct RmsNormGradTiling {
+  int64_t rows;
+  int64_t cols;
+  int32_t segment;  // Columns in a piece of a split row.
+  int32_t tile;
+  int32_t tile_rows;
+  int32_t buffers;
+  float inverse_cols;
+  bool stream;
+};
+
+struct MergeTiling {
+  int64_t parts;
+  int64_t length;
+  int32_t tile;
+  int32_t buffers;
+};
+
+namespace {
+
+template <typename T, typename Gamma>
+struct Operands {
+  __aicore__ inline Operands(TPipe& pipe, GM_ADDR dys, GM_ADDR xs, GM_ADDR gammas,
+                             int32_t gamma_tile, const RmsNormGradTiling& t)
+      : dy(pipe, dys, t.tile, t.buffers),
+        x(pipe, xs, t.tile, t.buffers),
+        gamma(pipe, gammas, gamma_tile, t.buffers),
+        tile(t.tile) {}
+
+  __aicore__ inline void LoadGamma(const LocalTensor<float>& dst, int64_t first, int32_t count) {
+    for (int32_t at = 0; at < count; at += tile) {
+      gamma.LoadInto(dst[at], first + at, Lesser(tile, count - at));
+    }
+  }
+
+  TileReader<T> dy, x;
+  TileReader<Gamma> gamma;
+  int32_t tile;
+};
+
+// Overwrites g.
+__aicore__ inline void ComputeDx(const LocalTensor<float>& dx, const LocalTensor<float>& g,
+                                 const LocalTensor<float>& h, float mean, float rstd,
+                                 int32_t count) {
+  PipeBarrier<PIPE_V>();
+  Axpy(g, h, -mean, count);
+  PipeBarrier<PIPE_V>();
+  Muls(dx, g, rstd, count);
+}
+
+__aicore__ inline void SendSums(GM_ADDR to, int64_t offset, const LocalTensor<float>& sums,
+                                int32_t count) {
+  Order<HardEvent::V_MTE3>();
+  CopyOut(Global<float>(to)[offset], sums, count);
+}
+
+// total[i] = the sum over p of parts[p, i]. `total` may be the first part.
+__aicore__ inline void Merge(GM_ADDR parts, GM_ADDR total, const MergeTiling& t) {
+  TPipe pipe;
+  TileReader<float> parts_in(pipe, parts, t.tile, t.buffers);
+  TileWriter<float> total_out(pipe, total, t.tile, t.buffers);
+  const Range share = ShareOf(t.length, t.tile);
+  for (int64_t at = share.begin; at < share.end; at += t.tile) {
+    const int32_t count = Lesser<int64_t>(t.tile, share.end - at);
+    const auto sums = total_out.Begin();
+    Duplicate(sums, 0.0f, count);
+    for (int64_t part = 0; part < t.parts; ++part) {
+      PipeBarrier<PIPE_V>();
+      Add(sums, sums, parts_in.Load(part * t.length + at, count), count);
+      parts_in.Release();
+    }
+    total_out.Store(at, count);
+  }
+}
+
+}  // namespace
+
+// workspace[core] = that core's share of dgamma.
+template <typename T, typename Gamma>
+__global__ __vector__ void rms_norm_grad_short_rows(GM_ADDR dy, GM_ADDR x, GM_ADDR rstd,
+                                                    GM_ADDR gamma, GM_ADDR dx, GM_ADDR workspace,
+                                                    RmsNormGradTiling t) {
+  const int32_t cols = t.cols, pitch = Pitch<T>(cols);
+  TPipe pipe;
+  Operands<T, Gamma> in(pipe, dy, x, gamma, pitch, t);
+  TileReader<float> rstd_in(pipe, rstd, t.tile_rows, t.buffers);
+  TileWriter<T> dx_out(pipe, dx, t.tile, t.buffers, t.stream);
+  ShortRowsTile<T> tile(pipe, cols, t.tile_rows);
+  const auto dgammas = Scratch<float>(pipe, t.tile);  // One for each row of the tile.
+
+  Duplicate(dgammas, 0.0f, t.tile);
+  const auto weights = in.gamma.Load(0, cols);
+  const Range share = ShareOf(t.rows);
+  for (int64_t row = share.begin; row < share.end; row += t.tile_rows) {
+    const int32_t rows = Lesser<int64_t>(t.tile_rows, share.end - row), span = Span<T>(cols, rows);
+    const auto rstds = rstd_in.Load(row, rows);
+    const auto h = in.x.Load(row * cols, cols, rows), g = in.dy.Load(row * cols, cols, rows);
+    tile.ScaleRows(h, h, rstds, rows);
+    PipeBarrier<PIPE_V>();
+    MulAddDst(dgammas, g, h, span);
+    tile.ScaleColumns(g, g, weights, rows);
+    const auto means = tile.SumProducts(g, h, rows);
+    Muls(means, means, t.inverse_cols, rows);
+    tile.ScaleRows(h, h, means, rows);
+    PipeBarrier<PIPE_V>();
+    Sub(g, g, h, span);
+    tile.ScaleRows(dx_out.Begin(), g, rstds, rows);
+    in.x.Release();
+    in.dy.Release();
+    rstd_in.Release();
+    dx_out.Store(row * cols, cols, rows);
+  }
+  in.gamma.Release();
+  for (int32_t row = 1; row < t.tile_rows; ++row) {
+    PipeBarrier<PIPE_V>();
+    Add(dgammas, dgammas, dgammas[row * pitch], cols);
+  }
+  SendSums(workspace, GetBlockIdx() * cols, dgammas, cols);
+}
+
+// The same. As each tile of one row leaves UB, the same tile of the next row takes its place.
+template <typename T, typename Gamma>
+__global__ __vector__ void rms_norm_grad_whole_rows(GM_ADDR dy, GM_ADDR x, GM_ADDR rstd,
+                                                    GM_ADDR gamma, GM_ADDR dx, GM_ADDR workspace,
+                                                    RmsNormGradTiling t) {
+  const int32_t cols = t.cols;
+  TPipe pipe;
+  Operands<T, Gamma> in(pipe, dy, x, gamma, t.tile, t);
+  TileWriter<T> dx_out(pipe, dx, t.tile, t.buffers, t.stream);
+  const auto h = Scratch<float>(pipe, cols), g = Scratch<float>(pipe, cols);
+  const auto weights = Scratch<float>(pipe, cols), dgamma = Scratch<float>(pipe, cols);
+  RowSum sum(pipe, t.tile);
+
+  Duplicate(dgamma, 0.0f, cols);
+  in.LoadGamma(weights, 0, cols);
+  const Range share = ShareOf(t.rows);
+  float last_mean = 0.0f, last_rstd = 0.0f;
+  for (int64_t row = share.begin; row <= share.end; ++row) {
+    const float row_rstd = row < share.end ? Global<float>(rstd).GetValue(row) : 0.0f;
+    for (int32_t at = 0; at < cols; at += t.tile) {
+      const int32_t count = Lesser(t.tile, cols - at);
+      if (row > share.begin) {
+        ComputeDx(dx_out.Begin(), g[at], h[at], last_mean, last_rstd, count);
+        dx_out.Store((row - 1) * cols + at, count);
+      }
+      if (row < share.end) {
+        const auto xs = in.x.Load(row * cols + at, count), dys = in.dy.Load(row * cols + at, count);
+        PipeBarrier<PIPE_V>();
+        Muls(h[at], xs, row_rstd, count);
+        Mul(g[at], dys, weights[at], count);
+        sum.AddProducts(g[at], h[at], count);
+        MulAddDst(dgamma[at], dys, h[at], count);
+        in.x.Release();
+        in.dy.Release();
+      }
+    }
+    if (row < share.end) last_mean = ReadScalar(sum.Finish()) * t.inverse_cols;
+    last_rstd = row_rstd;
+  }
+  SendSums(workspace, GetBlockIdx() * cols, dgamma, cols);
+}
+
+// workspace[segment, row] = that segment's sum of g * h.
+template <typename T, typename Gamma>
+__global__ __vector__ void rms_norm_grad_sum_segments(GM_ADDR dy, GM_ADDR x, GM_ADDR rstd,
+                                                      GM_ADDR gamma, GM_ADDR workspace,
+                                                      RmsNormGradTiling t) {
+  TPipe pipe;
+  Operands<T, Gamma> in(pipe, dy, x, gamma, t.tile, t);
+  const auto weights = Scratch<float>(pipe, t.segment);
+  RowSum sum(pipe, t.tile);
+  TileWriter<float> sums_out(pipe, workspace, 1, t.buffers);
+
+  const Range share = ShareOf(t.cols, t.segment);
+  for (int64_t first = share.begin; first < share.end; first += t.segment) {
+    const int32_t cols = Lesser<int64_t>(t.segment, share.end - first);
+    in.LoadGamma(weights, first, cols);
+    for (int64_t row = 0; row < t.rows; ++row) {
+      const float row_rstd = Global<float>(rstd).GetValue(row);
+      for (int32_t at = 0; at < cols; at += t.tile) {
+        const int32_t count = Lesser(t.tile, cols - at);
+        const int64_t offset = row * t.cols + first + at;
+        const auto h = in.x.Load(offset, count), g = in.dy.Load(offset, count);
+        Muls(h, h, row_rstd, count);
+        Mul(g, g, weights[at], count);
+        sum.AddProducts(g, h, count);
+        in.x.Release();
+        in.dy.Release();
+      }
+      sum.FinishInto(sums_out.Begin());
+      sums_out.Store(first / t.segment * t.rows + row, 1);
+    }
+  }
+}
+
+// workspace[row] is by now the whole row's sum.
+template <typename T, typename Gamma>
+__global__ __vector__ void rms_norm_grad_finish_segments(GM_ADDR dy, GM_ADDR x, GM_ADDR rstd,
+                                                         GM_ADDR gamma, GM_ADDR dx, GM_ADDR dgamma,
+                                                         GM_ADDR workspace, RmsNormGradTiling t) {
+  TPipe pipe;
+  Operands<T, Gamma> in(pipe, dy, x, gamma, t.tile, t);
+  TileWriter<T> dx_out(pipe, dx, t.tile, t.buffers, t.stream);
+  const auto weights = Scratch<float>(pipe, t.segment), sums = Scratch<float>(pipe, t.segment);
+
+  const Range share = ShareOf(t.cols, t.segment);
+  for (int64_t first = share.begin; first < share.end; first += t.segment) {
+    const int32_t cols = Lesser<int64_t>(t.segment, share.end - first);
+    Order<HardEvent::MTE3_V>();  // The last segment's sums may still be on their way out.
+    Duplicate(sums, 0.0f, cols);
+    in.LoadGamma(weights, first, cols);
+    for (int64_t row = 0; row < t.rows; ++row) {
+      const float row_rstd = Global<float>(rstd).GetValue(row);
+      const float mean = Global<float>(workspace).GetValue(row) * t.inverse_cols;
+      for (int32_t at = 0; at < cols; at += t.tile) {
+        const int32_t count = Lesser(t.tile, cols - at);
+        const int64_t offset = row * t.cols + first + at;
+        const auto h = in.x.Load(offset, count), g = in.dy.Load(offset, count);
+        Muls(h, h, row_rstd, count);
+        PipeBarrier<PIPE_V>();
+        MulAddDst(sums[at], g, h, count);
+        PipeBarrier<PIPE_V>();
+        Mul(g, g, weights[at], count);
+        ComputeDx(dx_out.Begin(), g, h, mean, row_rstd, count);
+        in.x.Release();
+        in.dy.Release();
+        dx_out.Store(offset, count);
+      }
+    }
+    SendSums(dgamma, first, sums, cols);
+  }
+}
+
+__global__ __vector__ void rms_norm_grad_merge_dgamma(GM_ADDR workspace, GM_ADDR dgamma,
+                                                      MergeTiling t) {
+  Merge(workspace, dgamma, t);
+}
+
+__global__ __vector__ void rms_norm_grad_merge_sums(GM_ADDR workspace, MergeTiling t) {
+  Merge(workspace, workspace, t);
+}

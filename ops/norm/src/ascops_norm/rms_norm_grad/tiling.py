@@ -1,0 +1,115 @@
+from ascops import FLOATS, KernelSource, Launch, Plan, Platform, TensorDesc
+from ascops.tiling import ceil_div, cores_for, largest_fit, pitch, round_up, split_flat, tile_bytes
+from ascops_norm._rows import (
+    REPEAT,
+    row_sum_bytes,
+    short_rows_per_tile,
+    short_tile_bytes,
+    whole_row_tile,
+)
+
+_SOURCE = KernelSource(__file__)
+_FLOAT32 = FLOATS[0]
+_LEAST_ROWS = 4  # For each core, so that its share of dgamma is small beside its share of x.
+
+
+class Tiler:
+    def __init__(self, x: TensorDesc, gamma: TensorDesc, platform: Platform) -> None:
+        self.x, self.gamma, self.platform = x, gamma, platform
+        self.rows, self.cols = x.size // gamma.size, gamma.size
+        self.cores = cores_for(platform, self.rows // _LEAST_ROWS, 3 * x.nbytes)
+
+    def plan(self) -> Plan:
+        if self.rows == 0:
+            return Plan("empty", (self._merge("dgamma", 0, self.cols),))
+        return self.short_rows() or self.whole_rows() or self.split_rows()
+
+    def short_rows(self) -> Plan | None:
+        width = pitch(self.cols, self.x.dtype)
+
+        def ub_bytes(rows: int) -> int:
+            queues = self._queues(rows * width, width) + self._floats(rows)
+            return queues + short_tile_bytes(rows) + 4 * rows * width
+
+        most = ceil_div(self.rows, self.cores)
+        if not (rows := short_rows_per_tile(self.platform, width, ub_bytes, most)):
+            return None
+        return self._by_rows("short_rows", ub_bytes(rows), tile=rows * width, tile_rows=rows)
+
+    def whole_rows(self) -> Plan | None:
+        def ub_bytes(tile: int) -> int:
+            kept = 4 * 4 * pitch(self.cols, _FLOAT32)
+            return self._queues(tile, tile) + row_sum_bytes(tile) + kept
+
+        tile = whole_row_tile(self.platform, self.cols, ub_bytes)
+        return self._by_rows("whole_rows", ub_bytes(tile), tile=tile) if tile else None
+
+    def split_rows(self) -> Plan:
+        """Cores take columns. Each row's sum of g * h passes through the workspace."""
+
+        def ub_bytes(tile: int, segment: int) -> int:
+            return (
+                self._queues(tile, tile) + row_sum_bytes(tile) + self._floats(1) + 2 * 4 * segment
+            )
+
+        platform = self.platform
+        cores = cores_for(platform, ceil_div(self.cols, REPEAT), 3 * self.x.nbytes)
+        most = round_up(ceil_div(self.cols, cores), REPEAT)
+        tile = largest_fit(
+            platform.ub_bytes, lambda n: ub_bytes(n, n), min(most, platform.tile_elements), REPEAT
+        )
+        segment = largest_fit(
+            platform.ub_bytes, lambda n: ub_bytes(tile, n), min(most, 16 * tile), tile
+        )
+        segments = ceil_div(self.cols, segment)
+        first, last = (
+            self._launch(
+                name, min(cores, segments), ub_bytes(tile, segment), tile=tile, segment=segment
+            )
+            for name in ("sum_segments", "finish_segments")
+        )
+        launches = (first, self._merge("sums", segments, self.rows), last)
+        return Plan("split_rows", launches, workspace_bytes=4 * segments * self.rows)
+
+    def _by_rows(self, variant: str, ub_bytes: int, **sizes: int) -> Plan:
+        """Cores take rows. Each leaves its share of dgamma in the workspace."""
+        launches = (
+            self._launch(variant, self.cores, ub_bytes, **sizes),
+            self._merge("dgamma", self.cores, self.cols),
+        )
+        return Plan(variant, launches, workspace_bytes=4 * self.cores * self.cols)
+
+    def _floats(self, tile: int) -> int:
+        return tile_bytes(_FLOAT32, tile, self.platform.buffers)
+
+    def _queues(self, tile: int, gamma: int) -> int:
+        buffers = self.platform.buffers
+        return 3 * tile_bytes(self.x.dtype, tile, buffers) + tile_bytes(
+            self.gamma.dtype, gamma, buffers
+        )
+
+    def _launch(self, name: str, cores: int, ub_bytes: int, **sizes: int) -> Launch:
+        tiling = {
+            "rows": self.rows,
+            "cols": self.cols,
+            "segment": 0,
+            "tile_rows": 1,
+            **sizes,
+            "buffers": self.platform.buffers,
+            "inverse_cols": 1 / self.cols,
+            "stream": self.x.nbytes >= self.platform.stream_bytes,
+        }
+        types = (self.x.dtype, self.gamma.dtype)
+        return _SOURCE.launch(
+            f"rms_norm_grad_{name}", types, tiling, cores=cores, ub_bytes=ub_bytes
+        )
+
+    def _merge(self, name: str, parts: int, length: int) -> Launch:
+        traffic = 4 * (parts + 1) * length
+        cores, tile = split_flat(
+            self.platform, length, traffic, lambda tile: 2 * self._floats(tile)
+        )
+        tiling = {"parts": parts, "length": length, "tile": tile, "buffers": self.platform.buffers}
+        return _SOURCE.launch(
+            f"rms_norm_grad_merge_{name}", (), tiling, cores=cores, ub_bytes=2 * self._floats(tile)
+        )
