@@ -3,3 +3,4 @@ project('ascops-devkit', 'cpp', meson_version: '>=1.3', default_options: ['warni
 package = 'ascops_devkit'
 kernels = {'bench': ['copy_bytes']}
 subdir('src/ascops_devkit/sdk')
+subdir('src/ascops_devkit/checker')

@@ -1,8 +1,14 @@
 """What the devkit adds to ascops. Every process that looks an operator up imports this file."""
 
 import ascops
+from ascops_devkit.checker._backend import CheckedBackend
 
 ASCOPS_INTERFACE = 1
+
+
+@ascops.hookimpl
+def ascops_backends() -> list[ascops.Backend]:
+    return [CheckedBackend()]
 
 
 @ascops.hookimpl

@@ -1,10 +1,13 @@
 // The AscendC interface for vector cores, implemented for CPUs.
 //
-// ascendc/ holds the documented calls; engine/ holds the loops that do their work.
+// ascendc/ holds the documented calls; engine/ holds the loops that do their work; checker/
+// lets the checked back end watch them.
 #pragma once
 
 #include "ascendc/cast.h"
 #include "ascendc/copy.h"
+#include "ascendc/cores.h"
+#include "ascendc/entry.h"
 #include "ascendc/half.h"
 #include "ascendc/language.h"
 #include "ascendc/pipe.h"

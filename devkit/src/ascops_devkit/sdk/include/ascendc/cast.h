@@ -9,13 +9,16 @@ namespace AscendC {
 enum class RoundMode : uint8_t { CAST_NONE = 0, CAST_RINT = 1 };
 
 template <typename To, typename From>
-inline void Cast(const LocalTensor<To>& dst, const LocalTensor<From>& src, const RoundMode&,
-                 uint32_t count) {
+inline void Cast(const LocalTensor<To>& dst, const LocalTensor<From>& src,
+                 [[maybe_unused]] const RoundMode& mode, uint32_t count) {
   using ascops::engine::Computed;
   static_assert(Std::is_same_v<Computed<To>, float> && Std::is_same_v<Computed<From>, float> &&
                     !Std::is_same_v<To, From>,
                 "Cast supports only conversions among float, half and bfloat16_t");
-  detail::Elementwise([](auto a) { return a; }, count, dst, src);
+  if constexpr (checker::kOn) {
+    checker::model().Convert(checker::kTypeOf<To>, checker::kTypeOf<From>, int32_t(mode));
+  }
+  detail::Elementwise("Cast", [](auto a) { return a; }, count, dst, src);
 }
 
 }  // namespace AscendC

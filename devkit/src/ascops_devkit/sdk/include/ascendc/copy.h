@@ -9,8 +9,12 @@ namespace AscendC {
 // A stride is the gap from one row's end to the next row's start.
 struct DataCopyParams {
   DataCopyParams() = default;
-  DataCopyParams(uint16_t count, uint16_t len, uint16_t src_stride, uint16_t dst_stride)
-      : blockCount(count), blockLen(len), srcStride(src_stride), dstStride(dst_stride) {}
+  constexpr DataCopyParams(checker::Field<uint16_t> count, checker::Field<uint16_t> len,
+                           checker::Field<uint16_t> src_stride, checker::Field<uint16_t> dst_stride)
+      : blockCount(checker::Fit<uint16_t>("blockCount", count)),
+        blockLen(checker::Fit<uint16_t>("blockLen", len)),
+        srcStride(checker::Fit<uint16_t>("srcStride", src_stride)),
+        dstStride(checker::Fit<uint16_t>("dstStride", dst_stride)) {}
 
   uint16_t blockCount = 1;
   uint16_t blockLen = 0;
@@ -20,10 +24,10 @@ struct DataCopyParams {
 
 struct DataCopyExtParams {
   DataCopyExtParams() = default;
-  DataCopyExtParams(uint16_t count, uint32_t len, int64_t src_stride, int64_t dst_stride,
-                    uint32_t reserved)
-      : blockCount(count),
-        blockLen(len),
+  constexpr DataCopyExtParams(checker::Field<uint16_t> count, checker::Field<uint32_t> len,
+                              int64_t src_stride, int64_t dst_stride, uint32_t reserved)
+      : blockCount(checker::Fit<uint16_t>("blockCount", count)),
+        blockLen(checker::Fit<uint32_t>("blockLen", len)),
         srcStride(src_stride),
         dstStride(dst_stride),
         rsv(reserved) {}
@@ -38,8 +42,12 @@ struct DataCopyExtParams {
 template <typename T>
 struct DataCopyPadExtParams {
   DataCopyPadExtParams() = default;
-  DataCopyPadExtParams(bool pad, uint8_t left, uint8_t right, T value)
-      : isPad(pad), leftPadding(left), rightPadding(right), paddingValue(value) {}
+  constexpr DataCopyPadExtParams(bool pad, checker::Field<uint8_t> left,
+                                 checker::Field<uint8_t> right, T value)
+      : isPad(pad),
+        leftPadding(checker::Fit<uint8_t>("leftPadding", left)),
+        rightPadding(checker::Fit<uint8_t>("rightPadding", right)),
+        paddingValue(value) {}
 
   bool isPad = false;
   uint8_t leftPadding = 0;
@@ -47,15 +55,12 @@ struct DataCopyPadExtParams {
   T paddingValue{};
 };
 
-namespace detail {
-
-// Every form of copy, in bytes. A pitch runs from one row's start to the next row's.
-struct Rows {
-  int64_t count;
-  int64_t bytes;
-  int64_t dst_pitch;
-  int64_t src_pitch;
+// The older form of the above. `paddingValue` holds an element's bits.
+struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
+  using DataCopyPadExtParams::DataCopyPadExtParams;
 };
+
+namespace detail {
 
 template <typename T>
 inline Rows WholeBlocks(uint32_t count) {
@@ -93,10 +98,43 @@ inline void MoveRows(const Dst& dst, const Src& src, Rows rows) {
   }
 }
 
+inline void CheckedCopy(const LocalView& dst, const GlobalView& src, Rows rows) {
+  if constexpr (checker::kOn) checker::model().CopyIn(dst, src, rows, nullptr);
+}
+
+inline void CheckedCopy(const GlobalView& dst, const LocalView& src, Rows rows) {
+  if constexpr (checker::kOn) checker::model().CopyOut(dst, src, rows, false);
+}
+
+inline void CheckedCopy(const LocalView& dst, const LocalView& src, Rows rows) {
+  if constexpr (checker::kOn) checker::model().CopyWithin(dst, src, rows);
+}
+
+template <typename Dst, typename Src>
+inline void Copy(const Dst& dst, const Src& src, Rows rows) {
+  if constexpr (checker::kOn) {
+    CheckedCopy(dst, src, rows);
+  } else {
+    MoveRows(dst, src, rows);
+  }
+}
+
+inline void CheckRanges(const DataCopyExtParams& params, bool inward, int64_t element_bytes) {
+  if constexpr (checker::kOn) {
+    checker::model().PadRanges(params.blockLen, element_bytes, params.srcStride, params.dstStride,
+                               inward);
+  }
+}
+
+inline DataCopyExtParams Extended(const DataCopyParams& params) {
+  return {params.blockCount, params.blockLen, params.srcStride, params.dstStride, 0};
+}
+
 // Fills each UB row, `width` bytes long, around the data that `rows` put in it.
 template <typename T>
 __attribute__((noinline)) void PadRows(uint8_t* ub, Rows rows, uint32_t width,
                                        DataCopyPadExtParams<T> pad) {
+  const checker::Allowed allowed;
   const bool padded = pad.leftPadding != 0 || pad.rightPadding != 0;
   for (int64_t row = 0; row < rows.count; ++row) {
     T* const elements = reinterpret_cast<T*>(ub + row * rows.dst_pitch);
@@ -113,11 +151,11 @@ __attribute__((noinline)) void PadRows(uint8_t* ub, Rows rows, uint32_t width,
 #define ASCOPS_DATA_COPY(Dst, Src)                                                           \
   template <typename T>                                                                      \
   inline void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t count) {               \
-    detail::MoveRows(dst.View(), src.View(), detail::WholeBlocks<T>(count));                 \
+    detail::Copy(dst.View(), src.View(), detail::WholeBlocks<T>(count));                     \
   }                                                                                          \
   template <typename T>                                                                      \
   inline void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params) { \
-    detail::MoveRows(dst.View(), src.View(), detail::WholeBlocks(params));                   \
+    detail::Copy(dst.View(), src.View(), detail::WholeBlocks(params));                       \
   }
 
 ASCOPS_DATA_COPY(LocalTensor, GlobalTensor)
@@ -126,26 +164,54 @@ ASCOPS_DATA_COPY(LocalTensor, LocalTensor)
 #undef ASCOPS_DATA_COPY
 
 template <typename T>
-inline void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
-                        const DataCopyExtParams& params, const DataCopyPadExtParams<T>& pad) {
+ASCOPS_CALL void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
+                             const DataCopyExtParams& params, const DataCopyPadExtParams<T>& pad) {
+  detail::CheckRanges(params, true, sizeof(T));
   const uint32_t padding = (pad.leftPadding + pad.rightPadding) * sizeof(T);
   const uint32_t width = detail::RoundUp(params.blockLen + padding, detail::kBlockBytes);
   const detail::Rows rows{params.blockCount, params.blockLen,
                           width + params.dstStride * detail::kBlockBytes,
                           params.blockLen + params.srcStride};
-  detail::MoveRows(dst[pad.leftPadding].View(), src.View(), rows);
+  if constexpr (checker::kOn) {
+    constexpr int32_t kBytes = sizeof(T);
+    const checker::Padding around{kBytes, pad.leftPadding * kBytes, pad.rightPadding * kBytes,
+                                  pad.isPad};
+    checker::model().CopyIn(dst.View(), src.View(), rows, &around);
+  } else {
+    detail::MoveRows(dst[pad.leftPadding].View(), src.View(), rows);
+  }
   if (__builtin_expect(width != params.blockLen && params.blockLen != 0, 0)) {
     detail::PadRows(dst.View().data, rows, width, pad);
   }
 }
 
 template <typename T>
-inline void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
-                        const DataCopyExtParams& params) {
+ASCOPS_CALL void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
+                             const DataCopyExtParams& params) {
+  detail::CheckRanges(params, false, sizeof(T));
   const uint32_t width = detail::RoundUp(params.blockLen, detail::kBlockBytes);
-  detail::MoveRows(dst.View(), src.View(),
-                   {params.blockCount, params.blockLen, params.blockLen + params.dstStride,
-                    width + params.srcStride * detail::kBlockBytes});
+  const detail::Rows rows{params.blockCount, params.blockLen, params.blockLen + params.dstStride,
+                          width + params.srcStride * detail::kBlockBytes};
+  if constexpr (checker::kOn) {
+    checker::model().CopyOut(dst.View(), src.View(), rows, true);
+  } else {
+    detail::MoveRows(dst.View(), src.View(), rows);
+  }
+}
+
+template <typename T>
+inline void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
+                        const DataCopyParams& params, const DataCopyPadParams& pad) {
+  const DataCopyPadExtParams<T> typed(pad.isPad, pad.leftPadding, pad.rightPadding,
+                                      ascops::simd::Read<T>(&pad.paddingValue));
+  DataCopyPad(dst, src, detail::Extended(params), typed);
+}
+
+// A template on Params, so that a braced list still means the Ext form.
+template <typename T, typename Params>
+inline auto DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& params)
+    -> decltype(void(detail::Extended(params))) {
+  DataCopyPad(dst, src, detail::Extended(params));
 }
 
 }  // namespace AscendC

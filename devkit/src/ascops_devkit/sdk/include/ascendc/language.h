@@ -9,6 +9,7 @@
 #define __aicore__
 #define __global__
 #define __vector__
+#define __mix__(cube, vector)
 #define __gm__
 #define __ubuf__
 #define GM_ADDR __gm__ uint8_t*

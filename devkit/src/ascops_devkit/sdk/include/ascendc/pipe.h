@@ -14,6 +14,10 @@ class TQueBind {
   // The first free buffer, not the next in rotation: it is the one still in the cache.
   template <typename T>
   LocalTensor<T> AllocTensor() {
+    if constexpr (checker::kOn) {
+      ++taken_;
+      return LocalTensor<T>(checker::model().AllocTensor(handle_));
+    }
     const uint32_t buffer = __builtin_ctzll(~taken_);
     taken_ |= uint64_t{1} << buffer;
     return LocalTensor<T>({data_ + buffer * pitch_, bytes_, buffer});
@@ -21,11 +25,21 @@ class TQueBind {
 
   template <typename T>
   void FreeTensor(const LocalTensor<T>& tensor) {
-    taken_ &= ~(uint64_t{1} << tensor.View().buffer);
+    if constexpr (checker::kOn) {
+      --taken_;
+      checker::model().FreeTensor(handle_, tensor.View());
+    } else {
+      taken_ &= ~(uint64_t{1} << tensor.View().buffer);
+    }
   }
 
   template <typename T>
   bool EnQue(const LocalTensor<T>& tensor) {
+    if constexpr (checker::kOn) {
+      ++length_;
+      checker::model().EnQue(handle_, tensor.View());
+      return true;
+    }
     if (!VacantInQue()) return false;
     queued_[(head_ + length_++) % depth] = tensor.View();
     return true;
@@ -33,6 +47,10 @@ class TQueBind {
 
   template <typename T>
   LocalTensor<T> DeQue() {
+    if constexpr (checker::kOn) {
+      --length_;
+      return LocalTensor<T>(checker::model().DeQue(handle_));
+    }
     const LocalTensor<T> tensor(queued_[head_ % depth]);
     head_ = (head_ + 1) % depth;
     --length_;
@@ -41,7 +59,9 @@ class TQueBind {
 
   bool HasTensorInQue() const { return length_ > 0; }
   bool VacantInQue() const { return length_ < depth; }
-  bool HasIdleBuffer() const { return __builtin_popcountll(taken_) < buffers_; }
+  bool HasIdleBuffer() const {
+    return (checker::kOn ? int32_t(taken_) : __builtin_popcountll(taken_)) < buffers_;
+  }
   int32_t GetTensorCountInQue() const { return length_; }
 
  private:
@@ -51,9 +71,10 @@ class TQueBind {
   uint32_t bytes_ = 0;
   uint32_t pitch_ = 0;
   int32_t buffers_ = 0;
-  uint64_t taken_ = 0;
+  uint64_t taken_ = 0;  // A bit for each buffer. The checker knows which, so there it is a count.
   uint32_t head_ = 0;
   uint32_t length_ = 0;
+  uint32_t handle_ = 0;  // The checker's.
   detail::LocalView queued_[depth];
 };
 
@@ -77,6 +98,9 @@ class TBuf {
 
   template <typename T>
   LocalTensor<T> GetWithOffset(uint32_t size, uint32_t byte_offset) const {
+    if constexpr (checker::kOn) {
+      return LocalTensor<T>(checker::model().Part(view_, byte_offset, size * sizeof(T)));
+    }
     LocalTensor<T> part = Get<uint8_t>()[byte_offset].template ReinterpretCast<T>();
     part.SetSize(size);
     return part;
@@ -92,15 +116,22 @@ class TPipe {
  public:
   TPipe() {
     ascops::engine::core.pipe = this;
-    Reset();
+    free_ = ascops::engine::core.ub;
+    if constexpr (checker::kOn) checker::model().OpenPipe();
   }
+  ~TPipe() { Destroy(); }
   TPipe(const TPipe&) = delete;
   TPipe& operator=(const TPipe&) = delete;
 
   template <TPosition source, TPosition destination, int32_t depth, auto mask>
-  bool InitBuffer(TQueBind<source, destination, depth, mask>& queue, uint8_t buffers,
-                  uint32_t bytes) {
+  bool InitBuffer(TQueBind<source, destination, depth, mask>& queue,
+                  checker::Field<uint8_t> buffers, uint32_t bytes) {
     queue = {};
+    if constexpr (checker::kOn) {
+      queue.handle_ = checker::model().InitQueue(source, destination, depth, buffers, bytes);
+      queue.buffers_ = buffers;
+      return true;
+    }
     queue.bytes_ = detail::RoundUp(bytes, detail::kBlockBytes);
     queue.pitch_ = detail::RoundUp(bytes, kAlignment);
     queue.buffers_ = buffers;
@@ -110,28 +141,49 @@ class TPipe {
 
   template <TPosition position>
   bool InitBuffer(TBuf<position>& buffer, uint32_t bytes) {
+    if constexpr (checker::kOn) {
+      buffer.view_ = checker::model().InitBuffer(bytes);
+      return true;
+    }
     buffer.view_ = {Take(detail::RoundUp(bytes, kAlignment)),
                     detail::RoundUp(bytes, detail::kBlockBytes)};
     return true;
   }
 
-  void Reset() { free_ = ascops::engine::core.ub; }
-  void Destroy() {}
+  void Reset() {
+    if constexpr (checker::kOn) checker::model().ResetPipe();
+    free_ = ascops::engine::core.ub;
+  }
 
-  template <HardEvent>
+  void Destroy() {
+    if constexpr (checker::kOn) {
+      // The destructor of a destroyed pipe must leave the next one alone.
+      if (ascops::engine::core.pipe != this) return;
+      ascops::engine::core.pipe = nullptr;
+      checker::model().ClosePipe();
+    }
+  }
+
+  template <HardEvent event>
   TEventID AllocEventID() {
+    if constexpr (checker::kOn) return checker::model().NextEventId(event, true);
     return 0;
   }
 
-  template <HardEvent>
-  void ReleaseEventID(TEventID) {}
+  template <HardEvent event>
+  void ReleaseEventID([[maybe_unused]] TEventID id) {
+    if constexpr (checker::kOn) checker::model().ReleaseEventId(event, id);
+  }
 
-  template <HardEvent>
+  template <HardEvent event>
   TEventID FetchEventID() {
-    return 0;
+    return FetchEventID(event);
   }
 
-  TEventID FetchEventID(HardEvent) { return 0; }
+  TEventID FetchEventID([[maybe_unused]] HardEvent event) {
+    if constexpr (checker::kOn) return checker::model().NextEventId(event, false);
+    return 0;
+  }
 
  private:
   // Buffers start on cache lines, not blocks. The launcher's UB has room for the difference.

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "ascendc/language.h"
-
-enum pipe_t { PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3, PIPE_ALL };
+#include "checker/hooks.h"
 
 enum event_t {
   EVENT_ID0,
@@ -20,31 +19,20 @@ namespace AscendC {
 
 using TEventID = int8_t;
 
-// Each value is four times the pipe that sets, plus the pipe that waits.
-enum class HardEvent : uint8_t {
-  S_V = 4 * PIPE_S + PIPE_V,
-  S_MTE2 = 4 * PIPE_S + PIPE_MTE2,
-  S_MTE3 = 4 * PIPE_S + PIPE_MTE3,
-  V_S = 4 * PIPE_V + PIPE_S,
-  V_MTE2 = 4 * PIPE_V + PIPE_MTE2,
-  V_MTE3 = 4 * PIPE_V + PIPE_MTE3,
-  MTE2_S = 4 * PIPE_MTE2 + PIPE_S,
-  MTE2_V = 4 * PIPE_MTE2 + PIPE_V,
-  MTE2_MTE3 = 4 * PIPE_MTE2 + PIPE_MTE3,
-  MTE3_S = 4 * PIPE_MTE3 + PIPE_S,
-  MTE3_V = 4 * PIPE_MTE3 + PIPE_V,
-  MTE3_MTE2 = 4 * PIPE_MTE3 + PIPE_MTE2,
-};
+template <HardEvent event>
+inline void SetFlag([[maybe_unused]] int32_t id) {
+  if constexpr (checker::kOn) checker::model().SetFlag(event, id);
+}
 
 template <HardEvent event>
-inline void SetFlag(int32_t) {}
-
-template <HardEvent event>
-inline void WaitFlag(int32_t) {}
+inline void WaitFlag([[maybe_unused]] int32_t id) {
+  if constexpr (checker::kOn) checker::model().WaitFlag(event, id);
+}
 
 template <pipe_t pipe>
 inline void PipeBarrier() {
   static_assert(pipe != PIPE_S, "PipeBarrier does not take PIPE_S: scalar work is always in order");
+  if constexpr (checker::kOn) checker::model().PipeBarrier(pipe);
 }
 
 }  // namespace AscendC

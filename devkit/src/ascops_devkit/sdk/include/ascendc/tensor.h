@@ -2,11 +2,9 @@
 #pragma once
 
 #include "ascendc/language.h"
+#include "checker/hooks.h"
 
 namespace AscendC {
-
-enum class TPosition : int32_t { GM, VECIN, VECOUT, VECCALC };
-using QuePosition = TPosition;
 
 enum class CacheMode : uint8_t {
   CACHE_MODE_DISABLE = 0,
@@ -14,29 +12,6 @@ enum class CacheMode : uint8_t {
   CACHE_MODE_PERSISTENT = 4,
 };
 enum CacheRwMode { READ = 1, WRITE = 2, RW = 3 };
-
-namespace detail {
-
-constexpr uint32_t kBlockBytes = 32;
-
-constexpr uint32_t RoundUp(uint32_t bytes, uint32_t multiple) {
-  return (bytes + multiple - 1) / multiple * multiple;
-}
-
-// What a LocalTensor is, whatever its element type.
-struct LocalView {
-  uint8_t* data = nullptr;
-  uint32_t bytes = 0;
-  uint32_t buffer = 0;  // Which of its queue's buffers the view lies in.
-};
-
-struct GlobalView {
-  uint8_t* data = nullptr;
-  uint64_t bytes = 0;  // 0 when the kernel did not say.
-  bool cached = true;
-};
-
-}  // namespace detail
 
 template <typename T>
 class LocalTensor {
@@ -53,12 +28,16 @@ class LocalTensor {
     return rest;
   }
 
-  T& operator()(uint32_t index) const { return Data()[index]; }
-  T GetValue(uint32_t index) const { return Data()[index]; }
+  T& operator()(uint32_t index) const {
+    if constexpr (checker::kOn) checker::model().Element(view_, index, sizeof(T));
+    return Data()[index];
+  }
+
+  T GetValue(uint32_t index) const { return (*this)(index); }
 
   template <typename U>
   void SetValue(uint32_t index, U value) const {
-    Data()[index] = static_cast<T>(value);
+    (*this)(index) = static_cast<T>(value);
   }
 
   uint32_t GetSize() const { return view_.bytes / sizeof(T); }
@@ -118,7 +97,7 @@ class GlobalTensor {
   const detail::GlobalView& View() const { return view_; }
 
  private:
-  detail::GlobalView view_;
+  detail::GlobalView view_{nullptr, 0, true, sizeof(T)};
 };
 
 }  // namespace AscendC

@@ -3,6 +3,13 @@
 
 #include <stdint.h>
 
+// The checker runs cores as fibers of one thread, and swaps what belongs to each itself.
+#ifdef ASCOPS_CHECKED
+#define ASCOPS_PER_CORE inline
+#else
+#define ASCOPS_PER_CORE inline thread_local
+#endif
+
 namespace ascops::engine {
 
 struct Core {
@@ -12,6 +19,6 @@ struct Core {
   void* pipe;   // The live TPipe.
 };
 
-inline thread_local Core core;
+ASCOPS_PER_CORE Core core;
 
 }  // namespace ascops::engine

@@ -1,16 +1,23 @@
 // SIMT threads on a CPU: their launch, ids, barriers and atomics.
 //
-// A block is one thread wide, whatever the launch asks for. A loop that strides by blockDim is
-// then a plain loop, which the compiler vectorises, and a barrier has nobody to wait for.
+// On the cpu back end a block is one thread wide, whatever the launch asks for. A loop that strides
+// by blockDim is then a plain loop, which the compiler vectorises, and a barrier has nobody to wait
+// for. The checker runs every thread that was asked for.
 #pragma once
 
 #include "ascendc/language.h"
 #include "ascendc/traits.h"
+#include "checker/hooks.h"
 #include "engine/simd.h"
 
 #define __simt_vf__
 #define __simt_callee__
+#define LAUNCH_BOUND(threads) __launch_bounds__(threads)
+// No attribute can carry a number to run time, so the checker moves this one into the function's
+// body before it compiles, as a call of LaunchBound.
+#ifndef ASCOPS_CHECKED
 #define __launch_bounds__(threads)
+#endif
 
 struct dim3 {
   constexpr dim3(uint32_t width = 1, uint32_t height = 1, uint32_t depth = 1)
@@ -20,37 +27,64 @@ struct dim3 {
 };
 
 inline constexpr int32_t warpSize = 32;
+ASCOPS_PER_CORE dim3 blockIdx{0, 0, 0};
+ASCOPS_PER_CORE dim3 gridDim{1, 1, 1};
+#ifdef ASCOPS_CHECKED
+inline dim3 threadIdx{0, 0, 0};
+inline dim3 blockDim{1, 1, 1};
+#else
 inline constexpr dim3 threadIdx{0, 0, 0};
 inline constexpr dim3 blockDim{1, 1, 1};
-inline thread_local dim3 blockIdx{0, 0, 0};
-inline thread_local dim3 gridDim{1, 1, 1};
+#endif
 
 template <auto function, typename... Argument>
-inline void asc_vf_call(dim3 /* threads */, Argument... arguments) {
+inline void asc_vf_call([[maybe_unused]] dim3 threads, Argument... arguments) {
   blockIdx.x = AscendC::GetBlockIdx();
   gridDim.x = AscendC::GetBlockNum();
+#ifdef ASCOPS_CHECKED
+  blockDim = threads;
+  auto thread = [&] { function(arguments...); };
+  ascops::checker::model().RunThreads(
+      &blockDim.x, &threadIdx.x,
+      [](void* closure) { (*static_cast<decltype(thread)*>(closure))(); }, &thread);
+#else
   function(arguments...);
+#endif
 }
 
-inline void asc_syncthreads() {}
+inline void asc_syncthreads() {
+  if constexpr (ascops::checker::kOn) ascops::checker::model().SyncThreads();
+}
+
 inline void asc_threadfence_block() {}
-inline void asc_threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+
+inline void asc_threadfence() {
+  if constexpr (!ascops::checker::kOn) __atomic_thread_fence(__ATOMIC_SEQ_CST);
+}
 
 namespace ascops::engine {
 
 // *address = update(*address), returning the old value. Other cores run on other threads.
 template <typename T, typename Update>
 inline T AtomicUpdate(T* address, Update update) {
-  using AscendC::Std::conditional_t;
-  using Bits =
-      conditional_t<sizeof(T) == 2, uint16_t, conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>;
-  Bits* const word = reinterpret_cast<Bits*>(address);
-  Bits old = __atomic_load_n(word, __ATOMIC_RELAXED);
-  while (!__atomic_compare_exchange_n(word, &old,
-                                      simd::BitCast<Bits>(update(simd::BitCast<T>(old))), true,
-                                      __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  if constexpr (checker::kOn) {
+    checker::model().Update(address, sizeof(T));
+    const checker::Allowed allowed;
+    const T old = *address;
+    *address = update(old);
+    return old;
+  } else {
+    using AscendC::Std::conditional_t;
+    using Bits =
+        conditional_t<sizeof(T) == 2, uint16_t, conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>;
+    Bits* const word = reinterpret_cast<Bits*>(address);
+    Bits old = __atomic_load_n(word, __ATOMIC_RELAXED);
+    while (!__atomic_compare_exchange_n(word, &old,
+                                        simd::BitCast<Bits>(update(simd::BitCast<T>(old))), true,
+                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    }
+    return simd::BitCast<T>(old);
   }
-  return simd::BitCast<T>(old);
 }
 
 }  // namespace ascops::engine

@@ -1,0 +1,99 @@
+"""The system's C++ compiler, set up to build a kernel for the checker."""
+
+import functools
+import os
+import shlex
+import shutil
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ascops import KernelError
+from ascops_devkit._compile_cache import cached
+
+INCLUDE = Path(__file__).parents[1].resolve() / "sdk" / "include"
+
+_FLAGS = (
+    *("-std=c++17", "-O1", "-g1", "-fPIC", "-w", "-Wno-narrowing", "-fdiagnostics-color=never"),
+    *("-fvisibility=hidden", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics"),
+    *("-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing", "-U_FORTIFY_SOURCE"),
+    # Findings get their lines from frame pointers, and a fatal one is thrown through the kernel.
+    *("-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-funwind-tables"),
+    "-fstack-clash-protection",
+    # Every load, store and memcpy becomes a call of a hook in checker/entry.h.
+    *("-fsanitize=thread", "-fno-builtin-memcpy", "-fno-builtin-memmove", "-fno-builtin-memset"),
+)
+_GCC_FLAGS = (
+    "--param=tsan-instrument-func-entry-exit=0",
+    "-fno-inline-functions-called-once",
+    "-fmax-errors=5",
+)
+_CLANG_FLAGS = (
+    *(
+        "-mllvm",
+        "-tsan-instrument-func-entry-exit=0",
+        "-mllvm",
+        "-tsan-instrument-read-before-write",
+    ),
+    # Merged calls would lose their lines, and addr2line misreads clang's DWARF 5.
+    *("-mllvm", "-simplifycfg-hoist-common=false", "-mllvm", "-simplifycfg-sink-common=false"),
+    *("-mllvm", "-enable-tail-merge=false", "-gdwarf-4", "-gline-tables-only", "-gdwarf-aranges"),
+    *("-fno-vectorize", "-fno-slp-vectorize", "-ferror-limit=5"),
+)
+# Linked without -fsanitize, so that the sanitizer's own library stays out.
+_LINK_FLAGS = ("-shared", "-Wl,-z,defs,--as-needed,--wrap=memcpy,--wrap=memmove,--wrap=memset")
+
+
+@dataclass(frozen=True)
+class Compiler:
+    command: tuple[str, ...]
+    identity: bytes
+    """Its version and target."""
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        return _FLAGS + (_CLANG_FLAGS if b"clang" in self.identity else _GCC_FLAGS)
+
+    def preprocess(self, what: Path, code: str, options: Sequence[str]) -> bytes:
+        """`code` with every header and macro expanded, and marked with the lines it came from."""
+        arguments = [*self.flags, *options, f"-I{INCLUDE}", "-E", "-x", "c++", "-"]
+        return self._run(what, arguments, os.fsencode(code))
+
+    def library(self, what: Path, preprocessed: bytes) -> Path:
+        """The shared library of that code. It needs no other file, so it is its own cache key."""
+
+        def build(path: Path) -> None:
+            unlinked = str(path.with_suffix(".o"))
+            language = ("-x", "c++-cpp-output")
+            self._run(what, [*self.flags, "-c", *language, "-", "-o", unlinked], preprocessed)
+            self._run(what, [unlinked, *_LINK_FLAGS, "-o", str(path)])
+
+        flags = os.fsencode(" ".join((*self.command, *self.flags, *_LINK_FLAGS)))
+        return cached([self.identity, flags, preprocessed], ".so", build)
+
+    def _run(self, what: Path, arguments: Sequence[str], code: bytes = b"") -> bytes:
+        # The working directory would otherwise enter the output, and so the key.
+        done = subprocess.run([*self.command, *arguments], input=code, capture_output=True, cwd="/")
+        if done.returncode:
+            message = done.stderr.decode(errors="replace").rstrip()
+            raise KernelError(f"{what} does not compile:\n{message}")
+        return done.stdout
+
+
+def compiler() -> Compiler:
+    """The one that CXX names, or c++."""
+    return _compiler(os.environ.get("CXX", "").strip() or "c++")
+
+
+@functools.cache
+def _compiler(name: str) -> Compiler:
+    program, *options = shlex.split(name)
+    found = shutil.which(program)
+    if not found:
+        raise KernelError(
+            f"the checker compiles kernels, and there is no {program}: install g++ "
+            f"(`apt install g++` or `dnf install gcc-c++`), or set CXX to a C++17 compiler"
+        )
+    command = (str(Path(found).absolute()), *options)
+    return Compiler(command, subprocess.run([*command, "-v"], capture_output=True).stderr)

@@ -1,0 +1,70 @@
+"""What the checker reports."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+_MOST_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Line:
+    file: str
+    number: int
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.number}: {self.text}"
+
+
+@dataclass(frozen=True)
+class Access:
+    """A call, load or store that takes part in a finding."""
+
+    action: str
+    """Such as "DataCopy reads"."""
+    lines: tuple[Line, ...]
+    """Where it stands, then the calls that led there."""
+    core: int | None
+    pipe: str | None
+    thread: int | None
+
+    def __str__(self) -> str:
+        places = {"core": self.core, "pipe": self.pipe, "thread": self.thread}
+        where = ", ".join(f"{name} {value}" for name, value in places.items() if value is not None)
+        lines = [f"  {'from ' * bool(i)}{line}" for i, line in enumerate(self.lines)]
+        return "\n".join([f"{self.action} ({where})" if where else self.action, *lines])
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    message: str
+    fix: str
+    accesses: tuple[Access, ...]
+    """The earlier first."""
+    buffer: str | None
+    buffer_lines: tuple[Line, ...]
+    """For a buffer in UB, its InitBuffer and the calls that led there."""
+    bytes: range | None
+    """Within the buffer."""
+    count: int
+    """How often these lines did it. The other fields describe the first time."""
+
+    def __str__(self) -> str:
+        details = [str(access) for access in self.accesses]
+        if self.buffer and self.bytes is not None:
+            lines = [f"  {'from ' * bool(i)}{line}" for i, line in enumerate(self.buffer_lines)]
+            where = f"bytes {self.bytes.start} to {self.bytes.stop} of {self.buffer}"
+            details.append("\n".join([where, *lines]))
+        details.append(f"fix: {self.fix}")
+        times = f" ({self.count} times)" if self.count > 1 else ""
+        body = "\n".join(details).replace("\n", "\n  ")
+        return f"{self.kind}: {self.message}{times}\n  {body}"
+
+
+def report(what: str, findings: Sequence[Finding]) -> str:
+    faults = f"{len(findings)} fault{'s' * (len(findings) > 1)}"
+    parts = [f"the checker found {faults} in {what}", *map(str, findings[:_MOST_SHOWN])]
+    if len(findings) > _MOST_SHOWN:
+        parts.append(f"The other {len(findings) - _MOST_SHOWN} are in the error's `findings`.")
+    return "\n\n".join(parts)

@@ -1,0 +1,212 @@
+"""Anyone's kernel under the checker, with no package around it."""
+
+import ctypes
+import itertools
+import numbers
+import os
+import re
+import reprlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+import ascops
+from ascops import ArgumentError, Array, DTypeError, Platform
+from ascops_devkit.checker._memory import Memory, Role
+from ascops_devkit.checker._program import Parameter, Source, load
+from ascops_devkit.checker._run import NULL, Step, run
+
+_Packed = bytes | bytearray | memoryview | ctypes.Structure | np.void
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """An argument of `Kernel.run`: global memory that starts undefined and is dropped after."""
+
+    nbytes: int
+
+    def __post_init__(self) -> None:
+        _check_int("nbytes", self.nbytes, 0, 1 << 40)
+
+
+class Kernel:
+    """The function `entry` in an AscendC source file; by default, the one named as the file is.
+
+    A template's entry has its arguments: "add<half>". `auto_sync` is the vendor compiler's
+    `--cce-auto-sync`. The file compiles when it is first run, and again after an edit.
+    """
+
+    def __init__(
+        self,
+        source: str | os.PathLike[str],
+        entry: str | None = None,
+        *,
+        defines: Mapping[str, str | int] | None = None,
+        include_dirs: Sequence[str | os.PathLike[str]] = (),
+        auto_sync: bool = True,
+    ) -> None:
+        path = _path("source", source)
+        if not path.is_file():
+            raise ArgumentError(f"source must be a file: there is none at {path}")
+        if re.search(r'["\n]', str(path)):
+            raise ArgumentError(f"C++ cannot include a path with a quote or newline: it is {path}")
+        entry = path.stem if entry is None else entry
+        if not isinstance(entry, str) or not re.fullmatch(r"[A-Za-z_:][\w:]*(<.*>)?", entry):
+            raise ArgumentError(f"entry must be a function's name: entry is {reprlib.repr(entry)}")
+        if not isinstance(auto_sync, bool):
+            raise ArgumentError(f"auto_sync must be a bool: it is {reprlib.repr(auto_sync)}")
+        self._source = Source(path, entry, (*_defines(defines), *_includes(include_dirs)))
+        self._auto_sync = auto_sync
+
+    def __repr__(self) -> str:
+        return f"Kernel({str(self._source.path)!r}, {self._source.entry!r})"
+
+    def run(
+        self,
+        *arguments: object,
+        blocks: int = 1,
+        platform: str | Platform = "ascend950",
+        outputs: Sequence[Array] = (),
+        tiling_key: int = 0,
+    ) -> None:
+        """Run `blocks` cores. On a fault, raise `ascops.KernelError` and leave the arrays alone.
+
+        A pointer takes a contiguous array, bytes, a `Workspace` or None. Bytes and read-only
+        arrays may not be written. `outputs` are the arrays that start undefined and must be written
+        whole. Other parameters take a number, or the bytes of a struct.
+        """
+        chip = ascops.platform(platform)
+        _check_int("blocks", blocks, 1, 65_535)
+        _check_int("tiling_key", tiling_key, 0, (1 << 64) - 1)
+        _check_outputs(outputs, arguments)
+        _check_apart(arguments)
+        entry = self._source.entry
+        program = load(self._source, chip.arch)
+        if len(arguments) != len(program.parameters):
+            raise ArgumentError(
+                f"{entry} takes {len(program.parameters)} arguments: it is given {len(arguments)}"
+            )
+        memory, values = Memory(), list[int | bytes]()
+        for index, (parameter, value) in enumerate(zip(program.parameters, arguments, strict=True)):
+            name = f"argument {index + 1}"
+            if parameter.is_pointer:
+                values.append(_pointer(memory, name, value, any(value is o for o in outputs)))
+            else:
+                values.append(_value(name, parameter, value))
+        step = Step(program, values, int(blocks), self._auto_sync, tiling_key=int(tiling_key))
+        run(entry, chip, memory, [step])
+
+
+def _path(name: str, value: object) -> Path:
+    if not isinstance(value, str | os.PathLike):
+        raise ArgumentError(f"{name} must be a path: it is {reprlib.repr(value)}")
+    return Path(value).expanduser().resolve()
+
+
+def _defines(defines: Mapping[str, str | int] | None) -> list[str]:
+    if not isinstance(defines, Mapping | None):
+        raise ArgumentError(f"defines must map names to values: it is {reprlib.repr(defines)}")
+    options = []
+    for name, value in (defines or {}).items():
+        if not (
+            isinstance(name, str)
+            and name.isidentifier()
+            and isinstance(value, str | numbers.Integral)
+        ):
+            raise ArgumentError(
+                f"defines must map names to text or ints: it has {name!r}: {reprlib.repr(value)}"
+            )
+        options.append(f"-D{name}={value if isinstance(value, str) else int(value)}")
+    return options
+
+
+def _includes(folders: Sequence[str | os.PathLike[str]]) -> list[str]:
+    if not isinstance(folders, list | tuple):
+        raise ArgumentError(
+            f"include_dirs must be a list of folders: it is {reprlib.repr(folders)}"
+        )
+    paths = [_path("each of include_dirs", folder) for folder in folders]
+    for path in paths:
+        if not path.is_dir():
+            raise ArgumentError(f"include_dirs must hold folders: there is none at {path}")
+    return [f"-I{path}" for path in paths]
+
+
+def _check_int(name: str, value: object, least: int, most: int) -> None:
+    if not isinstance(value, int | np.integer) or not least <= int(value) <= most:
+        raise ArgumentError(
+            f"{name} must be an int from {least:,} to {most:,}: it is {reprlib.repr(value)}"
+        )
+
+
+def _check_outputs(outputs: Sequence[Array], arguments: Sequence[object]) -> None:
+    if not isinstance(outputs, list | tuple):
+        raise ArgumentError(f"outputs must be a list of arrays: it is a {type(outputs).__name__}")
+    for index, output in enumerate(outputs):
+        if not isinstance(output, np.ndarray) or not any(output is each for each in arguments):
+            raise ArgumentError(f"outputs must be among the arrays given: outputs[{index}] is not")
+        if not output.flags.writeable:
+            raise ArgumentError(f"outputs must be writeable: outputs[{index}] is read-only")
+
+
+def _check_apart(arguments: Sequence[object]) -> None:
+    arrays = [(i, each) for i, each in enumerate(arguments, 1) if isinstance(each, np.ndarray)]
+    for number, array in arrays:
+        if not array.flags.c_contiguous:
+            raise ArgumentError(
+                f"argument {number} must be contiguous: it is {array.shape} with byte strides "
+                f"{array.strides}; pass np.ascontiguousarray of it"
+            )
+    for (i, a), (j, b) in itertools.combinations(arrays, 2):
+        shared = (a.flags.writeable or b.flags.writeable) and np.may_share_memory(a, b)
+        if shared and (a.ctypes.data, a.nbytes) != (b.ctypes.data, b.nbytes):
+            raise ArgumentError(
+                f"arguments {i} and {j} must be the same bytes or lie apart: they partly overlap"
+            )
+
+
+def _pointer(memory: Memory, name: str, value: object, is_output: bool) -> int | bytes:
+    if value is None:
+        return NULL
+    if isinstance(value, Workspace):
+        return memory.add_workspace(name, value.nbytes)
+    if isinstance(value, _Packed):
+        return memory.add(name, Role.INPUT, np.frombuffer(_packed(value), np.uint8))
+    if not isinstance(value, np.ndarray):
+        raise ArgumentError(
+            f"{name} is a pointer, so it must be a NumPy array, bytes, a Workspace or None: "
+            f"it is {reprlib.repr(value)}"
+        )
+    if value.dtype.hasobject or not value.dtype.isnative:
+        raise DTypeError(
+            f"{name} must hold numbers in this machine's byte order: it is {value.dtype}"
+        )
+    role = Role.UPDATED if value.flags.writeable else Role.INPUT
+    return memory.add(name, Role.OUTPUT if is_output else role, value)
+
+
+def _value(name: str, parameter: Parameter, value: object) -> bytes:
+    dtype = parameter.dtype
+    if dtype is None:
+        packed = _packed(value) if isinstance(value, _Packed | np.ndarray | np.generic) else None
+        if packed is None or len(packed) != parameter.nbytes:
+            received = reprlib.repr(value) if packed is None else f"{len(packed)} bytes"
+            raise ArgumentError(
+                f"{name} is a struct, so it must be its {parameter.nbytes} bytes: it is {received}"
+            )
+        return packed
+    if dtype.kind == "b":
+        _check_int(name, bool(value) if isinstance(value, np.bool_) else value, 0, 1)
+    elif dtype.kind in "iu":
+        _check_int(name, value, int(np.iinfo(dtype).min), int(np.iinfo(dtype).max))
+    elif not isinstance(value, numbers.Real) and not (
+        isinstance(value, np.generic) and value.dtype == dtype
+    ):
+        raise ArgumentError(f"{name} must be a number, for a {dtype}: it is {reprlib.repr(value)}")
+    return np.array(value, dtype).tobytes()
+
+
+def _packed(value: _Packed | Array | np.generic) -> bytes:
+    return value.tobytes() if isinstance(value, np.ndarray | np.generic) else bytes(value)

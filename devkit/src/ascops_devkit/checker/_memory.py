@@ -1,0 +1,66 @@
+"""Arrays as the runtime takes them: the bytes from the lowest element to the highest."""
+
+import enum
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+
+from ascops import Array
+
+
+class Role(enum.IntEnum):
+    """As checker::Role."""
+
+    INPUT = 0
+    OUTPUT = 1
+    """It starts undefined, and must be written whole."""
+    UPDATED = 2
+    WORKSPACE = 3
+
+
+@dataclass(frozen=True)
+class Buffer:
+    name: str
+    role: Role
+    nbytes: int
+    data: Array | None = None
+    gaps: Array | None = None
+    """For a strided array, 1 for each byte that is not part of an element."""
+
+
+class Memory:
+    """The buffers of a run. Arguments that are the same elements share one."""
+
+    def __init__(self) -> None:
+        self.buffers: list[Buffer] = []
+        self._layouts: dict[object, int] = {}
+
+    def add_workspace(self, name: str, nbytes: int) -> int:
+        self.buffers.append(Buffer(name, Role.WORKSPACE, nbytes))
+        return len(self.buffers) - 1
+
+    def add(self, name: str, role: Role, array: Array) -> int:
+        """The index of its buffer. No stride may be negative."""
+        data, gaps = _span(array)
+        layout = (data.__array_interface__["data"][0], data.size, gaps is None or array.strides)
+        index = self._layouts.setdefault(layout, len(self.buffers))
+        if index == len(self.buffers):
+            self.buffers.append(Buffer(name, role, data.size, data, gaps))
+        elif {(first := self.buffers[index]).role, role} != {Role.INPUT}:
+            # The kernel may read through one argument what it has not written through the other.
+            data = data if first.role == Role.INPUT or first.data is None else first.data
+            name = f"{first.name} (also {name})"
+            self.buffers[index] = Buffer(name, Role.UPDATED, data.size, data, gaps)
+        return index
+
+
+def _span(array: Array) -> tuple[Array, Array | None]:
+    if array.flags.c_contiguous:
+        return array.reshape(-1).view(np.uint8), None
+    shape, strides = (*array.shape, array.itemsize), (*array.strides, 1)
+    size = 1 + sum((count - 1) * stride for count, stride in zip(shape, strides, strict=True))
+    first = array[(slice(1),) * array.ndim].reshape(1).view(np.uint8)
+    gaps = np.ones(size, np.uint8)
+    as_strided(gaps, shape, strides)[...] = 0
+    return as_strided(first, (size,), (1,)), gaps

@@ -1,0 +1,44 @@
+"""Runs an operator's plan under the checker."""
+
+from collections.abc import Callable, Sequence
+
+from ascops import Array, Launch, Plan, PluginError
+from ascops_devkit.checker._memory import Memory, Role
+from ascops_devkit.checker._program import Parameter, Program, Source, load
+from ascops_devkit.checker._run import NULL, Step, run
+
+_POINTER = Parameter(None, True, len(NULL))
+
+
+def run_plan(
+    plan: Plan, arrays: Sequence[Array | None], load: Callable[[Source, int], Program] = load
+) -> None:
+    memory = Memory()
+    buffers: dict[str, int | bytes] = {
+        name: NULL if array is None else memory.add(name, _role(plan, name), array)
+        for name, array in zip(plan.tensors, arrays, strict=True)
+    }
+    buffers["workspace"] = memory.add_workspace("workspace", plan.workspace_bytes)
+    steps = []
+    for launch in plan.launches:
+        program = load(Source(launch.source, launch.kernel), plan.platform.arch)
+        _check_entry(launch, program)
+        arguments = [*(buffers[name] for name in launch.args), bytes(launch.tiling)]
+        steps.append(Step(program, arguments, launch.cores, False, launch.ub_bytes))
+    kernels = " and ".join(dict.fromkeys(launch.kernel for launch in plan.launches))
+    run(f"{kernels or 'a plan with no launch'} ({plan.variant})", plan.platform, memory, steps)
+
+
+def _role(plan: Plan, name: str) -> Role:
+    if name not in plan.outputs:
+        return Role.INPUT
+    return Role.UPDATED if name in plan.inputs else Role.OUTPUT
+
+
+def _check_entry(launch: Launch, program: Program) -> None:
+    tiling = Parameter(None, False, len(bytes(launch.tiling)))
+    if program.parameters != (*[_POINTER] * len(launch.args), tiling):
+        raise PluginError(
+            f"{launch.kernel} in {launch.source} no longer takes {len(launch.args)} GM_ADDRs and a "
+            f"tiling struct of {tiling.nbytes} bytes; restart Python, so that it is planned again"
+        )

@@ -1,0 +1,109 @@
+"""Runs launches under the checker, and turns what it found into an error."""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ascops import KernelError, Platform
+from ascops_devkit.checker import _runtime
+from ascops_devkit.checker._findings import Access, Finding, Line, report
+from ascops_devkit.checker._lines import lines_of
+from ascops_devkit.checker._memory import Memory
+from ascops_devkit.checker._program import Program
+
+if TYPE_CHECKING:
+    from ascops_devkit.checker._runtime import _Finding, _Party, _Site
+
+NULL = bytes(8)
+"""The argument for a pointer to nothing."""
+
+
+@dataclass(frozen=True)
+class Step:
+    program: Program
+    arguments: Sequence[int | bytes]
+    """A buffer's index, or a value of the parameter's size."""
+    cores: int
+    auto_sync: bool
+    declared_ub_bytes: int = -1
+    tiling_key: int = 0
+
+
+def run(what: str, platform: Platform, memory: Memory, steps: Sequence[Step]) -> None:
+    """The arrays in `memory` are written only if nothing is found."""
+    found = _runtime.run(
+        (
+            platform.name,
+            platform.arch,
+            platform.cores,
+            platform.ub_bytes,
+            platform.simt_ub_bytes,
+            platform.max_threads,
+        ),
+        [(b.name, b.role, b.nbytes, b.data, b.gaps) for b in memory.buffers],
+        [
+            (
+                s.program.library,
+                s.arguments,
+                s.cores,
+                s.declared_ub_bytes,
+                s.tiling_key,
+                s.auto_sync,
+            )
+            for s in steps
+        ],
+    )
+    if found:
+        findings = _fold(_resolve(found, steps))
+        raise KernelError(report(f"{what} on {platform.name}", findings), findings)
+
+
+def _resolve(found: "Sequence[_Finding]", steps: Sequence[Step]) -> list[Finding]:
+    sites = [site for each in found for site in (each[5], *(party[0] for party in each[3]))]
+    addresses: dict[int, set[int]] = {}
+    for _, launch, stack in sites:
+        if stack:
+            addresses.setdefault(launch, set()).update(stack)
+    known = {i: lines_of(steps[i].program.path, wanted) for i, wanted in addresses.items()}
+
+    def lines(site: "_Site") -> tuple[Line, ...]:
+        _, launch, stack = site
+        return tuple(line for address in stack for line in known[launch][address])
+
+    def access(party: "_Party") -> Access:
+        site, verb, core, pipe, thread = party
+        # "a load" says what it does.
+        action = site[0] if site[0].startswith(("a ", "an ")) else f"{site[0]} {verb}".strip()
+        return Access(
+            action,
+            lines(site),
+            None if core < 0 else core,
+            pipe or None,
+            None if thread < 0 else thread,
+        )
+
+    return [
+        Finding(
+            kind,
+            message,
+            fix,
+            tuple(map(access, parties)),
+            buffer or None,
+            lines(made_at),
+            range(begin, end) if buffer else None,
+            count,
+        )
+        for kind, message, fix, parties, buffer, made_at, begin, end, count in found
+    ]
+
+
+def _fold(findings: Sequence[Finding]) -> list[Finding]:
+    """The runtime folds by address, and the compiler may give one line several."""
+    folded: dict[object, Finding] = {}
+    for finding in findings:
+        key = (finding.kind, *([each.lines for each in finding.accesses] or [finding.buffer]))
+        if first := folded.get(key):
+            finding = dataclasses.replace(first, count=first.count + finding.count)
+        folded[key] = finding
+    return list(folded.values())

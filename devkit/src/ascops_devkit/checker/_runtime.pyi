@@ -1,0 +1,23 @@
+from collections.abc import Sequence
+
+from ascops import Array
+
+# Its action, its launch's index, and return addresses as offsets into that launch's library.
+_Site = tuple[str, int, list[int]]
+# A site, a verb, the core, the pipe and the thread; "" or -1 where there is none.
+_Party = tuple[_Site, str, int, str, int]
+# Kind, message, fix, parties, buffer, its InitBuffer, first byte, end byte and count.
+_Finding = tuple[str, str, str, list[_Party], str, _Site, int, int, int]
+
+def load(path: bytes, /) -> tuple[object, list[tuple[int, bool, int]]]:
+    """The library, and for each parameter of its entry: type, whether a pointer, and bytes."""
+
+def run(
+    # Name, arch, cores, ub_bytes, simt_ub_bytes, max_threads.
+    platform: tuple[str, int, int, int, int, int],
+    # Name, role, bytes, data, gaps.
+    arrays: Sequence[tuple[str, int, int, Array | None, Array | None]],
+    # Library, arguments (an array's index or a value), cores, declared UB, tiling key, auto-sync.
+    launches: Sequence[tuple[object, Sequence[int | bytes], int, int, int, bool]],
+    /,
+) -> list[_Finding]: ...

@@ -1,0 +1,147 @@
+// The element types and conversions that each chip has. The host has what either has.
+#include <string_view>
+#include <unordered_map>
+
+#include "machine.h"
+
+namespace ascops::checker {
+namespace {
+
+using Types = uint32_t;
+
+constexpr Types Bit(Type type) { return 1u << int(type); }
+
+constexpr Types kI8 = Bit(Type::kInt8), kU8 = Bit(Type::kUint8), kI16 = Bit(Type::kInt16),
+                kU16 = Bit(Type::kUint16), kI32 = Bit(Type::kInt32), kU32 = Bit(Type::kUint32),
+                kI64 = Bit(Type::kInt64), kU64 = Bit(Type::kUint64), kF16 = Bit(Type::kHalf),
+                kBf16 = Bit(Type::kBfloat16), kF32 = Bit(Type::kFloat);
+constexpr Types kFloats = kF16 | kF32, kBasic = kFloats | kI16 | kI32, kUnsigned = kU16 | kU32;
+constexpr Types k8Bit = kI8 | kU8, k64Bit = kI64 | kU64, kMiddle = kI16 | kI32 | kUnsigned;
+
+const char* Name(Type type) {
+  constexpr const char* kNames[] = {"int8_t",   "uint8_t", "int16_t",  "uint16_t", "int32_t",
+                                    "uint32_t", "int64_t", "uint64_t", "half",     "bfloat16_t",
+                                    "float",    "double",  "bool",     "this type"};
+  return kNames[int(type)];
+}
+
+std::string Names(Types types) {
+  std::string names;
+  for (int type = 0; type < int(Type::kOther); ++type) {
+    if (types >> type & 1) names += Text(names.empty() ? "" : ", ", Name(Type(type)));
+  }
+  return names;
+}
+
+struct Support {
+  Types on_910b;
+  Types added_by_950;
+  Types count_form_only;  // On the 950, besides those.
+};
+
+// A call that is not listed takes any type.
+const auto& Calls() {
+  static const auto* const calls = [] {
+    auto* table = new std::unordered_map<std::string_view, Support>;
+    const auto add = [&](std::initializer_list<const char*> names, Support support) {
+      for (const char* name : names) table->emplace(name, support);
+    };
+    add({"Add", "Sub", "Max", "Min"}, {kBasic, kBf16 | kUnsigned, k8Bit | k64Bit});
+    add({"Mul"}, {kBasic, kBf16 | kUnsigned, k64Bit});
+    add({"Div"}, {kFloats, kMiddle, k64Bit});
+    add({"Adds", "Maxs", "Mins"}, {kBasic, kBf16, k8Bit | k64Bit});
+    add({"Muls"}, {kBasic, kBf16, k64Bit});
+    add({"Exp", "Ln", "Sqrt", "Rsqrt", "Reciprocal", "LeakyRelu"}, {kFloats, 0, 0});
+    add({"Abs"}, {kFloats, kI16 | kI32, kI8 | kI64});
+    add({"MulAddDst"}, {kFloats, 0, k64Bit});
+    add({"Axpy", "FusedMulAdd"}, {kFloats, kBf16, k64Bit});
+    add({"And", "Or", "Not"}, {kI16 | kU16, kI32 | kU32, k8Bit | k64Bit});
+    add({"ShiftLeft", "ShiftRight"}, {kMiddle, 0, k8Bit | k64Bit});
+    add({"Duplicate"}, {kFloats | kBf16 | kMiddle, 0, k8Bit | k64Bit | Bit(Type::kBool)});
+    add({"CreateVecIndex"}, {kBasic, 0, kI8 | kI64});
+    add({"Brcb"}, {kFloats | kBf16 | kMiddle, k8Bit | k64Bit, 0});
+    add({"ReduceSum"}, {kFloats, 0, k64Bit});
+    add({"ReduceMax", "ReduceMin", "WholeReduceSum", "WholeReduceMax", "WholeReduceMin"},
+        {kFloats, kMiddle, 0});
+    add({"an atomic copy"}, {kBasic | kI8 | kBf16, 0, 0});
+    return table;
+  }();
+  return *calls;
+}
+
+// Sets of RoundMode.
+constexpr const char* kModes[] = {"CAST_NONE",  "CAST_RINT",  "CAST_FLOOR", "CAST_CEIL",
+                                  "CAST_ROUND", "CAST_TRUNC", "CAST_ODD",   "CAST_HYBRID"};
+constexpr uint32_t kNone = 1, kRounding = 0b111110, kOdd = 1 << 6;
+
+struct Conversion {
+  Types from, to;
+  uint32_t on_910b, on_950;
+};
+
+constexpr Conversion kConversions[] = {
+    {kF16 | kBf16 | kI16, kF32, kNone, kNone},
+    {k8Bit, kF16, kNone, kNone},
+    {kI32, kI16 | kI64, kNone, kNone},
+    {kI64, kI32, kNone, kNone},
+    {kF32, kF16, kRounding | kOdd | kNone, kRounding | kOdd | kNone},
+    {kF32, kBf16 | kI16 | kI32 | kI64 | kF32, kRounding, kRounding},
+    {kF16, kI16 | kI32, kRounding, kRounding},
+    {kBf16, kI32, kRounding, kRounding},
+    {kI64, kF32, kRounding, kRounding},
+    {kF16, k8Bit, kRounding | kNone, kRounding},
+    {kI16, kF16, kRounding | kNone, kRounding},
+    {kI32, kF32, kRounding | kNone, kRounding},
+    {kI32, kF16, ~0u, ~0u},
+    {kF16, kBf16, 0, kRounding},
+    {kBf16, kF16, 0, kRounding},
+    {kI8, kI16 | kI32, 0, kNone},
+    {kU8, kU16 | kU32, 0, kNone},
+    {kI16, kU8 | kI32 | kU32, 0, kNone},
+    {kU16, kU8 | kU32, 0, kNone},
+    {kI32, kU8 | kU16, 0, kNone},
+    {kU32, kU8 | kI16 | kU16, 0, kNone},
+};
+
+}  // namespace
+
+void Machine::CheckType(const char* call, Type type, bool repeat_form) {
+  const auto found = Calls().find(call);
+  if (found == Calls().end()) return;
+  const Support& support = found->second;
+  Types types = support.on_910b;
+  if (platform_.arch != 2201) {
+    types |= support.added_by_950 | (repeat_form ? 0 : support.count_form_only);
+  }
+  if (types & Bit(type)) return;
+  Fail({"unsupported",
+        Text(call, repeat_form ? " in its repeat form" : "", " does not take ", Name(type), " on ",
+             platform_.name),
+        Text("cast to one of: ", Names(types)),
+        {Here()}});
+}
+
+void Machine::Convert(Type to, Type from, int32_t round_mode) {
+  Begin("Cast");
+  Require("the RoundMode", round_mode, 0, std::size(kModes) - 1);
+  uint32_t modes = 0;
+  for (const Conversion& each : kConversions) {
+    if (!(each.from & Bit(from)) || !(each.to & Bit(to))) continue;
+    if (platform_.arch != 3510) modes |= each.on_910b;
+    if (platform_.arch != 2201) modes |= each.on_950;
+  }
+  if (modes >> round_mode & 1) return;
+  const std::string cast = Text("Cast from ", Name(from), " to ", Name(to));
+  if (modes == 0) {
+    return Report({"unsupported",
+                   Text(platform_.name, " has no ", cast),
+                   "go through float or half",
+                   {Here()}});
+  }
+  Report({"unsupported",
+          Text(cast, " does not take ", kModes[round_mode], " on ", platform_.name),
+          Text("use RoundMode::", kModes[__builtin_ctz(modes)]),
+          {Here()}});
+}
+
+}  // namespace ascops::checker

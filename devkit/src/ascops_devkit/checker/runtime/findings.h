@@ -1,0 +1,82 @@
+// What a run found. docs/checker.md describes each kind.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "checker/model.h"
+#include "sites.h"
+
+namespace ascops::checker {
+
+// One of the calls or accesses that a finding is about.
+struct Party {
+  SiteId site;
+  int32_t core;
+  pipe_t pipe;
+  int32_t thread = -1;    // -1 outside SIMT.
+  const char* verb = "";  // "reads", "writes", ...
+};
+
+struct Bytes {
+  std::string buffer;
+  SiteId made_at = 0;  // A UB buffer's InitBuffer.
+  int64_t begin = 0;
+  int64_t end = 0;
+};
+
+struct Finding {
+  std::string kind;
+  std::string message;
+  std::string fix;
+  std::vector<Party> parties;  // The earlier first.
+  Bytes bytes = {};
+  int64_t count = 1;
+};
+
+class Findings {
+ public:
+  // Counts a repeat if these sites already have a finding of this kind.
+  bool Repeats(const std::string& kind, const std::vector<Party>& parties) {
+    for (Finding& known : all_) {
+      if (known.kind != kind || known.parties.size() != parties.size() || parties.empty()) continue;
+      if (known.parties.front().site == parties.front().site &&
+          known.parties.back().site == parties.back().site) {
+        return ++known.count;
+      }
+    }
+    return false;
+  }
+
+  void Add(Finding finding) {
+    if (!Repeats(finding.kind, finding.parties) && all_.size() < kMost) {
+      all_.push_back(std::move(finding));
+    }
+  }
+
+  const std::vector<Finding>& all() const { return all_; }
+
+ private:
+  static constexpr size_t kMost = 200;
+
+  std::vector<Finding> all_;
+};
+
+inline void Append(std::string& text, const char* part) { text += part; }
+inline void Append(std::string& text, const std::string& part) { text += part; }
+inline void Append(std::string& text, int64_t part) { text += std::to_string(part); }
+
+template <typename... Part>
+__attribute__((cold, noinline)) std::string Text(Part... parts) {
+  std::string text;
+  (Append(text, parts), ...);
+  return text;
+}
+
+inline const char* PipeName(pipe_t pipe) {
+  constexpr const char* kNames[] = {"S", "V", "MTE2", "MTE3", "ALL"};
+  return kNames[pipe];
+}
+
+}  // namespace ascops::checker

@@ -1,0 +1,202 @@
+// The Python module. _runtime.pyi gives the shapes of its arguments.
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+#include <dlfcn.h>
+#include <link.h>
+
+#include "machine.h"
+
+namespace ascops::checker {
+namespace {
+
+constexpr char kCapsule[] = "ascops_devkit.checker.library";
+
+struct Release {
+  void operator()(PyObject* object) const { Py_DECREF(object); }
+};
+using Reference = std::unique_ptr<PyObject, Release>;
+
+// A Python exception is set.
+struct Raised {};
+
+template <typename T>
+T Checked(T result) {
+  if (!result) throw Raised{};
+  return result;
+}
+
+template <typename Items, typename Convert>
+PyObject* ListOf(const Items& items, Convert convert) {
+  Reference list(Checked(PyList_New(0)));
+  for (const auto& item : items) {
+    Checked(PyList_Append(list.get(), Reference(Checked(convert(item))).get()) == 0);
+  }
+  return list.release();
+}
+
+template <typename Visit>
+void EachItem(PyObject* items, Visit visit) {
+  const Reference tuple(Checked(PySequence_Tuple(items)));
+  for (Py_ssize_t i = 0; i < PyTuple_Size(tuple.get()); ++i) visit(PyTuple_GetItem(tuple.get(), i));
+}
+
+Image ImageAround(const void* address) {
+  Image image{uintptr_t(address), 0};
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, size_t, void* data) {
+        Image loaded{info->dlpi_addr, 0};
+        for (int i = 0; i < info->dlpi_phnum; ++i) {
+          const auto& segment = info->dlpi_phdr[i];
+          if (segment.p_type == PT_LOAD) loaded.bytes = segment.p_vaddr + segment.p_memsz;
+        }
+        Image& wanted = *static_cast<Image*>(data);
+        if (!loaded.Holds(wanted.begin)) return 0;
+        wanted = loaded;
+        return 1;
+      },
+      &image);
+  return image;
+}
+
+// A library stays loaded for good, like an extension module.
+PyObject* Load(PyObject* arguments) {
+  const char* path;
+  Checked(PyArg_ParseTuple(arguments, "y", &path));
+  void* const handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  auto* const entry = static_cast<Entry*>(handle ? dlsym(handle, "ascops_checked_entry") : nullptr);
+  if (!entry) {
+    PyErr_SetString(PyExc_OSError, dlerror());
+    return nullptr;
+  }
+  const std::vector<Parameter> parameters(entry->parameters, entry->parameters + entry->size);
+  PyObject* const described = ListOf(parameters, [](const Parameter& each) {
+    return Py_BuildValue("iNI", int(each.type), PyBool_FromLong(each.pointer), each.bytes);
+  });
+  return Py_BuildValue(
+      "NN", PyCapsule_New(new Library{entry, ImageAround(entry)}, kCapsule, nullptr), described);
+}
+
+// Holds the buffers of Python objects until the run is over.
+class Views {
+ public:
+  ~Views() {
+    for (Py_buffer& view : views_) PyBuffer_Release(&view);
+  }
+
+  uint8_t* Hold(PyObject* object, int64_t bytes, bool writable) {
+    if (object == Py_None) return nullptr;
+    Py_buffer view;
+    Checked(PyObject_GetBuffer(object, &view, writable ? PyBUF_WRITABLE : PyBUF_SIMPLE) == 0);
+    views_.push_back(view);
+    if (view.len != bytes) {
+      PyErr_SetString(PyExc_ValueError, "a buffer does not have the stated size");
+      throw Raised{};
+    }
+    return static_cast<uint8_t*>(view.buf);
+  }
+
+ private:
+  std::deque<Py_buffer> views_;
+};
+
+Array ReadArray(PyObject* item, Views& views) {
+  const char* name;
+  int role;
+  long long bytes;
+  PyObject *data, *gaps;
+  Checked(PyArg_ParseTuple(item, "siLOO", &name, &role, &bytes, &data, &gaps));
+  return {name, Role(role), views.Hold(data, bytes, Role(role) != Role::kInput), bytes,
+          views.Hold(gaps, bytes, false)};
+}
+
+Launch ReadLaunch(PyObject* item) {
+  PyObject *library, *arguments;
+  int cores, auto_sync;
+  long long ub_bytes;
+  unsigned long long key;
+  Checked(
+      PyArg_ParseTuple(item, "OOiLKp", &library, &arguments, &cores, &ub_bytes, &key, &auto_sync));
+  Launch launch{static_cast<Library*>(Checked(PyCapsule_GetPointer(library, kCapsule))),
+                {},
+                cores,
+                ub_bytes,
+                key,
+                auto_sync != 0};
+  EachItem(arguments, [&](PyObject* argument) {
+    if (PyBytes_Check(argument)) {
+      launch.arguments.push_back(
+          {-1, {PyBytes_AsString(argument), size_t(PyBytes_Size(argument))}});
+    } else {
+      launch.arguments.push_back({int32_t(PyLong_AsLong(argument)), {}});
+      Checked(!PyErr_Occurred());
+    }
+  });
+  return launch;
+}
+
+PyObject* Describe(const Machine& machine) {
+  const auto site = [&](SiteId id) {
+    const Site& site = machine.site(id);
+    const std::vector<uint32_t> stack(site.stack.begin(),
+                                      std::find(site.stack.begin(), site.stack.end(), 0));
+    return Py_BuildValue("sIN", site.action, site.launch, ListOf(stack, PyLong_FromUnsignedLong));
+  };
+  const auto party = [&](const Party& each) {
+    return Py_BuildValue("Nsisi", site(each.site), each.verb, each.core,
+                         each.pipe == PIPE_ALL ? "" : PipeName(each.pipe), each.thread);
+  };
+  return ListOf(machine.findings(), [&](const Finding& each) {
+    return Py_BuildValue("sssNsNLLL", each.kind.c_str(), each.message.c_str(), each.fix.c_str(),
+                         ListOf(each.parties, party), each.bytes.buffer.c_str(),
+                         site(each.bytes.made_at), (long long)each.bytes.begin,
+                         (long long)each.bytes.end, (long long)each.count);
+  });
+}
+
+// It keeps the GIL: signal handlers, fibers and spare memory serve one run at a time.
+PyObject* Run(PyObject* arguments) {
+  const char* name;
+  int arch, cores, max_threads;
+  long long ub_bytes, simt_ub_bytes;
+  PyObject *array_items, *launch_items;
+  Checked(PyArg_ParseTuple(arguments, "(siiLLi)OO", &name, &arch, &cores, &ub_bytes, &simt_ub_bytes,
+                           &max_threads, &array_items, &launch_items));
+  const Platform platform{name, arch, cores, ub_bytes, simt_ub_bytes, max_threads};
+  Views views;
+  std::vector<Array> arrays;
+  std::vector<Launch> launches;
+  EachItem(array_items, [&](PyObject* item) { arrays.push_back(ReadArray(item, views)); });
+  EachItem(launch_items, [&](PyObject* item) { launches.push_back(ReadLaunch(item)); });
+
+  // If Python's handler of an interrupt does not raise, start again: nothing was written.
+  for (bool interruptible = true;; interruptible = false) {
+    {
+      Machine machine(platform, arrays);
+      if (machine.Run(launches, interruptible)) return Describe(machine);
+    }
+    Checked(PyErr_CheckSignals() == 0);
+  }
+}
+
+template <PyObject* (*function)(PyObject*)>
+PyObject* Method(PyObject*, PyObject* arguments) {
+  try {
+    return function(arguments);
+  } catch (const Raised&) {
+    return nullptr;
+  } catch (const std::bad_alloc&) {
+    PyErr_SetString(PyExc_MemoryError,
+                    "the checker has no memory to follow this run; use less data");
+    return nullptr;
+  }
+}
+
+PyMethodDef methods[] = {
+    {"load", Method<Load>, METH_VARARGS, nullptr}, {"run", Method<Run>, METH_VARARGS, nullptr}, {}};
+PyModuleDef definition = {
+    PyModuleDef_HEAD_INIT, "_runtime", nullptr, 0, methods, nullptr, nullptr, nullptr, nullptr};
+
+}  // namespace
+}  // namespace ascops::checker
+
+PyMODINIT_FUNC PyInit__runtime() { return PyModuleDef_Init(&ascops::checker::definition); }

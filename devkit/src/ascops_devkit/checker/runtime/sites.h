@@ -1,0 +1,79 @@
+// Places in a kernel's code, as return addresses. Python turns those of a finding into lines.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "fiber.h"
+
+namespace ascops::checker {
+
+// Where a compiled kernel lies in memory.
+struct Image {
+  bool Holds(uintptr_t address) const { return address - begin < bytes; }
+
+  uintptr_t begin = 0;
+  uintptr_t bytes = 0;
+};
+
+// Offsets into the image, innermost first, then zeros.
+using Stack = std::array<uint32_t, 12>;
+
+// Follows the running fiber's frame pointers from `frame`, and keeps the kernel's addresses.
+inline Stack Walk(const Image& image, uintptr_t frame, uintptr_t innermost = 0) {
+  constexpr uintptr_t kAddressBits = (uintptr_t{1} << 48) - 1;  // ARM signs the others.
+  Stack stack{};
+  size_t depth = 0;
+  if (image.Holds(innermost)) stack[depth++] = innermost - image.begin;
+  const Fiber* const fiber = Fiber::running();
+  while (fiber && depth < stack.size()) {
+    const auto* const record = reinterpret_cast<const uintptr_t*>(frame);
+    if (frame % sizeof(frame) != 0 || !fiber->Holds(record) || !fiber->Holds(record + 1)) break;
+    const uintptr_t caller = record[1] & kAddressBits;
+    if (image.Holds(caller)) stack[depth++] = caller - image.begin;
+    if (record[0] <= frame) break;
+    frame = record[0];
+  }
+  return stack;
+}
+
+struct Site {
+  auto Key() const { return std::tie(action, launch, stack); }
+  bool operator<(const Site& other) const { return Key() < other.Key(); }
+
+  const char* action;
+  uint32_t launch;
+  Stack stack;
+};
+
+// 0 is no site.
+using SiteId = uint32_t;
+
+class Sites {
+ public:
+  SiteId Intern(const Site& site) {
+    uint32_t hash = 0;
+    for (size_t i = 0; i < site.stack.size() && site.stack[i]; ++i) {
+      hash = (hash + site.stack[i]) * 0x9e3779b1u;
+    }
+    SiteId& recent = recent_[hash >> 22];
+    if (sites_[recent].Key() != site.Key()) {
+      const auto [found, added] = ids_.try_emplace(site, sites_.size());
+      if (added) sites_.push_back(site);
+      recent = found->second;
+    }
+    return recent;
+  }
+
+  const Site& operator[](SiteId id) const { return sites_[id]; }
+
+ private:
+  std::vector<Site> sites_{Site{"", 0, {}}};
+  std::map<Site, SiteId> ids_;
+  SiteId recent_[1024] = {};
+};
+
+}  // namespace ascops::checker

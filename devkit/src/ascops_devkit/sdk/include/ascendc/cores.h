@@ -1,0 +1,61 @@
+// How cores share global memory: barriers, atomic copies and the scalar cache.
+//
+// The cpu back end runs one core after another on each thread, so only the checker has the first
+// two. A second launch does the work of either on every back end.
+#pragma once
+
+#include "ascendc/tensor.h"
+
+namespace AscendC {
+
+#define ASCOPS_CHECKER_ONLY(what, dependent) \
+  static_assert(checker::kCanRun<dependent>, \
+                "the cpu back end has no " what ": use a second launch")
+
+template <bool only_vector_cores = true>
+inline void SyncAll() {
+  ASCOPS_CHECKER_ONLY("SyncAll", only_vector_cores);
+  static_assert(only_vector_cores, "SyncAll<false> waits for cube cores, which are not supported");
+  checker::model().SyncAll();
+}
+
+template <bool only_vector_cores = true>
+inline void SyncAll(const GlobalTensor<int32_t>& flags, const LocalTensor<int32_t>& scratch,
+                    int32_t cores = 0) {
+  ASCOPS_CHECKER_ONLY("SyncAll", only_vector_cores);
+  static_assert(only_vector_cores, "SyncAll<false> waits for cube cores, which are not supported");
+  checker::model().SyncAll(flags.View(), scratch.View(), cores);
+}
+
+#define ASCOPS_SET_ATOMIC(Operation)                                                \
+  template <typename T>                                                             \
+  inline void SetAtomic##Operation() {                                              \
+    ASCOPS_CHECKER_ONLY("atomic copies", sizeof(T));                                \
+    checker::model().SetAtomic(checker::Atomic::k##Operation, checker::kTypeOf<T>); \
+  }
+
+ASCOPS_SET_ATOMIC(Add)
+ASCOPS_SET_ATOMIC(Max)
+ASCOPS_SET_ATOMIC(Min)
+#undef ASCOPS_SET_ATOMIC
+#undef ASCOPS_CHECKER_ONLY
+
+inline void DisableDmaAtomic() {
+  if constexpr (checker::kOn) checker::model().SetAtomic(checker::Atomic::kNone, {});
+}
+
+inline void SetAtomicNone() { DisableDmaAtomic(); }
+inline void InitSocState() { DisableDmaAtomic(); }
+
+enum class CacheLine : uint64_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum class DcciDst : uint64_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+
+template <typename T, CacheLine lines, DcciDst target = DcciDst::CACHELINE_OUT>
+inline void DataCacheCleanAndInvalid([[maybe_unused]] const GlobalTensor<T>& tensor) {
+  if constexpr (checker::kOn && target != DcciDst::CACHELINE_UB) {
+    checker::model().CleanCache(lines == CacheLine::SINGLE_CACHE_LINE ? tensor.View().data
+                                                                      : nullptr);
+  }
+}
+
+}  // namespace AscendC

@@ -1,0 +1,60 @@
+// Where data lies and who moves it: the plain types under tensors, queues and events.
+#pragma once
+
+#include <stdint.h>
+
+enum pipe_t { PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3, PIPE_ALL };
+
+namespace AscendC {
+
+enum class TPosition : int32_t { GM, VECIN, VECOUT, VECCALC };
+using QuePosition = TPosition;
+
+// Each value is four times the pipe that sets, plus the pipe that waits.
+enum class HardEvent : uint8_t {
+  S_V = 4 * PIPE_S + PIPE_V,
+  S_MTE2 = 4 * PIPE_S + PIPE_MTE2,
+  S_MTE3 = 4 * PIPE_S + PIPE_MTE3,
+  V_S = 4 * PIPE_V + PIPE_S,
+  V_MTE2 = 4 * PIPE_V + PIPE_MTE2,
+  V_MTE3 = 4 * PIPE_V + PIPE_MTE3,
+  MTE2_S = 4 * PIPE_MTE2 + PIPE_S,
+  MTE2_V = 4 * PIPE_MTE2 + PIPE_V,
+  MTE2_MTE3 = 4 * PIPE_MTE2 + PIPE_MTE3,
+  MTE3_S = 4 * PIPE_MTE3 + PIPE_S,
+  MTE3_V = 4 * PIPE_MTE3 + PIPE_V,
+  MTE3_MTE2 = 4 * PIPE_MTE3 + PIPE_MTE2,
+};
+
+namespace detail {
+
+constexpr uint32_t kBlockBytes = 32;
+
+constexpr uint32_t RoundUp(uint32_t bytes, uint32_t multiple) {
+  return (bytes + multiple - 1) / multiple * multiple;
+}
+
+// What a LocalTensor is, whatever its element type.
+struct LocalView {
+  uint8_t* data = nullptr;
+  uint32_t bytes = 0;
+  uint32_t buffer = 0;  // Which of its queue's buffers the view lies in, or the checker's handle.
+};
+
+struct GlobalView {
+  uint8_t* data = nullptr;
+  uint64_t bytes = 0;  // 0 when the kernel did not say.
+  bool cached = true;
+  uint8_t element_bytes = 1;
+};
+
+// Every form of copy, in bytes. A pitch runs from one row's start to the next row's.
+struct Rows {
+  int64_t count;
+  int64_t bytes;
+  int64_t dst_pitch;
+  int64_t src_pitch;
+};
+
+}  // namespace detail
+}  // namespace AscendC

@@ -1,0 +1,91 @@
+// How the AscendC calls reach the checker. Each hook sits under `if constexpr (checker::kOn)`, so
+// a build for the cpu back end holds none of them.
+#pragma once
+
+#include "ascendc/half.h"
+#include "ascendc/traits.h"
+#include "checker/model.h"
+
+#ifdef ASCOPS_CHECKED
+// The checker compiles with the thread sanitizer, to see raw pointers; its own code must not be.
+#define ASCOPS_UNWATCHED __attribute__((no_sanitize("thread"), noinline))
+// Compiled once for each type, not for each use, which halves the time to compile.
+#define ASCOPS_CALL __attribute__((noinline)) inline
+#else
+#define ASCOPS_CALL inline
+#endif
+
+namespace ascops::checker {
+
+#ifdef ASCOPS_CHECKED
+constexpr bool kOn = true;
+
+inline Link link;
+ASCOPS_UNWATCHED inline Model& model() { return *link.model; }
+
+// While one lives, loads and stores are the engine's, doing what the model has just allowed.
+class Allowed {
+ public:
+  ASCOPS_UNWATCHED Allowed() : bytes_(link.private_bytes) {
+    link.private_bytes = UINTPTR_MAX;
+    asm volatile("" ::: "memory");
+  }
+  ASCOPS_UNWATCHED ~Allowed() {
+    asm volatile("" ::: "memory");
+    link.private_bytes = bytes_;
+  }
+
+ private:
+  uintptr_t bytes_;
+};
+#else
+constexpr bool kOn = false;
+
+Model& model();
+struct [[maybe_unused]] Allowed {};
+#endif
+
+// For a static_assert in a template that only the checker can run.
+template <auto...>
+constexpr bool kCanRun = kOn;
+
+// A narrow parameter. The checker takes it wide, to see the value that would not have fitted.
+template <typename T>
+using Field = AscendC::Std::conditional_t<kOn, int64_t, T>;
+
+template <typename T>
+constexpr T Fit([[maybe_unused]] const char* name, Field<T> value) {
+  if constexpr (kOn) {
+    if (value != T(value)) model().Limit(name, value, 0, T(-1));
+  }
+  return T(value);
+}
+
+template <typename T>
+constexpr Type kTypeOf = Type::kOther;
+
+#define ASCOPS_TYPE(T, name) \
+  template <>                \
+  inline constexpr Type kTypeOf<T> = Type::name;
+ASCOPS_TYPE(int8_t, kInt8)
+ASCOPS_TYPE(uint8_t, kUint8)
+ASCOPS_TYPE(int16_t, kInt16)
+ASCOPS_TYPE(uint16_t, kUint16)
+ASCOPS_TYPE(int32_t, kInt32)
+ASCOPS_TYPE(uint32_t, kUint32)
+ASCOPS_TYPE(long, kInt64)
+ASCOPS_TYPE(long long, kInt64)
+ASCOPS_TYPE(unsigned long, kUint64)
+ASCOPS_TYPE(unsigned long long, kUint64)
+ASCOPS_TYPE(half, kHalf)
+ASCOPS_TYPE(bfloat16_t, kBfloat16)
+ASCOPS_TYPE(float, kFloat)
+ASCOPS_TYPE(double, kDouble)
+ASCOPS_TYPE(bool, kBool)
+#undef ASCOPS_TYPE
+
+}  // namespace ascops::checker
+
+namespace AscendC {
+namespace checker = ascops::checker;
+}

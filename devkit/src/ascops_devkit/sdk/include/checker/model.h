@@ -1,0 +1,140 @@
+// What the AscendC calls tell the checker, whose prebuilt runtime implements Model.
+//
+// A method returns only if the call may go ahead. Otherwise it records a finding and ends the run.
+#pragma once
+
+#include "ascendc/views.h"
+
+namespace ascops::checker {
+
+using AscendC::HardEvent;
+using AscendC::TPosition;
+using AscendC::detail::GlobalView;
+using AscendC::detail::LocalView;
+using AscendC::detail::Rows;
+
+enum class Type : uint8_t {
+  kInt8,
+  kUint8,
+  kInt16,
+  kUint16,
+  kInt32,
+  kUint32,
+  kInt64,
+  kUint64,
+  kHalf,
+  kBfloat16,
+  kFloat,
+  kDouble,
+  kBool,
+  kOther,
+};
+
+// A tensor in a vector call. Both strides count blocks; the count form has the default ones.
+struct Operand {
+  LocalView view;
+  Type type;
+  int32_t element_bytes;  // 0 for a scalar, which lies in no memory.
+  int32_t block_stride = 1;
+  int32_t repeat_stride = 8;
+};
+
+// What surrounds each row that DataCopyPad brings into UB, in bytes.
+struct Padding {
+  int32_t element_bytes;
+  int32_t left;
+  int32_t right;
+  bool given;  // isPad
+};
+
+enum class Atomic : uint8_t { kNone, kAdd, kMax, kMin };
+
+class Model {
+ public:
+  // A parameter must lie in [least, most].
+  virtual void Limit(const char* name, int64_t value, int64_t least, int64_t most) = 0;
+  virtual uint64_t TilingKey() const = 0;
+
+  virtual void OpenPipe() = 0;
+  virtual void ResetPipe() = 0;
+  virtual void ClosePipe() = 0;
+  virtual LocalView InitBuffer(uint32_t bytes) = 0;
+  virtual LocalView Part(LocalView buffer, int64_t offset, int64_t bytes) = 0;
+
+  // A queue is known by the handle that InitQueue gives; 0 is one that was never initialised.
+  virtual uint32_t InitQueue(TPosition from, TPosition to, int32_t depth, int64_t buffers,
+                             uint32_t bytes) = 0;
+  virtual LocalView AllocTensor(uint32_t queue) = 0;
+  virtual void EnQue(uint32_t queue, LocalView tensor) = 0;
+  virtual LocalView DeQue(uint32_t queue) = 0;
+  virtual void FreeTensor(uint32_t queue, LocalView tensor) = 0;
+
+  virtual int32_t NextEventId(HardEvent event, bool take) = 0;
+  virtual void ReleaseEventId(HardEvent event, int32_t id) = 0;
+  virtual void SetFlag(HardEvent event, int32_t id) = 0;
+  virtual void WaitFlag(HardEvent event, int32_t id) = 0;
+  virtual void PipeBarrier(pipe_t pipe) = 0;
+  virtual void SyncAll() = 0;
+  virtual void SyncAll(GlobalView flags, LocalView scratch, int32_t cores) = 0;
+
+  // These move the bytes too. A null `padding` means DataCopy.
+  virtual void CopyIn(LocalView dst, GlobalView src, Rows rows, const Padding* padding) = 0;
+  virtual void CopyOut(GlobalView dst, LocalView src, Rows rows, bool padded) = 0;
+  virtual void CopyWithin(LocalView dst, LocalView src, Rows rows) = 0;
+  virtual void PadRanges(int64_t block_len, int64_t element_bytes, int64_t src_stride,
+                         int64_t dst_stride, bool inward) = 0;
+  virtual void SetAtomic(Atomic operation, Type type) = 0;
+
+  // Element i of operands[0] comes from element i of the others.
+  virtual void Map(const char* call, int64_t count, const Operand* operands, int32_t size) = 0;
+  virtual void MapRepeats(const char* call, int64_t mask, int64_t repeats, const Operand* operands,
+                          int32_t size) = 0;
+  virtual void Reduce(const char* call, Operand dst, Operand src, Operand scratch,
+                      int64_t count) = 0;
+  // One result a repeat; dst.repeat_stride counts results.
+  virtual void ReduceRepeats(const char* call, Operand dst, Operand src, int64_t mask,
+                             int64_t repeats) = 0;
+  virtual void Brcb(Operand dst, Operand src, int64_t repeats) = 0;
+  virtual void Convert(Type to, Type from, int32_t round_mode) = 0;
+
+  // Only checks that the element lies in the tensor: the access itself arrives as a Load or Store.
+  virtual void Element(LocalView tensor, int64_t index, int32_t element_bytes) = 0;
+  virtual void Load(const void* address, uint64_t bytes, bool aligned) = 0;
+  virtual void Store(const void* address, uint64_t bytes, bool aligned) = 0;
+  virtual void Update(const void* address, uint64_t bytes) = 0;  // Atomically.
+  virtual void CleanCache(const void* line) = 0;                 // Null for every line.
+
+  // Runs thread(closure) for each thread of the block, and keeps `id` at the running one's x, y, z.
+  virtual void RunThreads(uint32_t* size, uint32_t* id, void (*thread)(void*), void* closure) = 0;
+  virtual void LaunchBound(int64_t threads) = 0;
+  virtual void SyncThreads() = 0;
+
+ protected:
+  ~Model() = default;
+};
+
+// A compiled kernel's half of the connection. The runtime fills it in.
+struct Link {
+  Model* model = nullptr;
+  // Loads and stores here are not reported: the running stack, or all memory while the engine runs.
+  uintptr_t private_begin = 0;
+  uintptr_t private_bytes = UINTPTR_MAX;
+};
+
+// A parameter of a kernel's entry.
+struct Parameter {
+  Type type;  // kOther for a pointer or a struct.
+  bool pointer;
+  uint32_t bytes;
+};
+
+// What a compiled kernel exports, as `ascops_checked_entry`.
+struct Entry {
+  Link* link;
+  void* core;                                 // Its engine::core.
+  void (*run)(const void* const* arguments);  // Each points to a parameter's value.
+  const Parameter* parameters;
+  int32_t size;
+};
+
+}  // namespace ascops::checker
