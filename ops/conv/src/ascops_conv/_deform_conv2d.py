@@ -1,0 +1,106 @@
+"""The front function: the sampling kernel, then the BLAS's matrix product, a piece at a time."""
+
+import itertools
+import math
+
+import numpy as np
+
+from ascops import ArgumentError, Array, AscopsError
+from ascops.tiling import ceil_div
+from ascops_conv._columns import columns_of
+from ascops_conv._problem import Pair, Problem
+
+_NAME = "deform_conv2d"
+_PIECE_BYTES = 32 << 20
+
+
+def deform_conv2d(
+    input: Array,
+    offset: Array,
+    weight: Array,
+    bias: Array | None = None,
+    stride: Pair = (1, 1),
+    padding: Pair = (0, 0),
+    dilation: Pair = (1, 1),
+    mask: Array | None = None,
+) -> Array:
+    """Deformable convolution, with the arguments of `torchvision.ops.deform_conv2d`.
+
+    `input` is [N, C, H, W], `weight` is [O, C / groups, kH, kW] and the result is [N, O, Ho, Wo].
+    For G offset groups, `offset` is [N, G * kH * kW * 2, Ho, Wo], with y before x, and `mask` is
+    [N, G * kH * kW, Ho, Wo]. All arrays have one dtype; the result is computed in float32 and
+    rounded once. The matrix product is NumPy's.
+    """
+    try:
+        problem = Problem.of(input, offset, weight, bias, stride, padding, dilation, mask)
+        with np.errstate(all="ignore"):  # Like a kernel, it gives infinities and NaN in silence.
+            return _convolve(problem, input, offset, weight, bias, mask)
+    except AscopsError as error:
+        error.operator = _NAME
+        raise
+
+
+def _convolve(
+    problem: Problem,
+    input: Array,
+    offset: Array,
+    weight: Array,
+    bias: Array | None,
+    mask: Array | None,
+) -> Array:
+    try:
+        result = np.empty(problem.shape, problem.dtype)
+    except (MemoryError, ValueError):
+        raise ArgumentError(f"the result must fit in memory: it is {problem.shape}") from None
+    if result.size == 0:
+        return result
+    groups = problem.weight_groups
+    filters = _channels_last(weight).reshape(groups, -1, weight[0].size)
+    batches, blocks = _pieces(problem, input)
+    for images in batches:
+        x = _channels_last(input[images])
+        masks = None if mask is None else mask[images]
+        for rows, columns in blocks:
+            target = result[images, :, rows, columns]
+            sums = target if target.dtype == np.float32 else np.empty(target.shape, np.float32)
+            _multiply(
+                filters, columns_of(x, offset[images], masks, problem.geometry, rows, columns), sums
+            )
+            if bias is not None:
+                sums += bias.astype(np.float32)[:, None, None]
+            if sums is not target:
+                target[...] = sums
+    return result
+
+
+def _channels_last(array: Array) -> Array:
+    return np.ascontiguousarray(array.transpose(0, 2, 3, 1), np.float32)
+
+
+def _multiply(filters: Array, samples: Array, sums: Array) -> None:
+    groups, group_filters, depth = filters.shape
+    images, rows, columns, window, _ = samples.shape
+    grouped = samples.reshape(images, rows * columns, window, groups, -1).transpose(0, 3, 1, 2, 4)
+    matrices = grouped.reshape(images, groups, rows * columns, depth)
+    # A block is whole rows or part of one row, so this is a view.
+    out = sums.reshape(images, groups, group_filters, rows * columns)
+    np.matmul(filters, matrices.swapaxes(2, 3), out=out)
+
+
+def _pieces(problem: Problem, input: Array) -> tuple[list[slice], list[tuple[slice, slice]]]:
+    """Runs of images, and the blocks of output pixels in each, whose buffers fit the limit."""
+    geometry = problem.geometry
+    images, filters, height, width = problem.shape
+    samples = geometry.taps // geometry.groups * input.shape[1]
+    copies = 1 if problem.weight_groups == 1 else 2  # Groups of channels are moved apart.
+    pixel_bytes = 4 * (copies * samples + 3 * geometry.taps + filters)
+    image_bytes = height * width * pixel_bytes + 4 * math.prod(input.shape[1:])
+    pixels = _PIECE_BYTES // pixel_bytes
+    blocks = itertools.product(_runs(height, pixels // width), _runs(width, pixels))
+    return _runs(images, _PIECE_BYTES // image_bytes), list(blocks)
+
+
+def _runs(count: int, most: int) -> list[slice]:
+    """Even runs of at most `most` items, or else of one."""
+    step = ceil_div(count, ceil_div(count, max(most, 1)))
+    return [slice(start, min(start + step, count)) for start in range(0, count, step)]

@@ -1,0 +1,70 @@
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ascops import FLOATS, Array, Shape
+from ascops_conv import deform_conv2d
+from ascops_conv._grid_sample import grid_sample
+from ascops_conv.deformable_offsets.definition import DeformableOffsets
+from ascops_devkit.bench import Benchmark, normal, onnx_runtime, torch_eager
+
+ATTRS: dict[str, Any] = {"strides": (1, 1, 1, 1), "pads": (1, 1, 1, 1), "ksize": (3, 3)}
+SHAPES: list[Shape] = [(2, 64, 56, 56), (8, 256, 14, 14), (2, 3, 128, 128)]
+"""NCHW. The first is the headline case."""
+
+_OPERATOR = DeformableOffsets()
+
+
+def label(nchw: Shape, dtype: Any) -> str:
+    return f"{'x'.join(map(str, nchw))} 3x3 {dtype}"
+
+
+def operands(nchw: Shape, dtype: Any) -> tuple[Array, Array]:
+    """NHWC x and offsets, with shifts of about a pixel."""
+    n, c, h, w = nchw
+    offsets = normal((n, h, w, 27), seed=1)
+    # Off the whole coordinates, where a peer's rounding could pick the other side's derivative.
+    offsets[..., :18] = (np.floor(64 * offsets[..., :18]) + 0.5) / 64
+    return normal((n, h, w, c), dtype), offsets.astype(dtype)
+
+
+def channels_first(array: Array) -> Array:
+    """The same tensor, lying in memory as NCHW does, which is what grid_sample is fastest on."""
+    return array.transpose(0, 3, 1, 2).copy().transpose(0, 2, 3, 1)
+
+
+def _sampling(nchw: Shape, dtype: Any) -> Benchmark:
+    inputs = operands(nchw, dtype)
+
+    def ours(x: Array, offsets: Array, out: Any = None) -> tuple[Array, ...]:
+        return _OPERATOR(x, offsets, out=out, **ATTRS)
+
+    peer = torch_eager(partial(grid_sample, **ATTRS), inputs=[*map(channels_first, inputs)])
+    # In 16 bits, grid_sample's coordinates are too coarse to give the same result.
+    return Benchmark(inputs, ours, [peer] if dtype == np.float32 else [])
+
+
+def _convolution(nchw: Shape, dtype: Any) -> Benchmark:
+    n, c, h, w = nchw
+    shapes = [(c, c, 3, 3), (n, 18, h, w), (c,), (n, 9, h, w)]
+    others = [normal(shape, dtype, seed=seed) for seed, shape in enumerate(shapes, 1)]
+
+    def ours(x: Array, weight: Array, offset: Array, bias: Array, mask: Array) -> Array:
+        return deform_conv2d(x, offset, weight, bias, padding=1, mask=mask)
+
+    peer = onnx_runtime("DeformConv", {"pads": [1, 1, 1, 1]}, constants=(1, 3))
+    return Benchmark((normal(nchw, dtype), *others), ours, [peer])
+
+
+def _cases(shapes: list[Shape], dtypes: Any) -> dict[str, Any]:
+    return {
+        prefix + label(shape, dtype): partial(benchmark, shape, dtype)
+        for prefix, benchmark in (("", _sampling), ("deform_conv2d ", _convolution))
+        for shape in shapes
+        for dtype in dtypes
+    }
+
+
+CASES = _cases(SHAPES[:1], FLOATS[:1])
+SWEEP = _cases(SHAPES, FLOATS)

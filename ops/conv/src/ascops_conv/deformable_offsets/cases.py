@@ -1,0 +1,60 @@
+from typing import Any
+
+import numpy as np
+
+from ascops import Array, Shape
+from ascops_conv.deformable_offsets.reference import reference
+from ascops_devkit.testing import Allowance, Cancellation, Case, Draw
+
+_STRAY_SHIFTS = (np.inf, -np.inf, np.nan, 2.0**31, -(2.0**31), 3e38, 6e4, -1e-30, -1e-7, -0.0)
+
+
+def draw(d: Draw) -> Case:
+    dtype = d.dtype()
+    ksize = (d.choice((1, 2, 3, 5)), d.choice((1, 2, 3, 7)))
+    groups = d.choice((1, 2, 3, 8), weights=(6, 2, 1, 1))
+    taps = groups * ksize[0] * ksize[1]
+    group_channels = d.size(min(1100, d.budget // taps), edges=(32,))
+    positions = d.size(max(4, d.budget // (taps * max(group_channels, 3))), least=0)
+    images, *outputs = d.shape(positions, 3) if positions else (0, 2, 3)
+    sizes, strides, dilations, before, after = zip(
+        *(_axis(d, *each) for each in zip(outputs, ksize, strict=True)), strict=True
+    )
+    x = d.floats((images, *sizes, groups * group_channels), dtype)
+
+    plane = (images, *outputs, taps)
+    reach = d.choice((2.0, 0.5, float(max(sizes)), 0.0), weights=(4, 2, 2, 1))
+    shifts = [d.floats(plane, dtype, -reach, reach, special=_STRAY_SHIFTS) for _ in "xy"]
+    if d.chance(0.2):  # Whole coordinates are where the derivative jumps.
+        shifts = [np.round(2 * each.astype(np.float64)) / 2 for each in shifts]
+    offsets = np.concatenate([each.astype(dtype) for each in (*shifts, d.floats(plane, dtype))], 3)
+
+    data_format = d.choice(("NHWC", "NCHW"))
+
+    def spread(steps: Shape) -> Shape:
+        return (1, *steps, 1) if data_format == "NHWC" else (1, 1, *steps)
+
+    return Case(
+        x,
+        offsets,
+        strides=spread(strides),
+        pads=(before[0], after[0], before[1], after[1]),
+        ksize=ksize,
+        dilations=spread(dilations),
+        data_format=data_format,
+        deformable_groups=groups,
+    )
+
+
+def _axis(d: Draw, outputs: int, kernel: int) -> tuple[int, int, int, int, int]:
+    """A size, stride, dilation and two pads that give this many outputs."""
+    stride, dilation = (d.choice((1, 2, 3), weights=(4, 2, 1)) for _ in range(2))
+    padded = (outputs - 1) * stride + dilation * (kernel - 1) + 1 + d.integer(0, stride - 1)
+    before = d.integer(0, min(4, padded - 1))
+    after = d.integer(0, min(4, padded - 1 - before))
+    return padded - before - after, stride, dilation, before, after
+
+
+def allowances(x: Array, offsets: Array, **attrs: Any) -> dict[str, Allowance]:
+    """The four pixels may differ in sign."""
+    return {"y": Cancellation(reference(np.abs(x), offsets, **attrs)[0])}

@@ -1,0 +1,44 @@
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ascops import FLOATS, Attr, Input, Operator, Output, Plan, Platform, Shape, TensorDesc
+from ascops_conv._geometry import ATTRS, Geometry
+from ascops_conv._sampling import Sampling
+from ascops_conv.deformable_offsets.tiling import plan
+
+
+class DeformableOffsets(Operator):
+    """y[n, oh * kH + i, ow * kW + j, c] = mask * bilinear(x[n, :, :, c], py, px).
+
+    (py, px) is where an ordinary convolution would read, plus the tap's offsets. The channels of
+    `offsets` unpack as [3, deformable_groups, kH, kW]: x offsets, y offsets, masks. Pixels outside
+    the image are 0. Tensors are NHWC; `data_format` orders only `strides` and `dilations`, and
+    `pads` is (top, bottom, left, right).
+    """
+
+    inputs = (Input("x", FLOATS), Input("offsets", FLOATS, like="x"))
+    outputs = (Output("y"),)
+    attrs: ClassVar[Sequence[Attr]] = ATTRS
+    variants = ("empty", "gather")
+
+    def infer_shape(self, x: Shape, offsets: Shape, **attrs: Any) -> tuple[Shape]:
+        return (Geometry.of(**attrs).shapes(x, offsets)[2],)
+
+    def infer_dtype(self, x: np.dtype[Any], offsets: np.dtype[Any]) -> tuple[np.dtype[Any]]:
+        return (x,)
+
+    def reads_strided(self, x: TensorDesc, offsets: TensorDesc) -> tuple[str]:
+        return ("offsets",)
+
+    def tiling(
+        self, x: TensorDesc, offsets: TensorDesc, *, platform: Platform, **attrs: Any
+    ) -> Plan:
+        return plan(Sampling(x, offsets, Geometry.of(**attrs), platform))
+
+    def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        random = np.random.default_rng(0)
+        x = random.standard_normal((2, 14, 14, 64), np.float32)
+        offsets = random.standard_normal((2, 14, 14, 27), np.float32)
+        return (x, offsets), {"strides": (1, 1, 1, 1), "pads": (1, 1, 1, 1), "ksize": (3, 3)}

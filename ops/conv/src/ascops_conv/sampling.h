@@ -1,0 +1,169 @@
+// Where a deformable convolution's taps fall: what the operator and its gradient share.
+//
+// A position is an output pixel (image, row, column), and a tap is one (group, i, j) of its window.
+// Coordinates within an image fit 32 bits, which the shape rules ensure; every offset has 64.
+#pragma once
+
+#include "ascops/kernel.h"
+#include "simt_api/asc_bf16.h"
+#include "simt_api/asc_fp16.h"
+#include "simt_api/asc_simt.h"
+
+struct SamplingTiling {
+  int64_t images;
+  int64_t offsets_strides[4];
+  int64_t column_step;  // In y and its gradient: from one column's samples to the next one's,
+  int64_t i_step;       // and from one row of a window to the next.
+  int32_t height;
+  int32_t width;
+  int32_t channels;
+  int32_t out_height;
+  int32_t out_width;
+  int32_t kernel_height;
+  int32_t kernel_width;
+  int32_t stride_y;
+  int32_t stride_x;
+  int32_t dilation_y;
+  int32_t dilation_x;
+  int32_t top;
+  int32_t left;
+  int32_t group_channels;
+  int32_t taps;
+  int32_t bands;  // The parts into which cores that own rows of grad_x cut an image.
+  int32_t threads_x;
+  int32_t threads_y;
+};
+
+namespace ascops::sampling {
+
+// The most threads that leave each of them 64 registers.
+constexpr int32_t kMostThreads = 512;
+
+using SharedTiling = const __ubuf__ SamplingTiling* __restrict__;
+
+// Puts the tiling where threads can read it, since a thread function takes no struct.
+__aicore__ inline const __ubuf__ SamplingTiling* Share(AscendC::TPipe& pipe,
+                                                       const SamplingTiling& t) {
+  constexpr int32_t kWords = sizeof(t) / sizeof(int32_t);
+  const auto words = Scratch<int32_t>(pipe, kWords);
+  for (int32_t i = 0; i < kWords; ++i) words.SetValue(i, reinterpret_cast<const int32_t*>(&t)[i]);
+  Order<HardEvent::S_V>();
+  return (const __ubuf__ SamplingTiling*)words.GetPhyAddr();
+}
+
+__aicore__ inline int64_t PositionsPerImage(const SamplingTiling& t) {
+  return int64_t{t.out_height} * t.out_width;
+}
+
+__simt_callee__ inline float AsFloat(float value) { return value; }
+__simt_callee__ inline float AsFloat(half value) { return __half2float(value); }
+__simt_callee__ inline float AsFloat(bfloat16_t value) { return __bfloat162float(value); }
+
+template <typename T>
+__simt_callee__ inline T Rounded(float value) {
+  if constexpr (kIsFloat<T>) {
+    return value;
+  } else if constexpr (AscendC::IsSameType<T, half>::value) {
+    return __float2half(value);
+  } else {
+    return __float2bfloat16(value);
+  }
+}
+
+// A position's first element in each tensor, and the top left of its window.
+struct Window {
+  int64_t image;
+  int64_t offsets;
+  int64_t samples;
+  int32_t y;
+  int32_t x;
+};
+
+__simt_callee__ inline Window WindowAt(SharedTiling t, int64_t position) {
+  const int64_t line = position / t->out_width, image = line / t->out_height;
+  const int32_t column = position - line * t->out_width, row = line - image * t->out_height;
+  return {
+      image * t->height * t->width * t->channels,
+      image * t->offsets_strides[0] + row * t->offsets_strides[1] + column * t->offsets_strides[2],
+      line * t->out_width * t->taps * t->group_channels + column * t->column_step,
+      row * t->stride_y - t->top, column * t->stride_x - t->left};
+}
+
+// Counts through a window's taps without dividing.
+struct Tap {
+  int32_t index;
+  int32_t group;
+  int32_t i;
+  int32_t j;
+};
+
+__simt_callee__ inline Tap TapAt(SharedTiling t, int32_t index) {
+  const int32_t row = index / t->kernel_width, group = row / t->kernel_height;
+  return {index, group, row - group * t->kernel_height, index - row * t->kernel_width};
+}
+
+__simt_callee__ inline Tap After(SharedTiling t, Tap tap) {
+  if (tap.j + 1 < t->kernel_width) return {tap.index + 1, tap.group, tap.i, tap.j + 1};
+  if (tap.i + 1 < t->kernel_height) return {tap.index + 1, tap.group, tap.i + 1, 0};
+  return {tap.index + 1, tap.group + 1, 0, 0};
+}
+
+enum Plane { kPlaneX, kPlaneY, kPlaneMask };
+
+template <typename T>
+__simt_callee__ inline float Read(SharedTiling t, const __gm__ T* offsets, Window window, Tap tap,
+                                  Plane plane) {
+  return AsFloat(offsets[window.offsets + (plane * t->taps + tap.index) * t->offsets_strides[3]]);
+}
+
+// The two pixels on either side of a coordinate. One that is not `inside` still has an index that
+// can be read.
+struct Neighbours {
+  int32_t index[2];
+  float weight[2];
+  bool inside[2];
+};
+
+// The shift is split before `origin` is added, so the fraction keeps its bits in a large image.
+__simt_callee__ inline Neighbours Around(int32_t origin, float shift, int32_t size) {
+  constexpr float kFar = 1 << 30;  // Outside any image. NaN goes there too.
+  const float bounded = fabsf(shift) < kFar ? shift : kFar;
+  const float whole = floorf(bounded), fraction = bounded - whole;
+  const int32_t low = origin + int32_t(whole), high = low + 1;
+  const bool low_inside = uint32_t(low) < uint32_t(size);
+  // A coordinate of exactly -1 is outside, although its upper neighbour is not.
+  const bool high_inside = (uint32_t(high) < uint32_t(size)) & (low_inside | (fraction > 0.0f));
+  // Not 1 - fraction: that has no bits left when the shift is just below 0.
+  const float next = whole + 1.0f, rest = next - whole == 1.0f ? next - bounded : 1.0f;
+  return {{min(max(low, 0), size - 1), min(max(high, 0), size - 1)},
+          {rest, fraction},
+          {low_inside, high_inside}};
+}
+
+template <typename T>
+__simt_callee__ inline Neighbours RowsOf(SharedTiling t, const __gm__ T* offsets, Window window,
+                                         Tap tap) {
+  return Around(window.y + tap.i * t->dilation_y, Read(t, offsets, window, tap, kPlaneY),
+                t->height);
+}
+
+template <typename T>
+__simt_callee__ inline Neighbours ColumnsOf(SharedTiling t, const __gm__ T* offsets, Window window,
+                                            Tap tap) {
+  return Around(window.x + tap.j * t->dilation_x, Read(t, offsets, window, tap, kPlaneX), t->width);
+}
+
+// Where the tap's channels start in a pixel of x or its gradient.
+__simt_callee__ inline int64_t PixelAt(SharedTiling t, Window window, Tap tap, int32_t row,
+                                       int32_t column) {
+  return window.image + (int64_t{row} * t->width + column) * t->channels +
+         tap.group * t->group_channels;
+}
+
+// Where they start in y or its gradient.
+__simt_callee__ inline int64_t SampleAt(SharedTiling t, Window window, Tap tap) {
+  return window.samples + tap.i * t->i_step + int64_t{tap.j} * t->channels +
+         tap.group * t->group_channels;
+}
+
+}  // namespace ascops::sampling
