@@ -138,7 +138,9 @@ def _random(
         info = np.iinfo(dtype)
         low, high = max(low, info.min), min(high, info.max)
         if not low <= high or math.ceil(low) > high:
-            raise SkipRow(f"the range of {declared.name} must hold a {dtype}: it is {limits}")
+            raise SkipRow(
+                f"the range of {declared.name} must hold a value of {dtype}: it is {limits}"
+            )
         values = rng.integers(math.ceil(low), math.floor(high), shape, dtype, endpoint=True)
     array = np.array(values).astype(dtype)
     if wanted := wanted[: array.size]:

@@ -62,7 +62,10 @@ def read_rows(path: Path, delimiter: str = ",") -> list[Row]:
                 f"--table must be UTF-8 text, and {path} is not; save it as 'CSV UTF-8'"
             ) from None
         except csv.Error as error:
-            raise ArgumentError(f"{path}, line {reader.line_num}, is not CSV: {error}") from None
+            raise ArgumentError(
+                f"{path}, line {reader.line_num}, is not CSV separated by {delimiter!r} "
+                f"(--delimiter names another separator): {error}"
+            ) from None
     start, columns = _header(path, records, delimiter)
     return [
         Row(number, dict(zip(columns, record, strict=False)), any(record[len(columns) :]))
