@@ -7,7 +7,7 @@ import numpy as np
 
 from ascops import Array, Plan, Platform, Shape, TensorDesc
 from ascops_conv._geometry import ATTRS, Axis, Geometry
-from ascops_conv._sampling import Sampling
+from ascops_conv._sampling import Sampling, is_cpu
 from ascops_conv.deformable_offsets.definition import DeformableOffsets
 from ascops_conv.deformable_offsets.tiling import plan
 
@@ -29,6 +29,10 @@ class _Columns(DeformableOffsets):
     def tiling(
         self, x: TensorDesc, offsets: TensorDesc, *, platform: Platform, **attrs: Any
     ) -> Plan:
+        if is_cpu(platform):
+            # The BLAS's threads keep spinning on the other CPUs between products. More of ours gain
+            # nothing against them, and PyTorch's, which ours borrow, would then slow the product.
+            platform = dataclasses.replace(platform, cores=1)
         return plan(Sampling(x, offsets, Geometry.of(**attrs), platform, whole_windows=True))
 
 

@@ -2,13 +2,14 @@
 
 import itertools
 import math
+from typing import Any
 
 import numpy as np
 
-from ascops import ArgumentError, Array, AscopsError
+from ascops import ArgumentError, Array, AscopsError, Shape
 from ascops.tiling import ceil_div
 from ascops_conv._columns import columns_of
-from ascops_conv._problem import Pair, Problem
+from ascops_conv._problem import Pair, Problem, common_dtype
 
 _NAME = "deform_conv2d"
 _PIECE_BYTES = 32 << 20
@@ -32,28 +33,46 @@ def deform_conv2d(
     rounded once. The matrix product is NumPy's.
     """
     try:
-        problem = Problem.of(input, offset, weight, bias, stride, padding, dilation, mask)
+        optional = {name: a for name, a in (("bias", bias), ("mask", mask)) if a is not None}
+        dtype = common_dtype(input=input, offset=offset, weight=weight, **optional)
+        bias_shape, mask_shape = (None if a is None else a.shape for a in (bias, mask))
+        problem = Problem.of_shapes(
+            input.shape,
+            offset.shape,
+            weight.shape,
+            bias_shape,
+            stride,
+            padding,
+            dilation,
+            mask_shape,
+        )
+        result = _empty(problem.shape, dtype)
         with np.errstate(all="ignore"):  # Like a kernel, it gives infinities and NaN in silence.
-            return _convolve(problem, input, offset, weight, bias, mask)
+            _convolve(result, problem, input, offset, weight, bias, mask)
     except AscopsError as error:
         error.operator = _NAME
         raise
+    return result
+
+
+def _empty(shape: Shape, dtype: np.dtype[Any]) -> Array:
+    try:
+        return np.empty(shape, dtype)
+    except (MemoryError, ValueError):
+        raise ArgumentError(f"the result must fit in memory: it is {shape}") from None
 
 
 def _convolve(
+    result: Array,
     problem: Problem,
     input: Array,
     offset: Array,
     weight: Array,
     bias: Array | None,
     mask: Array | None,
-) -> Array:
-    try:
-        result = np.empty(problem.shape, problem.dtype)
-    except (MemoryError, ValueError):
-        raise ArgumentError(f"the result must fit in memory: it is {problem.shape}") from None
+) -> None:
     if result.size == 0:
-        return result
+        return
     groups = problem.weight_groups
     filters = _channels_last(weight).reshape(groups, -1, weight[0].size)
     batches, blocks = _pieces(problem, input)
@@ -70,7 +89,6 @@ def _convolve(
                 sums += bias.astype(np.float32)[:, None, None]
             if sums is not target:
                 target[...] = sums
-    return result
 
 
 def _channels_last(array: Array) -> Array:

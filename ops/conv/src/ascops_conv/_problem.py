@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ascops import FLOATS, ArgumentError, Array, Attr, DTypeError, Input, Shape, ShapeError
+from ascops import FLOATS, ArgumentError, Attr, DTypeError, Input, Shape, ShapeError
 from ascops.shapes import with_rank
 from ascops_conv._geometry import MAX_SIZE, Axis, Geometry
 
@@ -18,34 +18,31 @@ class Problem:
     weight_groups: int
     shape: Shape
     """Of the result."""
-    dtype: np.dtype[Any]
 
     @classmethod
-    def of(
+    def of_shapes(
         cls,
-        input: Array,
-        offset: Array,
-        weight: Array,
-        bias: Array | None,
+        input: Shape,
+        offset: Shape,
+        weight: Shape,
+        bias: Shape | None,
         stride: Pair,
         padding: Pair,
         dilation: Pair,
-        mask: Array | None,
+        mask: Shape | None,
     ) -> Self:
-        optional = {name: a for name, a in (("bias", bias), ("mask", mask)) if a is not None}
-        dtype = _common_dtype(input=input, offset=offset, weight=weight, **optional)
-        images, channels, height, width = with_rank("input", input.shape, 4)
-        filters, filter_channels, *kernel = with_rank("weight", weight.shape, 4)
-        if 0 in weight.shape[1:] or channels == 0 or channels % filter_channels:
+        images, channels, height, width = with_rank("input", input, 4)
+        filters, filter_channels, *kernel = with_rank("weight", weight, 4)
+        if 0 in weight[1:] or channels == 0 or channels % filter_channels:
             raise ShapeError(
                 f"weight must be [O, C / groups, kH, kW], with only O allowed to be 0: "
-                f"weight is {weight.shape}, input is {input.shape}"
+                f"weight is {weight}, input is {input}"
             )
         weight_groups = channels // filter_channels
         if filters % weight_groups:
             raise ShapeError(
                 f"weight's filters must be a multiple of its {weight_groups} groups: "
-                f"weight is {weight.shape}, input is {input.shape}"
+                f"weight is {weight}, input is {input}"
             )
 
         pads = _pair("padding", padding, 0)
@@ -53,11 +50,11 @@ class Problem:
         rows, columns = map(Axis, ("height", "width"), kernel, *steps, pads, pads)
         outputs = (rows.outputs("input", height), columns.outputs("input", width))
         window = rows.kernel * columns.kernel
-        groups = with_rank("offset", offset.shape, 4)[1] // (2 * window)
+        groups = with_rank("offset", offset, 4)[1] // (2 * window)
         if groups == 0 or channels % groups:
             raise ShapeError(
                 f"offset must have 2 * kH * kW = {2 * window} channels for each offset group, and "
-                f"the groups must divide input's {channels} channels: offset is {offset.shape}"
+                f"the groups must divide input's {channels} channels: offset is {offset}"
             )
         geometry = Geometry(rows, columns, groups)
         taps = geometry.taps
@@ -66,10 +63,11 @@ class Problem:
         )
         _expect("mask", mask, "N, offset groups * kH * kW, Ho, Wo", images, taps, *outputs)
         _expect("bias", bias, "O", filters)
-        return cls(geometry, weight_groups, (images, filters, *outputs), dtype)
+        return cls(geometry, weight_groups, (images, filters, *outputs))
 
 
-def _common_dtype(**arrays: object) -> np.dtype[Any]:
+def common_dtype(**arrays: object) -> np.dtype[Any]:
+    """That of `input`, which comes first."""
     dtypes = {}
     for name, array in arrays.items():
         if not isinstance(array, np.ndarray) or isinstance(array, np.ma.MaskedArray):
@@ -91,6 +89,6 @@ def _pair(name: str, value: Pair, least: int) -> Shape:
     return pair
 
 
-def _expect(name: str, array: Array | None, rule: str, *shape: int) -> None:
-    if array is not None and array.shape != shape:
-        raise ShapeError(f"{name} must be [{rule}], here {shape}: {name} is {array.shape}")
+def _expect(name: str, shape: Shape | None, rule: str, *wanted: int) -> None:
+    if shape is not None and shape != wanted:
+        raise ShapeError(f"{name} must be [{rule}], here {wanted}: {name} is {shape}")

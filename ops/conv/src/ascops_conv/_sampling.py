@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+import ascops
 from ascops import KernelSource, Launch, Platform, TensorDesc
 from ascops.tiling import ceil_div, cores_for, require_simt
 from ascops_conv._geometry import Geometry
@@ -10,6 +11,10 @@ from ascops_conv._geometry import Geometry
 _MOST_THREADS = 512  # The kernels' launch bound.
 _WARP = 32
 _UB_BYTES = 128  # The tiling struct, in whole blocks.
+
+
+def is_cpu(platform: Platform) -> bool:
+    return platform.arch == ascops.platform("host").arch
 
 
 @dataclass(frozen=True)

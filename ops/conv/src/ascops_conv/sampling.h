@@ -116,12 +116,12 @@ __simt_callee__ inline float Read(SharedTiling t, const __gm__ T* offsets, Windo
   return AsFloat(offsets[window.offsets + (plane * t->taps + tap.index) * t->offsets_strides[3]]);
 }
 
-// The two pixels on either side of a coordinate. One that is not `inside` still has an index that
-// can be read.
+// The two pixels on either side of a coordinate, along an axis of `size`: side 0 is `low`, and
+// side 1 is the next.
 struct Neighbours {
-  int32_t index[2];
+  int32_t low;
+  int32_t size;
   float weight[2];
-  bool inside[2];
 };
 
 // The shift is split before `origin` is added, so the fraction keeps its bits in a large image.
@@ -129,15 +129,18 @@ __simt_callee__ inline Neighbours Around(int32_t origin, float shift, int32_t si
   constexpr float kFar = 1 << 30;  // Outside any image. NaN goes there too.
   const float bounded = fabsf(shift) < kFar ? shift : kFar;
   const float whole = floorf(bounded), fraction = bounded - whole;
-  const int32_t low = origin + int32_t(whole), high = low + 1;
-  const bool low_inside = uint32_t(low) < uint32_t(size);
-  // A coordinate of exactly -1 is outside, although its upper neighbour is not.
-  const bool high_inside = (uint32_t(high) < uint32_t(size)) & (low_inside | (fraction > 0.0f));
-  // Not 1 - fraction: that has no bits left when the shift is just below 0.
-  const float next = whole + 1.0f, rest = next - whole == 1.0f ? next - bounded : 1.0f;
-  return {{min(max(low, 0), size - 1), min(max(high, 0), size - 1)},
-          {rest, fraction},
-          {low_inside, high_inside}};
+  // Just below 0 the fraction is rounded, and what it lost is most of the other weight.
+  const float lost = bounded - (whole + fraction);
+  return {origin + int32_t(whole), size, {(1.0f - fraction) - lost, fraction}};
+}
+
+__simt_callee__ inline bool BothInside(Neighbours n) {
+  return uint32_t(n.low) < uint32_t(n.size - 1);
+}
+
+// A coordinate of exactly -1 is outside the image, and so has no neighbour in it.
+__simt_callee__ inline bool Inside(Neighbours n, int32_t side) {
+  return uint32_t(n.low + side) < uint32_t(n.size) && (n.low >= 0 || n.weight[1] > 0.0f);
 }
 
 template <typename T>
@@ -153,14 +156,20 @@ __simt_callee__ inline Neighbours ColumnsOf(SharedTiling t, const __gm__ T* offs
   return Around(window.x + tap.j * t->dilation_x, Read(t, offsets, window, tap, kPlaneX), t->width);
 }
 
-// Where the tap's channels start in a pixel of x or its gradient.
-__simt_callee__ inline int64_t PixelAt(SharedTiling t, Window window, Tap tap, int32_t row,
-                                       int32_t column) {
-  return window.image + (int64_t{row} * t->width + column) * t->channels +
-         tap.group * t->group_channels;
+// Where the tap's channels start in x or its gradient, at the first of its four pixels. It counts
+// only for a corner that is inside, and wraps around for a tap that is far from the image.
+__simt_callee__ inline uint64_t TopLeft(SharedTiling t, Window window, Tap tap, Neighbours rows,
+                                        Neighbours columns) {
+  const uint64_t pixel = int64_t{rows.low} * t->width + columns.low;
+  return window.image + pixel * t->channels + tap.group * t->group_channels;
 }
 
-// Where they start in y or its gradient.
+// From there to the pixel `a` rows down and `b` columns to the right.
+__simt_callee__ inline int64_t StepTo(SharedTiling t, int32_t a, int32_t b) {
+  return int64_t{a * t->width + b} * t->channels;
+}
+
+// Where the tap's channels start in y or its gradient.
 __simt_callee__ inline int64_t SampleAt(SharedTiling t, Window window, Tap tap) {
   return window.samples + tap.i * t->i_step + int64_t{tap.j} * t->channels +
          tap.group * t->group_channels;

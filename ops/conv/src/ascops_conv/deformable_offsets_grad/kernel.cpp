@@ -50,12 +50,12 @@ __simt_vf__ __launch_bounds__(kMostThreads) inline void Differentiate(
       const Neighbours columns = ColumnsOf(t, offsets, window, tap);
       const float mask = Read(t, offsets, window, tap, kPlaneMask);
       const __gm__ T* const samples = grad + SampleAt(t, window, tap);
+      const uint64_t pixel = TopLeft(t, window, tap, rows, columns);
       float by_x = 0.0f, by_y = 0.0f, by_mask = 0.0f;
       for (int32_t a = 0; a < 2; ++a) {
         for (int32_t b = 0; b < 2; ++b) {
-          if (!(rows.inside[a] && columns.inside[b])) continue;
-          const int64_t pixel = PixelAt(t, window, tap, rows.index[a], columns.index[b]);
-          const float dot = Dot(samples, x + pixel, t->group_channels);
+          if (!(Inside(rows, a) && Inside(columns, b))) continue;
+          const float dot = Dot(samples, x + (pixel + StepTo(t, a, b)), t->group_channels);
           by_x += (b ? dot : -dot) * rows.weight[a] * mask;
           by_y += (a ? dot : -dot) * columns.weight[b] * mask;
           by_mask += dot * rows.weight[a] * columns.weight[b];
@@ -81,22 +81,22 @@ __simt_vf__ __launch_bounds__(kMostThreads) inline void Scatter(
     const Window window = WindowAt(t, position);
     for (Tap tap{}; tap.index < t->taps; tap = After(t, tap)) {
       const Neighbours rows = RowsOf(t, offsets, window, tap);
-      if (rows.index[1] < first_row || rows.index[0] >= end_row) continue;
+      if (rows.low + 1 < first_row || rows.low >= end_row) continue;
       const Neighbours columns = ColumnsOf(t, offsets, window, tap);
       const float mask = Read(t, offsets, window, tap, kPlaneMask);
       const __gm__ T* const samples = grad + SampleAt(t, window, tap);
+      const uint64_t pixel = TopLeft(t, window, tap, rows, columns);
       for (int32_t a = 0; a < 2; ++a) {
-        if (!rows.inside[a] || rows.index[a] < first_row || rows.index[a] >= end_row) continue;
+        if (!Inside(rows, a) || rows.low + a < first_row || rows.low + a >= end_row) continue;
         for (int32_t b = 0; b < 2; ++b) {
-          if (!columns.inside[b]) continue;
-          __gm__ float* const pixel =
-              sums + PixelAt(t, window, tap, rows.index[a], columns.index[b]);
+          if (!Inside(columns, b)) continue;
+          __gm__ float* const corner = sums + (pixel + StepTo(t, a, b));
           const float factor = mask * rows.weight[a] * columns.weight[b];
           for (int32_t c = threadIdx.x; c < channels; c += int32_t(blockDim.x)) {
             if constexpr (atomic) {
-              asc_atomic_add(pixel + c, factor * AsFloat(samples[c]));
+              asc_atomic_add(corner + c, factor * AsFloat(samples[c]));
             } else {
-              pixel[c] += factor * AsFloat(samples[c]);
+              corner[c] += factor * AsFloat(samples[c]);
             }
           }
         }

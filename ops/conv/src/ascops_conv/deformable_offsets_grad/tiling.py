@@ -1,13 +1,11 @@
 from collections.abc import Callable
 
-import ascops
 from ascops import FLOATS, KernelSource, Launch, Plan
 from ascops.tiling import split_flat, tile_bytes
-from ascops_conv._sampling import Sampling
+from ascops_conv._sampling import Sampling, is_cpu
 
 _SOURCE = KernelSource(__file__)
 _FLOAT32 = FLOATS[0]
-_CPU_ARCH = ascops.platform("host").arch
 
 
 def plan(sampling: Sampling) -> Plan:
@@ -15,7 +13,7 @@ def plan(sampling: Sampling) -> Plan:
     if sampling.positions == 0:
         return Plan("empty")
     x, buffers = sampling.x, sampling.platform.buffers
-    if sampling.platform.arch == _CPU_ARCH:
+    if is_cpu(sampling.platform):
         variant = "owned_rows"
         add = sampling.by_band(_SOURCE, "deformable_offsets_grad_owned_rows", _bands(sampling))
     else:
