@@ -10,7 +10,13 @@ numpy_include = run_command(py, '-c', 'import numpy; print(numpy.get_include())'
 
 py.extension_module(
   '_native',
-  ['native/module.cpp', 'native/pool.cpp', 'native/program.cpp', 'native/signature.cpp'],
+  [
+    'native/borrow.cpp',
+    'native/module.cpp',
+    'native/pool.cpp',
+    'native/program.cpp',
+    'native/signature.cpp',
+  ],
   # include_directories() would refuse a virtual environment inside this folder.
   cpp_args: ['-isystem' + numpy_include.stdout().strip()],
   dependencies: [dependency('threads'), dependency('dl')],

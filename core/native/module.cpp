@@ -27,6 +27,8 @@ PyObject* ShareThreads(PyObject*, PyObject* args) {
 }
 
 PyMethodDef methods[] = {
+    {"borrow", reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(Borrow)), METH_FASTCALL,
+     nullptr},
     {"isas", Isas, METH_NOARGS, nullptr},
     {"program", MakeProgram, METH_VARARGS, nullptr},
     {"share_threads", ShareThreads, METH_VARARGS, nullptr},

@@ -13,5 +13,6 @@
 #include <numpy/ndarrayobject.h>
 
 // src/ascops/_native.pyi describes these.
+PyObject* Borrow(PyObject*, PyObject* const* args, Py_ssize_t count);
 PyObject* Signature(PyObject*, PyObject* const* args, Py_ssize_t count);
 PyObject* MakeProgram(PyObject*, PyObject* args);

@@ -1,6 +1,17 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
+def borrow(
+    owner: object,
+    address: int,
+    shape: tuple[int, ...],
+    strides: tuple[int, ...],
+    dtype: np.dtype[Any],
+) -> np.ndarray[Any, Any]:
+    """An array at that address, which keeps `owner` alive. The strides are in elements."""
+
 def isas() -> tuple[str, ...]:
     """The instruction sets that this CPU runs, widest first."""
 

@@ -1,0 +1,79 @@
+"""The shape-only kernel: an operator's own rules, run on PyTorch's symbolic sizes."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import torch
+
+from ascops._declaration import Input
+from ascops._errors import ArgumentError, AscopsError, ShapeError
+from ascops._operator import Operator
+from ascops._tensors import UNKNOWN_RANK, Shape, TensorDesc
+from ascops.shapes import UNKNOWN
+from ascops.torch._schema import returned
+from ascops.torch._tensors import numpy_dtype, torch_dtype
+
+
+def empty_outputs(
+    operator: Operator, tensors: Sequence[torch.Tensor | None], attrs: Mapping[str, Any]
+) -> list[torch.Tensor]:
+    pairs = list(zip(operator.inputs, tensors, strict=True))
+    devices = {each.name: tensor.device for each, tensor in pairs if tensor is not None}
+    if len(set(devices.values())) > 1:
+        received = ", ".join(f"{name} is on {device}" for name, device in devices.items())
+        raise ArgumentError(f"the inputs must be on one device: {received}")
+    device = next(iter(devices.values()), "cpu")
+    given = [None if t is None else numpy_dtype(t.dtype, each.name) for each, t in pairs]
+    dtypes = operator.infer_dtype(*given, **attrs)
+    shapes = _shapes(operator, pairs, attrs)
+    outputs = []
+    for i in returned(operator):
+        name = operator.outputs[i].name
+        dtype = torch_dtype(dtypes[i], name)
+        outputs.append(torch.empty(_sizes(name, shapes[i], device), dtype=dtype, device=device))
+    return outputs
+
+
+def _shapes(
+    operator: Operator, pairs: Sequence[tuple[Input, Any]], attrs: Mapping[str, Any]
+) -> tuple[Shape, ...]:
+    from torch.fx.experimental import symbolic_shapes  # Slow to import.
+
+    def infer(size: Callable[[Any], Any]) -> tuple[Shape, ...]:
+        given = [None if t is None else _described(e, t, size) for e, t in pairs]
+        # The public infer_shape turns sizes into ints, which would tie a graph to one shape.
+        return operator._infer("infer_shape", given, attrs, lambda _, shape: tuple(shape))
+
+    def without_data(size: Any) -> Any:
+        return UNKNOWN if symbolic_shapes.free_unbacked_symbols(size) else size
+
+    try:
+        return infer(lambda size: size)
+    except symbolic_shapes.GuardOnDataDependentSymNode:
+        return infer(without_data)
+    except AscopsError:
+        raise
+    except (TypeError, AttributeError):
+        # The rule needs real ints, to hash them for instance. Each new shape then compiles anew.
+        return infer(lambda size: int(without_data(size)))
+
+
+def _described(
+    declared: Input, tensor: torch.Tensor, size: Callable[[Any], Any]
+) -> Shape | TensorDesc:
+    shape = tuple(map(size, tensor.shape))
+    if not declared.value_dependent:
+        return shape
+    description = TensorDesc((), numpy_dtype(tensor.dtype))
+    vars(description)["shape"] = shape  # The constructor, too, would turn sizes into ints.
+    return description
+
+
+def _sizes(name: str, shape: Shape, device: torch.device) -> list[Any]:
+    unknown = [isinstance(size, int) and size < 0 for size in shape]
+    if any(unknown) and (str(device) == "meta" or (all(unknown) and shape == UNKNOWN_RANK)):
+        raise ShapeError(f"the shape of {name} must be known without data: it is {shape}")
+    return [
+        torch.library.get_ctx().new_dynamic_size() if depends_on_data else size
+        for size, depends_on_data in zip(shape, unknown, strict=True)
+    ]

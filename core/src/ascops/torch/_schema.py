@@ -1,0 +1,67 @@
+"""An operator's declaration in PyTorch's terms."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import torch
+
+from ascops._declaration import Attr, Input
+from ascops._operator import Operator
+from ascops.torch._tensors import numpy_dtype
+
+_TYPES = {bool: "bool", int: "int", float: "float", str: "str", tuple: "int[]"}
+
+
+def snake_name(name: str) -> str:
+    """CTCLossV2Grad becomes ctc_loss_v2_grad."""
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
+
+
+def returned(operator: Operator) -> list[int]:
+    """The positions of the new outputs. `torch.compile` cannot take an input back as a result."""
+    in_place = {each.name for each in operator.inputs if each.in_place}
+    return [i for i, each in enumerate(operator.outputs) if each.name not in in_place]
+
+
+def schema(operator: Operator) -> str:
+    last_required = max((i for i, e in enumerate(operator.inputs) if not e.optional), default=-1)
+    arguments = [_input(each, i, i > last_required) for i, each in enumerate(operator.inputs)]
+    if operator.attrs:
+        arguments += ["*", *map(_attr, operator.attrs)]
+    results = [f"Tensor {operator.outputs[i].name}" for i in returned(operator)]
+    return f"({', '.join(arguments)}) -> ({', '.join(results)})"
+
+
+def own_attrs(attrs: Mapping[str, Any]) -> dict[str, Any]:
+    """The keywords of a call through that schema, as the operator takes them."""
+    return {
+        name: numpy_dtype(value, name) if isinstance(value, torch.dtype) else value
+        for name, value in attrs.items()
+        if value is not None
+    }
+
+
+def packed(results: list[torch.Tensor]) -> Any:
+    """Results as that schema returns them."""
+    return tuple(results) if len(results) > 1 else results[0] if results else None
+
+
+def _input(declared: Input, position: int, trailing: bool) -> str:
+    if declared.in_place:
+        return f"Tensor(a{position}!) {declared.name}"
+    if declared.optional:
+        return f"Tensor? {declared.name}" + ("=None" if trailing else "")
+    return f"Tensor {declared.name}"
+
+
+def _attr(attr: Attr) -> str:
+    if attr.type is np.dtype:  # A schema has no names for most dtypes, so None is the default.
+        return f"ScalarType {attr.name}" if attr.required else f"ScalarType? {attr.name}=None"
+    argument = f"{_TYPES[attr.type]} {attr.name}"
+    if attr.required:
+        return argument
+    default = attr.check(attr.default)
+    return f"{argument}={default if attr.type is bool else json.dumps(default)}"

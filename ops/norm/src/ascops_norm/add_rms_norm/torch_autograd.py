@@ -1,0 +1,21 @@
+from typing import Any
+
+import torch
+
+
+def _save(ctx: Any, inputs: Any, keyword_only_inputs: Any, output: Any) -> None:
+    (_, _, gamma), (_, rstd, x) = inputs, output
+    ctx.mark_non_differentiable(rstd)
+    ctx.save_for_backward(x, rstd, gamma)
+
+
+def _backward(
+    ctx: Any, dy: torch.Tensor, _: torch.Tensor, dx: torch.Tensor
+) -> tuple[torch.Tensor, ...]:
+    x, rstd, gamma = ctx.saved_tensors
+    through_y, dgamma = torch.ops.ascops.rms_norm_grad(dy, x, rstd, gamma)
+    total = through_y + dx
+    return total, total, dgamma.to(gamma.dtype)
+
+
+torch.library.register_autograd("ascops::add_rms_norm", _backward, setup_context=_save)

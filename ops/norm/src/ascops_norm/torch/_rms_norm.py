@@ -1,0 +1,35 @@
+from collections.abc import Sequence
+
+import torch
+
+from ascops import ShapeError
+from ascops.torch import call
+
+_DEFAULT_EPS = torch.finfo(torch.float32).eps  # PyTorch's, for 16-bit inputs too.
+
+
+def rms_norm(
+    input: torch.Tensor,
+    normalized_shape: Sequence[int],
+    weight: torch.Tensor | None = None,
+    eps: float | None = None,
+) -> torch.Tensor:
+    """`torch.nn.functional.rms_norm`. The result has the dtype of `input`."""
+    if weight is None:
+        weight = input.new_ones(normalized_shape)
+    elif weight.shape != tuple(normalized_shape):
+        raise ShapeError(
+            f"[rms_norm] weight must have normalized_shape, {tuple(normalized_shape)}: "
+            f"weight is {tuple(weight.shape)}"
+        )
+    elif weight.dtype is not input.dtype and weight.dtype in (torch.float16, torch.bfloat16):
+        weight = weight.float()
+    epsilon = _DEFAULT_EPS if eps is None else eps
+    return call("rms_norm", input, weight, epsilon=epsilon)[0]
+
+
+class RMSNorm(torch.nn.RMSNorm):
+    """`torch.nn.RMSNorm` on the RmsNorm and RmsNormGrad operators."""
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        return rms_norm(x, self.normalized_shape, self.weight, self.eps)
