@@ -2,6 +2,7 @@
 
 import ctypes
 import itertools
+import math
 import numbers
 import os
 import re
@@ -9,7 +10,9 @@ import reprlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
+import ml_dtypes
 import numpy as np
 
 import ascops
@@ -205,6 +208,8 @@ def _value(name: str, parameter: Parameter, value: object) -> bytes:
         isinstance(value, np.generic) and value.dtype == dtype
     ):
         raise ArgumentError(f"{name} must be a number, for a {dtype}: it is {reprlib.repr(value)}")
+    elif float(ml_dtypes.finfo(dtype).max) < abs(number := cast(float, value)) < math.inf:
+        raise ArgumentError(f"{name} must fit in a {dtype}: it is {reprlib.repr(number)}")
     return np.array(value, dtype).tobytes()
 
 

@@ -86,7 +86,7 @@ def load(source: Source, arch: int) -> Program:
 def preprocess(source: Source, arch: int) -> bytes:
     """Chips share the result, and so the library, unless the kernel asks which one it is on."""
     code = (
-        f'#include "kernel_operator.h"\n#include "{source.path}"\n'
+        f'#include "checker/prelude.h"\n#include "{source.path}"\n'
         f'#include "checker/entry.h"\n#line 1 "entry"\nASCOPS_EXPORT({source.entry})\n'
     )
     options = ("-DASCOPS_CHECKED", *_CHIP_MACROS[arch], *source.options)

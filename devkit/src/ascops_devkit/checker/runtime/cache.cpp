@@ -11,6 +11,10 @@ uint64_t MaskOf(int64_t line, int64_t begin, int64_t end) {
   return ~uint64_t{0} >> (kLine - (last - first)) << first % kLine;
 }
 
+bool IsIn(const CachedLine& line, const Core& core) { return line.core == core.index && !line.cleaned_by; }
+
+Stamp LastWriter(const Cell& cell) { return cell.update ? cell.update : cell.write; }
+
 }  // namespace
 
 // [begin, end) shares a line with a write in progress. If either is scalar, the whole line moves.
@@ -18,7 +22,7 @@ void Machine::CheckSharedLine(const Place& place, int64_t begin, int64_t end, St
   Global& global = *place.global;
   end = std::min(end, global.array->bytes);
   global.shadow.Each(begin, end, [&](Cell& cell, int64_t, int64_t) {
-    const Stamp writer = cell.update ? cell.update : cell.write;
+    const Stamp writer = LastWriter(cell);
     const Access& access = accesses_[writer / 32];
     if (Ordered(writer) || access.core == core_->index) return;
     if (access.pipe != PIPE_S && call_.pipe != PIPE_S) return;
@@ -33,6 +37,21 @@ void Machine::CheckSharedLine(const Place& place, int64_t begin, int64_t end, St
   });
 }
 
+void Machine::CacheLine(Global& global, int64_t line) {
+  const auto [from, to] = global.cached.equal_range(line);
+  if (std::any_of(from, to, [&](auto& entry) { return IsIn(entry.second, *core_); })) return;
+  CachedLine cached{core_->index};
+  // Another core's write that is not ordered before this may as well come after it.
+  global.shadow.Each(line * kLine, (line + 1) * kLine, [&](Cell& cell, int64_t at, int64_t bytes) {
+    const Stamp writer = LastWriter(cell);
+    if (Ordered(writer) || accesses_[writer / 32].core == core_->index) return;
+    cached.stale |= MaskOf(line, at, at + bytes);
+    cached.staled_by = writer;
+  });
+  global.cached.emplace(line, cached);
+  core_->cached_lines.emplace_back(&global, line);
+}
+
 void Machine::CheckCaches(const Place& place, int64_t bytes, Use use, Stamp now) {
   Global& global = *place.global;
   const int64_t begin = place.offset, end = begin + bytes;
@@ -44,17 +63,12 @@ void Machine::CheckCaches(const Place& place, int64_t bytes, Use use, Stamp now)
     CheckSharedLine(place, end, (last + 1) * kLine, now);
   }
 
-  for (int64_t line = first; scalar && line <= last; ++line) {
-    const auto [from, to] = global.cached.equal_range(line);
-    if (std::none_of(from, to, [&](auto& entry) { return entry.second.core == core_->index; })) {
-      global.cached.emplace(line, CachedLine{core_->index});
-      core_->cached_lines.emplace_back(&global, line);
-    }
-  }
+  for (int64_t line = first; scalar && line <= last; ++line) CacheLine(global, line);
 
   for (auto entry = global.cached.lower_bound(first);
        entry != global.cached.end() && entry->first <= last; ++entry) {
     CachedLine& line = entry->second;
+    if (line.cleaned_by && (line.core == core_->index || Ordered(line.cleaned_by))) continue;
     const uint64_t mask = MaskOf(entry->first, begin, end);
     // A read misses only the bytes that differ; a write-back overwrites the whole line.
     const uint64_t affected = writes ? ~uint64_t{0} : mask;
@@ -88,8 +102,13 @@ void Machine::DropLines(const void* address) {
       return false;
     }
     auto entry = global->cached.lower_bound(line);
-    while (entry->second.core != core_->index) ++entry;
-    global->cached.erase(entry);
+    while (!IsIn(entry->second, *core_)) ++entry;
+    // Cores that met this one after its store need not wait for this write-back.
+    if (entry->second.dirty && core_->met) {
+      entry->second.cleaned_by = StampOf(Use::kWrite);
+    } else {
+      global->cached.erase(entry);
+    }
     return true;
   };
   auto& lines = core_->cached_lines;

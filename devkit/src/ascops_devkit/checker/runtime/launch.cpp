@@ -49,6 +49,7 @@ bool Machine::RunLaunch(bool interruptible) {
                                             : &globals_[argument.array].data);
   }
   first_stamp_ = accesses_.size() * 32;
+  for (Global& global : globals_) global.cached.clear();
   cores_.clear();
   cores_.resize(launch_->cores);
   launch_->library->entry->link->model = this;
@@ -121,6 +122,7 @@ void Machine::Watch(const Fiber& fiber) {
 }
 
 void Machine::FinishCore() {
+  Begin("the kernel's end");
   RetireBuffers();
   CheckFlagsDown();
   DropLines(nullptr);

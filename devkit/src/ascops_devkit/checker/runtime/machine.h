@@ -142,6 +142,7 @@ class Machine final : public Model {
   // cache.cpp: the scalar unit's cache of global memory.
   void CheckCaches(const Place& place, int64_t bytes, Use use, Stamp now);
   void CheckSharedLine(const Place& place, int64_t begin, int64_t end, Stamp now);
+  void CacheLine(Global& global, int64_t line);
   void DropLines(const void* line);
   void CleanCache(const void* line) override;
 

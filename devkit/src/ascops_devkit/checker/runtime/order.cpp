@@ -68,7 +68,7 @@ Stamp Machine::Conflict(const Cell& cell, Use use) {
     Await(call_.pipe, flag);
     return false;
   };
-  if (conflicts(cell.write)) return cell.write;
+  // The latest first: ordering that one mends the others too.
   if (use != Use::kRead) {
     for (Stamp read : {cell.reads[0], cell.reads[1], cell.reads[2], cell.rival_read}) {
       if (conflicts(read)) return read;
@@ -79,7 +79,7 @@ Stamp Machine::Conflict(const Cell& cell, Use use) {
       if (conflicts(update)) return update;
     }
   }
-  return 0;
+  return conflicts(cell.write) ? cell.write : 0;
 }
 
 void Machine::Remember(Cell& cell, Use use, Stamp now) const {

@@ -88,6 +88,7 @@ struct CachedLine {
   int32_t core;
   uint64_t dirty = 0, stale = 0;
   Stamp dirtied_by = 0, staled_by = 0;
+  Stamp cleaned_by = 0;  // Once it has left the cache, and is kept only for other cores to check.
 };
 
 struct Global {

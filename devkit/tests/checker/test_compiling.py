@@ -1,0 +1,98 @@
+"""Compiling: errors, the cache, and what the cpu back end refuses."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ascops
+import ascops_devkit
+from ascops_devkit import Kernel
+from ascops_devkit.checker import _program
+
+INCLUDE = Path(ascops_devkit.__file__).with_name("sdk") / "include"
+
+
+def result(kernel, **options):
+    out = np.zeros(1, np.int32)
+    kernel.run(out, **options)
+    return out[0]
+
+
+def test_a_compile_error_shows_the_compilers_message(write_kernel):
+    with pytest.raises(ascops.KernelError, match=r"run\.cpp:2:\d+: error: .*Missing"):
+        write_kernel("void run() {\n  Missing();\n}\n").run()
+
+
+def test_a_wrong_entry_is_named(write_kernel):
+    with pytest.raises(ascops.KernelError, match="error: .*walk"):
+        write_kernel("void run() {}", entry="walk").run()
+
+
+def test_a_missing_compiler_says_what_to_install(write_kernel, monkeypatch):
+    monkeypatch.setenv("CXX", "no-such-compiler")
+    with pytest.raises(ascops.KernelError, match=r"no no-such-compiler: install g\+\+"):
+        write_kernel("void run() {}").run()
+
+
+def test_tiling_data_says_that_it_needs_a_struct(write_kernel):
+    with pytest.raises(ascops.KernelError, match="needs_REGISTER_TILING_DEFAULT"):
+        write_kernel("void run(GM_ADDR tiling) { GET_TILING_DATA(t, tiling); }").run(b"")
+
+
+def test_a_ub_array_is_refused_by_name(write_kernel):
+    with pytest.raises(ascops.KernelError, match=r"run\.cpp:3: __ubuf__ arrays are not supported"):
+        write_kernel("// __ubuf__ int a[1];\nvoid run() {\n  __ubuf__ float a[8];\n}").run()
+
+
+def test_an_edited_header_is_picked_up(write_kernel, tmp_path, monkeypatch):
+    monkeypatch.setattr(_program, "_CLOCK_GRAIN_NS", 0)  # Or so new a file is never remembered.
+    header = tmp_path / "in ü" / "value.h"
+    header.parent.mkdir()
+    header.write_text("constexpr int kValue = 1;")
+    code = '#include "value.h"\nvoid run(int* out) { *out = kValue; }'
+    kernel = write_kernel(code, include_dirs=[header.parent])
+    assert result(kernel) == result(kernel, platform="ascend910b") == 1
+    assert len(list((tmp_path / "cache").iterdir())) == 1
+    header.write_text("constexpr int kValue = 2;")
+    assert result(kernel) == 2
+
+
+def test_a_kernel_can_ask_for_its_chip(write_kernel):
+    kernel = write_kernel("void run(int* out) { *out = __NPU_ARCH__; }")
+    assert [result(kernel, platform=p) for p in ("ascend910b", "ascend950")] == [2201, 3510]
+
+
+def test_a_file_from_windows_keeps_its_lines(write_kernel, tmp_path):
+    kernel = write_kernel("")
+    code = "\ufeff// 加法\r\nvoid run(int* out) {\r\n  out[1] = 1;\r\n}\r\n"
+    (tmp_path / "run.cpp").write_bytes(code.encode())
+    with pytest.raises(ascops.KernelError, match=r"run\.cpp:3: out\[1\] = 1;\n"):
+        result(kernel)
+
+
+def test_processes_share_one_compilation(write_kernel, tmp_path, monkeypatch):
+    write_kernel("void run(int* out) { *out = 5; }")
+    compiler = tmp_path / "counting-c++"
+    compiler.write_text(f'#!/bin/sh\necho "$@" >> "{tmp_path}/calls"\nexec c++ "$@"\n')
+    compiler.chmod(0o755)
+    monkeypatch.setenv("CXX", str(compiler))
+    script = (
+        "import numpy, ascops_devkit; out = numpy.zeros(1, 'i4');"
+        "ascops_devkit.Kernel('run.cpp').run(out); assert out[0] == 5"
+    )
+    others = [subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path) for _ in range(2)]
+    assert result(Kernel(tmp_path / "run.cpp")) == 5
+    assert [each.wait() for each in others] == [0, 0]
+    assert (tmp_path / "calls").read_text().count(" -c ") == 1
+
+
+def test_the_cpu_build_refuses_in_words():
+    code = """#include "kernel_operator.h"
+    bool run() { AscendC::SyncAll(); AscendC::SetAtomicAdd<float>(); return TILING_KEY_IS(1); }"""
+    command = ["c++", "-std=c++17", "-fsyntax-only", f"-I{INCLUDE}", "-x", "c++", "-"]
+    errors = subprocess.run(command, input=code, capture_output=True, text=True).stderr
+    for lacking in ("SyncAll", "atomic copies", "tiling key"):
+        assert f"the cpu back end has no {lacking}" in errors

@@ -1,0 +1,268 @@
+"""Each faulty kernel is flagged at the right lines, and its mended twin is clean."""
+
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ascops
+from ascops_devkit import Kernel, Workspace
+
+KERNELS = Path(__file__).with_name("kernels").resolve()
+CASE = re.compile(r"^void ([a-z]\w+)\(Rig& r\) \{(?:[^\n]*\}$|.*?^\}$)", re.MULTILINE | re.DOTALL)
+
+
+@dataclass
+class Fault:
+    kind: str
+    says: str
+    blocks: int = 1
+    platform: str = "ascend950"
+    marks: tuple = ()
+    """The comments on its lines, where those lie outside the function."""
+    auto_sync_mends: bool = False
+
+
+def on_910b(kind, says):
+    return Fault(kind, says, platform="ascend910b")
+
+
+def compilers_job(says):
+    return Fault("missing-sync", says, auto_sync_mends=True)
+
+
+FAULTS = {
+    "pipes": {
+        "compute_before_copy_in": Fault("missing-sync", "HardEvent::MTE2_V>"),
+        "copy_out_before_compute": Fault("missing-sync", "SetFlag/WaitFlag<HardEvent::V_MTE3>"),
+        "event_of_the_wrong_pipes": Fault("missing-sync", "HardEvent::V_MTE3>"),
+        "flag_set_too_early": Fault("missing-sync", "HardEvent::V_MTE3>"),
+        "buffer_reused_while_copied_out": Fault("missing-sync", "HardEvent::MTE3_MTE2>"),
+        "copy_out_of_an_input_queue": Fault("missing-sync", "HardEvent::MTE2_MTE3>"),
+        "scratch_shared_by_double_buffers": compilers_job("PipeBarrier<PIPE_V>"),
+        "vector_after_vector": compilers_job("PipeBarrier<PIPE_V>"),
+        "scalar_read_after_vector": compilers_job("HardEvent::V_S>"),
+        "copy_out_after_scalar_write": compilers_job("HardEvent::S_MTE3>"),
+        "order_through_the_scalar_unit": Fault("missing-sync", "HardEvent::V_MTE3>"),
+        "overlapping_copies_out": Fault("missing-sync", "bytes 252 to 256 of argument 2"),
+        "workspace_read_back_early": Fault("missing-sync", "HardEvent::MTE3_MTE2>"),
+        "buffer_reused_after_reset": Fault("missing-sync", "HardEvent::MTE3_V>"),
+        "set_never_waited_for": Fault("event", "WaitFlag<HardEvent::V_MTE2>(1)"),
+        "wait_never_set": Fault("hang", "SetFlag<HardEvent::V_MTE2>(1)"),
+        "fetched_id_used_twice": Fault("event", "AllocEventID"),
+        "ids_never_released": Fault("event", "all 8 ids"),
+        "id_released_twice": Fault("event", "was not taken"),
+        "event_id_too_large": Fault("parameter", "from 0 to 7: it is 8"),
+    },
+    "buffers": {
+        "more_ub_than_the_910b_has": on_910b("ub-exhausted", "need 188448 bytes"),
+        "too_many_buffers": Fault("ub-exhausted", "64 buffers"),
+        "vector_past_its_buffer": Fault("out-of-tensor", "bytes 0 to 260 of a TBuf"),
+        "vector_past_its_tensor": Fault("out-of-tensor", "64 bytes of a tensor that has 32"),
+        "part_outside_its_buffer": Fault("out-of-tensor", "bytes 64 to 96"),
+        "repeat_stride_past_the_buffer": Fault("out-of-tensor", "bytes 0 to 544"),
+        "padding_past_the_buffer": Fault("out-of-tensor", "bytes 0 to 64"),
+        "scalar_index_below_zero": Fault("out-of-tensor", "outside a UB buffer"),
+        "reduction_scratch_too_small": Fault("out-of-tensor", "buffer of 32 bytes"),
+        "misaligned_operand": Fault("misaligned", "16 past"),
+        "misaligned_copy": Fault("misaligned", "4 past"),
+        "repeats_that_wrap": Fault("parameter", "repeatTime must be from 0 to 255: it is 256"),
+        "stride_that_wraps": Fault("parameter", "dstRepStride must be from 0 to 255: it is 256"),
+        "mask_too_wide": Fault("parameter", "mask must be from 0 to 64: it is 65"),
+        "too_many_rows": Fault("parameter", "blockCount must be from 0 to 4095: it is 4096"),
+        "length_in_elements": Fault("parameter", "in bytes"),
+        "negative_stride_on_the_910b": on_910b("parameter", "srcStride"),
+        "count_of_zero_on_the_950": Fault("parameter", "count of 0"),
+        "bfloat16_arithmetic_on_the_910b": on_910b("unsupported", "Add does not take bfloat16_t"),
+        "cast_to_bfloat16_without_rounding": Fault("unsupported", "use RoundMode::CAST_RINT"),
+        "destination_ahead_of_source": Fault("overlap", "before they are read"),
+        "widening_in_place": Fault("overlap", "before they are read"),
+        "repeat_reads_the_last_result": Fault("overlap", "later repeat"),
+        "read_past_the_input": Fault("out-of-buffer", "bytes 772 to 1028 of argument 1"),
+        "write_before_the_output": Fault("out-of-buffer", "bytes -4 to 252 of argument 2"),
+        "offset_that_overflowed": Fault("out-of-buffer", "far outside"),
+        "raw_pointer_past_the_output": Fault("out-of-buffer", "bytes 1024 to 1028"),
+        "memset_past_the_output": Fault("out-of-buffer", "bytes 0 to 1028"),
+        "global_tensor_never_set": Fault("out-of-buffer", "SetGlobalBuffer"),
+        "write_to_an_input": Fault("read-only", "argument 1"),
+        "queue_never_initialised": Fault("queue", "InitBuffer"),
+        "buffer_never_initialised": Fault("queue", "InitBuffer"),
+        "no_buffer_free": Fault("queue", "FreeTensor"),
+        "nine_tensors_in_use": Fault("queue", "more than 8"),
+        "queue_too_shallow": Fault("queue", "depth is 1"),
+        "dequeue_of_nothing": Fault("queue", "empty"),
+        "use_while_queued": Fault("queue", "still in its queue"),
+        "freed_to_another_queue": Fault("queue", "not from this queue"),
+        "never_freed": Fault("leak", "a VECIN queue's buffer"),
+        "used_after_free": Fault("use-after-free", "Duplicate"),
+        "freed_twice": Fault("use-after-free", "FreeTensor"),
+        "abort_called": Fault("crash", "crashed"),
+    },
+    "values": {
+        "blank_read_as_a_scalar": Fault("undefined-value", "bytes 36 to 40"),
+        "blank_workspace_read_as_a_scalar": Fault("undefined-value", "argument 3 that were never"),
+        "one_blank_lane_reaches_the_output": Fault("undefined-value", "bytes 1020 to 1024"),
+        "blank_lane_enters_a_sum": Fault("undefined-value", "bytes 0 to 32"),
+        "accumulator_never_zeroed": Fault("undefined-value", "bytes 0 to 1024"),
+        "tail_left_from_the_last_tile": Fault("undefined-value", "(3 times)"),
+        "padding_without_is_pad": Fault("undefined-value", "isPad is false"),
+        "blank_workspace_copied_to_the_output": Fault("undefined-value", "bytes 992 to 1024"),
+        "added_to_a_blank_output": Fault("undefined-value", "zero the output"),
+        "tail_rounded_away": Fault("unwritten-output", "bytes 996 to 1024"),
+    },
+    "cores": {
+        "tails_overlap": Fault("core-race", "bytes 28 to 32", 8),
+        "read_of_another_cores_result": Fault("core-race", "core 1 reads bytes that core 0", 2),
+        "write_of_what_both_read": Fault("core-race", "core 1 writes bytes that core 0 reads", 2),
+        "sum_without_atomics": Fault("core-race", "(63 times)", 64),
+        "read_among_atomics": Fault("core-race", "that core 0 updates", 2),
+        "barrier_of_only_some_cores": Fault("core-race", "core 0 reads bytes that core 2", 3),
+        "scalars_share_a_line": Fault("cache-line", "bytes 0 to 64", 2),
+        "scalar_and_copy_share_a_line": Fault("cache-line", "bytes 0 to 64", 2),
+        "scalar_store_written_back_too_late": Fault("stale-cache", "after the store", 2),
+        "scalar_load_of_a_stale_line": Fault("stale-cache", "before the scalar access", 2),
+        "line_cached_while_another_core_writes_it": Fault("stale-cache", "still holds", 2),
+        "idle_core_skips_the_barrier": Fault("hang", "core 1 never reaches", 3),
+        "barrier_of_more_blocks_than_cores": Fault("hang", "at most 48 blocks", 49, "ascend910b"),
+        "polling_for_another_core": Fault("hang", "use SyncAll", 2),
+    },
+    "threads": {
+        "exchange_without_a_barrier": Fault("thread-race", "asc_syncthreads", marks=("stage", "fetch")),
+        "write_of_what_all_read": Fault("thread-race", "thread 199 writes", marks=("peek", "poke")),
+        "count_without_atomics": Fault("thread-race", "(63 times)", marks=("count", "count")),
+        "cores_count_without_atomics": Fault("core-race", "core 1", 2, marks=("count", "count")),
+        "second_axis_ignored": Fault("thread-race", "thread 16 writes", marks=("grid", "grid")),
+        "early_return_before_a_barrier": Fault("hang", "thread 63 never", marks=("wait",)),
+        "launch_above_its_bound": Fault("launch-bound", "bound is 256"),
+        "launch_above_the_default_bound": Fault("launch-bound", "bound is 1024"),
+        "launch_above_the_chips_limit": Fault("launch-bound", "allows 2048"),
+        "simt_on_the_910b": on_910b("unsupported", "no SIMT"),
+        "no_room_for_the_simt_cache": Fault("ub-exhausted", "221184 for a kernel that uses SIMT"),
+        "thread_past_the_output": Fault("out-of-buffer", "thread 56", marks=("fill",)),
+        "thread_past_its_ub_buffer": Fault("out-of-tensor", "thread 64", marks=("fill",)),
+        "thread_writes_an_input": Fault("read-only", "argument 1", marks=("fill",)),
+        "thread_reads_blank_workspace": Fault("undefined-value", "argument 3", marks=("peek",)),
+        "copy_out_before_the_threads": Fault("missing-sync", "V_MTE3", marks=("fill", "here")),
+    },
+}
+ALL = [(file, name) for file, faults in FAULTS.items() for name in faults]
+
+
+def source_of(file):
+    return (KERNELS / f"{file}.cpp").read_text()
+
+
+def marked_lines(file, name, marks):
+    """The lines with those comments, looked for in the function first."""
+    source = source_of(file)
+    function = next(found for found in CASE.finditer(source) if found[1] == name)
+    lines = []
+    for mark in marks or ("earlier", "here"):
+        comment = re.compile(rf";  +// (\w+ )?{mark}( \w+)?$", re.MULTILINE)
+        found = comment.search(source, *function.span()) or (marks and comment.search(source))
+        if found:
+            lines.append(source.count("\n", 0, found.start()) + 1)
+    return lines
+
+
+def run(file, name, y, *, mended, auto_sync=True, platform=None):
+    fault, names = FAULTS[file][name], CASE.findall(source_of(file))
+    kernel = Kernel(
+        KERNELS / f"{file}.cpp", "run", defines={"CASES": ",".join(names)}, auto_sync=auto_sync
+    )
+    kernel.run(
+        np.arange(256, dtype=np.float32).tobytes(),
+        *(y, Workspace(y.nbytes), names.index(name), mended),
+        blocks=fault.blocks,
+        platform=platform or fault.platform,
+        outputs=[y] if file == "values" else [],
+    )
+
+
+def zeros():
+    return np.zeros(256, np.float32)
+
+
+def check_fault(file, name):
+    fault, y = FAULTS[file][name], zeros()
+    with pytest.raises(ascops.KernelError) as caught:
+        run(file, name, y, mended=False, auto_sync=not fault.auto_sync_mends)
+    findings = caught.value.findings
+    assert {each.kind for each in findings} == {fault.kind}, caught.value
+    assert fault.says in str(caught.value)
+    named = [[access.lines[0].number for access in each.accesses] for each in findings]
+    assert marked_lines(file, name, fault.marks) in named, caught.value
+    assert not y.any()
+
+
+@pytest.mark.parametrize(("file", "name"), ALL)
+def test_fault_is_found_at_its_lines(file, name):
+    check_fault(file, name)
+
+
+@pytest.mark.parametrize(("file", "name"), ALL)
+def test_mended_twin_is_clean(file, name):
+    run(file, name, zeros(), mended=True, auto_sync=not FAULTS[file][name].auto_sync_mends)
+
+
+@pytest.mark.parametrize("name", FAULTS["pipes"])
+def test_auto_sync_mends_only_what_the_compiler_orders(name):
+    if FAULTS["pipes"][name].auto_sync_mends:
+        run("pipes", name, zeros(), mended=False, auto_sync=True)
+    else:
+        with pytest.raises(ascops.KernelError):
+            run("pipes", name, zeros(), mended=False, auto_sync=False)
+
+
+@pytest.mark.parametrize(
+    ("name", "other"),
+    [
+        ("more_ub_than_the_910b_has", "ascend950"),
+        ("negative_stride_on_the_910b", "ascend950"),
+        ("bfloat16_arithmetic_on_the_910b", "ascend950"),
+        ("count_of_zero_on_the_950", "ascend910b"),
+        ("reduction_scratch_too_small", "ascend910b"),
+    ],
+)
+def test_one_chips_fault_is_not_the_others(name, other):
+    run("buffers", name, zeros(), mended=False, platform=other)
+
+
+@pytest.mark.parametrize(
+    ("file", "name", "expected"),
+    [
+        ("cores", "sum_without_atomics", [64] * 64),
+        ("cores", "scalar_store_written_back_too_late", [1]),
+        ("threads", "exchange_without_a_barrier", [1, 0]),
+        ("threads", "count_without_atomics", [64]),
+        ("threads", "second_axis_ignored", [1] * 256),
+    ],
+)
+def test_twins_compute_what_a_chip_would(file, name, expected):
+    y = zeros()
+    run(file, name, y, mended=True)
+    assert y.tolist() == expected + [0] * (256 - len(expected))
+
+
+@pytest.mark.parametrize("file", FAULTS)
+def test_every_kernel_is_in_the_table(file):
+    assert CASE.findall(source_of(file)) == list(FAULTS[file])
+
+
+@pytest.mark.skipif(not shutil.which("clang++"), reason="needs clang++")
+@pytest.mark.parametrize("name", FAULTS["threads"])
+def test_clang_finds_the_same(name, monkeypatch):
+    monkeypatch.setenv("CXX", "clang++")
+    check_fault("threads", name)
+    run("threads", name, zeros(), mended=True)
+
+
+def test_finding_names_the_lines_that_called_a_helper():
+    with pytest.raises(ascops.KernelError) as caught:
+        run("buffers", "vector_past_its_buffer", zeros(), mended=False)
+    lines = caught.value.findings[0].buffer_lines
+    assert [Path(line.file).name for line in lines[:3]] == ["kernel.h", "rig.h", "buffers.cpp"]
+    assert "InitBuffer" in lines[0].text
