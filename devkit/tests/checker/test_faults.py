@@ -130,7 +130,9 @@ FAULTS = {
         "polling_for_another_core": Fault("hang", "use SyncAll", 2),
     },
     "threads": {
-        "exchange_without_a_barrier": Fault("thread-race", "asc_syncthreads", marks=("stage", "fetch")),
+        "exchange_without_a_barrier": Fault(
+            "thread-race", "asc_syncthreads", marks=("stage", "fetch")
+        ),
         "write_of_what_all_read": Fault("thread-race", "thread 199 writes", marks=("peek", "poke")),
         "count_without_atomics": Fault("thread-race", "(63 times)", marks=("count", "count")),
         "cores_count_without_atomics": Fault("core-race", "core 1", 2, marks=("count", "count")),

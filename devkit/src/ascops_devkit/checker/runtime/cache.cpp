@@ -11,7 +11,9 @@ uint64_t MaskOf(int64_t line, int64_t begin, int64_t end) {
   return ~uint64_t{0} >> (kLine - (last - first)) << first % kLine;
 }
 
-bool IsIn(const CachedLine& line, const Core& core) { return line.core == core.index && !line.cleaned_by; }
+bool IsIn(const CachedLine& line, const Core& core) {
+  return line.core == core.index && !line.cleaned_by;
+}
 
 Stamp LastWriter(const Cell& cell) { return cell.update ? cell.update : cell.write; }
 
