@@ -1,0 +1,22 @@
+"""Optimizers that update NumPy arrays in place."""
+
+from ascops_optim._functions import (
+    came_part1,
+    came_part2,
+    came_part3,
+    came_part4,
+    keras_momentum_step,
+    rms_prop_step,
+)
+from ascops_optim.came.step import came_state, came_step
+
+__all__ = [
+    "came_part1",
+    "came_part2",
+    "came_part3",
+    "came_part4",
+    "came_state",
+    "came_step",
+    "keras_momentum_step",
+    "rms_prop_step",
+]

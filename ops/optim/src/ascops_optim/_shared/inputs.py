@@ -1,0 +1,23 @@
+"""Declarations and example data that the operators share."""
+
+import numpy as np
+
+from ascops import Array, Attr, Input, Shape
+from ascops_optim._shared.launches import FLOAT32
+
+GRID_VARIANTS = ("empty", "whole_matrices", "split_matrices")
+USE_LOCKING = Attr("use_locking", bool, default=False)
+
+
+def scalar(name: str, *, optional: bool = False) -> Input:
+    return Input(name, (FLOAT32,), scalar=True, optional=optional)
+
+
+def float32(name: str, *, in_place: bool = False) -> Input:
+    return Input(name, (FLOAT32,), in_place=in_place)
+
+
+def examples(*shapes: Shape) -> list[Array]:
+    """Positive values, which suit every kind of state."""
+    rng = np.random.default_rng(0)
+    return [rng.uniform(0.5, 1.5, shape).astype(np.float32) for shape in shapes]

@@ -1,0 +1,61 @@
+// An array that is updated in place, one tile at a time.
+#pragma once
+
+#include "ascops/tiles.h"
+
+namespace ascops {
+
+template <typename T>
+class State {
+ public:
+  __aicore__ inline State(AscendC::TPipe& pipe, GM_ADDR address, int32_t tile, int32_t buffers)
+      : reader_(pipe, address, tile, buffers), writer_(pipe, address, tile, buffers) {}
+
+  // The new tile, set to `keep` times the old, for the caller to add to until Store. Rows are as
+  // for CopyIn.
+  __aicore__ inline LocalTensor<float> Decayed(float keep, int64_t offset, int32_t count,
+                                               int32_t rows = 1, int64_t gap = 0) {
+    const auto old = reader_.Load(offset, count, rows, gap);
+    const auto updated = writer_.Begin();
+    AscendC::Muls(updated, old, keep, Span<T>(count, rows));
+    reader_.Release();
+    AscendC::PipeBarrier<PIPE_V>();
+    return updated;
+  }
+
+  __aicore__ inline void Store(int64_t offset, int32_t count, int32_t rows = 1, int64_t gap = 0) {
+    writer_.Store(offset, count, rows, gap);
+  }
+
+  // Decayed and Store, for a caller that leaves the array as it was.
+  __aicore__ inline LocalTensor<float> Preview(float keep, int64_t offset, int32_t count,
+                                               int32_t rows, int64_t gap) {
+    const auto old = reader_.Load(offset, count, rows, gap);
+    AscendC::Muls(old, old, keep, Span<T>(count, rows));
+    AscendC::PipeBarrier<PIPE_V>();
+    return old;
+  }
+
+  __aicore__ inline void Discard() { reader_.Release(); }
+
+  // The whole update at once: tile += step, or tile -= step.
+  template <bool kSubtract>
+  __aicore__ inline void Move(const LocalTensor<float>& step, int64_t offset, int32_t count) {
+    const auto old = reader_.Load(offset, count);
+    const auto updated = writer_.Begin();
+    AscendC::PipeBarrier<PIPE_V>();
+    if constexpr (kSubtract) {
+      AscendC::Sub(updated, old, step, count);
+    } else {
+      AscendC::Add(updated, old, step, count);
+    }
+    reader_.Release();
+    writer_.Store(offset, count);
+  }
+
+ private:
+  TileReader<T> reader_;
+  TileWriter<T> writer_;
+};
+
+}  // namespace ascops

@@ -1,0 +1,31 @@
+from typing import Any
+
+from ascops import FLOATS, Input, Operator, Output, Plan, Platform, Shape, ShapeError, TensorDesc
+from ascops.shapes import UNKNOWN_RANK
+from ascops_optim._shared.inputs import GRID_VARIANTS, examples, scalar
+from ascops_optim._shared.launches import FLOAT32, DType
+from ascops_optim.apply_came_part1.tiling import plan
+
+
+class ApplyCamePart1(Operator):
+    """The sums of grad^2 + eps over each row, each column and all of each matrix in grad."""
+
+    inputs = (Input("grad", FLOATS), scalar("eps"))
+    outputs = (Output("sum_grad_r"), Output("sum_grad_c"), Output("sum_grad_rc"))
+    variants = GRID_VARIANTS
+
+    def infer_shape(self, grad: Shape, eps: Shape) -> tuple[Shape, ...]:
+        if grad == UNKNOWN_RANK:
+            return (UNKNOWN_RANK,) * 3
+        if len(grad) < 2:
+            raise ShapeError(f"grad must have rank 2 or more: grad is {grad}")
+        return grad[:-1], grad[:-2] + grad[-1:], grad[:-2]
+
+    def infer_dtype(self, grad: DType, eps: DType) -> tuple[DType, ...]:
+        return (FLOAT32,) * 3
+
+    def tiling(self, grad: TensorDesc, eps: TensorDesc, *, platform: Platform) -> Plan:
+        return plan(grad, platform)
+
+    def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        return (*examples((4, 256, 512)), 1e-30), {}

@@ -1,0 +1,17 @@
+from ascops import KernelSource, Plan, Platform, TensorDesc
+from ascops_optim._shared.grid import Grid, zero_sums
+from ascops_optim._shared.launches import SCALAR_BYTES, bind
+
+_SOURCE = KernelSource(__file__)
+_SUMS = ("sum_grad_r", "sum_grad_c", "sum_grad_rc")
+
+
+def plan(grad: TensorDesc, platform: Platform) -> Plan:
+    if grad.size == 0:
+        return zero_sums(grad.shape, *_SUMS).plan("empty", platform)
+    grid = Grid(
+        grad.shape, platform, [grad.dtype], lambda sizes: SCALAR_BYTES + sizes.sums_bytes(platform)
+    )
+    sums = grid.square_sums(*_SUMS)
+    launch = grid.launch(_SOURCE, "apply_came_part1", (grad.dtype,), sums.offsets)
+    return sums.plan(grid.variant, platform, bind(launch, **sums.targets))

@@ -1,0 +1,49 @@
+from typing import Any
+
+from ascops import FLOATS, Attr, Input, Operator, Output, Plan, Platform, Shape, TensorDesc
+from ascops.shapes import same, with_rank
+from ascops_optim._shared.factors import GLOBAL_SHAPE, check_global_shape, full_size
+from ascops_optim._shared.inputs import GRID_VARIANTS, examples, float32, scalar
+from ascops_optim._shared.launches import FLOAT32, DType
+from ascops_optim.apply_came_part3.tiling import plan
+
+
+class ApplyCamePart3(Operator):
+    """Clips u to v, moves m towards v, and sums (v - m)^2 + eps by row, by column and in all.
+
+    v = u / max(1, sum_square_u / (N * M) / clip_threshold): it has no square root, unlike the
+    published CAME. m is stored only with `use_first_moment`.
+    """
+
+    inputs = (
+        float32("u"),
+        Input("m", FLOATS, in_place=True),
+        *map(scalar, ("eps", "beta1", "clip_threshold", "sum_square_u")),
+        GLOBAL_SHAPE,
+    )
+    outputs = (Output("m"), Output("sum_u_r"), Output("sum_u_c"), Output("sum_u_rc"))
+    attrs = (Attr("use_first_moment", bool, default=False),)
+    variants = GRID_VARIANTS
+
+    def infer_shape(self, u: Shape, m: Shape, *rest: Any) -> tuple[Shape, ...]:
+        check_global_shape(rest[-1])
+        shape = same(u=with_rank("u", u, 2), m=with_rank("m", m, 2))
+        return shape, shape[:1], shape[1:], (1,)
+
+    def infer_dtype(self, u: DType, m: DType, *rest: DType | None) -> tuple[DType, ...]:
+        return m, FLOAT32, FLOAT32, FLOAT32
+
+    def tiling(
+        self,
+        u: TensorDesc,
+        m: TensorDesc,
+        *rest: TensorDesc | None,
+        platform: Platform,
+        use_first_moment: bool,
+    ) -> Plan:
+        rows, cols = full_size(m.shape, rest[-1])
+        return plan(m, max(rows, 0) * max(cols, 0), platform, keep_moment=use_first_moment)
+
+    def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        u, m = examples((512, 1024), (512, 1024))
+        return (u, m, 1e-16, 0.9, 1.0, (u**2).sum()), {"use_first_moment": True}

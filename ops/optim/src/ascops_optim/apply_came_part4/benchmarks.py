@@ -1,0 +1,59 @@
+from typing import Any
+
+import numpy as np
+
+from ascops import Array, Shape
+from ascops_devkit.bench import Benchmark, normal, torch_compile
+from ascops_optim import came_part1, came_part4, came_state, came_step
+from ascops_optim._shared.benchmarks import MATRIX_SWEEP, cases, optimizer, roots
+
+_LR = 0.1
+
+
+def _part(param: Array, *rest: Array) -> Array:
+    came_part4(param, *rest, lr=_LR)
+    return param
+
+
+def _formula(torch: Any, param: Any, m: Any, rows: Any, cols: Any, _: Any, r: Any, c: Any) -> Any:
+    return param.sub_(_LR * m * roots(r, c, rows, cols, 0.9999))
+
+
+def _part_benchmark(shape: Shape, dtype: Any) -> Benchmark:
+    param, m = normal(shape, dtype), normal(shape, dtype, seed=1)
+    averages = [np.ones(size, dtype) for size in shape]
+    return Benchmark(
+        (param, m, *came_part1(m), *averages),
+        _part,
+        [torch_compile(_formula)],
+        state=[param, *averages],
+        bytes_moved=3 * m.nbytes,
+    )
+
+
+def _came_pytorch(torch: Any, params: list[Any]) -> Any:
+    from came_pytorch import CAME
+
+    return CAME(params, lr=_LR)
+
+
+def _step_benchmark(shape: Shape, dtype: Any) -> Benchmark:
+    """All four parts, of which this one ends a step."""
+    param, grad = normal(shape, dtype), normal(shape, dtype, seed=1)
+    state = came_state(param)
+
+    def step(param: Array, grad: Array) -> Array:
+        came_step(param, grad, state, lr=_LR)
+        return param
+
+    peers = [optimizer("came-pytorch", _came_pytorch, needs=["came_pytorch"])]
+    moved = 4 * param.nbytes + 5 * state["exp_avg"].nbytes
+    return Benchmark((param, grad), step, peers, state=[param], bytes_moved=moved)
+
+
+def _steps(shapes: list[Shape]) -> dict[str, Any]:
+    return {f"whole step {name}": case for name, case in cases(_step_benchmark, shapes).items()}
+
+
+CASES = cases(_part_benchmark, [(4096, 4096)]) | _steps([(4096, 4096)])
+SWEEP = _steps([*MATRIX_SWEEP, (4096,), (1 << 22,), (256, 256, 3, 3)])

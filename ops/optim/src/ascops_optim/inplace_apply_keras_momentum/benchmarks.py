@@ -1,0 +1,32 @@
+from typing import Any
+
+import numpy as np
+
+from ascops import FLOATS, Array, Shape
+from ascops_devkit.bench import Benchmark, normal
+from ascops_optim import keras_momentum_step
+from ascops_optim._shared.benchmarks import cases, optimizer
+
+_LR, _MOMENTUM = 0.1, 0.9
+
+
+def _ours(var: Array, grad: Array, accum: Array) -> Array:
+    keras_momentum_step(var, grad, accum, lr=_LR, momentum=_MOMENTUM)
+    return var
+
+
+def _fused_sgd(torch: Any, params: list[Any]) -> Any:
+    """At a constant rate it takes the same steps, with a buffer that is ours over -lr."""
+    return torch.optim.SGD(params, lr=_LR, momentum=_MOMENTUM, fused=True)
+
+
+def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
+    var, grad, accum = normal(shape, dtype), normal(shape, dtype, seed=1), np.zeros(shape, dtype)
+    peers = [optimizer("torch", _fused_sgd)]
+    return Benchmark(
+        (var, grad, accum), _ours, peers, state=[var, accum], bytes_moved=5 * var.nbytes
+    )
+
+
+CASES = cases(_benchmark, [(1 << 24,)])
+SWEEP = cases(_benchmark, [(4096,), (1 << 20,), (1 << 24,)], FLOATS)

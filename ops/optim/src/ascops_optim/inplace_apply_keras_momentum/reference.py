@@ -1,0 +1,11 @@
+from ascops import Array
+from ascops_optim._shared.reference import numbers, wide
+
+
+def reference(
+    var: Array, accum: Array, lr: Array, grad: Array, momentum: Array, *, use_nesterov: bool
+) -> tuple[Array, Array]:
+    var, accum, grad = wide(var, accum, grad)
+    lr, momentum = numbers(lr, momentum)
+    accum = momentum * accum - lr * grad
+    return var + (momentum * accum - lr * grad if use_nesterov else accum), accum

@@ -1,0 +1,39 @@
+from typing import Any
+
+import numpy as np
+
+from ascops import FLOATS, Array, Shape
+from ascops_devkit.bench import Benchmark, normal, torch_compile
+from ascops_optim import rms_prop_step
+from ascops_optim._shared.benchmarks import cases, optimizer
+
+# PyTorch adds its epsilon outside the root. One this small lets both take the same steps.
+_LR, _RHO, _MOMENTUM, _EPSILON = 0.1, 0.9, 0.9, 1e-30
+
+
+def _ours(var: Array, grad: Array, ms: Array, mom: Array) -> Array:
+    rms_prop_step(var, grad, ms, mom, lr=_LR, rho=_RHO, momentum=_MOMENTUM, epsilon=_EPSILON)
+    return var
+
+
+def _formula(torch: Any, var: Any, grad: Any, ms: Any, mom: Any) -> Any:
+    ms.copy_(_RHO * ms + (1 - _RHO) * grad * grad)
+    mom.copy_(_MOMENTUM * mom + _LR * grad / torch.sqrt(ms + _EPSILON))
+    return var.sub_(mom)
+
+
+def _rms_prop(torch: Any, params: list[Any]) -> Any:
+    return torch.optim.RMSprop(params, lr=_LR, alpha=_RHO, momentum=_MOMENTUM, eps=_EPSILON)
+
+
+def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
+    var, grad = normal(shape, dtype), normal(shape, dtype, seed=1)
+    ms, mom = np.zeros(shape, dtype), np.zeros(shape, dtype)
+    peers = [optimizer("torch", _rms_prop), torch_compile(_formula)]
+    return Benchmark(
+        (var, grad, ms, mom), _ours, peers, state=[var, ms, mom], bytes_moved=7 * var.nbytes
+    )
+
+
+CASES = cases(_benchmark, [(1 << 24,)])
+SWEEP = cases(_benchmark, [(4096,), (1 << 20,), (1 << 24,)], FLOATS[::2])

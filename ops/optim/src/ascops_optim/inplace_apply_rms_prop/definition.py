@@ -1,0 +1,53 @@
+from typing import Any
+
+from ascops import FLOATS, DTypeError, Input, Operator, Output, Plan, Platform, Shape, TensorDesc
+from ascops.shapes import same
+from ascops_optim._shared.inputs import USE_LOCKING, examples
+from ascops_optim._shared.launches import FLOAT32, DType
+from ascops_optim.inplace_apply_rms_prop.tiling import plan
+
+_SCALARS = ("lr", "rho", "momentum", "epsilon")
+
+
+class InplaceApplyRMSProp(Operator):
+    """One step of TensorFlow's RMSProp, in which epsilon is inside the root.
+
+    ms = rho * ms + (1 - rho) * grad^2; mom = momentum * mom + lr * grad / sqrt(ms + epsilon);
+    var -= mom. An epsilon that is not above 2^-126 counts as 2^-126.
+    """
+
+    inputs = (
+        Input("var", FLOATS, in_place=True),
+        Input("ms", FLOATS, in_place=True, like="var"),
+        Input("mom", FLOATS, in_place=True, like="var"),
+        *(Input(name, FLOATS, scalar=True) for name in _SCALARS),
+        Input("grad", FLOATS, like="var"),
+    )
+    outputs = (Output("var"), Output("ms"), Output("mom"))
+    attrs = (USE_LOCKING,)
+    variants = ("empty", "flat")
+
+    def infer_shape(self, var: Shape, ms: Shape, mom: Shape, *rest: Shape) -> tuple[Shape, ...]:
+        return (same(var=var, ms=ms, mom=mom, grad=rest[-1]),) * 3
+
+    def infer_dtype(self, var: DType, ms: DType, mom: DType, *rest: DType) -> tuple[DType, ...]:
+        for name, dtype in zip(_SCALARS, rest, strict=False):
+            if dtype not in (var, FLOAT32):
+                raise DTypeError(
+                    f"{name} must be float32 or the dtype of var: {name} is {dtype}, var is {var}"
+                )
+        return var, ms, mom
+
+    def tiling(
+        self,
+        var: TensorDesc,
+        ms: TensorDesc,
+        mom: TensorDesc,
+        *rest: TensorDesc,
+        platform: Platform,
+    ) -> Plan:
+        return plan(var, rest[:-1], platform)
+
+    def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        *state, grad = examples(*[(512, 1024)] * 4)
+        return (*state, 1e-3, 0.9, 0.9, 1e-7, grad), {}
