@@ -5,7 +5,7 @@ from ascops_devkit import Kernel
 
 @pytest.fixture
 def write_kernel(tmp_path, monkeypatch):
-    """Makes a Kernel of `void run(...)`. Its path is new each time, so it gets a cache of its own."""
+    """Makes a Kernel of `void run(...)`. Its path is new each time, so its cache is too."""
     monkeypatch.setenv("ASCOPS_CACHE_DIR", str(tmp_path / "cache"))
 
     def write(code, **options):

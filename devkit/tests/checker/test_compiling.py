@@ -27,7 +27,7 @@ def test_a_compile_error_shows_the_compilers_message(write_kernel):
 
 
 def test_a_wrong_entry_is_named(write_kernel):
-    with pytest.raises(ascops.KernelError, match="error: .*walk"):
+    with pytest.raises(ascops.KernelError, match=r"error: .*walk"):
         write_kernel("void run() {}", entry="walk").run()
 
 

@@ -32,13 +32,18 @@ def lines_of(library: Path, addresses: Collection[int]) -> dict[int, list[Line]]
     }
 
 
+def is_kernel_code(path: Path) -> bool:
+    """Whether the file uses AscendC, rather than implements it."""
+    return not path.is_relative_to(INCLUDE) or path.parent == INCLUDE / "ascops"
+
+
 def _line(place: str) -> Line | None:
     """None for a line that implements AscendC: the kernel's call of it is the one that matters."""
     found = _PLACE.fullmatch(place)
     if not found:
         return None
     path, number = Path(os.path.normpath(found[1])), int(found[2])
-    if not path.is_file() or (path.is_relative_to(INCLUDE) and path.parent != INCLUDE / "ascops"):
+    if not path.is_file() or not is_kernel_code(path):
         return None
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         text = next(itertools.islice(file, number - 1, None), "")

@@ -5,14 +5,26 @@ from collections.abc import Callable, Sequence
 from ascops import Array, Launch, Plan, PluginError
 from ascops_devkit.checker._memory import Memory, Role
 from ascops_devkit.checker._program import Parameter, Program, Source, load
-from ascops_devkit.checker._run import NULL, Step, run
+from ascops_devkit.checker._run import NULL, Step, find, run
 
 _POINTER = Parameter(None, True, len(NULL))
 
 
-def run_plan(
-    plan: Plan, arrays: Sequence[Array | None], load: Callable[[Source, int], Program] = load
-) -> None:
+_Load = Callable[[Source, int], Program]
+
+
+def run_plan(plan: Plan, arrays: Sequence[Array | None], load: _Load = load) -> None:
+    kernels = " and ".join(dict.fromkeys(launch.kernel for launch in plan.launches))
+    what = f"{kernels or 'a plan with no launch'} ({plan.variant})"
+    run(what, plan.platform, *_lay_out(plan, arrays, load))
+
+
+def has_findings(plan: Plan, arrays: Sequence[Array | None], load: _Load) -> bool:
+    """Quicker than catching what `run_plan` raises."""
+    return bool(find(plan.platform, *_lay_out(plan, arrays, load)))
+
+
+def _lay_out(plan: Plan, arrays: Sequence[Array | None], load: _Load) -> tuple[Memory, list[Step]]:
     memory = Memory()
     buffers: dict[str, int | bytes] = {
         name: NULL if array is None else memory.add(name, _role(plan, name), array)
@@ -25,8 +37,7 @@ def run_plan(
         _check_entry(launch, program)
         arguments = [*(buffers[name] for name in launch.args), bytes(launch.tiling)]
         steps.append(Step(program, arguments, launch.cores, False, launch.ub_bytes))
-    kernels = " and ".join(dict.fromkeys(launch.kernel for launch in plan.launches))
-    run(f"{kernels or 'a plan with no launch'} ({plan.variant})", plan.platform, memory, steps)
+    return memory, steps
 
 
 def _role(plan: Plan, name: str) -> Role:

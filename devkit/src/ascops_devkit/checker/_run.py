@@ -32,7 +32,14 @@ class Step:
 
 def run(what: str, platform: Platform, memory: Memory, steps: Sequence[Step]) -> None:
     """The arrays in `memory` are written only if nothing is found."""
-    found = _runtime.run(
+    if found := find(platform, memory, steps):
+        findings = _fold(_resolve(found, steps))
+        raise KernelError(report(f"{what} on {platform.name}", findings), findings)
+
+
+def find(platform: Platform, memory: Memory, steps: Sequence[Step]) -> "list[_Finding]":
+    """The same, but gives the findings as they are, with addresses in place of lines."""
+    return _runtime.run(
         (
             platform.name,
             platform.arch,
@@ -54,9 +61,6 @@ def run(what: str, platform: Platform, memory: Memory, steps: Sequence[Step]) ->
             for s in steps
         ],
     )
-    if found:
-        findings = _fold(_resolve(found, steps))
-        raise KernelError(report(f"{what} on {platform.name}", findings), findings)
 
 
 def _resolve(found: "Sequence[_Finding]", steps: Sequence[Step]) -> list[Finding]:

@@ -9,7 +9,7 @@ namespace ascops::checker {
 namespace {
 
 constexpr int kCrashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
-constexpr int kInterrupts[] = {SIGINT, SIGALRM};
+constexpr int kInterrupts[] = {SIGINT, SIGALRM, SIGVTALRM};
 
 struct {
   pthread_t thread;

@@ -1,0 +1,91 @@
+"""Kernels compiled with their mutants, and the back end that runs one of those mutants."""
+
+import ctypes
+import functools
+import os
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from ascops import Array, Backend, Operator, Plan
+from ascops_devkit._mutation._mutants import SWITCHES, Mutant, mutate
+from ascops_devkit.checker._backend import CheckedBackend
+from ascops_devkit.checker._plans import run_plan
+from ascops_devkit.checker._program import Program, Source, build, preprocess
+
+
+class Library:
+    def __init__(self, source: Source, arch: int) -> None:
+        switched = Source(source.path, source.entry, ("-include", str(SWITCHES)))
+        code, self.mutants = mutate(os.fsdecode(preprocess(switched, arch)))
+        self.program = build(source.path, os.fsencode(code))
+        loaded = ctypes.CDLL(str(self.program.path))
+        self._numbers = {mutant: number for number, mutant in enumerate(self.mutants)}
+        self._active = ctypes.c_int.in_dll(loaded, "ascops_mutant")
+        self._reached = (ctypes.c_bool * len(self.mutants)).in_dll(loaded, "ascops_reached")
+
+    def switch_to(self, mutant: Mutant | None) -> None:
+        self._active.value = self._numbers.get(mutant, -1) if mutant else -1
+        ctypes.memset(self._reached, 0, len(self.mutants))
+
+    def reached(self) -> set[Mutant]:
+        """Those whose code has run since the last switch."""
+        return {mutant for mutant, hit in zip(self.mutants, self._reached, strict=True) if hit}
+
+
+library = functools.cache(Library)
+
+
+def libraries_of(plan: Plan) -> list[Library]:
+    return [library(Source(each.source, each.kernel), plan.platform.arch) for each in plan.launches]
+
+
+def loader(mutant: Mutant | None) -> Callable[[Source, int], Program]:
+    def load(source: Source, arch: int) -> Program:
+        found = library(source, arch)
+        found.switch_to(mutant)
+        return found.program
+
+    return load
+
+
+def copies(arrays: Sequence[Array | None]) -> list[Array | None]:
+    """An array that is given twice stays one. Only inputs are strided, and those are kept."""
+    fresh = {id(a): a.copy() for a in arrays if a is not None and a.flags.c_contiguous}
+    return [fresh.get(id(array), array) for array in arrays]
+
+
+@dataclass(eq=False)
+class MutantBackend(Backend):
+    """The checked back end, with one mutant switched on. It keeps what it was last given."""
+
+    name = "checked"
+    platforms = CheckedBackend.platforms
+
+    mutant: Mutant | None = None
+    plan: Plan | None = None
+    arrays: Sequence[Array | None] = ()
+
+    def prepare(self, operator: Operator, plan: Plan) -> Callable[[tuple[Array | None, ...]], None]:
+        def run(arrays: tuple[Array | None, ...]) -> None:
+            self.plan, self.arrays = plan, copies(arrays)
+            run_plan(plan, arrays, loader(self.mutant))
+
+        return run
+
+
+@contextmanager
+def cpu_limit(seconds: float) -> Iterator[None]:
+    """Raises TimeoutError. It counts this process's own time, so a busy machine cannot trip it."""
+
+    def expire(*_: object) -> None:
+        raise TimeoutError
+
+    before = signal.signal(signal.SIGVTALRM, expire)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, before)
