@@ -3,6 +3,7 @@
 import functools
 import os
 from collections.abc import Callable, Sequence
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -42,7 +43,7 @@ class Call:
 
         names = list(plan.tensors)
         self._absent = (None,) * (len(inputs) - len(given))
-        self._results = [names.index(name) for name in plan.outputs]
+        self._results = _picker([names.index(name) for name in plan.outputs])
         # For each output that is not in place: where it stands in `out`, and how to make it.
         self._outputs = [
             (position, None if name in arrays else _allocator(tensor))
@@ -75,21 +76,31 @@ class Call:
         self._check = rule and functools.partial(rule.function, operator, **rule.wanted(plan.attrs))
         self._run = backend.prepare(operator, plan)
 
-    def __call__(self, inputs: tuple[Any, ...], out: Any) -> tuple[Array, ...]:
-        arrays = staged = inputs + self._absent
+    def run(self, inputs: tuple[Any, ...], out: Any) -> tuple[Array, ...]:
+        arrays = inputs + self._absent
         for position, allocate in self._outputs:
-            arrays = staged = (*arrays, allocate() if allocate else out[position])
-        if self._converts:
-            converted = list(arrays)
-            for index, convert in self._converts:
-                converted[index] = convert(converted[index])
-            staged = tuple(converted)
+            arrays += (allocate() if allocate else out[position],)
+        if self._converts or self._check:
+            self._run_staged(arrays)
+        else:
+            self._run(arrays)
+        return self._results(arrays)
+
+    def _run_staged(self, arrays: tuple[Any, ...]) -> None:
+        staged = list(arrays)
+        for index, convert in self._converts:
+            staged[index] = convert(staged[index])
         if self._check:
             self._check(*staged[: self._inputs])
-        self._run(staged)
+        self._run(tuple(staged))
         for index in self._copy_backs:
             arrays[index][...] = staged[index]
-        return tuple([arrays[index] for index in self._results])
+
+
+def _picker(indices: list[int]) -> Callable[[tuple[Any, ...]], tuple[Any, ...]]:
+    if len(indices) == 1:
+        return itemgetter(slice(indices[0], indices[0] + 1))
+    return itemgetter(*indices)
 
 
 def _check_outputs(

@@ -107,7 +107,7 @@ class Operator:
                     self._calls.clear()
                 if key[1] is not None:
                     self._calls[key] = call
-            return call(inputs, out)
+            return call.run(inputs, out)
         except AscopsError as error:
             error.operator = error.operator or self.name
             raise
@@ -156,7 +156,7 @@ class Operator:
                     raise ArgumentError(f"{name} must be a tuple of arrays: it is {shown(arrays)}")
             target = target_for(current.get().backend, _platforms.platform(plan.platform))
             inputs, outputs = tuple(inputs), tuple(outputs)
-            return self._prepare(target, inputs, outputs, plan.attrs, plan)(inputs, outputs)
+            return self._prepare(target, inputs, outputs, plan.attrs, plan).run(inputs, outputs)
 
     def reads_strided(self, /, *tensors: Any, **attrs: Any) -> Collection[str]:
         """An optional rule: which inputs the kernel reads as they lie. The core copies the rest.

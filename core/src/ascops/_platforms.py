@@ -13,6 +13,7 @@ _RANGES = {
     "max_threads": (0, 2048),
     "simt_ub_bytes": (0, 1 << 26),
     "tile_elements": (64, 1 << 20),
+    "step_elements": (64, 1 << 20),
     "buffers": (1, 4),
     "core_bytes": (1, 1 << 62),
     "stream_bytes": (0, 1 << 62),
@@ -37,6 +38,8 @@ class Platform:
     """The unified buffer left to a kernel that uses SIMT."""
     tile_elements: int = 8192
     """The tile beyond which a streaming kernel gains nothing."""
+    step_elements: int = 8192
+    """The same for a kernel that walks its tiles with ForEachTile (ascops/kernel.h)."""
     buffers: int = 2
     """Buffers for each queue; 2 where copies can overlap computing."""
     core_bytes: int = 8192
@@ -70,6 +73,7 @@ HOST = Platform(
     max_threads=1,
     simt_ub_bytes=262_144,
     tile_elements=256,
+    step_elements=64,
     buffers=1,
     core_bytes=131_072,
     stream_bytes=12 << 20,

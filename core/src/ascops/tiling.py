@@ -15,6 +15,7 @@ __all__ = [
     "require_simt",
     "round_up",
     "split_flat",
+    "step_tile",
     "tile_bytes",
 ]
 
@@ -51,14 +52,28 @@ def largest_fit(available: int, needed: Callable[[int], int], most: int, step: i
     return step * max(1, bisect.bisect_right(range(step, most + 1, step), available, key=needed))
 
 
+def step_tile(platform: Platform) -> int:
+    """The largest useful tile for `ForEachTile` (ascops/kernel.h)."""
+    return min(platform.step_elements, platform.tile_elements)
+
+
 def split_flat(
-    platform: Platform, elements: int, traffic: int, ub_bytes: Callable[[int], int]
+    platform: Platform,
+    elements: int,
+    traffic: int,
+    ub_bytes: Callable[[int], int],
+    *,
+    steps: bool = False,
 ) -> tuple[int, int]:
-    """The cores and the tile for a kernel that walks `ShareOf(elements, tile)`."""
+    """The cores and the tile for a kernel that walks `ShareOf(elements, tile)`.
+
+    `steps` says that it does so with `ForEachTile`.
+    """
     step = platform.vector_bytes // 4
     cores = cores_for(platform, ceil_div(elements, step), traffic)
     share = round_up(ceil_div(elements, cores), step)
-    most = largest_fit(platform.ub_bytes, ub_bytes, platform.tile_elements, step)
+    most = step_tile(platform) if steps else platform.tile_elements
+    most = largest_fit(platform.ub_bytes, ub_bytes, most, step)
     # Equal tiles, so that no core is left with one more than the others.
     tile = round_up(ceil_div(share, ceil_div(share, most)), step)
     return min(cores, ceil_div(elements, tile)), tile

@@ -7,7 +7,7 @@ import numpy as np
 
 from ascops import DTypeError, Platform, Shape, ShapeError
 from ascops.shapes import UNKNOWN_RANK, merge
-from ascops.tiling import largest_fit, round_up
+from ascops.tiling import largest_fit, round_up, step_tile
 
 REPEAT = 64  # Floats in one repeat of a vector call.
 _MOST_REPEATS = 248  # A repeat count has 8 bits, and Brcb takes rows in eights.
@@ -54,6 +54,6 @@ def short_rows_per_tile(
 
 def whole_row_tile(platform: Platform, cols: int, ub_bytes: Callable[[int], int]) -> int:
     """The tile beside a row that is kept in UB, or 0 if that leaves room for none worth having."""
-    most = min(platform.tile_elements, round_up(cols, REPEAT))
+    most = min(step_tile(platform), round_up(cols, REPEAT))
     tile = largest_fit(platform.ub_bytes, ub_bytes, most, REPEAT)
     return tile if ub_bytes(tile) <= platform.ub_bytes and 8 * tile >= most else 0

@@ -8,8 +8,6 @@ using namespace ascops;
 
 namespace {
 
-constexpr int32_t kRepeat = 64;  // Floats in one repeat of a vector call.
-
 // The first element of a result of the vector pipe, which may then reuse the buffer.
 __aicore__ inline float ReadScalar(const LocalTensor<float>& result) {
   Order<HardEvent::V_S>();
@@ -18,13 +16,32 @@ __aicore__ inline float ReadScalar(const LocalTensor<float>& result) {
   return value;
 }
 
+template <typename T>
+struct WeightLoader {
+  __aicore__ inline void Step(int64_t at, int32_t count) {
+    reader.LoadInto(weights[at], first + at, count);
+  }
+
+  TileReader<T>& reader;
+  LocalTensor<float> weights;
+  int64_t first;
+};
+
+// Brings a run of weights into UB as float.
+template <typename T>
+__aicore__ inline void LoadWeights(const LocalTensor<float>& weights, TileReader<T>& reader,
+                                   int64_t first, int32_t count, int32_t tile) {
+  WeightLoader<T> loader{reader, weights, first};
+  ForEachTile(loader, 0, count, tile);
+}
+
 // A sum over many tiles. Lanes add up apart, which is more accurate than one running total.
 class RowSum {
  public:
   __aicore__ inline RowSum(TPipe& pipe, int32_t tile)
       : tile_(tile),
         lanes_(Scratch<float>(pipe, tile)),
-        scratch_(Scratch<float>(pipe, tile / kRepeat)),
+        scratch_(Scratch<float>(pipe, tile / kRepeatFloats)),
         total_(Scratch<float>(pipe, 1)) {
     Duplicate(lanes_, 0.0f, tile_);
   }
@@ -66,7 +83,7 @@ class ShortRowsTile {
   __aicore__ inline ShortRowsTile(TPipe& pipe, int32_t cols, int32_t most_rows)
       : cols_(cols),
         step_(Pitch<T>(cols) / 8),
-        products_(Scratch<float>(pipe, most_rows * kRepeat)),
+        products_(Scratch<float>(pipe, most_rows * kRepeatFloats)),
         sums_(Scratch<float>(pipe, most_rows)),
         blocks_(Scratch<float>(pipe, 8 * Pitch<float>(most_rows))) {}
 
@@ -76,7 +93,7 @@ class ShortRowsTile {
     const BinaryRepeatParams strides(1, 1, 1, 8, step_, step_);
     PipeBarrier<PIPE_V>();
     Mul(products_, a, b, Lanes(0), rows, strides);
-    for (int32_t at = kRepeat; at < cols_; at += kRepeat) {
+    for (int32_t at = kRepeatFloats; at < cols_; at += kRepeatFloats) {
       PipeBarrier<PIPE_V>();
       MulAddDst(products_, a[at], b[at], Lanes(at), rows, strides);
     }
@@ -92,7 +109,7 @@ class ShortRowsTile {
     PipeBarrier<PIPE_V>();
     Brcb(blocks_, factors, CeilDiv(rows, 8), {1, 8});
     PipeBarrier<PIPE_V>();
-    for (int32_t at = 0; at < cols_; at += kRepeat) {
+    for (int32_t at = 0; at < cols_; at += kRepeatFloats) {
       Mul(dst[at], src[at], blocks_, Lanes(at), rows, {1, 1, 0, step_, step_, 1});
     }
   }
@@ -101,13 +118,13 @@ class ShortRowsTile {
   __aicore__ inline void ScaleColumns(const LocalTensor<float>& dst, const LocalTensor<float>& src,
                                       const LocalTensor<float>& factors, int32_t rows) {
     PipeBarrier<PIPE_V>();
-    for (int32_t at = 0; at < cols_; at += kRepeat) {
+    for (int32_t at = 0; at < cols_; at += kRepeatFloats) {
       Mul(dst[at], src[at], factors[at], Lanes(at), rows, {1, 1, 1, step_, step_, 0});
     }
   }
 
  private:
-  __aicore__ inline int32_t Lanes(int32_t at) const { return Lesser(cols_ - at, kRepeat); }
+  __aicore__ inline int32_t Lanes(int32_t at) const { return Lesser(cols_ - at, kRepeatFloats); }
 
   int32_t cols_;
   uint8_t step_;  // Blocks from one row to the next.

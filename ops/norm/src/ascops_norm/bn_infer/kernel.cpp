@@ -86,17 +86,60 @@ struct Channels {
   float epsilon;
 };
 
+// Elements of one channel, whose parameters are scalars.
+template <typename T>
+struct Plane {
+  __aicore__ inline void Step(int64_t at, int32_t count) {
+    const auto xs = x_in.Load(at, count);
+    const auto ys = y_out.Begin();
+    Adds(xs, xs, -mean, count);
+    Duplicate(ys, offset, count);
+    PipeBarrier<PIPE_V>();
+    Axpy(ys, xs, factor, count);
+    x_in.Release();
+    y_out.Store(at, count);
+  }
+
+  TileReader<T> x_in;
+  TileWriter<T> y_out;
+  float mean = 0.0f, factor = 0.0f, offset = 0.0f;
+};
+
+// Elements from `start` on, in the order of the loaded parameters.
+template <typename T>
+struct Run {
+  __aicore__ inline void Step(int64_t at, int32_t count) {
+    const auto xs = x_in.Load(start + at, count);
+    const auto ys = y_out.Begin();
+    Sub(ys, xs, loaded.mean[at], count);
+    x_in.Release();
+    PipeBarrier<PIPE_V>();
+    FusedMulAdd(ys, loaded.factor[at], loaded.offset[at], count);
+    if (padded) {  // By bits, since padding may hold NaN, which no arithmetic clears.
+      const auto bits = ys.template ReinterpretCast<uint16_t>();
+      PipeBarrier<PIPE_V>();
+      And(bits, bits, loaded.spare[at].template ReinterpretCast<uint16_t>(), 2 * count);
+    }
+    y_out.Store(start + at, count);
+  }
+
+  TileReader<T> x_in;
+  TileWriter<T> y_out;
+  Channels& loaded;
+  int64_t start = 0;
+  bool padded = false;
+};
+
 }  // namespace
 
-// Width is 1: each run of `rows` elements has one channel, whose parameters are scalars.
+// Width is 1: each run of `rows` elements has one channel.
 template <typename T>
 __global__ __vector__ void bn_infer_channels_first(GM_ADDR x, GM_ADDR scale, GM_ADDR offset,
                                                    GM_ADDR mean, GM_ADDR variance, GM_ADDR y,
                                                    BNInferTiling t) {
   TPipe pipe;
-  TileReader<T> x_in(pipe, x, t.tile, t.buffers);
-  TileWriter<T> y_out(pipe, y, t.tile, t.buffers, t.stream);
   Channels loaded(pipe, scale, offset, mean, variance, t);
+  Plane<T> work{{pipe, x, t.tile, t.buffers}, {pipe, y, t.tile, t.buffers, t.stream}};
   Range window{0, 0};
 
   const Range share = ShareOf(t.outer * t.groups * t.rows, t.tile);
@@ -108,23 +151,13 @@ __global__ __vector__ void bn_infer_channels_first(GM_ADDR x, GM_ADDR scale, GM_
       loaded.Load(window.begin, window.end - window.begin);
       Order<HardEvent::V_S>();
     }
-    const float shift = -loaded.mean.GetValue(channel - window.begin);
-    const float factor = loaded.factor.GetValue(channel - window.begin);
-    const float bias = loaded.offset.GetValue(channel - window.begin);
+    work.mean = loaded.mean.GetValue(channel - window.begin);
+    work.factor = loaded.factor.GetValue(channel - window.begin);
+    work.offset = loaded.offset.GetValue(channel - window.begin);
 
     const int64_t end = Lesser((plane + 1) * t.rows, share.end);
-    while (at < end) {
-      const int32_t count = Lesser<int64_t>(t.tile, end - at);
-      const auto xs = x_in.Load(at, count);
-      const auto ys = y_out.Begin();
-      Adds(xs, xs, shift, count);
-      Duplicate(ys, bias, count);
-      PipeBarrier<PIPE_V>();
-      Axpy(ys, xs, factor, count);
-      x_in.Release();
-      y_out.Store(at, count);
-      at += count;
-    }
+    ForEachTile(work, at, end, t.tile);
+    at = end;
     channel = channel + 1 < t.groups ? channel + 1 : 0;
   }
 }
@@ -136,9 +169,8 @@ __global__ __vector__ void bn_infer_channels_last(GM_ADDR x, GM_ADDR scale, GM_A
                                                   GM_ADDR mean, GM_ADDR variance, GM_ADDR y,
                                                   BNInferTiling t) {
   TPipe pipe;
-  TileReader<T> x_in(pipe, x, t.tile, t.buffers);
-  TileWriter<T> y_out(pipe, y, t.tile, t.buffers, t.stream);
   Channels loaded(pipe, scale, offset, mean, variance, t);
+  Run<T> work{{pipe, x, t.tile, t.buffers}, {pipe, y, t.tile, t.buffers, t.stream}, loaded};
   int64_t loaded_first = -1;
 
   const int64_t parts = CeilDiv<int64_t>(t.width, t.span);
@@ -149,10 +181,10 @@ __global__ __vector__ void bn_infer_channels_last(GM_ADDR x, GM_ADDR scale, GM_A
     const int64_t group = run / parts, column = run % parts * t.span;
     const int64_t first = group * t.width + column;
     const int32_t width = Lesser<int64_t>(t.span, t.width - column);
-    const bool padded = first + width > t.channels;
+    work.padded = first + width > t.channels;
     if (first != loaded_first) {
       const int32_t length = width * t.step_rows;
-      if (padded) {
+      if (work.padded) {
         loaded.LoadPadded(first, first < t.channels ? t.channels - first : 0, width);
         Repeat(loaded.spare.ReinterpretCast<uint32_t>(), width, length);
       } else {
@@ -166,23 +198,9 @@ __global__ __vector__ void bn_infer_channels_last(GM_ADDR x, GM_ADDR scale, GM_A
 
     const int64_t origin = (block % t.outer * t.groups + group) * t.rows * t.width + column;
     for (const int64_t end = Lesser((block + 1) * steps, share.end); step < end; ++step) {
-      const int64_t row = (step - block * steps) * t.step_rows, start = origin + row * t.width;
-      const int32_t length = width * Lesser<int64_t>(t.step_rows, t.rows - row);
-      for (int32_t at = 0; at < length; at += t.tile) {
-        const int32_t count = Lesser(t.tile, length - at);
-        const auto xs = x_in.Load(start + at, count);
-        const auto ys = y_out.Begin();
-        Sub(ys, xs, loaded.mean[at], count);
-        x_in.Release();
-        PipeBarrier<PIPE_V>();
-        FusedMulAdd(ys, loaded.factor[at], loaded.offset[at], count);
-        if (padded) {  // By bits, since padding may hold NaN, which no arithmetic clears.
-          const auto bits = ys.template ReinterpretCast<uint16_t>();
-          PipeBarrier<PIPE_V>();
-          And(bits, bits, loaded.spare[at].ReinterpretCast<uint16_t>(), 2 * count);
-        }
-        y_out.Store(start + at, count);
-      }
+      const int64_t row = (step - block * steps) * t.step_rows;
+      work.start = origin + row * t.width;
+      ForEachTile(work, 0, width * Lesser<int64_t>(t.step_rows, t.rows - row), t.tile);
     }
   }
 }

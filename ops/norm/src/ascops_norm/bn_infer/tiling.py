@@ -1,7 +1,16 @@
 import math
 
 from ascops import FLOATS, KernelSource, Plan, Platform, TensorDesc
-from ascops.tiling import ceil_div, cores_for, largest_fit, pitch, round_up, split_flat, tile_bytes
+from ascops.tiling import (
+    ceil_div,
+    cores_for,
+    largest_fit,
+    pitch,
+    round_up,
+    split_flat,
+    step_tile,
+    tile_bytes,
+)
 from ascops_norm._rows import REPEAT
 
 _SOURCE = KernelSource(__file__)
@@ -26,14 +35,18 @@ def plan(x: TensorDesc, channels: int, format: str, platform: Platform, epsilon:
 
     if width == 1:
         span = min(channels, REPEAT)
-        cores, tile = split_flat(platform, x.size, 2 * x.nbytes, lambda tile: ub_bytes(tile, span))
+        cores, tile = split_flat(
+            platform, x.size, 2 * x.nbytes, lambda tile: ub_bytes(tile, span), steps=True
+        )
         variant, entry, step_rows = "channels_first", "bn_infer_channels_first", 1
     else:
-        most = min(platform.tile_elements, round_up(x.size, REPEAT))
+        most = min(step_tile(platform), round_up(x.size, REPEAT))
         tile = largest_fit(platform.ub_bytes, lambda tile: ub_bytes(tile, tile), most, REPEAT)
         room = largest_fit(platform.ub_bytes, lambda span: ub_bytes(tile, span), 8192, REPEAT)
         cores = cores_for(platform, platform.cores, 2 * x.nbytes)
-        step_rows = _step_rows(width, min(tile, x.size // cores), room, rows)
+        step_rows = _step_rows(
+            width, min(max(tile, _MOST_SCALAR_COPIES), x.size // cores), room, rows
+        )
         span = min(step_rows * width, room)
         cores = min(cores, outer * groups * ceil_div(width, span) * ceil_div(rows, step_rows))
         variant = "channels_last" if width <= span else "split_channels"

@@ -11,14 +11,11 @@ struct CastTiling {
   bool stream;
 };
 
+namespace {
+
 template <typename From, typename To>
-__global__ __vector__ void cast(GM_ADDR x, GM_ADDR y, CastTiling t) {
-  TPipe pipe;
-  TileReader<From> reader(pipe, x, t.tile, t.buffers);
-  TileWriter<To> writer(pipe, y, t.tile, t.buffers, t.stream);
-  const Range share = ShareOf(t.elements, t.tile);
-  for (int64_t at = share.begin; at < share.end; at += t.tile) {
-    const int32_t count = Lesser<int64_t>(t.tile, share.end - at);
+struct Conversion {
+  __aicore__ inline void Step(int64_t at, int32_t count) {
     if constexpr (kIsFloat<From>) {
       writer.StoreFrom(reader.Load(at, count), at, count);
       reader.Release();
@@ -27,4 +24,17 @@ __global__ __vector__ void cast(GM_ADDR x, GM_ADDR y, CastTiling t) {
       writer.Store(at, count);
     }
   }
+
+  TileReader<From> reader;
+  TileWriter<To> writer;
+};
+
+}  // namespace
+
+template <typename From, typename To>
+__global__ __vector__ void cast(GM_ADDR x, GM_ADDR y, CastTiling t) {
+  TPipe pipe;
+  Conversion<From, To> work{{pipe, x, t.tile, t.buffers}, {pipe, y, t.tile, t.buffers, t.stream}};
+  const Range share = ShareOf(t.elements, t.tile);
+  ForEachTile(work, share.begin, share.end, t.tile);
 }

@@ -11,7 +11,7 @@ def plan(x: TensorDesc, y: TensorDesc, platform: Platform) -> Plan:
     def ub_bytes(tile: int) -> int:
         return sum(tile_bytes(each.dtype, tile, platform.buffers) for each in (x, y))
 
-    cores, tile = split_flat(platform, x.size, x.nbytes + y.nbytes, ub_bytes)
+    cores, tile = split_flat(platform, x.size, x.nbytes + y.nbytes, ub_bytes, steps=True)
     tiling = {
         "elements": x.size,
         "tile": tile,

@@ -23,6 +23,7 @@ struct RmsNormTiling {
 namespace {
 
 __aicore__ inline int64_t RowStart(const RmsNormTiling& t, int64_t row) {
+  if (row < t.inner_rows) return row * t.inner_stride;  // Spares contiguous rows a division.
   return row / t.inner_rows * t.outer_stride + row % t.inner_rows * t.inner_stride;
 }
 
@@ -83,38 +84,47 @@ __aicore__ inline void ShortRows(TPipe& pipe, Source& x_in, GM_ADDR gamma, GM_AD
 
 // As each tile of one row leaves UB, the same tile of the next row takes its place, so memory is
 // read and written at the same time.
+template <typename T, typename Source>
+struct RowExchange {
+  __aicore__ inline void Step(int64_t at, int32_t count) {
+    if (leaving >= 0) {
+      Scale(y_out.Begin(), kept[at], rstd, weights[at], count);
+      y_out.Store(leaving + at, count);
+    }
+    if (coming >= 0) {
+      x_in.LoadInto(kept[at], coming + at, count);
+      squares.AddProducts(kept[at], kept[at], count);
+    }
+  }
+
+  Source& x_in;
+  TileWriter<T> y_out;
+  LocalTensor<float> kept, weights;
+  RowSum squares;
+  int64_t leaving = -1, coming = -1;  // Where the two rows start in y and x; -1 for none.
+  float rstd = 0.0f;                  // The leaving row's.
+};
+
 template <typename T, typename Gamma, typename Source>
 __aicore__ inline void WholeRows(TPipe& pipe, Source& x_in, GM_ADDR gamma, GM_ADDR y, GM_ADDR rstd,
                                  const RmsNormTiling& t) {
-  const int32_t cols = t.cols;
   TileReader<Gamma> gamma_in(pipe, gamma, t.tile, t.buffers);
-  TileWriter<T> y_out(pipe, y, t.tile, t.buffers, t.stream);
-  const auto kept = Scratch<float>(pipe, cols);
-  const auto weights = Scratch<float>(pipe, cols);
-  RowSum sum(pipe, t.tile);
   TileWriter<float> rstd_out(pipe, rstd, 1, t.buffers);
+  RowExchange<T, Source> rows{x_in,
+                              {pipe, y, t.tile, t.buffers, t.stream},
+                              Scratch<float>(pipe, t.cols),
+                              Scratch<float>(pipe, t.cols),
+                              {pipe, t.tile}};
 
-  for (int32_t at = 0; at < cols; at += t.tile) {
-    gamma_in.LoadInto(weights[at], at, Lesser(t.tile, cols - at));
-  }
+  LoadWeights(rows.weights, gamma_in, 0, t.cols, t.tile);
   const Range share = ShareOf(t.rows);
-  float last_rstd = 0.0f;
   for (int64_t row = share.begin; row <= share.end; ++row) {
-    const int64_t start = RowStart(t, row);
-    for (int32_t at = 0; at < cols; at += t.tile) {
-      const int32_t count = Lesser(t.tile, cols - at);
-      if (row > share.begin) {
-        Scale(y_out.Begin(), kept[at], last_rstd, weights[at], count);
-        y_out.Store((row - 1) * cols + at, count);
-      }
-      if (row < share.end) {
-        x_in.LoadInto(kept[at], start + at, count);
-        sum.AddProducts(kept[at], kept[at], count);
-      }
-    }
+    rows.coming = row < share.end ? RowStart(t, row) : -1;
+    ForEachTile(rows, 0, t.cols, t.tile);
     if (row < share.end) {
-      last_rstd = FinishRstd(t, sum, rstd_out.Begin());
+      rows.rstd = FinishRstd(t, rows.squares, rstd_out.Begin());
       rstd_out.Store(row, 1);
+      rows.leaving = row * t.cols;
     }
   }
 }

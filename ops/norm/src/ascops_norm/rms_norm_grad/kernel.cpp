@@ -28,18 +28,10 @@ struct Operands {
                              int32_t gamma_tile, const RmsNormGradTiling& t)
       : dy(pipe, dys, t.tile, t.buffers),
         x(pipe, xs, t.tile, t.buffers),
-        gamma(pipe, gammas, gamma_tile, t.buffers),
-        tile(t.tile) {}
-
-  __aicore__ inline void LoadGamma(const LocalTensor<float>& dst, int64_t first, int32_t count) {
-    for (int32_t at = 0; at < count; at += tile) {
-      gamma.LoadInto(dst[at], first + at, Lesser(tile, count - at));
-    }
-  }
+        gamma(pipe, gammas, gamma_tile, t.buffers) {}
 
   TileReader<T> dy, x;
   TileReader<Gamma> gamma;
-  int32_t tile;
 };
 
 // Overwrites g.
@@ -51,6 +43,34 @@ __aicore__ inline void ComputeDx(const LocalTensor<float>& dx, const LocalTensor
   PipeBarrier<PIPE_V>();
   Muls(dx, g, rstd, count);
 }
+
+// As each tile of one row leaves UB, the same tile of the next row takes its place.
+template <typename T, typename Gamma>
+struct RowExchange {
+  __aicore__ inline void Step(int64_t at, int32_t count) {
+    if (leaving >= 0) {
+      ComputeDx(dx_out.Begin(), g[at], h[at], leaving_mean, leaving_rstd, count);
+      dx_out.Store(leaving + at, count);
+    }
+    if (coming >= 0) {
+      const auto xs = in.x.Load(coming + at, count), dys = in.dy.Load(coming + at, count);
+      PipeBarrier<PIPE_V>();
+      Muls(h[at], xs, coming_rstd, count);
+      Mul(g[at], dys, weights[at], count);
+      sum.AddProducts(g[at], h[at], count);
+      MulAddDst(dgamma[at], dys, h[at], count);
+      in.x.Release();
+      in.dy.Release();
+    }
+  }
+
+  Operands<T, Gamma> in;
+  TileWriter<T> dx_out;
+  LocalTensor<float> h, g, weights, dgamma;
+  RowSum sum;
+  int64_t leaving = -1, coming = -1;  // Where the two rows start; -1 for none.
+  float leaving_mean = 0.0f, leaving_rstd = 0.0f, coming_rstd = 0.0f;
+};
 
 __aicore__ inline void SendSums(GM_ADDR to, int64_t offset, const LocalTensor<float>& sums,
                                 int32_t count) {
@@ -122,46 +142,33 @@ __global__ __vector__ void rms_norm_grad_short_rows(GM_ADDR dy, GM_ADDR x, GM_AD
   SendSums(workspace, GetBlockIdx() * cols, dgammas, cols);
 }
 
-// The same. As each tile of one row leaves UB, the same tile of the next row takes its place.
+// The same.
 template <typename T, typename Gamma>
 __global__ __vector__ void rms_norm_grad_whole_rows(GM_ADDR dy, GM_ADDR x, GM_ADDR rstd,
                                                     GM_ADDR gamma, GM_ADDR dx, GM_ADDR workspace,
                                                     RmsNormGradTiling t) {
   const int32_t cols = t.cols;
   TPipe pipe;
-  Operands<T, Gamma> in(pipe, dy, x, gamma, t.tile, t);
-  TileWriter<T> dx_out(pipe, dx, t.tile, t.buffers, t.stream);
-  const auto h = Scratch<float>(pipe, cols), g = Scratch<float>(pipe, cols);
-  const auto weights = Scratch<float>(pipe, cols), dgamma = Scratch<float>(pipe, cols);
-  RowSum sum(pipe, t.tile);
+  RowExchange<T, Gamma> rows{{pipe, dy, x, gamma, t.tile, t},
+                             {pipe, dx, t.tile, t.buffers, t.stream},
+                             Scratch<float>(pipe, cols),
+                             Scratch<float>(pipe, cols),
+                             Scratch<float>(pipe, cols),
+                             Scratch<float>(pipe, cols),
+                             {pipe, t.tile}};
 
-  Duplicate(dgamma, 0.0f, cols);
-  in.LoadGamma(weights, 0, cols);
+  Duplicate(rows.dgamma, 0.0f, cols);
+  LoadWeights(rows.weights, rows.in.gamma, 0, cols, t.tile);
   const Range share = ShareOf(t.rows);
-  float last_mean = 0.0f, last_rstd = 0.0f;
   for (int64_t row = share.begin; row <= share.end; ++row) {
-    const float row_rstd = row < share.end ? Global<float>(rstd).GetValue(row) : 0.0f;
-    for (int32_t at = 0; at < cols; at += t.tile) {
-      const int32_t count = Lesser(t.tile, cols - at);
-      if (row > share.begin) {
-        ComputeDx(dx_out.Begin(), g[at], h[at], last_mean, last_rstd, count);
-        dx_out.Store((row - 1) * cols + at, count);
-      }
-      if (row < share.end) {
-        const auto xs = in.x.Load(row * cols + at, count), dys = in.dy.Load(row * cols + at, count);
-        PipeBarrier<PIPE_V>();
-        Muls(h[at], xs, row_rstd, count);
-        Mul(g[at], dys, weights[at], count);
-        sum.AddProducts(g[at], h[at], count);
-        MulAddDst(dgamma[at], dys, h[at], count);
-        in.x.Release();
-        in.dy.Release();
-      }
-    }
-    if (row < share.end) last_mean = ReadScalar(sum.Finish()) * t.inverse_cols;
-    last_rstd = row_rstd;
+    rows.coming = row < share.end ? row * cols : -1;
+    if (row < share.end) rows.coming_rstd = Global<float>(rstd).GetValue(row);
+    ForEachTile(rows, 0, cols, t.tile);
+    if (row < share.end) rows.leaving_mean = ReadScalar(rows.sum.Finish()) * t.inverse_cols;
+    rows.leaving = rows.coming;
+    rows.leaving_rstd = rows.coming_rstd;
   }
-  SendSums(workspace, GetBlockIdx() * cols, dgamma, cols);
+  SendSums(workspace, GetBlockIdx() * cols, rows.dgamma, cols);
 }
 
 // workspace[segment, row] = that segment's sum of g * h.
@@ -178,7 +185,7 @@ __global__ __vector__ void rms_norm_grad_sum_segments(GM_ADDR dy, GM_ADDR x, GM_
   const Range share = ShareOf(t.cols, t.segment);
   for (int64_t first = share.begin; first < share.end; first += t.segment) {
     const int32_t cols = Lesser<int64_t>(t.segment, share.end - first);
-    in.LoadGamma(weights, first, cols);
+    LoadWeights(weights, in.gamma, first, cols, t.tile);
     for (int64_t row = 0; row < t.rows; ++row) {
       const float row_rstd = Global<float>(rstd).GetValue(row);
       for (int32_t at = 0; at < cols; at += t.tile) {
@@ -212,7 +219,7 @@ __global__ __vector__ void rms_norm_grad_finish_segments(GM_ADDR dy, GM_ADDR x, 
     const int32_t cols = Lesser<int64_t>(t.segment, share.end - first);
     Order<HardEvent::MTE3_V>();  // The last segment's sums may still be on their way out.
     Duplicate(sums, 0.0f, cols);
-    in.LoadGamma(weights, first, cols);
+    LoadWeights(weights, in.gamma, first, cols, t.tile);
     for (int64_t row = 0; row < t.rows; ++row) {
       const float row_rstd = Global<float>(rstd).GetValue(row);
       const float mean = Global<float>(workspace).GetValue(row) * t.inverse_cols;

@@ -116,7 +116,7 @@ class TPipe {
  public:
   TPipe() {
     ascops::engine::core.pipe = this;
-    free_ = ascops::engine::core.ub;
+    free_ = ascops::engine::FreshUb();
     if constexpr (checker::kOn) checker::model().OpenPipe();
   }
   ~TPipe() { Destroy(); }
@@ -152,7 +152,7 @@ class TPipe {
 
   void Reset() {
     if constexpr (checker::kOn) checker::model().ResetPipe();
-    free_ = ascops::engine::core.ub;
+    free_ = ascops::engine::FreshUb();
   }
 
   void Destroy() {
@@ -190,8 +190,9 @@ class TPipe {
   static constexpr uint32_t kAlignment = 64;
 
   uint8_t* Take(uint32_t bytes) {
-    free_ += bytes;
-    return free_ - bytes;
+    uint8_t* const buffer = free_;
+    free_ += bytes + kAlignment;  // A tail rewrites a whole vector, which must not reach the next.
+    return ascops::engine::Distinct(buffer);
   }
 
   uint8_t* free_;

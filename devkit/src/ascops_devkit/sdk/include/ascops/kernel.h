@@ -9,6 +9,8 @@ using AscendC::GlobalTensor;
 using AscendC::HardEvent;
 using AscendC::LocalTensor;
 
+constexpr int32_t kRepeatFloats = 64;  // In one repeat of a vector call.
+
 template <typename T>
 constexpr bool kIsFloat = AscendC::IsSameType<T, float>::value;
 
@@ -39,6 +41,19 @@ __aicore__ inline Range ShareOf(int64_t items) {
 __aicore__ inline Range ShareOf(int64_t elements, int64_t tile) {
   const Range tiles = ShareOf(CeilDiv(elements, tile));
   return {Lesser(tiles.begin * tile, elements), Lesser(tiles.end * tile, elements)};
+}
+
+// Calls work.Step(at, count) for each tile of [begin, end).
+//
+// A tile of one repeat gets a loop of its own, in which its size is a constant. A compiler for a
+// CPU then joins the step's vector calls into one pass; see Platform.step_elements.
+template <typename Work>
+__aicore__ inline void ForEachTile(Work& work, int64_t begin, int64_t end, int32_t tile) {
+  int64_t at = begin;
+  if (tile == kRepeatFloats) {
+    for (; at + kRepeatFloats <= end; at += kRepeatFloats) work.Step(at, kRepeatFloats);
+  }
+  for (; at < end; at += tile) work.Step(at, Lesser<int64_t>(tile, end - at));
 }
 
 // Later work on the event's second pipe waits for all earlier work on its first.

@@ -21,4 +21,21 @@ struct Core {
 
 ASCOPS_PER_CORE Core core;
 
+// Tells the compiler that a buffer in UB overlaps no other. It can then keep a small tile in
+// registers from one vector call to the next, and drop the stores that are overwritten.
+#if __has_attribute(noipa)
+__attribute__((malloc, noipa))
+#else
+__attribute__((malloc, noinline, optnone))
+#endif
+inline uint8_t* Distinct(uint8_t* buffer) {
+  return buffer;
+}
+
+// The whole of UB, for new buffers. No access to an earlier one may be moved past this.
+inline uint8_t* FreshUb() {
+  asm volatile("" ::: "memory");
+  return core.ub;
+}
+
 }  // namespace ascops::engine

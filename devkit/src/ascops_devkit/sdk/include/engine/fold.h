@@ -30,16 +30,25 @@ struct Smallest {
   }
 };
 
+template <int... lane, typename V>
+inline Vec<float, sizeof...(lane)> Pick(V v) {
+#if __has_builtin(__builtin_shufflevector)
+  return __builtin_shufflevector(v, v, lane...);
+#else
+  return Vec<float, sizeof...(lane)>{v[lane]...};
+#endif
+}
+
 template <typename Op, typename V>
-inline float FoldLanes(Op op, V value) {
-  if constexpr (sizeof(V) == 4) {
-    return value;
+inline float FoldLanes(Op op, V v) {
+  if constexpr (sizeof(V) == 64) {
+    return FoldLanes(op,
+                     op(Pick<0, 1, 2, 3, 4, 5, 6, 7>(v), Pick<8, 9, 10, 11, 12, 13, 14, 15>(v)));
+  } else if constexpr (sizeof(V) == 32) {
+    return FoldLanes(op, op(Pick<0, 1, 2, 3>(v), Pick<4, 5, 6, 7>(v)));
   } else {
-    struct Halves {
-      Vec<float, sizeof(V) / 8> low, high;
-    };
-    const auto halves = simd::BitCast<Halves>(value);
-    return FoldLanes(op, op(halves.low, halves.high));
+    v = op(v, Pick<2, 3, 2, 3>(v));
+    return op(v, Pick<1, 1, 1, 1>(v))[0];
   }
 }
 

@@ -5,12 +5,17 @@
 
 namespace ascops::engine {
 
-// Out of line, which keeps a kernel's loop over whole tiles short.
 template <typename Op, typename T, typename... Source>
-__attribute__((noinline)) void MapTail(Op op, int32_t count, T* dst, Source... src) {
+inline void MapFew(Op op, int32_t count, T* dst, Source... src) {
   int32_t i = 0;
   for (; i + kLanes <= count; i += kLanes) Store(dst + i, op(Load(src + i)...));
   if (i < count) StoreFirst(dst + i, op(Load(src + i)...), count - i);
+}
+
+// Out of line, which keeps a kernel's loop over whole tiles short.
+template <typename... Argument>
+__attribute__((noinline, flatten)) void MapTail(Argument... arguments) {
+  MapFew(arguments...);
 }
 
 // dst[i] = op(src[i]...) for i < count. A source is a pointer or a Scalar.
@@ -28,7 +33,11 @@ inline void Map(Op op, int32_t count, T* dst, Source... src) {
     StorePair(dst + i, a, b);
     StorePair(dst + i + 2 * kLanes, c, d);
   }
-  if (__builtin_expect(whole != count, 0)) MapTail(op, count - whole, dst + whole, src + whole...);
+  if (__builtin_constant_p(count)) {
+    MapFew(op, count - whole, dst + whole, src + whole...);
+  } else if (__builtin_expect(whole != count, 0)) {
+    MapTail(op, int32_t(count - whole), dst + whole, src + whole...);
+  }
 }
 
 // An operand of a repeat form. Both strides count 32-byte blocks, from start to start.

@@ -49,7 +49,11 @@ inline void MoveLines(uint8_t* to, const uint8_t* from, int64_t bytes, Ahead ahe
   if (__builtin_expect(whole != bytes, 0)) {
     ahead(whole);
     ahead(bytes - 1);
-    MoveTail(to + whole, from + whole, bytes - whole);
+    if (__builtin_constant_p(bytes)) {
+      __builtin_memcpy(to + whole, from + whole, bytes - whole);
+    } else {
+      MoveTail(to + whole, from + whole, bytes - whole);
+    }
   }
 }
 
@@ -71,25 +75,16 @@ inline void StreamVectors(uint8_t* global, const uint8_t* ub, int64_t bytes) {
   }
 }
 
-// For a destination that is not whole, aligned vectors. malloc, and so NumPy, aligns to 16 bytes.
-__attribute__((noinline)) inline void StreamUnaligned(uint8_t* global, const uint8_t* ub,
-                                                      int64_t bytes) {
-  if ((reinterpret_cast<uintptr_t>(global) | bytes) % 16 == 0) {
-    StreamVectors<simd::Vec<float, 4>, 16>(global, ub, bytes);
-  } else {
-    MoveLines(global, ub, bytes, [&](int64_t i) { __builtin_prefetch(Ahead(global, i), 1); });
-  }
-}
-
 // With `stream`, the bytes go past the caches, which saves reading each line before it is written.
+// That needs 16-byte alignment, which malloc, and so NumPy, gives.
 inline void MoveOut(uint8_t* global, const uint8_t* ub, int64_t bytes, bool stream) {
-  if (!stream) {
+  const uintptr_t address = reinterpret_cast<uintptr_t>(global);
+  if (!stream || (address | bytes) % 16 != 0) {
     MoveLines(global, ub, bytes, [&](int64_t i) { __builtin_prefetch(Ahead(global, i), 1); });
-  } else if (reinterpret_cast<uintptr_t>(global) % sizeof(simd::Floats) == 0 &&
-             bytes % kMoveStep == 0) {
+  } else if (address % sizeof(simd::Floats) == 0 && bytes % kMoveStep == 0) {
     StreamVectors<simd::Floats, kMoveStep>(global, ub, bytes);
   } else {
-    StreamUnaligned(global, ub, bytes);
+    StreamVectors<simd::Vec<float, 4>, 16>(global, ub, bytes);
   }
 }
 
