@@ -1,0 +1,1 @@
+"""Loss operators, as functions of NumPy arrays."""

@@ -1,0 +1,19 @@
+"""How many threads a thread function gets."""
+
+from ascops import Platform
+from ascops.tiling import require_simt, round_up
+
+_MOST = 512  # kMostThreads in simt.h.
+_WARP = 32
+
+
+def threads_for(platform: Platform, items: int) -> int:
+    """Whole warps, and no more than `items` need."""
+    require_simt(platform)
+    return min(platform.max_threads, _MOST, round_up(max(items, 1), _WARP))
+
+
+def block_for(platform: Platform, cols: int, rows: int) -> tuple[int, int]:
+    """A block's width and height, for loops over `rows` rows of `cols` items."""
+    width = min(threads_for(platform, cols), 1 << (cols - 1).bit_length())
+    return width, max(1, min(rows, threads_for(platform, _MOST) // width))

@@ -1,0 +1,14 @@
+import pytest
+
+from ascops_devkit.testing import unreached_variants
+
+pytestmark = pytest.mark.generated("ascops_loss")
+
+
+def test_generated_cases(share):
+    report = share.run()
+    assert report.passed, str(report)
+
+
+def test_cases_reach_every_variant(operator):
+    assert unreached_variants(operator) == []
