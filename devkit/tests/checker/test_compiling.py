@@ -60,6 +60,11 @@ def test_an_edited_header_is_picked_up(write_kernel, tmp_path, monkeypatch):
     assert result(kernel) == 2
 
 
+def test_defines_do_not_reach_our_headers(write_kernel):
+    kernel = write_kernel("void run(T* out) { *out = N; }", defines={"T": "int", "N": 3})
+    assert result(kernel) == 3
+
+
 def test_a_kernel_can_ask_for_its_chip(write_kernel):
     kernel = write_kernel("void run(int* out) { *out = __NPU_ARCH__; }")
     assert [result(kernel, platform=p) for p in ("ascend910b", "ascend950")] == [2201, 3510]

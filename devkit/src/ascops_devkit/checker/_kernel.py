@@ -60,7 +60,7 @@ class Kernel:
             raise ArgumentError(f"entry must be a function's name: entry is {reprlib.repr(entry)}")
         if not isinstance(auto_sync, bool):
             raise ArgumentError(f"auto_sync must be a bool: it is {reprlib.repr(auto_sync)}")
-        self._source = Source(path, entry, (*_defines(defines), *_includes(include_dirs)))
+        self._source = Source(path, entry, _includes(include_dirs), _defines(defines))
         self._auto_sync = auto_sync
 
     def __repr__(self) -> str:
@@ -108,10 +108,10 @@ def _path(name: str, value: object) -> Path:
     return Path(value).expanduser().resolve()
 
 
-def _defines(defines: Mapping[str, str | int] | None) -> list[str]:
+def _defines(defines: Mapping[str, str | int] | None) -> str:
     if not isinstance(defines, Mapping | None):
         raise ArgumentError(f"defines must map names to values: it is {reprlib.repr(defines)}")
-    options = []
+    lines = ""
     for name, value in (defines or {}).items():
         if not (
             isinstance(name, str)
@@ -121,11 +121,12 @@ def _defines(defines: Mapping[str, str | int] | None) -> list[str]:
             raise ArgumentError(
                 f"defines must map names to text or ints: it has {name!r}: {reprlib.repr(value)}"
             )
-        options.append(f"-D{name}={value if isinstance(value, str) else int(value)}")
-    return options
+        text = " ".join(value.splitlines()) if isinstance(value, str) else int(value)
+        lines += f"#define {name} {text}\n"
+    return lines
 
 
-def _includes(folders: Sequence[str | os.PathLike[str]]) -> list[str]:
+def _includes(folders: Sequence[str | os.PathLike[str]]) -> tuple[str, ...]:
     if not isinstance(folders, list | tuple):
         raise ArgumentError(
             f"include_dirs must be a list of folders: it is {reprlib.repr(folders)}"
@@ -134,7 +135,7 @@ def _includes(folders: Sequence[str | os.PathLike[str]]) -> list[str]:
     for path in paths:
         if not path.is_dir():
             raise ArgumentError(f"include_dirs must hold folders: there is none at {path}")
-    return [f"-I{path}" for path in paths]
+    return tuple(f"-I{path}" for path in paths)
 
 
 def _check_int(name: str, value: object, least: int, most: int) -> None:

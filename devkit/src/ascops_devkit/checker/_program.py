@@ -40,6 +40,8 @@ class Source:
     entry: str
     options: tuple[str, ...] = ()
     """For the preprocessor."""
+    defines: str = ""
+    """Lines that follow our headers, where a macro such as N or T would break them."""
 
 
 @dataclass(frozen=True)
@@ -86,8 +88,8 @@ def load(source: Source, arch: int) -> Program:
 def preprocess(source: Source, arch: int) -> bytes:
     """Chips share the result, and so the library, unless the kernel asks which one it is on."""
     code = (
-        f'#include "checker/prelude.h"\n#include "{source.path}"\n'
-        f'#include "checker/entry.h"\n#line 1 "entry"\nASCOPS_EXPORT({source.entry})\n'
+        f'#include "checker/prelude.h"\n{source.defines}#include "{source.path}"\n'
+        f'#line 1 "entry"\nASCOPS_EXPORT({source.entry})\n'
     )
     options = ("-DASCOPS_CHECKED", *_CHIP_MACROS[arch], *source.options)
     preprocessed = compiler().preprocess(source.path, code, options)

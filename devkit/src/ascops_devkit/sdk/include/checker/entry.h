@@ -1,4 +1,4 @@
-// Ends the file that the checker compiles: exports the kernel, and reports its loads and stores.
+// Exports a kernel to the checker, and reports its loads and stores.
 #pragma once
 
 #include <stddef.h>
