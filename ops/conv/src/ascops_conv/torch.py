@@ -1,0 +1,139 @@
+"""Replacements for torchvision's deformable convolution."""
+
+import torch
+
+from ascops import ArgumentError, AscopsError, DTypeError
+from ascops.torch import call
+from ascops_conv._problem import Pair, Problem
+
+__all__ = ["DeformConv2d", "deform_conv2d"]
+
+_FLOATS = (torch.float32, torch.float16, torch.bfloat16)
+
+
+def deform_conv2d(
+    input: torch.Tensor,
+    offset: torch.Tensor,
+    weight: torch.Tensor,
+    bias: torch.Tensor | None = None,
+    stride: Pair = (1, 1),
+    padding: Pair = (0, 0),
+    dilation: Pair = (1, 1),
+    mask: torch.Tensor | None = None,
+) -> torch.Tensor:
+    """`torchvision.ops.deform_conv2d`: our sampling kernel, then PyTorch's convolution.
+
+    It is computed in float32, under autocast too, and rounded once to the dtype of `input`.
+    """
+    try:
+        _check_dtypes(input=input, offset=offset, weight=weight, bias=bias, mask=mask)
+        problem = Problem.of_shapes(
+            tuple(input.shape),
+            tuple(offset.shape),
+            tuple(weight.shape),
+            None if bias is None else tuple(bias.shape),
+            stride,
+            padding,
+            dilation,
+            None if mask is None else tuple(mask.shape),
+        )
+    except AscopsError as error:
+        error.operator = "deform_conv2d"
+        raise
+    rows, columns = problem.geometry.rows, problem.geometry.columns
+    kernel = (int(rows.kernel), int(columns.kernel))
+    with torch.autocast("cpu", enabled=False):
+        dy, dx = offset.float().unflatten(1, (offset.shape[1] // 2, 2)).unbind(2)
+        offsets = torch.cat([dx, dy, torch.ones_like(dx) if mask is None else mask.float()], 1)
+        samples = call(
+            "deformable_offsets",
+            input.float().movedim(1, -1).contiguous(),  # Once, for both directions.
+            offsets.movedim(1, -1),
+            strides=(1, rows.stride, columns.stride, 1),
+            pads=(rows.before, rows.after, columns.before, columns.after),
+            ksize=kernel,
+            dilations=(1, rows.dilation, columns.dilation, 1),
+            deformable_groups=problem.geometry.groups,
+        )
+        # Each window's samples lie together, so a stride of one window sums them.
+        result = torch.nn.functional.conv2d(
+            samples.movedim(-1, 1),
+            weight.float(),
+            None if bias is None else bias.float(),
+            stride=kernel,
+            groups=problem.weight_groups,
+        )
+    return result.to(input.dtype).contiguous()
+
+
+def _check_dtypes(**tensors: torch.Tensor | None) -> None:
+    input = tensors["input"]
+    for name, tensor in tensors.items():
+        if tensor is None and name in ("bias", "mask"):
+            continue
+        if not isinstance(tensor, torch.Tensor) or tensor.dtype not in _FLOATS:
+            received = getattr(tensor, "dtype", type(tensor).__name__)
+            raise DTypeError(
+                f"{name} must be a tensor of float32, float16 or bfloat16: {name} is {received}"
+            )
+        if input is not None and tensor.dtype != input.dtype and not torch.is_autocast_enabled("cpu"):
+            raise DTypeError(
+                f"{name} must have the dtype of input: "
+                f"{name} is {tensor.dtype}, input is {input.dtype}"
+            )
+
+
+class DeformConv2d(torch.nn.Module):
+    """`torchvision.ops.DeformConv2d`."""
+
+    def __init__(
+        self,
+        in_channels: int,
+        out_channels: int,
+        kernel_size: Pair,
+        stride: Pair = 1,
+        padding: Pair = 0,
+        dilation: Pair = 1,
+        groups: int = 1,
+        bias: bool = True,
+    ) -> None:
+        super().__init__()
+        for name, channels in (("in_channels", in_channels), ("out_channels", out_channels)):
+            if groups < 1 or channels < 1 or channels % groups:
+                raise ArgumentError(
+                    f"[DeformConv2d] {name} must be a positive multiple of groups: "
+                    f"{name} is {channels}, groups is {groups}"
+                )
+        self.in_channels, self.out_channels, self.groups = in_channels, out_channels, groups
+        self.kernel_size, self.stride, self.padding, self.dilation = (
+            (each, each) if isinstance(each, int) else each
+            for each in (kernel_size, stride, padding, dilation)
+        )
+        self.weight = torch.nn.Parameter(
+            torch.empty(out_channels, in_channels // groups, *self.kernel_size)
+        )
+        self.register_parameter(
+            "bias", torch.nn.Parameter(torch.empty(out_channels)) if bias else None
+        )
+        self.reset_parameters()
+
+    def reset_parameters(self) -> None:
+        """Draw the parameters as `torch.nn.Conv2d` does."""
+        bound = self.weight[0].numel() ** -0.5
+        for parameter in (self.weight, self.bias):
+            if parameter is not None:
+                torch.nn.init.uniform_(parameter, -bound, bound)
+
+    def forward(
+        self, input: torch.Tensor, offset: torch.Tensor, mask: torch.Tensor | None = None
+    ) -> torch.Tensor:
+        return deform_conv2d(
+            input, offset, self.weight, self.bias, self.stride, self.padding, self.dilation, mask
+        )
+
+    def extra_repr(self) -> str:
+        return (
+            f"{self.in_channels}, {self.out_channels}, kernel_size={self.kernel_size}, "
+            f"stride={self.stride}, padding={self.padding}, dilation={self.dilation}, "
+            f"groups={self.groups}, bias={self.bias is not None}"
+        )

@@ -1,0 +1,120 @@
+"""A replacement for `torch.normal`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+
+import ascops_random
+from ascops import ArgumentError, DTypeError, ShapeError
+from ascops.torch import as_array, as_tensor, numpy_dtype
+
+__all__ = ["normal"]
+
+
+def normal(
+    mean: float | torch.Tensor = 0.0,
+    std: float | torch.Tensor = 1.0,
+    size: Sequence[int] | None = None,
+    *,
+    generator: torch.Generator | None = None,
+    out: torch.Tensor | None = None,
+    dtype: torch.dtype | None = None,
+    device: torch.device | str | None = None,
+    requires_grad: bool = False,
+    seed: int | None = None,
+    offset: int = 0,
+) -> torch.Tensor:
+    """`torch.normal` on the stream of `ascops_random.normal`, whose values `seed` gives.
+
+    Without `seed`, one is drawn from `generator` or PyTorch's default generator. As in PyTorch,
+    the gradients for `mean` and `std` are zero.
+    """
+    if device is not None and torch.device(device).type != "cpu":
+        raise ArgumentError(f"[normal] device must be the CPU: device is {device}")
+    if seed is not None and generator is not None:
+        raise ArgumentError(f"[normal] seed must be None if there is a generator: seed is {seed}")
+    tensors = [each for each in (mean, std) if isinstance(each, torch.Tensor)]
+    operands = _operand("mean", mean), _operand("std", std)
+    if out is not None:
+        if dtype not in (None, out.dtype):
+            raise DTypeError(
+                f"[normal] out must have the dtype asked for: out is {out.dtype}, dtype is {dtype}"
+            )
+        dtype = out.dtype
+    elif dtype is None and tensors:
+        dtype = torch.promote_types(tensors[0].dtype, tensors[-1].dtype)
+    if size is None:
+        size = _broadcast(*operands) if tensors or out is None else out.shape
+    if out is not None and out.numel() and out.shape != tuple(size):
+        raise ShapeError(
+            f"[normal] out must be empty or have the result's shape, {tuple(size)}: "
+            f"out is {tuple(out.shape)}"
+        )
+    state = torch.tensor([_word("seed", seed or 0), _word("offset", offset)], device="cpu")
+    if seed is None:
+        options = {} if generator is None else {"generator": generator}
+        state[0] = torch.randint(-(1 << 63), (1 << 63) - 1, (), device="cpu", **options)
+    y = _normal(*operands, state, size, dtype or torch.get_default_dtype())
+    if out is not None:
+        y = (out if out.shape == y.shape else out.resize_(y.shape)).copy_(y)
+    return y.requires_grad_() if requires_grad else y
+
+
+def _operand(name: str, value: float | torch.Tensor) -> torch.Tensor:
+    if isinstance(value, torch.Tensor):
+        return value
+    if not isinstance(value, int | float):
+        raise DTypeError(f"[normal] {name} must be a number or a tensor: {name} is {value!r:.80}")
+    return torch.tensor(value, dtype=torch.float64, device="cpu")
+
+
+def _broadcast(mean: torch.Tensor, std: torch.Tensor) -> Any:
+    try:
+        return torch.broadcast_shapes(mean.shape, std.shape)
+    except RuntimeError:
+        raise ShapeError(
+            f"[normal] mean and std must broadcast: "
+            f"mean is {tuple(mean.shape)}, std is {tuple(std.shape)}"
+        ) from None
+
+
+def _word(name: str, value: int) -> int:
+    """An int64 or a uint64, as the int64 with the same bits."""
+    if not (isinstance(value, int) and -(1 << 63) <= value < 1 << 64):
+        raise ArgumentError(f"[normal] {name} must be an int of at most 64 bits: it is {value!r}")
+    return value - (1 << 64) if value >= 1 << 63 else value
+
+
+# The registered operators take the shape as data, which would hide it from torch.compile.
+@torch.library.custom_op("ascops_random::normal", mutates_args=())
+def _normal(
+    mean: torch.Tensor,
+    std: torch.Tensor,
+    state: torch.Tensor,
+    size: Sequence[int],
+    dtype: torch.dtype,
+) -> torch.Tensor:
+    seed, offset = state.tolist()
+    arrays = as_array(mean, "mean"), as_array(std, "std")
+    # Numbers take the quickest route.
+    m, s = (float(a) if a.ndim == 0 and a.dtype == float else a for a in arrays)
+    return as_tensor(
+        ascops_random.normal(m, s, size, seed=seed, offset=offset, dtype=numpy_dtype(dtype))
+    )
+
+
+def _empty(mean: torch.Tensor, std: Any, state: Any, size: Any, dtype: Any) -> torch.Tensor:
+    return mean.new_empty(size, dtype=dtype)
+
+
+def _save(ctx: Any, inputs: Any, output: Any) -> None:
+    ctx.shapes = inputs[0].shape, inputs[1].shape
+
+
+def _backward(ctx: Any, grad: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
+    return *map(grad.new_zeros, ctx.shapes), None, None, None
+
+
+_normal.register_fake(_empty)
+_normal.register_autograd(_backward, setup_context=_save)
