@@ -1,0 +1,217 @@
+"""The bridge, on every installed operator."""
+
+import gc
+import weakref
+
+import numpy as np
+import pytest
+import torch
+from torch.fx.experimental.proxy_tensor import make_fx
+
+import ascops
+from ascops._arguments import as_tensors
+from ascops.torch import as_array, as_tensor, call
+from ascops.torch._schema import snake_name
+
+every_operator = pytest.mark.parametrize("operator", ascops.operators(), ids=lambda op: op.name)
+
+
+def example(operator):
+    """The operator's example, with numbers and lists as arrays, and the same again as tensors."""
+    inputs, attrs = operator.example()
+    arrays = as_tensors(operator.inputs, inputs)
+    tensors = [None if array is None else as_tensor(array.copy()) for array in arrays]
+    dtypes = {attr.name for attr in operator.attrs if attr.type is np.dtype}
+    keywords = {k: getattr(torch, np.dtype(v).name) if k in dtypes else v for k, v in attrs.items()}
+    return arrays, attrs, tensors, keywords
+
+
+def bridged(operator):
+    return getattr(torch.ops.ascops, snake_name(operator.name))
+
+
+def all_outputs(operator, tensors, results):
+    results = iter(results if isinstance(results, tuple) else [results])
+    inputs = {each.name: tensor for each, tensor in zip(operator.inputs, tensors, strict=True)}
+    return [inputs[o.name] if o.name in inputs else next(results) for o in operator.outputs]
+
+
+@pytest.mark.parametrize(
+    ("name", "snake"),
+    [
+        ("BNInfer", "bn_infer"),
+        ("CTCLossV2Grad", "ctc_loss_v2_grad"),
+        ("InplaceApplyRMSProp", "inplace_apply_rms_prop"),
+        ("ApplyCamePart1", "apply_came_part1"),
+    ],
+)
+def test_names(name, snake):
+    assert snake_name(name) == snake
+
+
+@every_operator
+@pytest.mark.parametrize("compiled", [False, True], ids=["eager", "compiled"])
+def test_gives_the_operators_own_bits(operator, compiled):
+    arrays, attrs, tensors, keywords = example(operator)
+    op = bridged(operator)
+
+    def function(*tensors):
+        return op(*tensors, **keywords)
+
+    if compiled:
+        torch.compiler.reset()
+        function = torch.compile(function, backend="aot_eager", fullgraph=True, dynamic=True)
+    outputs = all_outputs(operator, tensors, function(*tensors))
+    for ours, expected in zip(outputs, operator(*arrays, **attrs), strict=True):
+        np.testing.assert_array_equal(as_array(ours), expected, strict=True)
+
+
+@every_operator
+def test_opcheck(operator):
+    _, _, tensors, keywords = example(operator)
+    try:
+        operator.companion("torch_autograd")
+    except ascops.PluginError:
+        pass
+    else:
+        tensors[0].requires_grad_()
+    outcome = torch.library.opcheck(bridged(operator), tuple(tensors), keywords)
+    assert set(outcome.values()) == {"SUCCESS"}
+
+
+@every_operator
+def test_exactly_the_in_place_inputs_get_a_new_version(operator):
+    _, _, tensors, keywords = example(operator)
+    given = [(e, t, t._version) for e, t in zip(operator.inputs, tensors, strict=True) if t is not None]
+    bridged(operator)(*tensors, **keywords)
+    assert [t._version > old for _, t, old in given] == [each.in_place for each, _, _ in given]
+
+
+def test_autograd_never_misses_a_write():
+    var, accum, grad = torch.ones(3, requires_grad=True), torch.zeros(3), torch.ones(3)
+    arguments = (var, accum, torch.tensor(0.5), grad, torch.tensor(0.9))
+    with pytest.raises(ascops.ArgumentError, match=r"KerasMomentum\].*no_grad.*var requires grad"):
+        torch.ops.ascops.inplace_apply_keras_momentum(*arguments)
+    assert var.tolist() == [1, 1, 1]
+    loss = var.square().sum()
+    with torch.no_grad():
+        torch.ops.ascops.inplace_apply_keras_momentum(*arguments)
+    assert var.tolist() == [0.5, 0.5, 0.5]
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+
+
+def test_a_missing_derivative_is_an_error():
+    x, gamma = torch.randn(2, 8, requires_grad=True), torch.randn(8)
+    y, _ = torch.ops.ascops.rms_norm(x, gamma)
+    (dx,) = torch.autograd.grad(y.sum(), x, create_graph=True)
+    with pytest.raises(RuntimeError, match="no autograd formula"):
+        dx.sum().backward()
+    with pytest.raises(ascops.ArgumentError, match="forward-mode"):
+        torch.func.jvp(lambda x: call("rms_norm", x, gamma)[0], (x,), (x,))
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16, torch.int64])
+def test_tensors_and_arrays_share_memory(dtype):
+    tensor = torch.arange(24).to(dtype).view(4, 6)[1:, ::2].T
+    array = as_array(tensor)
+    assert (array.ctypes.data, array.tolist()) == (tensor.data_ptr(), tensor.tolist())
+    back = as_tensor(array)
+    assert (back.data_ptr(), back.stride(), back.dtype) == (tensor.data_ptr(), (2, 6), dtype)
+
+
+def test_an_array_keeps_its_tensor_alive_and_no_longer():
+    tensor = torch.ones(3)
+    array, alive = as_array(tensor), weakref.ref(tensor)
+    del tensor
+    gc.collect()
+    assert alive() is not None
+    del array
+    assert alive() is None
+
+
+class Spy(ascops.CpuBackend):
+    def __init__(self):
+        super().__init__()
+        self.addresses = []
+
+    def prepare(self, operator, plan):
+        run = super().prepare(operator, plan)
+
+        def spy(arrays):
+            self.addresses = [array.ctypes.data for array in arrays]
+            run(arrays)
+
+        return spy
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_the_kernel_works_on_the_tensors_themselves(dtype):
+    x, gamma = torch.randn(4, 128, dtype=dtype)[:, :64], torch.randn(64, dtype=dtype)
+    with ascops.using(spy := Spy()):
+        outputs = torch.ops.ascops.rms_norm(x, gamma)
+    assert spy.addresses == [tensor.data_ptr() for tensor in (x, gamma, *outputs)]
+    assert gamma.resize_(4096).shape == (4096,)
+
+
+def freed():
+    tensor = torch.ones(2, 8)
+    tensor.untyped_storage().resize_(0)
+    return tensor
+
+
+@pytest.mark.parametrize("route", [call, lambda name, *t: getattr(torch.ops.ascops, name)(*t)])
+@pytest.mark.parametrize(
+    ("x", "message"),
+    [
+        (lambda: torch.ones(2, 8).double(), r"x is float64; cast it with x.to\(torch.float32\)"),
+        (lambda: torch.ones(2, 8).to(torch.float8_e5m2), "x is torch.float8_e5m2"),
+        (lambda: torch.ones(2, 8).to_sparse(), "x must be a dense tensor"),
+        (lambda: torch.ones(2, 8, device="meta"), "x is on meta, gamma is on cpu"),
+        (lambda: torch.ones(2, 7), r"gamma is \(8,\), x is \(2, 7\)"),
+        (freed, "x must have elements that can be read: its memory has been freed"),
+    ],
+)
+def test_bad_tensors(route, x, message):
+    with pytest.raises(ascops.AscopsError, match=rf"\[RmsNorm\] .*{message}"):
+        route("rms_norm", x(), torch.ones(8))
+
+
+def test_a_negated_view_is_read_as_its_values():
+    x, gamma = torch.randn(2, 8, dtype=torch.complex64).conj().imag, torch.ones(8)
+    assert torch.equal(call("rms_norm", x, gamma)[0], call("rms_norm", x.clone(), gamma)[0])
+    with pytest.raises(ascops.ArgumentError, match="negated"):
+        as_array(x)
+
+
+def test_meta_tensors_need_no_data():
+    x, gamma = torch.empty(1 << 20, 1 << 16, device="meta"), torch.empty(1 << 16, device="meta")
+    y, rstd = call("rms_norm", x.half(), gamma)
+    assert (y.shape, y.dtype, y.is_meta) == (x.shape, torch.float16, True)
+    assert (rstd.shape, rstd.dtype) == ((1 << 20, 1), torch.float32)
+
+
+def test_sizes_that_depend_on_data_pass_through():
+    def function(x, gamma):
+        rows = x[x[:, 0] > 0]
+        return call("rms_norm", rows, gamma)[0] + rows
+
+    x, gamma = torch.randn(9, 8), torch.randn(8)
+    compiled = torch.compile(function, backend="aot_eager", fullgraph=True)
+    assert torch.equal(compiled(x, gamma), function(x, gamma))
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit.trace")
+def test_the_shortcut_hides_from_no_observer():
+    x, gamma = torch.randn(2, 8), torch.randn(8)
+
+    def function(x):
+        return call("rms_norm", x, gamma)[0]
+
+    assert "ascops.rms_norm" in make_fx(function)(x).code
+    assert "ascops::rms_norm" in str(torch.jit.trace(function, x).graph)
+    assert torch.equal(torch.vmap(function)(x), function(x))
+    with torch.profiler.profile() as profile:
+        function(x)
+    assert "ascops::rms_norm" in {event.name for event in profile.events()}
+    assert function(x.requires_grad_()).grad_fn is not None

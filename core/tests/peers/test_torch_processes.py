@@ -1,0 +1,144 @@
+"""What only a new process can show: plugins at import, and threads."""
+
+import os
+import subprocess
+import sys
+import textwrap
+
+import pytest
+
+STRANGERS = """
+import functools
+import numpy as np
+from ascops import FLOATS, Attr, Input, Operator, Output, Plan
+
+class Plain(Operator):
+    '''Runs on the back end below.'''
+    inputs = (Input("x", FLOATS),)
+    outputs = (Output("y"),)
+    def infer_shape(self, x): return (x,)
+    def infer_dtype(self, x): return (x,)
+    def tiling(self, x, *, platform): return Plan("empty")
+
+class Everything(Plain):
+    inputs = (
+        Input("skipped", FLOATS, optional=True),
+        Input("x", FLOATS),
+        Input("total", FLOATS, in_place=True),
+        Input("extra", FLOATS, optional=True),
+    )
+    outputs = (Output("total"), Output("y"))
+    attrs = (
+        Attr("label", str, default='say "hi"'),
+        Attr("times", int),
+        Attr("steps", tuple, default=(1, -2)),
+        Attr("flag", bool, default=True),
+        Attr("kind", np.dtype, default="bfloat16"),
+    )
+    def infer_shape(self, skipped, x, total, extra): return total, (2 * x[0], *x[1:])
+    def infer_dtype(self, skipped, x, total, extra, *, kind): return total, kind
+    def tiling(self, *tensors, platform): return Plan("empty")
+
+class Hashes(Plain):
+    def infer_shape(self, x): return (functools.cache(tuple)(x),)
+
+class Name(Plain): pass
+class Größe(Plain): pass
+class Twice(Plain): pass
+
+class Fill(ascops.Backend):
+    name, platforms = "fill", ("host",)
+    def prepare(self, operator, plan):
+        def run(arrays):
+            for name, array in zip(plan.tensors, arrays):
+                if name in plan.outputs:
+                    array[...] = plan.attrs.get("times", 7)
+        return run
+
+@ascops.hookimpl
+def ascops_operators():
+    return [Everything(), Größe(), Hashes(), Name(), Plain(), Twice(), Twice()]
+
+@ascops.hookimpl
+def ascops_backends():
+    return [Fill()]
+"""
+
+
+def run(code, *paths, **environment):
+    code = f"import sys; sys.path[:0] = {list(map(str, paths))}\n{textwrap.dedent(code)}"
+    done = subprocess.run(
+        [sys.executable, "-c", code], env=os.environ | environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def test_strangers_operators(install, tmp_path):
+    install("strangers", STRANGERS)
+    install("broken", "raise ImportError('no such library')")
+    done = run(
+        """
+        import torch, ascops.torch
+        from torch._dynamo.testing import CompileCounterWithBackend
+        ops = torch.ops.ascops
+
+        def function(x, total):
+            return ops.everything(None, x, total, times=3)
+
+        counter = CompileCounterWithBackend("aot_eager")
+        compiled = torch.compile(function, backend=counter, fullgraph=True, dynamic=True)
+        with ascops.using("fill"):
+            for rows in (2, 5):
+                y = compiled(torch.ones(rows, 4), total := torch.zeros(9))
+                print(tuple(y.shape), y.dtype, y.unique().item(), total.unique().item())
+            torch.library.opcheck(ops.hashes, (torch.ones(2, 3),))
+            print(counter.frame_count, ops.plain(torch.ones(1)).item())
+        print(ops.everything.default._schema)
+        """,
+        tmp_path,
+    )
+    assert done.stdout.splitlines() == [
+        "(4, 4) torch.bfloat16 3.0 3.0",
+        "(10, 4) torch.bfloat16 3.0 3.0",
+        "1 7.0",
+        "ascops::everything(Tensor? skipped, Tensor x, Tensor(a2!) total, Tensor? extra=None, *, "
+        r'str label="say \"hi\"", int times, int[] steps=[1, -2], bool flag=True, '
+        "ScalarType? kind=None) -> Tensor y",
+    ]
+    for culprit in ("operator Name from", "operator Größe from", "operator Twice from", "broken"):
+        assert culprit in done.stderr
+
+
+def test_nothing_imports_torch_unasked():
+    assert run("import ascops; ascops.operators(); print('torch' in sys.modules)").stdout == "False\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")
+def test_kernels_run_on_pytorchs_threads_and_survive_a_fork():
+    done = run(
+        """
+        import os, signal, numpy, torch
+        from ascops.torch import as_array, call
+
+        def new_threads():
+            before = len(os.listdir("/proc/self/task"))
+            results.append(as_array(call("rms_norm", x, gamma)[0]))
+            assert numpy.array_equal(results[0], results[-1])
+            return len(os.listdir("/proc/self/task")) - before
+
+        torch.set_num_threads(3)
+        x, gamma, results = torch.randn(1024, 1024).tanh(), torch.ones(1024), []
+        print("shared", new_threads(), flush=True)
+        if (child := os.fork()) == 0:
+            signal.alarm(60)  # OpenMP would wait for ever for the parent's threads.
+            print("child", new_threads(), flush=True)
+            os._exit(0)
+        print("status", os.waitpid(child, 0)[1])
+        print("parent", new_threads())
+        torch.set_num_threads(1)
+        print("alone", new_threads())
+        """,
+        ASCOPS_NUM_THREADS="3",
+    )
+    assert done.stdout.splitlines() == ["shared 0", "child 2", "status 0", "parent 0", "alone 2"]
