@@ -1,5 +1,7 @@
 """Replacements for torchvision's deformable convolution."""
 
+from typing import Any
+
 import torch
 
 from ascops import ArgumentError, AscopsError, DTypeError
@@ -11,6 +13,8 @@ __all__ = ["DeformConv2d", "deform_conv2d"]
 _FLOATS = (torch.float32, torch.float16, torch.bfloat16)
 
 
+# torch.compile cannot read the shared checks, but it can run them on symbolic sizes.
+@torch.compiler.allow_in_graph
 def deform_conv2d(
     input: torch.Tensor,
     offset: torch.Tensor,
@@ -32,9 +36,9 @@ def deform_conv2d(
             tuple(offset.shape),
             tuple(weight.shape),
             None if bias is None else tuple(bias.shape),
-            stride,
-            padding,
-            dilation,
+            _fixed(stride),
+            _fixed(padding),
+            _fixed(dilation),
             None if mask is None else tuple(mask.shape),
         )
     except AscopsError as error:
@@ -53,7 +57,7 @@ def deform_conv2d(
             pads=(rows.before, rows.after, columns.before, columns.after),
             ksize=kernel,
             dilations=(1, rows.dilation, columns.dilation, 1),
-            deformable_groups=problem.geometry.groups,
+            deformable_groups=int(problem.geometry.groups),
         )
         # Each window's samples lie together, so a stride of one window sums them.
         result = torch.nn.functional.conv2d(
@@ -61,9 +65,16 @@ def deform_conv2d(
             weight.float(),
             None if bias is None else bias.float(),
             stride=kernel,
-            groups=problem.weight_groups,
+            groups=int(problem.weight_groups),
         )
     return result.to(input.dtype).contiguous()
+
+
+def _fixed(value: Any) -> Any:
+    """torch.compile may make any int symbolic, and an attribute cannot be."""
+    if isinstance(value, tuple | list):
+        return tuple(map(_fixed, value))
+    return int(value) if isinstance(value, torch.SymInt) else value
 
 
 def _check_dtypes(**tensors: torch.Tensor | None) -> None:

@@ -3,7 +3,6 @@
 import pytest
 import torch
 import torch.nn.functional as F
-from torch._dynamo.testing import CompileCounterWithBackend
 from torch.testing import assert_close
 
 import ascops
@@ -84,13 +83,12 @@ def test_autocast_mixes_dtypes_and_keeps_float32():
 
 def test_one_compiled_graph_serves_every_shape():
     layer = DeformConv2d(6, 4, (3, 2), groups=2, **GEOMETRY)
-    counter = CompileCounterWithBackend("aot_eager")
-    compiled = torch.compile(layer, backend=counter, fullgraph=True, dynamic=True)
-    for sizes in ((2, 9, 13), (3, 15, 11)):
+    compiled = torch.compile(layer, backend="aot_eager", fullgraph=True, dynamic=True)
+    for sizes, stance in (((2, 9, 13), "default"), ((3, 15, 11), "fail_on_recompile")):
         tensors = problem(torch.float32, *sizes)
         del tensors["weight"], tensors["bias"]
-        assert_close(*(with_gradients(f(**tensors), tensors) for f in (compiled, layer)))
-    assert counter.frame_count == 1
+        with torch.compiler.set_stance(stance):
+            assert_close(*(with_gradients(f(**tensors), tensors) for f in (compiled, layer)))
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,6 @@ import copy
 import pytest
 import torch
 import torch.nn.functional as F
-from torch._dynamo.testing import CompileCounterWithBackend
 from torch.testing import assert_close
 
 import ascops
@@ -135,12 +134,11 @@ def test_refusals(attempt, message):
 def test_one_compiled_graph_serves_every_shape(backend):
     model = torch.nn.Sequential(twins("BatchNorm1d", 6)[0], twins("RMSNorm", 40)[0])
     torch.compiler.reset()
-    counter = CompileCounterWithBackend(backend)
-    compiled = torch.compile(model, backend=counter, fullgraph=True, dynamic=True)
+    compiled = torch.compile(model, backend=backend, fullgraph=True, dynamic=True)
     for batch in (2, 3, 17):
         x = torch.randn(batch, 6, 40)
-        assert_close(results(compiled, x), results(model, x))
-    assert counter.frame_count == 1
+        with torch.compiler.set_stance("default" if batch == 2 else "fail_on_recompile"):
+            assert_close(results(compiled, x), results(model, x))
 
 
 def test_export_keeps_the_operator_and_a_dynamic_batch():

@@ -2,7 +2,6 @@
 
 import pytest
 import torch
-from torch._dynamo.testing import CompileCounterWithBackend
 
 import ascops
 import ascops_random
@@ -61,16 +60,16 @@ def test_out(out):
 
 
 def test_one_compiled_graph_draws_anew_for_every_shape():
-    counter = CompileCounterWithBackend("aot_eager")
     compiled = torch.compile(
-        lambda mean: normal(mean, 2.0), backend=counter, fullgraph=True, dynamic=True
+        lambda mean: normal(mean, 2.0), backend="aot_eager", fullgraph=True, dynamic=True
     )
     draws = []
+    compiled(torch.ones(2))
     for function in (compiled, lambda mean: normal(mean, 2.0)):
         torch.manual_seed(0)
-        draws.append(torch.cat([function(torch.ones(rows)) for rows in (3, 3, 8)]))
+        with torch.compiler.set_stance("fail_on_recompile"):
+            draws.append(torch.cat([function(torch.ones(rows)) for rows in (3, 3, 8)]))
     assert torch.equal(*draws)
-    assert counter.frame_count == 1
 
 
 @pytest.mark.parametrize(
