@@ -30,8 +30,7 @@ class _Columns(DeformableOffsets):
         self, x: TensorDesc, offsets: TensorDesc, *, platform: Platform, **attrs: Any
     ) -> Plan:
         if is_cpu(platform):
-            # The BLAS's threads keep spinning on the other CPUs between products. More of ours gain
-            # nothing against them, and PyTorch's, which ours borrow, would then slow the product.
+            # deform_conv2d gives each of its threads a block of its own.
             platform = dataclasses.replace(platform, cores=1)
         return plan(Sampling(x, offsets, Geometry.of(**attrs), platform, whole_windows=True))
 

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Generator
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,13 @@ from ascops import ArgumentError, Array, AscopsError, Shape
 from ascops.tiling import ceil_div
 from ascops_conv._columns import columns_of
 from ascops_conv._problem import Pair, Problem, common_dtype
+from ascops_conv._threads import for_each
 
 _NAME = "deform_conv2d"
-_PIECE_BYTES = 32 << 20
+_PIECE_BYTES = 2 << 20  # Few enough to stay in a cache between sampling and multiplying.
+
+_Piece = tuple[slice, Array, slice, slice]
+"""Some images, their NHWC copy, and the rows and columns of a block of their outputs."""
 
 
 def deform_conv2d(
@@ -47,8 +52,7 @@ def deform_conv2d(
             mask_shape,
         )
         result = _empty(problem.shape, dtype)
-        with np.errstate(all="ignore"):  # Like a kernel, it gives infinities and NaN in silence.
-            _convolve(result, problem, input, offset, weight, bias, mask)
+        _convolve(result, problem, input, offset, weight, bias, mask)
     except AscopsError as error:
         error.operator = _NAME
         raise
@@ -73,26 +77,38 @@ def _convolve(
 ) -> None:
     if result.size == 0:
         return
-    groups = problem.weight_groups
-    filters = _channels_last(weight).reshape(groups, -1, weight[0].size)
+    filters = _channels_last(weight).reshape(problem.weight_groups, -1, weight[0].size)
     batches, blocks = _pieces(problem, input)
-    for images in batches:
-        x = _channels_last(input[images])
+
+    @np.errstate(all="ignore")  # Like a kernel, it gives infinities and NaN in silence.
+    def compute(piece: _Piece) -> None:
+        images, x, rows, columns = piece
         masks = None if mask is None else mask[images]
-        for rows, columns in blocks:
-            target = result[images, :, rows, columns]
-            sums = target if target.dtype == np.float32 else np.empty(target.shape, np.float32)
-            _multiply(
-                filters, columns_of(x, offset[images], masks, problem.geometry, rows, columns), sums
-            )
-            if bias is not None:
-                sums += bias.astype(np.float32)[:, None, None]
-            if sums is not target:
-                target[...] = sums
+        samples = columns_of(x, offset[images], masks, problem.geometry, rows, columns)
+        target = result[images, :, rows, columns]
+        sums = target if target.dtype == np.float32 else np.empty(target.shape, np.float32)
+        _multiply(filters, samples, sums)
+        if bias is not None:
+            sums += bias.astype(np.float32)[:, None, None]
+        if sums is not target:
+            target[...] = sums
+
+    def pieces() -> Generator[_Piece, None, None]:
+        for images in batches:
+            x = _channels_last(input[images])
+            yield from ((images, x, *block) for block in blocks)
+
+    for_each(compute, pieces(), len(batches) * len(blocks))
 
 
 def _channels_last(array: Array) -> Array:
-    return np.ascontiguousarray(array.transpose(0, 2, 3, 1), np.float32)
+    """A float32 copy that starts on a cache line, which spares the kernel's loads a second one."""
+    moved = array.transpose(0, 2, 3, 1)
+    memory = np.empty(array.size + 15, np.float32)
+    start = -memory.ctypes.data % 64 // 4
+    copy = memory[start : start + array.size].reshape(moved.shape)
+    copy[...] = moved
+    return copy
 
 
 def _multiply(filters: Array, samples: Array, sums: Array) -> None:
@@ -113,9 +129,11 @@ def _pieces(problem: Problem, input: Array) -> tuple[list[slice], list[tuple[sli
     copies = 1 if problem.weight_groups == 1 else 2  # Groups of channels are moved apart.
     pixel_bytes = 4 * (copies * samples + 3 * geometry.taps + filters)
     image_bytes = height * width * pixel_bytes + 4 * math.prod(input.shape[1:])
-    pixels = _PIECE_BYTES // pixel_bytes
+    # Each product reads all the weights, which a smaller piece would not repay.
+    limit = max(_PIECE_BYTES, 4 * filters * samples // problem.weight_groups)
+    pixels = limit // pixel_bytes
     blocks = itertools.product(_runs(height, pixels // width), _runs(width, pixels))
-    return _runs(images, _PIECE_BYTES // image_bytes), list(blocks)
+    return _runs(images, limit // image_bytes), list(blocks)
 
 
 def _runs(count: int, most: int) -> list[slice]:
