@@ -18,18 +18,20 @@ struct FlatTiling {
 namespace {
 
 // Independent partial sums lose fewer bits than one, and need not wait for each other.
-constexpr int32_t kPartials = 8;
+constexpr int32_t kPartials = 16;
 
 template <typename T>
 __simt_callee__ inline float Dot(const __gm__ T* a, const __gm__ T* b, int32_t count) {
   float partial[kPartials] = {};
   int32_t c = 0;
-  for (; c + kPartials <= count; c += kPartials) {
+  for (; c <= count - kPartials; c += kPartials) {
     for (int32_t k = 0; k < kPartials; ++k) partial[k] += AsFloat(a[c + k]) * AsFloat(b[c + k]);
   }
   float rest = 0.0f;
   for (; c < count; ++c) rest += AsFloat(a[c]) * AsFloat(b[c]);
-  for (int32_t k = 0; k < kPartials / 2; ++k) partial[k] += partial[k + kPartials / 2];
+  if (count < kPartials) return rest;
+  for (int32_t k = 0; k < 8; ++k) partial[k] += partial[k + 8];
+  for (int32_t k = 0; k < 4; ++k) partial[k] += partial[k + 4];
   return (partial[0] + partial[2]) + (partial[1] + partial[3]) + rest;
 }
 
