@@ -82,7 +82,9 @@ def test_opcheck(operator):
 @every_operator
 def test_exactly_the_in_place_inputs_get_a_new_version(operator):
     _, _, tensors, keywords = example(operator)
-    given = [(e, t, t._version) for e, t in zip(operator.inputs, tensors, strict=True) if t is not None]
+    given = [
+        (e, t, t._version) for e, t in zip(operator.inputs, tensors, strict=True) if t is not None
+    ]
     bridged(operator)(*tensors, **keywords)
     assert [t._version > old for _, t, old in given] == [each.in_place for each, _, _ in given]
 

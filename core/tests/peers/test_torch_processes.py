@@ -111,7 +111,9 @@ def test_strangers_operators(install, tmp_path):
 
 
 def test_nothing_imports_torch_unasked():
-    assert run("import ascops; ascops.operators(); print('torch' in sys.modules)").stdout == "False\n"
+    assert (
+        run("import ascops; ascops.operators(); print('torch' in sys.modules)").stdout == "False\n"
+    )
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")

@@ -87,7 +87,11 @@ def _check_dtypes(**tensors: torch.Tensor | None) -> None:
             raise DTypeError(
                 f"{name} must be a tensor of float32, float16 or bfloat16: {name} is {received}"
             )
-        if input is not None and tensor.dtype != input.dtype and not torch.is_autocast_enabled("cpu"):
+        if (
+            input is not None
+            and tensor.dtype != input.dtype
+            and not torch.is_autocast_enabled("cpu")
+        ):
             raise DTypeError(
                 f"{name} must have the dtype of input: "
                 f"{name} is {tensor.dtype}, input is {input.dtype}"

@@ -83,7 +83,8 @@ def test_add_rms_norm_and_cast_have_gradients():
     assert_same(function, peer, torch.randn(4, 33), torch.randn(4, 33), torch.randn(33))
     x = torch.ones(8, dtype=BF16)
     assert_close(
-        results(lambda x: torch.ops.ascops.cast(x, dst_type=F32), x), results(lambda x: x.float(), x)
+        results(lambda x: torch.ops.ascops.cast(x, dst_type=F32), x),
+        results(lambda x: x.float(), x),
     )
 
 
@@ -118,7 +119,10 @@ def test_bn_infer_has_every_gradient_in_a_blocked_format():
     ("attempt", "message"),
     [
         (lambda x: ours.BatchNorm1d(4)(x), r"only inference.*\.eval\(\)"),
-        (lambda x: ours.BatchNorm1d(4, track_running_stats=False).eval()(x), "running_mean is None"),
+        (
+            lambda x: ours.BatchNorm1d(4, track_running_stats=False).eval()(x),
+            "running_mean is None",
+        ),
         (lambda x: ours.BatchNorm2d(4).eval()(x), "expected 4D input"),
         (lambda x: ours.BatchNorm1d(3).eval()(x), r"x is \(2, 4\), scale is \(3,\)"),
         (lambda x: ours.rms_norm(x, (2, 4), torch.ones(4)), r"weight is \(4,\)"),
@@ -159,7 +163,10 @@ def test_the_checked_back_end_runs_forward_and_backward(compiled, monkeypatch):
 
         def noted(operator, plan):
             run = prepare(operator, plan)
-            return lambda arrays: (prepared.append((operator.name, plan.platform.name)), run(arrays))
+            return lambda arrays: (
+                prepared.append((operator.name, plan.platform.name)),
+                run(arrays),
+            )
 
         monkeypatch.setattr(target.backend, "prepare", noted)
         # A shape of its own, since the core keeps what it has prepared.

@@ -158,7 +158,13 @@ FACTORS = [f"exp_avg_{moment}_{axis}" for moment in ("sq", "res") for axis in ("
         ),
         (
             CAME,
-            {"lr": 0.5, "eps": (0, 0), "clip_threshold": 1, "betas": (0.5, 1, 1), "weight_decay": 0},
+            {
+                "lr": 0.5,
+                "eps": (0, 0),
+                "clip_threshold": 1,
+                "betas": (0.5, 1, 1),
+                "weight_decay": 0,
+            },
             {"exp_avg": [[3.5]], "RMS": 0.0} | dict(zip(FACTORS, [[16.0]] * 4, strict=True)),
             -0.5 * (0.5 * 3.5 + 0.5 * 2 / 4) / 4,
         ),

@@ -123,7 +123,8 @@ class Optimizer(torch.optim.Optimizer):
         return {"step": 0} | {key: param.new_zeros(shape, dtype=d) for key, (shape, d) in layout}
 
     def _copy(self, name: str, param: torch.Tensor, saved: State) -> State:
-        state = self._zeros(param) | {"step": int(saved.get("step", 0))}
+        state = self._zeros(param)
+        state["step"] = int(saved.get("step", 0))
         for key, (shape, _) in self._layout(param).items():
             state[key].copy_(_entry(name, saved, key, shape).detach())
         return state
