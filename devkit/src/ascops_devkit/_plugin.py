@@ -25,6 +25,11 @@ def ascops_commands() -> list[ascops.Command]:
             "ascops_devkit.bench._command",
         ),
         ascops.Command(
+            "new",
+            "write a working operator to start from, in a package or as a new plugin",
+            "ascops_devkit.scaffold._command",
+        ),
+        ascops.Command(
             "gate",
             "check that the owners of every touched module agree",
             "ascops_devkit.ownership._gate_command",

@@ -1,0 +1,1 @@
+"""`ascops new`: a working operator, or a whole plugin, to start from."""

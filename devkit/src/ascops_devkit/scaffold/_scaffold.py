@@ -1,0 +1,93 @@
+"""Writes the templates. Every file is made in memory first, so a refusal leaves nothing behind."""
+
+import keyword
+import re
+import shutil
+from pathlib import Path
+from string import Template
+
+import ascops
+from ascops import ArgumentError
+from ascops_devkit.scaffold._register import with_kernel, with_operator
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_SDK = Path(__file__).parents[1] / "sdk"
+
+
+def add_operator(name: str, folder: Path) -> list[Path]:
+    plugins = sorted(folder.glob("src/*/_plugin.py"))
+    build = folder / "meson.build"
+    if len(plugins) != 1 or not build.is_file():
+        raise ArgumentError(
+            f"--in must name a package, with a meson.build and one src/*/_plugin.py: {folder} is "
+            f"not one; --package starts a new one"
+        )
+    files = {path: path.read_text(encoding="utf-8-sig") for path in (build, *plugins)}
+    return _write(_with_operator(files, name, folder, plugins[0].parent.name))
+
+
+def start_package(name: str, folder: Path) -> list[Path]:
+    if folder.exists() and (folder.is_file() or any(p.name != ".git" for p in folder.iterdir())):
+        raise ArgumentError(
+            f"--package must name a new or empty folder: {folder} is not; --in adds to a package"
+        )
+    words = re.findall(r"[a-z0-9]+", folder.resolve().name.lower().removeprefix("ascops"))
+    package = "_".join(["ascops", *(words or [_snake_case(name)])])
+    taken = {type(each).__module__.partition(".")[0] for each in ascops.operators()}
+    if package in {*taken, "ascops_core", "ascops_devkit"}:
+        raise ArgumentError(f"the folder's name gives the package's, and {package} is installed")
+    words_of = {"package": package, "distribution": package.replace("_", "-"), "name": name}
+    files = _render("package", folder, version=ascops.__version__, **words_of)
+    written = _write(_with_operator(files, name, folder, package))
+    # No index has the devkit for a build to ask for, so the package carries its headers.
+    shutil.copytree(_SDK, folder / "sdk", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(_SDK / "meson.options", folder)
+    return [*written, folder / "meson.options", folder / "sdk"]
+
+
+def _with_operator(
+    files: dict[Path, str], name: str, folder: Path, package: str
+) -> dict[Path, str]:
+    snake = _snake_case(name)
+    if any(each.name.lower() == name.lower() for each in ascops.operators()):
+        raise ArgumentError(f"the name must be new: {name} is installed already")
+    sources = folder / "src" / package
+    new = _render("operator", folder, package=package, name=name, snake=snake)
+    for path in (sources / snake, sources / f"{snake}.py", *new):
+        if path.exists():
+            raise ArgumentError(f"the name must be new: {path} exists")
+    build, plugin = folder / "meson.build", sources / "_plugin.py"
+    return {
+        **files,
+        **new,
+        build: with_kernel(build, files[build], snake),
+        plugin: with_operator(plugin, files[plugin], f"{package}.{snake}.definition", name),
+    }
+
+
+def _snake_case(name: str) -> str:
+    if not re.fullmatch(r"[A-Z][A-Za-z0-9]{0,63}", name):
+        raise ArgumentError(
+            f"the name must be up to 64 letters and digits, starting with a capital, such as "
+            f"MyOp: it is {name!r}"
+        )
+    snake = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
+    if keyword.iskeyword(name) or keyword.iskeyword(snake):
+        raise ArgumentError(f"the name must not be a keyword of Python in any case: it is {name}")
+    return snake
+
+
+def _render(kind: str, folder: Path, **words: str) -> dict[Path, str]:
+    """A template's name is its path, with `--` between folders and `@` for `$`."""
+    files = {}
+    for template in sorted((_TEMPLATES / kind).glob("*.in")):
+        path = Template(template.stem.replace("--", "/").replace("@", "$")).substitute(words)
+        files[folder / path] = Template(template.read_text(encoding="utf-8")).substitute(words)
+    return files
+
+
+def _write(files: dict[Path, str]) -> list[Path]:
+    for path, text in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+    return sorted(files)

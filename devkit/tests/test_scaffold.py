@@ -1,0 +1,74 @@
+"""What `ascops new` writes and refuses. tests/install/test_tutorial.py builds and runs it."""
+
+import ast
+
+import pytest
+
+from ascops._cli import main
+
+
+@pytest.fixture
+def package(tmp_path):
+    folder = tmp_path / "My Ops"
+    assert main(["new", "MiddleOp", "--package", str(folder)]) == 0
+    return folder
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_a_new_package_stands_alone(package):
+    assert 'name = "ascops-my-ops"' in (package / "pyproject.toml").read_text()
+    assert (package / "sdk/include/kernel_operator.h").is_file()
+    assert (package / ".gitignore").is_file()
+    operator = snapshot(package / "src/ascops_my_ops/middle_op")
+    assert sum(text.count(b"\n") for text in operator.values()) < 120
+
+
+@pytest.mark.parametrize(
+    "listed", ["[A, b.C()]", "[\n        A,  # é\n        b.C(),\n    ]", "[A,\n b.C()]"]
+)
+def test_operators_join_any_list_with_imports_in_order(package, listed):
+    plugin = package / "src/ascops_my_ops/_plugin.py"
+    head = plugin.read_text().partition("return ")[0]
+    plugin.write_text(f"{head}return {listed}\n", encoding="utf-8-sig", newline="\r\n")
+    for name in ("ZLast", "CTCLossV9"):
+        assert main(["new", name, "--in", str(package)]) == 0
+    tree = ast.parse(plugin.read_bytes())
+    modules = [node.module.split(".")[1] for node in tree.body if isinstance(node, ast.ImportFrom)]
+    assert modules == ["ctc_loss_v9", "middle_op", "z_last"]
+    items = tree.body[-1].body[0].value.elts
+    assert sorted(map(ast.unparse, items)) == ["A", "CTCLossV9()", "ZLast()", "b.C()"]
+    assert (package / "meson.build").read_text().count("kernels += ") == 3
+
+
+@pytest.mark.parametrize(
+    ("name", "option", "where", "message"),
+    [
+        ("my_op", "--in", ".", "such as MyOp: it is 'my_op'"),
+        ("../Up", "--package", "fresh", "such as MyOp"),
+        ("Lambda", "--in", ".", "keyword"),
+        ("MiddleOp", "--in", ".", "middle_op exists"),
+        ("Other", "--in", "src", "is not one"),
+        ("Other", "--package", ".", "new or empty folder"),
+        ("Other", "--package", "ascops-devkit", "ascops_devkit is installed"),
+    ],
+)
+def test_a_refusal_writes_nothing(package, capsys, name, option, where, message):
+    before = snapshot(package)
+    assert main(["new", name, option, str(package / where)]) == 2
+    assert message in capsys.readouterr().err
+    assert snapshot(package) == before
+
+
+@pytest.mark.parametrize(
+    ("file", "message"),
+    [("meson.build", "subdir('sdk')"), ("src/ascops_my_ops/_plugin.py", "return [...]")],
+)
+def test_a_package_that_cannot_be_extended_is_left_alone(package, capsys, file, message):
+    (package / file).write_text("")
+    before = snapshot(package)
+    assert main(["new", "Other", "--in", str(package)]) == 2
+    assert message in capsys.readouterr().err
+    assert snapshot(package) == before
