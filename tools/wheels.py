@@ -16,7 +16,7 @@ from pathlib import Path
 
 from members import ROOT, Member, members
 
-_NOT_BUILT_FROM = {"tests", "build", "dist", "__pycache__"}
+_NOT_BUILT_FROM = {"tests", "build", "dist", "__pycache__", "api.json", "OWNERS"}
 _COMPILER_SETTINGS = ("CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS")
 
 
@@ -54,15 +54,18 @@ def with_foundation(modules: Iterable[str]) -> list[Member]:
 
 
 def _fingerprint(member: Member) -> str:
-    """A digest of what a build may read. The core and the devkit hold headers for the others."""
+    """A digest of what a build reads: the member's folder, and the headers that it links to."""
     settings = [sys.version, platform.machine(), *map(os.environ.get, _COMPILER_SETTINGS)]
     digest = hashlib.sha256(repr(settings).encode())
-    for source in with_foundation([member.module]):
-        for folder, children, files in os.walk(source.path):
-            children[:] = sorted(c for c in children if c not in _NOT_BUILT_FROM and c[0] != ".")
-            for file in (Path(folder, name) for name in sorted(files)):
-                digest.update(bytes(file.relative_to(ROOT)) + b"\0" + file.read_bytes())
+    for folder, children, files in os.walk(member.path, followlinks=True):
+        children[:] = _built_from(children)
+        for file in (Path(folder, name) for name in _built_from(files)):
+            digest.update(bytes(file.relative_to(ROOT)) + b"\0" + file.read_bytes())
     return digest.hexdigest()[:16]
+
+
+def _built_from(names: Iterable[str]) -> list[str]:
+    return sorted(name for name in names if name not in _NOT_BUILT_FROM and name[0] != ".")
 
 
 def _pip(*arguments: str | Path) -> None:
