@@ -15,5 +15,5 @@ def threads_for(platform: Platform, items: int) -> int:
 
 def block_for(platform: Platform, cols: int, rows: int) -> tuple[int, int]:
     """A block's width and height, for loops over `rows` rows of `cols` items."""
-    width = min(threads_for(platform, cols), 1 << (cols - 1).bit_length())
+    width = threads_for(platform, cols)
     return width, max(1, min(rows, threads_for(platform, _MOST) // width))

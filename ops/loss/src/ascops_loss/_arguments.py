@@ -1,0 +1,69 @@
+"""What the front functions check before they reshape an argument for an operator."""
+
+import functools
+import reprlib
+from collections.abc import Callable
+from typing import Any, Literal, ParamSpec, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ascops import FLOATS, Array, AscopsError, DTypeError, Input, Shape, ShapeError
+
+Reduction = Literal["none", "mean", "sum"]
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def front(function: Callable[P, R]) -> Callable[P, R]:
+    """Puts the function's name on its errors, and lets NaN and infinity arise without a warning."""
+
+    @functools.wraps(function)
+    def named(*args: P.args, **kwargs: P.kwargs) -> R:
+        try:
+            with np.errstate(all="ignore"):
+                return function(*args, **kwargs)
+        except AscopsError as error:
+            error.operator = function.__name__
+            raise
+
+    return named
+
+
+def floats(name: str, value: Any) -> Array:
+    if not isinstance(value, np.ndarray) or isinstance(value, np.ma.MaskedArray):
+        raise DTypeError(f"{name} must be a NumPy array: it is a {type(value).__name__}")
+    if value.dtype not in FLOATS:
+        return value.astype(Input(name, FLOATS).check_dtype(value.dtype))  # Its bytes are swapped.
+    return value
+
+
+def integers(name: str, value: ArrayLike) -> Array:
+    """As int64, from an array, a number or nested lists."""
+    array = _array(name, value)
+    if array.size and (array.dtype.kind not in "iu" or not np.can_cast(array.dtype, np.int64)):
+        raise DTypeError(f"{name} must hold integers that fit int64: {name} is {array.dtype}")
+    return array.astype(np.int64, copy=False)
+
+
+def output_gradient(value: ArrayLike, shape: Shape) -> Array:
+    """`grad_output` in float64: one number, or an array of the loss's shape."""
+    array = _array("grad_output", value)
+    if array.dtype.kind not in "fiu" and array.dtype not in FLOATS:
+        raise DTypeError(f"grad_output must hold real numbers: grad_output is {array.dtype}")
+    if array.shape not in ((), shape):
+        raise ShapeError(
+            f"grad_output must be one number, or have the shape of the loss: "
+            f"grad_output is {array.shape}, the loss is {shape}"
+        )
+    return array.astype(np.float64)
+
+
+def _array(name: str, value: ArrayLike) -> Array:
+    if isinstance(value, np.ma.MaskedArray):
+        raise DTypeError(f"{name} cannot be a masked array; pass {name}.filled()")
+    try:
+        return np.asarray(value)
+    except ValueError:
+        raise ShapeError(f"{name} must be rectangular: it is {reprlib.repr(value)}") from None

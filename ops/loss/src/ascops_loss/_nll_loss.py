@@ -1,0 +1,74 @@
+"""The negative log likelihood loss."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ascops import Array
+from ascops_loss._arguments import Reduction, front, output_gradient
+from ascops_loss._classification import Classification
+from ascops_loss._operators import NLL, NLL_GRAD
+
+
+@front
+def nll_loss(
+    input: Array,
+    target: ArrayLike,
+    weight: Array | None = None,
+    *,
+    ignore_index: int = -100,
+    reduction: Reduction = "mean",
+) -> Array:
+    """-weight[target] * input[target] at each position, reduced. "mean" divides by the weights' sum.
+
+    `input` holds log-probabilities as (C,), (N, C) or (N, C, d1, ...).
+    """
+    case = Classification(input, target, weight, ignore_index, reduction)
+    return _forward(case, *_for_operator(case))[0]
+
+
+@front
+def nll_loss_and_grad(
+    input: Array,
+    target: ArrayLike,
+    weight: Array | None = None,
+    *,
+    ignore_index: int = -100,
+    reduction: Reduction = "mean",
+    grad_output: ArrayLike = 1.0,
+) -> tuple[Array, Array]:
+    """`nll_loss`, and the gradient of sum(grad_output * loss) with respect to `input`."""
+    case = Classification(input, target, weight, ignore_index, reduction)
+    scale = output_gradient(grad_output, case.loss_shape)
+    x, labels = _for_operator(case)
+    loss, total_weight = _forward(case, x, labels)
+
+    weights = np.ones(case.classes) if case.weight is None else case.weight.astype(np.float64)
+    if case.reduction == "mean":
+        # In 16 bits the total is too coarse, and 65,520 positions overflow float16.
+        scale /= total_weight if x.itemsize == 4 else case.weights.sum()
+    if scale.ndim == 0:  # Scaling the weights leaves one rounding.
+        weights, y_grad, mode = weights * scale, np.ones((), x.dtype), "sum"
+    else:
+        y_grad, mode = scale.astype(x.dtype).reshape(labels.shape), "none"
+    inputs = (x, y_grad, labels, weights.astype(x.dtype), total_weight)
+    (grad,) = NLL_GRAD(*inputs, reduction=mode, ignore_index=case.ignore_index)
+    return loss, grad.reshape(case.input.shape)
+
+
+def _for_operator(case: Classification) -> tuple[Array, Array]:
+    """The input and the target, in one of the ranks that NLLLoss takes."""
+    x = case.input
+    if x.ndim in (1, 2, 4):
+        return x, case.target
+    case.check_target()  # Here, so that an error gives the index in the caller's shape.
+    inner = (1, math.prod(x.shape[2:]))
+    return x.reshape(x.shape[:2] + inner), case.target.reshape(x.shape[:1] + inner)
+
+
+def _forward(case: Classification, x: Array, labels: Array) -> tuple[Array, Array]:
+    loss, total_weight = NLL(
+        x, labels, case.weight, reduction=case.reduction, ignore_index=case.ignore_index
+    )
+    return loss.reshape(case.loss_shape), total_weight

@@ -1,0 +1,32 @@
+"""What the benchmarks share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ascops import Array, Shape
+from ascops_devkit.bench import Peer, normal, torch_eager
+
+
+def log_probabilities(shape: Shape, dtype: Any) -> Array:
+    logits = normal(shape)
+    return np.asarray(logits - np.log(np.exp(logits).sum(axis=-1, keepdims=True))).astype(dtype)
+
+
+def labels(shape: Shape | int, low: int, high: int) -> Array:
+    return np.random.default_rng(1).integers(low, high, shape)
+
+
+def with_autograd(loss: Callable[..., Any], *, name: str = "torch", compiled: bool = False) -> Peer:
+    """A peer that gives `loss(torch, x, ...)` and its gradient with respect to x."""
+    functions: dict[Any, Callable[..., Any]] = {}
+
+    def run(torch: Any, x: Any, *rest: Any) -> tuple[Any, Any]:
+        if torch not in functions:
+            functions[torch] = torch.compile(loss, dynamic=False) if compiled else loss
+        x = x.detach().requires_grad_()
+        value = functions[torch](torch, x, *rest)
+        return value, torch.autograd.grad(value, x)[0]
+
+    return torch_eager(run, name=name, grad=True)

@@ -1,0 +1,15 @@
+from functools import partial
+
+from ascops_devkit.bench import Benchmark
+from ascops_loss import ctc_loss_and_grad
+from ascops_loss._shared.benchmarks import with_autograd
+from ascops_loss.ctc_loss_v2.benchmarks import SIZES, SWEEP_SIZES, inputs_of, name_of, torch_loss
+
+
+def _benchmark(*size: int) -> Benchmark:
+    """The forward pass and the gradient."""
+    return Benchmark(inputs_of(*size), ctc_loss_and_grad, [with_autograd(torch_loss)])
+
+
+CASES = {name_of(*size): partial(_benchmark, *size) for size in SIZES}
+SWEEP = {name_of(*size): partial(_benchmark, *size) for size in SWEEP_SIZES}

@@ -1,0 +1,103 @@
+from typing import Any
+
+import numpy as np
+
+from ascops import (
+    FLOATS,
+    Array,
+    Input,
+    KernelSource,
+    Operator,
+    Output,
+    Plan,
+    Platform,
+    Shape,
+    ShapeError,
+    TensorDesc,
+    using,
+)
+from ascops.shapes import UNKNOWN, merge, with_rank
+from ascops.tiling import ceil_div, round_up
+from ascops_loss._shared import ctc, ctc_tiling
+from ascops_loss.ctc_loss_v2.definition import CTCLossV2
+
+_SOURCE = KernelSource(__file__)
+
+
+def _own_bytes(chunk: int, lanes: int) -> int:
+    """The posteriors, the links and a reduction's scratch."""
+    return 4 * (2 * chunk * lanes + lanes + round_up(ceil_div(lanes, 64), 8))
+
+
+class CTCLossV2Grad(Operator):
+    """grad = grad_out * (exp(log_probs) - posterior): the gradient before a log-softmax."""
+
+    inputs = (
+        Input("grad_out", FLOATS),
+        Input("log_probs", FLOATS, like="grad_out"),
+        *ctc.TARGETS,
+        Input("neg_log_likelihood", FLOATS, like="grad_out"),
+        Input("log_alpha", FLOATS, like="grad_out"),
+    )
+    outputs = (Output("grad"),)
+    attrs = ctc.ATTRS
+    variants = ctc_tiling.VARIANTS
+
+    def infer_shape(
+        self,
+        grad_out: Shape,
+        log_probs: Shape,
+        targets: Shape,
+        input_lengths: TensorDesc,
+        target_lengths: TensorDesc,
+        neg_log_likelihood: Shape,
+        log_alpha: Shape,
+        *,
+        blank: int,
+    ) -> tuple[Shape]:
+        known = ctc.merge_batch(log_probs, grad_out=grad_out, neg_log_likelihood=neg_log_likelihood)
+        (steps, batch, classes), states = ctc.merge_shapes(
+            known, targets, input_lengths, target_lengths, blank
+        )
+        log_alpha = with_rank("log_alpha", log_alpha, 3)
+        leading = merge((batch, steps), log_alpha[:2])
+        if leading is None or UNKNOWN != log_alpha[2] < states:
+            raise ShapeError(
+                f"log_alpha must be the forward's, {(batch, steps, states)}, or wider in its last "
+                f"axis: log_alpha is {log_alpha}"
+            )
+        return ((leading[1], leading[0], classes),)
+
+    def infer_dtype(self, grad_out: np.dtype[Any], *_: Any) -> tuple[np.dtype[Any]]:
+        return (grad_out,)
+
+    def reads_strided(self, _: TensorDesc, log_probs: TensorDesc, *__: Any) -> tuple[str, ...]:
+        return ctc_tiling.reads_strided(log_probs)
+
+    def check_values(self, *inputs: Array, blank: int) -> None:
+        _, log_probs, targets, _, target_lengths, *_ = inputs
+        ctc.check_targets(log_probs, targets, target_lengths, blank)
+
+    def tiling(
+        self, *inputs: TensorDesc, platform: Platform, blank: int, zero_infinity: bool
+    ) -> Plan:
+        _, log_probs, targets, _, target_lengths, _, log_alpha = inputs
+        return ctc_tiling.plan(
+            _SOURCE,
+            "ctc_loss_v2_grad",
+            log_probs,
+            targets,
+            target_lengths,
+            states=log_alpha.shape[2],
+            platform=platform,
+            blank=blank,
+            zero_infinity=zero_infinity,
+            own_bytes=_own_bytes,
+        )
+
+    def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        forward = CTCLossV2()
+        inputs, attrs = forward.example()
+        with using("cpu", "host"):
+            loss, log_alpha = forward(*inputs, **attrs)
+        return (np.ones_like(loss), *inputs, loss, log_alpha), attrs
