@@ -1,0 +1,27 @@
+from typing import Any
+
+import torch
+
+from ascops import ArgumentError
+
+
+def _save(ctx: Any, inputs: Any, keyword_only_inputs: Any, output: Any) -> None:
+    (x, target, weight), (_, total_weight) = inputs, output
+    if weight is not None and weight.requires_grad:
+        raise ArgumentError("[NLLLoss] weight has no gradient, so detach it: it requires grad")
+    ctx.shape, ctx.attrs = x.shape, keyword_only_inputs
+    ctx.mark_non_differentiable(total_weight)
+    ctx.save_for_backward(target, weight, total_weight)
+
+
+def _backward(ctx: Any, y_grad: torch.Tensor, _: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
+    target, weight, total_weight = ctx.saved_tensors
+    if weight is None:
+        weight = y_grad.new_ones(ctx.shape[int(len(ctx.shape) > 1)])
+    x = y_grad.new_zeros(()).expand(ctx.shape)  # Only its shape matters, so it was not kept.
+    x_grad = torch.ops.ascops.nll_loss_grad(x, y_grad, target, weight, total_weight, **ctx.attrs)
+    # PyTorch leaves a trailing None out of the call, and then wants no gradient for it.
+    return (x_grad, None, None)[: len(ctx.needs_input_grad)]
+
+
+torch.library.register_autograd("ascops::nll_loss", _backward, setup_context=_save)

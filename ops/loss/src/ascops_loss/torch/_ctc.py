@@ -1,0 +1,44 @@
+import math
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import torch
+
+from ascops.torch import call
+from ascops_loss.torch._arguments import as_indices, check_reduction, result_dtype
+
+Lengths: TypeAlias = torch.Tensor | Sequence[int]
+
+
+def ctc_loss(
+    log_probs: torch.Tensor,
+    targets: torch.Tensor,
+    input_lengths: Lengths,
+    target_lengths: Lengths,
+    blank: int = 0,
+    reduction: str = "mean",
+    zero_infinity: bool = False,
+) -> torch.Tensor:
+    """`torch.nn.functional.ctc_loss`. It keeps float32 between forward and backward."""
+    check_reduction("ctc_loss", reduction)
+    dtype = result_dtype("ctc_loss", "log_probs", log_probs)
+    targets = as_indices("ctc_loss", "targets", targets)
+    steps = _as_lengths("input_lengths", input_lengths)
+    labels = _as_lengths("target_lengths", target_lengths)
+    batched = log_probs.ndim != 2
+    x = log_probs.float() if batched else log_probs.float().unsqueeze(1)
+    losses, _ = call(
+        "ctc_loss_v2", x, targets, steps, labels, blank=blank, zero_infinity=zero_infinity
+    )
+    if zero_infinity:
+        losses = losses.where(losses != math.inf, 0)
+    if reduction == "mean":
+        losses = (losses / labels.clamp(min=1)).mean()
+    elif reduction == "sum" or not batched:
+        losses = losses.sum()
+    return losses.to(dtype)
+
+
+def _as_lengths(name: str, lengths: Lengths) -> torch.Tensor:
+    tensor = lengths if isinstance(lengths, torch.Tensor) else torch.tensor(lengths, device="cpu")
+    return (as_indices("ctc_loss", name, tensor) if tensor.numel() else tensor.long()).reshape(-1)

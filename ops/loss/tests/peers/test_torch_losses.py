@@ -1,0 +1,152 @@
+"""The PyTorch functions, against the ones that they replace run in float64."""
+
+import pytest
+import torch
+import torch.nn.functional as F
+from torch.testing import assert_close
+
+import ascops
+import ascops_loss.torch as ours
+
+every_dtype = pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16])
+every_reduction = pytest.mark.parametrize("reduction", ["none", "mean", "sum"])
+both_functions = pytest.mark.parametrize("name", ["cross_entropy", "nll_loss"])
+
+
+@pytest.fixture(autouse=True)
+def _seed():
+    torch.manual_seed(0)
+
+
+def results(function, x, *arguments, **options):
+    x = x.detach().requires_grad_()
+    loss = function(x, *arguments, **options)
+    grad = (torch.arange(loss.numel()) % 3 + 0.5).view(loss.shape).to(loss.dtype)
+    return loss, *torch.autograd.grad(loss, x, grad)
+
+
+def assert_same(name, x, *arguments, **options):
+    wide = {k: v.double() if isinstance(v, torch.Tensor) else v for k, v in options.items()}
+    expected = results(getattr(F, name), x.double(), *arguments, **wide)
+    actual = results(getattr(ours, name), x, *arguments, **options)
+    assert_close(actual, [each.to(x.dtype) for each in expected], equal_nan=True)
+
+
+@both_functions
+@every_dtype
+@every_reduction
+@pytest.mark.parametrize(
+    "shape", [(5,), (9, 4099), (3, 5, 4), (2, 5, 3, 2), (2, 5, 1, 3, 2), (0, 5)]
+)
+@pytest.mark.parametrize("weighted", [False, True])
+def test_class_losses(name, dtype, reduction, shape, weighted):
+    classes = shape[len(shape) > 1]
+    target = torch.randint(classes, shape[:1] + shape[2:] if len(shape) > 1 else ())
+    target.view(-1)[1::3] = -100
+    weight = 2.0 ** torch.randint(3, (classes,)).to(dtype) if weighted else None
+    assert_same(name, torch.randn(shape, dtype=dtype), target, weight=weight, reduction=reduction)
+
+
+@both_functions
+@every_reduction
+@pytest.mark.parametrize("target", [[2, 2, 2], [0, 2, 1]])
+def test_ignoring_a_class_or_every_row(name, reduction, target):
+    x = torch.randn(4, 3).T
+    x[1, 0] = -torch.inf  # In an ignored row.
+    assert_same(name, x, torch.tensor(target), ignore_index=2, reduction=reduction)
+
+
+def test_a_scaled_float16_gradient_does_not_underflow():
+    x, target = torch.zeros(512, 1024, dtype=torch.float16), torch.zeros(512, dtype=torch.long)
+    _, grad = results(lambda x: ours.cross_entropy(x, target) * 1024, x)
+    assert grad[0, 1] == 0.5 * 1024 / 512 / 1024
+
+
+@both_functions
+def test_autocast_gives_float32(name):
+    arguments = (torch.randn(6, 33).bfloat16(), torch.randint(33, (6,)), torch.rand(33))
+    with torch.autocast("cpu"):
+        actual, expected = (getattr(module, name)(*arguments) for module in (ours, F))
+    assert actual.dtype == expected.dtype
+    assert_close(actual, getattr(F, name)(arguments[0].float(), *arguments[1:]))
+
+
+def test_the_registered_cross_entropy_has_a_gradient():
+    x, labels = torch.randn(6, 33), torch.randint(33, (6,))
+    op = torch.ops.ascops.sparse_softmax_cross_entropy_with_logits
+    expected = results(F.cross_entropy, x, labels, reduction="none")
+    assert_close(results(lambda x: op(x, labels)[0], x), expected)
+
+
+def ctc_problem(steps=8, batch=3):
+    log_probs = torch.randn(steps, batch, 5).log_softmax(2)
+    lengths = torch.tensor([[steps, steps - 2, 5, 6, 4], [3, 0, 2, 1, 2]])[:, :batch]
+    return log_probs, torch.randint(1, 5, (batch, 4)), *lengths
+
+
+@every_dtype
+@every_reduction
+def test_ctc(dtype, reduction):
+    log_probs, *rest = ctc_problem()
+    assert_same("ctc_loss", log_probs.to(dtype), *rest, reduction=reduction)
+
+
+@every_reduction
+def test_ctc_takes_every_form(reduction):
+    x = ctc_problem()[0]
+    targets = torch.tensor([0, 0, 1, 2, 3], dtype=torch.int32)
+    assert_same("ctc_loss", x, targets, (8, 7, 5), [3, 0, 2], blank=4, reduction=reduction)
+    lengths = torch.tensor(7), torch.tensor(3)
+    assert_same("ctc_loss", x[:, 0], targets[2:], *lengths, reduction=reduction)
+
+
+def test_ctc_of_an_impossible_target():
+    x, targets, _, labels = ctc_problem()
+    arguments = (targets, torch.tensor([2, 8, 8]), labels)
+    assert ours.ctc_loss(x, *arguments) == torch.inf
+    assert_same("ctc_loss", x, *arguments, zero_infinity=True)
+
+
+def class_problem(rows, classes):
+    return torch.randn(rows, classes), torch.arange(rows).where(torch.arange(rows) != 1, -100)
+
+
+@pytest.mark.parametrize(
+    ("name", "problem"),
+    [("cross_entropy", class_problem), ("nll_loss", class_problem), ("ctc_loss", ctc_problem)],
+)
+def test_one_compiled_graph_serves_every_shape(name, problem):
+    function = getattr(ours, name)
+    compiled = torch.compile(function, backend="aot_eager", fullgraph=True, dynamic=True)
+    first, second = ((8, 3), (11, 2)) if name == "ctc_loss" else ((3, 8), (5, 11))
+    for sizes, stance in ((first, "default"), (second, "fail_on_recompile")):
+        arguments = [tensor.clone() for tensor in problem(*sizes)]
+        with torch.compiler.set_stance(stance):
+            assert_close(results(compiled, *arguments), results(function, *arguments))
+
+
+@both_functions
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"target": torch.tensor([0, 3])}, r"ignore_index \(-100\): target\[1\] is 3"),
+        ({"target": torch.ones(2, 3) / 3}, "target must hold integers"),
+        ({"target": torch.tensor([0])}, r"target is \(1,\)"),
+        ({"input": torch.ones(2, 3).double()}, "input is torch.float64"),
+        ({"weight": torch.ones(4)}, r"weight is \(4,\)"),
+        ({"reduction": "batchmean"}, "reduction is 'batchmean'"),
+        ({"size_average": False}, "size_average is not supported"),
+        ({"reduce": True}, "reduce is not supported"),
+    ],
+)
+def test_refusals(name, change, message):
+    with pytest.raises(ascops.AscopsError, match=message):
+        getattr(ours, name)(**{"input": torch.ones(2, 3), "target": torch.tensor([0, 1])} | change)
+
+
+def test_label_smoothing_and_a_trained_weight_are_refused():
+    x, target = torch.ones(2, 3), torch.tensor([0, 1])
+    with pytest.raises(ascops.ArgumentError, match=r"label_smoothing is 0\.1"):
+        ours.cross_entropy(x, target, label_smoothing=0.1)
+    with pytest.raises(ascops.ArgumentError, match="weight has no gradient"):
+        ours.nll_loss(x, target, torch.ones(3, requires_grad=True))
