@@ -146,6 +146,12 @@ struct Ub {
   Shadow shadow;
 };
 
+// Bits of the control register. The vendor's documents give bit 48 both defaults; IEEE hides no
+// overflow.
+constexpr uint64_t kIeeeFloats = 1ull << 48, kSaturateIntegers = 1ull << 53,
+                   kTruncateCasts = 1ull << 59, kGlobalSaturation = 1ull << 60,
+                   kDefaultControl = kIeeeFloats | kGlobalSaturation;
+
 struct Core {
   int32_t index;
   Fiber::Owned fiber;
@@ -167,6 +173,7 @@ struct Core {
   int64_t ub_used = 0;
   bool used_simt = false;
 
+  uint64_t control = kDefaultControl;
   Atomic atomic = Atomic::kNone;
   Type atomic_type = Type::kOther;
   std::vector<std::pair<Global*, int64_t>> cached_lines;

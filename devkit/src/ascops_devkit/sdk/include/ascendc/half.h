@@ -5,19 +5,60 @@
 
 struct half {
   half() = default;
-  half(float value) : bits(ascops::simd::FloatToHalfBits(value)) {}
-  operator float() const { return ascops::simd::HalfBitsToFloat(uint32_t{bits}); }
+  constexpr half(float value) : bits(ascops::simd::FloatToHalfBits(value)) {}
+  constexpr operator float() const { return ascops::simd::HalfBitsToFloat(uint32_t{bits}); }
 
   uint16_t bits;
 };
 
 struct bfloat16_t {
   bfloat16_t() = default;
-  bfloat16_t(float value) : bits(ascops::simd::FloatToBfloat16Bits(value)) {}
-  operator float() const { return ascops::simd::BitCast<float>(uint32_t{bits} << 16); }
+  constexpr bfloat16_t(float value) : bits(ascops::simd::FloatToBfloat16Bits(value)) {}
+  constexpr operator float() const { return ascops::simd::BitCast<float>(uint32_t{bits} << 16); }
 
   uint16_t bits;
 };
+
+using float16_t = half;
+using float32_t = float;
+
+namespace ascops {
+
+template <typename T>
+struct Float16 {};
+template <>
+struct Float16<half> {
+  using type = half;
+};
+template <>
+struct Float16<bfloat16_t> {
+  using type = bfloat16_t;
+};
+
+}  // namespace ascops
+
+// Two operands of one type give that type. As templates, these leave any other pair to float.
+#define ASCOPS_OPERATOR(op, assign)                                             \
+  template <typename T>                                                         \
+  constexpr typename ascops::Float16<T>::type operator op(T a, T b) {           \
+    return float(a) op float(b);                                                \
+  }                                                                             \
+  template <typename T>                                                         \
+  constexpr typename ascops::Float16<T>::type& operator assign(T& a, float b) { \
+    return a = float(a) op b;                                                   \
+  }
+
+ASCOPS_OPERATOR(+, +=)
+ASCOPS_OPERATOR(-, -=)
+ASCOPS_OPERATOR(*, *=)
+ASCOPS_OPERATOR(/, /=)
+#undef ASCOPS_OPERATOR
+
+template <typename T>
+constexpr typename ascops::Float16<T>::type operator-(T a) {
+  a.bits ^= 0x8000;
+  return a;
+}
 
 namespace AscendC {
 

@@ -12,6 +12,7 @@
 #define __mix__(cube, vector)
 #define __gm__
 #define __ubuf__
+#define __local_mem__
 #define GM_ADDR __gm__ uint8_t*
 
 namespace AscendC {

@@ -24,7 +24,7 @@ template <typename T, typename V>
 using Like = Vec<T, sizeof(V) / 4>;
 
 template <typename To, typename From>
-inline To BitCast(From value) {
+constexpr To BitCast(From value) {
   return __builtin_bit_cast(To, value);
 }
 
@@ -39,7 +39,7 @@ inline To Convert(From value) {
 }
 
 template <typename V, typename T>
-inline V Splat(T value) {
+constexpr V Splat(T value) {
   return value - V{};  // Unlike adding zero, this keeps the sign of -0.
 }
 
@@ -83,7 +83,7 @@ inline void Stream(void* to, V value) {
 // The 16-bit formats travel as the low half of 32-bit lanes. No branches, so loops vectorise.
 
 template <typename U>
-inline Like<float, U> HalfBitsToFloat(U bits) {
+constexpr Like<float, U> HalfBitsToFloat(U bits) {
   using F = Like<float, U>;
   const U magnitude = (bits & 0x7fffu) << 13;
   const U normal = magnitude + (112u << 23);
@@ -95,7 +95,7 @@ inline Like<float, U> HalfBitsToFloat(U bits) {
 }
 
 template <typename F>
-inline Like<uint32_t, F> FloatToHalfBits(F value) {
+constexpr Like<uint32_t, F> FloatToHalfBits(F value) {
   using U = Like<uint32_t, F>;
   const U bits = BitCast<U>(value) & 0x7fffffffu;
   const F magnitude = BitCast<F>(bits);
@@ -109,7 +109,7 @@ inline Like<uint32_t, F> FloatToHalfBits(F value) {
 }
 
 template <typename F>
-inline Like<uint32_t, F> FloatToBfloat16Bits(F value) {
+constexpr Like<uint32_t, F> FloatToBfloat16Bits(F value) {
   const auto bits = BitCast<Like<uint32_t, F>>(value);
   // Rounding could carry a NaN's payload into its exponent and sign.
   return (value != value ? bits | 0x400000u : bits + 0x7fffu + (bits >> 16 & 1u)) >> 16;
