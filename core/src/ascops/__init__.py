@@ -8,6 +8,7 @@ from ascops._dtypes import FLOATS
 from ascops._errors import (
     ArgumentError,
     AscopsError,
+    BackendError,
     DTypeError,
     KernelError,
     PluginError,
@@ -32,6 +33,7 @@ __all__ = [
     "AscopsError",
     "Attr",
     "Backend",
+    "BackendError",
     "Command",
     "CpuBackend",
     "DTypeError",

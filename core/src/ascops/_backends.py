@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ascops._plan import Plan
+from ascops._platforms import Platform, platform
 from ascops._tensors import Array
 
 if TYPE_CHECKING:
@@ -19,6 +20,10 @@ class Backend(ABC):
     name: str
     platforms: tuple[str, ...]
     """The first is the default. A user's own platform may have the `arch` of any."""
+
+    def choose_platform(self, asked: Platform | None) -> Platform:
+        """The platform to plan for, on entering `using`. A device's back end asks the device."""
+        return asked or platform(self.platforms[0])
 
     @abstractmethod
     def prepare(self, operator: "Operator", plan: Plan) -> Runner:

@@ -51,9 +51,10 @@ def using(
         backend = outer.backend
     elif not isinstance(backend, Backend):
         backend = backend_named(backend)
-    if platform is None:
-        platform = outer.platform if backend is outer.backend else backend.platforms[0]
-    target = target_for(backend, _platforms.platform(platform))
+    if platform is None and backend is outer.backend:
+        platform = outer.platform
+    asked = None if platform is None else _platforms.platform(platform)
+    target = target_for(backend, backend.choose_platform(asked))
     token = current.set(target)
     try:
         yield target

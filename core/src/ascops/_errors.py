@@ -42,6 +42,10 @@ class PluginError(AscopsError, RuntimeError):
     """A plugin is malformed, out of date, or clashes with another."""
 
 
+class BackendError(AscopsError, RuntimeError):
+    """A back end lacks what it needs, or its device reported a failure."""
+
+
 class KernelError(AscopsError, RuntimeError):
     """A kernel did not compile, or the checker found faults in it."""
 

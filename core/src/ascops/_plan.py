@@ -37,10 +37,11 @@ class Frozen(Mapping[str, V]):
 
 
 class TilingData(Frozen[Any]):
-    """The fields of a tiling struct; `bytes()` gives the struct itself."""
+    """The fields of the tiling struct named `struct`; `bytes()` gives the struct itself."""
 
-    def __init__(self, fields: Mapping[str, Any], packed: bytes) -> None:
+    def __init__(self, struct: str, fields: Mapping[str, Any], packed: bytes) -> None:
         super().__init__(fields)
+        self.struct = struct
         self._packed = packed
 
     def __bytes__(self) -> bytes:

@@ -83,7 +83,7 @@ class _Layout:
                 ) from None
             fields[name] = items if is_array else items[0]
             flat += items
-        return TilingData(fields, self.struct.pack(*flat))
+        return TilingData(self.name, fields, self.struct.pack(*flat))
 
 
 @functools.lru_cache(maxsize=256)

@@ -2,13 +2,14 @@
 
 import ascops
 from ascops_devkit.checker._backend import CheckedBackend
+from ascops_devkit.npu._backend import NpuBackend
 
 ASCOPS_INTERFACE = 1
 
 
 @ascops.hookimpl
 def ascops_backends() -> list[ascops.Backend]:
-    return [CheckedBackend()]
+    return [CheckedBackend(), NpuBackend()]
 
 
 @ascops.hookimpl

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("operators", nargs="*", metavar="OPERATOR", help="default: all")
     parser.add_argument("--cases", type=int, metavar="N", help=f"default: {_CASES}")
     parser.add_argument("--seed", type=int, default=0, help="default: 0")
-    parser.add_argument("--backend", help="cpu (the default) or checked")
+    parser.add_argument("--backend", help="cpu (the default), checked or npu")
     parser.add_argument("--platform", help="default: the back end's")
     parser.add_argument("--case", metavar="CODE", help="repeat the case that a failure printed")
     table = parser.add_argument_group("a table of cases, in place of generated ones")

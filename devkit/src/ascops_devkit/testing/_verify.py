@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import ascops
 from ascops import Operator, Platform
-from ascops_devkit.testing._generate import draw_trial, nth_trial, shrink
+from ascops_devkit.testing._generate import CHIPS, draw_trial, nth_trial, shrink
 from ascops_devkit.testing._report import Failure, Report
 from ascops_devkit.testing._tape import Choices, Tape, from_code, to_code
 from ascops_devkit.testing._trial import Outcome
@@ -59,7 +59,9 @@ def new_report(operator: Operator) -> Report:
 
 def command(report: Report, *arguments: str) -> str:
     """The command that runs where the report's cases ran."""
-    where = ["--backend", report.backend, "--platform", report.platform]
+    where = ["--backend", report.backend]
+    if report.platform in ("host", *CHIPS):  # Any other is a card's, which its back end finds.
+        where += ["--platform", report.platform]
     words = ["ascops", "verify", report.operator, *([] if report.isa else where), *arguments]
     return (f"ASCOPS_ISA={report.isa} " if report.isa else "") + shlex.join(words)
 

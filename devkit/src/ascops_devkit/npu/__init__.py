@@ -1,0 +1,1 @@
+"""The `npu` back end. It has not yet run on hardware."""

@@ -1,0 +1,31 @@
+"""The `npu` back end."""
+
+from collections.abc import Callable
+
+from ascops import ArgumentError, Array, Backend, Operator, Plan, Platform
+
+
+class NpuBackend(Backend):
+    """A card, through the CANN toolkit and ACL. Not yet run on hardware."""
+
+    name = "npu"
+    platforms = ("ascend910b", "ascend950")
+
+    def choose_platform(self, asked: Platform | None) -> Platform:
+        # Every process that looks an operator up imports this file, and few have a card.
+        from ascops_devkit.npu._card import card
+
+        own = card().platform
+        if asked and (asked.arch != own.arch or asked.ub_bytes > own.ub_bytes):
+            raise ArgumentError(
+                f"platform must fit the card, which has arch {own.arch} and {own.ub_bytes} bytes "
+                f"of UB: {asked.name} has arch {asked.arch} and {asked.ub_bytes}"
+            )
+        return asked or own
+
+    def prepare(self, operator: Operator, plan: Plan) -> Callable[[tuple[Array | None, ...]], None]:
+        from ascops_devkit.npu._card import card
+        from ascops_devkit.npu._run import Runner
+
+        self.choose_platform(plan.platform)
+        return Runner(card(), plan)

@@ -1,0 +1,85 @@
+"""The installed CANN toolkit's compiler."""
+
+import ctypes
+import json
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from ascops import BackendError, KernelError, Launch
+from ascops_devkit._compile_cache import cached
+
+_HELPERS = Path(__file__).parents[1] / "sdk" / "include" / "ascops"
+_QUOTED_INCLUDE = re.compile(rb'^\s*#\s*include\s*"([^"]+)"', re.MULTILINE)
+
+
+class Toolkit:
+    def __init__(self) -> None:
+        home, compiler = os.environ.get("ASCEND_HOME_PATH"), shutil.which("bisheng")
+        if not home or not compiler:
+            missing = "bisheng is not on PATH" if home else "ASCEND_HOME_PATH is not set"
+            raise BackendError(
+                f"the npu back end needs the CANN toolkit, and {missing}: "
+                f"install the toolkit and source its set_env.sh"
+            )
+        self._home, self._compiler = Path(home).resolve(), Path(compiler).absolute()
+
+    def runtime(self) -> ctypes.CDLL:
+        """acl.asc, and through it the libraries of ACL."""
+        source = Path(__file__).with_name("acl.asc")
+        folders = (f"-I{self._home / 'include'}", f"-L{self._home / 'lib64'}")
+        # It has no device code, so any architecture will do; the compiler insists on one.
+        flags = ("--npu-arch=dav-2201", *folders, "-ltiling_api", "-lplatform")
+        return self._library(source, source.read_bytes(), flags, ())
+
+    def kernel(self, launch: Launch, arch: int) -> ctypes.CDLL:
+        """A library whose `ascops_launch` puts the launch's kernel on a stream."""
+        buffers = "".join(f"buffers[{i}], " for i in range(len(launch.args)))
+        code = (
+            f"#include {json.dumps(str(launch.source.absolute()), ensure_ascii=False)}\n"
+            f'extern "C" void ascops_launch(uint32_t cores, uint32_t ub_bytes, void* stream,\n'
+            f"                              uint8_t** buffers, {launch.tiling.struct}* tiling) {{\n"
+            f"  {launch.kernel}<<<cores, ub_bytes, stream>>>({buffers}*tiling);\n}}\n"
+        )
+        flags = (f"--npu-arch=dav-{arch}", "--cce-auto-sync=off", "-O2")
+        files = [*_with_includes(launch.source), *sorted(_HELPERS.glob("*.h"))]
+        return self._library(launch.source, code.encode(), flags, files)
+
+    def _library(
+        self, what: Path, code: bytes, flags: Sequence[str], files: Iterable[Path]
+    ) -> ctypes.CDLL:
+        def build(path: Path) -> None:
+            source = path.with_suffix(".asc")
+            source.write_bytes(code)
+            # Our kernels' helpers, but not our kernel_operator.h, which lies beside them.
+            shutil.copytree(_HELPERS, path.with_name(_HELPERS.name))
+            command = [self._compiler, "-shared", "-fPIC", source, "-o", path, f"-I{path.parent}"]
+            done = subprocess.run([*command, *flags], capture_output=True, errors="replace")
+            if done.returncode:
+                raise KernelError(f"{what} does not compile:\n{done.stdout}{done.stderr}".rstrip())
+
+        installed = self._compiler.stat()
+        toolkit = (self._home, self._compiler, installed.st_mtime_ns, installed.st_size, flags)
+        key = [repr(toolkit).encode(), code, *(file.read_bytes() for file in files)]
+        library = cached(key, ".so", build)
+        try:
+            return ctypes.CDLL(str(library))
+        except OSError as error:
+            raise BackendError(
+                f"the toolkit's libraries did not load; they need the card's driver, and the "
+                f"toolkit's set_env.sh: {error}"
+            ) from None
+
+
+def _with_includes(source: Path) -> list[Path]:
+    """The file, and all that it includes by a relative path."""
+    files = [source.resolve()]
+    for file in files:
+        for name in _QUOTED_INCLUDE.findall(file.read_bytes()):
+            header = (file.parent / os.fsdecode(name)).resolve()
+            if header.is_file() and header not in files:
+                files.append(header)
+    return files

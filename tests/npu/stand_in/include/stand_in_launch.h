@@ -1,0 +1,32 @@
+// What the stand-in compiler turns `kernel<<<cores, ub_bytes, stream>>>(...)` into.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct StandInLaunch {
+  int arch;
+  uint32_t cores, ub_bytes;
+  void (*run)(void* const* buffers, const void* tiling, int64_t core, int64_t cores, void* ub);
+  void* buffers[64];
+  int buffer_count;
+  char tiling[1024];
+};
+
+extern "C" void stand_in_enqueue(void* stream, const StandInLaunch* launch);
+
+#ifdef STAND_IN_ARCH
+#include "export.h"
+
+template <auto kernel, typename... Argument>
+void StandInEnqueue(uint32_t cores, uint32_t ub_bytes, void* stream, Argument... arguments) {
+  using Entry = ascops::Entry<kernel>;
+  static_assert(__is_pod(typename Entry::Tiling) && Entry::kTilingBytes <= 1024);
+  static_cast<void>(sizeof(decltype(kernel(arguments...))*));  // They must suit the entry.
+  StandInLaunch launch{STAND_IN_ARCH, cores, ub_bytes, Entry::Run, {}, Entry::kBuffers, {}};
+  const void* const each[] = {&arguments...};
+  for (int i = 0; i < Entry::kBuffers; ++i) launch.buffers[i] = *static_cast<void* const*>(each[i]);
+  __builtin_memcpy(launch.tiling, each[Entry::kBuffers], Entry::kTilingBytes);
+  stand_in_enqueue(stream, &launch);
+}
+#endif
