@@ -63,6 +63,15 @@ def test_a_scaled_float16_gradient_does_not_underflow():
 
 
 @both_functions
+def test_a_float16_mean_of_more_rows_than_float16_can_count(name):
+    x, target = -torch.ones(1 << 17, 2, dtype=torch.float16), torch.zeros(1 << 17, dtype=torch.long)
+    expected = results(getattr(F, name), x.double(), target)
+    assert_close(
+        results(getattr(ours, name), x, target), [e.half() for e in expected], rtol=0, atol=0
+    )
+
+
+@both_functions
 def test_autocast_gives_float32(name):
     arguments = (torch.randn(6, 33).bfloat16(), torch.randint(33, (6,)), torch.rand(33))
     with torch.autocast("cpu"):

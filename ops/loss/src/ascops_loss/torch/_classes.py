@@ -28,9 +28,8 @@ def cross_entropy(
     dtype = result_dtype("cross_entropy", "input", input)
     target = _checked_target("cross_entropy", input, target, weight)
     losses = row_losses(input.movedim(_class_axis(input), -1), target, ignore_index)
-    weights = target != ignore_index
+    weights = _weights(target, weight, ignore_index)
     if weight is not None:
-        weights = weight.float().take(target.where(weights, 0)).where(weights, 0)
         losses = losses * weights
     if reduction != "none":
         losses = losses.sum() if reduction == "sum" else losses.sum() / weights.sum()
@@ -55,8 +54,18 @@ def nll_loss(
         weight = weight.to(dtype)
     if x.ndim not in (1, 2, 4):
         x, labels = x.flatten(2).unsqueeze(2), target.flatten(1).unsqueeze(1)
+    if dtype == torch.float16 and reduction == "mean":
+        # The operator's total weight would overflow past 65,504, and every gradient would be 0.
+        y, _ = call("nll_loss", x, labels, weight, reduction="none", ignore_index=ignore_index)
+        return (y.sum(dtype=torch.float32) / _weights(target, weight, ignore_index).sum()).half()
     y, _ = call("nll_loss", x, labels, weight, reduction=reduction, ignore_index=ignore_index)
     return y.view(target.shape) if reduction == "none" else y
+
+
+def _weights(target: torch.Tensor, weight: torch.Tensor | None, ignore_index: int) -> torch.Tensor:
+    """Of each position."""
+    kept = target != ignore_index
+    return kept if weight is None else weight.float().take(target.where(kept, 0)).where(kept, 0)
 
 
 def _class_axis(input: torch.Tensor) -> int:
