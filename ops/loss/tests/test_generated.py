@@ -11,4 +11,5 @@ def test_generated_cases(share):
 
 
 def test_cases_reach_every_variant(operator):
-    assert unreached_variants(operator) == []
+    # 64-bit offsets need 2^31 elements: test_offsets.py has them.
+    assert set(unreached_variants(operator)) <= {"offsets_64"}

@@ -21,7 +21,7 @@ def cross_entropy(
     reduction: Reduction = "mean",
     label_smoothing: float = 0.0,
 ) -> Array:
-    """`nll_loss` of the log-softmax of `input`, which holds logits as (C,), (N, C) or (N, C, d1, ...).
+    """`nll_loss` of the log-softmax of `input`: logits as (C,), (N, C) or (N, C, d1, ...).
 
     `target` holds class indices, not probabilities, and `label_smoothing` must be 0.
     """

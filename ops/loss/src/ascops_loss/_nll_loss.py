@@ -20,9 +20,10 @@ def nll_loss(
     ignore_index: int = -100,
     reduction: Reduction = "mean",
 ) -> Array:
-    """-weight[target] * input[target] at each position, reduced. "mean" divides by the weights' sum.
+    """-weight[target] * input[target] at each position, reduced.
 
-    `input` holds log-probabilities as (C,), (N, C) or (N, C, d1, ...).
+    `input` holds log-probabilities as (C,), (N, C) or (N, C, d1, ...). "mean" divides by the sum
+    of the positions' weights.
     """
     case = Classification(input, target, weight, ignore_index, reduction)
     return _forward(case, *_for_operator(case))[0]

@@ -48,7 +48,13 @@ __simt_callee__ inline float Lead(float a_high, float a_low, float b_high, float
 }
 
 __simt_callee__ inline float Excess(float lead, float a_low, float b_low) {
-  return (lead > 0.0f ? a_low : b_low) + log1pf(expf(-fabsf(lead)));
+  // ln(1 + u) = 2 atanh(s). With u in [0, 1] it needs none of log1pf's range reduction. The
+  // coefficients minimise the largest error on that range.
+  const float u = expf(-fabsf(lead)), s = u / (2.0f + u);
+  const float z = (s + 1e-9f) * (s + 1e-9f);  // No power is subnormal, which many CPUs are slow at.
+  const float series =
+      (2.0f + 0.66666413f * z) + z * z * (0.40021699f + 0.27999138f * z + 0.28024477f * (z * z));
+  return (lead > 0.0f ? a_low : b_low) + s * series;
 }
 
 // What rounding took from base + change. It is dropped when that sum is infinite or huge.
@@ -96,25 +102,27 @@ __simt_callee__ inline void Step(__ubuf__ float* __restrict__ high,
                                  __ubuf__ int32_t* __restrict__ labels, float blank_emission,
                                  int32_t lanes) {
   const int32_t label = LabelsInRow(lanes);
+  // A blank follows itself or the neighbour's label.
   for (int32_t j = threadIdx.x; j < lanes; j += int32_t(blockDim.x)) {
-    const float blank_high = last_high[j], blank_low = last_low[j];
-    const float own_high = last_high[label + j], own_low = last_low[label + j];
+    const float own_high = last_high[j], own_low = last_low[j];
     const float other_high = last_high[label + j + kFrom], other_low = last_low[label + j + kFrom];
-
-    // A blank follows itself or the neighbour's label.
-    const float lead = Lead(blank_high, blank_low, other_high, other_low);
-    const float both_high = lead > 0.0f ? blank_high : other_high;
-    const float both_low = Excess(lead, blank_low, other_low);
-    high[j] = both_high + (both_low + blank_emission);
-    low[j] = Remainder(both_high, both_low + blank_emission);
-
-    // A label follows itself or its blank, or else the neighbour's label if they differ.
-    const bool differ = labels[j] != labels[j + kFrom];
-    const float entry_high = differ ? both_high : blank_high;
-    const float entry_low = differ ? both_low : blank_low;
-    const float own_lead = Lead(own_high, own_low, entry_high, entry_low);
-    const float base = own_lead > 0.0f ? own_high : entry_high;
-    const float change = Excess(own_lead, own_low, entry_low) + emissions[j];
+    const float lead = Lead(own_high, own_low, other_high, other_low);
+    const float base = lead > 0.0f ? own_high : other_high;
+    const float excess = Excess(lead, own_low, other_low);
+    high[j] = base + (excess + blank_emission);
+    low[j] = Remainder(base, excess + blank_emission);
+    // The same two lead to the label, or only the blank does if the label is a repeat.
+    const bool repeat = labels[j] == labels[j + kFrom];
+    high[label + j] = repeat ? own_high : base;
+    low[label + j] = repeat ? own_low : excess;
+  }
+  // A label also follows itself. One loop for both would be too long a chain for a CPU to overlap.
+  for (int32_t j = threadIdx.x; j < lanes; j += int32_t(blockDim.x)) {
+    const float own_high = last_high[label + j], own_low = last_low[label + j];
+    const float other_high = high[label + j], other_low = low[label + j];
+    const float lead = Lead(own_high, own_low, other_high, other_low);
+    const float base = lead > 0.0f ? own_high : other_high;
+    const float change = Excess(lead, own_low, other_low) + emissions[j];
     high[label + j] = base + change;
     low[label + j] = Remainder(base, change);
   }

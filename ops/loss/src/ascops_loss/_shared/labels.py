@@ -6,7 +6,9 @@ from ascops import ArgumentError, Array
 
 
 def check_labels(name: str, labels: Array, classes: int, ignore_index: int | None = None) -> None:
-    if labels.size == 0 or (labels.min() >= 0 and int(labels.max()) < classes):
+    # Read as unsigned, a negative label is huge, so one pass settles the usual case.
+    largest = int(labels.view(f"u{labels.itemsize}").max(initial=0))
+    if largest < min(classes, 1 << 8 * labels.itemsize - 1):
         return
     wrong = (labels < 0) | (labels >= classes)
     rule = f"a class, from 0 to {classes - 1}"

@@ -75,10 +75,10 @@ __simt_vf__ __launch_bounds__(kMostThreads) inline void StoreLabelled(
     __ubuf__ float* __restrict__ posteriors, __ubuf__ int32_t* __restrict__ labels,
     __ubuf__ int32_t* __restrict__ links, float scale, Offset first, Offset stride, int32_t steps,
     int32_t pairs, int32_t lanes) {
-  for (int32_t j = threadIdx.x; j < pairs; j += int32_t(blockDim.x)) {
-    if (links[j] < 0) continue;
-    for (int32_t k = threadIdx.y; k < steps; k += int32_t(blockDim.y)) {
-      __ubuf__ float* const row = posteriors + (2 * k + 1) * lanes;
+  for (int32_t k = threadIdx.y; k < steps; k += int32_t(blockDim.y)) {
+    __ubuf__ float* const row = posteriors + (2 * k + 1) * lanes;
+    for (int32_t j = threadIdx.x; j < pairs; j += int32_t(blockDim.x)) {
+      if (links[j] < 0) continue;
       float sum = row[j];
       for (int32_t i = links[j]; i != 0; i = ~links[i]) sum += row[i];
       grad[first - k * stride + labels[j]] =

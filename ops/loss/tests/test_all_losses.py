@@ -1,0 +1,67 @@
+"""What holds for every operator, and for every front function."""
+
+import numpy as np
+import pytest
+
+import ascops
+import ascops_loss
+from ascops import ArgumentError, DTypeError, ShapeError, TilingError
+
+OPERATORS = [each for each in ascops.operators() if type(each).__module__.startswith("ascops_loss")]
+X = np.zeros((2, 3), np.float32)
+
+
+@pytest.mark.parametrize("operator", OPERATORS, ids=repr)
+def test_a_chip_without_simt_is_refused(operator):
+    inputs, attrs = operator.example()
+    with pytest.raises(TilingError, match=r"needs SIMT, which ascend910b lacks; use .*ascend950"):
+        operator.tiling(*inputs, platform="ascend910b", **attrs)
+
+
+def test_results_do_not_depend_on_the_number_of_threads():
+    rng = np.random.default_rng(0)
+    x = rng.standard_normal((300, 8, 40), np.float32)
+    labels = rng.integers(1, 8, (300, 40))
+
+    def results(threads):
+        with ascops.using(ascops.CpuBackend(threads=threads)):
+            pairs = [
+                ascops_loss.nll_loss_and_grad(x, labels),
+                ascops_loss.cross_entropy_and_grad(x, labels),
+                ascops_loss.cross_entropy_and_grad(x.ravel(), 5),
+                ascops_loss.ctc_loss_and_grad(x, labels[:8], [300] * 8, [40] * 8),
+            ]
+        return [array.tobytes() for pair in pairs for array in pair]
+
+    assert results(1) == results(3)
+
+
+@pytest.mark.parametrize("name", ["nll_loss_and_grad", "cross_entropy_and_grad"])
+@pytest.mark.parametrize(
+    ("change", "error", "message"),
+    [
+        ({"input": X.astype(float)}, DTypeError, r"input.astype\('float32'\)"),
+        ({"input": [[0.0]]}, DTypeError, "input must be a NumPy array"),
+        ({"input": np.zeros((), np.float32)}, ShapeError, "an axis of classes"),
+        ({"target": X}, DTypeError, "target must hold integers"),
+        ({"target": [[0], [1, 2]]}, ShapeError, "rectangular"),
+        ({"target": [0]}, ShapeError, r"target is \(1,\), input is \(2, 3\)"),
+        ({"target": [0, 3]}, ArgumentError, r"target\[1\] is 3"),
+        ({"input": X[..., None], "target": [[0], [-1]]}, ArgumentError, r"target\[1, 0\] is -1"),
+        ({"weight": X[0, :2]}, ShapeError, "an element for each class"),
+        ({"reduction": "average"}, ArgumentError, "reduction is 'average'"),
+        ({"ignore_index": None}, ArgumentError, "ignore_index is None"),
+        ({"grad_output": [1, 1]}, ShapeError, "grad_output is"),
+        ({"grad_output": "one"}, DTypeError, "grad_output must"),
+    ],
+)
+def test_bad_arguments(name, change, error, message):
+    with pytest.raises(error, match=rf"\[{name}\] .*{message}"):
+        getattr(ascops_loss, name)(**{"input": X, "target": [0, 1]} | change)
+
+
+def test_what_is_not_supported_is_an_error():
+    with pytest.raises(ArgumentError, match=r"label_smoothing must be 0: it is 0\.1"):
+        ascops_loss.cross_entropy(X, [0, 1], label_smoothing=0.1)
+    with pytest.raises(TypeError, match="size_average"):
+        ascops_loss.nll_loss(X, [0, 1], size_average=True)
