@@ -35,9 +35,14 @@ _REPLACEMENTS = {
 }
 
 
+def without_comments(source: str) -> str:
+    """The code, less its comments and strings, with every line where it was."""
+    return _COMMENT_OR_STRING.sub(lambda match: " " + "\n" * match[0].count("\n"), source)
+
+
 def old_simt_names(source: str) -> Iterator[tuple[int, str]]:
     """The line and the advice for each use of the `Simt` namespace."""
-    code = _COMMENT_OR_STRING.sub(lambda match: " " + "\n" * match[0].count("\n"), source)
+    code = without_comments(source)
     for match in _OLD_SIMT.finditer(code):
         old = f"Simt::{match[1]}" if match[1] else "namespace Simt"
         line = code.count("\n", 0, match.start()) + 1

@@ -57,7 +57,8 @@ struct Access {
   Access() { Protect(PROT_READ | PROT_WRITE); }
   ~Access() { Protect(PROT_NONE); }
   static void Protect(int how) {
-    for (const auto& [at, bytes] : allocations) mprotect(const_cast<void*>(at), bytes + kGuard, how);
+    for (const auto& [at, bytes] : allocations)
+      mprotect(const_cast<void*>(at), bytes + kGuard, how);
   }
 };
 
@@ -87,9 +88,9 @@ aclError Execute(const StandInLaunch& launch) {
 
 }  // namespace
 
-#define ENTER(allowed)                                         \
-  const std::lock_guard<std::mutex> lock(mutex);               \
-  if (!(allowed)) return Fail("it needs " #allowed);           \
+#define ENTER(allowed)                               \
+  const std::lock_guard<std::mutex> lock(mutex);     \
+  if (!(allowed)) return Fail("it needs " #allowed); \
   if (Injected(__func__)) return Fail("an injected failure")
 
 extern "C" {
@@ -162,7 +163,8 @@ aclError aclrtDestroyStream(aclrtStream stream) {
 
 aclError aclrtMalloc(void** address, size_t bytes, aclrtMemMallocPolicy policy) {
   ENTER(has_device && bytes > 0 && policy == ACL_MEM_MALLOC_HUGE_FIRST);
-  *address = mmap(nullptr, bytes + kGuard, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  *address =
+      mmap(nullptr, bytes + kGuard, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (*address == MAP_FAILED) return Fail("out of memory");
   std::memset(*address, kGarbage, bytes + kGuard);
   mprotect(*address, bytes + kGuard, PROT_NONE);

@@ -80,7 +80,7 @@ def as_tuple(outputs: Any) -> tuple[Any, ...]:
 
 
 def threads() -> int:
-    """Ours, and so every peer's."""
+    """The CPU's threads, for us and for every peer."""
     with ascops.using() as target:
-        assert isinstance(target.backend, ascops.CpuBackend)
-        return target.backend.threads
+        backend = target.backend
+    return (backend if isinstance(backend, ascops.CpuBackend) else ascops.CpuBackend()).threads

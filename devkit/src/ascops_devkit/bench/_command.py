@@ -15,6 +15,7 @@ from ascops import ArgumentError, Operator
 from ascops_devkit.bench._benchmark import FRESH, REUSED, Benchmark
 from ascops_devkit.bench._race import race
 from ascops_devkit.bench._result import COPY, Result
+from ascops_devkit.testing._generate import supports
 
 _MOST_SECONDS = 60
 _Case = tuple[Operator, str, Callable[[], Benchmark]]
@@ -40,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--seconds", type=float, default=0.25, help="spent on each figure (default: 0.25)"
     )
+    parser.add_argument("--backend", default="cpu", help="default: cpu; the peers stay on the CPU")
     parser.add_argument("--threads", type=int, help="for every contender (default: ours)")
     parser.add_argument("--json", action="store_true", help="print JSON")
 
@@ -56,13 +58,19 @@ def run(args: argparse.Namespace) -> int:
         print(json.dumps(names, indent=2) if args.json else "\n".join(lines))
         return 0
 
-    backend = ascops.CpuBackend(threads=args.threads)
-    isa = ", ".join(dict.fromkeys(backend.isa_of(operator) for operator, _, _ in cases))
-    machine = {"machine": platform.machine(), "isa": isa, "threads": backend.threads}
-    if not args.json:
-        print("{machine} ({isa}), threads: {threads}; median times".format(**machine))
-    with ascops.using(backend):
-        results = _race_all(cases, args)
+    on_cpu, cpu = args.backend == "cpu", ascops.CpuBackend(threads=args.threads)
+    if args.threads is not None and not on_cpu:
+        raise ArgumentError(f"--threads goes with the cpu back end: --backend is {args.backend}")
+    with ascops.using(cpu if on_cpu else args.backend) as target:
+        if on_cpu:
+            isa = ", ".join(dict.fromkeys(cpu.isa_of(operator) for operator, _, _ in cases))
+        else:
+            isa = f"{target.backend.name} on {target.platform.name}, transfers included"
+            cases = _supported(cases, target.platform)
+        machine = {"machine": platform.machine(), "isa": isa, "threads": cpu.threads}
+        if not args.json:
+            print("{machine} ({isa}), threads: {threads}; median times".format(**machine))
+        results = _race_all(cases, args, with_copy=on_cpu)
     means = _geometric_means(results)
     if args.json:
         measured = {"geometric_mean": means, "cases": [result.json() for result in results]}
@@ -96,7 +104,14 @@ def _cases(args: argparse.Namespace) -> list[_Case]:
     return chosen
 
 
-def _race_all(cases: Sequence[_Case], args: argparse.Namespace) -> list[Result]:
+def _supported(cases: Sequence[_Case], chip: ascops.Platform) -> list[_Case]:
+    lacking = [op for op in dict.fromkeys(case[0] for case in cases) if not supports(op, chip)]
+    for operator in lacking:
+        print(f"skipped: {operator.name} needs SIMT, which {chip.name} lacks", file=sys.stderr)
+    return [case for case in cases if case[0] not in lacking]
+
+
+def _race_all(cases: Sequence[_Case], args: argparse.Namespace, *, with_copy: bool) -> list[Result]:
     asked = {name.strip().lower() for name in (args.peers or "").split(",")} - {""}
     known = {COPY, "none"}
     results = []
@@ -109,7 +124,9 @@ def _race_all(cases: Sequence[_Case], args: argparse.Namespace) -> list[Result]:
             benchmark,
             seconds=args.seconds,
             outputs=[args.outputs] if args.outputs else [REUSED, FRESH],
-            wanted=lambda peer: not asked or peer.lower() in asked,
+            wanted=lambda peer: (
+                (with_copy or peer != COPY) and (not asked or peer.lower() in asked)
+            ),
         )
         results.append(result)
         if not args.json:

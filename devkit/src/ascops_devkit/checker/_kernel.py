@@ -17,7 +17,7 @@ import numpy as np
 
 import ascops
 from ascops import ArgumentError, Array, DTypeError, Platform
-from ascops_devkit.checker._memory import Memory, Role
+from ascops_devkit._memory import Memory, Role
 from ascops_devkit.checker._program import Parameter, Source, load
 from ascops_devkit.checker._run import NULL, Step, run
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from ascops import Array, Launch, Plan, PluginError
-from ascops_devkit.checker._memory import Memory, Role
+from ascops_devkit._memory import Memory
 from ascops_devkit.checker._program import Parameter, Program, Source, load
 from ascops_devkit.checker._run import NULL, Step, find, run
 
@@ -25,25 +25,14 @@ def has_findings(plan: Plan, arrays: Sequence[Array | None], load: _Load) -> boo
 
 
 def _lay_out(plan: Plan, arrays: Sequence[Array | None], load: _Load) -> tuple[Memory, list[Step]]:
-    memory = Memory()
-    buffers: dict[str, int | bytes] = {
-        name: NULL if array is None else memory.add(name, _role(plan, name), array)
-        for name, array in zip(plan.tensors, arrays, strict=True)
-    }
-    buffers["workspace"] = memory.add_workspace("workspace", plan.workspace_bytes)
+    memory, buffers = Memory.of_plan(plan, arrays)
     steps = []
     for launch in plan.launches:
         program = load(Source(launch.source, launch.kernel), plan.platform.arch)
         _check_entry(launch, program)
-        arguments = [*(buffers[name] for name in launch.args), bytes(launch.tiling)]
+        arguments = [*(buffers.get(name, NULL) for name in launch.args), bytes(launch.tiling)]
         steps.append(Step(program, arguments, launch.cores, False, launch.ub_bytes))
     return memory, steps
-
-
-def _role(plan: Plan, name: str) -> Role:
-    if name not in plan.outputs:
-        return Role.INPUT
-    return Role.UPDATED if name in plan.inputs else Role.OUTPUT
 
 
 def _check_entry(launch: Launch, program: Program) -> None:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ascops import KernelError, Platform
+from ascops_devkit._memory import Memory
 from ascops_devkit.checker import _runtime
 from ascops_devkit.checker._findings import Access, Finding, Line, report
 from ascops_devkit.checker._lines import lines_of
-from ascops_devkit.checker._memory import Memory
 from ascops_devkit.checker._program import Program
 
 if TYPE_CHECKING:

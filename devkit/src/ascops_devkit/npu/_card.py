@@ -33,7 +33,9 @@ class Card:
             try:
                 self._call("aclrtGetDeviceCount", byref(count))
             except BackendError as error:
-                raise BackendError(f"the toolkit is installed, but finds no card: {error}") from None
+                raise BackendError(
+                    f"the toolkit is installed, but finds no card: {error}"
+                ) from None
             if not count:
                 raise BackendError("the toolkit is installed, but finds no card")
             self._select()

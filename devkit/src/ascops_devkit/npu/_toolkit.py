@@ -56,8 +56,12 @@ class Toolkit:
             source.write_bytes(code)
             # Our kernels' helpers, but not our kernel_operator.h, which lies beside them.
             shutil.copytree(_HELPERS, path.with_name(_HELPERS.name))
-            command = [self._compiler, "-shared", "-fPIC", source, "-o", path, f"-I{path.parent}"]
-            done = subprocess.run([*command, *flags], capture_output=True, errors="replace")
+            options = ("-shared", "-fPIC", f"-I{path.parent}", *flags)
+            done = subprocess.run(
+                [self._compiler, source, "-o", path, *options],
+                capture_output=True,
+                errors="replace",
+            )
             if done.returncode:
                 raise KernelError(f"{what} does not compile:\n{done.stdout}{done.stderr}".rstrip())
 

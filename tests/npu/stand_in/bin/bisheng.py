@@ -37,6 +37,15 @@ if launches:
     flags += [f"-I{home / 'ascendc'}", f"-I{sdk}", f"-DSTAND_IN_ARCH={args.npu_arch[4:]}"]
     flags += ["-include", home / "include/stand_in_launch.h"]
 library = home / "lib64/libstand_in.so"
-command = ["c++", "-std=c++17", "-shared", "-fPIC", "-fvisibility-inlines-hidden", "-fno-gnu-unique", "-w", *flags]
+command = [
+    "c++",
+    "-std=c++17",
+    "-shared",
+    "-fPIC",
+    "-fvisibility-inlines-hidden",
+    "-fno-gnu-unique",
+    "-w",
+    *flags,
+]
 command += ["-xc++", "-", "-xnone", "-Wl,--no-as-needed,-Bsymbolic", library, "-o", args.o]
 sys.exit(subprocess.run(command, input=code, text=True).returncode)

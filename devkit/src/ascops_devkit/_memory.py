@@ -1,12 +1,13 @@
-"""Arrays as the runtime takes them: the bytes from the lowest element to the highest."""
+"""Arrays as the checker and a card take them: the bytes from the lowest element to the highest."""
 
 import enum
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from ascops import Array
+from ascops import Array, Plan
 
 
 class Role(enum.IntEnum):
@@ -35,6 +36,19 @@ class Memory:
     def __init__(self) -> None:
         self.buffers: list[Buffer] = []
         self._layouts: dict[object, int] = {}
+
+    @classmethod
+    def of_plan(cls, plan: Plan, arrays: Sequence[Array | None]) -> tuple["Memory", dict[str, int]]:
+        """The memory, and the index of the buffer behind each argument that is not absent."""
+        memory, indices = cls(), {}
+        for name, array in zip(plan.tensors, arrays, strict=True):
+            if array is not None:
+                written = Role.UPDATED if name in plan.inputs else Role.OUTPUT
+                indices[name] = memory.add(
+                    name, written if name in plan.outputs else Role.INPUT, array
+                )
+        indices["workspace"] = memory.add_workspace("workspace", plan.workspace_bytes)
+        return memory, indices
 
     def add_workspace(self, name: str, nbytes: int) -> int:
         self.buffers.append(Buffer(name, Role.WORKSPACE, nbytes))

@@ -1,0 +1,179 @@
+"""The npu back end, against the stand-in toolkit."""
+
+import ctypes
+import json
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import ascops
+from ascops_devkit.testing import assert_matches_reference
+
+A_950 = "3510,56,253952"
+
+
+def normal(*shape):
+    return np.random.default_rng(shape).standard_normal(shape, np.float32)
+
+
+@pytest.fixture(scope="module")
+def acl(toolkit):
+    """This process's card: a 910B of 40 cores."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in toolkit.items():
+            patch.setenv(name, value)
+        yield ctypes.CDLL(f"{toolkit['ASCEND_HOME_PATH']}/lib64/libstand_in.so")
+
+
+@pytest.fixture
+def card(acl):
+    with ascops.using("npu") as target:
+        yield target.platform
+    assert acl.stand_in_live() == 0
+
+
+@pytest.fixture
+def python(toolkit):
+    def run(*arguments, **changes):
+        variables = {k: v for k, v in (os.environ | toolkit | changes).items() if v is not None}
+        return subprocess.run(
+            [sys.executable, *arguments], env=variables, capture_output=True, text=True
+        )
+
+    return run
+
+
+def test_plans_are_for_the_cards_own_cores_and_ub(card, acl):
+    assert (card.arch, card.cores, card.ub_bytes) == (2201, 40, 188_416)
+    assert_matches_reference(ascops.get("RmsNorm"), normal(200, 2000), normal(2000))
+    assert (acl.stand_in_last_cores(), acl.stand_in_last_ub_bytes()) == (40, 0)
+    with (
+        pytest.raises(ascops.ArgumentError, match="must fit the card"),
+        ascops.using(platform="ascend950"),
+    ):
+        pass
+
+
+def test_workspace_strides_and_an_output_over_its_input(card):
+    op, x, gamma = ascops.get("RmsNorm"), normal(3, 100_000), normal(50_001)
+    strided = x[:, 7:50_008]
+    assert op.tiling(strided, gamma).workspace_bytes
+    assert_matches_reference(op, strided, gamma)
+    own = strided.copy()
+    op(own, gamma, out=(own, None))
+    np.testing.assert_array_equal(own, op(strided, gamma)[0])
+    assert op(strided[:0], gamma)[0].shape == (0, 50_001)
+
+
+def momentum_step(var, accum):
+    ascops.get("InplaceApplyKerasMomentum")(var, accum, 0.5, np.full_like(var, 2), 0.25)
+
+
+def test_state_is_updated_in_place_from_any_thread(card):
+    def step(value):
+        var, accum = np.full((2, 1000), value, np.float32)
+        with ascops.using("npu"):
+            momentum_step(var, accum)
+        return {*var.tolist()}, {*accum.tolist()}
+
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(step, (8, 16))) == [({9}, {1}), ({19}, {3})]
+
+
+@pytest.mark.parametrize(
+    ("call", "times"),
+    [
+        ("aclrtCreateStream", 1),
+        ("aclrtMalloc", 5),
+        ("aclrtMemcpy", 7),
+        ("aclrtSynchronizeStream", 1),
+        ("aclrtFree", 5),
+        ("aclrtDestroyStream", 1),
+    ],
+)
+def test_any_failure_is_reported_frees_everything_and_changes_nothing(card, acl, call, times):
+    var, accum = np.full((2, 1000), 8, np.float32)
+    for skip in range(times):
+        acl.stand_in_fail(call.encode(), skip)
+        message = rf"^\[InplaceApplyKerasMomentum\] {call} failed .*stand-in: an injected failure"
+        with pytest.raises(ascops.BackendError, match=message):
+            momentum_step(var, accum)
+        assert acl.stand_in_live() == 0
+        assert {*var.tolist(), *accum.tolist()} == {8}
+    acl.stand_in_fail(call.encode(), times)  # There is no further call of that name.
+    momentum_step(var, accum)
+    acl.stand_in_fail(b"", 0)
+    assert {*var.tolist()} == {9}
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"ASCEND_HOME_PATH": None}, "needs the CANN toolkit, and ASCEND_HOME_PATH is not set"),
+        ({"PATH": os.defpath}, "needs the CANN toolkit, and bisheng is not on PATH"),
+        ({"STAND_IN_CARD": None}, "the toolkit is installed, but finds no card"),
+        ({"STAND_IN_CARD": "2002,8,262144"}, "must be of architecture 2201"),
+    ],
+)
+def test_what_is_missing_is_named_and_nothing_runs(python, changes, message):
+    done = python("-m", "ascops", "run", "RmsNorm", "--backend", "npu", **changes)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert message in done.stderr
+
+
+@pytest.mark.parametrize("call", ["aclInit", "aclrtGetDeviceCount", "aclrtSetDevice"])
+def test_a_failed_start_is_reported_and_may_be_tried_again(python, toolkit, call):
+    done = python(
+        "-c",
+        f"""
+import ascops, ctypes
+ctypes.CDLL("{toolkit["ASCEND_HOME_PATH"]}/lib64/libstand_in.so").stand_in_fail(b"{call}", 0)
+for _ in range(2):
+    try:
+        with ascops.using("npu") as target:
+            print(target.platform.cores)
+    except ascops.BackendError as error:
+        print(error)
+""",
+    )
+    failure, cores = done.stdout.splitlines()
+    assert f"{call} failed with status 507000: stand-in: an injected failure" in failure
+    assert cores == "40"
+    assert done.stderr.endswith("stand-in: finalized\n")
+
+
+def test_a_simt_kernel_declares_its_ub(python, toolkit):
+    done = python(
+        "-c",
+        f"""
+import ascops, ctypes
+op, inputs = ascops.get("StatelessRandomNormalV2"), ([4], 42, [0, 0], 1)
+with ascops.using("npu"):
+    print(op.tiling(*inputs).ub_bytes, *op(*inputs)[0])
+print(ctypes.CDLL("{toolkit["ASCEND_HOME_PATH"]}/lib64/libstand_in.so").stand_in_last_ub_bytes())
+""",
+        STAND_IN_CARD=A_950,
+    )
+    planned, *values, declared = map(float, done.stdout.split())
+    assert planned == declared > 0
+    assert values == pytest.approx([-0.3010157, 0.5185916, -0.1569398, -1.1760874], abs=1e-5)
+
+
+def test_the_two_commands_for_a_cards_owner(python):
+    verify = python("-m", "ascops", "verify", "BNInfer", "--backend", "npu", "--cases", "12")
+    assert "BNInfer on npu (ascend910b card): 12 of 12" in verify.stdout, (
+        verify.stdout + verify.stderr
+    )
+    options = ["-k", "1x4096", "--seconds", "0.001", "--peers", "none", "--json"]
+    bench = python("-m", "ascops", "bench", "RmsNorm", "--backend", "npu", *options)
+    assert bench.returncode == 0, bench.stderr
+    assert json.loads(bench.stdout)["isa"].startswith("npu on ascend910b card")
+
+
+def test_it_is_listed_as_never_run_on_hardware(python):
+    lines = python("-m", "ascops", "list").stdout.splitlines()
+    assert any(line.split()[0] == "npu" and "Not yet run on hardware" in line for line in lines)

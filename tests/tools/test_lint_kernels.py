@@ -1,0 +1,39 @@
+import pytest
+
+KERNEL = "ops/norm/src/ascops_norm/op/kernel.cpp"
+CLEAN = """#include "ascops/tiles.h"
+// A comment may say double, std::min or 1.0.
+template <typename Type>
+__aicore__ inline float Halve(Type x, float steps[2]) { return steps[1] * 0.5f * 1e-3f; }
+__global__ __vector__ void op(GM_ADDR x, int t) { AscendC::PipeBarrier<PIPE_V>(); Halve(t); }
+"""
+
+
+def test_device_cpp_passes(tool):
+    result = tool("lint_kernels.py", files={KERNEL: CLEAN})
+    assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("#include <algorithm>", "algorithm is not a header"),
+        ('#include "engine/simd.h"', "engine/simd.h is not a header"),
+        ("int n = std::min(1, 2);", "no standard library"),
+        ("double sum;", "no double"),
+        ("float y = x * 0.5;", "0.5: this literal is a double"),
+        ("float y = x * 1e-7;", "1e-7: this literal is a double"),
+        ("int* p = new int;", "new: device code has no such feature"),
+        ("auto f = [&](int i) { return i; };", "lambdas"),
+        ("#ifdef __AVX2__", "one source for every back end"),
+        ("auto v = ascops::simd::Sqrt(x);", "only our headers define this"),
+        ("auto p = tensor.Data();", "Data is not in ascendc_names.txt"),
+        ("int n = __builtin_ctz(x);", "__builtin_ctz is not in"),
+        ("inline int Twice(int n) { return 2 * n; }", "mark the function __aicore__"),
+    ],
+)
+def test_what_a_card_could_not_compile_is_refused(tool, code, message):
+    result = tool("lint_kernels.py", files={KERNEL: f"{CLEAN}{code}\n"})
+    assert result.returncode == 1
+    assert f"{KERNEL}:6: " in result.stdout
+    assert message in result.stdout

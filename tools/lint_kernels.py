@@ -1,0 +1,92 @@
+"""Hold kernels to what a card's compiler takes: device C++, and the documented AscendC names."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from lint_cpp import without_comments
+from members import ROOT
+
+_INCLUDE = ROOT / "devkit/src/ascops_devkit/sdk/include"
+_NAMES = Path(__file__).with_name("ascendc_names.txt")
+_CXX = {"sizeof", "static_assert", "decltype", "int32_t", "uint32_t"}
+_HEADER = re.compile(r'^#\s*include\s*([<"])(.*)[>"]', re.MULTILINE)
+_RULES = {
+    r"\bstd\s*::": "device code has no standard library",
+    r"\bdouble\b": "a vector core has no double",
+    r"(?<![\w.])((\d+\.\d*|\.\d+)(e[-+]?\d+)?|\d+e[-+]?\d+|0x[\da-f.]+p[-+]?\d+)(?![\w.])": (
+        "this literal is a double; end it in f"
+    ),
+    r"\b(virtual|new|delete|malloc|throw|try|typeid|dynamic_cast|asm|thread_local)\b": (
+        "device code has no such feature"
+    ),
+    r"(?<![\w\])])(?<!auto )\[[&=]?[\w&, ]*\]\s*[({]": "lambdas are not documented for device code",
+    r"^#\s*(if|ifdef|ifndef|elif)\b": "a kernel is one source for every back end",
+    r"\b(engine|simd|checker|detail)\s*::|\bASCOPS_\w+": "only our headers define this",
+    r"(?<!__ )(?<!\) )\binline\b(?! constexpr)": "mark the function __aicore__ or __simt_callee__",
+}
+# The ways in which a kernel's own sources introduce a name.
+_DEFINITION = re.compile(
+    r"\b(?:struct|class|typename(?:\.\.\.)?|using|namespace|enum(?: class)?|#define)"
+    r"\s+(?!AscendC)(\w+)(?!\w|::)"
+    r"|\b(?:inline|__global__|constexpr)\b[^;{}=]*?\b(\w+)"
+    r"\s*(?=\((?:[^()]|\([^()]*\))*\)\s*(?:const\s*)?[{:])"
+)
+
+
+def kernel_files() -> list[Path]:
+    """Every kernel.cpp, and all headers of the packages and of the shared helpers."""
+    patterns = ("ops/*/src/**/kernel.cpp", "ops/*/src/**/*.h", "devkit/src/**/kernel.cpp.in")
+    files = [file for pattern in patterns for file in ROOT.glob(pattern)]
+    return sorted([*files, *_INCLUDE.glob("ascops/*.h")])
+
+
+def foreign_names(code: str, own: set[str], functions: set[str]) -> Iterator[re.Match[str]]:
+    """Names that must come from the toolkit: capitalised, reserved, or one of SIMT's functions."""
+    for match in re.finditer(r"\b[A-Za-z_]\w*", code):
+        name, called = match[0], code[match.end() : match.end() + 1] in "(<"
+        if name not in own and (
+            name[0].isupper() or name[:2] == "__" or (called and name in functions)
+        ):
+            yield match
+
+
+def findings(files: list[Path]) -> Iterator[tuple[Path, int, str]]:
+    texts = {file: file.read_text(encoding="utf-8").replace("${name}", "Op") for file in files}
+    codes = {file: without_comments(text) for file, text in texts.items()}
+    own = {a or b for code in codes.values() for a, b in _DEFINITION.findall(code)}
+    simt = " ".join(file.read_text(encoding="utf-8") for file in _INCLUDE.glob("simt_api/*.h"))
+    functions = set(re.findall(r"\b([a-z]\w+)(?=[(,])", without_comments(simt))) - _CXX
+    documented = set(re.sub("#.*", "", _NAMES.read_text(encoding="utf-8")).split())
+
+    for file, code in codes.items():
+        for match in _HEADER.finditer(texts[file]):
+            vendors = re.fullmatch(r"kernel_operator\.h|(simt_api|ascops)/\w+\.h", match[2])
+            if match[1] == "<" or not (vendors or (file.parent / match[2]).is_file()):
+                yield file, _line(match), f"{match[2]} is not a header that a kernel may include"
+        for pattern, rule in _RULES.items():
+            for match in re.finditer(pattern, code, re.MULTILINE):
+                yield file, _line(match), f"{match[0]}: {rule}"
+        for match in foreign_names(code, own, functions):
+            if match[0] not in documented:
+                yield (
+                    file,
+                    _line(match),
+                    f"{match[0]} is not in {_NAMES.name}; add it if the API docs have it",
+                )
+
+
+def _line(match: re.Match[str]) -> int:
+    return match.string.count("\n", 0, match.start()) + 1
+
+
+def main() -> int:
+    found = sorted(findings(kernel_files()))
+    for file, line, message in found:
+        print(f"{file.relative_to(ROOT)}:{line}: {message}")
+    return 1 if found else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
