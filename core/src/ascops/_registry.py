@@ -3,6 +3,7 @@
 import threading
 import warnings
 from collections import defaultdict
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import pluggy
@@ -65,6 +66,8 @@ class Table(Generic[T]):
 class Registry:
     def __init__(self) -> None:
         self.failures: dict[str, str] = {}
+        self.waiting: list[Callable[[], None]] | None = []
+        """What to call when every plugin has loaded; None from then on."""
         self.operators = Table[Operator]("operator", UnknownOperatorError, self.failures)
         self.backends = Table[Backend]("back end", ArgumentError, self.failures)
         self.commands = Table[Command]("command", ArgumentError, self.failures)
@@ -127,9 +130,21 @@ def registry() -> Registry:
             except BaseException:  # Such as Ctrl-C: start again next time.
                 _registry = None
                 raise
+            waiting, _registry.waiting = _registry.waiting or [], None
             for message in _registry.failures.values():
                 warnings.warn(message, RuntimeWarning, stacklevel=3)
+            for action in waiting:
+                action()
         return _registry
+
+
+def when_loaded(action: Callable[[], None]) -> None:
+    """Call it now or, from a plugin that is still loading, after the last plugin."""
+    waiting = registry().waiting
+    if waiting is None:
+        action()
+    else:
+        waiting.append(action)
 
 
 def get(name: str) -> Operator:

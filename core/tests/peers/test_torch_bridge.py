@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import torch
 from torch.fx.experimental.proxy_tensor import make_fx
+from torch.fx.experimental.symbolic_shapes import is_concrete_int
 
 import ascops
 from ascops._arguments import as_tensors
@@ -64,6 +65,15 @@ def test_gives_the_operators_own_bits(operator, compiled):
     outputs = all_outputs(operator, tensors, function(*tensors))
     for ours, expected in zip(outputs, operator(*arrays, **attrs), strict=True):
         np.testing.assert_array_equal(as_array(ours), expected, strict=True)
+
+
+@every_operator
+def test_the_shape_only_kernel_leaves_the_first_size_symbolic(operator):
+    _, _, tensors, keywords = example(operator)
+    graph = make_fx(lambda *t: bridged(operator)(*t, **keywords), tracing_mode="symbolic")(*tensors)
+    size = next(iter(graph.graph.nodes)).meta["val"].shape[0]
+    # The length of a shape is a rank, which no graph leaves open.
+    assert is_concrete_int(size) == (operator.inputs[0].name == "shape")
 
 
 @every_operator

@@ -76,10 +76,13 @@ def run(code, *paths, **environment):
 
 def test_strangers_operators(install, tmp_path):
     install("strangers", STRANGERS)
+    install("ahead", "import ascops.torch")  # While the other plugins have yet to load.
     install("broken", "raise ImportError('no such library')")
     done = run(
         """
-        import torch, ascops.torch
+        import torch, ascops
+        ascops.get("Plain")
+        import ascops.torch
         from torch._dynamo.testing import CompileCounterWithBackend
         ops = torch.ops.ascops
 

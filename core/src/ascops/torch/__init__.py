@@ -1,9 +1,10 @@
 """Importing this registers every installed operator as `torch.ops.ascops.<snake_name>`."""
 
+from ascops._registry import when_loaded as _when_loaded
 from ascops.torch._registration import register_all as _register_all
 from ascops.torch._shortcut import call
 from ascops.torch._tensors import as_array, as_tensor, numpy_dtype
 
 __all__ = ["as_array", "as_tensor", "call", "numpy_dtype"]
 
-_register_all()
+_when_loaded(_register_all)
