@@ -25,7 +25,7 @@ def deform_conv2d(
     dilation: Pair = (1, 1),
     mask: torch.Tensor | None = None,
 ) -> torch.Tensor:
-    """`torchvision.ops.deform_conv2d`: our sampling kernel, then PyTorch's convolution.
+    """`torchvision.ops.deform_conv2d`: our sampling kernel, then PyTorch's matrix product.
 
     It is computed in float32, under autocast too, and rounded once to the dtype of `input`.
     """
@@ -45,29 +45,36 @@ def deform_conv2d(
         error.operator = "deform_conv2d"
         raise
     rows, columns = problem.geometry.rows, problem.geometry.columns
-    kernel = (int(rows.kernel), int(columns.kernel))
+    kernel, groups = (int(rows.kernel), int(columns.kernel)), int(problem.geometry.groups)
+    taps = groups * kernel[0] * kernel[1]
     with torch.autocast("cpu", enabled=False):
-        dy, dx = offset.float().unflatten(1, (offset.shape[1] // 2, 2)).unbind(2)
-        offsets = torch.cat([dx, dy, torch.ones_like(dx) if mask is None else mask.float()], 1)
+        dy, dx = offset.float().movedim(1, -1).unflatten(-1, (taps, 2)).unbind(-1)
+        masks = torch.ones_like(dx) if mask is None else mask.float().movedim(1, -1)
         samples = call(
             "deformable_offsets",
             input.float().movedim(1, -1).contiguous(),  # Once, for both directions.
-            offsets.movedim(1, -1),
+            torch.cat([dx, dy, masks], -1),
             strides=(1, rows.stride, columns.stride, 1),
             pads=(rows.before, rows.after, columns.before, columns.after),
             ksize=kernel,
             dilations=(1, rows.dilation, columns.dilation, 1),
-            deformable_groups=int(problem.geometry.groups),
+            deformable_groups=groups,
         )
-        # Each window's samples lie together, so a stride of one window sums them.
-        result = torch.nn.functional.conv2d(
-            samples.movedim(-1, 1),
-            weight.float(),
-            None if bias is None else bias.float(),
-            stride=kernel,
-            groups=int(problem.weight_groups),
-        )
-    return result.to(input.dtype).contiguous()
+        result = _multiply(weight.float(), samples, problem)
+        if bias is not None:
+            result = result + bias.float()[:, None, None]
+    return result.to(input.dtype)
+
+
+def _multiply(weight: torch.Tensor, samples: torch.Tensor, problem: Problem) -> torch.Tensor:
+    """A strided conv2d would do, but Inductor fails on it when the sizes are dynamic."""
+    (images, filters, height, width), groups = problem.shape, problem.weight_groups
+    _, channels, rows, columns = weight.shape
+    depth = rows * columns * channels
+    windows = samples.view(images, height, rows, width, columns, groups, channels)
+    right = windows.permute(0, 5, 1, 3, 2, 4, 6).reshape(images, groups, height * width, depth)
+    left = weight.movedim(1, -1).reshape(groups, filters // groups, depth)
+    return (left @ right.mT).reshape(problem.shape)
 
 
 def _fixed(value: Any) -> Any:
