@@ -145,6 +145,12 @@ def test_one_compiled_graph_serves_every_shape(backend):
             assert_close(results(compiled, x), results(model, x))
 
 
+def test_fx_traces_the_layers():
+    model = torch.nn.Sequential(twins("BatchNorm1d", 8)[0], twins("RMSNorm", 8)[0])
+    x = torch.randn(5, 8)
+    assert torch.equal(torch.fx.symbolic_trace(model)(x), model(x))
+
+
 def test_export_keeps_the_operator_and_a_dynamic_batch():
     layer, x = twins("RMSNorm", 8)[0], torch.randn(5, 8)
     program = torch.export.export(layer, (x[:2],), dynamic_shapes=[{0: torch.export.Dim("rows")}])

@@ -221,6 +221,8 @@ def spoil_state(optimizer, param):
         (lambda o, p: setattr(p, "grad", p.grad.to_sparse()), "gradient of parameter 2.*dense"),
         (lambda o, p: setattr(p, "data", p.data.double()), "they are torch.float64 and"),
         (lambda o, p: o.param_groups[1].update(lr=float("nan")), "lr is nan"),
+        (lambda o, p: setattr(p, "data", torch.ones(1).expand(p.shape)), "must overlap neither"),
+        (lambda o, p: setattr(p, "grad", p.detach()), "must overlap neither"),
         (spoil_state, r"of parameter 2 of group 1 must be .*: it is \(2,\)"),
     ],
 )

@@ -7,6 +7,7 @@ from ascops.torch import call
 _CHANNELS_LAST = {4: ("NHWC", torch.channels_last), 5: ("NDHWC", torch.channels_last_3d)}
 
 
+@torch.fx.wrap
 def batch_norm(
     input: torch.Tensor,
     running_mean: torch.Tensor | None,
@@ -47,7 +48,8 @@ def batch_norm(
 
 class _Inference(torch.nn.modules.batchnorm._BatchNorm):
     def forward(self, input: torch.Tensor) -> torch.Tensor:
-        self._check_input_dim(input)
+        if not isinstance(input, torch.fx.Proxy):  # It has no rank yet.
+            self._check_input_dim(input)
         statistics = (self.running_mean, self.running_var)
         return batch_norm(input, *statistics, self.weight, self.bias, self.training, eps=self.eps)
 

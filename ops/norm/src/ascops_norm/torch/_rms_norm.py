@@ -8,6 +8,7 @@ from ascops.torch import call
 _DEFAULT_EPS = torch.finfo(torch.float32).eps  # PyTorch's, for 16-bit inputs too.
 
 
+@torch.fx.wrap
 def rms_norm(
     input: torch.Tensor,
     normalized_shape: Sequence[int],

@@ -36,7 +36,10 @@ class RMSProp(_Momentum):
 
     _RULES: ClassVar[Mapping[str, Rule]] = {
         **_SHARED,
-        "alpha": fraction, "eps": amount, "centered": off, "capturable": off,
+        "alpha": fraction,
+        "eps": amount,
+        "centered": off,
+        "capturable": off,
     }
 
     def __init__(
@@ -98,7 +101,9 @@ class KerasMomentum(_Momentum):
 
     _RULES: ClassVar[Mapping[str, Rule]] = {
         **_SHARED,
-        "nesterov": flag, "dampening": off, "fused": off,
+        "nesterov": flag,
+        "dampening": off,
+        "fused": off,
     }
 
     def __init__(

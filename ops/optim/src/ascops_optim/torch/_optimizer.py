@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, ClassVar
 
+import numpy as np
 import torch
 
 from ascops import ArgumentError, Array, AscopsError, DTypeError, Shape, ShapeError
@@ -88,8 +89,12 @@ class Optimizer(torch.optim.Optimizer):
                 f"{name} and its gradient must be both float32, float16 or bfloat16: "
                 f"they are {param.dtype} and {param.grad.dtype}"
             )
-        as_array(param, name)
-        as_array(param.grad, f"the gradient of {name}")
+        array, grad = as_array(param, name), as_array(param.grad, f"the gradient of {name}")
+        if _may_overlap_itself(array) or np.shares_memory(array, grad):
+            raise ArgumentError(
+                f"the elements of {name} must overlap neither each other nor its gradient: "
+                f"it is {array.shape} with strides {param.stride()}"
+            )
         if param.grad.shape != param.shape:
             raise ShapeError(
                 f"the gradient of {name} must have its shape, {tuple(param.shape)}: "
@@ -136,6 +141,17 @@ class Optimizer(torch.optim.Optimizer):
         except AscopsError as error:
             error.operator = error.operator or type(self).__name__
             raise
+
+
+def _may_overlap_itself(array: Array) -> bool:
+    if array.flags.forc:
+        return False
+    extent = array.itemsize
+    for stride, size in sorted(zip(array.strides, array.shape, strict=True)):
+        if size > 1 and stride < extent:
+            return True
+        extent += (size - 1) * stride
+    return False
 
 
 def _entry(name: str, state: State, key: str, shape: Shape) -> torch.Tensor:
