@@ -1,0 +1,2 @@
+# It downloads weights, so it runs only when named, as `tox -e models` does.
+collect_ignore = ["models"]
