@@ -81,9 +81,13 @@ def test_autocast_mixes_dtypes_and_keeps_float32():
     assert torch.equal(y, deform_conv2d(offset=offset.float(), **tensors, **GEOMETRY))
 
 
-def test_one_compiled_graph_serves_every_shape():
+@pytest.mark.parametrize(
+    "backend", ["aot_eager", pytest.param("inductor", marks=pytest.mark.large)]
+)
+def test_one_compiled_graph_serves_every_shape(backend):
+    torch.compiler.reset()
     layer = DeformConv2d(6, 4, (3, 2), groups=2, **GEOMETRY)
-    compiled = torch.compile(layer, fullgraph=True, dynamic=True)
+    compiled = torch.compile(layer, backend=backend, fullgraph=True, dynamic=True)
     for sizes, stance in (((2, 9, 13), "default"), ((3, 15, 11), "fail_on_recompile")):
         tensors = problem(torch.float32, *sizes)
         del tensors["weight"], tensors["bias"]
