@@ -27,6 +27,9 @@ Convert = Callable[[Any], Array]
 class Call:
     """The constructor makes every check that depends on the arguments' kinds, not their data."""
 
+    launched: Plan | None = None
+    """The caller's own plan, if there was one."""
+
     def __init__(
         self,
         operator: "Operator",

@@ -66,7 +66,7 @@ class Operator:
     """The names that its plans can have."""
 
     _rules: ClassVar[dict[str, Rule]] = {}
-    _calls: dict[tuple[Target, bytes | None], Call]
+    _calls: dict[tuple[Any, ...], Call]
     _plans: Callable[..., Plan]
 
     def __init_subclass__(cls) -> None:
@@ -98,15 +98,11 @@ class Operator:
             out = tuple(out) if isinstance(out, list | tuple) else (out,)
         target = current.get()
         in_place, by_value = self._masks
-        key = (target, signature(inputs, out, attrs, in_place, by_value))
+        key = (signature(inputs, out, attrs, in_place, by_value), target)
         try:
-            call = self._calls.get(key)
-            if call is None:
-                call = self._prepare(target, inputs, out, attrs)
-                if len(self._calls) >= _CACHE_SIZE:
-                    self._calls.clear()
-                if key[1] is not None:
-                    self._calls[key] = call
+            call = self._calls.get(key) or self._keep(
+                key, self._prepare(target, inputs, out, attrs)
+            )
             return call.run(inputs, out)
         except AscopsError as error:
             error.operator = error.operator or self.name
@@ -156,7 +152,12 @@ class Operator:
                     raise ArgumentError(f"{name} must be a tuple of arrays: it is {shown(arrays)}")
             target = target_for(current.get().backend, _platforms.platform(plan.platform))
             inputs, outputs = tuple(inputs), tuple(outputs)
-            return self._prepare(target, inputs, outputs, plan.attrs, plan).run(inputs, outputs)
+            # A plan cannot change, and the Call keeps it alive, so its identity stands for it.
+            key = (signature(inputs, outputs, {}, *self._masks), target, id(plan))
+            call = self._calls.get(key) or self._keep(
+                key, self._prepare(target, inputs, outputs, plan.attrs, plan)
+            )
+            return call.run(inputs, outputs)
 
     def reads_strided(self, /, *tensors: Any, **attrs: Any) -> Collection[str]:
         """An optional rule: which inputs the kernel reads as they lie. The core copies the rest.
@@ -198,6 +199,13 @@ class Operator:
             sum(each.value_dependent << i for i, each in enumerate(self.inputs)),
         )
 
+    def _keep(self, key: tuple[Any, ...], call: Call) -> Call:
+        if len(self._calls) >= _CACHE_SIZE:
+            self._calls.clear()
+        if key[0] is not None:
+            self._calls[key] = call
+        return call
+
     def _apply(self, name: str, inputs: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
         rule = self._rules[name]
         return rule.function(self, *inputs, **rule.wanted(keywords))
@@ -238,7 +246,9 @@ class Operator:
             raise TilingError(
                 "the plan has been edited; change the platform and tile again instead"
             )
-        return Call(self, target.backend, plan, inputs, arrays, out)
+        call = Call(self, target.backend, plan, inputs, arrays, out)
+        call.launched = expected
+        return call
 
     def _tile(self, tensors: Sequence[Any], platform: Platform, attrs: Mapping[str, Any]) -> Plan:
         pairs = zip(self.inputs, tensors, strict=True)
