@@ -26,6 +26,11 @@ def ascops_commands() -> list[ascops.Command]:
             "ascops_devkit.bench._command",
         ),
         ascops.Command(
+            "trace",
+            "model how an operator would use a chip's pipes and cores, and draw its timeline",
+            "ascops_devkit.trace._command",
+        ),
+        ascops.Command(
             "new",
             "write a working operator to start from, in a package or as a new plugin",
             "ascops_devkit.scaffold._command",

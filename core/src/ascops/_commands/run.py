@@ -6,6 +6,7 @@ import copy
 import json
 import statistics
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     operator = get(args.operator)
     with naming(operator.name), using(args.backend, args.platform) as target:
-        inputs, attrs = _parse(operator, args.arguments)
+        inputs, attrs = parse_arguments(operator, args.arguments, load_array)
         is_example = all(value is None for value in inputs)
         if is_example:
             inputs, example_attrs = operator.example()
@@ -77,7 +78,10 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _parse(operator: Operator, arguments: list[str]) -> tuple[tuple[Any, ...], dict[str, Any]]:
+def parse_arguments(
+    operator: Operator, arguments: list[str], load: Callable[[str], Array]
+) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    """The inputs and the attributes. `ascops trace` takes them in the same way."""
     names = [each.name for each in operator.inputs]
     named: dict[str, Any] = {}
     files = []
@@ -88,17 +92,17 @@ def _parse(operator: Operator, arguments: list[str]) -> tuple[tuple[Any, ...], d
         elif name in named:
             raise ArgumentError(f"{name} is given twice")
         else:
-            named[name] = _load(text) if text.lower().endswith(".npy") else _literal(text)
+            named[name] = load(text) if text.lower().endswith(".npy") else _literal(text)
     unnamed = [name for name in names if name not in named]
     if len(files) > len(unnamed):
         raise ArgumentError(
             f"the inputs are {', '.join(names)}: {files[len(unnamed)]} is one too many"
         )
-    named |= zip(unnamed, map(_load, files), strict=False)
+    named |= zip(unnamed, map(load, files), strict=False)
     return tuple(named.pop(name, None) for name in names), named
 
 
-def _load(path: str) -> Array:
+def load_array(path: str) -> Array:
     try:
         with Path(path).open("rb") as file:
             array = np.lib.format.read_array(file, allow_pickle=False)

@@ -31,7 +31,9 @@ def _lay_out(plan: Plan, arrays: Sequence[Array | None], load: _Load) -> tuple[M
         program = load(Source(launch.source, launch.kernel), plan.platform.arch)
         _check_entry(launch, program)
         arguments = [*(buffers.get(name, NULL) for name in launch.args), bytes(launch.tiling)]
-        steps.append(Step(program, arguments, launch.cores, False, launch.ub_bytes))
+        steps.append(
+            Step(program, arguments, launch.cores, False, launch.ub_bytes, name=launch.kernel)
+        )
     return memory, steps
 
 

@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ascops import KernelError, Platform
+from ascops import ArgumentError, KernelError, Platform
 from ascops_devkit._memory import Memory
 from ascops_devkit.checker import _runtime
 from ascops_devkit.checker._findings import Access, Finding, Line, report
 from ascops_devkit.checker._lines import lines_of
 from ascops_devkit.checker._program import Program
+from ascops_devkit.checker._recording import Recorded, recording
 
 if TYPE_CHECKING:
-    from ascops_devkit.checker._runtime import _Finding, _Party, _Site
+    from ascops_devkit.checker._runtime import _Finding, _Party, _Site, _Timeline
 
 NULL = bytes(8)
 """The argument for a pointer to nothing."""
@@ -28,17 +29,41 @@ class Step:
     auto_sync: bool
     declared_ub_bytes: int = -1
     tiling_key: int = 0
+    name: str = ""
+    """For a timeline, where the run has several steps."""
 
 
 def run(what: str, platform: Platform, memory: Memory, steps: Sequence[Step]) -> None:
     """The arrays in `memory` are written only if nothing is found."""
-    if found := find(platform, memory, steps):
+    kept = recording.get()
+    try:
+        found, timeline = _execute(platform, memory, steps, kept.most - kept.used if kept else -1)
+    except BufferError:
+        assert kept
+        raise ArgumentError(
+            f"a timeline holds at most {kept.most:,} calls, and {what} takes it past that; "
+            f"trace smaller inputs"
+        ) from None
+    if found:
         findings = _fold(_resolve(found, steps))
         raise KernelError(report(f"{what} on {platform.name}", findings), findings)
+    if kept and timeline:
+        room, launches, sites = timeline
+        kept.used = kept.most - room
+        kept.launches += (
+            Recorded(step.name or what, i, platform, step.program.path, blocks, sites)
+            for i, (step, blocks) in enumerate(zip(steps, launches, strict=True))
+        )
 
 
 def find(platform: Platform, memory: Memory, steps: Sequence[Step]) -> "list[_Finding]":
     """The same, but gives the findings as they are, with addresses in place of lines."""
+    return _execute(platform, memory, steps, -1)[0]
+
+
+def _execute(
+    platform: Platform, memory: Memory, steps: Sequence[Step], room: int
+) -> "tuple[list[_Finding], _Timeline | None]":
     return _runtime.run(
         (
             platform.name,
@@ -60,6 +85,7 @@ def find(platform: Platform, memory: Memory, steps: Sequence[Step]) -> "list[_Fi
             )
             for s in steps
         ],
+        room,
     )
 
 

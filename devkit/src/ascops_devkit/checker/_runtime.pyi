@@ -8,6 +8,10 @@ _Site = tuple[str, int, list[int]]
 _Party = tuple[_Site, str, int, str, int]
 # Kind, message, fix, parties, buffer, its InitBuffer, first byte, end byte and count.
 _Finding = tuple[str, str, str, list[_Party], str, _Site, int, int, int]
+# Its Work structs, and for each UB buffer: offset, bytes, queue, TPosition or -1, and site index.
+_Block = tuple[bytes, list[tuple[int, int, int, int, int]]]
+# The room that is left, each launch's blocks, and every site.
+_Timeline = tuple[int, list[list[_Block]], list[_Site]]
 
 def load(path: bytes, /) -> tuple[object, list[tuple[int, bool, int]]]:
     """The library, and for each parameter of its entry: type, whether a pointer, and bytes."""
@@ -19,5 +23,7 @@ def run(
     arrays: Sequence[tuple[str, int, int, Array | None, Array | None]],
     # Library, arguments (an array's index or a value), cores, declared UB, tiling key, auto-sync.
     launches: Sequence[tuple[object, Sequence[int | bytes], int, int, int, bool]],
+    # The most work to record, past which it raises BufferError; -1 records none.
+    room: int,
     /,
-) -> list[_Finding]: ...
+) -> tuple[list[_Finding], _Timeline | None]: ...

@@ -15,6 +15,7 @@ py.extension_module(
     'runtime/order.cpp',
     'runtime/scalars.cpp',
     'runtime/threads.cpp',
+    'runtime/timeline.cpp',
     'runtime/traps.cpp',
     'runtime/vector.cpp',
   ),

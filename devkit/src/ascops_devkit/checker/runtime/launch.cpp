@@ -126,6 +126,7 @@ void Machine::FinishCore() {
   RetireBuffers();
   CheckFlagsDown();
   DropLines(nullptr);
+  if (timeline_) timeline_->Finish(launch_index_, *core_);
 }
 
 void Machine::SyncAll() {
@@ -168,6 +169,9 @@ void Machine::Meet(int32_t cores) {
   Drain();
   core_->waits_for = cores;
   core_->waits_at = Here().site;
+  if (timeline_) {
+    timeline_->Add(launch_index_, *core_, Work::kBarrier, PIPE_S, core_->waits_at).count = cores;
+  }
   Fiber::Suspend();
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "state.h"
+#include "timeline.h"
 
 namespace ascops::checker {
 
@@ -17,8 +18,12 @@ class Machine final : public Model {
   // interrupted it.
   bool Run(const std::vector<Launch>& launches, bool interruptible);
 
+  // Keeps the work of the run in it.
+  void Record(Timeline& timeline) { timeline_ = &timeline; }
+
   const std::vector<Finding>& findings() const { return findings_.all(); }
   const Site& site(SiteId id) const { return sites_[id]; }
+  const Sites& sites() const { return sites_; }
 
  private:
   // Thrown through the kernel, when it cannot go on.
@@ -59,6 +64,10 @@ class Machine final : public Model {
   void Remember(Cell& cell, Use use, Stamp now) const;
   void Touch(const Place& place, int64_t bytes, Use use);
   void ReportRace(Stamp earlier, Stamp later, const Place& place, int64_t bytes);
+
+  // timeline.cpp
+  Work& WorkNow();
+  void RecordTouch(const Place& place, int64_t bytes, Use use);
 
   // events.cpp
   Flag& FlagOf(HardEvent event, int32_t id);
@@ -157,6 +166,7 @@ class Machine final : public Model {
   std::vector<Origin> site_origins_;
   Sites sites_;
   Findings findings_;
+  Timeline* timeline_ = nullptr;
 
   const Launch* launch_ = nullptr;
   uint32_t launch_index_ = 0;

@@ -134,13 +134,29 @@ Launch ReadLaunch(PyObject* item) {
   return launch;
 }
 
-PyObject* Describe(const Machine& machine) {
-  const auto site = [&](SiteId id) {
-    const Site& site = machine.site(id);
-    const std::vector<uint32_t> stack(site.stack.begin(),
-                                      std::find(site.stack.begin(), site.stack.end(), 0));
-    return Py_BuildValue("sIN", site.action, site.launch, ListOf(stack, PyLong_FromUnsignedLong));
+PyObject* DescribeSite(const Site& site) {
+  const std::vector<uint32_t> stack(site.stack.begin(),
+                                    std::find(site.stack.begin(), site.stack.end(), 0));
+  return Py_BuildValue("sIN", site.action, site.launch, ListOf(stack, PyLong_FromUnsignedLong));
+}
+
+PyObject* Describe(const Timeline& timeline, const Sites& sites) {
+  const auto region = [](const Timeline::Region& each) {
+    return Py_BuildValue("LLIiI", (long long)each.offset, (long long)each.bytes, each.queue,
+                         each.position, each.made_at);
   };
+  const auto block = [&](const Timeline::Block& each) {
+    PyObject* const work = PyBytes_FromStringAndSize(
+        reinterpret_cast<const char*>(each.work.data()), each.work.size() * sizeof(Work));
+    return Py_BuildValue("NN", work, ListOf(each.regions, region));
+  };
+  const auto launch = [&](const auto& blocks) { return ListOf(blocks, block); };
+  return Py_BuildValue("LNN", (long long)timeline.room, ListOf(timeline.launches, launch),
+                       ListOf(sites.all(), DescribeSite));
+}
+
+PyObject* Describe(const Machine& machine) {
+  const auto site = [&](SiteId id) { return DescribeSite(machine.site(id)); };
   const auto party = [&](const Party& each) {
     return Py_BuildValue("Nsisi", site(each.site), each.verb, each.core,
                          each.pipe == PIPE_ALL ? "" : PipeName(each.pipe), each.thread);
@@ -157,10 +173,10 @@ PyObject* Describe(const Machine& machine) {
 PyObject* Run(PyObject* arguments) {
   const char* name;
   int arch, cores, max_threads;
-  long long ub_bytes, simt_ub_bytes;
+  long long ub_bytes, simt_ub_bytes, room;
   PyObject *array_items, *launch_items;
-  Checked(PyArg_ParseTuple(arguments, "(siiLLi)OO", &name, &arch, &cores, &ub_bytes, &simt_ub_bytes,
-                           &max_threads, &array_items, &launch_items));
+  Checked(PyArg_ParseTuple(arguments, "(siiLLi)OOL", &name, &arch, &cores, &ub_bytes,
+                           &simt_ub_bytes, &max_threads, &array_items, &launch_items, &room));
   const Platform platform{name, arch, cores, ub_bytes, simt_ub_bytes, max_threads};
   Views views;
   std::vector<Array> arrays;
@@ -172,7 +188,12 @@ PyObject* Run(PyObject* arguments) {
   for (bool interruptible = true;; interruptible = false) {
     {
       Machine machine(platform, arrays);
-      if (machine.Run(launches, interruptible)) return Describe(machine);
+      Timeline timeline{room};
+      if (room >= 0) machine.Record(timeline);
+      if (machine.Run(launches, interruptible)) {
+        return Py_BuildValue("NN", Describe(machine),
+                             room < 0 ? Py_NewRef(Py_None) : Describe(timeline, machine.sites()));
+      }
     }
     Checked(PyErr_CheckSignals() == 0);
   }
@@ -183,6 +204,9 @@ PyObject* Method(PyObject*, PyObject* arguments) {
   try {
     return function(arguments);
   } catch (const Raised&) {
+    return nullptr;
+  } catch (const Timeline::Full&) {
+    PyErr_SetNone(PyExc_BufferError);
     return nullptr;
   } catch (const std::bad_alloc&) {
     PyErr_SetString(PyExc_MemoryError,

@@ -95,7 +95,10 @@ void Machine::Remember(Cell& cell, Use use, Stamp now) const {
 }
 
 void Machine::Touch(const Place& place, int64_t bytes, Use use) {
-  if (place.global && place.global->array->role == Role::kInput) return;
+  if (place.global && place.global->array->role == Role::kInput) {
+    if (timeline_) RecordTouch(place, bytes, use);
+    return;
+  }
   const Stamp now = StampOf(use);
   if (place.global) CheckCaches(place, bytes, use, now);
 
@@ -124,6 +127,7 @@ void Machine::Touch(const Place& place, int64_t bytes, Use use) {
     end = offset + size;
   });
   report();
+  if (timeline_) RecordTouch(place, bytes, use);  // After the flags that auto-sync adds.
 }
 
 void Machine::ReportRace(Stamp earlier, Stamp later, const Place& place, int64_t bytes) {

@@ -69,6 +69,7 @@ class Sites {
   }
 
   const Site& operator[](SiteId id) const { return sites_[id]; }
+  const std::vector<Site>& all() const { return sites_; }
 
  private:
   std::vector<Site> sites_{Site{"", 0, {}}};

@@ -1,0 +1,51 @@
+"""The work of checked runs, kept while `ascops_devkit.trace` asks for it."""
+
+from collections.abc import Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ascops import Platform
+
+if TYPE_CHECKING:
+    from ascops_devkit.checker._runtime import _Block, _Site
+
+_AMOUNTS = ("gm_read", "gm_written", "ub_read", "ub_written", "gm_pieces", "ub_pieces", "count")
+WORK = np.dtype(
+    [
+        *((name, "i8") for name in _AMOUNTS),
+        *((name, "i4") for name in ("kind", "pipe", "site", "tick")),
+        *((name, "i4", 4) for name in ("after", "issued_after")),
+    ]
+)
+"""As checker::Work."""
+CALL, THREADS, BARRIER = range(3)
+PIPES = ("S", "V", "MTE2", "MTE3")
+S, V, MTE2, MTE3 = range(4)
+
+
+@dataclass(frozen=True)
+class Recorded:
+    """One launch."""
+
+    name: str
+    index: int
+    """Among the launches of its run, which share `sites`."""
+    platform: Platform
+    library: Path
+    blocks: "Sequence[_Block]"
+    sites: "Sequence[_Site]"
+
+
+@dataclass
+class Recording:
+    most: int
+    """Pieces of work and buffers, over all launches."""
+    used: int = 0
+    launches: list[Recorded] = field(default_factory=list)
+
+
+recording: ContextVar[Recording | None] = ContextVar("recording", default=None)

@@ -1,0 +1,95 @@
+"""`ascops trace`."""
+
+import argparse
+import dataclasses
+import json
+import math
+import re
+from typing import Any
+
+import numpy as np
+
+import ascops
+from ascops import ArgumentError, Array, TensorDesc
+from ascops._commands.run import load_array, parse_arguments
+from ascops_devkit.trace._costs import CAVEAT
+from ascops_devkit.trace._timeline import paths_for, trace
+
+_SHAPE = re.compile(r"(\w+)\[(.*)\]")
+_MOST_BYTES = 1 << 30
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("operator")
+    parser.add_argument(
+        "arguments",
+        nargs="*",
+        metavar="FILE.npy | DTYPE[SHAPE] | NAME=VALUE",
+        help="as for `ascops run`; an input such as 'float16[512,4096]' is made up, of floats "
+        "from 0 to 1 or of integer zeros; with no inputs, the operator's example is traced",
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        "--out",
+        metavar="STEM",
+        help="write STEM.trace.json, for Perfetto, and the picture STEM.svg (default: OPERATOR)",
+    )
+    parser.add_argument("--platform", default="ascend950", help="(default: %(default)s)")
+    parser.add_argument(
+        "--buffers", type=int, help="plan with this many buffers a queue; 1 is single buffering"
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    operator, platform = ascops.get(args.operator), ascops.platform(args.platform)
+    if args.buffers is not None:
+        platform = dataclasses.replace(platform, buffers=args.buffers)
+    stem = operator.name if args.output is None else args.output
+    paths_for(stem)  # Before the run, which may be long.
+    inputs, attrs = parse_arguments(operator, args.arguments, _load)
+    inputs = tuple(_load(each) if isinstance(each, str) else each for each in inputs)
+    if all(value is None for value in inputs):
+        inputs, example_attrs = operator.example()
+        attrs = example_attrs | attrs
+    if "platform" in attrs:
+        raise ArgumentError(f"platform is an option: write --platform {attrs['platform']}")
+    plan = operator.tiling(*inputs, platform=platform, **attrs)
+    timeline = trace(operator, *inputs, platform=platform, **attrs)
+    events, picture = timeline.save(stem)
+
+    given = {name: str(tensor) for name, tensor in plan.inputs.items() if tensor}
+    if args.json:
+        report: dict[str, Any] = {
+            "note": CAVEAT,
+            "operator": operator.name,
+            "platform": platform.name,
+            "variant": plan.variant,
+            "inputs": given,
+            "estimated_us": timeline.estimated_us,
+            "launches": list(map(dataclasses.asdict, timeline.launches)),
+            "trace": str(events),
+            "picture": str(picture),
+        }
+        print(json.dumps(report, indent=2))
+    else:
+        print(f"{operator.name} ({plan.variant}) on a model of {platform.name}")
+        print(*(f"  {name}: {tensor}" for name, tensor in given.items()), timeline, sep="\n")
+        print(f"Wrote {events}, for Perfetto, and {picture}.")
+    return 0
+
+
+def _load(text: str) -> Array:
+    found = _SHAPE.fullmatch(text)
+    if not found:
+        return load_array(text)
+    if not re.fullmatch(r"(\d{1,12}(, ?\d{1,12})*,?)?", found[2]):
+        raise ArgumentError(f"a shape must be sizes with commas, as in float16[8,64]: it is {text}")
+    tensor = TensorDesc(tuple(map(int, re.findall(r"\d+", found[2]))), found[1])
+    if tensor.nbytes > _MOST_BYTES:
+        raise ArgumentError(f"a made-up input must be at most 1 GiB: {text} is {tensor.nbytes:,} B")
+    if tensor.dtype.kind in "iub":
+        return np.zeros(tensor.shape, tensor.dtype)
+    values = np.random.default_rng(0).random(math.prod(tensor.shape), np.float32)
+    return values.astype(tensor.dtype, copy=False).reshape(tensor.shape)

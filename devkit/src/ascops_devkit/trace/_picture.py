@@ -1,0 +1,189 @@
+"""A timeline as SVG: for each launch, the pipes of its slowest core, every core's end, and UB."""
+
+import itertools
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ascops import Array
+from ascops_devkit.checker._recording import MTE2, MTE3, PIPES, S, V
+from ascops_devkit.trace._costs import CAVEAT
+from ascops_devkit.trace._schedule import Schedule
+from ascops_devkit.trace._spans import Span, spans
+from ascops_devkit.trace._summary import Summary, microseconds, rows
+from ascops_devkit.trace._svg import GREY, INK, WIDTH, Page
+
+MOST_LAUNCHES = 8
+
+_LEFT = 110
+_WIDE = WIDTH - _LEFT - 30
+_LANE = 26
+_LANES = {S: "S scalar", MTE2: "MTE2 copy in", V: "V vector", MTE3: "MTE3 copy out"}
+_COLOURS = {S: "#777777", MTE2: "#0072b2", V: "#009e73", MTE3: "#d55e00"}
+_EMPTY = "#f1f1f1"
+# For each TPosition, and -1: its name, and the pipe that fills or drains it.
+_BUFFERS = {-1: ("scratch", V), 1: ("VECIN", MTE2), 2: ("VECOUT", MTE3), 3: ("VECCALC", V)}
+_MOST_BUFFER_LINES = 16
+_MOST_BARS = 150  # On a lane, past which a close-up follows.
+_BOLD, _MIDDLE = 'font-weight="bold"', 'text-anchor="middle"'
+
+
+def picture(
+    schedules: Sequence[Schedule], summaries: Sequence[Summary], lines: Sequence[dict[int, str]]
+) -> str:
+    page = Page()
+    page.text(10, 20, CAVEAT, style=_BOLD)
+    page.text(
+        10, 37, "A tall bar is work. A thin one is a wait, in the awaited pipe's colour.", GREY
+    )
+    page.y += 46
+    longest = sorted(range(len(schedules)), key=lambda i: -schedules[i].ns)[:MOST_LAUNCHES]
+    for i in sorted(longest):
+        _heading(page, summaries[i])
+        if schedules[i].ns:
+            _pipes(page, schedules[i])
+            _cores(page, schedules[i])
+        _ub(page, schedules[i], lines[i])
+    if len(schedules) > len(longest):
+        page.text(10, 14, f"These are the longest {len(longest)} of {len(schedules)} launches.")
+        page.y += 24
+    return str(page)
+
+
+def _heading(page: Page, summary: Summary) -> None:
+    page.box(10, WIDTH - 20, 4, 1, "#ccc")
+    page.text(10, 24, f"{summary.kernel} on {summary.platform}", style=_BOLD, most=110)
+    for i, (name, value) in enumerate(rows(summary).items()):
+        x, baseline = 10 + i // 3 * 520, 43 + i % 3 * 16
+        page.text(x, baseline, name, GREY)
+        page.text(x + 65, baseline, value)
+    page.y += 86
+
+
+def _pipes(page: Page, schedule: Schedule) -> None:
+    every = list(spans(schedule.launch, schedule.slowest))
+    title = f"Core {schedule.slowest[0].index}, the last to finish"
+    _lanes(page, title, every, 0, schedule.ns)
+    bars = max(sum(s.pipe == p and s.awaited is None for s in every) for p in (V, MTE2, MTE3))
+    if bars > _MOST_BARS:
+        length = schedule.ns * _MOST_BARS / 3 / bars
+        begin = (schedule.ns - length) / 2
+        _lanes(page, "A close-up of the middle", every, begin, begin + length)
+
+
+def _lanes(page: Page, title: str, every: list[Span], begin: float, end: float) -> None:
+    page.text(_LEFT, 12, title, GREY)
+    page.y += 18
+    scale = _WIDE / (end - begin)
+    for pipe, label in _LANES.items():
+        page.text(10, 16, label)
+        page.box(_LEFT, _WIDE, 0, _LANE - 4, _EMPTY)
+        bars: dict[int | None, list[tuple[float, float, str]]] = {}
+        for s in every:
+            if s.pipe == pipe and s.end > begin and s.start < end:
+                left, right = (
+                    (max(s.start, begin) - begin) * scale,
+                    (min(s.end, end) - begin) * scale,
+                )
+                bars.setdefault(s.awaited, []).append((left, right, s.name))
+        for awaited in range(len(PIPES)):
+            _bars(page, bars.get(awaited, []), 10, 2, _COLOURS[awaited])
+        _bars(page, bars.get(None, []), 0, _LANE - 4, _COLOURS[pipe])
+        for left, right, name in bars.get(None, []):
+            if right - left > 7.5 * len(name) + 4:
+                page.text(_LEFT + (left + right) / 2, 15, name, "#fff", _MIDDLE)
+        page.y += _LANE
+    _axis(page, begin, end)
+
+
+def _bars(
+    page: Page, bars: list[tuple[float, float, str]], top: float, height: float, fill: str
+) -> None:
+    """Bars too many to draw become shades of each pixel, so the file's size has a bound."""
+    if len(bars) <= 2 * _MOST_BARS:
+        for left, right, _ in bars:
+            gap = 0.6 if right - left > 3 else 0
+            page.box(_LEFT + left, max(right - left - gap, 0.3), top, height, fill)
+        return
+    x = _LEFT
+    for shade, run in itertools.groupby(_coverage(bars).tolist()):
+        width = len(list(run))
+        if shade:
+            page.box(x, width, top, height, f"{fill}{shade * 17:02x}")
+        x += width
+
+
+def _coverage(bars: list[tuple[float, float, str]]) -> Array:
+    """For each pixel, how much of it the bars cover, from 0 to 15."""
+    edges = np.array([bar[:2] for bar in bars])
+    lengths = edges[:, 1] - edges[:, 0]
+    covered = np.column_stack([lengths.cumsum() - lengths, lengths.cumsum()])
+    pixels = np.diff(np.interp(np.arange(_WIDE + 1), edges.ravel(), covered.ravel()))
+    return np.clip(np.ceil(pixels * 15 - 1e-3), 0, 15).astype(int)
+
+
+def _axis(page: Page, begin: float, end: float) -> None:
+    power = 10 ** math.floor(math.log10((end - begin) / 8))
+    step = next(power * k for k in (1, 2, 5, 10) if (end - begin) / (power * k) <= 8)
+    page.text(10, 14, "estimated us", GREY)
+    for tick in range(math.ceil(begin / step), math.floor(end / step) + 1):
+        x = _LEFT + (tick * step - begin) / (end - begin) * _WIDE
+        page.box(x, 1, -4, 5, GREY)
+        page.text(x, 14, f"{tick * step / 1e3:.8g}", GREY, _MIDDLE)
+    page.y += 22
+
+
+def _cores(page: Page, schedule: Schedule) -> None:
+    """A column for each core, or for the last to finish of each group where cores are too many."""
+    height, available = 24, schedule.launch.platform.cores
+    finishes = [blocks[-1].finish for blocks in schedule.cores]
+    group = math.ceil(available / 128)
+    width = _WIDE * group / available
+    page.text(10, 16, "cores' ends")
+    page.box(_LEFT, _WIDE, 0, height, _EMPTY)
+    for first in range(0, len(finishes), group):
+        tall = round(height * max(finishes[first : first + group]) / schedule.ns, 1)
+        page.box(_LEFT + first / group * width, width - 1, height - tall, tall, "#99a")
+    caption = f"A column for each of {available} cores; the tallest ends at an estimated "
+    page.text(_LEFT, height + 14, caption + microseconds(schedule.ns / 1e3), GREY)
+    page.y += height + 24
+
+
+def _ub(page: Page, schedule: Schedule, lines: dict[int, str]) -> None:
+    """The buffers that were live when the most UB was in use."""
+    launch = schedule.launch
+    ends = (
+        (region[0] + region[1], block, i)
+        for block, (_, regions) in enumerate(launch.blocks)
+        for i, region in enumerate(regions)
+    )
+    used, block, last = max(ends, default=(0, 0, 0))
+    if not used:
+        return
+    regions = [each for each in launch.blocks[block][1][: last + 1] if each[1]]
+    regions = regions[max(i for i, each in enumerate(regions) if each[0] == 0) :]
+    scale, legend = _WIDE / launch.platform.ub_bytes, []
+    page.text(10, 16, "UB")
+    page.box(_LEFT, _WIDE, 0, 22, _EMPTY)
+    # A queue's buffers share a number; a scratch buffer is told apart by its offset.
+    groups = itertools.groupby(regions, key=lambda each: each[2] or -each[0])
+    for number, (_, members) in enumerate(groups, 1):
+        buffers = list(members)
+        _, nbytes, _, position, site = buffers[0]
+        name, pipe = _BUFFERS.get(position, _BUFFERS[-1])
+        for offset, *_ in buffers:
+            x, width = _LEFT + offset * scale, nbytes * scale
+            page.box(x, max(width - 1, 0.3), 0, 22, _COLOURS[pipe])
+            if width > 16:
+                page.text(x + width / 2, 15, str(number), "#fff", _MIDDLE)
+        label = f"{number}  {name}, {len(buffers)} x {nbytes:,} B"
+        legend.append((label, _COLOURS[pipe], lines.get(site, "")))
+    page.y += 26
+    if len(legend) > _MOST_BUFFER_LINES:
+        legend[_MOST_BUFFER_LINES:] = [(f"and {len(legend) - _MOST_BUFFER_LINES} more", INK, "")]
+    for label, colour, line in legend:
+        page.text(_LEFT, 12, label, colour)
+        page.text(_LEFT + 190, 12, line, GREY, most=92)
+        page.y += 15
+    page.y += 8

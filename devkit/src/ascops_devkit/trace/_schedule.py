@@ -1,0 +1,175 @@
+"""Puts times to one launch's work.
+
+Each pipe does one thing at a time, in order, as soon as the kernel's flags allow. Only a transfer's
+length depends on other cores, so a core runs ahead until it needs the end of one.
+"""
+
+import heapq
+import math
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from ascops import Array
+from ascops_devkit.checker._recording import BARRIER, WORK, Recorded, S
+from ascops_devkit.trace._costs import Costs, price
+
+_UNKNOWN = math.inf
+
+
+class Block:
+    """One block's work and its times, in ns from the launch's start.
+
+    The lists are indexed as `Work.after` is: item 0 is the block's start, and item n is work[n-1].
+    """
+
+    def __init__(self, index: int, work: Array, costs: Costs) -> None:
+        self.index, self.work = index, work
+        size = len(work) + 1
+        self.end = [_UNKNOWN] * size
+        self.start = [0.0] * size
+        self.issued = [_UNKNOWN] * size
+        """When the scalar unit has handed it over, or has done it."""
+        self.issue_ns = costs.issue_ns
+        self._prices = [(0.0, 0.0, 0), *zip(*(a.tolist() for a in price(work, costs)), strict=True)]
+        self._after = [[], *work["after"].tolist()]
+        self._issued_after = [[], *work["issued_after"].tolist()]
+        self._pipes = [S, *work["pipe"].tolist()]
+        self._barriers = {
+            int(i) + 1: int(work["count"][i]) for i in np.flatnonzero(work["kind"] == BARRIER)
+        }
+        self._next = 1
+        self._queues: list[deque[int]] = [deque() for _ in range(4)]
+        self._last = [0] * 4
+
+    @property
+    def finish(self) -> float:
+        return max(self.end)
+
+    def done(self) -> bool:
+        idle = self._next == len(self.end) and not any(self._queues)
+        return idle and all(self.end[last] < _UNKNOWN for last in self._last)
+
+    def advance(self, chip: "_Chip") -> None:
+        """Times all the work that does not follow an unfinished transfer or barrier."""
+        while self._issue(chip) | self._start(chip):
+            pass
+
+    def _issue(self, chip: "_Chip") -> bool:
+        first, end = self._next, self.end
+        while (n := self._next) < len(end):
+            a, b, c, d = self._issued_after[n]
+            ready = max(self.issued[n - 1], end[a], end[b], end[c], end[d])
+            if ready == _UNKNOWN:
+                break
+            self._next += 1
+            if self._pipes[n] != S:
+                self.issued[n] = ready + self.issue_ns
+                self._queues[self._pipes[n]].append(n)
+                continue
+            self.start[n], self._last[S] = ready, n
+            if n in self._barriers:
+                chip.meet(self, n, self._barriers[n])
+            else:
+                self.issued[n] = end[n] = ready + self._prices[n][1]
+        return self._next > first
+
+    def _start(self, chip: "_Chip") -> bool:
+        started, end = False, self.end
+        for pipe, queue in enumerate(self._queues):
+            while queue:
+                n = queue[0]
+                _, b, c, d = self._after[n]  # Its issue follows all earlier scalar work.
+                ready = max(self.issued[n], end[self._last[pipe]], end[b], end[c], end[d])
+                if ready == _UNKNOWN:
+                    break
+                started, self.start[n], self._last[pipe] = True, ready, queue.popleft()
+                startup, least, nbytes = self._prices[n]
+                if nbytes:
+                    chip.transfer(self, n, ready + startup, ready + startup + least, nbytes)
+                else:
+                    end[n] = ready + startup + least
+        return started
+
+
+class _Chip:
+    """What blocks share: cores, barriers, and bandwidth, of which transfers get equal parts."""
+
+    def __init__(self, blocks: list[Block], cores: int, bandwidth: float, most: float) -> None:
+        self._blocks, self._cores, self._bandwidth, self._most = blocks, cores, bandwidth, most
+        self._awake: list[Block] = []
+        self._waiting: dict[int, list[tuple[Block, int]]] = {}
+        # Heaps of transfers: those to come by their start, and those in flight by the value of
+        # `moved` at which they end.
+        self._coming: list[tuple[float, int, int, float, int]] = []
+        self._moving: list[tuple[float, int, int, float]] = []
+
+    def transfer(self, block: Block, n: int, start: float, least_end: float, nbytes: int) -> None:
+        heapq.heappush(self._coming, (start, block.index, n, least_end, nbytes))
+
+    def meet(self, block: Block, n: int, cores: int) -> None:
+        waiting = self._waiting.setdefault(cores, [])
+        waiting.append((block, n))
+        if len(waiting) == cores:
+            release = max(each.start[i] for each, i in waiting)
+            for each, i in self._waiting.pop(cores):
+                each.issued[i] = each.end[i] = release
+                self._awake.append(each)
+
+    def run(self) -> None:
+        for block in self._blocks[: self._cores]:
+            self._begin(block, 0.0)
+        coming, moving = self._coming, self._moving
+        now = moved = 0.0  # `moved` is the bytes that a transfer in flight all along would have.
+        while True:
+            self._advance()
+            if not (coming or moving):
+                return
+            rate = min(self._most, self._bandwidth / max(len(moving), 1))
+            next_end = now + (moving[0][0] - moved) / rate if moving else _UNKNOWN
+            if coming and coming[0][0] < next_end:
+                start, index, n, least_end, nbytes = heapq.heappop(coming)
+                now, moved = start, moved + (start - now) * rate
+                heapq.heappush(moving, (moved + nbytes, index, n, least_end))
+            else:
+                moved, index, n, least_end = heapq.heappop(moving)
+                now = next_end
+                self._blocks[index].end[n] = max(now, least_end)
+                self._awake.append(self._blocks[index])
+
+    def _begin(self, block: Block, at: float) -> None:
+        block.start[0] = block.issued[0] = block.end[0] = at
+        self._awake.append(block)
+
+    def _advance(self) -> None:
+        while self._awake:
+            block = self._awake.pop()
+            block.advance(self)
+            if (following := block.index + self._cores) < len(self._blocks) and block.done():
+                self._begin(self._blocks[following], block.finish)
+
+
+@dataclass(frozen=True)
+class Schedule:
+    launch: Recorded
+    blocks: list[Block]
+    bandwidth: float
+    ns: float
+
+    @property
+    def cores(self) -> list[list[Block]]:
+        """The blocks of each core that has any."""
+        count = self.launch.platform.cores
+        return [self.blocks[core::count] for core in range(min(count, len(self.blocks)))]
+
+    @property
+    def slowest(self) -> list[Block]:
+        return max(self.cores, key=lambda blocks: blocks[-1].finish)
+
+
+def schedule(launch: Recorded, costs: Costs) -> Schedule:
+    blocks = [Block(i, np.frombuffer(b[0], WORK), costs) for i, b in enumerate(launch.blocks)]
+    bandwidth = costs._bandwidth(launch.platform)
+    _Chip(blocks, launch.platform.cores, bandwidth, costs.core_bytes_per_ns).run()
+    return Schedule(launch, blocks, bandwidth, max(block.finish for block in blocks))

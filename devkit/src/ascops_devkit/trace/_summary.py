@@ -1,0 +1,102 @@
+"""A launch's timeline in a few numbers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ascops_devkit.checker._recording import BARRIER, MTE2, MTE3, PIPES, S, V
+from ascops_devkit.trace._schedule import Block, Schedule
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    """One launch. Bytes and cores are counted; the rest is the uncalibrated model's estimate."""
+
+    kernel: str
+    platform: str
+    estimated_us: float
+    bytes_read: int
+    bytes_written: int
+    bandwidth_used: float
+    """The share of global memory's bandwidth, over the launch."""
+    ub_bytes: int
+    """The most that any core holds at once."""
+    ub_available: int
+    cores: int
+    """Those that did any work."""
+    cores_available: int
+    balance: float
+    """The mean of those cores' finishing times, over the last one's."""
+    busy: dict[str, float]
+    """For each pipe of the last core to finish, the share of the launch for which it works."""
+    bounding_pipe: str | None
+    """The busiest of those; None if there was no work."""
+    overlap: float | None
+    """Of the time computing or the time copying, whichever is less, the share spent doing both.
+    None if the kernel does only one."""
+
+    def __str__(self) -> str:
+        return "\n".join([self.kernel, *(f"  {k:<10}{v}" for k, v in rows(self).items())])
+
+
+def rows(s: Summary) -> dict[str, str]:
+    pipes = ", ".join(f"{pipe} {share:.0%}" for pipe, share in s.busy.items())
+    overlap = "does not both copy and compute"
+    if s.overlap is not None:
+        overlap = f"{s.overlap:.0%} of the shorter of copying and computing"
+    return {
+        "estimate": microseconds(s.estimated_us),
+        "moved": f"{s.bytes_read:,} B read, {s.bytes_written:,} B written; "
+        f"{s.bandwidth_used:.0%} of the bandwidth",
+        "UB": f"{s.ub_bytes:,} of {s.ub_available:,} B",
+        "cores": f"{s.cores} of {s.cores_available}, balance {s.balance:.0%}",
+        "bound by": f"{s.bounding_pipe or 'nothing'} (busy: {pipes})",
+        "overlap": overlap,
+    }
+
+
+def microseconds(us: float) -> str:
+    """Three digits: more would claim what the model cannot."""
+    return f"{float(f'{us:.3g}'):,.10g} us"
+
+
+def summarise(schedule: Schedule) -> Summary:
+    launch, blocks, ns = schedule.launch, schedule.blocks, schedule.ns or 1.0
+    read, written = (sum(int(b.work[k].sum()) for b in blocks) for k in ("gm_read", "gm_written"))
+    finishes = [core[-1].finish for core in schedule.cores if any(map(_works, core))]
+    busy = {name: _time(schedule.slowest, pipe) / ns for pipe, name in enumerate(PIPES)}
+    issued = sum(int((b.work["pipe"] != S).sum()) * b.issue_ns for b in schedule.slowest)
+    busy["S"] += issued / ns
+    computing, copying = _time(blocks, V), _time(blocks, MTE2, MTE3)
+    both = computing + copying - _time(blocks, V, MTE2, MTE3)
+    shorter = min(computing, copying)
+    return Summary(
+        kernel=launch.name,
+        platform=launch.platform.name,
+        estimated_us=schedule.ns / 1e3,
+        bytes_read=read,
+        bytes_written=written,
+        bandwidth_used=(read + written) / ns / schedule.bandwidth,
+        ub_bytes=max((r[0] + r[1] for _, regions in launch.blocks for r in regions), default=0),
+        ub_available=launch.platform.ub_bytes,
+        cores=len(finishes),
+        cores_available=launch.platform.cores,
+        balance=float(np.mean(finishes)) / ns if finishes else 1.0,
+        busy=busy,
+        bounding_pipe=max(busy, key=busy.__getitem__) if finishes else None,
+        overlap=abs(round(both / shorter, 6)) if shorter else None,
+    )
+
+
+def _works(block: Block) -> bool:
+    return bool((block.work["kind"] != BARRIER).any())
+
+
+def _time(blocks: list[Block], *pipes: int) -> float:
+    """How long any of the pipes works, summed over the blocks."""
+    total = 0.0
+    for block in blocks:
+        chosen = np.isin(block.work["pipe"], pipes) & (block.work["kind"] != BARRIER)
+        starts, ends = np.sort(np.array([block.start, block.end])[:, 1:][:, chosen])
+        total += (ends - np.maximum(starts, np.concatenate([[0], ends])[:-1])).sum()
+    return float(total)

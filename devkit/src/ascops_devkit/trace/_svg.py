@@ -1,0 +1,49 @@
+"""Rectangles and text on a page that grows downwards."""
+
+import re
+from xml.sax.saxutils import escape
+
+WIDTH = 960
+INK, GREY = "#222", "#666"
+
+_NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class Page:
+    def __init__(self) -> None:
+        self.y = 0.0
+        """Where the next row starts."""
+        self._parts: list[str] = []
+
+    def box(self, x: float, width: float, top: float, height: float, fill: str) -> None:
+        self._parts.append(
+            f'<rect x="{x:.1f}" y="{self.y + top:g}" width="{width:.1f}" height="{height:g}" '
+            f'fill="{fill}"/>'
+        )
+
+    def text(
+        self,
+        x: float,
+        baseline: float,
+        text: str,
+        fill: str = INK,
+        style: str = "",
+        most: int = 120,
+    ) -> None:
+        """Kernels' names and lines are users' text, and stay text whatever they hold."""
+        text = _NOT_XML.sub(" ", text if len(text) <= most else text[: most - 3] + "...")
+        self._parts.append(
+            f'<text x="{x:.1f}" y="{self.y + baseline:g}" fill="{fill}" {style}>'
+            f"{escape(text)}</text>"
+        )
+
+    def __str__(self) -> str:
+        return "\n".join(
+            [
+                f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{self.y:g}" '
+                f'viewBox="0 0 {WIDTH} {self.y:g}" font-family="sans-serif" font-size="12">',
+                '<rect width="100%" height="100%" fill="#fff"/>',
+                *self._parts,
+                "</svg>\n",
+            ]
+        )
