@@ -59,6 +59,8 @@ def test_dtypes():
     assert FORWARD.infer_dtype("float16", "uint8") == (np.float16, np.float16)
     with pytest.raises(DTypeError, match="weight must have the dtype of x"):
         FORWARD(X, [0, 1, 2], WEIGHT.astype(np.float16))
+    with pytest.raises(DTypeError, match="weight must have the dtype of input"):
+        nll_loss(X, [0, 1, 2], WEIGHT.astype(np.float16))
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,7 @@
 // Coordinates within an image fit 32 bits, which the shape rules ensure; every offset has 64.
 #pragma once
 
-#include "ascops/kernel.h"
-#include "simt_api/asc_bf16.h"
-#include "simt_api/asc_fp16.h"
-#include "simt_api/asc_simt.h"
+#include "ascops/simt.h"
 
 struct SamplingTiling {
   int64_t images;
@@ -36,9 +33,6 @@ struct SamplingTiling {
 
 namespace ascops::sampling {
 
-// The most threads that leave each of them 64 registers.
-constexpr int32_t kMostThreads = 512;
-
 using SharedTiling = const __ubuf__ SamplingTiling* __restrict__;
 
 // Puts the tiling where threads can read it, since a thread function takes no struct.
@@ -53,21 +47,6 @@ __aicore__ inline const __ubuf__ SamplingTiling* Share(AscendC::TPipe& pipe,
 
 __aicore__ inline int64_t PositionsPerImage(const SamplingTiling& t) {
   return int64_t{t.out_height} * t.out_width;
-}
-
-__simt_callee__ inline float AsFloat(float value) { return value; }
-__simt_callee__ inline float AsFloat(half value) { return __half2float(value); }
-__simt_callee__ inline float AsFloat(bfloat16_t value) { return __bfloat162float(value); }
-
-template <typename T>
-__simt_callee__ inline T Rounded(float value) {
-  if constexpr (kIsFloat<T>) {
-    return value;
-  } else if constexpr (AscendC::IsSameType<T, half>::value) {
-    return __float2half(value);
-  } else {
-    return __float2bfloat16(value);
-  }
 }
 
 // A position's first element in each tensor, and the top left of its window.

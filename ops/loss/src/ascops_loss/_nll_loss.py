@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ascops import Array
+from ascops import Array, DTypeError
 from ascops_loss._arguments import Reduction, front, output_gradient
 from ascops_loss._classification import Classification
 from ascops_loss._operators import NLL, NLL_GRAD
@@ -61,6 +61,11 @@ def nll_loss_and_grad(
 def _for_operator(case: Classification) -> tuple[Array, Array]:
     """The input and the target, in one of the ranks that NLLLoss takes."""
     x = case.input
+    if case.weight is not None and case.weight.dtype != x.dtype:
+        raise DTypeError(
+            f"weight must have the dtype of input: "
+            f"weight is {case.weight.dtype}, input is {x.dtype}"
+        )
     if x.ndim in (1, 2, 4):
         return x, case.target
     case.check_target()  # Here, so that an error gives the index in the caller's shape.

@@ -9,7 +9,7 @@
 // step would add an error in proportion to the whole loss.
 #pragma once
 
-#include "simt.h"
+#include "labels.h"
 
 struct CtcTiling {
   int64_t steps;

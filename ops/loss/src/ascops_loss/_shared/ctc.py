@@ -3,7 +3,7 @@
 import numpy as np
 
 from ascops import ArgumentError, Array, Attr, Input, Shape, ShapeError, TensorDesc
-from ascops.shapes import UNKNOWN, UNKNOWN_RANK, merge, with_rank
+from ascops.shapes import UNKNOWN, merge, with_rank
 from ascops_loss._shared.labels import refuse_any
 from ascops_loss._shared.nll import REDUCTIONS
 
@@ -62,7 +62,7 @@ def merge_shapes(
     lengths = target_lengths.values
     if lengths is None:
         return (steps, batch, classes), UNKNOWN
-    if len(targets) == 1 and targets != UNKNOWN_RANK and merge(targets, (sum(lengths),)) is None:
+    if len(targets) == 1 and merge(targets, (sum(lengths),)) is None:
         raise ShapeError(
             f"concatenated targets must have as many labels as target_lengths sum to: "
             f"targets is {targets}, and the sum is {sum(lengths)}"

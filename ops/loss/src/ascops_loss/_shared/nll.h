@@ -1,7 +1,8 @@
 // Where NLLLoss and its gradient find the labelled class of a position.
 #pragma once
 
-#include "simt.h"
+#include "ascops/tiles.h"
+#include "labels.h"
 
 namespace ascops {
 

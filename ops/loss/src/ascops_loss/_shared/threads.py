@@ -3,7 +3,7 @@
 from ascops import Platform
 from ascops.tiling import require_simt, round_up
 
-_MOST = 512  # kMostThreads in simt.h.
+_MOST = 512  # kMostThreads in ascops/simt.h.
 _WARP = 32
 
 

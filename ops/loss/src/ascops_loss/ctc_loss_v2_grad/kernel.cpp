@@ -111,7 +111,7 @@ __global__ __vector__ void ctc_loss_v2_grad(GM_ADDR grad_out, GM_ADDR log_probs,
   const Recursion<T, Offset, kBackwards> beta(pipe, t, log_probs, targets);
   const auto posteriors = Scratch<float>(pipe, t.chunk * 2 * t.lanes);
   const auto links = Scratch<int32_t>(pipe, t.lanes);
-  const auto scratch = Scratch<float>(pipe, CeilDiv(t.lanes, 64));
+  const auto scratch = Scratch<float>(pipe, CeilDiv(t.lanes, kRepeatFloats));
 
   for (Samples samples(t, input_lengths, target_lengths); !samples.Done();) {
     const Sample s = samples.Next();

@@ -53,7 +53,9 @@ __aicore__ inline void LookUpTile(const NllLossTiling& t, const LocalTensor<floa
 class Sum {
  public:
   __aicore__ inline Sum(TPipe& pipe, int32_t tile)
-      : tile_(tile), lanes_(Scratch<float>(pipe, tile)), scratch_(Scratch<float>(pipe, tile / 64)) {
+      : tile_(tile),
+        lanes_(Scratch<float>(pipe, tile)),
+        scratch_(Scratch<float>(pipe, tile / kRepeatFloats)) {
     Duplicate(lanes_, 0.0f, tile_);
   }
 

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Any
 
 from ascops import FLOATS, KernelSource, Launch, Plan, Platform, TensorDesc
@@ -31,7 +32,7 @@ def plan(
 
     # As in PyTorch, the one position of rank 1 counts towards total_weight under "none" too.
     reduces = reduction != "none" or x.ndim == 1
-    ub_bytes = {
+    ub_bytes: dict[str, Callable[[int], int]] = {
         "positions": lambda tile: queue(x.dtype, tile) + queue(x.dtype, 1) + 4 * tile,
         "blocks": lambda tile: queue(_FLOAT32, 1) + 2 * (4 * tile + sum_bytes(tile)),
         "finish": lambda tile: queue(_FLOAT32, tile) + 2 * queue(x.dtype, 1) + sum_bytes(tile),

@@ -18,7 +18,7 @@ __global__ __vector__ void cross_entropy_short_rows(GM_ADDR features, GM_ADDR la
   TileWriter<T> backprop_out(pipe, backprop, t.tile, t.buffers, t.stream);
   const Rows<T> state(pipe, t, features, labels, scale, loss);
   const auto blocks = Scratch<float>(pipe, 8 * Pitch<float>(t.tile_rows));
-  const auto scratch = Scratch<float>(pipe, 2 * CeilDiv(cols, kRepeat));
+  const auto scratch = Scratch<float>(pipe, 2 * CeilDiv(cols, kRepeatFloats));
 
   const Range share = ShareOf(t.rows);
   for (int64_t row = share.begin; row < share.end; row += t.tile_rows) {
@@ -33,8 +33,8 @@ __global__ __vector__ void cross_entropy_short_rows(GM_ADDR features, GM_ADDR la
     PipeBarrier<PIPE_V>();
     Brcb(blocks, state.maxima, CeilDiv(rows, 8), {1, 8});
     PipeBarrier<PIPE_V>();
-    for (int32_t at = 0; at < cols; at += kRepeat) {
-      Sub(tile[at], tile[at], blocks, Lesser(cols - at, kRepeat), rows, by_row);
+    for (int32_t at = 0; at < cols; at += kRepeatFloats) {
+      Sub(tile[at], tile[at], blocks, Lesser(cols - at, kRepeatFloats), rows, by_row);
     }
     PipeBarrier<PIPE_V>();
     Exp(tile, tile, Span<T>(cols, rows));
@@ -49,8 +49,8 @@ __global__ __vector__ void cross_entropy_short_rows(GM_ADDR features, GM_ADDR la
       const auto grads = backprop_out.Begin();
       Brcb(blocks, state.factors, CeilDiv(rows, 8), {1, 8});
       PipeBarrier<PIPE_V>();
-      for (int32_t at = 0; at < cols; at += kRepeat) {
-        Mul(grads[at], tile[at], blocks, Lesser(cols - at, kRepeat), rows, by_row);
+      for (int32_t at = 0; at < cols; at += kRepeatFloats) {
+        Mul(grads[at], tile[at], blocks, Lesser(cols - at, kRepeatFloats), rows, by_row);
       }
       state.PutLabelGrads(grads, row, rows, 0, cols);
       backprop_out.Store(row * cols, cols, rows);

@@ -5,7 +5,8 @@
 // their precision when the label's probability is close to 1.
 #pragma once
 
-#include "../_shared/simt.h"
+#include "../_shared/labels.h"
+#include "ascops/tiles.h"
 
 struct CrossEntropyTiling {
   int64_t rows;
@@ -26,8 +27,6 @@ struct CrossEntropyTiling {
 namespace ascops::softmax {
 
 using namespace AscendC;
-
-constexpr int32_t kRepeat = 64;
 
 // No maximum is below this, so that a tile of -inf gives zeros and not NaN.
 constexpr float kLowest = -3.40282347e38f;
@@ -151,7 +150,7 @@ class Parts {
       : maxima(Scratch<float>(pipe, t.parts)),
         sums(Scratch<float>(pipe, t.parts)),
         shrinks(Scratch<float>(pipe, t.parts)),
-        scratch_(Scratch<float>(pipe, 2 * CeilDiv(t.tile + t.parts, kRepeat))) {}
+        scratch_(Scratch<float>(pipe, 2 * CeilDiv(t.tile + t.parts, kRepeatFloats))) {}
 
   // dst = exp(tile - its maximum). The tile is overwritten.
   __aicore__ inline void Exponentiate(int32_t part, const LocalTensor<float>& dst,

@@ -1,7 +1,7 @@
-// What the loss kernels' thread functions share.
+// What ascops kernels that use SIMT share.
 #pragma once
 
-#include "ascops/tiles.h"
+#include "ascops/kernel.h"
 #include "simt_api/asc_bf16.h"
 #include "simt_api/asc_fp16.h"
 #include "simt_api/asc_simt.h"
@@ -39,14 +39,6 @@ __simt_callee__ inline T Rounded(float value) {
   } else {
     return __float2bfloat16(value);
   }
-}
-
-// Labels are uint8_t, int32_t or int64_t. Every thread takes the same branch, which costs less
-// than three times the instantiations.
-__simt_callee__ inline int64_t LabelAt(GM_ADDR labels, int32_t label_bytes, int64_t index) {
-  if (label_bytes == 8) return ((__gm__ int64_t*)labels)[index];
-  if (label_bytes == 4) return ((__gm__ int32_t*)labels)[index];
-  return labels[index];
 }
 
 }  // namespace ascops
