@@ -1,6 +1,7 @@
 """Break the kernels of the named operators, or of all, and expect every break to be noticed."""
 
 import argparse
+import itertools
 import sys
 from collections import Counter
 from collections.abc import Sequence
@@ -10,8 +11,11 @@ from tqdm import tqdm
 import ascops
 from ascops_devkit._mutation import _harmless
 from ascops_devkit._mutation._hunt import Fate, Hunt
+from ascops_devkit._mutation._mutants import Mutant
+from ascops_devkit._mutation._subjects import Subject, first_cases, packages, subjects
 
 _HARMLESS = "harmless, for a listed reason"
+_MORE = 10
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -22,15 +26,36 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if options.cases < 1:
         parser.error(f"--cases must be 1 or more: it is {options.cases}")
     try:
-        operators = [ascops.get(name) for name in options.operators] or ascops.operators()
-        if not operators:
+        chosen = subjects(options.operators)
+        if not chosen:
             parser.error("no operator is installed")
-        hunt = Hunt()
-        for operator in tqdm(operators, unit="operator", disable=None, leave=False):
-            hunt.run(operator, options.cases)
-        return _report(hunt, everything=not options.operators)
+        return _report(_hunt(chosen, options.cases), everything=not options.operators)
     except ascops.AscopsError as error:
         parser.exit(2, f"{error}\n")
+
+
+def _hunt(chosen: dict[str, Subject], cases: int) -> Hunt:
+    hunt, reached = Hunt(), {}
+    for name in tqdm(chosen, unit="operator", disable=None, leave=False):
+        reached[name] = hunt.run(first_cases(chosen[name], cases), lambda _: True)
+
+    def at_large(mutant: Mutant) -> bool:
+        return not hunt.fates[mutant].caught and not _harmless.reason(mutant)
+
+    # What is left may need a rare case. It is cheap to look, since so few mutants remain.
+    for name, subject in chosen.items():
+        files = {mutant.file for mutant in reached[name]}
+        unreached = [m for m, fate in hunt.fates.items() if fate is Fate.UNREACHED]
+        suspects = [*reached[name], *(m for m in unreached if m.file in files and _is_own(m))]
+        more = itertools.islice(first_cases(subject, _MORE * cases), cases, None)
+        while any(map(at_large, suspects)) and (case := next(more, None)):
+            hunt.run([case], at_large)
+    return hunt
+
+
+def _is_own(mutant: Mutant) -> bool:
+    """A header's code may be there for another operator."""
+    return mutant.file.suffix != ".h"
 
 
 def _report(hunt: Hunt, *, everything: bool) -> int:
@@ -40,11 +65,19 @@ def _report(hunt: Hunt, *, everything: bool) -> int:
             if _harmless.reason(mutant):
                 counts[_HARMLESS] += 1
                 continue
-            if not everything and mutant.file.suffix == ".h" and fate is Fate.UNREACHED:
-                continue  # Another operator may use it.
+            if not everything and not _is_own(mutant) and fate is Fate.UNREACHED:
+                continue
             runs = f" {hunt.runs[mutant]} cases" if fate is Fate.SURVIVED else ""
             print(f"{mutant.file}:{mutant.line}: {fate.value}{runs}\n  {_harmless.entry(mutant)}")
         counts[fate.value] += 1
+    excused = {(m.file, m.name) for m, fate in hunt.fates.items() if not fate.caught}
+    refuted = [m for m in hunt.fates if _harmless.reason(m) and (m.file, m.name) not in excused]
+    for mutant in refuted:
+        print(f"{mutant.file}:{mutant.line}: listed as harmless, but caught\n  {mutant.name}")
+    kernels = {path.resolve() for each in packages().values() for path in each.rglob("kernel.cpp")}
+    missed = sorted(kernels - {mutant.file for mutant in hunt.fates}) if everything else []
+    for path in missed:
+        print(f"{path}: no case launches it; give its folder a cases.py with a `call`")
     print(f"{counts.total()} mutants")
     for name in (*(fate.value for fate in Fate), _HARMLESS):
         print(f"{counts[name]:6} {name}")
@@ -54,7 +87,7 @@ def _report(hunt: Hunt, *, everything: bool) -> int:
             f"For each one left: draw a case that catches it, remove the needless code, or give a "
             f"reason in the package's {_harmless.LIST}."
         )
-    return 1 if failed else 0
+    return 1 if failed or missed or refuted else 0
 
 
 if __name__ == "__main__":

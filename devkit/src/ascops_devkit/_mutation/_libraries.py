@@ -1,4 +1,4 @@
-"""Kernels compiled with their mutants, and the back end that runs one of those mutants."""
+"""Kernels compiled with their mutants, and what running one of those takes."""
 
 import ctypes
 import functools
@@ -6,12 +6,9 @@ import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 
-from ascops import Array, Backend, Operator, Plan
+from ascops import Array, Plan
 from ascops_devkit._mutation._mutants import SWITCHES, Mutant, mutate
-from ascops_devkit.checker._backend import CheckedBackend
-from ascops_devkit.checker._plans import run_plan
 from ascops_devkit.checker._program import Program, Source, build, preprocess
 
 
@@ -54,25 +51,6 @@ def copies(arrays: Sequence[Array | None]) -> list[Array | None]:
     """An array that is given twice stays one. Only inputs are strided, and those are kept."""
     fresh = {id(a): a.copy() for a in arrays if a is not None and a.flags.c_contiguous}
     return [fresh.get(id(array), array) for array in arrays]
-
-
-@dataclass(eq=False)
-class MutantBackend(Backend):
-    """The checked back end, with one mutant switched on. It keeps what it was last given."""
-
-    name = "checked"
-    platforms = CheckedBackend.platforms
-
-    mutant: Mutant | None = None
-    plan: Plan | None = None
-    arrays: Sequence[Array | None] = ()
-
-    def prepare(self, operator: Operator, plan: Plan) -> Callable[[tuple[Array | None, ...]], None]:
-        def run(arrays: tuple[Array | None, ...]) -> None:
-            self.plan, self.arrays = plan, copies(arrays)
-            run_plan(plan, arrays, loader(self.mutant))
-
-        return run
 
 
 @contextmanager

@@ -209,9 +209,13 @@ def _value(name: str, parameter: Parameter, value: object) -> bytes:
         isinstance(value, np.generic) and value.dtype == dtype
     ):
         raise ArgumentError(f"{name} must be a number, for a {dtype}: it is {reprlib.repr(value)}")
-    elif float(ml_dtypes.finfo(dtype).max) < abs(number := cast(float, value)) < math.inf:
+    elif _largest(dtype) < abs(number := cast(float, value)) < math.inf:
         raise ArgumentError(f"{name} must fit in a {dtype}: it is {reprlib.repr(number)}")
     return np.array(value, dtype).tobytes()
+
+
+def _largest(dtype: np.dtype) -> float:
+    return float(ml_dtypes.finfo(dtype).max)  # type: ignore[no-untyped-call,unused-ignore]
 
 
 def _packed(value: _Packed | Array | np.generic) -> bytes:

@@ -105,7 +105,7 @@ def build(source: Path, preprocessed: bytes) -> Program:
 @functools.cache
 def _open(path: Path) -> Program:
     library, parameters = _runtime.load(os.fsencode(path))
-    return Program(path, library, tuple(Parameter(_DTYPES[t], *rest) for t, *rest in parameters))
+    return Program(path, library, tuple(Parameter(_DTYPES[t], p, n) for t, p, n in parameters))
 
 
 def _refuse_ub_arrays(path: Path) -> None:

@@ -132,7 +132,7 @@ def _fold(findings: Sequence[Finding]) -> list[Finding]:
     """The runtime folds by address, and the compiler may give one line several."""
     folded: dict[object, Finding] = {}
     for finding in findings:
-        key = (finding.kind, *([each.lines for each in finding.accesses] or [finding.buffer]))
+        key = (finding.kind, tuple(each.lines for each in finding.accesses) or finding.buffer)
         if first := folded.get(key):
             finding = dataclasses.replace(first, count=first.count + finding.count)
         folded[key] = finding

@@ -4,6 +4,8 @@ from ascops_devkit.testing import Case, Draw
 def draw(d: Draw) -> Case:
     dtype = d.dtype()
     cols = d.size(edges=(512,))
+    if d.platform.tile_elements <= d.platform.cores and d.chance():
+        cols = d.platform.tile_elements * d.platform.cores  # The segments' sums fill a tile.
     rows = d.size(max(3, d.budget // cols), least=0, edges=(248,))
     row = d.shape(cols, most_rank=3)
     leading = () if rows == 1 and d.chance() else d.shape(rows, most_rank=5)

@@ -1,0 +1,12 @@
+from ascops_devkit.testing import Draw
+from ascops_optim.came.step import came_state, came_step
+
+
+def call(d: Draw) -> None:
+    """For the mutation run: no registered operator launches this folder's kernels."""
+    shape, dtype = d.shape(d.size(), most_rank=3), d.dtype()
+    param, grad = (d.floats(shape, dtype, special=()) for _ in range(2))
+    state = {
+        name: d.floats(a.shape, a.dtype, 0.5, special=()) for name, a in came_state(param).items()
+    }
+    came_step(param, grad, state, lr=0.5, clip_threshold=d.choice((1.0, 0.1)), weight_decay=0.1)
