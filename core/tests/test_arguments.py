@@ -1,3 +1,4 @@
+import contextlib
 import copy
 import pickle
 
@@ -7,7 +8,7 @@ import pytest
 from numpy.lib.stride_tricks import as_strided
 
 import ascops
-from ascops import ArgumentError, DTypeError, ShapeError
+from ascops import ArgumentError, DTypeError, ShapeError, _memory
 
 pytestmark = pytest.mark.usefixtures("runs")
 
@@ -199,3 +200,13 @@ def test_a_copied_operator_has_caches_of_its_own(blend):
     twin = copy.deepcopy(blend)
     twin(ones(2), ones(2))
     assert (len(twin.tilings), len(blend.tilings)) == (1, 0)
+
+
+@pytest.mark.parametrize(("text", "fits"), [("max\n", True), ("1000000\n", False)])
+def test_a_containers_memory_limit_counts(tmp_path, monkeypatch, text, fits):
+    (tmp_path / "memory.max").write_text(text)
+    monkeypatch.setattr(_memory, "_LIMIT_FILES", (tmp_path / "memory.max", tmp_path / "absent"))
+    monkeypatch.setattr(_memory, "_available", _memory._available.__wrapped__)
+    refused = pytest.raises(ArgumentError, match=r"2,000,000 bytes, .* has 1,000,000$")
+    with contextlib.nullcontext() if fits else refused:
+        _memory.require_memory("it", 2_000_000)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ascops._declaration import FLOAT32_MAX, Attr, Input
+from ascops._declaration import FLOAT32_MAX, Attr, Input, is_integer
 from ascops._dtypes import FLOAT32, FLOATS, DType
 from ascops._errors import ArgumentError, DTypeError, ShapeError, either, shown, suggestion
 from ascops._tensors import UNKNOWN_RANK, Array, Shape, TensorDesc, as_shape, is_native
@@ -66,7 +66,7 @@ def as_array(declared: Input, value: Any, like: DType | None = None) -> Array:
     if isinstance(value, np.generic) and not isinstance(value, float):
         return np.asarray(value)
     items = value if isinstance(value, list | tuple) else (value,)
-    ints = all(isinstance(item, int | np.integer) and type(item) is not bool for item in items)
+    ints = all(map(is_integer, items))
     usable = [like] if like is not None and like in declared.dtypes else declared.dtypes
     integers = [dtype for dtype in usable if dtype.kind in "iu"]
     floats = [dtype for dtype in usable if dtype in FLOATS]
@@ -102,7 +102,7 @@ def describe(declared: Input, tensor: Array | TensorDesc) -> TensorDesc:
     dtype = declared.check_dtype(tensor.dtype)
     strides = values = None
     if isinstance(tensor, TensorDesc):
-        strides, values = tensor.strides, tensor.values
+        strides, values = tensor.strides, _values_of(declared, tensor)
     elif is_native(tensor):
         strides = tuple(stride // tensor.itemsize for stride in tensor.strides)
     if declared.in_place or (strides and min(strides) < 0):
@@ -129,7 +129,29 @@ def for_shape_rule(declared: Input, value: Any) -> Shape | TensorDesc:
     """A shape; for a value-dependent input, a description that has the values if they are known."""
     if declared.value_dependent and isinstance(value, np.ndarray | np.integer | list | int):
         return describe(declared, as_array(declared, value))
-    shape = check_shape(declared, getattr(value, "shape", value))
+    shape = check_shape(declared, getattr(_number_as_array(declared, value), "shape", value))
     if declared.value_dependent:
-        return TensorDesc(shape, declared.dtypes[0], values=getattr(value, "values", None))
+        values = _values_of(declared, value) if isinstance(value, TensorDesc) else None
+        return TensorDesc(shape, declared.dtypes[0], values=values)
     return shape
+
+
+def for_dtype_rule(declared: Input, value: Any) -> DType:
+    value = _number_as_array(declared, value)
+    has_dtype = isinstance(value, np.ndarray | TensorDesc)
+    return declared.check_dtype(value.dtype if has_dtype else value)
+
+
+def _number_as_array(declared: Input, value: Any) -> Any:
+    is_number = declared.scalar and isinstance(value, int | float)
+    return as_array(declared, value) if is_number else value
+
+
+def _values_of(declared: Input, tensor: TensorDesc) -> Shape | None:
+    """Those of a value-dependent input, if an array of its dtype could hold them."""
+    if not declared.value_dependent:
+        return None
+    if tensor.values:
+        extremes = [min(tensor.values), max(tensor.values)]
+        from_numbers(declared.name, declared.check_dtype(tensor.dtype), extremes)
+    return tensor.values

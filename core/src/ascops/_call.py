@@ -1,7 +1,6 @@
 """One kind of call, checked and planned once and then repeated on any arrays of that kind."""
 
 import functools
-import os
 from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
@@ -10,7 +9,9 @@ import numpy as np
 
 from ascops._arguments import as_array, from_numbers
 from ascops._backends import Backend
+from ascops._dtypes import as_dtype
 from ascops._errors import ArgumentError, DTypeError, ShapeError, shown
+from ascops._memory import require_memory
 from ascops._overlap import check_writes, same_elements
 from ascops._plan import Plan
 from ascops._tensors import Array, TensorDesc, empty, is_native
@@ -18,7 +19,6 @@ from ascops._tensors import Array, TensorDesc, empty, is_native
 if TYPE_CHECKING:
     from ascops._operator import Operator
 
-_MEMORY_BYTES = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
 _ALIGN_FROM_BYTES = 1 << 18  # Below this, aligning an output costs more than it saves.
 
 Convert = Callable[[Any], Array]
@@ -69,11 +69,7 @@ class Call:
                 self._converts.append((index, functools.partial(stage, tensor)))
                 if name in plan.outputs:
                     self._copy_backs.append(index)
-        if needed > _MEMORY_BYTES:
-            raise ArgumentError(
-                f"the outputs, copies and workspace must fit in memory: they need {needed:,} "
-                f"bytes, and this machine has {_MEMORY_BYTES:,}"
-            )
+        require_memory("the outputs, copies and workspace", needed)
         rule = operator._rules.get("check_values")
         self._inputs = len(inputs)
         self._check = rule and functools.partial(rule.function, operator, **rule.wanted(plan.attrs))
@@ -123,9 +119,11 @@ def _check_outputs(
             continue
         if not isinstance(array, np.ndarray):
             raise ArgumentError(f"out's {name} must be a NumPy array: it is {shown(array)}")
+        if type(array) is not np.ndarray and isinstance(array, np.ma.MaskedArray):
+            raise ArgumentError(f"out's {name} cannot be a masked array, whose mask would stay")
         if array.shape != tensor.shape:
             raise ShapeError(f"out's {name} must have shape {tensor.shape}: it is {array.shape}")
-        if array.dtype.newbyteorder("=") != tensor.dtype:
+        if as_dtype(name, array.dtype) != tensor.dtype:
             raise DTypeError(f"out's {name} must be {tensor.dtype}: it is {array.dtype}")
         if name not in inputs:
             outputs[name] = array

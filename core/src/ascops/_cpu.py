@@ -6,10 +6,11 @@ import importlib.util
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ascops import _native
 from ascops._backends import Backend, Runner
+from ascops._declaration import is_integer
 from ascops._errors import ArgumentError, PluginError, either, shown
 from ascops._plan import WORKSPACE, Plan
 
@@ -36,20 +37,23 @@ class CpuBackend(Backend):
     @functools.cached_property
     def isas(self) -> tuple[str, ...]:
         """The instruction sets that may be used, widest first."""
-        cap = self._isa or os.environ.get("ASCOPS_ISA", "").strip().lower() or "avx512"
+        name, cap = "isa", self._isa
+        if cap is None:
+            name, cap = "ASCOPS_ISA", os.environ.get("ASCOPS_ISA", "").strip().lower() or "avx512"
         if not isinstance(cap, str) or cap not in _WIDTHS:
-            name = "isa" if self._isa else "ASCOPS_ISA"
             raise ArgumentError(f"{name} must be {either(_WIDTHS)}: it is {shown(cap)}")
         return tuple(isa for isa in _native.isas() if _WIDTHS[isa] <= _WIDTHS[cap])
 
     @functools.cached_property
     def threads(self) -> int:
-        name, count = "threads", str(self._threads)
-        if self._threads is None:
-            name, count = "ASCOPS_NUM_THREADS", os.environ.get("ASCOPS_NUM_THREADS", "").strip()
-        if not count:
-            return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-        if not (count.isdecimal() and len(count) < 6 and int(count) > 0):
+        name = "threads"
+        count: Any = self._threads
+        if count is None:
+            name, text = "ASCOPS_NUM_THREADS", os.environ.get("ASCOPS_NUM_THREADS", "").strip()
+            if not text:
+                return _usable_cpus()
+            count = (text.isdecimal() and len(text) < 6 and int(text)) or text
+        if not (is_integer(count) and 0 < count < 100_000):
             raise ArgumentError(f"{name} must be from 1 to 99,999: it is {shown(count)}")
         return int(count)
 
@@ -81,6 +85,10 @@ class CpuBackend(Backend):
             )
         except ValueError as error:
             raise PluginError(f"its kernels were built for another interface: {error}") from None
+
+
+def _usable_cpus() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def _module_name(operator: "Operator", isa: str) -> str:

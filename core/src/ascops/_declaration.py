@@ -12,6 +12,7 @@ from ascops._errors import ArgumentError, DTypeError, either, shown
 
 REQUIRED: Final = ...
 FLOAT32_MAX = float(np.finfo(np.float32).max)
+_NOT_NUMBERS = (bool, np.timedelta64)  # Although both derive from an integer type.
 
 
 @dataclass(frozen=True)
@@ -86,10 +87,12 @@ class Attr:
         return value
 
     def _convert(self, value: Any) -> Any:
-        if isinstance(value, np.ndarray | np.generic) and value.size <= 64:
+        # NumPy would turn a time into an int, and a masked element into None.
+        plain = type(value) is np.ndarray or isinstance(value, np.generic)
+        if plain and value.size <= 64 and value.dtype.kind not in "mM":
             value = value.tolist()
         if self.type is float:
-            number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+            number = isinstance(value, numbers.Real) and not isinstance(value, _NOT_NUMBERS)
             if not (number and abs(value) <= FLOAT32_MAX):
                 raise self._error("a number that is finite in float32", value)
         elif self.type is int:
@@ -108,7 +111,9 @@ class Attr:
         return ArgumentError(f"{self.name} must be {rule}: {self.name} is {shown(value)}")
 
 
+def is_integer(value: object) -> bool:
+    return isinstance(value, int | np.integer) and not isinstance(value, _NOT_NUMBERS)
+
+
 def _is_int(value: Any) -> bool:
-    if not isinstance(value, int | np.integer) or isinstance(value, bool):
-        return False
-    return -(1 << 63) <= int(value) < 1 << 63
+    return is_integer(value) and -(1 << 63) <= int(value) < 1 << 63

@@ -21,7 +21,8 @@ _C_FLOATS = dict(zip(FLOATS, ("float", "half", "bfloat16_t"), strict=True))
 def as_dtype(name: str, value: Any) -> DType:
     """The dtype that `value` names, in this machine's byte order."""
     try:
-        if value is not None:  # NumPy reads None as float64.
+        # NumPy reads None as float64, and its own error would print all of a huge array.
+        if isinstance(value, np.dtype | np.generic | type | str):
             dtype: DType = np.dtype(value)
             return dtype if dtype.isnative else dtype.newbyteorder("=")
     except (TypeError, ValueError, SyntaxError):

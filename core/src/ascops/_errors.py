@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
+
 
 class AscopsError(Exception):
     """The base of every error that ascops raises."""
@@ -62,13 +64,35 @@ def naming(operator: str) -> Iterator[None]:
     except AscopsError as error:
         error.operator = error.operator or operator
         raise
+    except MemoryError as error:
+        raise out_of_memory(operator, error) from None
+
+
+def out_of_memory(operator: str, cause: MemoryError) -> ArgumentError:
+    detail = str(cause) or "the system has none left"
+    error = ArgumentError(f"the outputs, copies and workspace must fit in memory: {detail}")
+    error.operator = operator
+    return error
+
+
+class _Brief(reprlib.Repr):
+    """Never writes out a huge integer or array, however deep in a list it lies."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.maxlevel, self.maxtuple, self.maxlist = 2, 8, 8
+
+    def repr1(self, x: Any, level: int) -> str:
+        if isinstance(x, int) and x.bit_length() > 128:
+            return f"an integer of {x.bit_length()} bits"
+        if isinstance(x, np.ndarray):
+            return f"an array of {x.dtype} {self.repr1(x.shape, 1)}"
+        return super().repr1(x, level)
 
 
 def shown(value: object) -> str:
     """A value of any size, short enough for a message."""
-    if isinstance(value, int) and value.bit_length() > 128:
-        return f"an integer of {value.bit_length()} bits"
-    return reprlib.repr(value)
+    return _Brief().repr(value)
 
 
 def either(names: Iterable[object]) -> str:
@@ -79,7 +103,7 @@ def either(names: Iterable[object]) -> str:
 def suggestion(name: object, known: Iterable[str]) -> str:
     """The known names that are close to `name`, or all of them, as the end of a message."""
     lowered = {each.lower(): each for each in known}
-    wanted = str(name)[:100].lower()
+    wanted = name[:100].lower() if isinstance(name, str) else ""
     close = difflib.get_close_matches(wanted, lowered, cutoff=0.6)
     close += [each for each in lowered if len(wanted) > 2 and wanted in each and each not in close]
     if close:

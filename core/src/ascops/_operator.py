@@ -12,7 +12,14 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from ascops import _platforms
-from ascops._arguments import as_tensors, bind_attrs, bind_inputs, describe, for_shape_rule
+from ascops._arguments import (
+    as_tensors,
+    bind_attrs,
+    bind_inputs,
+    describe,
+    for_dtype_rule,
+    for_shape_rule,
+)
 from ascops._call import Call
 from ascops._context import Target, current, target_for
 from ascops._declaration import Attr, Input, Output
@@ -24,8 +31,10 @@ from ascops._errors import (
     PluginError,
     TilingError,
     naming,
+    out_of_memory,
     shown,
 )
+from ascops._given_plan import attrs_of, equal, require_same
 from ascops._native import signature
 from ascops._plan import Frozen, Plan, validate
 from ascops._platforms import Platform
@@ -34,6 +43,7 @@ from ascops._tensors import Array, Shape, TensorDesc, as_shape
 REQUIRED_RULES = ("infer_shape", "infer_dtype", "tiling")
 _OPTIONAL_RULES = ("reads_strided", "check_values")
 _CACHE_SIZE = 256
+_FEW = 1 << 16  # More values than this are read only once their shapes have passed.
 
 
 class Rule:
@@ -107,6 +117,8 @@ class Operator:
         except AscopsError as error:
             error.operator = error.operator or self.name
             raise
+        except MemoryError as error:
+            raise out_of_memory(self.name, error) from None
 
     def infer_shape(self, /, *shapes: Any, **attrs: Any) -> tuple[Shape, ...]:
         """The outputs' shapes, from the inputs'. -1 is an unknown size, (-2,) an unknown rank.
@@ -125,7 +137,7 @@ class Operator:
         """The outputs' dtypes, from the inputs'."""
         with naming(self.name):
             given = [
-                None if value is None else each.check_dtype(_dtype_of(value))
+                None if value is None else for_dtype_rule(each, value)
                 for each, value in bind_inputs(self.inputs, dtypes)
             ]
             return self._infer("infer_dtype", given, attrs, as_dtype)
@@ -145,7 +157,7 @@ class Operator:
     ) -> tuple[Array, ...]:
         """Run a plan on the current back end. It must be the plan that these arrays would get."""
         with naming(self.name):
-            if not isinstance(plan, Plan) or plan.operator != self.name:
+            if not (isinstance(plan, Plan) and equal(plan.operator, self.name)):
                 raise TilingError(f"plan must come from {self.name}'s tiling: it is {shown(plan)}")
             for name, arrays in (("inputs", inputs), ("outputs", outputs)):
                 if not isinstance(arrays, list | tuple):
@@ -155,7 +167,7 @@ class Operator:
             # A plan cannot change, and the Call keeps it alive, so its identity stands for it.
             key = (signature(inputs, outputs, {}, *self._masks), target, id(plan))
             call = self._calls.get(key) or self._keep(
-                key, self._prepare(target, inputs, outputs, plan.attrs, plan)
+                key, self._prepare(target, inputs, outputs, attrs_of(plan), plan)
             )
             return call.run(inputs, outputs)
 
@@ -236,22 +248,16 @@ class Operator:
     ) -> Call:
         arrays = self._arrays(inputs)
         plan = self._tile(arrays, target.platform, attrs)
-        if expected is not None and plan != expected:
-            for name, tensor in plan.inputs.items():
-                if tensor != (planned := expected.inputs.get(name)):
-                    raise TilingError(
-                        f"the plan is for other inputs or values: "
-                        f"its {name} is {planned}, and {name} is {tensor}"
-                    )
-            raise TilingError(
-                "the plan has been edited; change the platform and tile again instead"
-            )
+        if expected is not None:
+            require_same(expected, plan)
         call = Call(self, target.backend, plan, inputs, arrays, out)
         call.launched = expected
         return call
 
     def _tile(self, tensors: Sequence[Any], platform: Platform, attrs: Mapping[str, Any]) -> Plan:
-        pairs = zip(self.inputs, tensors, strict=True)
+        pairs = list(zip(self.inputs, tensors, strict=True))
+        if any(each.value_dependent and t is not None and t.size > _FEW for each, t in pairs):
+            self.infer_shape(*(None if t is None else t.shape for t in tensors), **attrs)
         described = tuple(None if t is None else describe(each, t) for each, t in pairs)
         return self._plans(described, platform, Frozen(bind_attrs(self.attrs, attrs)))
 
@@ -287,7 +293,3 @@ class Operator:
             raise PluginError(f"the plan's variant, {plan.variant!r}, is not among its `variants`")
         validate(plan)
         return plan
-
-
-def _dtype_of(value: Any) -> Any:
-    return value.dtype if isinstance(value, np.ndarray | TensorDesc) else value

@@ -50,7 +50,7 @@ class Platform:
     def __post_init__(self) -> None:
         if not isinstance(self.name, str):
             raise ArgumentError(f"a platform's name must be a str: name is {shown(self.name)}")
-        if self.arch not in (HOST_ARCH, 2201, 3510):
+        if type(self.arch) is not int or self.arch not in (HOST_ARCH, 2201, 3510):
             raise ArgumentError(
                 f"a platform's arch must be 0, 2201 or 3510: arch is {shown(self.arch)}"
             )

@@ -1,5 +1,6 @@
 """Finds plugins on first use, and looks up what they supply."""
 
+import os
 import threading
 import warnings
 from collections import defaultdict
@@ -115,6 +116,20 @@ class Registry:
 
 _lock = threading.RLock()  # A plugin may look an operator up while it loads.
 _registry: Registry | None = None
+
+
+def _after_fork() -> None:
+    """The child has no other thread to release the lock, or to finish loading."""
+    global _lock, _registry
+    if _lock.acquire(blocking=False):
+        _lock.release()
+        return
+    _lock = threading.RLock()
+    if _registry and _registry.waiting is not None:
+        _registry = None
+
+
+os.register_at_fork(after_in_child=_after_fork)
 
 
 def registry() -> Registry:

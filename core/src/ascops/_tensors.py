@@ -27,12 +27,10 @@ _PAGE_OFFSETS = itertools.cycle((1024, 2048, 3072))
 
 def as_shape(name: str, value: Any) -> Shape:
     """A shape in which -1 is an unknown size and (-2,) an unknown rank."""
-    try:
-        shape = tuple(operator.index(size) for size in value)
-    except TypeError:
-        raise ShapeError(f"a shape must be a tuple of ints: {name} is {shown(value)}") from None
-    if len(shape) > MAX_RANK:
-        raise ShapeError(f"{name} must have at most {MAX_RANK} axes: it has {len(shape)}")
+    if _is_row(value) and len(value) > MAX_RANK:
+        raise ShapeError(f"{name} must have at most {MAX_RANK} axes: it has {len(value)}")
+    if (shape := _as_ints(value)) is None:
+        raise ShapeError(f"a shape must be a tuple of ints: {name} is {shown(value)}")
     if shape != UNKNOWN_RANK and any(size < -1 for size in shape):
         raise ShapeError(
             f"a size must be 0 or more, or -1 if unknown, and (-2,) is an unknown rank: "
@@ -91,17 +89,26 @@ class TensorDesc:
         return self.size * self.dtype.itemsize
 
     def __str__(self) -> str:
-        strides = f" with strides {self.strides}" if self.strides else ""
+        strides = f" with strides {shown(self.strides)}" if self.strides else ""
         return f"{self.dtype} {self.shape}{strides}"
 
 
 def _ints(name: str, items: Any, count: int) -> Shape:
-    try:
-        if len(items) == count:
-            return tuple(map(operator.index, items))
-    except TypeError:
-        pass
+    if _is_row(items) and len(items) == count and (ints := _as_ints(items)) is not None:
+        return ints
     raise ShapeError(f"{name} must be {count} ints: {name} is {shown(items)}")
+
+
+def _is_row(value: object) -> bool:
+    """Other iterables may have no order, or no end."""
+    return isinstance(value, tuple | list) or (isinstance(value, np.ndarray) and value.ndim == 1)
+
+
+def _as_ints(value: Any) -> Shape | None:
+    try:
+        return tuple(map(operator.index, value)) if _is_row(value) else None
+    except TypeError:
+        return None
 
 
 def is_native(array: Array) -> bool:
