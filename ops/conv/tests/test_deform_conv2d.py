@@ -165,12 +165,12 @@ def test_an_error_on_a_helper_thread_reaches_the_caller(small_pieces, monkeypatc
             assert failed.wait(30)
         else:
             failed.set()
-            raise MemoryError
+            raise ZeroDivisionError
 
     monkeypatch.setattr(_deform_conv2d, "_multiply", multiply)
     with threadpoolctl.threadpool_limits(2):
         before = blas_threads()
-        with pytest.raises(MemoryError):
+        with pytest.raises(ZeroDivisionError):
             deform_conv2d(**arguments())
         assert blas_threads() == before
 

@@ -3,23 +3,23 @@
 import itertools
 import math
 from collections.abc import Generator
-from typing import Any
 
 import numpy as np
 
-from ascops import ArgumentError, Array, AscopsError, Shape
+from ascops import Array
+from ascops.front import named, require_memory
 from ascops.tiling import ceil_div
 from ascops_conv._columns import columns_of
 from ascops_conv._problem import Pair, Problem, common_dtype
 from ascops_conv._threads import for_each
 
-_NAME = "deform_conv2d"
 _PIECE_BYTES = 2 << 20  # Few enough to stay in a cache between sampling and multiplying.
 
 _Piece = tuple[slice, Array, slice, slice]
 """Some images, their NHWC copy, and the rows and columns of a block of their outputs."""
 
 
+@named
 def deform_conv2d(
     input: Array,
     offset: Array,
@@ -37,33 +37,16 @@ def deform_conv2d(
     [N, G * kH * kW, Ho, Wo]. All arrays have one dtype; the result is computed in float32 and
     rounded once. The matrix product is NumPy's.
     """
-    try:
-        optional = {name: a for name, a in (("bias", bias), ("mask", mask)) if a is not None}
-        dtype = common_dtype(input=input, offset=offset, weight=weight, **optional)
-        bias_shape, mask_shape = (None if a is None else a.shape for a in (bias, mask))
-        problem = Problem.of_shapes(
-            input.shape,
-            offset.shape,
-            weight.shape,
-            bias_shape,
-            stride,
-            padding,
-            dilation,
-            mask_shape,
-        )
-        result = _empty(problem.shape, dtype)
-        _convolve(result, problem, input, offset, weight, bias, mask)
-    except AscopsError as error:
-        error.operator = _NAME
-        raise
+    optional = {name: a for name, a in (("bias", bias), ("mask", mask)) if a is not None}
+    dtype = common_dtype(input=input, offset=offset, weight=weight, **optional)
+    bias_shape, mask_shape = (None if a is None else a.shape for a in (bias, mask))
+    problem = Problem.of_shapes(
+        input.shape, offset.shape, weight.shape, bias_shape, stride, padding, dilation, mask_shape
+    )
+    require_memory("the result", math.prod(problem.shape) * dtype.itemsize)
+    result = np.empty(problem.shape, dtype)
+    _convolve(result, problem, input, offset, weight, bias, mask)
     return result
-
-
-def _empty(shape: Shape, dtype: np.dtype[Any]) -> Array:
-    try:
-        return np.empty(shape, dtype)
-    except (MemoryError, ValueError):
-        raise ArgumentError(f"the result must fit in memory: it is {shape}") from None
 
 
 def _convolve(
@@ -77,6 +60,7 @@ def _convolve(
 ) -> None:
     if result.size == 0:
         return
+    require_memory("float32 copies of weight and of one image", 4 * (weight.size + input[0].size))
     filters = _channels_last(weight).reshape(problem.weight_groups, -1, weight[0].size)
     batches, blocks = _pieces(problem, input)
 

@@ -85,7 +85,7 @@ def _pair(name: str, value: Pair, least: int) -> Shape:
     both = (value, value) if isinstance(value, int | np.integer) else value
     pair: Shape = Attr(name, tuple, length=2, minimum=least).check(both)
     if max(pair) > MAX_SIZE:
-        raise ArgumentError(f"{name} must be at most 2^29: {name} is {value}")
+        raise ArgumentError(f"{name} must be at most 2^29: {name} is {pair}")
     return pair
 
 

@@ -1,14 +1,14 @@
 """What the front functions check before they reshape an argument for an operator."""
 
 import functools
-import reprlib
 from collections.abc import Callable
 from typing import Any, Literal, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ascops import FLOATS, Array, AscopsError, DTypeError, Input, Shape, ShapeError
+from ascops import FLOATS, Array, DTypeError, Input, Shape, ShapeError
+from ascops.front import named, require_memory, shown
 
 Reduction = Literal["none", "mean", "sum"]
 
@@ -20,23 +20,21 @@ def front(function: Callable[P, R]) -> Callable[P, R]:
     """Puts the function's name on its errors, and lets NaN and infinity arise without a warning."""
 
     @functools.wraps(function)
-    def named(*args: P.args, **kwargs: P.kwargs) -> R:
-        try:
-            with np.errstate(all="ignore"):
-                return function(*args, **kwargs)
-        except AscopsError as error:
-            error.operator = function.__name__
-            raise
+    def quiet(*args: P.args, **kwargs: P.kwargs) -> R:
+        with np.errstate(all="ignore"):
+            return function(*args, **kwargs)
 
-    return named
+    return named(quiet)
 
 
 def floats(name: str, value: Any) -> Array:
     if not isinstance(value, np.ndarray) or isinstance(value, np.ma.MaskedArray):
         raise DTypeError(f"{name} must be a NumPy array: it is a {type(value).__name__}")
-    if value.dtype not in FLOATS:
-        return value.astype(Input(name, FLOATS).check_dtype(value.dtype))  # Its bytes are swapped.
-    return value
+    if value.dtype in FLOATS:
+        return np.asarray(value)
+    native = Input(name, FLOATS).check_dtype(value.dtype)  # So its bytes are swapped.
+    require_memory(f"a copy of {name}", value.nbytes)
+    return np.asarray(value, native)
 
 
 def integers(name: str, value: ArrayLike) -> Array:
@@ -44,6 +42,9 @@ def integers(name: str, value: ArrayLike) -> Array:
     array = _array(name, value)
     if array.size and (array.dtype.kind not in "iu" or not np.can_cast(array.dtype, np.int64)):
         raise DTypeError(f"{name} must hold integers that fit int64: {name} is {array.dtype}")
+    if not array.size:  # NumPy makes floats of an empty list.
+        return np.empty(array.shape, np.int64)
+    require_memory(f"{name} as int64", 8 * array.size)
     return array.astype(np.int64, copy=False)
 
 
@@ -63,7 +64,9 @@ def output_gradient(value: ArrayLike, shape: Shape) -> Array:
 def _array(name: str, value: ArrayLike) -> Array:
     if isinstance(value, np.ma.MaskedArray):
         raise DTypeError(f"{name} cannot be a masked array; pass {name}.filled()")
+    if isinstance(value, range) and value[1 << 24 :]:
+        raise DTypeError(f"{name} must be an array, not so long a range: it is {shown(value)}")
     try:
         return np.asarray(value)
     except ValueError:
-        raise ShapeError(f"{name} must be rectangular: it is {reprlib.repr(value)}") from None
+        raise ShapeError(f"{name} must be rectangular: it is {shown(value)}") from None

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ascops import ArgumentError, Array, ShapeError
+from ascops.front import shown
 from ascops_loss._arguments import Reduction, front, output_gradient
 from ascops_loss._classification import Classification
 from ascops_loss._operators import SCALED_CROSS_ENTROPY
@@ -55,7 +56,7 @@ def _check(case: Classification, label_smoothing: object) -> None:
     if not isinstance(label_smoothing, numbers.Real) or label_smoothing != 0:
         raise ArgumentError(
             f"label smoothing is not supported, so label_smoothing must be 0: "
-            f"it is {label_smoothing!r:.40}"
+            f"it is {shown(label_smoothing)}"
         )
     if case.classes == 0:
         raise ShapeError(f"input must have 1 or more classes: input is {case.input.shape}")

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ascops import Array, Shape, ShapeError
+from ascops.front import require_memory
 from ascops_loss._arguments import Reduction, floats, front, integers, output_gradient
 from ascops_loss._operators import CTC, CTC_GRAD
 
@@ -64,6 +65,7 @@ class _Forward:
         self._given, self._attrs = floats("log_probs", log_probs), attrs
         if self._given.ndim not in (2, 3):
             raise ShapeError(f"log_probs must have rank 2 or 3: log_probs is {self._given.shape}")
+        require_memory("log_probs as float32", 4 * self._given.size)
         batched = self._given if self._given.ndim == 3 else self._given[:, None]
         self._inputs = (
             batched.astype(np.float32, copy=False),

@@ -14,7 +14,7 @@ BN_INFER, CAST = BNInfer(), Cast()
 ADD_RMS_NORM, RMS_NORM, RMS_NORM_GRAD = AddRmsNorm(), RmsNorm(), RmsNormGrad()
 
 _FLOAT32, _FLOAT16, _BFLOAT16 = FLOATS
-_MIXED_HALVES = {(_FLOAT16, _BFLOAT16), (_BFLOAT16, _FLOAT16)}
+_MIXED_HALVES = {(_FLOAT16.type, _BFLOAT16.type), (_BFLOAT16.type, _FLOAT16.type)}
 
 
 def cast(x: Array, dtype: DTypeLike, *, out: Array | None = None) -> Array:
@@ -28,7 +28,7 @@ def rms_norm(x: Array, gamma: Array, epsilon: float = 1e-6, *, out: Array | None
     `gamma` has the dtype of `x` or, for a 16-bit `x`, any of the three. `out` may be `x`.
     """
     arrays = isinstance(x, np.ndarray) and isinstance(gamma, np.ndarray)
-    if arrays and (x.dtype, gamma.dtype) in _MIXED_HALVES:
+    if arrays and (x.dtype.type, gamma.dtype.type) in _MIXED_HALVES:  # In either byte order.
         gamma = cast(gamma, _FLOAT32)
     return RMS_NORM(x, gamma, epsilon=epsilon, out=(out, None))[0]
 

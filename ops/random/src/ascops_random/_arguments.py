@@ -2,25 +2,28 @@
 
 import math
 import operator
-import reprlib
 from typing import Any
 
 import numpy as np
 
-from ascops import FLOATS, ArgumentError, Array, DTypeError, Shape, ShapeError
+from ascops import FLOATS, ArgumentError, Array, Attr, DTypeError, Shape, ShapeError
+from ascops.front import shown
 
 FLOAT32, FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
 
 Operand = float | Array
 
-_DTYPES = (*FLOATS, FLOAT64)
+_DECLARED = {
+    name: Attr(name, np.dtype, choices=(*FLOATS, FLOAT64))
+    for name in ("mean", "std", "dtype", "out")
+}
 _LARGEST = float(np.finfo(np.float32).max)
 
 
 def as_word(name: str, value: Any) -> int:
     """An int64 or a uint64, as the uint64 with the same bits."""
     if not (_is_int(value) and -(1 << 63) <= int(value) < 1 << 64):
-        raise ArgumentError(f"{name} must be an int of at most 64 bits: {name} is {_shown(value)}")
+        raise ArgumentError(f"{name} must be an int of at most 64 bits: {name} is {shown(value)}")
     return int(value) % (1 << 64)
 
 
@@ -29,16 +32,16 @@ def as_operand(name: str, value: Any) -> Operand:
         try:
             return float(value)
         except OverflowError:
-            raise ArgumentError(f"{name} must fit a float: {name} is {_shown(value)}") from None
+            raise ArgumentError(f"{name} must fit a float: {name} is {shown(value)}") from None
     if not isinstance(value, np.ndarray | np.generic):
-        raise DTypeError(f"{name} must be a number or a NumPy array: {name} is {_shown(value)}")
+        raise DTypeError(f"{name} must be a number or a NumPy array: {name} is {shown(value)}")
     _as_dtype(name, value.dtype)
     return _plain(name, value)
 
 
 def as_out(out: Any) -> Array:
     if not isinstance(out, np.ndarray):
-        raise ArgumentError(f"out must be a NumPy array: out is {_shown(out)}")
+        raise ArgumentError(f"out must be a NumPy array: out is {shown(out)}")
     if not out.flags.writeable:
         raise ArgumentError("out must be writeable: it is read-only")
     if not out.flags.forc:
@@ -74,7 +77,7 @@ def result_shape(mean: Operand, std: Operand, size: Any, out: Array | None) -> S
     if out is not None:
         if shape not in (None, out.shape):
             raise ShapeError(
-                f"out must have the size asked for: out is {out.shape}, size is {shape}"
+                f"out must have the size asked for: out is {out.shape}, size is {shown(shape)}"
             )
         name, shape = "out", out.shape
     if shape is None:
@@ -89,9 +92,7 @@ def result_shape(mean: Operand, std: Operand, size: Any, out: Array | None) -> S
                 f"{operand} must broadcast to {name}: {operand} is {own}, {name} is {shape}"
             )
     if len(shape) > 8 or math.prod(filter(None, shape)) > 1 << 40:
-        raise ShapeError(
-            f"{name} must have at most 8 axes and 2^40 elements: it is {_shown(shape)}"
-        )
+        raise ShapeError(f"{name} must have at most 8 axes and 2^40 elements: it is {shown(shape)}")
     return shape
 
 
@@ -105,6 +106,7 @@ def check_values(mean: Operand, std: Operand, dtype: np.dtype[Any]) -> None:
         return
     if std.size == 0:
         return
+    std = std[(*(slice(None if step else 1) for step in std.strides), ...)]  # Skip its repeats.
     # NumPy compares 16-bit floats slowly. As integers, all from 0 to infinity come first.
     if std.dtype in FLOATS[1:] and std.view("u2").max() <= np.array(np.inf, std.dtype).view("u2"):
         return
@@ -123,25 +125,17 @@ def _broadcast(a: Shape, b: Shape) -> Shape | None:
 
 
 def _as_size(size: Any) -> Shape:
-    try:
-        sizes = (size,) if _is_int(size) else tuple(size)
-        if all(_is_int(each) and each >= 0 for each in sizes):
-            return tuple(map(operator.index, sizes))
-    except TypeError:
-        pass
-    raise ShapeError(f"size must be one or several ints of 0 or more: size is {_shown(size)}")
+    small = isinstance(size, np.ndarray) and size.size <= 8
+    sizes = size.tolist() if small else size
+    sizes = sizes if isinstance(sizes, tuple | list) else (sizes,)
+    if all(_is_int(each) and 0 <= each < 1 << 63 for each in sizes):
+        return tuple(map(operator.index, sizes))
+    raise ShapeError(f"size must be one or several ints of 0 or more: size is {shown(size)}")
 
 
 def _as_dtype(name: str, value: Any) -> np.dtype[Any]:
-    try:
-        dtype: np.dtype[Any] = np.dtype(value)
-        dtype = dtype if dtype.isnative else dtype.newbyteorder("=")
-        if dtype in _DTYPES:
-            return dtype
-        received = str(dtype)
-    except (TypeError, ValueError, SyntaxError):
-        received = _shown(value)
-    raise DTypeError(f"{name} must be float32, float16, bfloat16 or float64: {name} is {received}")
+    dtype: np.dtype[Any] = _DECLARED[name].check(value)
+    return dtype
 
 
 def _plain(name: str, array: Any) -> Array:
@@ -152,10 +146,3 @@ def _plain(name: str, array: Any) -> Array:
 
 def _is_int(value: object) -> bool:
     return isinstance(value, int | np.integer) and not isinstance(value, bool | np.timedelta64)
-
-
-def _shown(value: object) -> str:
-    try:
-        return reprlib.repr(value)
-    except ValueError:  # Python refuses to print an int of thousands of digits.
-        return "too long to show"

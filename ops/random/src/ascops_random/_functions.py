@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ascops import ArgumentError, Array, AscopsError, Shape
+from ascops import Array, Shape
+from ascops.front import named, require_memory
 from ascops_random import _arguments, _float64
 from ascops_random._arguments import FLOAT32, FLOAT64, Operand
 from ascops_random._pieces import gather, scatter
@@ -22,6 +23,7 @@ _PHILOX = 1
 _PIECE = 1 << 19
 
 
+@named
 def normal(
     mean: float | Array = 0.0,
     std: float | Array = 1.0,
@@ -40,17 +42,13 @@ def normal(
     The result has the shape of `size` or `out`, or else the broadcast of `mean` and `std`. It has
     `dtype` or that of `out`, or else the arrays' promoted dtype: float32 for two numbers.
     """
-    try:
-        seed, offset = _arguments.as_word("seed", seed), _arguments.as_word("offset", offset)
-        mean, std = _arguments.as_operand("mean", mean), _arguments.as_operand("std", std)
-        y = None if out is None else _arguments.as_out(out)
-        kind = _arguments.result_dtype(mean, std, dtype, y)
-        shape = _arguments.result_shape(mean, std, size, y)
-        _arguments.check_values(mean, std, kind)
-        y = _allocate(shape, kind) if y is None else y
-    except AscopsError as error:
-        error.operator = "normal"
-        raise
+    seed, offset = _arguments.as_word("seed", seed), _arguments.as_word("offset", offset)
+    mean, std = _arguments.as_operand("mean", mean), _arguments.as_operand("std", std)
+    y = None if out is None else _arguments.as_out(out)
+    kind = _arguments.result_dtype(mean, std, dtype, y)
+    shape = _arguments.result_shape(mean, std, size, y)
+    y = _allocate(shape, kind) if y is None else y  # First, since the next step reads all of std.
+    _arguments.check_values(mean, std, kind)
     if y.size:
         with np.errstate(over="ignore"):  # A float64 operand rounds to infinity as a result does.
             _fill(y, kind, seed, offset, mean, std)
@@ -60,12 +58,10 @@ def normal(
 def _allocate(shape: Shape, dtype: np.dtype[Any]) -> Array:
     """A large result starts on a cache line, so that its tiles fill whole lines."""
     size = math.prod(shape)
-    try:
-        if size < _PIECE:
-            return np.empty(shape, dtype)
-        memory = np.empty(size * dtype.itemsize + 63, np.uint8)
-    except MemoryError:
-        raise ArgumentError(f"the result must fit in memory: it is {dtype} {shape}") from None
+    if size < _PIECE:
+        return np.empty(shape, dtype)
+    require_memory(f"a result of {dtype} {shape}", size * dtype.itemsize)
+    memory = np.empty(size * dtype.itemsize + 63, np.uint8)
     return np.ndarray(shape, dtype, memory, -memory.ctypes.data % 64)
 
 

@@ -1,13 +1,13 @@
 """The rules for a parameter group's options. Each gives the value as a kernel takes it."""
 
 import numbers
-import reprlib
 from collections.abc import Callable
 from typing import Any
 
 import torch
 
 from ascops import ArgumentError
+from ascops.front import shown
 
 Rule = Callable[[str, Any], Any]
 
@@ -60,4 +60,4 @@ def _number(name: str, value: Any, rule: str, holds: Callable[[float], bool]) ->
 
 
 def _error(name: str, rule: str, value: object) -> ArgumentError:
-    return ArgumentError(f"{name} must be {rule}: {name} is {reprlib.repr(value)}")
+    return ArgumentError(f"{name} must be {rule}: {name} is {shown(value)}")
