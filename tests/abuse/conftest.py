@@ -1,0 +1,61 @@
+import functools
+
+import numpy as np
+import pytest
+
+import ascops
+from ascops import _memory
+from ascops_devkit.testing._generate import draw_trial
+from ascops_devkit.testing._tape import Tape
+
+from .judge import Faults
+
+
+@pytest.fixture(params=ascops.operators(), ids=lambda operator: operator.name)
+def op(request):
+    return request.param
+
+
+@pytest.fixture(autouse=True)
+def small_machine(monkeypatch):
+    """So that what is absurd here is absurd on any machine."""
+    monkeypatch.setattr(_memory, "_available", lambda: 1 << 30)
+
+
+@pytest.fixture
+def case(op):
+    return small_case(op)
+
+
+@pytest.fixture
+def cases():
+    return {operator: small_case(operator) for operator in ascops.operators()}
+
+
+@pytest.fixture
+def faults():
+    return Faults()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_pyfunc_call(pyfuncitem):
+    result = yield
+    if gathered := pyfuncitem.funcargs.get("faults"):
+        assert gathered.tried
+        if gathered.found:
+            pytest.fail("\n".join(gathered.found), pytrace=False)
+    return result
+
+
+@functools.cache
+def small_case(operator):
+    """The first generated case that has every input, finite values and little data."""
+    for seed in range(2000):
+        trial = draw_trial(operator, ascops.platform("host"), Tape(f"abuse {seed}"))
+        tensors = trial.plan().tensors.values()
+        if None in tensors or not 6 <= max(tensor.size for tensor in tensors) <= 2000:
+            continue
+        arrays = [np.asarray(value, np.float64) for value in trial.case.inputs]
+        if all(tensor.size for tensor in tensors) and all(np.isfinite(a).all() for a in arrays):
+            return trial.case
+    pytest.fail(f"{operator.name} generates no small case")

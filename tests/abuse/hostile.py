@@ -1,0 +1,91 @@
+"""What a careless caller might pass."""
+
+import itertools
+import math
+from fractions import Fraction
+
+import ml_dtypes
+import numpy as np
+
+DTYPES = (
+    *("f2", "f4", "f8", "g", "c8", "?", "i1", "u1", "i4", "i8", "u8", "m8[s]", "U2", "V2", "O"),
+    ml_dtypes.bfloat16,
+    ml_dtypes.float8_e4m3fn,
+    np.dtype([("field", "f4")]),
+)
+NUMBERS = (
+    *(0, 1, -1, 3, 2**31, 2**32 + 1, 2**63 - 1, -(2**63), 2**64, True, np.int8(-3), np.uint64(2)),
+    *(0.0, 0.5, -0.5, 1e-30, 1e39, math.inf, -math.inf, math.nan, Fraction(1, 4), np.True_),
+    *(np.float16(0.5), np.float32("nan"), np.longdouble(0.5), np.array(0.5), np.array([1])),
+)
+
+
+def junk():
+    """Values that no argument accepts. Several would not end, or not fit, if read or printed."""
+    endless = []
+    endless.append(endless)
+    return [
+        *(object(), "junk", "\ud800" * 5000, b"\1\2", {"a": 1}, {1, 2}, 1j, ..., len, slice(2)),
+        *(10**5000, [10**5000], (1, 10**5000), [[1], [1, 2]], [None], ["1"], endless),
+        *(itertools.count(), range(1 << 40), np.timedelta64(1), np.timedelta64("NaT")),
+        *(np.datetime64(0, "s"), np.broadcast_to(np.float32(1), (3,) * 30)),
+        [np.broadcast_to(np.float32(1), (3,) * 30)],
+    ]
+
+
+def disguises(array):
+    """The same values in other memory. Each is good input."""
+    yield np.array(array, order="F")
+    if array.dtype.kind != "V":
+        yield array.astype(array.dtype.newbyteorder())
+    unaligned = np.ndarray(array.shape, array.dtype, np.empty(array.nbytes + 1, np.uint8), 1)
+    stepped = np.empty((*array.shape, 3), array.dtype)[..., 1]
+    backwards = np.flip(np.empty_like(array)) if array.ndim else np.empty_like(array)
+    record = np.empty(array.shape, [("pad", "u1"), ("value", array.dtype)])["value"]
+    for other in (unaligned, stepped, backwards, record):
+        other[...] = array
+        yield other
+    yield array.copy().view(Subclass)
+    if array.ndim == 2:
+        yield array.copy().view(np.matrix)
+
+
+def distortions(array):
+    """Arrays that differ from this one in rank, size, dtype or values."""
+    for shape in wrong_shapes(array.shape):
+        yield np.resize(array, shape)
+    for dtype in DTYPES:
+        yield np.ones(array.shape, dtype)
+    if hasattr(np.dtypes, "StringDType"):
+        yield np.ones(array.shape, np.dtypes.StringDType())
+    yield np.broadcast_to(array.copy(), array.shape)  # Read-only.
+    yield np.lib.stride_tricks.as_strided(array.copy(), strides=(0,) * array.ndim)
+    if array.dtype.kind in "iu":
+        limits = np.iinfo(array.dtype)
+        for value in {limits.min, limits.max, max(limits.min, -1)}:
+            yield np.full_like(array, value)
+
+
+def wrong_shapes(shape):
+    yield from ((), (0,), (*shape, 1), (1, *shape), shape[1:], shape[::-1], (1,) * 9)
+    for axis, size in enumerate(shape):
+        for other in (0, 1, size + 1):
+            yield (*shape[:axis], other, *shape[axis + 1 :])
+
+
+def stretched(values, size, huge):
+    """The arrays among `values` as views of one element, with every axis of `size` made `huge`."""
+    return [
+        np.broadcast_to(value.flat[0], [huge if each == size else each for each in value.shape])
+        if isinstance(value, np.ndarray) and size in value.shape
+        else value
+        for value in values
+    ]
+
+
+def sizes_in(values):
+    return sorted({size for value in values for size in getattr(value, "shape", ())})
+
+
+class Subclass(np.ndarray):
+    pass

@@ -1,0 +1,114 @@
+"""Every front function, with one argument of a good call spoiled."""
+
+import importlib
+import inspect
+
+import numpy as np
+import pytest
+
+import ascops
+
+from . import hostile
+from .judge import REFUSED, arrays_in, assert_same, attempt, plain
+
+PACKAGES = sorted({type(op).__module__.partition(".")[0] for op in ascops.operators()})
+FUNCTIONS = {
+    name: getattr(package, name)
+    for package in map(importlib.import_module, PACKAGES)
+    for name in getattr(package, "__all__", ())
+}
+
+
+def good_arguments(name):
+    """By parameter name, so that a new function with familiar parameters needs nothing here."""
+    rng = np.random.default_rng(0)
+    shapes = {
+        (5, 7): "x x1 x2 dy var grad ms mom accum u m param input out",
+        (5,): "rstd sum_grad_r sum_u_r r",
+        (7,): "gamma scale offset mean variance std sum_grad_c sum_u_c c weight",
+        (1,): "sum_grad_rc sum_square_u sum_u_rc sum_r",
+        (9, 5, 7): "log_probs",
+    }
+    values = {
+        "dtype": "float32",
+        "epsilon": 1e-5,
+        "lr": 0.1,
+        "momentum": 0.9,
+        "global_shape": np.array([10, 7]),
+        "seed": 1,
+        "size": (5, 7),
+        "target": np.array([0, 6, -100, 2, 2], np.int32),
+        "targets": rng.integers(1, 7, (5, 3), np.int32),
+        "input_lengths": np.full(5, 9, np.int32),
+        "target_lengths": np.array([3, 0, 1, 2, 3], np.int32),
+        "state": FUNCTIONS["came_state"](np.ones((5, 7), np.float32)),
+    }
+    if name == "deform_conv2d":
+        shapes = {
+            (2, 4, 5, 7): "input",
+            (2, 18, 3, 5): "offset",
+            (6, 4, 3, 3): "weight",
+            (6,): "bias",
+            (2, 9, 3, 5): "mask",
+        }
+    for shape, names in shapes.items():
+        values |= {each: rng.uniform(0.5, 1.5, shape).astype("f4") for each in names.split()}
+    if name == "normal":
+        values["offset"] = 3
+    parameters = inspect.signature(FUNCTIONS[name]).parameters
+    return {each: values.get(each, parameter.default) for each, parameter in parameters.items()}
+
+
+@pytest.fixture(params=FUNCTIONS)
+def name(request):
+    return request.param
+
+
+def call(name, arguments):
+    """If it is accepted, it must return and write what it does for ordinary copies."""
+    copies = plain(arguments)
+    result = attempt(FUNCTIONS[name], **arguments)
+    if result is not REFUSED:
+        assert_same((result, arguments), (FUNCTIONS[name](**copies), copies))
+    return result
+
+
+def test_arrays_may_lie_in_any_way(name, faults):
+    good = good_arguments(name)
+    for parameter, array in good.items():
+        for value in hostile.disguises(array) if isinstance(array, np.ndarray) else ():
+            with faults.about(parameter, value):
+                assert call(name, plain(good) | {parameter: value}) is not REFUSED
+
+
+def test_junk_is_refused(name, faults):
+    good = good_arguments(name)
+    for parameter, usual in good.items():
+        masked = [np.ma.masked_array(usual, True)] if isinstance(usual, np.ndarray) else []
+        for value in hostile.junk() + masked:
+            with faults.about(parameter, value):
+                assert attempt(FUNCTIONS[name], **good | {parameter: value}) is REFUSED
+
+
+def test_wrong_arguments(name, faults):
+    good = good_arguments(name)
+    for parameter, usual in good.items():
+        values = [*hostile.NUMBERS, None, (), "", (1, -1), (2**40, 2**40)]
+        if isinstance(usual, np.ndarray):
+            values += hostile.distortions(usual)
+        for value in values:
+            with faults.about(parameter, value):
+                call(name, plain(good) | {parameter: value})
+
+
+def test_views_far_larger_than_memory(name, faults):
+    good = {k: v for k, v in good_arguments(name).items() if k not in ("out", "size")}
+    for size in hostile.sizes_in(good.values()):
+        for dtype in ("f4", "f2", ">f4"):
+            cast = [v.astype(dtype) if getattr(v, "dtype", 0) == "f4" else v for v in good.values()]
+            if all(array.shape.count(size) < 2 for array in arrays_in(cast)):
+                arguments = dict(zip(good, hostile.stretched(cast, size, 1 << 36), strict=True))
+                with faults.about(f"every {size} in {dtype}"):
+                    result = attempt(FUNCTIONS[name], **arguments)
+                    # A loss that reads one class of each row has an answer.
+                    assert result is REFUSED or (name, size) == ("nll_loss", 7)
