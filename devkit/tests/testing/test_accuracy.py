@@ -101,3 +101,13 @@ def test_a_float32_run_excuses_twice_its_largest_error():
     run, expected = Float32Run([0, 1.01, np.nan]), [0, 1, np.nan]
     assert stat_rel_err(np.float32([0.019, 1, np.nan]), expected, run)
     assert not stat_rel_err(np.float32([0.021, 1, np.nan]), expected, run)
+
+
+def test_an_allowed_error_may_cross_the_point_of_overflow():
+    allowance, largest = Cancellation(65520.0), np.float16([-65504])
+    assert not stat_rel_err(np.float16([-np.inf]), [-65519.9994])
+    assert stat_rel_err(np.float16([-np.inf]), [-65519.9994], allowance).allowed == 1
+    assert stat_rel_err(largest, [-65520.0001], allowance)
+    assert not stat_rel_err(np.float16([np.inf]), [-65519.9994], allowance)
+    assert not stat_rel_err(np.float16([-np.inf]), [-65519.0], allowance)
+    assert not stat_rel_err(largest, [-65521.0], allowance)

@@ -50,7 +50,15 @@ def stat_rel_err(
     threshold, floor = _STANDARD[actual.dtype]
     got, wanted = actual.astype(np.float64), _overflowed(expected, actual.dtype)
     counted = np.isfinite(got) & np.isfinite(wanted)
-    if not (special := _all_equal(got, wanted, ~counted & _differ(got, wanted))):
+    wrong = ~counted & _differ(got, wanted)
+    at_edge = np.asarray(False)
+    if allowance is not None and wrong.any():
+        # An allowed error may carry a value across the point where it rounds to infinity.
+        bound = allowance._bound(expected, actual.dtype)
+        ends = [_overflowed(expected + bound * side, actual.dtype) for side in (-1, 1)]
+        straddles = np.isfinite(bound) & (np.isinf(ends[0]) != np.isinf(ends[1]))
+        at_edge = wrong & straddles & (np.sign(expected) * got >= float(finfo(actual.dtype).max))
+    if not (special := _all_equal(got, wanted, wrong & ~at_edge)):
         return special
 
     error = np.abs(got - wanted)
@@ -68,7 +76,7 @@ def stat_rel_err(
         elif mere >= threshold:
             rule = f"mean relative error is {mere:.3g}, over {threshold:.3g}"
         else:
-            return Comparison(None, mere, mare, allowed)
+            return Comparison(None, mere, mare, allowed + int(np.count_nonzero(at_edge)))
         return Comparison(f"its {rule}; {_worst(got, wanted, left)}", mere, mare, allowed)
 
     plain = judge(np.asarray(False))
