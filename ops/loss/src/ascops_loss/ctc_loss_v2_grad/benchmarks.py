@@ -10,8 +10,8 @@ from ascops_loss.ctc_loss_v2.benchmarks import SIZES, SWEEP_SIZES, inputs_of, na
 
 
 def _agree(ours: Array, theirs: Array) -> bool:
-    """At these lengths PyTorch's own float32 gradient is off by up to 1% of its largest element."""
-    tolerance = 1e-2 if ours.ndim else 1e-5
+    """At these lengths PyTorch's own float32 gradient is off by up to 0.3% of its largest element."""
+    tolerance = 5e-3 if ours.ndim else 1e-5
     return bool(np.abs(ours - theirs).max() <= tolerance * np.abs(theirs).max())
 
 
