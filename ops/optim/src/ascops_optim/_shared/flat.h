@@ -13,25 +13,11 @@ struct FlatTiling {
 
 namespace ascops {
 
-// This core's tiles: `for (FlatTile tile(t); tile.Next();)`.
-class FlatTile {
- public:
-  __aicore__ inline explicit FlatTile(const FlatTiling& t)
-      : share_(ShareOf(t.elements, t.tile)), tile_(t.tile) {}
-
-  __aicore__ inline bool Next() {
-    at = share_.begin;
-    count = Lesser<int64_t>(tile_, share_.end - at);
-    share_.begin += count;
-    return count > 0;
-  }
-
-  int64_t at = 0;
-  int32_t count = 0;
-
- private:
-  Range share_;
-  int32_t tile_;
-};
+// Calls work.Step(at, count) for each of this core's tiles.
+template <typename Work>
+__aicore__ inline void ForEachTile(Work& work, const FlatTiling& t) {
+  const Range share = ShareOf(t.elements, t.tile);
+  ForEachTile(work, share.begin, share.end, t.tile);
+}
 
 }  // namespace ascops

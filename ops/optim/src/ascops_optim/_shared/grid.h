@@ -64,39 +64,36 @@ class Block {
   int32_t rows = 0, cols = 0;
 };
 
-// A block's tiles, row by row: `for (Tile tile(t, block); tile.Next();)`.
-class Tile {
- public:
-  __aicore__ inline Tile(const GridTiling& t, const Block& block)
-      : t_(t), block_(block), start_(block.row * t.cols + block.strip * t.strip) {}
-
-  __aicore__ inline bool Next() {
-    col += cols;
-    if (col == block_.cols) {
-      col = 0;
-      row += rows;
-    }
-    rows = Lesser(t_.tile_rows, block_.rows - row);
-    cols = Lesser(t_.tile_cols, block_.cols - col);
-    offset = start_ + row * t_.cols + col;
-    gap = rows > 1 ? t_.cols - cols : 0;
-    return rows > 0;
-  }
-
+struct Tile {
   // Row i of this tile of an array of T.
   template <typename T>
   __aicore__ inline LocalTensor<float> Row(const LocalTensor<float>& tile, int32_t i) const {
     return tile[i * Pitch<T>(cols)];
   }
 
-  int32_t row = 0, col = 0;  // Within the block.
-  int32_t rows = 0, cols = 0;
-  int64_t offset = 0, gap = 0;  // As CopyIn takes them.
-
- private:
-  const GridTiling& t_;
-  const Block& block_;
-  const int64_t start_;
+  int32_t row, col;  // Within the block.
+  int32_t rows, cols;
+  int64_t offset, gap;  // As CopyIn takes them.
 };
+
+// Calls work.Step(tile) for each tile of the block, row by row. As in kernel.h, a tile of one
+// repeat gets a loop of its own, in which its size is a constant.
+template <typename Work>
+__aicore__ inline void ForEachTile(Work& work, const GridTiling& t, const Block& block) {
+  for (int32_t row = 0; row < block.rows; row += t.tile_rows) {
+    const int64_t start = (block.row + row) * t.cols + block.strip * t.strip;
+    const int32_t rows = Lesser(t.tile_rows, block.rows - row);
+    int32_t col = 0;
+    if (rows == 1 && t.tile_cols == kRepeatFloats) {
+      for (; col + kRepeatFloats <= block.cols; col += kRepeatFloats) {
+        work.Step({row, col, 1, kRepeatFloats, start + col, 0});
+      }
+    }
+    for (; col < block.cols; col += t.tile_cols) {
+      const int32_t cols = Lesser(t.tile_cols, block.cols - col);
+      work.Step({row, col, rows, cols, start + col, rows > 1 ? t.cols - cols : 0});
+    }
+  }
+}
 
 }  // namespace ascops

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ascops import KernelSource, Launch, Platform, Shape
-from ascops.tiling import ceil_div, cores_for, largest_fit, round_up
+from ascops.tiling import ceil_div, cores_for, largest_fit, round_up, step_tile
 from ascops_optim._shared.launches import (
     FLOAT32,
     REPEAT,
@@ -81,10 +81,10 @@ class Grid:
         band = ceil_div(rows, bands)
         strip = min(cols, round_up(ceil_div(cols, strips), REPEAT))
 
-        tile_cols = min(strip, most.tile)
+        tile_cols = strip if 2 * strip <= most.tile else min(strip, most.tile, step_tile(platform))
         pitch = round_up(tile_cols, _BLOCK)
         gap_fits = 4 * (cols - tile_cols) < 1 << 32  # The 910B's copies have 32-bit strides.
-        self._tile_rows = min(band, most.tile // pitch) if gap_fits else 1
+        self._tile_rows = min(band, most.tile // pitch) if gap_fits and tile_cols == strip else 1
         self._sizes = Sizes(band, strip, self._tile_rows * pitch, tile_cols)
         self._ub_bytes = ub_bytes(self._sizes)
         self.bands, self.strips = ceil_div(rows, band), ceil_div(cols, strip)

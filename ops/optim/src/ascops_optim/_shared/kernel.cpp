@@ -113,7 +113,7 @@ __global__ __vector__ void came_factors(GM_ADDR r, GM_ADDR c, GM_ADDR beta, GM_A
       factors_out.Store(at, count);
     }
   }
-  const Range share = ShareOf(t.batches * t.cols, 64);
+  const Range share = ShareOf(t.batches * t.cols, kRepeatFloats);
   for (int64_t at = share.begin; at < share.end; at += t.tile) {
     const int32_t count = Lesser<int64_t>(t.tile, share.end - at);
     cols.Update(factors_out.Begin(), 1.0f, at, count);
@@ -131,7 +131,7 @@ __global__ __vector__ void merge_sums(GM_ADDR row_sums, GM_ADDR col_sums, GM_ADD
                               {pipe, total, t.tile, t.buffers}};
   for (int32_t which = 0; which < 3; ++which) {
     const int64_t length = t.length[which];
-    const Range share = ShareOf(length, 64);
+    const Range share = ShareOf(length, kRepeatFloats);
     for (int64_t at = share.begin; at < share.end; at += t.tile) {
       const int32_t count = Lesser<int64_t>(t.tile, share.end - at), pitch = Pitch<float>(count);
       // The gap between two rows of a copy has 32 bits, and their number has 12.

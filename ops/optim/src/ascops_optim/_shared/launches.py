@@ -56,7 +56,7 @@ def flat_launch(
         return queue_bytes(platform, tile, *arrays) + other_bytes(tile)
 
     traffic = x.size * sum(dtype.itemsize for dtype in arrays)
-    cores, tile = split_flat(platform, x.size, traffic, ub_bytes)
+    cores, tile = split_flat(platform, x.size, traffic, ub_bytes, steps=True)
     tiling = {
         "elements": x.size,
         "tile": tile,

@@ -16,17 +16,17 @@ class SquareSums {
         cols_out_(pipe, cols, t.strip, t.buffers),
         total_out_(pipe, total, 1, t.buffers),
         lanes_(Scratch<float>(pipe, t.tile_cols)),
-        scratch_(Scratch<float>(pipe, CeilDiv(t.tile_cols + t.band, 64))) {}
+        scratch_(Scratch<float>(pipe, CeilDiv(t.tile_cols + t.band, kRepeatFloats))) {}
 
   __aicore__ inline void Begin(const Block& block) {
+    width_ = block.cols;
     rows_ = rows_out_.Begin();
     cols_ = cols_out_.Begin();
     AscendC::Duplicate(cols_, 0.0f, block.cols);
   }
 
   // `x` is row i of the tile.
-  __aicore__ inline void Add(const LocalTensor<float>& x, const Block& block, const Tile& tile,
-                             int32_t i) {
+  __aicore__ inline void Add(const LocalTensor<float>& x, const Tile& tile, int32_t i) {
     AscendC::PipeBarrier<PIPE_V>();
     AscendC::MulAddDst(cols_[tile.col], x, x, tile.cols);
     if (tile.col == 0) {
@@ -34,9 +34,9 @@ class SquareSums {
     } else {
       AscendC::MulAddDst(lanes_, x, x, tile.cols);
     }
-    if (tile.col + tile.cols == block.cols) {
+    if (tile.col + tile.cols == width_) {
       AscendC::PipeBarrier<PIPE_V>();
-      AscendC::ReduceSum(rows_[tile.row + i], lanes_, scratch_, Lesser(t_.tile_cols, block.cols));
+      AscendC::ReduceSum(rows_[tile.row + i], lanes_, scratch_, Lesser(t_.tile_cols, width_));
     }
   }
 
@@ -57,6 +57,7 @@ class SquareSums {
   const GridTiling& t_;
   TileWriter<float> rows_out_, cols_out_, total_out_;
   LocalTensor<float> lanes_, scratch_, rows_, cols_;
+  int32_t width_ = 0;
 };
 
 }  // namespace ascops

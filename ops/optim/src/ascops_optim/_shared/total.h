@@ -11,7 +11,7 @@ class Total {
   __aicore__ inline Total(AscendC::TPipe& pipe, int32_t tile)
       : tile_(tile),
         lanes_(Scratch<float>(pipe, tile)),
-        scratch_(Scratch<float>(pipe, CeilDiv(tile, 64))),
+        scratch_(Scratch<float>(pipe, CeilDiv(tile, kRepeatFloats))),
         part_(Scratch<float>(pipe, 1)),
         total_(Scratch<float>(pipe, 1)) {
     Start();

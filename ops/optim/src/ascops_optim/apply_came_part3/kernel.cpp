@@ -7,6 +7,44 @@
 using namespace AscendC;
 using namespace ascops;
 
+namespace {
+
+template <typename T>
+struct Part3 {
+  __aicore__ inline void Step(const Tile& tile) {
+    const auto us = u.Load(tile.offset, tile.cols, tile.rows, tile.gap);
+    Muls(us, us, scale, Span<float>(tile.cols, tile.rows));
+    if (keep_moment) {
+      Update(m.Decayed(decay.keep, tile.offset, tile.cols, tile.rows, tile.gap), us, tile);
+      m.Store(tile.offset, tile.cols, tile.rows, tile.gap);
+    } else {
+      Update(m.Preview(decay.keep, tile.offset, tile.cols, tile.rows, tile.gap), us, tile);
+      m.Discard();
+    }
+    u.Release();
+  }
+
+  __aicore__ inline void Update(const LocalTensor<float>& decayed,
+                                const LocalTensor<float>& clipped, const Tile& tile) {
+    for (int32_t i = 0; i < tile.rows; ++i) {
+      const auto v = tile.Row<float>(clipped, i), updated = tile.Row<T>(decayed, i);
+      Axpy(updated, v, decay.gain, tile.cols);
+      PipeBarrier<PIPE_V>();
+      Sub(v, v, updated, tile.cols);
+      sums.Add(v, tile, i);
+    }
+  }
+
+  TileReader<float> u;
+  State<T> m;
+  SquareSums sums;
+  Decay decay;
+  float scale;
+  bool keep_moment;
+};
+
+}  // namespace
+
 template <typename T>
 __global__ __vector__ void apply_came_part3(GM_ADDR u, GM_ADDR m, GM_ADDR eps, GM_ADDR beta1,
                                             GM_ADDR clip_threshold, GM_ADDR sum_square_u,
@@ -15,34 +53,15 @@ __global__ __vector__ void apply_came_part3(GM_ADDR u, GM_ADDR m, GM_ADDR eps, G
   TPipe pipe;
   const auto [epsilon, beta, threshold, squares] =
       ReadScalars(pipe, {eps, beta1, clip_threshold, sum_square_u}).values;
-  const Decay decay(beta, t.published);
-  const float scale = ClipScale(pipe, squares * t.inverse_size, threshold, t.published);
-  TileReader<float> u_in(pipe, u, t.tile, t.buffers);
-  State<T> moment(pipe, m, t.tile, t.buffers);
-  SquareSums sums(pipe, t, row_sums, col_sums, total);
-
+  Part3<T> work{{pipe, u, t.tile, t.buffers},
+                {pipe, m, t.tile, t.buffers},
+                {pipe, t, row_sums, col_sums, total},
+                {beta, t.published},
+                ClipScale(pipe, squares * t.inverse_size, threshold, t.published),
+                t.keep_moment};
   for (Block block(t); block.Next();) {
-    sums.Begin(block);
-    for (Tile tile(t, block); tile.Next();) {
-      const auto us = u_in.Load(tile.offset, tile.cols, tile.rows, tile.gap);
-      Muls(us, us, scale, Span<float>(tile.cols, tile.rows));
-      const auto ms = t.keep_moment
-                          ? moment.Decayed(decay.keep, tile.offset, tile.cols, tile.rows, tile.gap)
-                          : moment.Preview(decay.keep, tile.offset, tile.cols, tile.rows, tile.gap);
-      for (int32_t i = 0; i < tile.rows; ++i) {
-        const auto v = tile.Row<float>(us, i), updated = tile.Row<T>(ms, i);
-        Axpy(updated, v, decay.gain, tile.cols);
-        PipeBarrier<PIPE_V>();
-        Sub(v, v, updated, tile.cols);
-        sums.Add(v, block, tile, i);
-      }
-      u_in.Release();
-      if (t.keep_moment) {
-        moment.Store(tile.offset, tile.cols, tile.rows, tile.gap);
-      } else {
-        moment.Discard();
-      }
-    }
-    sums.Store(block, epsilon);
+    work.sums.Begin(block);
+    ForEachTile(work, t, block);
+    work.sums.Store(block, epsilon);
   }
 }

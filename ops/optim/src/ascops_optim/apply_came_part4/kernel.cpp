@@ -7,32 +7,46 @@
 using namespace AscendC;
 using namespace ascops;
 
+namespace {
+
+template <typename T, typename Moment>
+struct Part4 {
+  __aicore__ inline void Step(const Tile& tile) {
+    const auto ms = m.Load(tile.offset, tile.cols, tile.rows, tile.gap);
+    for (int32_t i = 0; i < tile.rows; ++i) {
+      const auto row = tile.Row<Moment>(ms, i);
+      Mul(row, row, factors.OfColumns(tile), tile.cols);
+    }
+    const auto updated = param.Decayed(keep, tile.offset, tile.cols, tile.rows, tile.gap);
+    for (int32_t i = 0; i < tile.rows; ++i) {
+      const float rate = -lr * factors.OfRow(tile, i);
+      Axpy(tile.Row<T>(updated, i), tile.Row<Moment>(ms, i), rate, tile.cols);
+    }
+    m.Release();
+    param.Store(tile.offset, tile.cols, tile.rows, tile.gap);
+  }
+
+  State<T> param;
+  TileReader<Moment> m;
+  Factors factors;
+  float keep, lr;
+};
+
+}  // namespace
+
 template <typename T, typename Moment>
 __global__ __vector__ void apply_came_part4(GM_ADDR param, GM_ADDR m, GM_ADDR weight_decay,
                                             GM_ADDR lr, GM_ADDR workspace, GridTiling t) {
   TPipe pipe;
   const auto [decay, rate] = ReadScalars(pipe, {weight_decay, lr}).values;
-  State<T> weights(pipe, param, t.tile, t.buffers);
-  TileReader<Moment> m_in(pipe, m, t.tile, t.buffers);
-  Factors factors(pipe, t, workspace);
-
+  Part4<T, Moment> work{{pipe, param, t.tile, t.buffers},
+                        {pipe, m, t.tile, t.buffers},
+                        {pipe, t, workspace},
+                        1.0f - rate * decay,
+                        rate};
   for (Block block(t); block.Next();) {
-    factors.Load(block);
-    for (Tile tile(t, block); tile.Next();) {
-      const auto ms = m_in.Load(tile.offset, tile.cols, tile.rows, tile.gap);
-      for (int32_t i = 0; i < tile.rows; ++i) {
-        const auto row = tile.Row<Moment>(ms, i);
-        Mul(row, row, factors.OfColumns(tile), tile.cols);
-      }
-      const auto updated =
-          weights.Decayed(1.0f - rate * decay, tile.offset, tile.cols, tile.rows, tile.gap);
-      for (int32_t i = 0; i < tile.rows; ++i) {
-        Axpy(tile.Row<T>(updated, i), tile.Row<Moment>(ms, i), -rate * factors.OfRow(tile, i),
-             tile.cols);
-      }
-      m_in.Release();
-      weights.Store(tile.offset, tile.cols, tile.rows, tile.gap);
-    }
-    factors.Release();
+    work.factors.Load(block);
+    ForEachTile(work, t, block);
+    work.factors.Release();
   }
 }

@@ -19,6 +19,50 @@ __aicore__ inline void Normalise(const LocalTensor<float>& grads, const LocalTen
   Div(grads, grads, roots, count);
 }
 
+template <typename T>
+struct SecondMoment {
+  __aicore__ inline void Step(int64_t at, int32_t count) {
+    const auto grads = grad.Load(at, count);
+    Mul(scratch, grads, grads, count);
+    PipeBarrier<PIPE_V>();
+    Adds(scratch, scratch, eps, count);
+    const auto mean_square = exp_avg_sq.Decayed(1.0f - gain, at, count);
+    Axpy(mean_square, scratch, gain, count);
+    Normalise(grads, scratch, mean_square, count);
+    squares.AddSquares(grads, count);
+    grad.Release();
+    exp_avg_sq.Store(at, count);
+  }
+
+  TileReader<T> grad;
+  State<float> exp_avg_sq;
+  Total squares;
+  LocalTensor<float> scratch;
+  float eps, gain;
+};
+
+template <typename T>
+struct Update {
+  __aicore__ inline void Step(int64_t at, int32_t count) {
+    const auto grads = grad.Load(at, count);
+    const auto mean_square = exp_avg_sq.Load(at, count);
+    Normalise(grads, mean_square, mean_square, count);
+    exp_avg_sq.Release();
+    const auto step = exp_avg.Decayed(1.0f - gain, at, count);
+    Axpy(step, grads, gain * scale, count);
+    grad.Release();
+    Axpy(param.Decayed(1.0f - lr * weight_decay, at, count), step, -lr, count);
+    exp_avg.Store(at, count);
+    param.Store(at, count);
+  }
+
+  State<T> param;
+  TileReader<T> grad;
+  State<float> exp_avg;
+  TileReader<float> exp_avg_sq;
+  float lr, gain, weight_decay, scale;
+};
+
 }  // namespace
 
 // Updates exp_avg_sq, and writes each core's part of the sum of u^2.
@@ -27,25 +71,15 @@ __global__ __vector__ void came_vector_moment(GM_ADDR grad, GM_ADDR exp_avg_sq, 
                                               GM_ADDR gain2, GM_ADDR total, FlatTiling t) {
   TPipe pipe;
   const auto [epsilon, gain] = ReadScalars(pipe, {eps1, gain2}).values;
-  TileReader<T> grad_in(pipe, grad, t.tile, t.buffers);
-  State<float> average(pipe, exp_avg_sq, t.tile, t.buffers);
+  SecondMoment<T> work{{pipe, grad, t.tile, t.buffers},
+                       {pipe, exp_avg_sq, t.tile, t.buffers},
+                       {pipe, t.tile},
+                       Scratch<float>(pipe, t.tile),
+                       epsilon,
+                       gain};
   TileWriter<float> total_out(pipe, total, 1, 1);
-  Total squares(pipe, t.tile);
-  const auto scratch = Scratch<float>(pipe, t.tile);
-
-  for (FlatTile tile(t); tile.Next();) {
-    const auto grads = grad_in.Load(tile.at, tile.count);
-    Mul(scratch, grads, grads, tile.count);
-    PipeBarrier<PIPE_V>();
-    Adds(scratch, scratch, epsilon, tile.count);
-    const auto mean_square = average.Decayed(1.0f - gain, tile.at, tile.count);
-    Axpy(mean_square, scratch, gain, tile.count);
-    Normalise(grads, scratch, mean_square, tile.count);
-    squares.AddSquares(grads, tile.count);
-    grad_in.Release();
-    average.Store(tile.at, tile.count);
-  }
-  squares.Finish(total_out.Begin());
+  ForEachTile(work, t);
+  work.squares.Finish(total_out.Begin());
   total_out.Store(GetBlockIdx(), 1);
 }
 
@@ -58,21 +92,13 @@ __global__ __vector__ void came_vector_update(GM_ADDR param, GM_ADDR grad, GM_AD
   const auto [rate, gain, threshold, decay, squares] =
       ReadScalars(pipe, {lr, gain1, clip_threshold, weight_decay, sum_square_u}).values;
   const float scale = ClipScale(pipe, squares / static_cast<float>(t.elements), threshold, true);
-  TileReader<T> grad_in(pipe, grad, t.tile, t.buffers);
-  TileReader<float> average_in(pipe, exp_avg_sq, t.tile, t.buffers);
-  State<float> moment(pipe, exp_avg, t.tile, t.buffers);
-  State<T> weights(pipe, param, t.tile, t.buffers);
-
-  for (FlatTile tile(t); tile.Next();) {
-    const auto grads = grad_in.Load(tile.at, tile.count);
-    const auto mean_square = average_in.Load(tile.at, tile.count);
-    Normalise(grads, mean_square, mean_square, tile.count);
-    average_in.Release();
-    const auto step = moment.Decayed(1.0f - gain, tile.at, tile.count);
-    Axpy(step, grads, gain * scale, tile.count);
-    grad_in.Release();
-    Axpy(weights.Decayed(1.0f - rate * decay, tile.at, tile.count), step, -rate, tile.count);
-    moment.Store(tile.at, tile.count);
-    weights.Store(tile.at, tile.count);
-  }
+  Update<T> work{{pipe, param, t.tile, t.buffers},
+                 {pipe, grad, t.tile, t.buffers},
+                 {pipe, exp_avg, t.tile, t.buffers},
+                 {pipe, exp_avg_sq, t.tile, t.buffers},
+                 rate,
+                 gain,
+                 decay,
+                 scale};
+  ForEachTile(work, t);
 }

@@ -7,27 +7,46 @@
 using namespace AscendC;
 using namespace ascops;
 
+namespace {
+
+template <typename T>
+struct Momentum {
+  __aicore__ inline void Step(int64_t at, int32_t count) {
+    const auto updated = accum.Decayed(momentum, at, count);
+    const auto grads = grad.Load(at, count);
+    Axpy(updated, grads, -lr, count);
+    if (nesterov) {
+      PipeBarrier<PIPE_V>();
+      Muls(grads, grads, -lr, count);
+      PipeBarrier<PIPE_V>();
+      Axpy(grads, updated, momentum, count);
+      var.template Move<false>(grads, at, count);
+    } else {
+      var.template Move<false>(updated, at, count);
+    }
+    grad.Release();
+    accum.Store(at, count);
+  }
+
+  State<T> var, accum;
+  TileReader<T> grad;
+  float lr, momentum;
+  bool nesterov;
+};
+
+}  // namespace
+
 template <typename T>
 __global__ __vector__ void inplace_apply_keras_momentum(GM_ADDR var, GM_ADDR accum, GM_ADDR lr,
                                                         GM_ADDR grad, GM_ADDR momentum,
                                                         FlatTiling t) {
   TPipe pipe;
   const auto [rate, keep] = ReadScalars(pipe, {lr, momentum}).values;
-  State<T> weights(pipe, var, t.tile, t.buffers), velocity(pipe, accum, t.tile, t.buffers);
-  TileReader<T> grad_in(pipe, grad, t.tile, t.buffers);
-
-  for (FlatTile tile(t); tile.Next();) {
-    const auto updated = velocity.Decayed(keep, tile.at, tile.count);
-    const auto grads = grad_in.Load(tile.at, tile.count);
-    Axpy(updated, grads, -rate, tile.count);
-    if (t.nesterov) {
-      PipeBarrier<PIPE_V>();
-      Muls(grads, grads, -rate, tile.count);
-      PipeBarrier<PIPE_V>();
-      Axpy(grads, updated, keep, tile.count);
-    }
-    weights.template Move<false>(t.nesterov ? grads : updated, tile.at, tile.count);
-    grad_in.Release();
-    velocity.Store(tile.at, tile.count);
-  }
+  Momentum<T> work{{pipe, var, t.tile, t.buffers},
+                   {pipe, accum, t.tile, t.buffers},
+                   {pipe, grad, t.tile, t.buffers},
+                   rate,
+                   keep,
+                   t.nesterov};
+  ForEachTile(work, t);
 }

@@ -7,6 +7,37 @@
 using namespace AscendC;
 using namespace ascops;
 
+namespace {
+
+template <typename T>
+struct RmsProp {
+  __aicore__ inline void Step(int64_t at, int32_t count) {
+    const auto grads = grad.Load(at, count);
+    Mul(scratch, grads, grads, count);
+    const auto mean_square = ms.Decayed(rho, at, count);
+    Axpy(mean_square, scratch, 1.0f - rho, count);
+    PipeBarrier<PIPE_V>();
+    Adds(scratch, mean_square, epsilon, count);
+    PipeBarrier<PIPE_V>();
+    Sqrt(scratch, scratch, count);
+    ms.Store(at, count);
+    PipeBarrier<PIPE_V>();
+    Div(grads, grads, scratch, count);
+    const auto step = mom.Decayed(momentum, at, count);
+    Axpy(step, grads, lr, count);
+    grad.Release();
+    var.template Move<true>(step, at, count);
+    mom.Store(at, count);
+  }
+
+  State<T> var, ms, mom;
+  TileReader<T> grad;
+  LocalTensor<float> scratch;
+  float lr, rho, momentum, epsilon;
+};
+
+}  // namespace
+
 template <typename T>
 __global__ __vector__ void inplace_apply_rms_prop(GM_ADDR var, GM_ADDR ms, GM_ADDR mom, GM_ADDR lr,
                                                   GM_ADDR rho, GM_ADDR momentum, GM_ADDR epsilon,
@@ -15,29 +46,14 @@ __global__ __vector__ void inplace_apply_rms_prop(GM_ADDR var, GM_ADDR ms, GM_AD
   TPipe pipe;
   const auto [rate, keep_square, keep_step, given] =
       ReadScalars<T>(pipe, {lr, rho, momentum, epsilon}, t.narrow).values;
-  const float floored = given > kSmallestNormal ? given : kSmallestNormal;
-  State<T> weights(pipe, var, t.tile, t.buffers), squares(pipe, ms, t.tile, t.buffers);
-  State<T> steps(pipe, mom, t.tile, t.buffers);
-  TileReader<T> grad_in(pipe, grad, t.tile, t.buffers);
-  const auto scratch = Scratch<float>(pipe, t.tile);
-
-  for (FlatTile tile(t); tile.Next();) {
-    const int32_t count = tile.count;
-    const auto grads = grad_in.Load(tile.at, count);
-    Mul(scratch, grads, grads, count);
-    const auto mean_square = squares.Decayed(keep_square, tile.at, count);
-    Axpy(mean_square, scratch, 1.0f - keep_square, count);
-    PipeBarrier<PIPE_V>();
-    Adds(scratch, mean_square, floored, count);
-    PipeBarrier<PIPE_V>();
-    Sqrt(scratch, scratch, count);
-    squares.Store(tile.at, count);
-    PipeBarrier<PIPE_V>();
-    Div(grads, grads, scratch, count);
-    const auto step = steps.Decayed(keep_step, tile.at, count);
-    Axpy(step, grads, rate, count);
-    grad_in.Release();
-    weights.template Move<true>(step, tile.at, count);
-    steps.Store(tile.at, count);
-  }
+  RmsProp<T> work{{pipe, var, t.tile, t.buffers},
+                  {pipe, ms, t.tile, t.buffers},
+                  {pipe, mom, t.tile, t.buffers},
+                  {pipe, grad, t.tile, t.buffers},
+                  Scratch<float>(pipe, t.tile),
+                  rate,
+                  keep_square,
+                  keep_step,
+                  given > kSmallestNormal ? given : kSmallestNormal};
+  ForEachTile(work, t);
 }
