@@ -13,11 +13,16 @@ struct FlatTiling {
 
 namespace ascops {
 
-// Calls work.Step(at, count) for each of this core's tiles.
-template <typename Work>
+// Calls work.Step(at, count) for each of this core's tiles. As in kernel.h, tiles of one repeat get
+// a loop in which the count is a constant: kStep, for a kernel that does better with less.
+template <int32_t kStep = kRepeatFloats, typename Work>
 __aicore__ inline void ForEachTile(Work& work, const FlatTiling& t) {
   const Range share = ShareOf(t.elements, t.tile);
-  ForEachTile(work, share.begin, share.end, t.tile);
+  int64_t at = share.begin;
+  if (t.tile == kRepeatFloats) {
+    for (; at + kStep <= share.end; at += kStep) work.Step(at, kStep);
+  }
+  for (; at < share.end; at += t.tile) work.Step(at, Lesser<int64_t>(t.tile, share.end - at));
 }
 
 }  // namespace ascops

@@ -15,4 +15,5 @@ def draw(d: Draw) -> Case:
 
 def expected(*inputs: Any, actual: tuple[Array, ...]) -> tuple[Array, ...]:
     """u follows r and c as they were rounded, and a near tie may round either way."""
-    return reference(*(*inputs, actual[:2]))
+    arguments: list[Any] = [*inputs, actual[:2]]
+    return reference(*arguments)

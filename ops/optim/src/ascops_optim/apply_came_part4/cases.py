@@ -18,7 +18,8 @@ def draw(d: Draw) -> Case:
 
 def expected(*inputs: Any, actual: tuple[Array, ...]) -> tuple[Array, ...]:
     """param follows r and c as they were rounded, and a near tie may round either way."""
-    return reference(*(*inputs, actual[1:]))
+    arguments: list[Any] = [*inputs, actual[1:]]
+    return reference(*arguments)
 
 
 def allowances(param: Array, m: Array, *rest: Any) -> dict[str, Cancellation]:

@@ -48,5 +48,6 @@ __global__ __vector__ void inplace_apply_keras_momentum(GM_ADDR var, GM_ADDR acc
                    rate,
                    keep,
                    t.nesterov};
-  ForEachTile(work, t);
+  // It only waits for memory, and the shorter the step, the more evenly it asks for it.
+  ForEachTile<128 / sizeof(T)>(work, t);
 }
