@@ -24,7 +24,7 @@ _CALL = re.compile(
     rf"|(?P<atomic>asc_atomic_add)))\("
 )
 _GIVEN_PIPE = re.compile(rf"(\w+){_TEMPLATE}[({{]\s*(pipe_?)\s*[,)}}]")
-_THREAD_LOOP = re.compile(r"\bfor \([^;]*thread[^;]*;\s*[\w +]+ < ([^;&|?]+);", re.IGNORECASE)
+_THREAD_LOOP = re.compile(r"\bfor \([^;]*thread[^;]*;\s*[\w +]+ <=? ([^;&|?]+);", re.IGNORECASE)
 
 Edit = tuple[int, int, str]
 
