@@ -42,11 +42,6 @@ def test_tiling_data_says_that_it_needs_a_struct(write_kernel):
         write_kernel("void run(GM_ADDR tiling) { GET_TILING_DATA(t, tiling); }").run(b"")
 
 
-def test_a_ub_array_is_refused_by_name(write_kernel):
-    with pytest.raises(ascops.KernelError, match=r"run\.cpp:3: __ubuf__ arrays are not supported"):
-        write_kernel("// __ubuf__ int a[1];\nvoid run() {\n  __ubuf__ float a[8];\n}").run()
-
-
 def test_an_edited_header_is_picked_up(write_kernel, tmp_path, monkeypatch):
     monkeypatch.setattr(_program, "_CLOCK_GRAIN_NS", 0)  # Or so new a file is never remembered.
     header = tmp_path / "in ü" / "value.h"

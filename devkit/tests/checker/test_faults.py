@@ -147,7 +147,42 @@ FAULTS = {
         "thread_past_its_ub_buffer": Fault("out-of-tensor", "thread 64", marks=("fill",)),
         "thread_writes_an_input": Fault("read-only", "argument 1", marks=("fill",)),
         "thread_reads_blank_workspace": Fault("undefined-value", "argument 3", marks=("peek",)),
+        "wide_atomic_in_ub": Fault("unsupported", "no 64-bit atomics", marks=("wide",)),
         "copy_out_before_the_threads": Fault("missing-sync", "V_MTE3", marks=("fill", "here")),
+    },
+    "registers": {
+        "load_before_its_copy_ends": Fault("missing-sync", "MTE2_V"),
+        "copy_over_loaded_lanes": Fault("missing-sync", "bytes 128 to 132"),
+        "copy_before_its_store_ends": Fault("missing-sync", "V_MTE3"),
+        "load_after_a_store": Fault("missing-sync", "VEC_STORE, MemType::VEC_LOAD"),
+        "store_after_a_load": Fault("missing-sync", "VEC_LOAD, MemType::VEC_STORE"),
+        "store_after_a_store": Fault("missing-sync", "VEC_STORE, MemType::VEC_STORE"),
+        "scalar_load_after_a_store": Fault("missing-sync", "VEC_STORE, MemType::SCALAR_LOAD"),
+        "tail_reaches_a_sum": Fault(
+            "undefined-value", "outside the UB buffer", marks=("tail", "output")
+        ),
+        "unwritten_ub_decides_a_select": Fault(
+            "undefined-value", "bytes 32 to 256", marks=("blank", "output")
+        ),
+        "sum_into_a_fresh_register": Fault(
+            "undefined-value", "register that was never", marks=("fresh", "output")
+        ),
+        "gather_by_an_unwritten_index": Fault("undefined-value", "undefined index"),
+        "store_past_its_buffer": Fault("out-of-tensor", "buffer of 32 bytes"),
+        "misaligned_load": Fault("misaligned", "16 past one"),
+        "load_from_global_memory": Fault("out-of-tensor", "not in UB"),
+        "unaligned_load_not_begun": Fault(
+            "undefined-value", "LoadUnAlignPre", marks=("unbegun", "output")
+        ),
+        "unaligned_store_not_ended": Fault("missing-sync", "the last 12 bytes"),
+        "registers_on_the_910b": on_910b("unsupported", "no register API"),
+        "registers_outside_a_function": Fault("unsupported", "outside a vector function"),
+        "tensor_call_inside_a_function": Fault("unsupported", "cannot call Duplicate"),
+        "bfloat16_times_a_scalar": Fault(
+            "unsupported", "Muls does not take registers of bfloat16_t"
+        ),
+        "cast_that_registers_lack": Fault("unsupported", "no Cast from float to int8_t"),
+        "merging_product": Fault("unsupported", "MERGING"),
     },
 }
 ALL = [(file, name) for file, faults in FAULTS.items() for name in faults]

@@ -42,7 +42,11 @@ _CLANG_FLAGS = (
     *("-fno-vectorize", "-fno-slp-vectorize", "-ferror-limit=5"),
 )
 # Linked without -fsanitize, so that the sanitizer's own library stays out.
-_LINK_FLAGS = ("-shared", "-Wl,-z,defs,--as-needed,--wrap=memcpy,--wrap=memmove,--wrap=memset")
+_LINK_FLAGS = (
+    "-shared",
+    "-Wl,--gc-sections",
+    "-Wl,-z,defs,--as-needed,--wrap=memcpy,--wrap=memmove,--wrap=memset",
+)
 
 
 @dataclass(frozen=True)
@@ -60,16 +64,17 @@ class Compiler:
         arguments = [*self.flags, *options, f"-I{INCLUDE}", "-E", "-x", "c++", "-"]
         return self._run(what, arguments, os.fsencode(code))
 
-    def library(self, what: Path, preprocessed: bytes) -> Path:
+    def library(self, what: Path, preprocessed: bytes, options: Sequence[str] = ()) -> Path:
         """The shared library of that code. It needs no other file, so it is its own cache key."""
 
         def build(path: Path) -> None:
             unlinked = str(path.with_suffix(".o"))
             language = ("-x", "c++-cpp-output")
-            self._run(what, [*self.flags, "-c", *language, "-", "-o", unlinked], preprocessed)
+            arguments = [*self.flags, *options, "-c", *language, "-", "-o", unlinked]
+            self._run(what, arguments, preprocessed)
             self._run(what, [unlinked, *_LINK_FLAGS, "-o", str(path)])
 
-        flags = os.fsencode(" ".join((*self.command, *self.flags, *_LINK_FLAGS)))
+        flags = os.fsencode(" ".join((*self.command, *self.flags, *options, *_LINK_FLAGS)))
         return cached([self.identity, flags, preprocessed], ".so", build)
 
     def _run(self, what: Path, arguments: Sequence[str], code: bytes = b"") -> bytes:

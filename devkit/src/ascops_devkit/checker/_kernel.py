@@ -1,6 +1,7 @@
 """Anyone's kernel under the checker, with no package around it."""
 
 import ctypes
+import dataclasses
 import itertools
 import math
 import numbers
@@ -69,7 +70,9 @@ class Kernel:
     def run(
         self,
         *arguments: object,
-        blocks: int = 1,
+        blocks: int | tuple[int, ...] = 1,
+        threads: int | tuple[int, ...] | None = None,
+        dynamic_ub_bytes: int = 0,
         platform: str | Platform = "ascend950",
         outputs: Sequence[Array] = (),
         tiling_key: int = 0,
@@ -79,26 +82,30 @@ class Kernel:
         A pointer takes a contiguous array, bytes, a `Workspace` or None. Bytes and read-only
         arrays may not be written. `outputs` are the arrays that start undefined and must be written
         whole. Other parameters take a number, or the bytes of a struct.
+
+        `threads` runs the entry as a pure SIMT kernel; it and `blocks` may then be an (x, y, z).
+        `dynamic_ub_bytes` is the size of its `extern __ubuf__` arrays.
         """
         chip = ascops.platform(platform)
-        _check_int("blocks", blocks, 1, 65_535)
+        cores, shape = _launch_shape(blocks, threads, dynamic_ub_bytes, chip)
         _check_int("tiling_key", tiling_key, 0, (1 << 64) - 1)
         _check_outputs(outputs, arguments)
         _check_apart(arguments)
         entry = self._source.entry
-        program = load(self._source, chip.arch)
-        if len(arguments) != len(program.parameters):
+        program = load(dataclasses.replace(self._source, takes_shape=bool(shape)), chip.arch)
+        parameters = program.parameters[len(shape) :]
+        if len(arguments) != len(parameters):
             raise ArgumentError(
-                f"{entry} takes {len(program.parameters)} arguments: it is given {len(arguments)}"
+                f"{entry} takes {len(parameters)} arguments: it is given {len(arguments)}"
             )
-        memory, values = Memory(), list[int | bytes]()
-        for index, (parameter, value) in enumerate(zip(program.parameters, arguments, strict=True)):
+        memory, values = Memory(), list[int | bytes](shape)
+        for index, (parameter, value) in enumerate(zip(parameters, arguments, strict=True)):
             name = f"argument {index + 1}"
             if parameter.is_pointer:
                 values.append(_pointer(memory, name, value, any(value is o for o in outputs)))
             else:
                 values.append(_value(name, parameter, value))
-        step = Step(program, values, int(blocks), self._auto_sync, tiling_key=int(tiling_key))
+        step = Step(program, values, cores, self._auto_sync, tiling_key=int(tiling_key))
         run(entry, chip, memory, [step])
 
 
@@ -143,6 +150,30 @@ def _check_int(name: str, value: object, least: int, most: int) -> None:
         raise ArgumentError(
             f"{name} must be an int from {least:,} to {most:,}: it is {reprlib.repr(value)}"
         )
+
+
+def _launch_shape(
+    blocks: object, threads: object, dynamic_ub_bytes: int, chip: Platform
+) -> tuple[int, list[bytes]]:
+    """The number of blocks, and the bytes of a LaunchShape if the launch needs one."""
+    _check_int("dynamic_ub_bytes", dynamic_ub_bytes, 0, chip.ub_bytes)
+    if threads is None:
+        _check_int("blocks", blocks, 1, 65_535)
+    elif chip.arch == 0:
+        raise ArgumentError(f"threads needs a chip: blocks on {chip.name} are one thread wide")
+    grid = _extents("blocks", blocks, 65_535)
+    block = [0, 0, 0] if threads is None else _extents("threads", threads, 2_048)
+    shape = np.array([*grid, *block, dynamic_ub_bytes], np.uint32).tobytes()
+    return math.prod(grid), [shape] if threads is not None or dynamic_ub_bytes else []
+
+
+def _extents(name: str, value: object, most: int) -> list[int]:
+    extents = value if isinstance(value, tuple) and 1 <= len(value) <= 3 else (value,)
+    for extent in extents:
+        _check_int(name, extent, 1, most)
+    padded = [*map(int, cast(tuple[int, ...], extents)), 1, 1][:3]
+    _check_int(f"the product of {name}", math.prod(padded), 1, most)
+    return padded
 
 
 def _check_outputs(outputs: Sequence[Array], arguments: Sequence[object]) -> None:

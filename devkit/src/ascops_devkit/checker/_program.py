@@ -10,10 +10,10 @@ from pathlib import Path
 import ml_dtypes
 import numpy as np
 
-from ascops import KernelError
 from ascops_devkit.checker import _runtime
+from ascops_devkit.checker._code import Code, unescape
 from ascops_devkit.checker._compiler import INCLUDE, Compiler, compiler
-from ascops_devkit.checker._rewrite import move_launch_bounds
+from ascops_devkit.checker._rewrite import rewrite
 
 # In the order of checker::Type.
 _DTYPES = (
@@ -26,10 +26,11 @@ _CHIP_MACROS = {
     2201: ("-D__NPU_ARCH__=2201", "-D__CCE_AICORE__=220"),
     3510: ("-D__NPU_ARCH__=3510", "-D__CCE_AICORE__=310"),
 }
+_HOST_HEADERS = ("-idirafter", str(INCLUDE / "checker" / "host"))
 # A line marker that enters a file. System headers, which are left out, have more flags.
 _ENTERED = re.compile(rb'^# 1 "(/.*)" 1$', re.MULTILINE)
-_COMMENT = re.compile(rb"//[^\n]*|/\*.*?\*/", re.DOTALL)
-_UB_ARRAY = re.compile(rb"\b__ubuf__[ \t]+[\w:]+[ \t]+\w+[ \t]*\[[^()\n]*(\(.*\).*)?;")
+_SIMT = re.compile(rb"\b(?:__simt_vf__|threadIdx\s*\.)")
+_OLDER_SIMT = re.compile(rb"\b(?:Simt|GetUintDivMagicAndShift)\b")
 # An edit this soon after the last may leave a file's time as it was.
 _CLOCK_GRAIN_NS = 2 * 10**9
 
@@ -42,6 +43,8 @@ class Source:
     """For the preprocessor."""
     defines: str = ""
     """Lines that follow our headers, where a macro such as N or T would break them."""
+    takes_shape: bool = False
+    """Whether a LaunchShape (checker/launch.h) comes before the entry's arguments."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,7 @@ def load(source: Source, arch: int) -> Program:
 
     started = time.time_ns()
     code = preprocess(source, arch)
-    files = tuple({_unescape(name): None for name in _ENTERED.findall(code)})
+    files = tuple({unescape(name): None for name in _ENTERED.findall(code)})
     versions = list(map(_version, files))
     program = build(source.path, code)
     if all(version and version[0] < started - _CLOCK_GRAIN_NS for version in versions):
@@ -87,19 +90,29 @@ def load(source: Source, arch: int) -> Program:
 
 def preprocess(source: Source, arch: int) -> bytes:
     """Chips share the result, and so the library, unless the kernel asks which one it is on."""
-    code = (
-        f'#include "checker/prelude.h"\n{source.defines}#include "{source.path}"\n'
-        f'#line 1 "entry"\nASCOPS_EXPORT({source.entry})\n'
-    )
-    options = ("-DASCOPS_CHECKED", *_CHIP_MACROS[arch], *source.options)
-    preprocessed = compiler().preprocess(source.path, code, options)
-    for name in set(_ENTERED.findall(preprocessed)):
-        _refuse_ub_arrays(Path(os.fsdecode(_unescape(name))))
+    options = ("-DASCOPS_CHECKED", *_CHIP_MACROS[arch], *source.options, *_HOST_HEADERS)
+
+    def after(*headers: str) -> bytes:
+        ours = "".join(f'#include "checker/{name}"\n' for name in ("prelude.h", *headers))
+        code = (
+            f'{ours}{source.defines}#include "{source.path}"\n'
+            f'#line 1 "entry"\nASCOPS_EXPORT({entry})\n'
+        )
+        return compiler().preprocess(source.path, code, options)
+
+    entry, headers = source.entry, []
+    if source.takes_shape:
+        entry, headers = f"ascops::checker::Launch<&{entry}>::Run", ["launch.h"]
+    preprocessed = after(*headers)
+    # SIMT needs no header on the chip. Only a kernel that uses it pays for its names here.
+    own = Code(preprocessed).own
+    if _OLDER_SIMT.search(own) or (_SIMT.search(own) and b"/simt_api/" not in preprocessed):
+        return after(*headers, "simt.h")
     return preprocessed
 
 
 def build(source: Path, preprocessed: bytes) -> Program:
-    return _open(compiler().library(source, move_launch_bounds(preprocessed)))
+    return _open(compiler().library(source, *rewrite(preprocessed)))
 
 
 @functools.cache
@@ -108,26 +121,9 @@ def _open(path: Path) -> Program:
     return Program(path, library, tuple(Parameter(_DTYPES[t], p, n) for t, p, n in parameters))
 
 
-def _refuse_ub_arrays(path: Path) -> None:
-    """Such an array is one for the whole block; here each thread would get its own."""
-    if path.is_relative_to(INCLUDE) or not path.is_file():
-        return
-    code = _COMMENT.sub(lambda comment: b"\n" * comment[0].count(b"\n"), path.read_bytes())
-    if found := _UB_ARRAY.search(code):
-        line = code.count(b"\n", 0, found.start()) + 1
-        raise KernelError(
-            f"{path}:{line}: __ubuf__ arrays are not supported; "
-            f"pass the GetPhyAddr() of a tensor from a TBuf"
-        )
-
-
 def _version(path: bytes) -> tuple[int, ...] | None:
     try:
         status = os.stat(path)  # noqa: PTH116 (a Path would double the cost of a small launch)
     except OSError:
         return None
     return status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino
-
-
-def _unescape(name: bytes) -> bytes:
-    return name.decode("unicode_escape").encode("latin-1")

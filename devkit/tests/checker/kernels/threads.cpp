@@ -101,6 +101,14 @@ void thread_reads_blank_workspace(Rig& r) {
   asc_vf_call<Overwrite>(dim3(1), r.y.GetPhyAddr(), r.workspace.GetPhyAddr(), true);
 }
 
+__simt_vf__ inline void AddWide(int64_t* sum) {
+  asc_atomic_add(sum, 1);  // wide
+}
+
+void wide_atomic_in_ub(Rig& r) {
+  asc_vf_call<AddWide>(dim3(1), (int64_t*)(r.mended ? r.y.GetPhyAddr() : Raw(r.Ones())));
+}
+
 void copy_out_before_the_threads(Rig& r) {
   const auto a = r.Blank();
   asc_vf_call<Fill>(dim3(32), Raw(a), kCount);

@@ -13,6 +13,12 @@ void Machine::Begin(const char* call, pipe_t pipe) {
           "call it from the __aicore__ function",
           {Here()}});
   }
+  if (vector_depth_ > 0 && pipe != PIPE_S) {
+    Fail({"unsupported",
+          Text("a vector function cannot call ", call, " on tensors"),
+          "call it before or after the function",
+          {Here()}});
+  }
   if (pipe != PIPE_S) ++core_->tick;
 }
 
@@ -53,6 +59,11 @@ void Machine::Require(const char* name, int64_t value, int64_t least, int64_t mo
         Text(name, " must be from ", least, " to ", most, ": it is ", value),
         value > most ? "split the work into calls that fit" : "skip the call, or mend the value",
         {Here()}});
+}
+
+void Machine::Refuse(const char* message, const char* fix) {
+  BeginAccess("the call");
+  Fail({"unsupported", message, fix, {Here()}});
 }
 
 void Machine::Limit(const char* name, int64_t value, int64_t least, int64_t most) {

@@ -74,6 +74,13 @@ __attribute__((cold, noinline)) std::string Text(Part... parts) {
   return text;
 }
 
+inline const char* TypeName(Type type) {
+  constexpr const char* kNames[] = {"int8_t",   "uint8_t", "int16_t",  "uint16_t", "int32_t",
+                                    "uint32_t", "int64_t", "uint64_t", "half",     "bfloat16_t",
+                                    "float",    "double",  "bool",     "this type"};
+  return kNames[int(type)];
+}
+
 inline const char* PipeName(pipe_t pipe) {
   constexpr const char* kNames[] = {"S", "V", "MTE2", "MTE3", "ALL"};
   return kNames[pipe];

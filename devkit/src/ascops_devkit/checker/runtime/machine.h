@@ -9,6 +9,10 @@
 
 namespace ascops::checker {
 
+namespace registers {
+class Unit;
+}
+
 class Machine final : public Model {
  public:
   Machine(const Platform& platform, const std::vector<Array>& arrays);
@@ -26,6 +30,8 @@ class Machine final : public Model {
   const Sites& sites() const { return sites_; }
 
  private:
+  friend class registers::Unit;
+
   // Thrown through the kernel, when it cannot go on.
   struct Stop {};
 
@@ -53,6 +59,7 @@ class Machine final : public Model {
   [[noreturn]] void Fail(Finding finding);
   void Require(const char* name, int64_t value, int64_t least, int64_t most);
   void Limit(const char* name, int64_t value, int64_t least, int64_t most) override;
+  void Refuse(const char* message, const char* fix) override;
 
   // order.cpp: what comes after what.
   Clock Raise(pipe_t pipe);
@@ -98,6 +105,7 @@ class Machine final : public Model {
 
   // memory.cpp: from an address to checked bytes.
   Buffer& BufferOf(LocalView tensor);
+  Buffer* BufferAt(const void* address);
   Place Locate(LocalView tensor, int64_t bytes, int64_t alignment = kBlock);
   Place LocateLocal(Buffer& buffer, const uint8_t* address, int64_t bytes, int64_t alignment);
   Place LocateGlobal(const void* address, int64_t bytes, int64_t alignment, Use use);
@@ -159,6 +167,16 @@ class Machine final : public Model {
   void RunThreads(uint32_t* size, uint32_t* id, void (*thread)(void*), void* closure) override;
   void LaunchBound(int64_t threads) override;
   void SyncThreads() override;
+  void Advance(Thread& thread);
+  void RunWarp(Thread* begin, Thread* end);
+  void WaitForWarp();
+  uint32_t MeetWarp(const char* call, uint64_t value, uint64_t* values) override;
+  void EndLap() override;
+  void* SharedArray(const void* key, uint64_t bytes) override;
+
+  // registers/
+  int64_t Execute(const Instruction& instruction) override;
+  void AccessInVectorFunction(const Place& place, int64_t bytes, Use use);
 
   const Platform& platform_;
   std::deque<Global> globals_;
@@ -191,8 +209,13 @@ class Machine final : public Model {
     uint32_t barriers = 0;
     SiteId launched_at = 0;
     SiteId barrier_at = 0;
-    std::vector<std::pair<int32_t, Fiber::Owned>> fibers;
+    const uint32_t* size = nullptr;
+    uint32_t* id = nullptr;
+    std::vector<Thread> members;
   } block_;
+
+  std::shared_ptr<registers::Unit> registers_;
+  int32_t vector_depth_ = 0;  // 0 outside a vector function.
 
   // Reads of global memory, since the last sign of progress, that only revisited lines.
   int64_t idle_reads_ = 0;

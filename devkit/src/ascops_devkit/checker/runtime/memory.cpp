@@ -5,6 +5,7 @@ namespace ascops::checker {
 
 Bytes Machine::BytesOf(const Buffer& buffer) const {
   constexpr const char* kPositions[] = {"GM", "VECIN", "VECOUT", "VECCALC"};
+  if (buffer.is_array) return {"a __ubuf__ array", buffer.made_at, 0, buffer.bytes};
   if (!buffer.queue) return {"a TBuf", buffer.made_at, 0, buffer.bytes};
   const char* const position = kPositions[int(core_->queues[buffer.queue - 1].position)];
   return {Text("a ", position, " queue's buffer"), buffer.made_at, 0, buffer.bytes};
@@ -25,6 +26,14 @@ Buffer& Machine::BufferOf(LocalView tensor) {
           {Here()}});
   }
   return core_->buffers[tensor.buffer - 1];
+}
+
+// The buffer that a raw pointer started in, even if it has since left it. Null outside UB.
+Buffer* Machine::BufferAt(const void* address) {
+  const Ub& ub = *core_->ub;
+  const uint64_t slot = (uintptr_t(address) - uintptr_t(ub.slots.data())) / ub.slot_bytes;
+  if (slot >= core_->buffers.size() - core_->retired) return nullptr;
+  return &core_->buffers[core_->retired + slot];
 }
 
 void Machine::CheckAlignment(const Place& place, int64_t bytes, int64_t alignment) {

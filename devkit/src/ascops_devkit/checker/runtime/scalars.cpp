@@ -4,7 +4,7 @@
 
 namespace ascops::checker {
 
-constexpr uintptr_t kMethodsBytes = 1024;
+constexpr uintptr_t kMethodsBytes = 1024, kIdsBytes = 4 * 3 * sizeof(uint32_t);
 
 void Machine::Element(LocalView tensor, int64_t index, int32_t element_bytes) {
   Begin("a scalar access");
@@ -33,6 +33,11 @@ void Machine::Update(const void* address, uint64_t bytes) {
 }
 
 void Machine::Raw(const void* address, int64_t bytes, bool aligned, Use use) {
+  const uintptr_t ids = uintptr_t(*launch_->library->entry->thread_ids);
+  if (block_.thread < 0 && use == Use::kRead && ids && uintptr_t(address) - ids < kIdsBytes) {
+    Refuse("threadIdx, blockDim, blockIdx or gridDim is read outside a SIMT thread",
+           "run a pure SIMT kernel with threads=; in an __aicore__ function, use GetBlockIdx()");
+  }
   // The kernel's constants, and the arguments that its threads were given.
   if (launch_->library->image.Holds(uintptr_t(address)) || core_->fiber->Holds(address)) return;
   // Each call of a hook loads this model's table of methods.
@@ -41,12 +46,17 @@ void Machine::Raw(const void* address, int64_t bytes, bool aligned, Use use) {
   constexpr const char* kActions[] = {"a load", "a store", "an atomic"};
   BeginAccess(kActions[int(use)]);
 
-  const Ub& ub = *core_->ub;
-  const uint64_t slot = (uintptr_t(address) - uintptr_t(ub.slots.data())) / ub.slot_bytes;
   Place place;
-  if (slot < core_->buffers.size() - core_->retired) {
-    place = LocateLocal(core_->buffers[core_->retired + slot], static_cast<const uint8_t*>(address),
-                        bytes, aligned ? bytes : 1);
+  if (Buffer* const buffer = BufferAt(address)) {
+    place = LocateLocal(*buffer, static_cast<const uint8_t*>(address), bytes, aligned ? bytes : 1);
+    if (vector_depth_ > 0) {
+      call_.pipe = PIPE_V;
+      AccessInVectorFunction(place, bytes, use);
+    }
+    if (use == Use::kUpdate && bytes == 8) {
+      Report(
+          {"unsupported", "UB has no 64-bit atomics", "use 32 bits, or global memory", {Here()}});
+    }
     if (use != Use::kRead) idle_reads_ = 0;
   } else {
     place = LocateGlobal(address, bytes, aligned ? bytes : 1, use);

@@ -22,21 +22,30 @@ struct Image {
 // Offsets into the image, innermost first, then zeros.
 using Stack = std::array<uint32_t, 12>;
 
-// Follows the running fiber's frame pointers from `frame`, and keeps the kernel's addresses.
-inline Stack Walk(const Image& image, uintptr_t frame, uintptr_t innermost = 0) {
+// Follows the running fiber's frame pointers from `frame`. Calls visit(offset) for each return
+// address in the kernel, for as long as that gives true.
+template <typename Visit>
+void EachCaller(const Image& image, uintptr_t frame, Visit visit) {
   constexpr uintptr_t kAddressBits = (uintptr_t{1} << 48) - 1;  // ARM signs the others.
-  Stack stack{};
-  size_t depth = 0;
-  if (image.Holds(innermost)) stack[depth++] = innermost - image.begin;
   const Fiber* const fiber = Fiber::running();
-  while (fiber && depth < stack.size()) {
+  while (fiber) {
     const auto* const record = reinterpret_cast<const uintptr_t*>(frame);
     if (frame % sizeof(frame) != 0 || !fiber->Holds(record) || !fiber->Holds(record + 1)) break;
     const uintptr_t caller = record[1] & kAddressBits;
-    if (image.Holds(caller)) stack[depth++] = caller - image.begin;
+    if (image.Holds(caller) && !visit(caller - image.begin)) break;
     if (record[0] <= frame) break;
     frame = record[0];
   }
+}
+
+inline Stack Walk(const Image& image, uintptr_t frame, uintptr_t innermost = 0) {
+  Stack stack{};
+  size_t depth = 0;
+  if (image.Holds(innermost)) stack[depth++] = innermost - image.begin;
+  EachCaller(image, frame, [&](uintptr_t caller) {
+    stack[depth++] = caller;
+    return depth < stack.size();
+  });
   return stack;
 }
 

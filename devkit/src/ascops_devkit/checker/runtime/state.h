@@ -112,7 +112,8 @@ struct Buffer {
   SiteId made_at;
   State state;
   SiteId changed_at;
-  Clock flag = {};  // What EnQue or FreeTensor last set.
+  Clock flag = {};        // What EnQue or FreeTensor last set.
+  bool is_array = false;  // Declared __ubuf__, not taken from a TPipe.
 };
 
 struct Queue {
@@ -172,11 +173,23 @@ struct Core {
   uint32_t retired = 0;  // Buffers that a TPipe has given up; the rest each have a slot.
   int64_t ub_used = 0;
   bool used_simt = false;
+  std::map<const void*, uint32_t> shared_arrays;  // Their handles, by declaration.
+  int64_t squeezed_bytes = 0;                     // The AR register.
 
   uint64_t control = kDefaultControl;
   Atomic atomic = Atomic::kNone;
   Type atomic_type = Type::kOther;
   std::vector<std::pair<Global*, int64_t>> cached_lines;
+};
+
+// One of a SIMT block's threads.
+struct Thread {
+  Fiber::Owned fiber;  // Null once it has ended.
+  // While it waits for its warp: the calls that it is in, outermost first. Else empty.
+  std::vector<uintptr_t> position;
+  uint64_t value = 0;
+  uint64_t* values = nullptr;  // Null at the end of a lap.
+  uint32_t active = 0;
 };
 
 // Checked bytes of UB or of global memory.

@@ -1,7 +1,9 @@
-// SIMT blocks. Each thread runs to its next barrier in turn, so only those that wait need a stack.
+// SIMT blocks. Each thread runs in turn until it must wait, so only those that wait need a stack.
 #include "machine.h"
 
 namespace ascops::checker {
+
+constexpr int64_t kWarp = 32;
 
 void Machine::RunThreads(uint32_t* size, uint32_t* id, void (*thread)(void*), void* closure) {
   constexpr int64_t kDefaultBound = 1024;
@@ -24,31 +26,27 @@ void Machine::RunThreads(uint32_t* size, uint32_t* id, void (*thread)(void*), vo
   CheckUbFits();
   block_.launched_at = Here().site;
   block_.bound = 0;
+  block_.size = size, block_.id = id;
 
-  // Runs the thread of block_.fibers[index] to its next barrier; false if it ended instead.
-  auto& fibers = block_.fibers;
-  const auto advance = [&](size_t index) {
-    const uint32_t number = block_.thread = fibers[index].first;
-    id[0] = number % size[0], id[1] = number / size[0] % size[1],
-    id[2] = number / size[0] / size[1];
-    Watch(*fibers[index].second);
-    fibers[index].second->Resume();
-    return !fibers[index].second->done();
-  };
-
-  // A thread that has ended and one that waits, if there are such.
-  int32_t ended = -1, waiting = -1;
-  for (int32_t number = 0; number < block_.threads; ++number) {
-    fibers.emplace_back(number, Fiber::Make(thread, closure));
-    if (advance(fibers.size() - 1)) {
-      waiting = number;
-    } else {
-      ended = number;
-      fibers.pop_back();
+  auto& members = block_.members;
+  members.resize(block_.threads);
+  for (bool started = false;; started = true) {
+    for (int64_t first = 0; first < block_.threads; first += kWarp) {
+      Thread *const begin = &members[first], *const end =
+                                                 begin + std::min(kWarp, block_.threads - first);
+      for (Thread* member = begin; member < end; ++member) {
+        if (!started) member->fiber = Fiber::Make(thread, closure);
+        Advance(*member);
+        if (block_.bound == 0) LaunchBound(kDefaultBound);
+      }
+      RunWarp(begin, end);
     }
-    if (block_.bound == 0) LaunchBound(kDefaultBound);
-  }
-  while (waiting >= 0) {
+    // A thread that has ended and one that waits at the barrier, if there are such.
+    int32_t ended = -1, waiting = -1;
+    for (int32_t number = 0; number < block_.threads; ++number) {
+      (members[number].fiber ? waiting : ended) = number;
+    }
+    if (waiting < 0) break;
     if (ended >= 0) {
       Fail({"hang",
             Text("thread ", waiting, " waits at a barrier that thread ", ended, " never reaches"),
@@ -57,14 +55,97 @@ void Machine::RunThreads(uint32_t* size, uint32_t* id, void (*thread)(void*), vo
             {{block_.barrier_at, core_->index, PIPE_V, waiting}}});
     }
     ++block_.barriers;
-    waiting = -1;
-    for (size_t index = 0; index < fibers.size(); ++index) {
-      (advance(index) ? waiting : ended) = fibers[index].first;
-    }
   }
-  fibers.clear();
   block_.thread = -1;
   Watch(*core_->fiber);
+}
+
+// Runs the thread until it waits or ends.
+void Machine::Advance(Thread& thread) {
+  const uint32_t number = block_.thread = &thread - block_.members.data(), *const size =
+                                                                               block_.size;
+  block_.id[0] = number % size[0], block_.id[1] = number / size[0] % size[1],
+  block_.id[2] = number / size[0] / size[1];
+  // A lap is no sign of progress, or a loop that polls memory would never be caught.
+  const int64_t idle_reads = thread.position.empty() ? 0 : idle_reads_;
+  Watch(*thread.fiber);
+  idle_reads_ = idle_reads;
+  thread.position.clear();
+  thread.fiber->Resume();
+  if (thread.fiber->done()) thread.fiber.reset();
+}
+
+// The lanes that are least far through the code go on first, so those that a branch or a loop has
+// split come together where it ends. A kernel that makes warp calls is compiled without
+// optimisation, which leaves its code in the order of its source.
+void Machine::RunWarp(Thread* begin, Thread* end) {
+  while (true) {
+    const Thread* least = nullptr;
+    for (const Thread* lane = begin; lane < end; ++lane) {
+      if (!lane->position.empty() && (!least || lane->position < least->position)) least = lane;
+    }
+    if (!least) return;
+    // The chip gives anything for an inactive lane. All ones is at least conspicuous: NaN or -1.
+    uint64_t values[kWarp];
+    std::fill_n(values, kWarp, UINT64_MAX);
+    uint32_t active = 0;
+    for (int lane = 0; lane < end - begin; ++lane) {
+      if (begin[lane].position != least->position) continue;
+      active |= 1u << lane;
+      values[lane] = begin[lane].value;
+    }
+    for (int lane = 0; lane < end - begin; ++lane) {
+      if (!(active >> lane & 1)) continue;
+      if (begin[lane].values) std::copy_n(values, kWarp, begin[lane].values);
+      begin[lane].active = active;
+      Advance(begin[lane]);
+    }
+  }
+}
+
+__attribute__((noinline)) void Machine::WaitForWarp() {
+  auto& position = block_.members[block_.thread].position;
+  EachCaller(launch_->library->image, uintptr_t(__builtin_frame_address(0)),
+             [&](uintptr_t caller) { return position.push_back(caller), true; });
+  std::reverse(position.begin(), position.end());
+  Fiber::Suspend();
+}
+
+uint32_t Machine::MeetWarp(const char* call, uint64_t value, uint64_t* values) {
+  BeginAccess(call);
+  if (block_.thread < 0 || platform_.arch == 0) {
+    Fail(
+        {"unsupported",
+         Text(call, block_.thread < 0 ? " is called outside a SIMT function"
+                                      : " needs a warp, and the host's blocks are one thread wide"),
+         "call it from a SIMT thread on ascend950",
+         {Here()}});
+  }
+  Thread& thread = block_.members[block_.thread];
+  thread.value = value, thread.values = values;
+  WaitForWarp();
+  return thread.active;
+}
+
+void Machine::EndLap() {
+  if (block_.thread < 0) return;
+  BeginAccess("a loop");
+  block_.members[block_.thread].values = nullptr;
+  WaitForWarp();
+}
+
+void* Machine::SharedArray(const void* key, uint64_t bytes) {
+  uint32_t& handle = core_->shared_arrays[key];
+  if (handle <= core_->retired) {
+    BeginAccess("a __ubuf__ array");
+    Require("a __ubuf__ array's bytes", bytes, 0, INT32_MAX);
+    // Such an array needs no TPipe.
+    const SiteId opened_at = std::exchange(core_->pipe_opened_at, Here().site);
+    handle = MakeBuffers(1, bytes, 0);
+    core_->pipe_opened_at = opened_at;
+    core_->buffers.back().is_array = true;
+  }
+  return core_->buffers[handle - 1].data;
 }
 
 void Machine::LaunchBound(int64_t threads) {

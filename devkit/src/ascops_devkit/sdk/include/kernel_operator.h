@@ -16,3 +16,4 @@
 #include "ascendc/tensor.h"
 #include "ascendc/traits.h"
 #include "ascendc/vector.h"
+#include "checker/only.h"

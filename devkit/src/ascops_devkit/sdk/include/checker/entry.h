@@ -42,7 +42,8 @@ struct Adapter<kernel> {
 
   static void Run(const void* const* arguments) { Call(arguments, UpTo<sizeof...(Argument)>()); }
 
-  static constexpr Entry kEntry{&link, &engine::core, Run, kParameters, sizeof...(Argument)};
+  static constexpr Entry kEntry{&link,       &engine::core,       Run,
+                                kParameters, sizeof...(Argument), &thread_ids};
 };
 
 __attribute__((always_inline, no_sanitize("thread"))) inline bool IsShared(const void* address) {

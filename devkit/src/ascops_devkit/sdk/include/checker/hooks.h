@@ -21,6 +21,7 @@ namespace ascops::checker {
 constexpr bool kOn = true;
 
 inline Link link;
+inline const void* thread_ids = nullptr;  // If the kernel has SIMT.
 ASCOPS_UNWATCHED inline Model& model() { return *link.model; }
 
 // While one lives, loads and stores are the engine's, doing what the model has just allowed.

@@ -49,6 +49,8 @@ struct Padding {
 
 enum class Atomic : uint8_t { kNone, kAdd, kMax, kMin };
 
+struct Instruction;
+
 class Model {
  public:
   // A parameter must lie in [least, most].
@@ -108,6 +110,15 @@ class Model {
   virtual void RunThreads(uint32_t* size, uint32_t* id, void (*thread)(void*), void* closure) = 0;
   virtual void LaunchBound(int64_t threads) = 0;
   virtual void SyncThreads() = 0;
+  // Waits for the lanes that make the same call; returns their mask, and their values in `values`.
+  virtual uint32_t MeetWarp(const char* call, uint64_t value, uint64_t* values) = 0;
+  virtual void EndLap() = 0;  // Of a loop, where the lanes of a warp come together again.
+  // The core's one array for the declaration that `key` stands for.
+  virtual void* SharedArray(const void* key, uint64_t bytes) = 0;
+
+  // Returns the bytes that Squeeze has counted.
+  virtual int64_t Execute(const Instruction& instruction) = 0;
+  virtual void Refuse(const char* message, const char* fix) = 0;
 
  protected:
   ~Model() = default;
@@ -135,6 +146,7 @@ struct Entry {
   void (*run)(const void* const* arguments);  // Each points to a parameter's value.
   const Parameter* parameters;
   int32_t size;
+  const void* const* thread_ids;  // Where threadIdx, blockDim, blockIdx and gridDim lie.
 };
 
 }  // namespace ascops::checker

@@ -27,20 +27,25 @@ struct dim3 {
 };
 
 inline constexpr int32_t warpSize = 32;
+#ifdef ASCOPS_CHECKED
+namespace ascops::checker {
+// In one piece, so that the checker can tell a read of them outside a thread.
+inline dim3 ids[4];
+inline const bool kIdsAreWatched = (thread_ids = ids);
+}  // namespace ascops::checker
+inline constexpr dim3 &threadIdx = ascops::checker::ids[0], &blockDim = ascops::checker::ids[1];
+inline constexpr dim3 &blockIdx = ascops::checker::ids[2], &gridDim = ascops::checker::ids[3];
+#else
 ASCOPS_PER_CORE dim3 blockIdx{0, 0, 0};
 ASCOPS_PER_CORE dim3 gridDim{1, 1, 1};
-#ifdef ASCOPS_CHECKED
-inline dim3 threadIdx{0, 0, 0};
-inline dim3 blockDim{1, 1, 1};
-#else
 inline constexpr dim3 threadIdx{0, 0, 0};
 inline constexpr dim3 blockDim{1, 1, 1};
 #endif
 
+namespace ascops::engine {
+
 template <auto function, typename... Argument>
-inline void asc_vf_call([[maybe_unused]] dim3 threads, Argument... arguments) {
-  blockIdx.x = AscendC::GetBlockIdx();
-  gridDim.x = AscendC::GetBlockNum();
+inline void RunBlock([[maybe_unused]] dim3 threads, Argument... arguments) {
 #ifdef ASCOPS_CHECKED
   blockDim = threads;
   auto thread = [&] { function(arguments...); };
@@ -50,6 +55,19 @@ inline void asc_vf_call([[maybe_unused]] dim3 threads, Argument... arguments) {
 #else
   function(arguments...);
 #endif
+}
+
+}  // namespace ascops::engine
+
+template <auto function, typename... Argument>
+inline void asc_vf_call(dim3 threads, Argument... arguments) {
+  blockIdx = dim3(AscendC::GetBlockIdx(), 0, 0);
+  gridDim = dim3(AscendC::GetBlockNum());
+  ascops::engine::RunBlock<function>(threads, arguments...);
+}
+
+namespace AscendC {
+using ::asc_vf_call;
 }
 
 inline void asc_syncthreads() {
@@ -63,6 +81,10 @@ inline void asc_threadfence() {
 }
 
 namespace ascops::engine {
+
+// A parameter of this type takes no part in deducing T.
+template <typename T>
+using Given = AscendC::Std::conditional_t<true, T, void>;
 
 // *address = update(*address), returning the old value. Other cores run on other threads.
 template <typename T, typename Update>

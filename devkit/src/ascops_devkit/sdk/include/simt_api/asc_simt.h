@@ -5,4 +5,7 @@
 #include "simt_api/device_atomic_functions.h"
 #include "simt_api/device_functions.h"
 #include "simt_api/device_sync_functions.h"
+#include "simt_api/device_warp_functions.h"
+#include "simt_api/math_constants.h"
 #include "simt_api/math_functions.h"
+#include "simt_api/vector_functions.h"

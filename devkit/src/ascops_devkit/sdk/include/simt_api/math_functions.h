@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "ascendc/language.h"
+#include "engine/special.h"
 #include "engine/trig.h"
 
 // A call into the C library would keep a loop scalar. These bodies replace its functions where
@@ -36,6 +37,11 @@ ASCOPS_REPLACE void sincospif(float x, float* sine, float* cosine) {
   *cosine = both.cosine;
 }
 
+ASCOPS_REPLACE float tanpif(float x) {
+  const auto both = ascops::simd::SinCosPi(x);
+  return both.sine / both.cosine;
+}
+
 // Both drop a NaN operand.
 ASCOPS_REPLACE float fmaxf(float x, float y) {
   const float larger = x > y ? x : y;
@@ -52,6 +58,29 @@ ASCOPS_REPLACE float fminf(float x, float y) {
 #undef ASCOPS_REPLACE
 
 inline float fdividef(float x, float y) { return x / y; }
+inline float __fdividef(float x, float y) { return x / y; }
+inline float __saturatef(float x) { return x > 0 ? (x < 1 ? x : 1) : 0; }
+
+// What the C library lacks. These work in double, and keep a loop scalar.
+inline float erfinvf(float x) { return ascops::engine::InverseErf(x); }
+inline float erfcinvf(float x) { return ascops::engine::InverseErfc(x); }
+inline float erfcxf(float x) { return ascops::engine::ScaledErfc(x); }
+inline float normcdff(float x) { return erfc(x * -M_SQRT1_2) / 2; }
+inline float normcdfinvf(float x) { return -M_SQRT2 * ascops::engine::InverseErfc(2.0 * x); }
+inline float cyl_bessel_i0f(float x) { return ascops::engine::BesselI(0, x); }
+inline float cyl_bessel_i1f(float x) { return ascops::engine::BesselI(1, x); }
+inline float rcbrtf(float x) { return 1 / cbrt(double{x}); }
+inline float rhypotf(float x, float y) { return 1 / ascops::engine::Norm(x, y); }
+inline float norm3df(float a, float b, float c) { return ascops::engine::Norm(a, b, c); }
+inline float rnorm3df(float a, float b, float c) { return 1 / ascops::engine::Norm(a, b, c); }
+inline float norm4df(float a, float b, float c, float d) {
+  return ascops::engine::Norm(a, b, c, d);
+}
+inline float rnorm4df(float a, float b, float c, float d) {
+  return 1 / ascops::engine::Norm(a, b, c, d);
+}
+inline float normf(int count, const float* x) { return ascops::engine::NormOf(count, x); }
+inline float rnormf(int count, const float* x) { return 1 / ascops::engine::NormOf(count, x); }
 
 #define ASCOPS_MIN_MAX(T)                          \
   inline T min(T x, T y) { return x < y ? x : y; } \

@@ -1,0 +1,259 @@
+// Vector functions, their instructions and the operands of those.
+#include "unit.h"
+
+#include "../traps.h"
+
+namespace ascops::checker {
+
+int64_t Machine::Execute(const Instruction& instruction) {
+  if (!registers_) registers_ = std::make_shared<registers::Unit>(*this);
+  return registers_->Execute(instruction);
+}
+
+namespace registers {
+
+int64_t Unit::Execute(const Instruction& instruction) {
+  using O = Opcode;
+  now_ = &instruction;
+  after_ = 0;
+  const O opcode = instruction.opcode;
+  if (opcode == O::kEnter) return Enter(), 0;
+  machine_.BeginAccess(instruction.call);
+  CheckChip();
+  if (machine_.vector_depth_ > 0) {
+    machine_.call_.pipe = PIPE_V;
+  } else if (opcode != O::kMakeMask && opcode < O::kReadCount) {
+    machine_.Fail({"unsupported",
+                   Text(instruction.call, " is called on registers outside a vector function"),
+                   "put it in a __VEC_SCOPE__ block or a __simd_vf__ function",
+                   {machine_.Here()}});
+  }
+  CheckSupport();
+  // A function this long loses the trace of what its registers hold, rather than all memory.
+  if (sources_.items.size() > 1 << 22) sources_.Forget();
+
+  int64_t& count = machine_.core_->squeezed_bytes;
+  if (opcode <= O::kSelect) {
+    Map();
+  } else if (opcode == O::kCompare) {
+    Compare();
+  } else if (opcode <= O::kMulWide) {
+    TwoResults();
+  } else if (opcode <= O::kMulsCast) {
+    Convert();
+  } else if (opcode <= O::kReducePairs) {
+    Reduce();
+  } else if (opcode == O::kHistogram) {
+    Histogram();
+  } else if (opcode <= O::kPermute) {
+    Rearrange();
+  } else if (opcode <= O::kUnsqueeze) {
+    Squeeze();
+  } else if (opcode <= O::kMoveMask) {
+    Generate();
+  } else if (opcode <= O::kLoadUnaligned) {
+    Load();
+  } else if (opcode <= O::kGatherBlocks) {
+    LoadBlocks();
+  } else if (opcode == O::kLoadMask) {
+    LoadMask();
+  } else if (opcode == O::kGather) {
+    Gather();
+  } else if (opcode <= O::kStreamSqueezed) {
+    Store();
+  } else if (opcode <= O::kStreamMask) {
+    StoreMask();
+  } else if (opcode == O::kScatter) {
+    Scatter();
+  } else if (opcode == O::kEndStream) {
+    EndStream();
+  } else if (opcode == O::kLeave) {
+    Leave();
+  } else if (opcode == O::kBarrier) {
+    Barrier(MemType(instruction.mode), MemType(instruction.amount));
+  } else if (opcode == O::kClearCount) {
+    count = 0;
+  }
+  return count;
+}
+
+// The whole function is one piece of work on pipe V. The 950 runs such pieces strictly in turn.
+void Unit::Enter() {
+  if (machine_.vector_depth_ == 0) {
+    machine_.Await(PIPE_V, machine_.Raise(PIPE_V));
+    machine_.Begin(now_->call, PIPE_V);
+    CheckChip();
+  }
+  ++machine_.vector_depth_;
+}
+
+void Unit::Leave() {
+  if (--machine_.vector_depth_ > 0) return;
+  for (const auto& [held, stream] : streams_) ReportHeld(stream);
+  streams_.clear();
+  transfers_.Forget();
+  sources_.Forget();
+  machine_.Await(PIPE_V, machine_.Raise(PIPE_V));
+}
+
+void Unit::CheckChip() {
+  if (machine_.platform_.arch != 2201) return;
+  machine_.Fail({"unsupported",
+                 Text(machine_.platform_.name, " has no register API"),
+                 "run it on ascend950, or use the calls on tensors",
+                 {machine_.Here()}});
+}
+
+void Unit::CheckSupport() {
+  using O = Opcode;
+  const O opcode = now_->opcode;
+  const Type type = now_->a.type;
+  const bool integer = type <= Type::kUint64, number = type <= Type::kFloat;
+  const bool plain_float = type == Type::kHalf || type == Type::kFloat;
+  const bool wide = number && now_->a.width > 1, bf16 = type == Type::kBfloat16;
+  const bool takes = [&] {
+    switch (opcode) {
+      case O::kAdd:
+      case O::kSub:
+      case O::kMax:
+      case O::kMin:
+      case O::kCompare:
+        return number;
+      case O::kMul:
+      case O::kMulAddDst:
+      case O::kMulDstAdd:
+        return wide;
+      case O::kMuls:
+      case O::kDiv:
+      case O::kReduce:
+      case O::kReduceBlocks:
+        return wide && !bf16;
+      case O::kAbs:
+      case O::kNeg:
+      case O::kArange:
+        return plain_float || IsSigned(type);
+      case O::kRelu:
+        return plain_float || type == Type::kInt32 || type == Type::kInt64;
+      case O::kAbsSub:
+        return plain_float || type == Type::kInt64;
+      case O::kAxpy:
+        return plain_float || type == Type::kInt64 || type == Type::kUint64;
+      case O::kPrelu:
+      case O::kExp:
+      case O::kLn:
+      case O::kLog2:
+      case O::kLog10:
+      case O::kSqrt:
+      case O::kExpSub:
+      case O::kReducePairs:
+        return plain_float;
+      case O::kTruncate:
+        return IsFloat(type);
+      case O::kAnd:
+      case O::kOr:
+      case O::kXor:
+        return integer || type == Type::kBool;
+      case O::kShiftLeft:
+      case O::kShiftRight:
+        return integer;
+      case O::kAddCarry:
+      case O::kSubCarry:
+      case O::kMulWide:
+        return integer && now_->a.width == 4;
+      case O::kMulsCast:
+        return type == Type::kFloat;
+      case O::kHistogram:
+        return type == Type::kUint8;
+      default:
+        return true;
+    }
+  }();
+  if (!takes) {
+    machine_.Fail({"unsupported",
+                   Text(now_->call, " does not take registers of ", TypeName(type)),
+                   "Cast them to a type that it takes",
+                   {machine_.Here()}});
+  }
+  if (Merges() && opcode != O::kAdd && opcode != O::kMax && opcode != O::kMin &&
+      opcode != O::kMove && opcode != O::kBroadcast && opcode != O::kCast) {
+    machine_.Report({"unsupported",
+                     Text(now_->call, " does not take MaskMergeMode::MERGING"),
+                     "compute into another register, and Move or Select the active lanes",
+                     {machine_.Here()}});
+  }
+}
+
+Lanes Unit::Read(const Slot& slot) {
+  Lanes lanes(slot);
+  if (!slot.registers) {
+    if (slot.width == 8) lanes.count *= 2;  // Enough to go with a pair.
+    for (int lane = 0; lane < lanes.count; ++lane) lanes.Set(lane, slot.scalar, {});
+    return lanes;
+  }
+  for (int part = 0; part <= slot.pair; ++part) {
+    const Register& from = slot.registers[part];
+    const TracedByte unwritten =
+        from.written ? TracedByte{} : Undefined("a register that was never written");
+    if (from.written) after_ = std::max(after_, from.after);
+    for (int i = 0; i < kRegisterBytes; ++i) {
+      lanes.bytes[slot.pair ? i / 4 * 8 + part * 4 + i % 4 : i] =
+          from.written ? from.bytes[i] : unwritten;
+    }
+  }
+  return lanes;
+}
+
+// A call without a mask works on every lane.
+Lanes Unit::ReadMask() {
+  return Read(now_->mask.width ? now_->mask : Slot{nullptr, 1, Type::kBool, 1});
+}
+
+void Unit::Write(const Slot& slot, const Lanes& lanes) {
+  for (int part = 0; part <= slot.pair; ++part) {
+    Register& to = slot.registers[part];
+    for (int i = 0; i < kRegisterBytes; ++i) {
+      to.bytes[i] = lanes.bytes[slot.pair ? i / 4 * 8 + part * 4 + i % 4 : i];
+    }
+    to.after = after_;
+    to.written = true;
+  }
+}
+
+// An inactive lane is left 0 or taken from `kept`. Either way it is no better than the mask's bit.
+void Unit::ApplyMask(Lanes& result, int lane, TracedByte gate, const Lanes* kept) {
+  if (!gate.value && kept) result.Copy(lane, *kept, lane);
+  if (!gate.origin && !gate.source) return;
+  TracedByte* const bytes = result.at(lane);
+  for (int i = 0; i < result.width; ++i) bytes[i] = Join(bytes[i], gate);
+}
+
+TracedByte Unit::Undefined(const char* reason) { return {0, machine_.OriginOf(reason), 0}; }
+
+// For a value that decides where the instruction reads or writes, so that it cannot go on without.
+void Unit::RequireDefined(TracedByte trace, const char* what) {
+  if (!trace.origin) return;
+  Finding finding{"undefined-value",
+                  Text(now_->call, " is given an undefined ", what),
+                  "write it first, or mask off those lanes",
+                  {machine_.Here()}};
+  machine_.AddReason(finding, trace.origin);
+  machine_.Fail(std::move(finding));
+}
+
+// A Cast's own SatMode counts only once the kernel has turned the global setting off.
+bool Unit::Saturates(Type type) const {
+  using AscendC::Reg::SatMode;
+  const uint64_t control = machine_.core_->control;
+  if (now_->opcode == Opcode::kCast && !(control & kGlobalSaturation)) {
+    const SatMode mode = now_->trait.satMode;
+    return mode == SatMode::SAT || (mode == SatMode::UNKNOWN && !IsFloat(type));
+  }
+  return !(control & (IsFloat(type) ? kIeeeFloats : kTruncateCasts));
+}
+
+uint64_t Unit::Round(Type type, double x, RoundMode mode) const {
+  return Encode(type, x, mode, Saturates(type));
+}
+
+}  // namespace registers
+}  // namespace ascops::checker

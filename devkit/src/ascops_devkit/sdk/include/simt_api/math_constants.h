@@ -1,0 +1,37 @@
+// Constants for SIMT code.
+#pragma once
+
+#define ASCRT_INF_F __builtin_inff()
+#define ASCRT_NAN_F __builtin_nanf("")
+#define ASCRT_MIN_DENORM_F 0x1p-149f
+#define ASCRT_MAX_NORMAL_F 0x1.fffffep127f
+#define ASCRT_NORM_HUGE_F ASCRT_MAX_NORMAL_F
+#define ASCRT_NEG_ZERO_F (-0.0f)
+#define ASCRT_ZERO_F 0.0f
+#define ASCRT_ONE_F 1.0f
+#define ASCRT_MIN_VAL_S (-0x7fffffff - 1)
+#define ASCRT_MAX_VAL_S 0x7fffffff
+
+#define ASCRT_TWO_TO_M126_F 0x1p-126f
+#define ASCRT_TWO_TO_23_F 0x1p23f
+#define ASCRT_TWO_TO_24_F 0x1p24f
+#define ASCRT_TWO_TO_31_F 0x1p31f
+#define ASCRT_TWO_TO_32_F 0x1p32f
+#define ASCRT_TWO_TO_126_F 0x1p126f
+
+#define ASCRT_SQRT_HALF_F 0.7071067812f
+#define ASCRT_SQRT_TWO_F 1.414213562f
+#define ASCRT_THIRD_F 0.3333333333f
+#define ASCRT_PIO4_F 0.7853981634f
+#define ASCRT_PIO2_F 1.570796327f
+#define ASCRT_3PIO4_F 2.35619449f
+#define ASCRT_2_OVER_PI_F 0.6366197724f
+#define ASCRT_SQRT_2_OVER_PI_F 0.7978845608f
+#define ASCRT_PI_F 3.141592654f
+#define ASCRT_L2E_F 1.442695041f
+#define ASCRT_L2T_F 3.321928095f
+#define ASCRT_LG2_F 0.3010299957f
+#define ASCRT_LGE_F 0.4342944819f
+#define ASCRT_LN2_F 0.6931471806f
+#define ASCRT_LNT_F 2.302585093f
+#define ASCRT_LNPI_F 1.144729886f
