@@ -7,7 +7,7 @@ from typing import Any
 
 from ascops_devkit.checker._recording import PIPES
 from ascops_devkit.trace._costs import CAVEAT
-from ascops_devkit.trace._schedule import Schedule
+from ascops_devkit.trace._schedule import Schedule, own_time
 from ascops_devkit.trace._spans import spans
 
 MOST_SLICES = 100_000
@@ -38,7 +38,7 @@ def _launch(
 ) -> tuple[list[_Event], str]:
     """Whole cores while they fit, the slowest first; or else the start of the slowest."""
     kept: list[_Event] = []
-    cores = sorted(schedule.cores, key=lambda blocks: -blocks[-1].finish)
+    cores = sorted(schedule.cores, key=own_time, reverse=True)
     for count, blocks in enumerate(cores):
         every = _core(schedule, blocks[0].index, lines, origin)
         slices = list(itertools.islice(every, room - len(kept)))

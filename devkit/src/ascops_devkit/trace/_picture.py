@@ -1,4 +1,4 @@
-"""A timeline as SVG: for each launch, the pipes of its slowest core, every core's end, and UB."""
+"""A timeline as SVG: for each launch, the pipes of its slowest core, every core's time, and UB."""
 
 import itertools
 import math
@@ -9,7 +9,7 @@ import numpy as np
 from ascops import Array
 from ascops_devkit.checker._recording import MTE2, MTE3, PIPES, S, V
 from ascops_devkit.trace._costs import CAVEAT
-from ascops_devkit.trace._schedule import Schedule
+from ascops_devkit.trace._schedule import Schedule, own_time
 from ascops_devkit.trace._spans import Span, spans
 from ascops_devkit.trace._summary import Summary, microseconds, rows
 from ascops_devkit.trace._svg import GREY, INK, WIDTH, Page
@@ -63,7 +63,7 @@ def _heading(page: Page, summary: Summary) -> None:
 
 def _pipes(page: Page, schedule: Schedule) -> None:
     every = list(spans(schedule.launch, schedule.slowest))
-    title = f"Core {schedule.slowest[0].index}, the last to finish"
+    title = f"Core {schedule.slowest[0].index}, the slowest"
     _lanes(page, title, every, 0, schedule.ns)
     bars = max(sum(s.pipe == p and s.awaited is None for s in every) for p in (V, MTE2, MTE3))
     if bars > _MOST_BARS:
@@ -135,18 +135,18 @@ def _axis(page: Page, begin: float, end: float) -> None:
 
 
 def _cores(page: Page, schedule: Schedule) -> None:
-    """A column for each core, or for the last to finish of each group where cores are too many."""
+    """A column for each core, or for the slowest of each group where cores are too many."""
     height, available = 24, schedule.launch.platform.cores
-    finishes = [blocks[-1].finish for blocks in schedule.cores]
+    times = list(map(own_time, schedule.cores))
     group = math.ceil(available / 128)
     width = _WIDE * group / available
-    page.text(10, 16, "cores' ends")
+    page.text(10, 16, "cores' times")
     page.box(_LEFT, _WIDE, 0, height, _EMPTY)
-    for first in range(0, len(finishes), group):
-        tall = round(height * max(finishes[first : first + group]) / schedule.ns, 1)
+    for first in range(0, len(times), group):
+        tall = round(height * max(times[first : first + group]) / max(times), 1)
         page.box(_LEFT + first / group * width, width - 1, height - tall, tall, "#99a")
-    caption = f"A column for each of {available} cores; the tallest ends at an estimated "
-    page.text(_LEFT, height + 14, caption + microseconds(schedule.ns / 1e3), GREY)
+    caption = f"A column for each of {available} cores; the tallest takes an estimated "
+    page.text(_LEFT, height + 14, caption + microseconds(max(times) / 1e3), GREY)
     page.y += height + 24
 
 

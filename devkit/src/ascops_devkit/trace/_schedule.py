@@ -47,6 +47,10 @@ class Block:
     def finish(self) -> float:
         return max(self.end)
 
+    @property
+    def at_barriers(self) -> float:
+        return sum(self.end[n] - self.start[n] for n in self._barriers)
+
     def done(self) -> bool:
         idle = self._next == len(self.end) and not any(self._queues)
         return idle and all(self.end[last] < _UNKNOWN for last in self._last)
@@ -165,7 +169,12 @@ class Schedule:
 
     @property
     def slowest(self) -> list[Block]:
-        return max(self.cores, key=lambda blocks: blocks[-1].finish)
+        return max(self.cores, key=own_time)
+
+
+def own_time(core: list[Block]) -> float:
+    """Without its waits for other cores, which would make any launch with a barrier look even."""
+    return core[-1].finish - sum(block.at_barriers for block in core)
 
 
 def schedule(launch: Recorded, costs: Costs) -> Schedule:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ascops_devkit.checker._recording import BARRIER, MTE2, MTE3, PIPES, S, V
-from ascops_devkit.trace._schedule import Block, Schedule
+from ascops_devkit.trace._schedule import Block, Schedule, own_time
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,9 +26,9 @@ class Summary:
     """Those that did any work."""
     cores_available: int
     balance: float
-    """The mean of those cores' finishing times, over the last one's."""
+    """Those cores' mean time over the slowest one's, leaving out waits at barriers."""
     busy: dict[str, float]
-    """For each pipe of the last core to finish, the share of the launch for which it works."""
+    """For each pipe of the slowest core, the share of the launch for which it works."""
     bounding_pipe: str | None
     """The busiest of those; None if there was no work."""
     overlap: float | None
@@ -63,7 +63,7 @@ def microseconds(us: float) -> str:
 def summarise(schedule: Schedule) -> Summary:
     launch, blocks, ns = schedule.launch, schedule.blocks, schedule.ns or 1.0
     read, written = (sum(int(b.work[k].sum()) for b in blocks) for k in ("gm_read", "gm_written"))
-    finishes = [core[-1].finish for core in schedule.cores if any(map(_works, core))]
+    times = [own_time(core) for core in schedule.cores if any(map(_works, core))]
     busy = {name: _time(schedule.slowest, pipe) / ns for pipe, name in enumerate(PIPES)}
     issued = sum(int((b.work["pipe"] != S).sum()) * b.issue_ns for b in schedule.slowest)
     busy["S"] += issued / ns
@@ -79,11 +79,11 @@ def summarise(schedule: Schedule) -> Summary:
         bandwidth_used=(read + written) / ns / schedule.bandwidth,
         ub_bytes=max((r[0] + r[1] for _, regions in launch.blocks for r in regions), default=0),
         ub_available=launch.platform.ub_bytes,
-        cores=len(finishes),
+        cores=len(times),
         cores_available=launch.platform.cores,
-        balance=float(np.mean(finishes)) / ns if finishes else 1.0,
+        balance=float(np.mean(times)) / max(times) if times else 1.0,
         busy=busy,
-        bounding_pipe=max(busy, key=busy.__getitem__) if finishes else None,
+        bounding_pipe=max(busy, key=busy.__getitem__) if times else None,
         overlap=abs(round(both / shorter, 6)) if shorter else None,
     )
 
