@@ -10,7 +10,7 @@ from ascops.shapes import UNKNOWN_RANK, merge
 from ascops.tiling import largest_fit, round_up, step_tile
 
 REPEAT = 64  # Floats in one repeat of a vector call.
-_MOST_REPEATS = 248  # A repeat count has 8 bits, and Brcb takes rows in eights.
+MOST_REPEATS = 248  # A repeat count has 8 bits, and Brcb takes rows in eights.
 
 
 def normalised_shapes(name: str, x: Shape, gamma: Shape) -> tuple[Shape, Shape]:
@@ -37,6 +37,15 @@ def row_sum_bytes(tile: int) -> int:
     return 4 * (tile + round_up(tile // REPEAT, 8) + 8)
 
 
+def runs_ahead(platform: Platform) -> tuple[bool, ...]:
+    """The last template argument of a kernel with a RowFactor. A CPU takes the default."""
+    return (True,) if platform.arch else ()
+
+
+def row_factor_bytes(platform: Platform) -> int:
+    return 4 * REPEAT if runs_ahead(platform) else 0
+
+
 def short_tile_bytes(rows: int) -> int:
     return 4 * (rows * REPEAT + 9 * round_up(rows, 8))
 
@@ -49,7 +58,7 @@ def short_rows_per_tile(
         return 0
     # The steps between reading and scaling are too many for a tiny tile to pay.
     wanted = max(max(platform.tile_elements, 1024) // width, 8)
-    return largest_fit(platform.ub_bytes, ub_bytes, min(wanted, _MOST_REPEATS, most))
+    return largest_fit(platform.ub_bytes, ub_bytes, min(wanted, MOST_REPEATS, most))
 
 
 def whole_row_tile(platform: Platform, cols: int, ub_bytes: Callable[[int], int]) -> int:

@@ -16,6 +16,73 @@ __aicore__ inline float ReadScalar(const LocalTensor<float>& result) {
   return value;
 }
 
+// A number that the vector pipe computes for a row, and then multiplies the row by.
+template <bool kAhead>
+class RowFactor {
+ public:
+  __aicore__ inline explicit RowFactor(TPipe&) {}
+  __aicore__ inline explicit RowFactor(float value) : value_(value) {}
+
+  __aicore__ inline void Take(const LocalTensor<float>& result) { value_ = ReadScalar(result); }
+  __aicore__ inline void Scale(float by) { value_ *= by; }
+
+  // dst = src * factor
+  __aicore__ inline void Times(const LocalTensor<float>& dst, const LocalTensor<float>& src,
+                               int32_t count) const {
+    Muls(dst, src, value_, count);
+  }
+
+  // dst += src * factor
+  __aicore__ inline void AddTimes(const LocalTensor<float>& dst, const LocalTensor<float>& src,
+                                  int32_t count) const {
+    Axpy(dst, src, value_, count);
+  }
+
+ private:
+  float value_ = 0.0f;
+};
+
+// The same, kept in UB. The scalar unit issues every copy, so while it waits to read a result, the
+// next row cannot start to come in. Here it never waits, and runs ahead.
+template <>
+class RowFactor<true> {
+ public:
+  __aicore__ inline explicit RowFactor(TPipe& pipe) : block_(Scratch<float>(pipe, kRepeatFloats)) {}
+
+  __aicore__ inline void Take(const LocalTensor<float>& result) {
+    PipeBarrier<PIPE_V>();
+    Brcb(block_, result, 1, {1, 8});
+    PipeBarrier<PIPE_V>();
+  }
+
+  __aicore__ inline void Scale(float by) {
+    Muls(block_, block_, by, 8);
+    PipeBarrier<PIPE_V>();
+  }
+
+  __aicore__ inline void Times(const LocalTensor<float>& dst, const LocalTensor<float>& src,
+                               int32_t count) const {
+    for (int32_t at = 0; at < count; at += Lanes(count - at) * Repeats(count - at)) {
+      Mul(dst[at], src[at], block_, Lanes(count - at), Repeats(count - at), {1, 1, 0, 8, 8, 0});
+    }
+  }
+
+  __aicore__ inline void AddTimes(const LocalTensor<float>& dst, const LocalTensor<float>& src,
+                                  int32_t count) const {
+    for (int32_t at = 0; at < count; at += Lanes(count - at) * Repeats(count - at)) {
+      MulAddDst(dst[at], src[at], block_, Lanes(count - at), Repeats(count - at),
+                {1, 1, 0, 8, 8, 0});
+    }
+  }
+
+ private:
+  // A call takes as many whole repeats as its 8-bit count allows, or else the tail.
+  static __aicore__ inline int32_t Lanes(int32_t left) { return Lesser(left, kRepeatFloats); }
+  static __aicore__ inline int32_t Repeats(int32_t left) { return Lesser(left / Lanes(left), 255); }
+
+  LocalTensor<float> block_;
+};
+
 template <typename T>
 struct WeightLoader {
   __aicore__ inline void Step(int64_t at, int32_t count) {

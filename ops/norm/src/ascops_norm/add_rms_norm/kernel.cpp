@@ -69,12 +69,12 @@ __global__ __vector__ void add_rms_norm_short_rows(GM_ADDR x1, GM_ADDR x2, GM_AD
   ShortRows<T, Gamma>(pipe, sums, gamma, y, rstd, t);
 }
 
-template <typename T, typename Gamma>
+template <typename T, typename Gamma, bool kAhead = false>
 __global__ __vector__ void add_rms_norm_whole_rows(GM_ADDR x1, GM_ADDR x2, GM_ADDR gamma, GM_ADDR y,
                                                    GM_ADDR rstd, GM_ADDR x, RmsNormTiling t) {
   TPipe pipe;
   SumKeeper<T> sums(pipe, x1, x2, x, t);
-  WholeRows<T, Gamma>(pipe, sums, gamma, y, rstd, t);
+  WholeRows<T, Gamma, kAhead>(pipe, sums, gamma, y, rstd, t);
 }
 
 template <typename T>

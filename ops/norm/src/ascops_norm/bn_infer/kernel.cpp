@@ -162,6 +162,46 @@ __global__ __vector__ void bn_infer_channels_first(GM_ADDR x, GM_ADDR scale, GM_
   }
 }
 
+// The same where planes are short, so that a copy of one would be mostly start-up. A tile is the
+// planes of `span` channels, and each vector call takes 64 elements of every plane.
+template <typename T>
+__global__ __vector__ void bn_infer_short_planes(GM_ADDR x, GM_ADDR scale, GM_ADDR offset,
+                                                 GM_ADDR mean, GM_ADDR variance, GM_ADDR y,
+                                                 BNInferTiling t) {
+  TPipe pipe;
+  Channels loaded(pipe, scale, offset, mean, variance, t);
+  TileReader<T> x_in(pipe, x, t.tile, t.buffers);
+  TileWriter<T> y_out(pipe, y, t.tile, t.buffers, t.stream);
+  const int32_t plane = t.rows, blocks = 8 * Pitch<float>(t.span);
+  const auto means = Scratch<float>(pipe, blocks), factors = Scratch<float>(pipe, blocks),
+             offsets = Scratch<float>(pipe, blocks);
+  const uint8_t step = Pitch<T>(plane) / 8;
+
+  const Range share = ShareOf(CeilDiv<int64_t>(t.channels, t.span) * t.outer);
+  for (int64_t item = share.begin; item < share.end; ++item) {
+    const int64_t first = item / t.outer * t.span, image = item % t.outer;
+    const int32_t planes = Lesser<int64_t>(t.span, t.channels - first);
+    if (item == share.begin || image == 0) {
+      loaded.Load(first, planes);
+      Brcb(means, loaded.mean, CeilDiv(planes, 8), {1, 8});
+      Brcb(factors, loaded.factor, CeilDiv(planes, 8), {1, 8});
+      Brcb(offsets, loaded.offset, CeilDiv(planes, 8), {1, 8});
+      PipeBarrier<PIPE_V>();
+    }
+    const int64_t start = (image * t.channels + first) * plane;
+    const auto xs = x_in.Load(start, plane, planes);
+    const auto ys = y_out.Begin();
+    for (int32_t at = 0; at < plane; at += kRepeatFloats) {
+      const int32_t lanes = Lesser(plane - at, kRepeatFloats);
+      Sub(ys[at], xs[at], means, lanes, planes, {1, 1, 0, step, step, 1});
+      PipeBarrier<PIPE_V>();
+      FusedMulAdd(ys[at], factors, offsets, lanes, planes, {1, 0, 0, step, 1, 1});
+    }
+    x_in.Release();
+    y_out.Store(start, plane, planes);
+  }
+}
+
 // A step is `step_rows` whole rows, taken as one against repeated parameters, or else `span`
 // columns of one row. All the steps that use the same parameters come together.
 template <typename T>

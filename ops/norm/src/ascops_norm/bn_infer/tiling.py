@@ -11,9 +11,10 @@ from ascops.tiling import (
     step_tile,
     tile_bytes,
 )
-from ascops_norm._rows import REPEAT
+from ascops_norm._rows import MOST_REPEATS, REPEAT
 
 _SOURCE = KernelSource(__file__)
+_MOST_SHORT_PLANE = 512  # A tile then holds 16 or more, and a repeat stride reaches the next.
 _MOST_SCALAR_COPIES = 1024  # The scalar pipe repeats parameters until they fill whole blocks.
 
 
@@ -33,7 +34,22 @@ def plan(x: TensorDesc, channels: int, format: str, platform: Platform, epsilon:
         """`span` is the length of the four parameter buffers."""
         return 2 * tile_bytes(x.dtype, tile, platform.buffers) + 4 * 4 * pitch(span, FLOATS[0])
 
-    if width == 1:
+    def blocks_bytes(span: int) -> int:
+        return 3 * 32 * round_up(span, 8)
+
+    def short_planes_bytes(span: int) -> int:
+        return ub_bytes(span * pitch(rows, x.dtype), span) + blocks_bytes(span)
+
+    is_short = width == 1 and rows <= _MOST_SHORT_PLANE and platform.arch
+    blocks = 0
+    if is_short and short_planes_bytes(1) <= platform.ub_bytes:
+        cores = cores_for(platform, outer * groups, 2 * x.nbytes)
+        most = min(platform.tile_elements // rows, outer * groups // cores, groups, MOST_REPEATS)
+        span = largest_fit(platform.ub_bytes, short_planes_bytes, most)
+        span = ceil_div(groups, ceil_div(groups, span))
+        tile, blocks = span * pitch(rows, x.dtype), blocks_bytes(span)
+        variant, entry, step_rows = "channels_first", "bn_infer_short_planes", 1
+    elif width == 1:
         span = min(channels, REPEAT)
         cores, tile = split_flat(
             platform, x.size, 2 * x.nbytes, lambda tile: ub_bytes(tile, span), steps=True
@@ -65,7 +81,8 @@ def plan(x: TensorDesc, channels: int, format: str, platform: Platform, epsilon:
         "epsilon": epsilon,
         "stream": x.nbytes >= platform.stream_bytes,
     }
-    launch = _SOURCE.launch(entry, (x.dtype,), tiling, cores=cores, ub_bytes=ub_bytes(tile, span))
+    needed = ub_bytes(tile, span) + blocks
+    launch = _SOURCE.launch(entry, (x.dtype,), tiling, cores=cores, ub_bytes=needed)
     return Plan(variant, (launch,))
 
 

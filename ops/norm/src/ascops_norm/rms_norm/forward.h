@@ -40,16 +40,19 @@ __aicore__ inline void ComputeRstd(const RmsNormTiling& t, const LocalTensor<flo
   Div(rstd, rstd, sums, count);
 }
 
-// The rstd of the row whose squares are in `sum`, both in dst[0] and as a scalar.
-__aicore__ inline float FinishRstd(const RmsNormTiling& t, RowSum& sum,
-                                   const LocalTensor<float>& dst) {
+// The rstd of the row whose squares are in `sum`, both in dst[0] and in `rstd`.
+template <bool kAhead>
+__aicore__ inline void FinishRstd(const RmsNormTiling& t, RowSum& sum,
+                                  const LocalTensor<float>& dst, RowFactor<kAhead>& rstd) {
   ComputeRstd(t, dst, sum.Finish(), 1);
-  return ReadScalar(dst);
+  rstd.Take(dst);
 }
 
-__aicore__ inline void Scale(const LocalTensor<float>& y, const LocalTensor<float>& x, float rstd,
-                             const LocalTensor<float>& gamma, int32_t count) {
-  Muls(y, x, rstd, count);
+template <bool kAhead>
+__aicore__ inline void Scale(const LocalTensor<float>& y, const LocalTensor<float>& x,
+                             const RowFactor<kAhead>& rstd, const LocalTensor<float>& gamma,
+                             int32_t count) {
+  rstd.Times(y, x, count);
   PipeBarrier<PIPE_V>();
   Mul(y, y, gamma, count);
 }
@@ -84,7 +87,7 @@ __aicore__ inline void ShortRows(TPipe& pipe, Source& x_in, GM_ADDR gamma, GM_AD
 
 // As each tile of one row leaves UB, the same tile of the next row takes its place, so memory is
 // read and written at the same time.
-template <typename T, typename Source>
+template <typename T, typename Source, bool kAhead>
 struct RowExchange {
   __aicore__ inline void Step(int64_t at, int32_t count) {
     if (leaving >= 0) {
@@ -101,20 +104,21 @@ struct RowExchange {
   TileWriter<T> y_out;
   LocalTensor<float> kept, weights;
   RowSum squares;
+  RowFactor<kAhead> rstd;             // The leaving row's.
   int64_t leaving = -1, coming = -1;  // Where the two rows start in y and x; -1 for none.
-  float rstd = 0.0f;                  // The leaving row's.
 };
 
-template <typename T, typename Gamma, typename Source>
+template <typename T, typename Gamma, bool kAhead, typename Source>
 __aicore__ inline void WholeRows(TPipe& pipe, Source& x_in, GM_ADDR gamma, GM_ADDR y, GM_ADDR rstd,
                                  const RmsNormTiling& t) {
   TileReader<Gamma> gamma_in(pipe, gamma, t.tile, t.buffers);
   TileWriter<float> rstd_out(pipe, rstd, 1, t.buffers);
-  RowExchange<T, Source> rows{x_in,
-                              {pipe, y, t.tile, t.buffers, t.stream},
-                              Scratch<float>(pipe, t.cols),
-                              Scratch<float>(pipe, t.cols),
-                              {pipe, t.tile}};
+  RowExchange<T, Source, kAhead> rows{x_in,
+                                      {pipe, y, t.tile, t.buffers, t.stream},
+                                      Scratch<float>(pipe, t.cols),
+                                      Scratch<float>(pipe, t.cols),
+                                      {pipe, t.tile},
+                                      RowFactor<kAhead>(pipe)};
 
   LoadWeights(rows.weights, gamma_in, 0, t.cols, t.tile);
   const Range share = ShareOf(t.rows);
@@ -122,7 +126,7 @@ __aicore__ inline void WholeRows(TPipe& pipe, Source& x_in, GM_ADDR gamma, GM_AD
     rows.coming = row < share.end ? RowStart(t, row) : -1;
     ForEachTile(rows, 0, t.cols, t.tile);
     if (row < share.end) {
-      rows.rstd = FinishRstd(t, rows.squares, rstd_out.Begin());
+      FinishRstd(t, rows.squares, rstd_out.Begin(), rows.rstd);
       rstd_out.Store(row, 1);
       rows.leaving = row * t.cols;
     }
@@ -163,7 +167,7 @@ __aicore__ inline void ScaleSegments(TPipe& pipe, Source& x_in, GM_ADDR gamma, G
 
   const int64_t segments = CeilDiv(t.cols, t.segment);
   const Range share = ShareOf(t.rows * segments);
-  float row_rstd = 0.0f;
+  RowFactor<false> row_rstd(pipe);
   for (int64_t item = share.begin; item < share.end; ++item) {
     const int64_t row = item / segments, start = RowStart(t, row);
     const int64_t begin = item % segments * t.segment, end = Lesser(begin + t.segment, t.cols);
@@ -173,7 +177,7 @@ __aicore__ inline void ScaleSegments(TPipe& pipe, Source& x_in, GM_ADDR gamma, G
         sum.AddValues(sums_in.Load(row * segments + at, count), count);
         sums_in.Release();
       }
-      row_rstd = FinishRstd(t, sum, rstd_out.Begin());
+      FinishRstd(t, sum, rstd_out.Begin(), row_rstd);
       // Several cores may share a row; the one with its first segment writes its rstd.
       rstd_out.Store(row, begin == 0 ? 1 : 0);
     }

@@ -9,12 +9,12 @@ __global__ __vector__ void rms_norm_short_rows(GM_ADDR x, GM_ADDR gamma, GM_ADDR
   ShortRows<T, Gamma>(pipe, x_in, gamma, y, rstd, t);
 }
 
-template <typename T, typename Gamma>
+template <typename T, typename Gamma, bool kAhead = false>
 __global__ __vector__ void rms_norm_whole_rows(GM_ADDR x, GM_ADDR gamma, GM_ADDR y, GM_ADDR rstd,
                                                RmsNormTiling t) {
   TPipe pipe;
   TileReader<T> x_in(pipe, x, t.tile, t.buffers);
-  WholeRows<T, Gamma>(pipe, x_in, gamma, y, rstd, t);
+  WholeRows<T, Gamma, kAhead>(pipe, x_in, gamma, y, rstd, t);
 }
 
 template <typename T>

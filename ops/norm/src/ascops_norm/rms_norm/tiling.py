@@ -4,7 +4,9 @@ from ascops import FLOATS, KernelSource, Launch, Plan, Platform, TensorDesc
 from ascops.tiling import ceil_div, cores_for, largest_fit, pitch, tile_bytes
 from ascops_norm._rows import (
     REPEAT,
+    row_factor_bytes,
     row_sum_bytes,
+    runs_ahead,
     short_rows_per_tile,
     short_tile_bytes,
     whole_row_tile,
@@ -83,7 +85,7 @@ class Tiler:
 
     def whole_rows(self) -> Plan | None:
         def ub_bytes(tile: int) -> int:
-            kept = 2 * 4 * pitch(self.cols, _FLOAT32)
+            kept = 2 * 4 * pitch(self.cols, _FLOAT32) + row_factor_bytes(self.platform)
             return self._queues(tile, tile, 1) + row_sum_bytes(tile) + kept
 
         if not (tile := whole_row_tile(self.platform, self.cols, ub_bytes)):
@@ -134,6 +136,7 @@ class Tiler:
             "stream": self.x.nbytes >= self.platform.stream_bytes,
         }
         types = (self.x.dtype,) if name == "sum_segments" else (self.x.dtype, self.gamma.dtype)
+        ahead = runs_ahead(self.platform) if name == "whole_rows" else ()
         return self.source.launch(
-            f"{self.prefix}_{name}", types, tiling, cores=cores, ub_bytes=ub_bytes
+            f"{self.prefix}_{name}", (*types, *ahead), tiling, cores=cores, ub_bytes=ub_bytes
         )

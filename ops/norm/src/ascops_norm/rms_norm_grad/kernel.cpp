@@ -17,6 +17,7 @@ struct MergeTiling {
   int64_t parts;
   int64_t length;
   int32_t tile;
+  int32_t batch;  // The parts that one copy fetches.
   int32_t buffers;
 };
 
@@ -35,21 +36,22 @@ struct Operands {
 };
 
 // Overwrites g.
+template <bool kAhead>
 __aicore__ inline void ComputeDx(const LocalTensor<float>& dx, const LocalTensor<float>& g,
-                                 const LocalTensor<float>& h, float mean, float rstd,
-                                 int32_t count) {
+                                 const LocalTensor<float>& h, const RowFactor<kAhead>& minus_mean,
+                                 float rstd, int32_t count) {
   PipeBarrier<PIPE_V>();
-  Axpy(g, h, -mean, count);
+  minus_mean.AddTimes(g, h, count);
   PipeBarrier<PIPE_V>();
   Muls(dx, g, rstd, count);
 }
 
 // As each tile of one row leaves UB, the same tile of the next row takes its place.
-template <typename T, typename Gamma>
+template <typename T, typename Gamma, bool kAhead>
 struct RowExchange {
   __aicore__ inline void Step(int64_t at, int32_t count) {
     if (leaving >= 0) {
-      ComputeDx(dx_out.Begin(), g[at], h[at], leaving_mean, leaving_rstd, count);
+      ComputeDx(dx_out.Begin(), g[at], h[at], minus_mean, leaving_rstd, count);
       dx_out.Store(leaving + at, count);
     }
     if (coming >= 0) {
@@ -68,8 +70,9 @@ struct RowExchange {
   TileWriter<T> dx_out;
   LocalTensor<float> h, g, weights, dgamma;
   RowSum sum;
+  RowFactor<kAhead> minus_mean;       // The leaving row's.
   int64_t leaving = -1, coming = -1;  // Where the two rows start; -1 for none.
-  float leaving_mean = 0.0f, leaving_rstd = 0.0f, coming_rstd = 0.0f;
+  float leaving_rstd = 0.0f, coming_rstd = 0.0f;
 };
 
 __aicore__ inline void SendSums(GM_ADDR to, int64_t offset, const LocalTensor<float>& sums,
@@ -81,16 +84,21 @@ __aicore__ inline void SendSums(GM_ADDR to, int64_t offset, const LocalTensor<fl
 // total[i] = the sum over p of parts[p, i]. `total` may be the first part.
 __aicore__ inline void Merge(GM_ADDR parts, GM_ADDR total, const MergeTiling& t) {
   TPipe pipe;
-  TileReader<float> parts_in(pipe, parts, t.tile, t.buffers);
+  TileReader<float> parts_in(pipe, parts, t.batch * t.tile, t.buffers);
   TileWriter<float> total_out(pipe, total, t.tile, t.buffers);
   const Range share = ShareOf(t.length, t.tile);
   for (int64_t at = share.begin; at < share.end; at += t.tile) {
     const int32_t count = Lesser<int64_t>(t.tile, share.end - at);
     const auto sums = total_out.Begin();
     Duplicate(sums, 0.0f, count);
-    for (int64_t part = 0; part < t.parts; ++part) {
-      PipeBarrier<PIPE_V>();
-      Add(sums, sums, parts_in.Load(part * t.length + at, count), count);
+    for (int64_t part = 0; part < t.parts; part += t.batch) {
+      const int32_t rows = Lesser<int64_t>(t.batch, t.parts - part);
+      const int64_t gap = rows > 1 ? t.length - count : 0;
+      const auto fetched = parts_in.Load(part * t.length + at, count, rows, gap);
+      for (int32_t row = 0; row < rows; ++row) {
+        PipeBarrier<PIPE_V>();
+        Add(sums, sums, fetched[row * Pitch<float>(count)], count);
+      }
       parts_in.Release();
     }
     total_out.Store(at, count);
@@ -143,19 +151,20 @@ __global__ __vector__ void rms_norm_grad_short_rows(GM_ADDR dy, GM_ADDR x, GM_AD
 }
 
 // The same.
-template <typename T, typename Gamma>
+template <typename T, typename Gamma, bool kAhead = false>
 __global__ __vector__ void rms_norm_grad_whole_rows(GM_ADDR dy, GM_ADDR x, GM_ADDR rstd,
                                                     GM_ADDR gamma, GM_ADDR dx, GM_ADDR workspace,
                                                     RmsNormGradTiling t) {
   const int32_t cols = t.cols;
   TPipe pipe;
-  RowExchange<T, Gamma> rows{{pipe, dy, x, gamma, t.tile, t},
-                             {pipe, dx, t.tile, t.buffers, t.stream},
-                             Scratch<float>(pipe, cols),
-                             Scratch<float>(pipe, cols),
-                             Scratch<float>(pipe, cols),
-                             Scratch<float>(pipe, cols),
-                             {pipe, t.tile}};
+  RowExchange<T, Gamma, kAhead> rows{{pipe, dy, x, gamma, t.tile, t},
+                                     {pipe, dx, t.tile, t.buffers, t.stream},
+                                     Scratch<float>(pipe, cols),
+                                     Scratch<float>(pipe, cols),
+                                     Scratch<float>(pipe, cols),
+                                     Scratch<float>(pipe, cols),
+                                     {pipe, t.tile},
+                                     RowFactor<kAhead>(pipe)};
 
   Duplicate(rows.dgamma, 0.0f, cols);
   LoadWeights(rows.weights, rows.in.gamma, 0, cols, t.tile);
@@ -164,7 +173,10 @@ __global__ __vector__ void rms_norm_grad_whole_rows(GM_ADDR dy, GM_ADDR x, GM_AD
     rows.coming = row < share.end ? row * cols : -1;
     if (row < share.end) rows.coming_rstd = Global<float>(rstd).GetValue(row);
     ForEachTile(rows, 0, cols, t.tile);
-    if (row < share.end) rows.leaving_mean = ReadScalar(rows.sum.Finish()) * t.inverse_cols;
+    if (row < share.end) {
+      rows.minus_mean.Take(rows.sum.Finish());
+      rows.minus_mean.Scale(-t.inverse_cols);
+    }
     rows.leaving = rows.coming;
     rows.leaving_rstd = rows.coming_rstd;
   }
@@ -222,7 +234,7 @@ __global__ __vector__ void rms_norm_grad_finish_segments(GM_ADDR dy, GM_ADDR x, 
     LoadWeights(weights, in.gamma, first, cols, t.tile);
     for (int64_t row = 0; row < t.rows; ++row) {
       const float row_rstd = Global<float>(rstd).GetValue(row);
-      const float mean = Global<float>(workspace).GetValue(row) * t.inverse_cols;
+      const RowFactor<false> minus_mean(Global<float>(workspace).GetValue(row) * -t.inverse_cols);
       for (int32_t at = 0; at < cols; at += t.tile) {
         const int32_t count = Lesser(t.tile, cols - at);
         const int64_t offset = row * t.cols + first + at;
@@ -232,7 +244,7 @@ __global__ __vector__ void rms_norm_grad_finish_segments(GM_ADDR dy, GM_ADDR x, 
         MulAddDst(sums[at], g, h, count);
         PipeBarrier<PIPE_V>();
         Mul(g, g, weights[at], count);
-        ComputeDx(dx_out.Begin(), g, h, mean, row_rstd, count);
+        ComputeDx(dx_out.Begin(), g, h, minus_mean, row_rstd, count);
         in.x.Release();
         in.dy.Release();
         dx_out.Store(offset, count);

@@ -2,7 +2,9 @@ from ascops import FLOATS, KernelSource, Launch, Plan, Platform, TensorDesc
 from ascops.tiling import ceil_div, cores_for, largest_fit, pitch, round_up, split_flat, tile_bytes
 from ascops_norm._rows import (
     REPEAT,
+    row_factor_bytes,
     row_sum_bytes,
+    runs_ahead,
     short_rows_per_tile,
     short_tile_bytes,
     whole_row_tile,
@@ -38,7 +40,7 @@ class Tiler:
 
     def whole_rows(self) -> Plan | None:
         def ub_bytes(tile: int) -> int:
-            kept = 4 * 4 * pitch(self.cols, _FLOAT32)
+            kept = 4 * 4 * pitch(self.cols, _FLOAT32) + row_factor_bytes(self.platform)
             return self._queues(tile, tile) + row_sum_bytes(tile) + kept
 
         tile = whole_row_tile(self.platform, self.cols, ub_bytes)
@@ -99,7 +101,8 @@ class Tiler:
             "inverse_cols": 1 / self.cols,
             "stream": self.x.nbytes >= self.platform.stream_bytes,
         }
-        types = (self.x.dtype, self.gamma.dtype)
+        ahead = runs_ahead(self.platform) if name == "whole_rows" else ()
+        types = (self.x.dtype, self.gamma.dtype, *ahead)
         return _SOURCE.launch(
             f"rms_norm_grad_{name}", types, tiling, cores=cores, ub_bytes=ub_bytes
         )
@@ -109,7 +112,17 @@ class Tiler:
         cores, tile = split_flat(
             self.platform, length, traffic, lambda tile: 2 * self._floats(tile)
         )
-        tiling = {"parts": parts, "length": length, "tile": tile, "buffers": self.platform.buffers}
+
+        def ub_bytes(batch: int) -> int:
+            return self._floats(batch * tile) + self._floats(tile)
+
+        # A part's tile may be a few hundred bytes, so a chip fetches several with one copy.
+        batch = 1
+        if self.platform.arch and 4 * length < 1 << 32:  # Or a copy's stride cannot span a part.
+            most = min(parts // self.platform.buffers, self.platform.tile_elements // tile, 4095)
+            batch = largest_fit(self.platform.ub_bytes, ub_bytes, most)
+        sizes = {"parts": parts, "length": length, "tile": tile, "batch": batch}
+        tiling = {**sizes, "buffers": self.platform.buffers}
         return _SOURCE.launch(
-            f"rms_norm_grad_merge_{name}", (), tiling, cores=cores, ub_bytes=2 * self._floats(tile)
+            f"rms_norm_grad_merge_{name}", (), tiling, cores=cores, ub_bytes=ub_bytes(batch)
         )
