@@ -1,4 +1,5 @@
 // For each row: loss = -ln(softmax(features)[label]), backprop = softmax(features) - onehot(label).
+#include "reader.h"
 #include "softmax.h"
 
 using namespace AscendC;
@@ -61,19 +62,19 @@ __global__ __vector__ void cross_entropy_short_rows(GM_ADDR features, GM_ADDR la
 
 // A row's exponentials stay in UB. As each tile of them leaves as gradients, the same tile of the
 // next row takes its place, so memory is read and written while the vector pipe works.
-template <typename T>
+template <typename T, bool kAhead = false>
 __global__ __vector__ void cross_entropy_long_rows(GM_ADDR features, GM_ADDR labels, GM_ADDR scale,
                                                    GM_ADDR loss, GM_ADDR backprop,
                                                    CrossEntropyTiling t) {
   const int32_t cols = t.cols;
+  const Range share = ShareOf(t.rows);
   TPipe pipe;
-  TileReader<T> features_in(pipe, features, t.tile, t.buffers);
+  RowReader<T, kAhead> features_in(pipe, features, t.tile, t.buffers, cols, share.end * cols);
   TileWriter<T> backprop_out(pipe, backprop, t.tile, t.buffers, t.stream);
   const Rows<T> state(pipe, t, features, labels, scale, loss);
   const Parts tiles(pipe, t);
   const auto kept = Scratch<float>(pipe, cols);
 
-  const Range share = ShareOf(t.rows);
   for (int64_t row = share.begin; row <= share.end; ++row) {
     for (int32_t at = 0, part = 0; at < cols; at += t.tile, ++part) {
       const int32_t count = Lesser(t.tile, cols - at);
@@ -99,19 +100,25 @@ __global__ __vector__ void cross_entropy_long_rows(GM_ADDR features, GM_ADDR lab
   }
 }
 
+__aicore__ inline int64_t SegmentStart(const CrossEntropyTiling& t, int64_t item,
+                                       int64_t segments) {
+  return item / segments * t.cols + item % segments * t.segment;
+}
+
 // The workspace gets each segment's maximum, and then each segment's sum of exponentials.
-template <typename T>
+template <typename T, bool kAhead = false>
 __global__ __vector__ void cross_entropy_sum_segments(GM_ADDR features, GM_ADDR labels,
                                                       GM_ADDR workspace, CrossEntropyTiling t) {
+  const int64_t segments = CeilDiv(t.cols, t.segment), items = t.rows * segments;
+  const Range share = ShareOf(items);
   TPipe pipe;
-  TileReader<T> features_in(pipe, features, t.tile, t.buffers);
+  RowReader<T, kAhead> features_in(pipe, features, t.tile, t.buffers, t.cols,
+                                   SegmentStart(t, share.end, segments));
   TileWriter<float> maxima_out(pipe, workspace, 1, t.buffers);
   TileWriter<float> sums_out(pipe, workspace, 1, t.buffers);
   const Rows<T> state(pipe, t, features, labels, nullptr, nullptr);
   const Parts tiles(pipe, t);
 
-  const int64_t segments = CeilDiv(t.cols, t.segment), items = t.rows * segments;
-  const Range share = ShareOf(items);
   for (int64_t item = share.begin; item < share.end; ++item) {
     const int64_t row = item / segments;
     const int64_t begin = item % segments * t.segment, end = Lesser(begin + t.segment, t.cols);
@@ -129,20 +136,21 @@ __global__ __vector__ void cross_entropy_sum_segments(GM_ADDR features, GM_ADDR 
   }
 }
 
-template <typename T>
+template <typename T, bool kAhead = false>
 __global__ __vector__ void cross_entropy_finish_segments(GM_ADDR features, GM_ADDR labels,
                                                          GM_ADDR scale, GM_ADDR loss,
                                                          GM_ADDR backprop, GM_ADDR workspace,
                                                          CrossEntropyTiling t) {
+  const int64_t segments = CeilDiv(t.cols, t.segment), items = t.rows * segments;
+  const Range share = ShareOf(items);
   TPipe pipe;
-  TileReader<T> features_in(pipe, features, t.tile, t.buffers);
+  RowReader<T, kAhead> features_in(pipe, features, t.tile, t.buffers, t.cols,
+                                   SegmentStart(t, share.end, segments));
   TileReader<float> parts_in(pipe, workspace, t.parts, t.buffers);
   TileWriter<T> backprop_out(pipe, backprop, t.tile, t.buffers, t.stream);
   const Rows<T> state(pipe, t, features, labels, scale, loss);
   const Parts parts(pipe, t);
 
-  const int64_t segments = CeilDiv(t.cols, t.segment), items = t.rows * segments;
-  const Range share = ShareOf(items);
   for (int64_t item = share.begin; item < share.end; ++item) {
     const int64_t row = item / segments;
     const int64_t begin = item % segments * t.segment, end = Lesser(begin + t.segment, t.cols);

@@ -90,7 +90,10 @@ class Tiler:
         def split(tile: int) -> tuple[int, int]:
             """The tiles in a segment, and the segments in a row. Both must fit UB."""
             tiles = ceil_div(self._cols, tile)
-            each = max(min(_SEGMENT_TILES, ceil_div(tiles, self.platform.cores)), math.isqrt(tiles))
+            each = ceil_div(tiles, self.platform.cores)
+            # A chip has cores enough to give each a segment of one row, so a small batch fills it.
+            if not self.platform.arch or max(each, ceil_div(tiles, each)) > _SEGMENT_TILES:
+                each = max(min(_SEGMENT_TILES, each), math.isqrt(tiles))
             return each, ceil_div(tiles, each)
 
         def sum_bytes(tile: int) -> int:
@@ -147,7 +150,9 @@ class Tiler:
             "gradient": self.gradient,
             "stream": self.features.nbytes >= self.platform.stream_bytes,
         }
-        entry, types = f"cross_entropy_{name}", (self.features.dtype,)
+        reads_ahead = self.platform.arch and self.platform.buffers > 1 and name != "short_rows"
+        entry = f"cross_entropy_{name}"
+        types = (self.features.dtype, True) if reads_ahead else (self.features.dtype,)
         launch = _SOURCE.launch(
             entry, types, tiling, cores=cores, ub_bytes=ub_bytes, threads=threads
         )
