@@ -5,7 +5,7 @@ import pytest
 
 import ascops
 from ascops import TensorDesc
-from ascops_devkit.testing import stat_rel_err
+from ascops_devkit.testing import assert_matches_reference, stat_rel_err
 
 CTC, CTC_GRAD = ascops.get("CTCLossV2"), ascops.get("CTCLossV2Grad")
 
@@ -37,16 +37,25 @@ def ctc_outputs(*inputs):
     return loss, log_alpha, *CTC_GRAD(np.ones_like(loss), *inputs, loss, log_alpha)
 
 
-@pytest.mark.large
 @pytest.mark.parametrize("backend", ["cpu", "checked"])
-def test_ctc_of_steps_that_lie_far_apart(backend):
+@pytest.mark.parametrize("operator", [CTC, CTC_GRAD], ids=repr)
+def test_the_64_bit_ctc_kernels_on_small_data(backend, operator, monkeypatch):
+    monkeypatch.setattr("ascops_loss._shared.ctc_tiling._LOOP_OVERRUN", 1 << 31)
+    fresh = type(operator)()  # It has no plans from before.
+    inputs, _ = fresh.example()
+    with ascops.using(backend):
+        assert fresh.tiling(*inputs).variant == "offsets_64"
+        assert_matches_reference(fresh, *inputs)
+
+
+@pytest.mark.large
+def test_ctc_of_steps_that_lie_far_apart():
     x = np.zeros((5, 1 << 27, 4), np.float16)[:, :2]
     x[...] = np.log(np.random.default_rng(0).dirichlet(np.ones(4), (5, 2)))
     rest = ([1, 2, 3], [5, 4], [2, 1])
-    with ascops.using(backend):
-        assert CTC.tiling(x, *rest).variant == "offsets_64"
-        for far, near in zip(ctc_outputs(x, *rest), ctc_outputs(x.copy(), *rest), strict=True):
-            np.testing.assert_array_equal(far, near)
+    assert CTC.tiling(x, *rest).variant == "offsets_64"
+    for far, near in zip(ctc_outputs(x, *rest), ctc_outputs(x.copy(), *rest), strict=True):
+        np.testing.assert_array_equal(far, near)
 
 
 @pytest.mark.large

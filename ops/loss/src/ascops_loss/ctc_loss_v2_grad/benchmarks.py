@@ -10,7 +10,7 @@ from ascops_loss.ctc_loss_v2.benchmarks import SIZES, SWEEP_SIZES, inputs_of, na
 
 
 def _agree(ours: Array, theirs: Array) -> bool:
-    """At these lengths PyTorch's own float32 gradient is off by up to 0.3% of its largest element."""
+    """At these lengths PyTorch's float32 gradient is off by up to 0.3% of its largest element."""
     tolerance = 5e-3 if ours.ndim else 1e-5
     return bool(np.abs(ours - theirs).max() <= tolerance * np.abs(theirs).max())
 
