@@ -48,7 +48,7 @@ def subjects(names: Sequence[str]) -> dict[str, Subject]:
         if hasattr(module := importlib.import_module(f"{package}.{path.parent.name}.cases"), "call")
     }
     if names:
-        operators = tuple(ascops.get(name) for name in names if name not in calls)
+        operators = [ascops.get(name) for name in names if name not in calls]
         calls = {name: calls[name] for name in names if name in calls}
     return {**{each.name: functools.partial(_of_operator, each) for each in operators}, **calls}
 
