@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ascops import KernelError
 from ascops_devkit._compile_cache import cached
+from ascops_devkit.checker._absent import explain
 
 INCLUDE = Path(__file__).parents[1].resolve() / "sdk" / "include"
 
@@ -81,7 +82,7 @@ class Compiler:
         # The working directory would otherwise enter the output, and so the key.
         done = subprocess.run([*self.command, *arguments], input=code, capture_output=True, cwd="/")
         if done.returncode:
-            message = done.stderr.decode(errors="replace").rstrip()
+            message = explain(done.stderr.decode(errors="replace").rstrip())
             raise KernelError(f"{what} does not compile:\n{message}")
         return done.stdout
 

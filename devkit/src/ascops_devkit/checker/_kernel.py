@@ -23,6 +23,12 @@ from ascops_devkit.checker._program import Parameter, Source, load
 from ascops_devkit.checker._run import NULL, Step, run
 
 _Packed = bytes | bytearray | memoryview | ctypes.Structure | np.void
+_DT_NAMES: Mapping[object, str] = {
+    **{name: name.upper() for name in ("float", "double", "bool")},
+    **{f"{u}int{bits}_t": f"{u}int{bits}".upper() for u in ("", "u") for bits in (8, 16, 32, 64)},
+    "half": "FLOAT16",
+    "bfloat16_t": "BF16",
+}
 
 
 @dataclass(frozen=True)
@@ -130,6 +136,13 @@ def _defines(defines: Mapping[str, str | int] | None) -> str:
             )
         text = " ".join(value.splitlines()) if isinstance(value, str) else int(value)
         lines += f"#define {name} {text}\n"
+        # The vendor's build defines both. Left undefined, this one would pass for DT_FLOAT in #if.
+        if (
+            name.startswith("DTYPE_")
+            and text in _DT_NAMES
+            and f"ORIG_{name}" not in (defines or {})
+        ):
+            lines += f"#define ORIG_{name} DT_{_DT_NAMES[text]}\n"
     return lines
 
 

@@ -6,7 +6,7 @@ __ubuf__ float* Raw(const LocalTensor<float>& tensor) {
   return reinterpret_cast<__ubuf__ float*>(tensor.GetPhyAddr());
 }
 
-__simt_vf__ inline void Fill(float* to, int32_t count) {
+__simt_vf__ inline void Paint(float* to, int32_t count) {
   for (int32_t i = threadIdx.x; i < count; i += blockDim.x) to[i] = 1.0f;  // fill
 }
 
@@ -84,20 +84,20 @@ void no_room_for_the_simt_cache(Rig& r) {
 }
 
 void thread_past_the_output(Rig& r) {
-  asc_vf_call<Fill>(dim3(100), r.y.GetPhyAddr(), kElements + !r.mended);
+  asc_vf_call<Paint>(dim3(100), r.y.GetPhyAddr(), kElements + !r.mended);
 }
 
 void thread_past_its_ub_buffer(Rig& r) {
   const auto a = r.Blank(), next = r.Blank();
-  asc_vf_call<Fill>(dim3(100), Raw(a), kCount + !r.mended);
+  asc_vf_call<Paint>(dim3(100), Raw(a), kCount + !r.mended);
 }
 
 void thread_writes_an_input(Rig& r) {
-  asc_vf_call<Fill>(dim3(32), (r.mended ? r.y : r.x).GetPhyAddr(), kCount);
+  asc_vf_call<Paint>(dim3(32), (r.mended ? r.y : r.x).GetPhyAddr(), kCount);
 }
 
 void thread_reads_blank_workspace(Rig& r) {
-  if (r.mended) asc_vf_call<Fill>(dim3(32), r.workspace.GetPhyAddr(), 1);
+  if (r.mended) asc_vf_call<Paint>(dim3(32), r.workspace.GetPhyAddr(), 1);
   asc_vf_call<Overwrite>(dim3(1), r.y.GetPhyAddr(), r.workspace.GetPhyAddr(), true);
 }
 
@@ -111,7 +111,7 @@ void wide_atomic_in_ub(Rig& r) {
 
 void copy_out_before_the_threads(Rig& r) {
   const auto a = r.Blank();
-  asc_vf_call<Fill>(dim3(32), Raw(a), kCount);
+  asc_vf_call<Paint>(dim3(32), Raw(a), kCount);
   if (r.mended) Order<HardEvent::V_MTE3>();
   DataCopy(r.y, a, kCount);  // here
 }

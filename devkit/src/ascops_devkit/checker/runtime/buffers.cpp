@@ -5,6 +5,24 @@ namespace ascops::checker {
 
 using State = Buffer::State;
 
+namespace {
+
+// The positions fix the pipes, whatever the kernel does with the tensors.
+std::pair<pipe_t, pipe_t> PipesBetween(TPosition from, TPosition to) {
+  const bool through = from == TPosition::VECIN && to == TPosition::VECOUT;
+  return {from == TPosition::GM || through ? PIPE_MTE2 : PIPE_V,
+          to == TPosition::GM || through ? PIPE_MTE3 : PIPE_V};
+}
+
+Finding MixedLayouts(Party here) {
+  return {"unsupported",
+          "tensors at addresses and a TPipe's buffers are in use at once",
+          "lay out UB in one way or the other",
+          {here}};
+}
+
+}  // namespace
+
 void Machine::OpenPipe() {
   Begin("TPipe");
   if (core_->pipe_opened_at) {
@@ -15,6 +33,7 @@ void Machine::OpenPipe() {
   }
   core_->pipe_opened_at = Here().site;
   core_->atomic = Atomic::kNone;
+  ResetMask();
 }
 
 void Machine::ResetPipe() {
@@ -45,6 +64,7 @@ void Machine::RetireBuffers() {
     buffer.changed_at = Here().site;
   }
   core_->ub_used = 0;
+  core_->placed = 0;
   for (auto& flags : core_->flags) {
     for (Flag& flag : flags) flag.taken = false;
   }
@@ -74,6 +94,7 @@ uint32_t Machine::MakeBuffers(int64_t count, uint32_t bytes, uint32_t queue) {
   if (!core_->pipe_opened_at) {
     Fail({"queue", "InitBuffer is called on a destroyed TPipe", "make a new TPipe", {Here()}});
   }
+  if (core_->placed) Fail(MixedLayouts(Here()));
   const int64_t live = core_->buffers.size() - core_->retired;
   if (live + count > kMostBuffers) {
     Fail({"ub-exhausted",
@@ -84,17 +105,34 @@ uint32_t Machine::MakeBuffers(int64_t count, uint32_t bytes, uint32_t queue) {
   const int64_t size = (bytes + kBlock - 1) / kBlock * kBlock, start = core_->ub_used;
   core_->ub_used += count * size;
   CheckUbFits();
+  for (int64_t i = 0; i < count; ++i) AddBuffer(start + i * size, size, queue);
+  return core_->buffers.size() - count + 1;
+}
 
+void Machine::AddBuffer(int64_t offset, int64_t bytes, uint32_t queue) {
   Ub& ub = *core_->ub;
   const SiteId site = Here().site;
-  for (int64_t i = 0; i < count; ++i) {
-    // The slots lie a power of two apart or nearly; the stagger spreads them over the CPU's cache.
-    uint8_t* const data = ub.slots.data() + (live + i) * (ub.slot_bytes + 320) + Ub::kMargin;
-    core_->buffers.push_back(
-        {data, start + i * size, size, queue, site, queue ? State::kFree : State::kScratch, site});
+  const int64_t slot = core_->buffers.size() - core_->retired;
+  // The slots lie a power of two apart or nearly; the stagger spreads them over the CPU's cache.
+  uint8_t* const data = ub.slots.data() + slot * (ub.slot_bytes + 320) + Ub::kMargin;
+  core_->buffers.push_back(
+      {data, offset, bytes, queue, site, queue ? State::kFree : State::kScratch, site});
+  if (!queue) std::fill_n(ub.origins.data() + offset, bytes, OriginOf("UB that was never written"));
+}
+
+// Such tensors may overlap, so they share one buffer.
+LocalView Machine::PlaceTensor(int64_t address, int64_t bytes) {
+  Begin("LocalTensor");
+  if (!core_->placed) {
+    if (core_->buffers.size() > core_->retired) Fail(MixedLayouts(Here()));
+    AddBuffer(0, platform_.ub_bytes, 0);
+    core_->placed = core_->buffers.size();
   }
-  if (!queue) std::fill_n(ub.origins.data() + start, size, OriginOf("UB that was never written"));
-  return core_->buffers.size() - count + 1;
+  core_->ub_used = std::max(core_->ub_used, address + bytes);
+  CheckUbFits();
+  Buffer& whole = core_->buffers[core_->placed - 1];
+  return {LocateLocal(whole, whole.data + address, bytes, kBlock).data, uint32_t(bytes),
+          core_->placed};
 }
 
 LocalView Machine::InitBuffer(uint32_t bytes) {
@@ -116,14 +154,7 @@ uint32_t Machine::InitQueue(TPosition from, TPosition to, int32_t depth, int64_t
                             uint32_t bytes) {
   Begin("InitBuffer");
   Require("a queue's number of buffers", buffers, 1, UINT8_MAX);
-  // The positions fix the pipes, whatever the kernel does with the tensors.
-  pipe_t producer = PIPE_V, consumer = PIPE_V;
-  if (from == TPosition::GM || (from == TPosition::VECIN && to == TPosition::VECOUT)) {
-    producer = PIPE_MTE2;
-  }
-  if (to == TPosition::GM || (from == TPosition::VECIN && to == TPosition::VECOUT)) {
-    consumer = PIPE_MTE3;
-  }
+  const auto [producer, consumer] = PipesBetween(from, to);
   const uint32_t handle = core_->queues.size() + 1;
   const uint32_t first = MakeBuffers(buffers, bytes, handle);
   core_->queues.push_back(
@@ -192,11 +223,11 @@ Buffer& Machine::HeldBuffer(uint32_t queue, LocalView tensor) {
   return buffer;
 }
 
-void Machine::EnQue(uint32_t handle, LocalView tensor) {
+void Machine::EnQue(uint32_t handle, LocalView tensor, TPosition from, TPosition to) {
   Begin("EnQue");
   Queue& queue = QueueOf(handle);
   Buffer& buffer = HeldBuffer(handle, tensor);
-  if (int32_t(queue.queued.size()) == queue.depth) {
+  if (queue.depth > 0 && int32_t(queue.queued.size()) == queue.depth) {
     Fail({"queue",
           Text("EnQue finds the queue full: its depth is ", queue.depth),
           "call DeQue first, or declare a deeper queue",
@@ -204,11 +235,11 @@ void Machine::EnQue(uint32_t handle, LocalView tensor) {
           BytesOf(buffer)});
   }
   buffer.state = State::kQueued;
-  buffer.flag = Raise(queue.producer);
+  buffer.flag = Raise(PipesBetween(from, to).first);
   queue.queued.push_back(tensor);
 }
 
-LocalView Machine::DeQue(uint32_t handle) {
+LocalView Machine::DeQue(uint32_t handle, LocalView wanted, TPosition from, TPosition to) {
   Begin("DeQue");
   Queue& queue = QueueOf(handle);
   if (queue.queued.empty()) {
@@ -218,13 +249,26 @@ LocalView Machine::DeQue(uint32_t handle) {
           {Here()},
           BytesOf(core_->buffers[queue.first - 1])});
   }
-  const LocalView tensor = queue.queued.front();
-  queue.queued.erase(queue.queued.begin());
+  auto next = std::find_if(queue.queued.begin(), queue.queued.end(),
+                           [&](LocalView each) { return each.buffer == wanted.buffer; });
+  if (next == queue.queued.end()) next = queue.queued.begin();
+  const LocalView tensor = *next;
+  queue.queued.erase(next);
   Buffer& buffer = core_->buffers[tensor.buffer - 1];
   buffer.state = State::kHeld;
   buffer.changed_at = Here().site;
-  if (queue.producer != queue.consumer) Await(queue.consumer, buffer.flag);
+  const auto [producer, consumer] = PipesBetween(from, to);
+  if (producer != consumer) Await(consumer, buffer.flag);
   return tensor;
+}
+
+void Machine::FreeAllEvent(uint32_t handle) {
+  Begin("FreeAllEvent");
+  const Queue& queue = QueueOf(handle);
+  for (uint32_t i = 0; i < queue.size; ++i) {
+    const Buffer& buffer = core_->buffers[queue.first + i - 1];
+    if (buffer.state == State::kFree) Await(queue.producer, buffer.flag);
+  }
 }
 
 void Machine::FreeTensor(uint32_t handle, LocalView tensor) {

@@ -14,9 +14,10 @@ constexpr Types Bit(Type type) { return 1u << int(type); }
 constexpr Types kI8 = Bit(Type::kInt8), kU8 = Bit(Type::kUint8), kI16 = Bit(Type::kInt16),
                 kU16 = Bit(Type::kUint16), kI32 = Bit(Type::kInt32), kU32 = Bit(Type::kUint32),
                 kI64 = Bit(Type::kInt64), kU64 = Bit(Type::kUint64), kF16 = Bit(Type::kHalf),
-                kBf16 = Bit(Type::kBfloat16), kF32 = Bit(Type::kFloat);
+                kBf16 = Bit(Type::kBfloat16), kF32 = Bit(Type::kFloat), kF64 = Bit(Type::kDouble);
 constexpr Types kFloats = kF16 | kF32, kBasic = kFloats | kI16 | kI32, kUnsigned = kU16 | kU32;
-constexpr Types k8Bit = kI8 | kU8, k64Bit = kI64 | kU64, kMiddle = kI16 | kI32 | kUnsigned;
+constexpr Types k8Bit = kI8 | kU8, k64Bit = kI64 | kU64, kMiddle = kI16 | kI32 | kUnsigned,
+                k16Or32Bit = kFloats | kBf16 | kMiddle;
 
 const char* Name(Type type) {
   constexpr const char* kNames[] = {"int8_t",   "uint8_t", "int16_t",  "uint16_t", "int32_t",
@@ -37,32 +38,70 @@ struct Support {
   Types on_910b;
   Types added_by_950;
   Types count_form_only;  // On the 950, besides those.
+  Op op = Op::kNone;
 };
 
-// A call that is not listed takes any type.
 const auto& Calls() {
   static const auto* const calls = [] {
     auto* table = new std::unordered_map<std::string_view, Support>;
+    using Named = std::initializer_list<std::pair<const char*, Op>>;
+    const auto map = [&](Named calls, Support support) {
+      for (const auto& [name, op] : calls) (table->emplace(name, support)).first->second.op = op;
+    };
     const auto add = [&](std::initializer_list<const char*> names, Support support) {
       for (const char* name : names) table->emplace(name, support);
     };
-    add({"Add", "Sub", "Max", "Min"}, {kBasic, kBf16 | kUnsigned, k8Bit | k64Bit});
-    add({"Mul"}, {kBasic, kBf16 | kUnsigned, k64Bit});
-    add({"Div"}, {kFloats, kMiddle, k64Bit});
-    add({"Adds", "Maxs", "Mins"}, {kBasic, kBf16, k8Bit | k64Bit});
-    add({"Muls"}, {kBasic, kBf16, k64Bit});
-    add({"Exp", "Ln", "Sqrt", "Rsqrt", "Reciprocal", "LeakyRelu"}, {kFloats, 0, 0});
-    add({"Abs"}, {kFloats, kI16 | kI32, kI8 | kI64});
-    add({"MulAddDst"}, {kFloats, 0, k64Bit});
-    add({"Axpy", "FusedMulAdd"}, {kFloats, kBf16, k64Bit});
-    add({"And", "Or", "Not"}, {kI16 | kU16, kI32 | kU32, k8Bit | k64Bit});
-    add({"ShiftLeft", "ShiftRight"}, {kMiddle, 0, k8Bit | k64Bit});
-    add({"Duplicate"}, {kFloats | kBf16 | kMiddle, 0, k8Bit | k64Bit | Bit(Type::kBool)});
-    add({"CreateVecIndex"}, {kBasic, 0, kI8 | kI64});
-    add({"Brcb"}, {kFloats | kBf16 | kMiddle, k8Bit | k64Bit, 0});
+    map({{"Add", Op::kAdd}, {"Sub", Op::kSub}, {"Max", Op::kMax}, {"Min", Op::kMin}},
+        {kBasic, kBf16 | kUnsigned, k8Bit | k64Bit});
+    map({{"Mul", Op::kMul}}, {kBasic, kBf16 | kUnsigned, k64Bit});
+    map({{"Div", Op::kDiv}}, {kFloats, kMiddle, k64Bit});
+    map({{"Adds", Op::kAdd}, {"Maxs", Op::kMax}, {"Mins", Op::kMin}},
+        {kBasic, kBf16, k8Bit | k64Bit});
+    map({{"Muls", Op::kMul}}, {kBasic, kBf16, k64Bit});
+    map({{"Subs", Op::kSub}}, {0, kBasic | kBf16, k64Bit});
+    map({{"Divs", Op::kDiv}}, {0, kFloats, k64Bit});
+    map({{"Exp", Op::kExp},
+         {"Ln", Op::kLn},
+         {"Sqrt", Op::kSqrt},
+         {"Rsqrt", Op::kRsqrt},
+         {"Reciprocal", Op::kReciprocal},
+         {"LeakyRelu", Op::kLeakyRelu}},
+        {kFloats, 0, 0});
+    map({{"Prelu", Op::kLeakyRelu}, {"AbsSub", Op::kAbsSub}}, {0, 0, kFloats});
+    map({{"Abs", Op::kAbs}}, {kFloats, kI16 | kI32, kI8 | kI64});
+    map({{"Neg", Op::kNeg}}, {0, 0, kBasic | kI8 | k64Bit});
+    map({{"Relu", Op::kRelu}}, {kFloats | kI32, 0, kI64});
+    map({{"AddRelu", Op::kAddRelu}, {"SubRelu", Op::kSubRelu}}, {kFloats | kI16, 0, k64Bit});
+    map({{"MulAddDst", Op::kMulAddDst},
+         {"MulAddRelu", Op::kMulAddRelu},
+         {"FusedMulAddRelu", Op::kMulAddRelu}},
+        {kFloats, 0, k64Bit});
+    map({{"Axpy", Op::kMulAddDst}, {"FusedMulAdd", Op::kFusedMulAdd}}, {kFloats, kBf16, k64Bit});
+    map({{"And", Op::kAnd}, {"Or", Op::kOr}, {"Not", Op::kNot}},
+        {kI16 | kU16, kI32 | kU32, k8Bit | k64Bit});
+    map({{"Ands", Op::kAnd}, {"Ors", Op::kOr}}, {0, kI16 | kU16, k64Bit});
+    map({{"ShiftLeft", Op::kShiftLeft}, {"ShiftRight", Op::kShiftRight}},
+        {kMiddle, 0, k8Bit | k64Bit});
+    map({{"Duplicate", Op::kMove}}, {k16Or32Bit, 0, k8Bit | k64Bit | Bit(Type::kBool)});
+    map({{"Copy", Op::kMove}}, {k16Or32Bit, k8Bit | k64Bit, 0});
+    map({{"CreateVecIndex", Op::kIndex}}, {kBasic, 0, kI8 | kI64});
+    map({{"Truncate", Op::kCast}}, {0, 0, kFloats | kBf16});
+    map({{"Cast", Op::kCast}}, {k16Or32Bit | k8Bit | k64Bit, 0, kF64});  // See kConversions.
+    add({"Compare", "Compares", "CompareScalar"},
+        {kFloats | kI32, k16Or32Bit, k8Bit | k64Bit | kF64});
+    add({"Select"}, {kFloats, k16Or32Bit, k8Bit | k64Bit});
+    add({"Brcb", "Gather"}, {k16Or32Bit, k8Bit | k64Bit, 0});
+    add({"Scatter"}, {0, k16Or32Bit | k64Bit, k8Bit});
+    add({"Gatherb"}, {kUnsigned, k16Or32Bit | k8Bit | k64Bit, 0});
+    add({"GatherMask"}, {k16Or32Bit, k8Bit, 0});
+    add({"Transpose"}, {kI16 | kU16 | kF16, kBf16, 0});
     add({"ReduceSum"}, {kFloats, 0, k64Bit});
-    add({"ReduceMax", "ReduceMin", "WholeReduceSum", "WholeReduceMax", "WholeReduceMin"},
+    add({"ReduceMax", "ReduceMin"}, {kFloats, kMiddle, k64Bit});
+    add({"ReduceRepeat", "RepeatReduceSum", "WholeReduceSum", "WholeReduceMax", "WholeReduceMin"},
         {kFloats, kMiddle, 0});
+    add({"ReduceDataBlock", "BlockReduceSum", "BlockReduceMax", "BlockReduceMin", "ReducePairElem",
+         "PairReduceSum"},
+        {kFloats, 0, 0});
     add({"an atomic copy"}, {kBasic | kI8 | kBf16, 0, 0});
     return table;
   }();
@@ -72,7 +111,7 @@ const auto& Calls() {
 // Sets of RoundMode.
 constexpr const char* kModes[] = {"CAST_NONE",  "CAST_RINT",  "CAST_FLOOR", "CAST_CEIL",
                                   "CAST_ROUND", "CAST_TRUNC", "CAST_ODD",   "CAST_HYBRID"};
-constexpr uint32_t kNone = 1, kRounding = 0b111110, kOdd = 1 << 6;
+constexpr uint32_t kNone = 1, kRounding = 0b111110, kTrunc = 1 << 5, kOdd = 1 << 6;
 
 struct Conversion {
   Types from, to;
@@ -101,14 +140,26 @@ constexpr Conversion kConversions[] = {
     {kU16, kU8 | kU32, 0, kNone},
     {kI32, kU8 | kU16, 0, kNone},
     {kU32, kU8 | kI16 | kU16, 0, kNone},
+    {kI64, kF64, 0, kRounding},
+    {kF64, kBf16 | kF32, 0, kRounding},
+    {kF64, kI32 | kI64, 0, kTrunc},
 };
 
 }  // namespace
 
+Op Machine::OpOf(const char* call) { return Calls().at(call).op; }
+
+void Machine::RequireChip(int32_t arch, const char* what) {
+  if (platform_.arch == 0 || platform_.arch == arch) return;
+  Fail({"unsupported",
+        Text(platform_.name, " has no ", what),
+        Text("do without it, or run on ", arch == 2201 ? "ascend910b" : "ascend950"),
+        {Here()}});
+}
+
 void Machine::CheckType(const char* call, Type type, bool repeat_form) {
-  const auto found = Calls().find(call);
-  if (found == Calls().end()) return;
-  const Support& support = found->second;
+  const Support& support = Calls().at(call);
+  if (support.on_910b == 0) RequireChip(3510, call);
   Types types = support.on_910b;
   if (platform_.arch != 2201) {
     types |= support.added_by_950 | (repeat_form ? 0 : support.count_form_only);
@@ -117,12 +168,11 @@ void Machine::CheckType(const char* call, Type type, bool repeat_form) {
   Fail({"unsupported",
         Text(call, repeat_form ? " in its repeat form" : "", " does not take ", Name(type), " on ",
              platform_.name),
-        Text("cast to one of: ", Names(types)),
+        types ? Text("cast to one of: ", Names(types)) : "use the count form",
         {Here()}});
 }
 
-void Machine::Convert(Type to, Type from, int32_t round_mode) {
-  Begin("Cast");
+void Machine::CheckCast(Type to, Type from, int32_t round_mode) {
   Require("the RoundMode", round_mode, 0, std::size(kModes) - 1);
   uint32_t modes = 0;
   for (const Conversion& each : kConversions) {
@@ -133,10 +183,10 @@ void Machine::Convert(Type to, Type from, int32_t round_mode) {
   if (modes >> round_mode & 1) return;
   const std::string cast = Text("Cast from ", Name(from), " to ", Name(to));
   if (modes == 0) {
-    return Report({"unsupported",
-                   Text(platform_.name, " has no ", cast),
-                   "go through float or half",
-                   {Here()}});
+    Fail({"unsupported",
+          Text(platform_.name, " has no ", cast),
+          "go through float or half",
+          {Here()}});
   }
   Report({"unsupported",
           Text(cast, " does not take ", kModes[round_mode], " on ", platform_.name),

@@ -32,8 +32,9 @@ void Combine(Atomic operation, const Place& dst, const Place& src, int64_t bytes
 }  // namespace
 
 void Machine::PadRanges(int64_t block_len, int64_t element_bytes, int64_t src_stride,
-                        int64_t dst_stride, bool inward) {
+                        int64_t dst_stride, bool inward, bool compact) {
   Begin("DataCopyPad");
+  if (compact) RequireChip(3510, "PaddingMode::Compact");
   Require("blockLen", block_len, 0, kMostRowBytes);
   if (block_len % element_bytes != 0) {
     Fail({"parameter",
@@ -92,28 +93,62 @@ void Machine::SetAtomic(Atomic operation, Type type) {
 void Machine::CopyIn(LocalView dst, GlobalView src, Rows rows, const Padding* padding) {
   Begin(padding ? "DataCopyPad" : "DataCopy", PIPE_MTE2);
   Require("blockCount", rows.count, 0, kMostRows);
-  const int64_t left = padding ? padding->left : 0, right = padding ? padding->right : 0;
+  const bool compact = padding && padding->compact, sides = padding && !compact;
+  const int64_t left = sides ? padding->left : 0, right = sides ? padding->right : 0;
   Require("leftPadding, in bytes,", left, 0, kBlock);
   Require("rightPadding, in bytes,", right, 0, kBlock);
   if (rows.count == 0 || rows.bytes == 0) return;
 
-  const int64_t width = (left + rows.bytes + right + kBlock - 1) / kBlock * kBlock;
-  const Place to = Locate(dst, Extent(rows.count, rows.dst_pitch, width));
+  // In UB, compact rows are one long row.
+  if (compact) rows.dst_pitch = rows.bytes;
+  const int64_t count = compact ? 1 : rows.count, end = left + rows.count / count * rows.bytes;
+  const int64_t width = (end + right + kBlock - 1) / kBlock * kBlock;
+  const Place to = Locate(dst, Extent(count, rows.dst_pitch, width));
   const Place from = LocateGlobal(src.data, Extent(rows.count, rows.src_pitch, rows.bytes),
                                   padding ? 1 : src.element_bytes, Use::kRead);
   EachRow(rows.count, rows.src_pitch, rows.bytes,
           [&](int64_t offset, int64_t bytes) { Touch(from + offset, bytes, Use::kRead); });
-  EachRow(rows.count, rows.dst_pitch, width,
+  EachRow(count, rows.dst_pitch, width,
           [&](int64_t offset, int64_t bytes) { Touch(to + offset, bytes, Use::kWrite); });
   Move(to + left, from, rows);
-
-  for (int64_t row = 0; width != rows.bytes && row < rows.count; ++row) {
-    Origin* const origins = to.origins + row * rows.dst_pitch;
-    Origin filler = FirstOrigin(origins, padding->element_bytes);  // It repeats the first element.
-    if (left || right) filler = padding->given ? 0 : OriginOf("padding for which isPad is false");
-    std::fill_n(origins, left, filler);
-    std::fill(origins + left + rows.bytes, origins + width, filler);
+  for (int64_t row = 0; width != end - left && row < count; ++row) {
+    Pad(to + row * rows.dst_pitch, left, end, width, *padding);
   }
+}
+
+// Fills a row of `width` bytes around its data, which lies in [begin, end).
+void Machine::Pad(const Place& row, int64_t begin, int64_t end, int64_t width,
+                  const Padding& padding) {
+  const int64_t element = padding.element_bytes;
+  uint64_t value = padding.given ? padding.value : core_->pad_value.value_or(0);
+  Origin origin = 0;
+  if (!padding.compact && padding.left == 0 && padding.right == 0) {
+    std::memcpy(&value, row.data, element);
+    origin = FirstOrigin(row.origins, element);
+  } else if (!padding.given && !core_->pad_value) {
+    origin = OriginOf("padding for which isPad is false");
+  }
+  for (int64_t at = begin ? 0 : end; at < width; at = at + element == begin ? end : at + element) {
+    std::memcpy(row.data + at, &value, element);
+    std::memset(row.origins + at, origin, element);
+  }
+}
+
+void Machine::Fill(const char* call, GlobalView dst, int64_t count, const Operand& value) {
+  Begin(call, PIPE_MTE3);
+  Require("the count", count, 0, int64_t{1} << 40);
+  if (count == 0) return;
+  const int64_t element = value.element_bytes, bytes = count * element;
+  const Use use = core_->atomic == Atomic::kNone ? Use::kWrite : Use::kUpdate;
+  const Place to = LocateGlobal(dst.data, bytes, 1, use);
+  CheckGaps(to, bytes);
+  Touch(to, bytes, use);
+  uint64_t bits = value.bits;
+  Origin defined[sizeof(bits)] = {};
+  Move(to, {nullptr, nullptr, 0, reinterpret_cast<uint8_t*>(&bits), defined},
+       {count, element, element, 0});
+  // The documents do not say what it orders. It is taken to end before the core's next copy out.
+  Await(PIPE_MTE3, Raise(PIPE_MTE3));
 }
 
 void Machine::CopyOut(GlobalView dst, LocalView src, Rows rows, bool padded) {
@@ -141,7 +176,10 @@ void Machine::CopyWithin(LocalView dst, LocalView src, Rows rows) {
 
   const Place from = Locate(src, Extent(rows.count, rows.src_pitch, rows.bytes));
   const Place to = Locate(dst, Extent(rows.count, rows.dst_pitch, rows.bytes));
-  if (rows.count == 1) CheckOverlap({dst, Type::kUint8, 1}, {src, Type::kUint8, 1}, rows.bytes);
+  if (rows.count == 1) {
+    CheckOverlap({Operand::kTensor, Type::kUint8, 1, dst}, {Operand::kTensor, Type::kUint8, 1, src},
+                 rows.bytes);
+  }
   EachRow(rows.count, rows.src_pitch, rows.bytes,
           [&](int64_t offset, int64_t bytes) { Touch(from + offset, bytes, Use::kRead); });
   EachRow(rows.count, rows.dst_pitch, rows.bytes,

@@ -125,6 +125,7 @@ void Machine::FinishCore() {
   Begin("the kernel's end");
   RetireBuffers();
   CheckFlagsDown();
+  CheckUnlocked();
   DropLines(nullptr);
   if (timeline_) timeline_->Finish(launch_index_, *core_);
 }

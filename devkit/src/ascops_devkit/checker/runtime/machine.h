@@ -4,6 +4,8 @@
 // decided by clocks, not by when they ran, so no finding depends on timing.
 #pragma once
 
+#include "arithmetic.h"
+#include "lanes.h"
 #include "state.h"
 #include "timeline.h"
 
@@ -85,8 +87,17 @@ class Machine final : public Model {
   void WaitFlag(HardEvent event, int32_t id) override;
   void PipeBarrier(pipe_t pipe) override;
 
+  // mutex.cpp
+  Mutex& MutexOf(int32_t id);
+  void CheckUnlocked();
+  int32_t AllocMutexId() override;
+  void ReleaseMutexId(int32_t id) override;
+  void Lock(pipe_t pipe, int32_t id) override;
+  void Unlock(pipe_t pipe, int32_t id) override;
+
   // buffers.cpp: TPipe, TBuf and queues.
   uint32_t MakeBuffers(int64_t count, uint32_t bytes, uint32_t queue);
+  void AddBuffer(int64_t offset, int64_t bytes, uint32_t queue);
   void CheckUbFits();
   void RetireBuffers();
   Queue& QueueOf(uint32_t handle);
@@ -95,12 +106,14 @@ class Machine final : public Model {
   void ResetPipe() override;
   void ClosePipe() override;
   LocalView InitBuffer(uint32_t bytes) override;
+  LocalView PlaceTensor(int64_t address, int64_t bytes) override;
   LocalView Part(LocalView buffer, int64_t offset, int64_t bytes) override;
   uint32_t InitQueue(TPosition from, TPosition to, int32_t depth, int64_t buffers,
                      uint32_t bytes) override;
   LocalView AllocTensor(uint32_t queue) override;
-  void EnQue(uint32_t queue, LocalView tensor) override;
-  LocalView DeQue(uint32_t queue) override;
+  void EnQue(uint32_t queue, LocalView tensor, TPosition from, TPosition to) override;
+  LocalView DeQue(uint32_t queue, LocalView wanted, TPosition from, TPosition to) override;
+  void FreeAllEvent(uint32_t queue) override;
   void FreeTensor(uint32_t queue, LocalView tensor) override;
 
   // memory.cpp: from an address to checked bytes.
@@ -123,30 +136,79 @@ class Machine final : public Model {
   // copies.cpp
   void Move(const Place& dst, const Place& src, Rows rows);
   void Accumulate(const Place& dst, const Place& src, int64_t bytes);
+  void Pad(const Place& row, int64_t begin, int64_t end, int64_t width, const Padding& padding);
   void CopyIn(LocalView dst, GlobalView src, Rows rows, const Padding* padding) override;
   void CopyOut(GlobalView dst, LocalView src, Rows rows, bool padded) override;
   void CopyWithin(LocalView dst, LocalView src, Rows rows) override;
   void PadRanges(int64_t block_len, int64_t element_bytes, int64_t src_stride, int64_t dst_stride,
-                 bool inward) override;
+                 bool inward, bool compact) override;
+  void SetPadValue(const Operand& value) override { core_->pad_value = value.bits; }
+  void Fill(const char* call, GlobalView dst, int64_t count, const Operand& value) override;
   void SetAtomic(Atomic operation, Type type) override;
 
-  // vector.cpp
-  bool BeginVector(const char* call, Type type, const char* amount, int64_t value, int64_t most);
-  Place LocateRepeats(const Operand& operand, int64_t lanes, int64_t repeats, Use use);
+  // vector.cpp: lanes, and element-wise calls.
+  void ResetMask();
+  bool Saturates(Type type, bool cast) const;
+  void RequireAmount(const char* name, int64_t value, int64_t most);
+  Lanes BeginVector(const char* call, const Operand& widest, const Span& span,
+                    int64_t most_repeats = UINT8_MAX);
+  Located TouchLanes(const Operand& operand, const Lanes& lanes, Use use);
+  Located TouchDestination(const Operand& dst, const Lanes& lanes);
   void CheckOverlap(const Operand& dst, const Operand& src, int64_t count);
-  void CheckOverlap(const Operand& dst, const Operand& src, int64_t lanes, int64_t repeats);
+  void CheckOverlap(const Operand& dst, const Operand& src, const Lanes& lanes);
   void ReportOverlap(const Operand& dst, const char* how);
-  void Map(const char* call, int64_t count, const Operand* operands, int32_t size) override;
-  void MapRepeats(const char* call, int64_t mask, int64_t repeats, const Operand* operands,
-                  int32_t size) override;
-  void Reduce(const char* call, Operand dst, Operand src, Operand scratch, int64_t count) override;
-  void ReduceRepeats(const char* call, Operand dst, Operand src, int64_t mask,
-                     int64_t repeats) override;
-  void Brcb(Operand dst, Operand src, int64_t repeats) override;
+  Formula FormulaOf(Op op, int32_t option, const Operand* operands);
+  void SetMaskMode(bool counter) override { core_->counter_mode = counter; }
+  void SetMask(uint64_t high, uint64_t low) override;
+  uint64_t Control(uint64_t bits, uint64_t values) override;
+  void SetDeqScale(float scale) override { core_->deq_scale = scale; }
+  void Map(const char* call, int32_t option, const Span& span, const Operand* operands,
+           int32_t size) override;
+
+  // select.cpp
+  Place TouchBits(const Operand& bits, int64_t bytes, Use use);
+  void Compare(const char* call, AscendC::CMPMODE mode, const Span& span, const Operand& dst,
+               const Operand& src0, const Operand& src1) override;
+  void Select(AscendC::SELMODE mode, const Span& span, const Operand& dst, const Operand& bits,
+              const Operand& src0, Operand src1) override;
+  void MoveCompareMask(LocalView tensor, bool set) override;
+
+  // reduce.cpp
+  void ClobberScratch(Reduction reduction, const Span& span, const Lanes& lanes,
+                      const Operand& scratch);
+  template <typename V>
+  void ReduceAs(Reduction reduction, const Span& span, const Lanes& lanes, const Operand& dst,
+                const Operand& src, const Operand& scratch);
+  void Reduce(const char* call, Reduction reduction, const Span& span, const Operand& dst,
+              const Operand& src, const Operand& scratch) override;
+  uint64_t LastSum() override;
+
+  // gather.cpp
+  struct Piece {
+    int64_t to, from;
+  };
+  void MovePieces(const Operand& dst, const Operand& src, const std::vector<Piece>& pieces,
+                  int64_t bytes);
+  void RequireDefined(const Place& place, int64_t bytes);
+  void Brcb(const Operand& dst, const Operand& src, int64_t repeats) override;
+  void Indexed(bool scatter, const Span& span, const Operand& walked, const Operand& indexed,
+               LocalView offsets, uint32_t base) override;
+  void GatherBlocks(const Operand& dst, const Operand& src, LocalView offsets,
+                    int64_t repeats) override;
+  uint64_t GatherMask(const Operand& dst, const Operand& src, const Operand& pattern, int64_t width,
+                      int64_t repeats) override;
+  void Transpose(const Operand& dst, const Operand& src) override;
+
+  // print.cpp
+  void Print(const char* format, const Operand* arguments) override;
+  void Abort(const char* what, const char* format, const Operand* arguments) override;
+  void Dump(const Operand& local, const GlobalView* global, uint32_t label, int64_t count) override;
 
   // chips.cpp: what each chip has.
+  static Op OpOf(const char* call);
+  void RequireChip(int32_t arch, const char* what);
   void CheckType(const char* call, Type type, bool repeat_form);
-  void Convert(Type to, Type from, int32_t round_mode) override;
+  void CheckCast(Type to, Type from, int32_t round_mode);
 
   // scalars.cpp: loads and stores, by the scalar unit or by a thread.
   void Raw(const void* address, int64_t bytes, bool aligned, Use use);

@@ -6,7 +6,7 @@ namespace ascops::checker {
 Bytes Machine::BytesOf(const Buffer& buffer) const {
   constexpr const char* kPositions[] = {"GM", "VECIN", "VECOUT", "VECCALC"};
   if (buffer.is_array) return {"a __ubuf__ array", buffer.made_at, 0, buffer.bytes};
-  if (!buffer.queue) return {"a TBuf", buffer.made_at, 0, buffer.bytes};
+  if (!buffer.queue) return {core_->placed ? "UB" : "a TBuf", buffer.made_at, 0, buffer.bytes};
   const char* const position = kPositions[int(core_->queues[buffer.queue - 1].position)];
   return {Text("a ", position, " queue's buffer"), buffer.made_at, 0, buffer.bytes};
 }

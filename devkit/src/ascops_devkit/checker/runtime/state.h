@@ -2,9 +2,11 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <deque>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -147,11 +149,15 @@ struct Ub {
   Shadow shadow;
 };
 
-// Bits of the control register. The vendor's documents give bit 48 both defaults; IEEE hides no
-// overflow.
-constexpr uint64_t kIeeeFloats = 1ull << 48, kSaturateIntegers = 1ull << 53,
-                   kTruncateCasts = 1ull << 59, kGlobalSaturation = 1ull << 60,
-                   kDefaultControl = kIeeeFloats | kGlobalSaturation;
+// A bit for each lane of a repeat. In counter mode its low word is the count.
+using Mask = std::bitset<kRepeat>;
+
+struct Mutex {
+  SiteId locked_at = 0;  // 0 while it is free.
+  pipe_t pipe = PIPE_S;  // The last to lock it.
+  Clock clock = {};
+  bool taken = false;
+};
 
 struct Core {
   int32_t index;
@@ -167,16 +173,28 @@ struct Core {
   SiteId waits_at = 0;
   Flag flags[kPipes * kPipes][kEventIds];
 
+  Mutex mutexes[32];
+
   SiteId pipe_opened_at = 0;
   std::deque<Buffer> buffers;  // A handle is an index plus 1.
   std::vector<Queue> queues;
   uint32_t retired = 0;  // Buffers that a TPipe has given up; the rest each have a slot.
   int64_t ub_used = 0;
+  uint32_t placed = 0;  // The buffer, all of UB, that tensors with addresses lie in.
   bool used_simt = false;
   std::map<const void*, uint32_t> shared_arrays;  // Their handles, by declaration.
   int64_t squeezed_bytes = 0;                     // The AR register.
 
   uint64_t control = kDefaultControl;
+  Mask mask = ~Mask();
+  bool counter_mode = false;
+  bool compared = false;  // Whether the next two hold anything.
+  uint8_t compare_mask[16] = {};
+  Origin compare_origins[16] = {};
+  std::optional<std::pair<uint64_t, Origin>> last_sum;
+  std::optional<float> deq_scale;
+  std::optional<uint64_t> pad_value;
+
   Atomic atomic = Atomic::kNone;
   Type atomic_type = Type::kOther;
   std::vector<std::pair<Global*, int64_t>> cached_lines;

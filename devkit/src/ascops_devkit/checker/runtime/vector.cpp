@@ -1,57 +1,109 @@
-// Vector calls: the bytes that they use, and how undefined values flow through them.
+// Vector calls: their lanes and bytes, and how undefined values flow through element-wise ones.
 #include "machine.h"
+#include "numbers.h"
 
 namespace ascops::checker {
 namespace {
 
-constexpr int kMostOperands = 6;
-
-int64_t BlockOffset(const Operand& operand, int64_t repeat, int64_t block) {
-  return (repeat * operand.repeat_stride + block * operand.block_stride) * kBlock;
-}
-
-int64_t LaneOffset(const Operand& operand, int64_t repeat, int64_t lane) {
-  const int64_t byte = lane * operand.element_bytes;
-  return BlockOffset(operand, repeat, byte / kBlock) + byte % kBlock;
-}
-
-// Calls visit(offset, bytes) for the first `lanes` lanes of one repeat, in as few runs as it can.
-template <typename Visit>
-void EachRun(const Operand& operand, int64_t lanes, int64_t repeat, Visit visit) {
-  const int64_t bytes = lanes * operand.element_bytes;
-  if (operand.block_stride == 1) return visit(BlockOffset(operand, repeat, 0), bytes);
-  for (int64_t done = 0; done < bytes; done += kBlock) {
-    visit(BlockOffset(operand, repeat, done / kBlock), std::min(kBlock, bytes - done));
-  }
-}
-
-int64_t Extent(const Operand& operand, int64_t lanes, int64_t repeats) {
-  int64_t extent = 0;
-  EachRun(operand, lanes, repeats - 1,
-          [&](int64_t offset, int64_t bytes) { extent = std::max(extent, offset + bytes); });
-  return extent;
-}
+constexpr int kMostOperands = 4;
 
 bool Overlap(const Operand& a, int64_t a_bytes, const Operand& b, int64_t b_bytes) {
   return a.view.data < b.view.data + b_bytes && b.view.data < a.view.data + a_bytes;
 }
 
+Mask Leading(int64_t lanes) { return ~Mask() >> (Mask().size() - lanes); }
+
 }  // namespace
 
-// False if there is nothing to do.
-bool Machine::BeginVector(const char* call, Type type, const char* amount, int64_t value,
-                          int64_t most) {
-  Begin(call, PIPE_V);
-  CheckType(call, type, most != INT32_MAX);
-  Require(amount, value, 0, most);
+void Machine::SetMask(uint64_t high, uint64_t low) { core_->mask = Mask(high) << 64 | Mask(low); }
+
+void Machine::ResetMask() {
+  core_->mask.set();
+  core_->counter_mode = false;
+}
+
+uint64_t Machine::Control(uint64_t bits, uint64_t values) {
+  return core_->control = (core_->control & ~bits) | (values & bits);
+}
+
+bool Machine::Saturates(Type type, bool cast) const {
+  const uint64_t control = core_->control;
+  if (!IsFloat(type)) return cast ? !(control & kTruncateCasts) : control & kSaturateIntegers;
+  const bool governed = type == Type::kHalf || (cast && type == Type::kBfloat16);
+  return governed && (control & kGlobalSaturation) && !(control & kIeeeFloats);
+}
+
+void Machine::RequireAmount(const char* name, int64_t value, int64_t most) {
+  Require(name, value, 0, most);
   if (value == 0 && platform_.arch == 3510) {
     Report({"parameter",
-            Text(call, " has a ", amount, " of 0, and ", platform_.name,
+            Text(call_.name, " has a ", name, " of 0, and ", platform_.name,
                  " does not promise that it then does nothing"),
             "skip the call when it has nothing to do",
             {Here()}});
   }
-  return value > 0;
+}
+
+// Begins a vector call whose widest operand is `widest`, and leaves the mask as the call would.
+Lanes Machine::BeginVector(const char* call, const Operand& widest, const Span& span,
+                           int64_t most_repeats) {
+  Begin(call, PIPE_V);
+  CheckType(call, widest.type, !span.counted);
+  const int64_t width = kRepeat / widest.element_bytes;
+  if (span.counted && (span.sets_mask || platform_.arch == 3510)) {
+    RequireAmount("count", span.lanes, INT32_MAX);
+    ResetMask();
+    return Lanes::Counted(span.lanes, width);
+  }
+
+  Mask& mask = core_->mask;
+  if (span.sets_mask && span.bits) {
+    // For wider types, the kernel's array may have just the one word.
+    SetMask(width > 64 && !core_->counter_mode ? span.bits[1] : 0, span.bits[0]);
+  } else if (span.sets_mask && core_->counter_mode) {
+    mask = span.lanes;
+  } else if (span.sets_mask) {
+    Require("mask", span.lanes, 0, width);
+    mask = Leading(span.lanes);
+  }
+  if (core_->counter_mode) {
+    const int64_t count = (mask & Leading(64)).to_ullong();
+    Require("in counter mode, the mask", count, 0, platform_.ub_bytes * UINT8_MAX);
+    return Lanes::Counted(count, width);
+  }
+
+  const int64_t repeats = span.counted ? 1 : span.repeats;
+  RequireAmount("repeatTime", repeats, most_repeats);
+  const Mask used = mask & Leading(width);
+  const int64_t lanes = used.count();
+  return {width, repeats, used == Leading(lanes) ? lanes : 0, -1, used};
+}
+
+// Checks and touches an operand's lanes.
+Located Machine::TouchLanes(const Operand& operand, const Lanes& lanes, Use use) {
+  Located located{operand};
+  if (operand.kind == Operand::kElement) {
+    const Place place = Locate(operand.view, operand.element_bytes, operand.element_bytes);
+    Touch(place, operand.element_bytes, use);
+    std::memcpy(&located.operand.bits, place.data, operand.element_bytes);
+    located.origin = FirstOrigin(place.origins, operand.element_bytes);
+  }
+  if (operand.kind != Operand::kTensor) return located;
+
+  const Place place = located.place = Locate(operand.view, lanes.Extent(operand));
+  int64_t begin = 0, end = 0;
+  for (int64_t repeat = 0; repeat < lanes.repeats; ++repeat) {
+    lanes.EachRun(repeat, lanes.Together(operand), [&](int64_t lane, int64_t count) {
+      const int64_t offset = LaneOffset(operand, repeat, lane);
+      if (offset < begin || offset > end) {
+        Touch(place + begin, end - begin, use);
+        begin = end = offset;
+      }
+      end = std::max(end, offset + count * operand.element_bytes);
+    });
+  }
+  Touch(place + begin, end - begin, use);
+  return located;
 }
 
 void Machine::ReportOverlap(const Operand& dst, const char* how) {
@@ -73,178 +125,118 @@ void Machine::CheckOverlap(const Operand& dst, const Operand& src, int64_t count
   }
 }
 
-void Machine::CheckOverlap(const Operand& dst, const Operand& src, int64_t lanes, int64_t repeats) {
-  if (!Overlap(dst, Extent(dst, lanes, repeats), src, Extent(src, lanes, repeats))) return;
+void Machine::CheckOverlap(const Operand& dst, const Operand& src, const Lanes& lanes) {
+  if (src.kind != Operand::kTensor) return;
+  if (lanes.count >= 0 && lanes.repeats == 1 && dst.block_stride == 1 && src.block_stride == 1) {
+    return CheckOverlap(dst, src, lanes.count);
+  }
+  if (!Overlap(dst, lanes.Extent(dst), src, lanes.Extent(src))) return;
   // The one way in which a repeat may read what the last one wrote.
   const bool accumulates = dst.repeat_stride == 0 || src.repeat_stride == 0;
-  const int64_t blocks = (lanes * dst.element_bytes + kBlock - 1) / kBlock;
   const int64_t shift = src.view.data - dst.view.data;
-  // For each block of the destination: 1 + 8 * the repeat that last wrote it + its place there.
-  std::vector<int32_t> written(Extent(dst, lanes, repeats) / kBlock + 1);
-  for (int64_t repeat = 0; repeat < repeats; ++repeat) {
-    for (int64_t block = 0; block < blocks; ++block) {
-      int32_t& writer = written[BlockOffset(dst, repeat, block) / kBlock];
-      const bool read_again =
-          writer && BlockOffset(dst, repeat, block) == shift + BlockOffset(src, repeat, block);
-      if (read_again && !accumulates) {
-        return ReportOverlap(dst, "is read as a source by a later repeat");
+  // For each block of the destination, the repeat that first wrote it.
+  std::vector<int64_t> writers(lanes.Extent(dst) / kBlock + 1, -1);
+  const char* fault = nullptr;
+  for (int64_t repeat = 0; repeat < lanes.repeats && !fault; ++repeat) {
+    lanes.EachRun(repeat, kBlock / dst.element_bytes, [&](int64_t lane, int64_t) {
+      int64_t& first = writers[LaneOffset(dst, repeat, lane) / kBlock];
+      if (first < 0) first = repeat;
+    });
+    lanes.EachRun(repeat, kBlock / src.element_bytes, [&](int64_t lane, int64_t) {
+      const int64_t offset = shift + LaneOffset(src, repeat, lane);
+      if (offset < 0 || uint64_t(offset / kBlock) >= writers.size()) return;
+      const int64_t first = writers[offset / kBlock];
+      const bool in_place = offset == LaneOffset(dst, repeat, lane);
+      if (first >= 0 && first < repeat && !(accumulates && in_place)) {
+        fault = "is read as a source by a later repeat";
+      } else if (first >= 0 && !in_place && dst.element_bytes >= src.element_bytes) {
+        fault = "partly overlaps a source within one repeat";
       }
-      writer = 1 + 8 * repeat + block;
-    }
-    for (int64_t block = 0; block < blocks; ++block) {
-      const uint64_t index = uint64_t(shift + BlockOffset(src, repeat, block)) / kBlock;
-      const int32_t writer = index < written.size() ? written[index] - 1 : -1;
-      if (writer < 0 || writer == 8 * repeat + block) continue;
-      return ReportOverlap(dst, writer / 8 == repeat ? "partly overlaps a source within one repeat"
-                                                     : "is read as a source by a later repeat");
-    }
-  }
-}
-
-void Machine::Map(const char* call, int64_t count, const Operand* operands, int32_t size) {
-  const Operand& dst = operands[0];
-  if (!BeginVector(call, dst.type, "count", count, INT32_MAX)) return;
-
-  // Only sources that hold an undefined value need following element by element.
-  std::pair<const Origin*, int64_t> undefined[kMostOperands];
-  int sources = 0;
-  const Place to = Locate(dst.view, count * dst.element_bytes);
-  for (const Operand* src = operands + 1; src < operands + size; ++src) {
-    const int64_t bytes = count * src->element_bytes;
-    if (bytes == 0) continue;
-    const Place from = Locate(src->view, bytes);
-    CheckOverlap(dst, *src, count);
-    Touch(from, bytes, Use::kRead);
-    if (FirstOrigin(from.origins, bytes)) undefined[sources++] = {from.origins, src->element_bytes};
-  }
-  Touch(to, count * dst.element_bytes, Use::kWrite);
-
-  if (sources == 0) std::memset(to.origins, 0, count * dst.element_bytes);
-  for (int64_t i = 0; sources > 0 && i < count; ++i) {
-    Origin origin = 0;
-    for (int s = 0; s < sources && !origin; ++s) {
-      origin = FirstOrigin(undefined[s].first + i * undefined[s].second, undefined[s].second);
-    }
-    std::fill_n(to.origins + i * dst.element_bytes, dst.element_bytes, origin);
-  }
-}
-
-// Checks and touches an operand of a repeat form.
-Place Machine::LocateRepeats(const Operand& operand, int64_t lanes, int64_t repeats, Use use) {
-  const Place place = Locate(operand.view, Extent(operand, lanes, repeats));
-  int64_t begin = 0, end = 0;
-  for (int64_t repeat = 0; repeat < repeats; ++repeat) {
-    EachRun(operand, lanes, repeat, [&](int64_t offset, int64_t bytes) {
-      if (offset < begin || offset > end) {
-        Touch(place + begin, end - begin, use);
-        begin = end = offset;
-      }
-      end = std::max(end, offset + bytes);
     });
   }
-  Touch(place + begin, end - begin, use);
-  return place;
+  if (fault) ReportOverlap(dst, fault);
 }
 
-void Machine::MapRepeats(const char* call, int64_t mask, int64_t repeats, const Operand* operands,
-                         int32_t size) {
+Formula Machine::FormulaOf(Op op, int32_t option, const Operand* operands) {
+  const Type to = operands[0].type, from = operands[1].type;
+  const bool is_950 = platform_.arch == 3510, shift = op == Op::kShiftLeft || op == Op::kShiftRight;
+  if (op == Op::kCast && to == Type::kHalf && from == Type::kInt32 && !core_->deq_scale) {
+    Fail({"parameter",
+          "Cast from int32_t to half multiplies by a scale that was never set",
+          "call SetDeqScale first",
+          {Here()}});
+  }
+  if (shift) {
+    const long double places = ValueOf(to, &operands[2].bits);
+    Require("the shift", std::min<long double>(places, INT32_MAX), 0,
+            platform_.arch == 2201 ? 8 * operands[0].element_bytes : INT32_MAX);
+    if (option) RequireChip(2201, "rounding in ShiftRight");
+    option = option && (to == Type::kInt16 || to == Type::kInt32);
+  }
+  const bool bitwise = shift || op == Op::kNot;
+  const bool flushes = op == Op::kDiv || (op >= Op::kSqrt && op <= Op::kLn);
+  return {op,
+          option,
+          !bitwise && Saturates(to, op == Op::kCast),
+          is_950,
+          is_950 && flushes && !option,
+          core_->deq_scale.value_or(0)};
+}
+
+void Machine::Map(const char* call, int32_t option, const Span& span, const Operand* operands,
+                  int32_t size) {
   const Operand& dst = operands[0];
-  if (!BeginVector(call, dst.type, "repeatTime", repeats, UINT8_MAX)) return;
-  Require("mask", mask, 0, kRepeat / dst.element_bytes);
-  if (mask == 0) return;
-  if (mask * dst.element_bytes > kBlock) Require("dstBlkStride", dst.block_stride, 1, UINT16_MAX);
-
-  const Origin* origins[kMostOperands] = {};
-  for (int32_t s = 1; s < size; ++s) {
-    if (operands[s].element_bytes == 0) continue;
-    origins[s] = LocateRepeats(operands[s], mask, repeats, Use::kRead).origins;
+  const Op op = OpOf(call);
+  const bool narrows = operands[1].element_bytes > dst.element_bytes;
+  Lanes lanes = BeginVector(call, operands[narrows], span);
+  if (std::strcmp(call, "Cast") == 0) CheckCast(dst.type, operands[1].type, option);
+  if (std::strcmp(call, "Copy") == 0 && span.counted) RequireChip(3510, "count form of Copy");
+  if (std::strcmp(call, "Copy") == 0 && !span.counted && lanes.count >= 0) {
+    // Here alone the counter is of one repeat's lanes.
+    RequireAmount("repeatTime", span.repeats, UINT8_MAX);
+    lanes = {lanes.count, span.repeats, lanes.count};
   }
-  const Place to = LocateRepeats(dst, mask, repeats, Use::kWrite);
-  for (int32_t s = 1; s < size; ++s) {
-    if (origins[s]) CheckOverlap(dst, operands[s], mask, repeats);
-  }
+  if (lanes.empty()) return;
+  // Types of two sizes have no repeat stride in common, so the count form is one long repeat.
+  if (span.counted && lanes.count >= 0) lanes = Lanes::Counted(lanes.count, lanes.count);
+  const Formula formula = FormulaOf(op, option, operands);
 
-  for (int64_t repeat = 0; repeat < repeats; ++repeat) {
-    bool defined = true;
-    for (int32_t s = 1; s < size; ++s) {
-      if (!origins[s]) continue;
-      EachRun(operands[s], mask, repeat, [&](int64_t offset, int64_t bytes) {
-        defined = defined && !FirstOrigin(origins[s] + offset, bytes);
-      });
-    }
-    if (defined) {
-      EachRun(dst, mask, repeat,
-              [&](int64_t offset, int64_t bytes) { std::memset(to.origins + offset, 0, bytes); });
-    }
-    for (int64_t lane = 0; !defined && lane < mask; ++lane) {
-      Origin origin = 0;
-      for (int32_t s = 1; s < size && !origin; ++s) {
-        if (!origins[s]) continue;
-        origin = FirstOrigin(origins[s] + LaneOffset(operands[s], repeat, lane),
-                             operands[s].element_bytes);
+  Located located[kMostOperands];
+  int64_t cut = lanes.Together(dst);
+  for (int32_t s = 1; s < size; ++s) {
+    located[s] = TouchLanes(operands[s], lanes, Use::kRead);
+    cut = std::min(cut, lanes.Together(operands[s]));
+  }
+  located[0] = TouchDestination(dst, lanes);
+  for (int32_t s = 1; s < size; ++s) CheckOverlap(dst, operands[s], lanes);
+
+  for (int64_t repeat = 0; repeat < lanes.repeats; ++repeat) {
+    lanes.EachRun(repeat, std::min(cut, kMostElements), [&](int64_t lane, int64_t count) {
+      Elements elements[kMostOperands];
+      bool defined = true;
+      for (int32_t s = 0; s < size; ++s) {
+        elements[s] = {operands[s].type, operands[s].element_bytes, located[s].Data(repeat, lane),
+                       operands[s].kind != Operand::kTensor};
+        defined = defined && (s == 0 || !located[s].OriginAt(repeat, lane, count));
       }
-      std::fill_n(to.origins + LaneOffset(dst, repeat, lane), dst.element_bytes, origin);
-    }
-  }
-}
+      Evaluate(formula, elements, size, count, repeat * lanes.width + lane);
 
-void Machine::Reduce(const char* call, Operand dst, Operand src, Operand scratch, int64_t count) {
-  if (!BeginVector(call, src.type, "count", count, INT32_MAX)) return;
-  const int64_t element = src.element_bytes;
-  const Place from = Locate(src.view, count * element);
-  const Place to = Locate(dst.view, element, element);
-  Touch(from, count * element, Use::kRead);
-  const Origin origin = FirstOrigin(from.origins, count * element);
-
-  // A sum keeps an element for each repeat in the scratch, and the others keep an index too. The
-  // 910B's sum and the 950's others are documented to take a scratch of any size.
-  const bool sum = std::strcmp(call, "ReduceSum") == 0;
-  if (sum || platform_.arch != 3510) {
-    const int64_t kept = (count * element + kRepeat - 1) / kRepeat * element * (sum ? 1 : 2);
-    int64_t bytes = (kept + kBlock - 1) / kBlock * kBlock;
-    if (sum && platform_.arch == 2201) bytes = std::min<int64_t>(bytes, scratch.view.bytes);
-    const Place clobbered = Locate(scratch.view, bytes);
-    Touch(clobbered, bytes, Use::kWrite);
-    std::fill_n(clobbered.origins, bytes, OriginOf("a reduction's scratch, which it overwrites"));
-  }
-  Touch(to, element, Use::kWrite);
-  std::fill_n(to.origins, element, origin);
-}
-
-void Machine::ReduceRepeats(const char* call, Operand dst, Operand src, int64_t mask,
-                            int64_t repeats) {
-  if (!BeginVector(call, src.type, "repeatTime", repeats, UINT8_MAX)) return;
-  const int64_t element = src.element_bytes, pitch = dst.repeat_stride * element;
-  Require("mask", mask, 1, kRepeat / element);
-  Require("dstRepStride", dst.repeat_stride, 0, UINT16_MAX);
-  Require("srcBlkStride", src.block_stride, 0, UINT16_MAX);
-  Require("srcRepStride", src.repeat_stride, 0, UINT16_MAX);
-  const Place from = LocateRepeats(src, mask, repeats, Use::kRead);
-  const Place to = Locate(dst.view, (repeats - 1) * pitch + element, element);
-  for (int64_t repeat = 0; repeat < repeats; ++repeat) {
-    Origin origin = 0;
-    EachRun(src, mask, repeat, [&](int64_t offset, int64_t bytes) {
-      if (!origin) origin = FirstOrigin(from.origins + offset, bytes);
+      if (defined) return located[0].SetOrigin(repeat, lane, count, 0);
+      for (int64_t i = lane; i < lane + count; ++i) {
+        Origin origin = 0;
+        for (int32_t s = 1; s < size && !origin; ++s) origin = located[s].OriginAt(repeat, i);
+        located[0].SetOrigin(repeat, i, 1, origin);
+      }
     });
-    Touch(to + repeat * pitch, element, Use::kWrite);
-    std::fill_n(to.origins + repeat * pitch, element, origin);
   }
 }
 
-void Machine::Brcb(Operand dst, Operand src, int64_t repeats) {
-  if (!BeginVector("Brcb", src.type, "repeatTime", repeats, UINT8_MAX)) return;
-  Require("dstBlkStride", dst.block_stride, 1, UINT16_MAX);
-  const int64_t element = src.element_bytes, lanes = kRepeat / element,
-                bytes = 8 * repeats * element;
-  const Place from = Locate(src.view, bytes);
-  Touch(from, bytes, Use::kRead);
-  const Place to = LocateRepeats(dst, lanes, repeats, Use::kWrite);
-  if (Overlap(dst, Extent(dst, lanes, repeats), src, bytes))
-    ReportOverlap(dst, "overlaps its source");
-  for (int64_t i = 0; i < 8 * repeats; ++i) {
-    std::fill_n(to.origins + BlockOffset(dst, i / 8, i % 8), kBlock,
-                FirstOrigin(from.origins + i * element, element));
-  }
+Located Machine::TouchDestination(const Operand& dst, const Lanes& lanes) {
+  Operand packed = dst;
+  packed.block_stride = 1;
+  packed.repeat_stride = 0;
+  if (lanes.Extent(packed) > kBlock) Require("dstBlkStride", dst.block_stride, 1, UINT16_MAX);
+  return TouchLanes(dst, lanes, Use::kWrite);
 }
 
 }  // namespace ascops::checker

@@ -1,17 +1,22 @@
 // The AscendC interface for vector cores, implemented for CPUs.
 //
 // ascendc/ holds the documented calls; engine/ holds the loops that do their work; checker/
-// lets the checked back end watch them.
+// hands that work to the checked back end instead.
 #pragma once
 
 #include "ascendc/cast.h"
+#include "ascendc/compare.h"
 #include "ascendc/copy.h"
 #include "ascendc/cores.h"
+#include "ascendc/debug.h"
 #include "ascendc/entry.h"
+#include "ascendc/gather.h"
 #include "ascendc/half.h"
 #include "ascendc/language.h"
 #include "ascendc/pipe.h"
 #include "ascendc/reduce.h"
+#include "ascendc/scalar.h"
+#include "ascendc/state.h"
 #include "ascendc/sync.h"
 #include "ascendc/tensor.h"
 #include "ascendc/traits.h"

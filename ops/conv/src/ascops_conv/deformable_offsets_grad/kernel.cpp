@@ -74,7 +74,7 @@ __simt_vf__ __launch_bounds__(kMostThreads) inline void Differentiate(
 // and the positions in y. Without `atomic`, the core must own the rows and have one line of
 // threads.
 template <typename T, bool atomic>
-__simt_vf__ __launch_bounds__(kMostThreads) inline void Scatter(
+__simt_vf__ __launch_bounds__(kMostThreads) inline void ScatterGradient(
     SharedTiling t, const __gm__ T* __restrict__ grad, const __gm__ T* __restrict__ offsets,
     __gm__ float* __restrict__ sums, int64_t begin, int64_t end, int32_t first_row,
     int32_t end_row) {
@@ -145,9 +145,9 @@ __global__ __vector__ void deformable_offsets_grad_atomic(GM_ADDR grad, GM_ADDR 
                                                           SamplingTiling t) {
   TPipe pipe;
   const Range share = ShareOf(t.images * PositionsPerImage(t));
-  asc_vf_call<Scatter<T, true>>(dim3(t.threads_x, t.threads_y), Share(pipe, t), (__gm__ T*)grad,
-                                (__gm__ T*)offsets, (__gm__ float*)Sums<T>(grad_x, workspace),
-                                share.begin, share.end, 0, t.height);
+  asc_vf_call<ScatterGradient<T, true>>(
+      dim3(t.threads_x, t.threads_y), Share(pipe, t), (__gm__ T*)grad, (__gm__ T*)offsets,
+      (__gm__ float*)Sums<T>(grad_x, workspace), share.begin, share.end, 0, t.height);
 }
 
 // Each core owns whole images, or else one band of one image, and looks at all their taps. So every
@@ -161,10 +161,10 @@ __global__ __vector__ void deformable_offsets_grad_owned_rows(GM_ADDR grad, GM_A
   const int64_t first_image = share.begin / t.bands, band = share.begin % t.bands;
   const int64_t end_image = CeilDiv<int64_t>(share.end, t.bands);
   const int32_t first_row = band * t.height / t.bands, end_row = (band + 1) * t.height / t.bands;
-  asc_vf_call<Scatter<T, false>>(dim3(t.threads_x), Share(pipe, t), (__gm__ T*)grad,
-                                 (__gm__ T*)offsets, (__gm__ float*)Sums<T>(grad_x, workspace),
-                                 first_image * PositionsPerImage(t),
-                                 end_image * PositionsPerImage(t), first_row, end_row);
+  asc_vf_call<ScatterGradient<T, false>>(
+      dim3(t.threads_x), Share(pipe, t), (__gm__ T*)grad, (__gm__ T*)offsets,
+      (__gm__ float*)Sums<T>(grad_x, workspace), first_image * PositionsPerImage(t),
+      end_image * PositionsPerImage(t), first_row, end_row);
 }
 
 template <typename T>

@@ -82,7 +82,7 @@ __simt_vf__ __launch_bounds__(kMostThreads) inline void Start(
 
 // A whole chunk's look-ups go together, so that the recursion never waits for global memory.
 template <typename T, typename Offset>
-__simt_vf__ __launch_bounds__(kMostThreads) inline void Gather(
+__simt_vf__ __launch_bounds__(kMostThreads) inline void GatherEmissions(
     __ubuf__ float* __restrict__ emissions, __ubuf__ int32_t* __restrict__ labels,
     __gm__ T* __restrict__ log_probs, Offset first, Offset stride, int32_t steps, int32_t lanes) {
   for (int32_t k = threadIdx.y; k < steps; k += int32_t(blockDim.y)) {
@@ -219,9 +219,9 @@ class Recursion {
   // Runs `count` steps, from `step` on in the recursion's direction.
   __aicore__ inline void Advance(const Sample& s, int64_t step, int32_t count) const {
     const Offset first = step * t_.step_stride + s.index * t_.batch_stride;
-    RunThreads<Gather<T, Offset>>(dim3(t_.threads_x, t_.threads_y), Pointer(emissions),
-                                  Pointer(labels), (__gm__ T*)log_probs_, first,
-                                  Offset(-kFrom * t_.step_stride), count, s.lanes);
+    RunThreads<GatherEmissions<T, Offset>>(dim3(t_.threads_x, t_.threads_y), Pointer(emissions),
+                                           Pointer(labels), (__gm__ T*)log_probs_, first,
+                                           Offset(-kFrom * t_.step_stride), count, s.lanes);
     RunThreads<Recur<kFrom>>(dim3(t_.threads_x), Pointer(high), Pointer(low), Pointer(emissions),
                              Pointer(labels), count, s.length, s.lanes, t_.chunk);
   }

@@ -26,7 +26,7 @@ struct ScatterTiling {
 namespace {
 
 template <typename T>
-__simt_vf__ __launch_bounds__(kMostThreads) inline void Scatter(
+__simt_vf__ __launch_bounds__(kMostThreads) inline void ScatterGradient(
     __gm__ T* x_grad, __gm__ T* y_grad, GM_ADDR target, __gm__ T* weight, __gm__ T* total_weight,
     int64_t begin, int64_t end, int32_t label_bytes, int64_t ignore_index, bool reduced, bool mean,
     int64_t inner, int64_t batch_stride, int64_t class_stride, int64_t inner_stride) {
@@ -60,8 +60,8 @@ __global__ __vector__ void nll_loss_grad_scatter(GM_ADDR y_grad, GM_ADDR target,
                                                  GM_ADDR total_weight, GM_ADDR x_grad,
                                                  ScatterTiling t) {
   const Range share = ShareOf(t.positions);
-  asc_vf_call<Scatter<T>>(dim3(t.threads), (__gm__ T*)x_grad, (__gm__ T*)y_grad, target,
-                          (__gm__ T*)weight, (__gm__ T*)total_weight, share.begin, share.end,
-                          t.label_bytes, t.ignore_index, t.reduced, t.mean, t.inner, t.batch_stride,
-                          t.class_stride, t.inner_stride);
+  asc_vf_call<ScatterGradient<T>>(dim3(t.threads), (__gm__ T*)x_grad, (__gm__ T*)y_grad, target,
+                                  (__gm__ T*)weight, (__gm__ T*)total_weight, share.begin,
+                                  share.end, t.label_bytes, t.ignore_index, t.reduced, t.mean,
+                                  t.inner, t.batch_stride, t.class_stride, t.inner_stride);
 }

@@ -1,6 +1,7 @@
 // An operand's lanes, and the numbers in them.
 #pragma once
 
+#include "../numbers.h"
 #include "checker/registers.h"
 #include "engine/rounding.h"
 
@@ -8,7 +9,6 @@ namespace ascops::checker::registers {
 
 using AscendC::RoundMode;
 
-inline bool IsFloat(Type type) { return type >= Type::kHalf && type <= Type::kFloat; }
 inline bool IsSigned(Type type) { return type <= Type::kUint64 && int(type) % 2 == 0; }
 
 // Laid out as in memory, so each lane of a pair is whole. A mask has a byte for each bit.

@@ -1,23 +1,82 @@
-// Conversion between float and the 16-bit floats.
+// Conversion between element types.
 #pragma once
 
-#include "ascendc/modes.h"
 #include "ascendc/vector.h"
+#include "engine/rounding.h"
 
 namespace AscendC {
+namespace detail {
 
 template <typename To, typename From>
-inline void Cast(const LocalTensor<To>& dst, const LocalTensor<From>& src,
-                 [[maybe_unused]] const RoundMode& mode, uint32_t count) {
-  using ascops::engine::Computed;
-  static_assert(Std::is_same_v<Computed<To>, float> && Std::is_same_v<Computed<From>, float> &&
-                    !Std::is_same_v<To, From>,
-                "Cast supports only conversions among float, half and bfloat16_t");
-  if (mode > RoundMode::CAST_RINT) __builtin_trap();  // Only ties to even is implemented.
-  if constexpr (checker::kOn) {
-    checker::model().Convert(checker::kTypeOf<To>, checker::kTypeOf<From>, int32_t(mode));
+inline To Rounded(From value, RoundMode mode) {
+  const double wide = ascops::engine::Widen(value);
+  if constexpr (!kIsFloat<To>) {
+    return ascops::engine::RoundToInteger<To>(wide, mode);
+  } else if constexpr (Std::is_same_v<To, From>) {
+    return float(ascops::engine::RoundToWhole(wide, mode));
+  } else {
+    return ascops::engine::RoundToFloat<To>(wide, mode);
   }
-  detail::Elementwise("Cast", [](auto a) { return a; }, count, dst, src);
 }
+
+template <typename To, typename From>
+__attribute__((noinline)) void CastEach(To* dst, const From* src, RoundMode mode, uint32_t count) {
+  for (uint32_t i = 0; i < count; ++i) dst[i] = Rounded<To>(src[i], mode);
+}
+
+}  // namespace detail
+
+template <typename To, typename From>
+inline void Cast(const LocalTensor<To>& dst, const LocalTensor<From>& src, const RoundMode& mode,
+                 uint32_t count) {
+  // The chip scales int32_t on its way to half, by a register that a CPU lacks.
+  ASCOPS_ON_CPU(detail::kIsNumber<To> && detail::kIsNumber<From> &&
+                sizeof(To) + sizeof(From) < 16 &&
+                !(Std::is_same_v<To, half> && Std::is_same_v<From, int32_t>));
+  if constexpr (checker::kOn) {
+    detail::CheckedMap("Cast", int32_t(mode), detail::Count(count), dst, src);
+  } else {
+    if constexpr (detail::kIsFloat<To> && detail::kIsFloat<From> && !Std::is_same_v<To, From>) {
+      if (mode <= RoundMode::CAST_RINT) {
+        return detail::Elementwise<true>("Cast", detail::kIdentity, count, dst, src);
+      }
+    }
+    detail::CastEach(dst.Data(), src.Data(), mode, count);
+  }
+}
+
+// Lanes are counted in the wider type.
+template <typename To, typename From, bool set_mask = true, typename Mask>
+inline void Cast(const LocalTensor<To>& dst, const LocalTensor<From>& src, const RoundMode& mode,
+                 Mask mask, checker::Field<uint8_t> repeats, const UnaryRepeatParams& params) {
+  ASCOPS_CHECKED_ONLY("repeat form of Cast", set_mask);
+  detail::CheckedMap("Cast", int32_t(mode), detail::Masked<set_mask>(mask, repeats),
+                     detail::Dst(dst, params), detail::Src(src, params));
+}
+
+template <typename T, RoundMode mode>
+inline void Truncate(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
+  ASCOPS_CHECKED_ONLY("Truncate", mode);
+  detail::CheckedMap("Truncate", int32_t(mode), detail::Count(count), dst, src);
+}
+
+template <int unused = 0>
+inline void SetDeqScale(half scale) {
+  ASCOPS_CHECKED_ONLY("SetDeqScale", unused);
+  checker::model().SetDeqScale(scale);
+}
+
+template <typename From, typename To, RoundMode mode>
+inline To Cast(From value) {
+  return detail::Rounded<To>(value, mode);
+}
+
+template <typename From, typename To, RoundMode mode>
+inline To ScalarCast(From value) {
+  return detail::Rounded<To>(value, mode);
+}
+
+inline bfloat16_t Cast(const float& value) { return value; }
+inline float Cast(const bfloat16_t& value) { return value; }
 
 }  // namespace AscendC

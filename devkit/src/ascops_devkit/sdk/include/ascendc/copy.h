@@ -1,7 +1,7 @@
 // Copies between global memory and UB, and within UB.
 #pragma once
 
-#include "ascendc/tensor.h"
+#include "ascendc/operands.h"
 #include "engine/move.h"
 
 namespace AscendC {
@@ -18,8 +18,14 @@ struct DataCopyParams {
 
   uint16_t blockCount = 1;
   uint16_t blockLen = 0;
-  uint16_t srcStride = 0;
-  uint16_t dstStride = 0;
+  union {
+    uint16_t srcStride = 0;
+    uint16_t srcGap;
+  };
+  union {
+    uint16_t dstStride = 0;
+    uint16_t dstGap;
+  };
 };
 
 struct DataCopyExtParams {
@@ -59,6 +65,8 @@ struct DataCopyPadExtParams {
 struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
   using DataCopyPadExtParams::DataCopyPadExtParams;
 };
+
+enum class PaddingMode : uint8_t { Normal, Compact };
 
 namespace detail {
 
@@ -111,7 +119,7 @@ inline void CheckedCopy(const LocalView& dst, const LocalView& src, Rows rows) {
 }
 
 template <typename Dst, typename Src>
-inline void Copy(const Dst& dst, const Src& src, Rows rows) {
+inline void Transfer(const Dst& dst, const Src& src, Rows rows) {
   if constexpr (checker::kOn) {
     CheckedCopy(dst, src, rows);
   } else {
@@ -119,10 +127,14 @@ inline void Copy(const Dst& dst, const Src& src, Rows rows) {
   }
 }
 
-inline void CheckRanges(const DataCopyExtParams& params, bool inward, int64_t element_bytes) {
+template <typename T, PaddingMode mode>
+inline void CheckRanges([[maybe_unused]] const DataCopyExtParams& params,
+                        [[maybe_unused]] bool inward) {
+  static_assert(checker::kOn || mode == PaddingMode::Normal,
+                "the cpu back end has no PaddingMode::Compact");
   if constexpr (checker::kOn) {
-    checker::model().PadRanges(params.blockLen, element_bytes, params.srcStride, params.dstStride,
-                               inward);
+    checker::model().PadRanges(params.blockLen, sizeof(T), params.srcStride, params.dstStride,
+                               inward, mode == PaddingMode::Compact);
   }
 }
 
@@ -134,7 +146,6 @@ inline DataCopyExtParams Extended(const DataCopyParams& params) {
 template <typename T>
 __attribute__((noinline)) void PadRows(uint8_t* ub, Rows rows, uint32_t width,
                                        DataCopyPadExtParams<T> pad) {
-  const checker::Allowed allowed;
   const bool padded = pad.leftPadding != 0 || pad.rightPadding != 0;
   for (int64_t row = 0; row < rows.count; ++row) {
     T* const elements = reinterpret_cast<T*>(ub + row * rows.dst_pitch);
@@ -151,11 +162,11 @@ __attribute__((noinline)) void PadRows(uint8_t* ub, Rows rows, uint32_t width,
 #define ASCOPS_DATA_COPY(Dst, Src)                                                           \
   template <typename T>                                                                      \
   inline void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t count) {               \
-    detail::Copy(dst.View(), src.View(), detail::WholeBlocks<T>(count));                     \
+    detail::Transfer(dst.View(), src.View(), detail::WholeBlocks<T>(count));                 \
   }                                                                                          \
   template <typename T>                                                                      \
   inline void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params) { \
-    detail::Copy(dst.View(), src.View(), detail::WholeBlocks(params));                       \
+    detail::Transfer(dst.View(), src.View(), detail::WholeBlocks(params));                   \
   }
 
 ASCOPS_DATA_COPY(LocalTensor, GlobalTensor)
@@ -163,10 +174,10 @@ ASCOPS_DATA_COPY(GlobalTensor, LocalTensor)
 ASCOPS_DATA_COPY(LocalTensor, LocalTensor)
 #undef ASCOPS_DATA_COPY
 
-template <typename T>
+template <typename T, PaddingMode mode = PaddingMode::Normal>
 ASCOPS_CALL void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
                              const DataCopyExtParams& params, const DataCopyPadExtParams<T>& pad) {
-  detail::CheckRanges(params, true, sizeof(T));
+  detail::CheckRanges<T, mode>(params, true);
   const uint32_t padding = (pad.leftPadding + pad.rightPadding) * sizeof(T);
   const uint32_t width = detail::RoundUp(params.blockLen + padding, detail::kBlockBytes);
   const detail::Rows rows{params.blockCount, params.blockLen,
@@ -174,24 +185,30 @@ ASCOPS_CALL void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& s
                           params.blockLen + params.srcStride};
   if constexpr (checker::kOn) {
     constexpr int32_t kBytes = sizeof(T);
-    const checker::Padding around{kBytes, pad.leftPadding * kBytes, pad.rightPadding * kBytes,
-                                  pad.isPad};
+    const checker::Padding around{kBytes,
+                                  pad.leftPadding * kBytes,
+                                  pad.rightPadding * kBytes,
+                                  pad.isPad,
+                                  detail::Describe(detail::Scalar<T>{pad.paddingValue}).bits,
+                                  mode == PaddingMode::Compact};
     checker::model().CopyIn(dst.View(), src.View(), rows, &around);
   } else {
     detail::MoveRows(dst[pad.leftPadding].View(), src.View(), rows);
-  }
-  if (__builtin_expect(width != params.blockLen && params.blockLen != 0, 0)) {
-    detail::PadRows(dst.View().data, rows, width, pad);
+    if (__builtin_expect(width != params.blockLen && params.blockLen != 0, 0)) {
+      detail::PadRows(dst.View().data, rows, width, pad);
+    }
   }
 }
 
-template <typename T>
+template <typename T, PaddingMode mode = PaddingMode::Normal>
 ASCOPS_CALL void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
                              const DataCopyExtParams& params) {
-  detail::CheckRanges(params, false, sizeof(T));
+  detail::CheckRanges<T, mode>(params, false);
   const uint32_t width = detail::RoundUp(params.blockLen, detail::kBlockBytes);
   const detail::Rows rows{params.blockCount, params.blockLen, params.blockLen + params.dstStride,
-                          width + params.srcStride * detail::kBlockBytes};
+                          mode == PaddingMode::Compact
+                              ? params.blockLen
+                              : width + params.srcStride * detail::kBlockBytes};
   if constexpr (checker::kOn) {
     checker::model().CopyOut(dst.View(), src.View(), rows, true);
   } else {
@@ -199,19 +216,40 @@ ASCOPS_CALL void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& s
   }
 }
 
-template <typename T>
+template <typename T, PaddingMode mode = PaddingMode::Normal>
 inline void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
                         const DataCopyParams& params, const DataCopyPadParams& pad) {
   const DataCopyPadExtParams<T> typed(pad.isPad, pad.leftPadding, pad.rightPadding,
                                       ascops::simd::Read<T>(&pad.paddingValue));
-  DataCopyPad(dst, src, detail::Extended(params), typed);
+  DataCopyPad<T, mode>(dst, src, detail::Extended(params), typed);
 }
 
-// A template on Params, so that a braced list still means the Ext form.
-template <typename T, typename Params>
-inline auto DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& params)
-    -> decltype(void(detail::Extended(params))) {
-  DataCopyPad(dst, src, detail::Extended(params));
+template <typename T, PaddingMode mode = PaddingMode::Normal>
+inline void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
+                        const DataCopyParams& params) {
+  DataCopyPad<T, mode>(dst, src, detail::Extended(params));
 }
+
+// The padding of later copies whose isPad is false.
+template <typename T, TPosition = TPosition::MAX>
+inline void SetPadValue(T value) {
+  ASCOPS_CHECKED_ONLY("SetPadValue: pass the value to DataCopyPad", sizeof(T));
+  checker::model().SetPadValue(detail::Describe(detail::Scalar<T>{value}));
+}
+
+#define ASCOPS_FILL(Name)                                                                          \
+  template <typename T>                                                                            \
+  inline void Name(const GlobalTensor<T>& dst, uint64_t count, detail::Same<T> value = T(0)) {     \
+    if constexpr (checker::kOn) {                                                                  \
+      checker::model().Fill(#Name, dst.View(), count, detail::Describe(detail::Scalar<T>{value})); \
+    } else {                                                                                       \
+      for (uint64_t i = 0; i < count; ++i) dst.SetValue(i, value);                                 \
+    }                                                                                              \
+  }
+
+ASCOPS_FILL(InitOutput)
+ASCOPS_FILL(Fill)
+ASCOPS_FILL(InitGlobalMemory)
+#undef ASCOPS_FILL
 
 }  // namespace AscendC

@@ -4,17 +4,14 @@
 // two. A second launch does the work of either on every back end.
 #pragma once
 
+#include "ascendc/state.h"
 #include "ascendc/tensor.h"
 
 namespace AscendC {
 
-#define ASCOPS_CHECKER_ONLY(what, dependent) \
-  static_assert(checker::kCanRun<dependent>, \
-                "the cpu back end has no " what ": use a second launch")
-
 template <bool only_vector_cores = true>
 inline void SyncAll() {
-  ASCOPS_CHECKER_ONLY("SyncAll", only_vector_cores);
+  ASCOPS_CHECKED_ONLY("SyncAll: use a second launch", only_vector_cores);
   static_assert(only_vector_cores, "SyncAll<false> waits for cube cores, which are not supported");
   checker::model().SyncAll();
 }
@@ -22,7 +19,7 @@ inline void SyncAll() {
 template <bool only_vector_cores = true>
 inline void SyncAll(const GlobalTensor<int32_t>& flags, const LocalTensor<int32_t>& scratch,
                     int32_t cores = 0) {
-  ASCOPS_CHECKER_ONLY("SyncAll", only_vector_cores);
+  ASCOPS_CHECKED_ONLY("SyncAll: use a second launch", only_vector_cores);
   static_assert(only_vector_cores, "SyncAll<false> waits for cube cores, which are not supported");
   checker::model().SyncAll(flags.View(), scratch.View(), cores);
 }
@@ -30,7 +27,7 @@ inline void SyncAll(const GlobalTensor<int32_t>& flags, const LocalTensor<int32_
 #define ASCOPS_SET_ATOMIC(Operation)                                                \
   template <typename T>                                                             \
   inline void SetAtomic##Operation() {                                              \
-    ASCOPS_CHECKER_ONLY("atomic copies", sizeof(T));                                \
+    ASCOPS_CHECKED_ONLY("atomic copies: use a second launch", sizeof(T));           \
     checker::model().SetAtomic(checker::Atomic::k##Operation, checker::kTypeOf<T>); \
   }
 
@@ -38,14 +35,18 @@ ASCOPS_SET_ATOMIC(Add)
 ASCOPS_SET_ATOMIC(Max)
 ASCOPS_SET_ATOMIC(Min)
 #undef ASCOPS_SET_ATOMIC
-#undef ASCOPS_CHECKER_ONLY
 
 inline void DisableDmaAtomic() {
   if constexpr (checker::kOn) checker::model().SetAtomic(checker::Atomic::kNone, {});
 }
 
 inline void SetAtomicNone() { DisableDmaAtomic(); }
-inline void InitSocState() { DisableDmaAtomic(); }
+
+inline void InitSocState() {
+  DisableDmaAtomic();
+  SetMaskNorm();
+  ResetMask();
+}
 
 enum class CacheLine : uint64_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst : uint64_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };

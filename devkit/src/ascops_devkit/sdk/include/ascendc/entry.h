@@ -19,6 +19,36 @@ enum KernelMetaType {
 
 #define ASCEND_IS_AIV constexpr(true)
 #define ASCEND_IS_AIC constexpr(false)
+#define ASCEND_IS_NOT_AIV constexpr(false)
+#define ASCEND_IS_NOT_AIC constexpr(true)
+
+// What ORIG_DTYPE_X and FORMAT_X are compared with, often in an #if.
+#define DT_FLOAT 0
+#define DT_FLOAT16 1
+#define DT_INT8 2
+#define DT_INT32 3
+#define DT_UINT8 4
+#define DT_INT16 6
+#define DT_UINT16 7
+#define DT_UINT32 8
+#define DT_INT64 9
+#define DT_UINT64 10
+#define DT_DOUBLE 11
+#define DT_BOOL 12
+#define DT_COMPLEX64 16
+#define DT_BF16 27
+#define DT_INT4 29
+#define DT_COMPLEX32 33
+#define DT_HIFLOAT8 34
+#define DT_FLOAT8_E5M2 35
+#define DT_FLOAT8_E4M3FN 36
+#define FORMAT_NCHW 0
+#define FORMAT_NHWC 1
+#define FORMAT_ND 2
+#define FORMAT_NC1HWC0 3
+#define FORMAT_NDHWC 27
+#define FORMAT_FRACTAL_NZ 29
+#define FORMAT_NCDHW 30
 
 // The alias's name is the compiler's message when the registration is missing.
 #define REGISTER_TILING_DEFAULT(Struct) \
@@ -35,7 +65,17 @@ enum KernelMetaType {
 #define GET_TILING_DATA(name, tiling) \
   GET_TILING_DATA_WITH_STRUCT(GET_TILING_DATA_needs_REGISTER_TILING_DEFAULT_first, name, tiling)
 
-#define TILING_KEY_IS(key) (AscendC::detail::TilingKeyIs(key))
+#define COPY_TILING_WITH_STRUCT(Struct, from, name)                  \
+  const Struct name##_copy = *reinterpret_cast<const Struct*>(from); \
+  const Struct* name = &name##_copy;
+#define COPY_TILING_WITH_ARRAY(T, size, from, name)         \
+  T name##_copy[size];                                      \
+  __builtin_memcpy(name##_copy, from, sizeof(name##_copy)); \
+  const T(*name)[size] = &name##_copy;
+
+#define TILING_KEY_VAR (AscendC::detail::TilingKey())
+#define TILING_KEY_IS(key) (TILING_KEY_VAR == uint64_t(key))
+#define TILING_KEY_LIST(...) (AscendC::detail::IsAmong(TILING_KEY_VAR, __VA_ARGS__))
 
 namespace AscendC {
 
@@ -45,13 +85,24 @@ constexpr int32_t AIC = 1, AIV = 2;
 inline GM_ADDR GetUserWorkspace(GM_ADDR workspace) { return workspace; }
 inline void SetSysWorkspace(GM_ADDR) {}
 
+// Kernels test this against null. It has no bytes, so the checker reports any use of them.
+template <int unused = 0>
+inline GM_ADDR GetSysWorkSpacePtr() {
+  ASCOPS_CHECKED_ONLY("system workspace", unused);
+  return reinterpret_cast<uint8_t*>(uintptr_t{1} << 60);
+}
+
 namespace detail {
 
-template <typename Key>
-inline bool TilingKeyIs(Key key) {
-  static_assert(checker::kCanRun<sizeof(Key)>,
-                "the cpu back end has no tiling key: give each variant an entry of its own");
-  return checker::model().TilingKey() == uint64_t(key);
+template <int unused = 0>
+inline uint64_t TilingKey() {
+  ASCOPS_CHECKED_ONLY("tiling key: give each variant an entry of its own", unused);
+  return checker::model().TilingKey();
+}
+
+template <typename... Key>
+inline bool IsAmong(uint64_t key, Key... listed) {
+  return ((key == uint64_t(listed)) || ...);
 }
 
 }  // namespace detail

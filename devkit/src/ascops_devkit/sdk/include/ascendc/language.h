@@ -20,4 +20,10 @@ namespace AscendC {
 inline int64_t GetBlockIdx() { return ascops::engine::core.index; }
 inline int64_t GetBlockNum() { return ascops::engine::core.count; }
 
+// These differ only in kernels that use cube cores too.
+inline int64_t GetSubBlockIdx() { return 0; }
+inline int64_t GetSubBlockNum() { return 1; }
+inline int64_t GetTaskRatio() { return 1; }
+inline int64_t GetTaskRation() { return 1; }
+
 }  // namespace AscendC

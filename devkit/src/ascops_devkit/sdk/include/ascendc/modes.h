@@ -20,6 +20,10 @@ enum class RoundMode : int8_t {
 
 enum class CMPMODE : uint8_t { LT, GT, EQ, LE, GE, NE };
 
+enum class SELMODE : uint8_t { VSEL_CMPMASK_SPR, VSEL_TENSOR_SCALAR_MODE, VSEL_TENSOR_TENSOR_MODE };
+
+enum class ReduceOrder { ORDER_VALUE_INDEX, ORDER_INDEX_VALUE, ORDER_ONLY_VALUE, ORDER_ONLY_INDEX };
+
 enum class ReduceType : uint8_t { SUM, MAX, MIN };
 
 // The 950 flushes the subnormals of these calls to zero, unless the algorithm ends in FTZ_FALSE.

@@ -8,7 +8,7 @@ namespace AscendC {
 
 template <TPosition source, TPosition destination, int32_t depth, auto mask = 0>
 class TQueBind {
-  static_assert(depth > 0, "queues of depth 0 (the in-place forms) are not supported");
+  static_assert(checker::kOn || depth > 0, "the cpu back end has no queues of depth 0");
 
  public:
   // The first free buffer, not the next in rotation: it is the one still in the cache.
@@ -24,6 +24,11 @@ class TQueBind {
   }
 
   template <typename T>
+  void AllocTensor(LocalTensor<T>& tensor) {
+    tensor = AllocTensor<T>();
+  }
+
+  template <typename T>
   void FreeTensor(const LocalTensor<T>& tensor) {
     if constexpr (checker::kOn) {
       --taken_;
@@ -35,9 +40,14 @@ class TQueBind {
 
   template <typename T>
   bool EnQue(const LocalTensor<T>& tensor) {
+    return EnQue<source, destination>(tensor);
+  }
+
+  template <TPosition from, TPosition to, typename T>
+  bool EnQue(const LocalTensor<T>& tensor) {
     if constexpr (checker::kOn) {
       ++length_;
-      checker::model().EnQue(handle_, tensor.View());
+      checker::model().EnQue(handle_, tensor.View(), from, to);
       return true;
     }
     if (!VacantInQue()) return false;
@@ -47,14 +57,30 @@ class TQueBind {
 
   template <typename T>
   LocalTensor<T> DeQue() {
+    return DeQue<source, destination, T>();
+  }
+
+  template <typename T>
+  void DeQue(LocalTensor<T>& tensor) {
+    static_assert(depth == 0, "this form of DeQue is for a queue of depth 0");
+    --length_;
+    tensor = LocalTensor<T>(checker::model().DeQue(handle_, tensor.View(), source, destination));
+  }
+
+  template <TPosition from, TPosition to, typename T>
+  LocalTensor<T> DeQue() {
     if constexpr (checker::kOn) {
       --length_;
-      return LocalTensor<T>(checker::model().DeQue(handle_));
+      return LocalTensor<T>(checker::model().DeQue(handle_, {}, from, to));
     }
     const LocalTensor<T> tensor(queued_[head_ % depth]);
     head_ = (head_ + 1) % depth;
     --length_;
     return tensor;
+  }
+
+  void FreeAllEvent() {
+    if constexpr (checker::kOn) checker::model().FreeAllEvent(handle_);
   }
 
   bool HasTensorInQue() const { return length_ > 0; }
@@ -75,7 +101,7 @@ class TQueBind {
   uint32_t head_ = 0;
   uint32_t length_ = 0;
   uint32_t handle_ = 0;  // The checker's.
-  detail::LocalView queued_[depth];
+  detail::LocalView queued_[depth > 0 ? depth : 1];
 };
 
 template <TPosition position, int32_t depth, auto mask = 0>
@@ -149,6 +175,8 @@ class TPipe {
                     detail::RoundUp(bytes, detail::kBlockBytes)};
     return true;
   }
+
+  void Init() {}  // The constructor has done it.
 
   void Reset() {
     if constexpr (checker::kOn) checker::model().ResetPipe();

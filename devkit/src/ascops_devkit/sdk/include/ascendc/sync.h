@@ -35,4 +35,35 @@ inline void PipeBarrier() {
   if constexpr (checker::kOn) checker::model().PipeBarrier(pipe);
 }
 
+template <pipe_t from, pipe_t to>
+struct TQueSync {
+  void SetFlag(TEventID id) { AscendC::SetFlag<detail::EventOf(from, to)>(id); }
+  void WaitFlag(TEventID id) { AscendC::WaitFlag<detail::EventOf(from, to)>(id); }
+};
+
+using MutexID = uint8_t;
+
+inline MutexID AllocMutexID() {
+  if constexpr (checker::kOn) return checker::model().AllocMutexId();
+  return 0;
+}
+
+inline void ReleaseMutexID([[maybe_unused]] MutexID id) {
+  if constexpr (checker::kOn) checker::model().ReleaseMutexId(id);
+}
+
+struct Mutex {
+  template <pipe_t pipe>
+  static void Lock([[maybe_unused]] MutexID id) {
+    static_assert(pipe != PIPE_ALL, "a mutex is held by one pipe");
+    if constexpr (checker::kOn) checker::model().Lock(pipe, id);
+  }
+
+  template <pipe_t pipe>
+  static void Unlock([[maybe_unused]] MutexID id) {
+    static_assert(pipe != PIPE_ALL, "a mutex is held by one pipe");
+    if constexpr (checker::kOn) checker::model().Unlock(pipe, id);
+  }
+};
+
 }  // namespace AscendC

@@ -13,6 +13,18 @@ enum class CacheMode : uint8_t {
 };
 enum CacheRwMode { READ = 1, WRITE = 2, RW = 3 };
 
+namespace detail {
+
+// An expression of tensors, which runs when it is assigned to one.
+template <typename Work>
+struct Deferred {
+  Work work;
+};
+template <typename Work>
+Deferred(Work) -> Deferred<Work>;
+
+}  // namespace detail
+
 template <typename T>
 class LocalTensor {
  public:
@@ -20,6 +32,17 @@ class LocalTensor {
 
   LocalTensor() = default;
   explicit LocalTensor(detail::LocalView view) : view_(view) {}
+
+  // At a byte address in UB, for a kernel that lays UB out itself.
+  LocalTensor(TPosition, uint32_t address, uint32_t size)
+      : view_(checker::model().PlaceTensor(address, size * sizeof(T))) {
+    ASCOPS_CHECKED_ONLY("tensors at addresses: take them from a TPipe", sizeof(T));
+  }
+
+  template <typename Work>
+  void operator=(const detail::Deferred<Work>& expression) const {
+    expression.work(*this);
+  }
 
   LocalTensor operator[](uint32_t offset) const {
     LocalTensor rest = *this;
@@ -42,6 +65,8 @@ class LocalTensor {
 
   uint32_t GetSize() const { return view_.bytes / sizeof(T); }
   void SetSize(uint32_t size) { view_.bytes = size * sizeof(T); }
+  uint32_t GetLength() const { return view_.bytes; }
+  void SetBufferLen(uint32_t bytes) { view_.bytes = bytes; }
 
   template <typename U>
   LocalTensor<U> ReinterpretCast() const {
@@ -89,6 +114,13 @@ class GlobalTensor {
 
   uint64_t GetSize() const { return view_.bytes / sizeof(T); }
 
+  template <typename U>
+  GlobalTensor<U> ReinterpretCast() const {
+    GlobalTensor<U> other;
+    other.SetGlobalBuffer(reinterpret_cast<U*>(view_.data), view_.bytes / sizeof(U));
+    return other;
+  }
+
   __gm__ T* GetPhyAddr(uint64_t offset = 0) const {
     return reinterpret_cast<T*>(view_.data) + offset;
   }
@@ -98,6 +130,40 @@ class GlobalTensor {
 
  private:
   detail::GlobalView view_{nullptr, 0, true, sizeof(T)};
+};
+
+enum class Hardware : uint8_t { GM, UB };
+
+// Places tensors one after another.
+template <Hardware = Hardware::UB>
+class LocalMemAllocator {
+ public:
+  template <TPosition position, typename T>
+  LocalTensor<T> Alloc(uint32_t size) {
+    const LocalTensor<T> tensor(position, address_, size);
+    address_ += detail::RoundUp(size * sizeof(T), detail::kBlockBytes);
+    return tensor;
+  }
+
+  template <TPosition position, typename T, uint32_t size>
+  LocalTensor<T> Alloc() {
+    return Alloc<position, T>(size);
+  }
+
+  template <typename T>
+  LocalTensor<T> Alloc(uint32_t size) {
+    return Alloc<TPosition::VECCALC, T>(size);
+  }
+
+  template <typename T, uint32_t size>
+  LocalTensor<T> Alloc() {
+    return Alloc<T>(size);
+  }
+
+  uint32_t GetCurAddr() const { return address_; }
+
+ private:
+  uint32_t address_ = 0;
 };
 
 }  // namespace AscendC

@@ -1,193 +1,285 @@
-// Element-wise vector calls, in the count form and in the repeat form with a lane count as mask.
+// Element-wise vector calls, each in the count form and in the repeat form.
 #pragma once
 
-#include "ascendc/tensor.h"
-#include "engine/map.h"
+#include "ascendc/operands.h"
 #include "engine/math.h"
 
 namespace AscendC {
-
-struct BinaryRepeatParams {
-  BinaryRepeatParams() = default;
-  constexpr BinaryRepeatParams(checker::Field<uint8_t> dst_block,
-                               checker::Field<uint8_t> src0_block,
-                               checker::Field<uint8_t> src1_block,
-                               checker::Field<uint8_t> dst_repeat,
-                               checker::Field<uint8_t> src0_repeat,
-                               checker::Field<uint8_t> src1_repeat)
-      : dstBlkStride(checker::Fit<uint8_t>("dstBlkStride", dst_block)),
-        src0BlkStride(checker::Fit<uint8_t>("src0BlkStride", src0_block)),
-        src1BlkStride(checker::Fit<uint8_t>("src1BlkStride", src1_block)),
-        dstRepStride(checker::Fit<uint8_t>("dstRepStride", dst_repeat)),
-        src0RepStride(checker::Fit<uint8_t>("src0RepStride", src0_repeat)),
-        src1RepStride(checker::Fit<uint8_t>("src1RepStride", src1_repeat)) {}
-
-  uint8_t dstBlkStride = 1;
-  uint8_t src0BlkStride = 1;
-  uint8_t src1BlkStride = 1;
-  uint8_t dstRepStride = 8;
-  uint8_t src0RepStride = 8;
-  uint8_t src1RepStride = 8;
-};
-
-struct BrcbRepeatParams {
-  BrcbRepeatParams() = default;
-  constexpr BrcbRepeatParams(checker::Field<uint16_t> dst_block,
-                             checker::Field<uint16_t> dst_repeat)
-      : dstBlkStride(checker::Fit<uint16_t>("dstBlkStride", dst_block)),
-        dstRepStride(checker::Fit<uint16_t>("dstRepStride", dst_repeat)) {}
-
-  uint16_t dstBlkStride = 1;
-  uint16_t dstRepStride = 8;
-};
-
 namespace detail {
 
-using ascops::engine::Scalar;
+inline constexpr struct NoConfig {
+} kNoConfig;
 
-template <typename T>
-inline const T* Source(const LocalTensor<T>& tensor) {
-  return tensor.Data();
+constexpr bool KeepsSubnormals(NoConfig) { return false; }
+constexpr bool KeepsSubnormals(DivConfig config) {
+  return config.algo >= DivAlgo::PRECISION_0ULP_FTZ_FALSE;
 }
-
-template <typename T>
-inline Scalar<T> Source(Scalar<T> scalar) {
-  return scalar;
-}
-
-template <typename T>
-inline checker::Operand Describe(const LocalTensor<T>& tensor, int32_t block_stride = 1,
-                                 int32_t repeat_stride = 8) {
-  return {tensor.View(), checker::kTypeOf<T>, sizeof(T), block_stride, repeat_stride};
-}
-
-template <typename T>
-inline checker::Operand Describe(Scalar<T>) {
-  return {};
-}
-
-// Every call of the count form ends here. The checker knows from `call` which types a chip takes.
-template <typename Op, typename T, typename... Operand>
-ASCOPS_CALL void Elementwise([[maybe_unused]] const char* call, Op op, int32_t count,
-                             const LocalTensor<T>& dst, const Operand&... src) {
-  const checker::Allowed allowed;
-  if constexpr (checker::kOn) {
-    const checker::Operand operands[] = {Describe(dst), Describe(src)...};
-    checker::model().Map(call, count, operands, 1 + sizeof...(src));
-  }
-  ascops::engine::Map(op, count, dst.Data(), Source(src)...);
-}
-
-template <typename T>
-struct Repeats {
-  ascops::engine::Strided<T> Lanes() const { return {tensor.Data(), block_stride, repeat_stride}; }
-  checker::Operand Described() const { return Describe(tensor, block_stride, repeat_stride); }
-
-  LocalTensor<T> tensor;
-  int32_t block_stride;
-  int32_t repeat_stride;
-};
-
-// Every call of the repeat form ends here.
-template <typename Op, typename T, typename... Operand>
-ASCOPS_CALL void Repeated([[maybe_unused]] const char* call, Op op, uint64_t mask,
-                          checker::Field<uint8_t> repeats, Repeats<T> dst, Operand... src) {
-  const checker::Allowed allowed;
-  if constexpr (checker::kOn) {
-    const checker::Operand operands[] = {dst.Described(), src.Described()...};
-    checker::model().MapRepeats(call, mask, repeats, operands, 1 + sizeof...(src));
-  }
-  ascops::engine::MapRepeats(op, mask, repeats, dst.Lanes(), src.Lanes()...);
+template <typename Config>
+constexpr bool KeepsSubnormals(Config config) {
+  using Algo = decltype(config.algo);
+  return config.algo != Algo::INTRINSIC && config.algo != Algo::PRECISION_1ULP_FTZ_TRUE;
 }
 
 }  // namespace detail
 
-// `formula` is in terms of a and b, the sources. A call that is UPDATING has d too, the
-// destination's old value, which is then one of its sources.
+// `on_cpu` says for which T the engine can compute `formula`. That is in terms of the sources a
+// and b; a call that is UPDATING has d too, the destination's old value.
 #define ASCOPS_PLAIN(old)
 #define ASCOPS_UPDATING(old) old,
+#define ASCOPS_FLOATS detail::kIsFloat<T>
+#define ASCOPS_NUMBERS detail::kIsNumber<T>
+#define ASCOPS_INTEGERS (detail::kIsNumber<T> && !detail::kIsFloat<T>)
 
-#define ASCOPS_BINARY_AS(Old, Name, formula)                                                   \
-  template <typename T>                                                                        \
-  inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0,                      \
-                   const LocalTensor<T>& src1, const int32_t& count) {                         \
-    detail::Elementwise(                                                                       \
-        #Name, [](Old(auto d) auto a, auto b) { return formula; }, count, dst, Old(dst) src0,  \
-        src1);                                                                                 \
-  }                                                                                            \
-  template <typename T>                                                                        \
-  inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0,                      \
-                   const LocalTensor<T>& src1, uint64_t mask, checker::Field<uint8_t> repeats, \
-                   const BinaryRepeatParams& params) {                                         \
-    const detail::Repeats<T> to{dst, params.dstBlkStride, params.dstRepStride};                \
-    detail::Repeated(                                                                          \
-        #Name, [](Old(auto d) auto a, auto b) { return formula; }, mask, repeats, to,          \
-        Old(to) detail::Repeats<T>{src0, params.src0BlkStride, params.src0RepStride},          \
-        detail::Repeats<T>{src1, params.src1BlkStride, params.src1RepStride});                 \
+#define ASCOPS_UNARY(Name, on_cpu, formula, default_config)                                       \
+  template <typename T, const auto& config = default_config>                                      \
+  inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const int32_t& count) {  \
+    detail::Elementwise<on_cpu, true, detail::KeepsSubnormals(config)>(                           \
+        #Name, [](auto a) { return formula; }, count, dst, src);                                  \
+  }                                                                                               \
+  template <typename T, bool set_mask = true, const auto& config = default_config, typename Mask> \
+  inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, Mask mask,               \
+                   checker::Field<uint8_t> repeats, const UnaryRepeatParams& params) {            \
+    detail::Repeated<on_cpu, set_mask, detail::KeepsSubnormals(config)>(                          \
+        #Name, [](auto a) { return formula; }, mask, repeats, detail::Dst(dst, params),           \
+        detail::Src(src, params));                                                                \
   }
 
-#define ASCOPS_WITH_SCALAR_AS(Old, Name, formula)                                            \
-  template <typename T>                                                                      \
-  inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const T& scalar,    \
-                   const int32_t& count) {                                                   \
-    detail::Elementwise(                                                                     \
-        #Name, [](Old(auto d) auto a, auto b) { return formula; }, count, dst, Old(dst) src, \
-        detail::Scalar<T>(scalar));                                                          \
+#define ASCOPS_BINARY_AS(Old, Name, on_cpu, formula, default_config)                              \
+  template <typename T, const auto& config = default_config>                                      \
+  inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0,                         \
+                   const LocalTensor<T>& src1, const int32_t& count) {                            \
+    detail::Elementwise<on_cpu, true, detail::KeepsSubnormals(config)>(                           \
+        #Name, [](Old(auto d) auto a, auto b) { return formula; }, count, dst, Old(dst) src0,     \
+        src1);                                                                                    \
+  }                                                                                               \
+  template <typename T, bool set_mask = true, const auto& config = default_config, typename Mask> \
+  inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0,                         \
+                   const LocalTensor<T>& src1, Mask mask, checker::Field<uint8_t> repeats,        \
+                   const BinaryRepeatParams& params) {                                            \
+    const auto to = detail::Dst(dst, params);                                                     \
+    detail::Repeated<on_cpu, set_mask, detail::KeepsSubnormals(config)>(                          \
+        #Name, [](Old(auto d) auto a, auto b) { return formula; }, mask, repeats, to,             \
+        Old(to) detail::Src0(src0, params), detail::Src1(src1, params));                          \
   }
 
-#define ASCOPS_BINARY(Name, formula) ASCOPS_BINARY_AS(ASCOPS_PLAIN, Name, formula)
-#define ASCOPS_WITH_SCALAR(Name, formula) ASCOPS_WITH_SCALAR_AS(ASCOPS_PLAIN, Name, formula)
+#define ASCOPS_BINARY(Name, on_cpu, formula) \
+  ASCOPS_BINARY_AS(ASCOPS_PLAIN, Name, on_cpu, formula, detail::kNoConfig)
 
-#define ASCOPS_UNARY(Name, formula)                                                              \
-  template <typename T>                                                                          \
-  inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const int32_t& count) { \
-    detail::Elementwise(#Name, [](auto a) { return formula; }, count, dst, src);                 \
+// The scalar may come first, and may be the first element of a tensor.
+#define ASCOPS_WITH_SCALAR(Name, on_cpu, formula)                                               \
+  template <typename = void, bool set_mask = true,                                              \
+            const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename T, typename A,         \
+            typename B>                                                                         \
+  inline void Name(const LocalTensor<T>& dst, const A& src0, const B& src1,                     \
+                   const int32_t& count) {                                                      \
+    detail::Elementwise<on_cpu && detail::kIsTensor<A> != detail::kIsTensor<B>, set_mask>(      \
+        #Name, [](auto a, auto b) { return formula; }, count, dst,                              \
+        detail::Side<T, 0, config, B>(src0), detail::Side<T, 1, config, A>(src1));              \
+  }                                                                                             \
+  template <typename = void, bool set_mask = true,                                              \
+            const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename T, typename A,         \
+            typename B, typename Mask>                                                          \
+  inline void Name(const LocalTensor<T>& dst, const A& src0, const B& src1, Mask mask,          \
+                   checker::Field<uint8_t> repeats, const UnaryRepeatParams& params) {          \
+    detail::Repeated<on_cpu && detail::kIsTensor<A> != detail::kIsTensor<B>, set_mask>(         \
+        #Name, [](auto a, auto b) { return formula; }, mask, repeats, detail::Dst(dst, params), \
+        detail::Src(detail::Side<T, 0, config, B>(src0), params),                               \
+        detail::Src(detail::Side<T, 1, config, A>(src1), params));                              \
   }
 
-ASCOPS_BINARY(Add, a + b)
-ASCOPS_BINARY(Sub, a - b)
-ASCOPS_BINARY(Mul, (a * b))
-ASCOPS_BINARY(Div, a / b)
-ASCOPS_BINARY(Max, ascops::simd::Max(a, b))
-ASCOPS_BINARY(Min, ascops::simd::Min(a, b))
-ASCOPS_BINARY(And, (a & b))
-ASCOPS_BINARY(Or, a | b)
-ASCOPS_BINARY_AS(ASCOPS_UPDATING, MulAddDst, ascops::simd::Fma(a, b, d))
-ASCOPS_BINARY_AS(ASCOPS_UPDATING, FusedMulAdd, ascops::simd::Fma(d, a, b))
-ASCOPS_WITH_SCALAR(Adds, a + b)
-ASCOPS_WITH_SCALAR(Muls, (a * b))
-ASCOPS_WITH_SCALAR(Maxs, ascops::simd::Max(a, b))
-ASCOPS_WITH_SCALAR(Mins, ascops::simd::Min(a, b))
-ASCOPS_WITH_SCALAR_AS(ASCOPS_UPDATING, Axpy, ascops::simd::Fma(a, b, d))
-ASCOPS_UNARY(Abs, ascops::simd::Abs(a))
-ASCOPS_UNARY(Sqrt, ascops::simd::Sqrt(a))
-ASCOPS_UNARY(Exp, ascops::simd::Exp(a))
-ASCOPS_UNARY(Ln, ascops::simd::Log(a))
+#define ASCOPS_BY_SCALAR(Name, on_cpu, formula)                                                 \
+  template <typename T, bool set_mask = true>                                                   \
+  inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                        \
+                   const detail::Same<T>& scalar, const int32_t& count) {                       \
+    detail::Elementwise<on_cpu, set_mask>(                                                      \
+        #Name, [](auto a, auto b) { return formula; }, count, dst, src,                         \
+        detail::Scalar<T>{scalar});                                                             \
+  }                                                                                             \
+  template <typename T, bool set_mask = true, typename Mask>                                    \
+  inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                        \
+                   const detail::Same<T>& scalar, Mask mask, checker::Field<uint8_t> repeats,   \
+                   const UnaryRepeatParams& params) {                                           \
+    detail::Repeated<on_cpu, set_mask>(                                                         \
+        #Name, [](auto a, auto b) { return formula; }, mask, repeats, detail::Dst(dst, params), \
+        detail::Src(src, params), detail::Scalar<T>{scalar});                                   \
+  }
+
+ASCOPS_BINARY(Add, ASCOPS_NUMBERS, a + b)
+ASCOPS_BINARY(Sub, ASCOPS_NUMBERS, a - b)
+ASCOPS_BINARY(Mul, ASCOPS_NUMBERS, (a * b))
+ASCOPS_BINARY_AS(ASCOPS_PLAIN, Div, ASCOPS_FLOATS, a / b, DEFAULT_DIV_CONFIG)
+ASCOPS_BINARY(Max, ASCOPS_NUMBERS, ascops::simd::Max(a, b))
+ASCOPS_BINARY(Min, ASCOPS_NUMBERS, ascops::simd::Min(a, b))
+ASCOPS_BINARY(And, ASCOPS_INTEGERS, (a & b))
+ASCOPS_BINARY(Or, ASCOPS_INTEGERS, a | b)
+ASCOPS_BINARY(AddRelu, ASCOPS_FLOATS, ascops::simd::Max(a + b, decltype(a){}))
+ASCOPS_BINARY(SubRelu, ASCOPS_FLOATS, ascops::simd::Max(a - b, decltype(a){}))
+ASCOPS_BINARY(AbsSub, ASCOPS_FLOATS, ascops::simd::Abs(a - b))
+ASCOPS_BINARY(Prelu, ASCOPS_FLOATS, a < 0 ? a * b : a)
+ASCOPS_BINARY_AS(ASCOPS_UPDATING, FusedMulAdd, ASCOPS_FLOATS, ascops::simd::Fma(d, a, b),
+                 detail::kNoConfig)
+ASCOPS_BINARY_AS(ASCOPS_UPDATING, MulAddRelu, ASCOPS_FLOATS,
+                 ascops::simd::Max(ascops::simd::Fma(d, a, b), decltype(a){}), detail::kNoConfig)
+ASCOPS_BINARY_AS(ASCOPS_UPDATING, FusedMulAddRelu, ASCOPS_FLOATS,
+                 ascops::simd::Max(ascops::simd::Fma(d, a, b), decltype(a){}), detail::kNoConfig)
+ASCOPS_WITH_SCALAR(Adds, ASCOPS_NUMBERS, a + b)
+ASCOPS_WITH_SCALAR(Subs, ASCOPS_NUMBERS, a - b)
+ASCOPS_WITH_SCALAR(Muls, ASCOPS_NUMBERS, (a * b))
+ASCOPS_WITH_SCALAR(Divs, ASCOPS_FLOATS, a / b)
+ASCOPS_WITH_SCALAR(Maxs, ASCOPS_NUMBERS, ascops::simd::Max(a, b))
+ASCOPS_WITH_SCALAR(Mins, ASCOPS_NUMBERS, ascops::simd::Min(a, b))
+ASCOPS_WITH_SCALAR(Ands, ASCOPS_INTEGERS, (a & b))
+ASCOPS_WITH_SCALAR(Ors, ASCOPS_INTEGERS, a | b)
+ASCOPS_BY_SCALAR(LeakyRelu, ASCOPS_FLOATS, a < 0 ? a * b : a)
+ASCOPS_BY_SCALAR(ShiftLeft, false, a << b)
+ASCOPS_BY_SCALAR(ShiftRight, false, a >> b)
+ASCOPS_UNARY(Abs, ASCOPS_FLOATS, ascops::simd::Abs(a), detail::kNoConfig)
+ASCOPS_UNARY(Neg, ASCOPS_NUMBERS, -a, detail::kNoConfig)
+ASCOPS_UNARY(Not, ASCOPS_INTEGERS, ~a, detail::kNoConfig)
+ASCOPS_UNARY(Relu, ASCOPS_NUMBERS, ascops::simd::Max(a, decltype(a){}), detail::kNoConfig)
+ASCOPS_UNARY(Sqrt, ASCOPS_FLOATS, ascops::simd::Sqrt(a), DEFAULT_SQRT_CONFIG)
+ASCOPS_UNARY(Rsqrt, ASCOPS_FLOATS, 1.0f / ascops::simd::Sqrt(a), DEFAULT_RSQRT_CONFIG)
+ASCOPS_UNARY(Reciprocal, ASCOPS_FLOATS, 1.0f / a, DEFAULT_RECIPROCAL_CONFIG)
+ASCOPS_UNARY(Exp, ASCOPS_FLOATS, ascops::simd::Exp(a), DEFAULT_EXP_CONFIG)
+ASCOPS_UNARY(Ln, ASCOPS_FLOATS, ascops::simd::Log(a), DEFAULT_LN_CONFIG)
 #undef ASCOPS_PLAIN
 #undef ASCOPS_UPDATING
+#undef ASCOPS_FLOATS
+#undef ASCOPS_NUMBERS
+#undef ASCOPS_INTEGERS
+#undef ASCOPS_UNARY
 #undef ASCOPS_BINARY_AS
-#undef ASCOPS_WITH_SCALAR_AS
 #undef ASCOPS_BINARY
 #undef ASCOPS_WITH_SCALAR
-#undef ASCOPS_UNARY
+#undef ASCOPS_BY_SCALAR
 
-template <typename T>
-inline void Duplicate(const LocalTensor<T>& dst, const T& scalar, const int32_t& count) {
-  detail::Elementwise("Duplicate", [](auto a) { return a; }, count, dst, detail::Scalar<T>(scalar));
+// With `round`, the last bit shifted out of a signed number is added to the result.
+template <typename T, bool set_mask = true, typename Mask>
+inline void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                       const detail::Same<T>& scalar, Mask mask, checker::Field<uint8_t> repeats,
+                       const UnaryRepeatParams& params, bool round) {
+  ASCOPS_CHECKED_ONLY("shifts", set_mask);
+  detail::CheckedMap("ShiftRight", round, detail::Masked<set_mask>(mask, repeats),
+                     detail::Dst(dst, params), detail::Src(src, params), detail::Scalar<T>{scalar});
 }
 
-// Each repeat takes eight elements of `src` and fills one block with each.
-template <typename T>
-ASCOPS_CALL void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src,
-                      checker::Field<uint8_t> repeats, const BrcbRepeatParams& params) {
-  const checker::Allowed allowed;
-  if constexpr (checker::kOn) {
-    checker::model().Brcb(detail::Describe(dst, params.dstBlkStride, params.dstRepStride),
-                          detail::Describe(src), repeats);
+namespace detail {
+
+// dst += a * b. The sources may be half when the destination is float.
+template <typename T, typename U>
+struct Accumulate {
+  static_assert(Std::is_same_v<T, U> || (Std::is_same_v<T, float> && Std::is_same_v<U, half>),
+                "the sources must have the destination's type, or be half when it is float");
+
+  template <typename V>
+  V operator()(V d, V a, V b) const {
+    return ascops::simd::Fma(a, b, d);
   }
-  const int32_t block_stride = params.dstBlkStride == 0 ? 1 : params.dstBlkStride;
-  ascops::engine::FillBlocks<T>({dst.Data(), block_stride, params.dstRepStride}, src.Data(),
-                                repeats);
+};
+
+inline constexpr auto kIdentity = [](auto a) { return a; };
+
+}  // namespace detail
+
+template <typename T, typename U>
+inline void MulAddDst(const LocalTensor<T>& dst, const LocalTensor<U>& src0,
+                      const LocalTensor<U>& src1, const int32_t& count) {
+  detail::Elementwise<detail::kIsFloat<T>>("MulAddDst", detail::Accumulate<T, U>(), count, dst, dst,
+                                           src0, src1);
 }
+
+template <typename T, typename U, bool set_mask = true, typename Mask>
+inline void MulAddDst(const LocalTensor<T>& dst, const LocalTensor<U>& src0,
+                      const LocalTensor<U>& src1, Mask mask, checker::Field<uint8_t> repeats,
+                      const BinaryRepeatParams& params) {
+  const auto to = detail::Dst(dst, params);
+  detail::Repeated<detail::kIsFloat<T>, set_mask>("MulAddDst", detail::Accumulate<T, U>(), mask,
+                                                  repeats, to, to, detail::Src0(src0, params),
+                                                  detail::Src1(src1, params));
+}
+
+template <typename T, typename U>
+inline void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src,
+                 const detail::Same<U>& scalar, const int32_t& count) {
+  detail::Elementwise<detail::kIsFloat<T>>("Axpy", detail::Accumulate<T, U>(), count, dst, dst, src,
+                                           detail::Scalar<U>{scalar});
+}
+
+template <typename T, typename U, bool set_mask = true, typename Mask>
+inline void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src,
+                 const detail::Same<U>& scalar, Mask mask, checker::Field<uint8_t> repeats,
+                 const UnaryRepeatParams& params) {
+  const auto to = detail::Dst(dst, params);
+  detail::Repeated<detail::kIsFloat<T>, set_mask>("Axpy", detail::Accumulate<T, U>(), mask, repeats,
+                                                  to, to, detail::Src(src, params),
+                                                  detail::Scalar<U>{scalar});
+}
+
+template <typename T>
+inline void Duplicate(const LocalTensor<T>& dst, const detail::Same<T>& scalar,
+                      const int32_t& count) {
+  detail::Elementwise<detail::kIsNumber<T>>("Duplicate", detail::kIdentity, count, dst,
+                                            detail::Scalar<T>{scalar});
+}
+
+template <typename T>
+inline void Duplicate(const LocalTensor<T>& dst, const LocalTensor<T>& first,
+                      const int32_t& count) {
+  detail::Elementwise<false>("Duplicate", detail::kIdentity, count, dst, detail::Element<T>{first});
+}
+
+template <typename T, bool set_mask = true, typename Mask>
+inline void Duplicate(const LocalTensor<T>& dst, const detail::Same<T>& scalar, Mask mask,
+                      checker::Field<uint8_t> repeats, checker::Field<uint16_t> block_stride,
+                      checker::Field<uint8_t> repeat_stride) {
+  const UnaryRepeatParams params(block_stride, 0, repeat_stride, 0);
+  detail::Repeated<detail::kIsNumber<T>, set_mask>("Duplicate", detail::kIdentity, mask, repeats,
+                                                   detail::Dst(dst, params),
+                                                   detail::Scalar<T>{scalar});
+}
+
+template <typename T>
+inline void CreateVecIndex(const LocalTensor<T>& dst, const detail::Same<T>& first,
+                           uint32_t count) {
+  detail::Elementwise<false>("CreateVecIndex", detail::kIdentity, count, dst,
+                             detail::Scalar<T>{first});
+}
+
+template <typename T, typename Mask>
+inline void CreateVecIndex(const LocalTensor<T>& dst, const detail::Same<T>& first, Mask mask,
+                           checker::Field<uint8_t> repeats, checker::Field<uint16_t> block_stride,
+                           checker::Field<uint8_t> repeat_stride) {
+  const UnaryRepeatParams params(block_stride, 0, repeat_stride, 0);
+  detail::Repeated<false, true>("CreateVecIndex", detail::kIdentity, mask, repeats,
+                                detail::Dst(dst, params), detail::Scalar<T>{first});
+}
+
+template <typename T, bool = true>
+inline void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
+  detail::Elementwise<false>("Copy", detail::kIdentity, count, dst, src);
+}
+
+template <typename T, bool set_mask = true, typename Mask>
+inline void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, Mask mask,
+                 checker::Field<uint8_t> repeats, const CopyRepeatParams& params) {
+  detail::Repeated<false, set_mask>("Copy", detail::kIdentity, mask, repeats,
+                                    detail::Strided(dst, params.dstStride, params.dstRepeatSize),
+                                    detail::Strided(src, params.srcStride, params.srcRepeatSize));
+}
+
+// `dst = a + b` works on the whole of dst.
+#define ASCOPS_OPERATOR(op, Name)                                                                \
+  template <typename T>                                                                          \
+  inline auto operator op(const LocalTensor<T>& a, const LocalTensor<T>& b) {                    \
+    return detail::Deferred{[=](const LocalTensor<T>& dst) { Name(dst, a, b, dst.GetSize()); }}; \
+  }
+
+ASCOPS_OPERATOR(+, Add)
+ASCOPS_OPERATOR(-, Sub)
+ASCOPS_OPERATOR(*, Mul)
+ASCOPS_OPERATOR(/, Div)
+ASCOPS_OPERATOR(&, And)
+ASCOPS_OPERATOR(|, Or)
+#undef ASCOPS_OPERATOR
 
 }  // namespace AscendC

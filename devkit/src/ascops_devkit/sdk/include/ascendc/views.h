@@ -7,7 +7,7 @@ enum pipe_t { PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3, PIPE_ALL };
 
 namespace AscendC {
 
-enum class TPosition : int32_t { GM, VECIN, VECOUT, VECCALC };
+enum class TPosition : int32_t { GM, VECIN, VECOUT, VECCALC, MAX, LCM = VECCALC };
 using QuePosition = TPosition;
 
 // Each value is four times the pipe that sets, plus the pipe that waits.
@@ -16,6 +16,7 @@ enum class HardEvent : uint8_t {
   S_MTE2 = 4 * PIPE_S + PIPE_MTE2,
   S_MTE3 = 4 * PIPE_S + PIPE_MTE3,
   V_S = 4 * PIPE_V + PIPE_S,
+  V_V = 4 * PIPE_V + PIPE_V,
   V_MTE2 = 4 * PIPE_V + PIPE_MTE2,
   V_MTE3 = 4 * PIPE_V + PIPE_MTE3,
   MTE2_S = 4 * PIPE_MTE2 + PIPE_S,
@@ -27,6 +28,10 @@ enum class HardEvent : uint8_t {
 };
 
 namespace detail {
+
+constexpr HardEvent EventOf(pipe_t from, pipe_t to) {
+  return HardEvent(from == PIPE_ALL || to == PIPE_ALL ? -1 : 4 * from + to);
+}
 
 constexpr uint32_t kBlockBytes = 32;
 

@@ -50,6 +50,16 @@ struct [[maybe_unused]] Allowed {};
 template <auto...>
 constexpr bool kCanRun = kOn;
 
+// `dependent` is a value that depends on the template's arguments.
+#define ASCOPS_CHECKED_ONLY(what, dependent) \
+  static_assert(ascops::checker::kCanRun<dependent>, "the cpu back end has no " what)
+
+template <int bytes>
+using Bits =
+    AscendC::Std::conditional_t<bytes <= 2,
+                                AscendC::Std::conditional_t<bytes == 1, uint8_t, uint16_t>,
+                                AscendC::Std::conditional_t<bytes == 4, uint32_t, uint64_t>>;
+
 // A narrow parameter. The checker takes it wide, to see the value that would not have fitted.
 template <typename T>
 using Field = AscendC::Std::conditional_t<kOn, int64_t, T>;

@@ -3,6 +3,7 @@
 // A method returns only if the call may go ahead. Otherwise it records a finding and ends the run.
 #pragma once
 
+#include "ascendc/modes.h"
 #include "ascendc/views.h"
 
 namespace ascops::checker {
@@ -30,13 +31,35 @@ enum class Type : uint8_t {
   kOther,
 };
 
-// A tensor in a vector call. Both strides count blocks; the count form has the default ones.
+// An operand of a vector call. Both strides count blocks; the count form has the default ones.
 struct Operand {
-  LocalView view;
-  Type type;
-  int32_t element_bytes;  // 0 for a scalar, which lies in no memory.
+  // An element is a scalar that lies in UB.
+  enum Kind : uint8_t { kAbsent, kTensor, kElement, kScalar };
+
+  Kind kind = kAbsent;
+  Type type = Type::kOther;
+  int32_t element_bytes = 0;
+  LocalView view = {};
   int32_t block_stride = 1;
   int32_t repeat_stride = 8;
+  uint64_t bits = 0;  // A scalar's.
+};
+
+// The arguments that say which lanes a vector call works on.
+struct Span {
+  bool counted;    // The count form.
+  bool sets_mask;  // Otherwise the mask register decides.
+  int64_t lanes;   // The count, or a mask given as a number.
+  const uint64_t* bits = nullptr;
+  int64_t repeats = 1;
+};
+
+struct Reduction {
+  enum Scope : uint8_t { kAll, kRepeat, kBlock, kPair };
+
+  AscendC::ReduceType type;
+  Scope scope;
+  AscendC::ReduceOrder order;
 };
 
 // What surrounds each row that DataCopyPad brings into UB, in bytes.
@@ -45,7 +68,15 @@ struct Padding {
   int32_t left;
   int32_t right;
   bool given;  // isPad
+  uint64_t value;
+  bool compact;  // The rows adjoin, and only the last is padded.
 };
+
+// Bits of the control register. The vendor's documents give bit 48 both defaults; IEEE hides no
+// overflow.
+constexpr uint64_t kIeeeFloats = 1ull << 48, kSaturateIntegers = 1ull << 53,
+                   kTruncateCasts = 1ull << 59, kGlobalSaturation = 1ull << 60,
+                   kDefaultControl = kIeeeFloats | kGlobalSaturation;
 
 enum class Atomic : uint8_t { kNone, kAdd, kMax, kMin };
 
@@ -61,14 +92,17 @@ class Model {
   virtual void ResetPipe() = 0;
   virtual void ClosePipe() = 0;
   virtual LocalView InitBuffer(uint32_t bytes) = 0;
+  virtual LocalView PlaceTensor(int64_t address, int64_t bytes) = 0;
   virtual LocalView Part(LocalView buffer, int64_t offset, int64_t bytes) = 0;
 
   // A queue is known by the handle that InitQueue gives; 0 is one that was never initialised.
   virtual uint32_t InitQueue(TPosition from, TPosition to, int32_t depth, int64_t buffers,
                              uint32_t bytes) = 0;
   virtual LocalView AllocTensor(uint32_t queue) = 0;
-  virtual void EnQue(uint32_t queue, LocalView tensor) = 0;
-  virtual LocalView DeQue(uint32_t queue) = 0;
+  // The positions fix the pipes. A queue of depth 0 gives back `wanted`, if it holds it.
+  virtual void EnQue(uint32_t queue, LocalView tensor, TPosition from, TPosition to) = 0;
+  virtual LocalView DeQue(uint32_t queue, LocalView wanted, TPosition from, TPosition to) = 0;
+  virtual void FreeAllEvent(uint32_t queue) = 0;
   virtual void FreeTensor(uint32_t queue, LocalView tensor) = 0;
 
   virtual int32_t NextEventId(HardEvent event, bool take) = 0;
@@ -76,6 +110,10 @@ class Model {
   virtual void SetFlag(HardEvent event, int32_t id) = 0;
   virtual void WaitFlag(HardEvent event, int32_t id) = 0;
   virtual void PipeBarrier(pipe_t pipe) = 0;
+  virtual int32_t AllocMutexId() = 0;
+  virtual void ReleaseMutexId(int32_t id) = 0;
+  virtual void Lock(pipe_t pipe, int32_t id) = 0;
+  virtual void Unlock(pipe_t pipe, int32_t id) = 0;
   virtual void SyncAll() = 0;
   virtual void SyncAll(GlobalView flags, LocalView scratch, int32_t cores) = 0;
 
@@ -84,20 +122,47 @@ class Model {
   virtual void CopyOut(GlobalView dst, LocalView src, Rows rows, bool padded) = 0;
   virtual void CopyWithin(LocalView dst, LocalView src, Rows rows) = 0;
   virtual void PadRanges(int64_t block_len, int64_t element_bytes, int64_t src_stride,
-                         int64_t dst_stride, bool inward) = 0;
+                         int64_t dst_stride, bool inward, bool compact) = 0;
+  virtual void SetPadValue(const Operand& value) = 0;
+  virtual void Fill(const char* call, GlobalView dst, int64_t count, const Operand& value) = 0;
   virtual void SetAtomic(Atomic operation, Type type) = 0;
 
-  // Element i of operands[0] comes from element i of the others.
-  virtual void Map(const char* call, int64_t count, const Operand* operands, int32_t size) = 0;
-  virtual void MapRepeats(const char* call, int64_t mask, int64_t repeats, const Operand* operands,
-                          int32_t size) = 0;
-  virtual void Reduce(const char* call, Operand dst, Operand src, Operand scratch,
-                      int64_t count) = 0;
-  // One result a repeat; dst.repeat_stride counts results.
-  virtual void ReduceRepeats(const char* call, Operand dst, Operand src, int64_t mask,
-                             int64_t repeats) = 0;
-  virtual void Brcb(Operand dst, Operand src, int64_t repeats) = 0;
-  virtual void Convert(Type to, Type from, int32_t round_mode) = 0;
+  virtual void SetMaskMode(bool counter) = 0;
+  virtual void SetMask(uint64_t high, uint64_t low) = 0;
+  // Sets those bits, and returns the whole register.
+  virtual uint64_t Control(uint64_t bits, uint64_t values) = 0;
+  virtual void SetDeqScale(float scale) = 0;
+
+  // The vector calls. These compute the results too, since the chips differ in them.
+  //
+  // Element i of operands[0] comes from element i of the others. `option` is a RoundMode, or says
+  // to keep subnormals, or to round a shift.
+  virtual void Map(const char* call, int32_t option, const Span& span, const Operand* operands,
+                   int32_t size) = 0;
+  // In these two, an absent operand is the compare register.
+  virtual void Compare(const char* call, AscendC::CMPMODE mode, const Span& span,
+                       const Operand& dst, const Operand& src0, const Operand& src1) = 0;
+  virtual void Select(AscendC::SELMODE mode, const Span& span, const Operand& dst,
+                      const Operand& bits, const Operand& src0, Operand src1) = 0;
+  virtual void MoveCompareMask(LocalView tensor, bool set) = 0;
+  // dst.repeat_stride counts the results of one repeat.
+  virtual void Reduce(const char* call, Reduction reduction, const Span& span, const Operand& dst,
+                      const Operand& src, const Operand& scratch) = 0;
+  virtual uint64_t LastSum() = 0;
+  virtual void Brcb(const Operand& dst, const Operand& src, int64_t repeats) = 0;
+  virtual void Indexed(bool scatter, const Span& span, const Operand& walked,
+                       const Operand& indexed, LocalView offsets, uint32_t base) = 0;
+  virtual void GatherBlocks(const Operand& dst, const Operand& src, LocalView offsets,
+                            int64_t repeats) = 0;
+  virtual uint64_t GatherMask(const Operand& dst, const Operand& src, const Operand& pattern,
+                              int64_t width, int64_t repeats) = 0;
+  virtual void Transpose(const Operand& dst, const Operand& src) = 0;
+
+  // The arguments end with an absent one.
+  virtual void Print(const char* format, const Operand* arguments) = 0;
+  virtual void Abort(const char* what, const char* format, const Operand* arguments) = 0;
+  virtual void Dump(const Operand& local, const GlobalView* global, uint32_t label,
+                    int64_t count) = 0;
 
   // Only checks that the element lies in the tensor: the access itself arrives as a Load or Store.
   virtual void Element(LocalView tensor, int64_t index, int32_t element_bytes) = 0;

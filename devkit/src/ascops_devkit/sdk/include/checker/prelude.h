@@ -1,6 +1,7 @@
 // Begins the file that the checker compiles.
 #pragma once
 
+#include "ascendc/builtins.h"
 #include "checker/entry.h"
 #include "checker/rewritten.h"
 #include "kernel_operator.h"

@@ -38,6 +38,7 @@ template <typename T>
 struct Scalar {
   explicit Scalar(T scalar) : value(scalar) {}
   Scalar operator+(int64_t) const { return *this; }
+  Scalar At(int64_t, uint32_t) const { return *this; }
   Computed<T> value;
 };
 

@@ -1,0 +1,184 @@
+#include "arithmetic.h"
+
+#include <cmath>
+#include <cstring>
+
+#include "engine/math.h"
+#include "numbers.h"
+
+namespace ascops::checker {
+namespace {
+
+using AscendC::RoundMode;
+
+// The sources are a, b and c; the results replace a.
+#define ASCOPS_CASE(name, result)                                           \
+  case Op::name:                                                            \
+    for (int64_t i = 0; i < count; ++i) {                                   \
+      [[maybe_unused]] const auto &a = x[0][i], &b = x[1][i], &c = x[2][i]; \
+      x[0][i] = result;                                                     \
+    }                                                                       \
+    break
+
+void Calculate(const Formula& formula, float (*x)[kMostElements], int64_t count, int64_t index) {
+  const auto multiply_add = [&](float a, float b, float c) {
+    if (formula.fused) return std::fma(a, b, c);
+    const volatile float product = a * b;  // Or the compiler might fuse the two.
+    return product + c;
+  };
+  switch (formula.op) {
+    ASCOPS_CASE(kIndex, a + float(index + i));
+    ASCOPS_CASE(kAdd, a + b);
+    ASCOPS_CASE(kSub, a - b);
+    ASCOPS_CASE(kMul, (a * b));
+    ASCOPS_CASE(kDiv, a / b);
+    ASCOPS_CASE(kMax, simd::Max(a, b));
+    ASCOPS_CASE(kMin, simd::Min(a, b));
+    ASCOPS_CASE(kAbs, std::fabs(a));
+    ASCOPS_CASE(kNeg, -a);
+    ASCOPS_CASE(kRelu, simd::Max(a, 0.0f));
+    ASCOPS_CASE(kLeakyRelu, a < 0 ? a * b : a);
+    ASCOPS_CASE(kAddRelu, simd::Max(a + b, 0.0f));
+    ASCOPS_CASE(kSubRelu, simd::Max(a - b, 0.0f));
+    ASCOPS_CASE(kAbsSub, std::fabs(a - b));
+    ASCOPS_CASE(kSqrt, std::sqrt(a));
+    ASCOPS_CASE(kRsqrt, 1 / std::sqrt(double(a)));
+    ASCOPS_CASE(kReciprocal, 1 / a);
+    ASCOPS_CASE(kExp, std::exp(a));
+    ASCOPS_CASE(kLn, std::log(a));
+    ASCOPS_CASE(kMulAddDst, multiply_add(b, c, a));
+    ASCOPS_CASE(kFusedMulAdd, multiply_add(a, b, c));
+    ASCOPS_CASE(kMulAddRelu, simd::Max(multiply_add(a, b, c), 0.0f));
+    default:
+      break;
+  }
+}
+
+void Calculate(const Formula& formula, Integer (*x)[kMostElements], int64_t count, int64_t index) {
+  // Two uint64_t can overflow even this, and then only the low bits matter.
+  const auto times = [](Integer a, Integer b) { return Integer(__uint128_t(a) * b << 1) >> 1; };
+  const auto places = [](Integer b) { return int(std::clamp<Integer>(b, 0, 64)); };
+  switch (formula.op) {
+    ASCOPS_CASE(kIndex, a + index + i);
+    ASCOPS_CASE(kAdd, a + b);
+    ASCOPS_CASE(kSub, a - b);
+    ASCOPS_CASE(kMul, times(a, b));
+    ASCOPS_CASE(kDiv, b == 0 ? -1 : a / b);
+    ASCOPS_CASE(kMax, std::max(a, b));
+    ASCOPS_CASE(kMin, std::min(a, b));
+    ASCOPS_CASE(kAnd, (a & b));
+    ASCOPS_CASE(kOr, a | b);
+    ASCOPS_CASE(kNot, ~a);
+    ASCOPS_CASE(kShiftLeft, __uint128_t(a) << places(b));
+    ASCOPS_CASE(kShiftRight, (a >> places(b)) + (formula.option && (2 * a >> places(b) & 1)));
+    ASCOPS_CASE(kAbs, a < 0 ? -a : a);
+    ASCOPS_CASE(kNeg, -a);
+    ASCOPS_CASE(kRelu, std::max<Integer>(a, 0));
+    ASCOPS_CASE(kAddRelu, std::max<Integer>(a + b, 0));
+    ASCOPS_CASE(kSubRelu, std::max<Integer>(a - b, 0));
+    ASCOPS_CASE(kMulAddDst, times(b, c) + a);
+    ASCOPS_CASE(kFusedMulAdd, times(a, b) + c);
+    ASCOPS_CASE(kMulAddRelu, std::max<Integer>(times(a, b) + c, 0));
+    default:
+      break;
+  }
+}
+
+#undef ASCOPS_CASE
+
+void Flush(Type type, float* values, int64_t count) {
+  const float least = type == Type::kHalf ? 0x1p-14f : 0x1p-126f;
+  for (int64_t i = 0; i < count; ++i) {
+    values[i] = std::fabs(values[i]) < least ? std::copysign(0.0f, values[i]) : values[i];
+  }
+}
+
+template <typename V>
+void EvaluateAs(const Formula& formula, const Elements* operands, int32_t size, int64_t count,
+                int64_t index) {
+  V values[3][kMostElements];
+  for (int32_t s = 1; s < size; ++s) {
+    const Elements& src = operands[s];
+    V* const row = values[s - 1];
+    Decode(src.type, src.data, src.scalar ? 1 : count, row);
+    if (src.scalar) std::fill_n(row + 1, count - 1, row[0]);
+    if constexpr (std::is_same_v<V, float>) {
+      if (formula.flush) Flush(src.type, row, count);
+    }
+  }
+  Calculate(formula, values, count, index);
+  if constexpr (std::is_same_v<V, float>) {
+    if (formula.flush) Flush(operands[0].type, values[0], count);
+  }
+  Encode(operands[0].type, operands[0].data, count, values[0], formula.saturate);
+}
+
+// Rounds the bits below the 53 that a double holds.
+double ToDouble(int64_t x, RoundMode mode) {
+  const int64_t unit = int64_t{1} << std::max(0, 10 - __builtin_clrsbll(x));
+  const int64_t low = x % (2 * unit);
+  return double(x - low) + engine::RoundToWhole(double(low) / unit, mode) * unit;
+}
+
+void Round(const Formula& formula, const Elements& dst, const Elements& src, int64_t count) {
+  RoundMode mode = RoundMode(formula.option);
+  double values[kMostElements];
+  WithType(src.type, [&](auto zero) {
+    using T = decltype(zero);
+    for (int64_t i = 0; i < count; ++i) {
+      const T value = simd::Read<T>(src.data + i * sizeof(T));
+      values[i] = engine::Widen(value);
+      if constexpr (std::is_same_v<T, int64_t>) {
+        if (dst.type == Type::kDouble) values[i] = ToDouble(value, mode);
+      }
+    }
+  });
+  if (src.type == Type::kInt32 && dst.type == Type::kHalf) {
+    mode = RoundMode::CAST_RINT;
+    for (int64_t i = 0; i < count; ++i) values[i] *= formula.scale;
+  }
+  WithType(dst.type, [&](auto result) {
+    using T = decltype(result);
+    for (int64_t i = 0; i < count; ++i) {
+      const double value = src.type == dst.type ? engine::RoundToWhole(values[i], mode) : values[i];
+      if constexpr (std::is_integral_v<T>) {
+        result = engine::RoundToInteger<T>(value, mode, formula.saturate);
+      } else if constexpr (std::is_same_v<T, double>) {
+        result = value;
+      } else {
+        result = engine::RoundToFloat<T>(value, mode, formula.saturate);
+      }
+      simd::Write(dst.data + i * sizeof(T), result);
+    }
+  });
+}
+
+// Whether decoding and encoding alone make this cast, which is many times faster than rounding.
+bool IsPlain(const Formula& formula, Type to, Type from) {
+  if (!IsFloat(to) || !IsFloat(from)) return !IsFloat(to) && !IsFloat(from);
+  return to != from && to != Type::kDouble && from != Type::kDouble &&
+         RoundMode(formula.option) <= RoundMode::CAST_RINT;
+}
+
+}  // namespace
+
+void Evaluate(const Formula& formula, const Elements* operands, int32_t size, int64_t count,
+              int64_t index) {
+  const Elements &dst = operands[0], &src = operands[1];
+  if (formula.op == Op::kMove) {
+    // Doubles what is filled, since a scalar may be of any size.
+    const int64_t bytes = count * dst.bytes;
+    std::memmove(dst.data, src.data, src.scalar ? dst.bytes : bytes);
+    for (int64_t done = dst.bytes; src.scalar && done < bytes; done *= 2) {
+      std::memcpy(dst.data + done, dst.data, std::min(done, bytes - done));
+    }
+  } else if (formula.op == Op::kCast && !IsPlain(formula, dst.type, src.type)) {
+    Round(formula, dst, src, count);
+  } else if (IsFloat(dst.type)) {
+    EvaluateAs<float>(formula, operands, size, count, index);
+  } else {
+    EvaluateAs<Integer>(formula, operands, size, count, index);
+  }
+}
+
+}  // namespace ascops::checker

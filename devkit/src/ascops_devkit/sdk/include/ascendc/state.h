@@ -1,0 +1,85 @@
+// The registers that steer later vector calls: the mask and the control bits.
+#pragma once
+
+#include "checker/hooks.h"
+
+namespace AscendC {
+
+constexpr uint64_t MASK_PLACEHOLDER = 0;
+constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {};
+
+enum class MaskMode : uint8_t { NORMAL, COUNTER };
+enum class SaturationMode : uint8_t { FLOAT, CAST };
+
+template <int unused = 0>
+inline void SetMaskCount() {
+  ASCOPS_CHECKED_ONLY("mask register: pass the mask or the count to the call", unused);
+  checker::model().SetMaskMode(true);
+}
+
+inline void SetMaskNorm() {
+  if constexpr (checker::kOn) checker::model().SetMaskMode(false);
+}
+
+inline void ResetMask() {
+  if constexpr (checker::kOn) checker::model().SetMask(UINT64_MAX, UINT64_MAX);
+}
+
+template <typename T, MaskMode mode = MaskMode::NORMAL>
+inline void SetVectorMask(uint64_t high, uint64_t low) {
+  ASCOPS_CHECKED_ONLY("mask register: pass the mask or the count to the call", mode);
+  checker::model().SetMask(high, low);
+}
+
+template <typename T, MaskMode mode = MaskMode::NORMAL>
+inline void SetVectorMask(int32_t length) {
+  const auto ones = [](int32_t n) { return n <= 0 ? 0 : UINT64_MAX >> (n < 64 ? 64 - n : 0); };
+  if constexpr (mode == MaskMode::COUNTER) {
+    SetVectorMask<T, mode>(0, length);
+  } else {
+    SetVectorMask<T, mode>(ones(length - 64), ones(length));
+  }
+}
+
+namespace detail {
+
+template <int first, int last>
+constexpr uint64_t ControlBits() {
+  static_assert(0 <= first && first <= last && last < 64,
+                "the bits must lie from 0 to 63, in order");
+  ASCOPS_CHECKED_ONLY("control register", first);
+  return UINT64_MAX >> (63 - last) >> first << first;
+}
+
+}  // namespace detail
+
+template <int8_t first, int8_t last>
+inline void SetCtrlSpr(int64_t value) {
+  static_assert(first > 10 || last < 6,
+                "bits 6 to 10 are not supported: call SetAtomicAdd and its kin");
+  checker::model().Control(detail::ControlBits<first, last>(), uint64_t(value) << first);
+}
+
+template <int8_t first, int8_t last>
+inline int64_t GetCtrlSpr() {
+  return (checker::model().Control(0, 0) & detail::ControlBits<first, last>()) >> first;
+}
+
+template <int8_t first, int8_t last>
+inline void ResetCtrlSpr() {
+  checker::model().Control(detail::ControlBits<first, last>(), checker::kDefaultControl);
+}
+
+template <SaturationMode mode>
+inline void SetSaturationFlag(bool saturate) {
+  constexpr int8_t kBit = mode == SaturationMode::FLOAT ? 48 : 59;
+  SetCtrlSpr<kBit, kBit>(!saturate);
+}
+
+template <SaturationMode mode>
+inline bool GetSaturationFlag() {
+  constexpr int8_t kBit = mode == SaturationMode::FLOAT ? 48 : 59;
+  return !GetCtrlSpr<kBit, kBit>();
+}
+
+}  // namespace AscendC

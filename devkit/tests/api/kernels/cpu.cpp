@@ -1,0 +1,77 @@
+// Every vector call that the cpu back end has. The test builds this for it and for the checker.
+#include "arena.h"
+
+#define BOTH_FORMS(Name, params, ...) \
+  CALL(Name)                          \
+  r.form == kCount ? Name(__VA_ARGS__, r.lanes) : Name(__VA_ARGS__, r.lanes, r.repeats, params);
+#define UNARY(Name) BOTH_FORMS(Name, r.Unary(), d, a)
+#define BINARY(Name) BOTH_FORMS(Name, r.Binary(), d, a, b)
+#define SCALAR(Name) BOTH_FORMS(Name, r.Unary(), d, a, s)
+
+void Floats(Arena& r) {
+  const auto d = r.At<float>(0), a = r.At<float>(1), b = r.At<float>(2);
+  const float s = r.Scalar<float>();
+  BINARY(Div);
+  BINARY(Max);
+  BINARY(Min);
+  BINARY(AddRelu);
+  BINARY(SubRelu);
+  BINARY(MulAddDst);
+  BINARY(FusedMulAdd);
+  BINARY(MulAddRelu);
+  BINARY(FusedMulAddRelu);
+  SCALAR(Adds);
+  SCALAR(Subs);
+  SCALAR(Divs);
+  SCALAR(Maxs);
+  SCALAR(Mins);
+  SCALAR(Axpy);
+  SCALAR(LeakyRelu);
+  UNARY(Abs);
+  UNARY(Relu);
+  UNARY(Sqrt);
+  UNARY(Rsqrt);
+  UNARY(Reciprocal);
+  UNARY(Exp);
+  UNARY(Ln);
+  CALL(Neg) Neg(d, a, r.lanes);
+  CALL(Prelu) Prelu(d, a, b, r.lanes);
+  CALL(AbsSub) AbsSub(d, a, b, r.lanes);
+  CALL(scalar_first) Divs(d, s, a, r.lanes);
+  CALL(Duplicate) Duplicate(d, s, r.lanes % 64, r.repeats, r.strides[0], r.strides[1]);
+  CALL(half_into_float)
+  MulAddDst(d, r.At<half>(3), r.At<half>(3), r.lanes % 64, r.repeats, r.Binary());
+  CALL(ReduceMin) ReduceMin(d, a, b, r.lanes);
+  CALL(ReduceRepeat) ReduceRepeat<ReduceType::SUM>(d, a, r.lanes % 63, r.repeats, 2, 1, 9);
+  CALL(to_whole) Cast(d, a, RoundMode::CAST_CEIL, r.lanes);
+}
+
+void Integers(Arena& r) {
+  const auto d = r.At<int16_t>(0), a = r.At<int16_t>(1), b = r.At<int16_t>(2);
+  const int16_t s = r.Scalar<int16_t>();
+  BINARY(Add);
+  BINARY(Sub);
+  BINARY(Mul);
+  BINARY(And);
+  BINARY(Or);
+  SCALAR(Muls);
+  SCALAR(Ands);
+  SCALAR(Ors);
+  UNARY(Not);
+  CALL(to_half) Cast(r.At<half>(0), r.At<float>(1), RoundMode::CAST_FLOOR, r.lanes);
+  CALL(to_integer) Cast(d, r.At<float>(1), RoundMode::CAST_ROUND, r.lanes);
+  CALL(to_narrower) Cast(d, r.At<int32_t>(1), RoundMode::CAST_NONE, r.lanes);
+}
+
+void Run(Arena& r) {
+  Floats(r);
+  Integers(r);
+}
+
+#ifndef ASCOPS_CHECKED
+extern "C" void launch(uint8_t* memory, const Arguments* arguments) {
+  alignas(64) static uint8_t ub[5 * kStretch];
+  ascops::engine::core = {0, 1, ub, nullptr};
+  run(memory, *arguments);
+}
+#endif

@@ -1,0 +1,33 @@
+import pytest
+
+import ascops
+from ascops_devkit import Kernel
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("AscendC::Mmad(t, t, t, {});", "lacks Mmad: it belongs to the cube"),
+        ("AscendC::TQue<AscendC::TPosition::A1, 1> q;", "lacks A1: it belongs to the cube"),
+        ("Sigmoid(t, t, 8);", "lacks Sigmoid: it belongs to the high-level library"),
+        ("AscendC::TBufPool<AscendC::TPosition::VECIN> pool;", "lacks TBufPool"),
+        ("fp8_e4m3fn_t x;", "lacks fp8_e4m3fn_t"),
+        ('\n#include "lib/matmul_intf.h"\n', "lacks lib/matmul_intf.h"),
+        ("DTYPE_Y y;", "DTYPE_Y is the vendor's build's to define"),
+        ("KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2);", "cube cores are not supported"),
+    ],
+)
+def test_what_is_absent_is_named(tmp_path, code, words):
+    source = tmp_path / "run.cpp"
+    source.write_text(
+        f'#include "kernel_operator.h"\nAscendC::LocalTensor<float> t;\nvoid run() {{ {code} }}'
+    )
+    with pytest.raises(ascops.KernelError, match=words):
+        Kernel(source).run()
+
+
+def test_a_misspelt_name_gets_no_excuse(tmp_path):
+    (tmp_path / "run.cpp").write_text("void run() { Sigmod(); }")
+    with pytest.raises(ascops.KernelError, match="Sigmod") as caught:
+        Kernel(tmp_path / "run.cpp").run()
+    assert "lacks" not in str(caught.value)

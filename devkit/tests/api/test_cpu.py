@@ -1,0 +1,85 @@
+"""The cpu back end gives what the checker's model gives, or does not compile."""
+
+import ctypes
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
+
+import ascops_devkit
+
+INCLUDE = Path(ascops_devkit.__file__).parent / "sdk" / "include"
+SOURCE = Path(__file__).parent / "kernels" / "cpu.cpp"
+COMPILE = ["c++", "-std=c++17", "-w", "-Wno-narrowing", "-fno-strict-aliasing", f"-I{INCLUDE}"]
+
+REFUSED = [
+    "Add(f, f, f, bits, 1, {})",
+    "Add<float, false>(f, f, f, MASK_PLACEHOLDER, 1, {})",
+    "Adds(f, f, f, 1)",
+    "Abs(i, i, 1)",
+    "Div(i, i, i, 1)",
+    "Exp<float, kExact>(f, f, 1)",
+    "ShiftLeft(i, i, 1, 1)",
+    "Cast(f.ReinterpretCast<half>(), i, RoundMode::CAST_NONE, 1)",
+    "Cast(i, f, RoundMode::CAST_RINT, 64, 1, {})",
+    "Compare(i, f, f, CMPMODE::LT, 64)",
+    "Select(f, i, f, f, SELMODE::VSEL_TENSOR_TENSOR_MODE, 1)",
+    "ReduceMax(f, f, f, 1, true)",
+    "ReduceMax(i, i, i, 1)",
+    "BlockReduceSum(f, f, 1, 64, 1, 1, 8)",
+    "Gather(f, f, i.ReinterpretCast<uint32_t>(), 0, 1)",
+    "DataCopyPad<float, PaddingMode::Compact>(g, f, DataCopyExtParams())",
+    "SetPadValue(0.0f)",
+    "SetMaskCount()",
+    "SetVectorMask<float>(1)",
+    "SetCtrlSpr<48, 48>(0)",
+    "SetAtomicAdd<float>()",
+    "SyncAll()",
+    "TQue<TPosition::VECIN, 0>()",
+    "LocalTensor<float>(TPosition::VECIN, 0, 8)",
+    "TILING_KEY_IS(1)",
+    'AscendC::printf("x")',
+]
+
+
+def test_calls_agree_with_the_model(arena, spans, tmp_path):
+    defines = [f"-DID_{name}={number}" for name, number in arena.numbers.items()]
+    library = tmp_path / "cpu.so"
+    subprocess.run([*COMPILE, *defines, "-shared", "-fPIC", SOURCE, "-o", library], check=True)
+    launch = ctypes.CDLL(library).launch
+    arena.fill("f4")
+    arena.fill("f2", [3])
+    floats, integers = (
+        re.findall(r"\b[A-Z]+\((\w+)\)", body) for body in SOURCE.read_text().split("\nvoid ")[1:3]
+    )
+    for dtype, names in ("f4", floats), ("i2", integers):
+        for name in names:
+            for span in spans[:4]:
+                if name in ("Duplicate", "half_into_float") and span.mask == 64:
+                    continue
+                expected = arena.run(name, dtype, span, scalar=3).view(dtype)
+                assert (expected != arena.memory.view(dtype))[0].any(), name
+                memory = arena.memory.copy()
+                launch(ctypes.c_void_p(memory.ctypes.data), arena.arguments(name, dtype, span, 3))
+                tolerance = 4e-6 * (dtype == "f4")
+                np.testing.assert_allclose(
+                    memory.view(dtype), expected, tolerance, tolerance, err_msg=name
+                )
+
+
+def test_the_rest_is_refused_in_words():
+    lines = [
+        '#include "kernel_operator.h"',
+        "using namespace AscendC;",
+        "LocalTensor<float> f; LocalTensor<int32_t> i; GlobalTensor<float> g; uint64_t bits[2];",
+        "constexpr ExpConfig kExact{ExpAlgo::PRECISION_1ULP_FTZ_FALSE};",
+    ]
+    first = len(lines) + 1
+    lines += [f"void f{number}() {{ (void){call}; }}" for number, call in enumerate(REFUSED)]
+    command = [*COMPILE, "-fsyntax-only", "-x", "c++", "-"]
+    done = subprocess.run(command, input="\n".join(lines), text=True, capture_output=True)
+    errors = re.findall("error: (.*)", done.stderr)
+    assert [each for each in errors if "the cpu back end" not in each] == []
+    blamed = {int(line) - first for line in re.findall(r"<stdin>:(\d+):", done.stderr)}
+    assert [call for number, call in enumerate(REFUSED) if number not in blamed] == []
