@@ -6,7 +6,7 @@ import pytest
 from ascops_devkit import Kernel
 from ascops_devkit.trace import trace
 
-MODES = ("plain", "read_scalar", "meet", "threads")
+MODES = ("plain", "read_scalar", "meet", "threads", "registers")
 
 
 @pytest.fixture

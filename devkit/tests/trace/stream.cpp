@@ -6,10 +6,20 @@ using namespace AscendC;
 
 constexpr int32_t kTile = 1024;
 
-enum Mode { kPlain, kReadScalar, kMeet, kThreads };
+enum Mode { kPlain, kReadScalar, kMeet, kThreads, kRegisters };
 
 __simt_vf__ inline void Twice(__gm__ float* y, __gm__ float* x) {
   for (int32_t i = threadIdx.x; i < kTile; i += blockDim.x) y[i] = 2 * x[i];
+}
+
+__simd_vf__ inline void TwiceInRegisters(__ubuf__ float* y, __ubuf__ float* x) {
+  Reg::RegTensor<float> value;
+  Reg::MaskReg all = Reg::CreateMask<float>();
+  for (uint16_t at = 0; at < kTile; at += 64) {
+    Reg::LoadAlign(value, x + at);
+    Reg::Muls(value, value, 2.0f, all);
+    Reg::StoreAlign(y + at, value, all);
+  }
 }
 
 __global__ __aicore__ void stream(GM_ADDR x, GM_ADDR y, int32_t tiles, int32_t extra,
@@ -34,7 +44,12 @@ __global__ __aicore__ void stream(GM_ADDR x, GM_ADDR y, int32_t tiles, int32_t e
     a = in.DeQue<float>();
     auto b = out.AllocTensor<float>();
     for (int32_t pass = 1; pass < passes; ++pass) Muls(a, a, 2.0f, kTile);
-    Muls(b, a, 2.0f, kTile);
+    if (mode == kRegisters) {
+      asc_vf_call<TwiceInRegisters>((__ubuf__ float*)b.GetPhyAddr(),
+                                    (__ubuf__ float*)a.GetPhyAddr());
+    } else {
+      Muls(b, a, 2.0f, kTile);
+    }
     if (mode == kReadScalar) b.SetValue(0, b.GetValue(0));
     in.FreeTensor(a);
     out.EnQue(b);

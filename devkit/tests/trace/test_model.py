@@ -69,6 +69,11 @@ def test_threads_are_work_on_the_vector_pipe(stream):
     assert launch.overlap is None
 
 
+def test_a_function_on_registers_costs_its_instructions(stream):
+    function = 0.010 + 0.001 * (1 + 16 * 3)
+    assert stream(mode="registers").estimated_us == pytest.approx(ISSUE + COPY + function + COPY)
+
+
 def test_a_function_gives_each_of_its_launches(kernel):
     x = np.ones(2048, np.float32)
 

@@ -120,7 +120,7 @@ def _coverage(bars: list[tuple[float, float, str]]) -> Array:
     lengths = edges[:, 1] - edges[:, 0]
     covered = np.column_stack([lengths.cumsum() - lengths, lengths.cumsum()])
     pixels = np.diff(np.interp(np.arange(_WIDE + 1), edges.ravel(), covered.ravel()))
-    return np.clip(np.ceil(pixels * 15 - 1e-3), 0, 15).astype(int)
+    return np.asarray(np.clip(np.ceil(pixels * 15 - 1e-3), 0, 15), int)
 
 
 def _axis(page: Page, begin: float, end: float) -> None:

@@ -33,8 +33,8 @@ class Block:
         """When the scalar unit has handed it over, or has done it."""
         self.issue_ns = costs.issue_ns
         self._prices = [(0.0, 0.0, 0), *zip(*(a.tolist() for a in price(work, costs)), strict=True)]
-        self._after = [[], *work["after"].tolist()]
-        self._issued_after = [[], *work["issued_after"].tolist()]
+        self._after: list[list[int]] = [[], *work["after"].tolist()]
+        self._issued_after: list[list[int]] = [[], *work["issued_after"].tolist()]
         self._pipes = [S, *work["pipe"].tolist()]
         self._barriers = {
             int(i) + 1: int(work["count"][i]) for i in np.flatnonzero(work["kind"] == BARRIER)

@@ -102,9 +102,9 @@ class Tiler:
             "stream": self.x.nbytes >= self.platform.stream_bytes,
         }
         ahead = runs_ahead(self.platform) if name == "whole_rows" else ()
-        types = (self.x.dtype, self.gamma.dtype, *ahead)
+        types = (self.x.dtype, self.gamma.dtype)
         return _SOURCE.launch(
-            f"rms_norm_grad_{name}", types, tiling, cores=cores, ub_bytes=ub_bytes
+            f"rms_norm_grad_{name}", (*types, *ahead), tiling, cores=cores, ub_bytes=ub_bytes
         )
 
     def _merge(self, name: str, parts: int, length: int) -> Launch:

@@ -22,6 +22,7 @@ int64_t Unit::Execute(const Instruction& instruction) {
   CheckChip();
   if (machine_.vector_depth_ > 0) {
     machine_.call_.pipe = PIPE_V;
+    if (machine_.timeline_ && opcode != O::kLeave) ++machine_.WorkNow().count;
   } else if (opcode != O::kMakeMask && opcode < O::kReadCount) {
     machine_.Fail({"unsupported",
                    Text(instruction.call, " is called on registers outside a vector function"),
@@ -82,6 +83,7 @@ void Unit::Enter() {
   if (machine_.vector_depth_ == 0) {
     machine_.Await(PIPE_V, machine_.Raise(PIPE_V));
     machine_.Begin(now_->call, PIPE_V);
+    if (machine_.timeline_) machine_.WorkNow();
     CheckChip();
   }
   ++machine_.vector_depth_;
