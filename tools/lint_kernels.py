@@ -58,6 +58,8 @@ def findings(files: list[Path]) -> Iterator[tuple[Path, int, str]]:
     own = {a or b for code in codes.values() for a, b in _DEFINITION.findall(code)}
     simt = " ".join(file.read_text(encoding="utf-8") for file in _INCLUDE.glob("simt_api/*.h"))
     functions = set(re.findall(r"\b([a-z]\w+)(?=[(,])", without_comments(simt))) - _CXX
+    # A name that is also used without a call is a variable, which may be initialised with one.
+    functions -= set(re.findall(r"\b\w+\b(?![(<])", " ".join(codes.values())))
     documented = set(re.sub("#.*", "", _NAMES.read_text(encoding="utf-8")).split())
 
     for file, code in codes.items():

@@ -1,9 +1,11 @@
 // NEON on 64-bit Arm.
 #pragma once
 
-// Arm's header claims a name that AscendC needs.
+// Arm's header claims two names that AscendC needs.
 #define bfloat16_t arm_bfloat16_t
+#define float16_t arm_float16_t
 #include <arm_neon.h>
+#undef float16_t
 #undef bfloat16_t
 
 #include "engine/simd/vec.h"
