@@ -9,6 +9,14 @@
 #include "engine/core.h"
 #include "engine/simd.h"
 
+// Flattened, a kernel keeps its queues and tensors in registers, and takes three times as long to
+// compile. That is not worth it for the build that only serves CPUs too old for the others.
+#ifdef ASCOPS_FALLBACK
+#define ASCOPS_FLATTEN
+#else
+#define ASCOPS_FLATTEN __attribute__((flatten))
+#endif
+
 namespace ascops {
 
 // Runs one logical core. `buffers` holds the GM_ADDR arguments in order.
@@ -53,9 +61,8 @@ struct Entry<kernel> {
   static constexpr int kBuffers = sizeof...(Argument) - 1;
   static constexpr int kTilingBytes = sizeof(Tiling);
 
-  // Flattened, so that the kernel's queues and tensors live in registers.
-  __attribute__((flatten)) static void Run(void* const* buffers, const void* tiling, int64_t core,
-                                           int64_t cores, void* ub) {
+  ASCOPS_FLATTEN static void Run(void* const* buffers, const void* tiling, int64_t core,
+                                 int64_t cores, void* ub) {
     engine::core = {core, cores, static_cast<uint8_t*>(ub), nullptr};
     Call(buffers, simd::Read<Tiling>(tiling), std::make_index_sequence<kBuffers>());
     simd::FinishStreams();

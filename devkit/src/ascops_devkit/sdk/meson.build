@@ -8,14 +8,16 @@ sources = meson.project_source_root() / 'src' / package
 
 # One module for each instruction set, so the linker cannot mix their inline functions.
 isa_args = {'portable': []}
+fallback = ['-O2', '-DASCOPS_FALLBACK']
 if host_machine.cpu_family() == 'x86_64'
   avx2 = ['-mavx2', '-mfma', '-mf16c', '-mbmi2']
   isa_args += {
+    'portable': fallback,
     'avx2': avx2 + cpp.get_supported_arguments('-mtune=haswell'),
     'avx512': avx2 + ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl'],
   }
 elif host_machine.cpu_family() == 'aarch64'
-  isa_args += {'neon': []}
+  isa_args += {'portable': fallback, 'neon': []}
 endif
 
 # Results follow IEEE 754: no contraction and no reassociation. Dropping traps and errno only

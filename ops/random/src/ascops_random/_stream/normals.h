@@ -2,7 +2,7 @@
 // each pair of its words is a radius and an angle (Box-Muller).
 #pragma once
 
-#include "ascops/kernel.h"
+#include "ascops/simt.h"
 #include "philox.h"
 
 namespace ascops {
@@ -33,9 +33,6 @@ __simt_callee__ inline void PutPair(uint32_t log, uint32_t word, __ubuf__ float*
   z[0] = radius * sine;
   z[1] = radius * cosine;
 }
-
-// The most threads that leave each of them 64 registers.
-constexpr int32_t kMostThreads = 512;
 
 // z[0, 8 * steps) from the counter (low, high), whose lowest word must not wrap within the blocks
 // that are used. Three short loops keep more work in flight than one long one would, and all
