@@ -62,6 +62,8 @@ void Encode(Type type, uint8_t* data, int64_t count, const V* values, bool satur
   WithType(type, [&](auto zero) {
     using T = decltype(zero);
     if constexpr (engine::kIsFloat<T> == std::is_same_v<V, float>) {
+      if (std::is_same_v<T, V> && !saturate)
+        return void(std::memcpy(data, values, count * sizeof(T)));
       for (int64_t i = 0; !saturate && i < count; ++i)
         simd::Write(data + i * sizeof(T), T(values[i]));
       for (int64_t i = 0; saturate && i < count; ++i) {

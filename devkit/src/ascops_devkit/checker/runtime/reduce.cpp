@@ -71,6 +71,23 @@ std::vector<Partial<V>> ReadLanes(const Lanes& lanes, Located& src, bool whole) 
   return parts;
 }
 
+// What the trees of whole repeats of defined floats give, without the cost of tracking each lane.
+template <typename V>
+std::vector<Partial<V>> SumRepeats(const Lanes& lanes, Located& src) {
+  constexpr int kWidth = kRepeat / sizeof(float);
+  std::vector<Partial<V>> sums(lanes.repeats);
+  for (int64_t repeat = 0; repeat < lanes.repeats; ++repeat) {
+    float values[kWidth];
+    std::memcpy(values, src.Data(repeat, 0), kRepeat);
+#pragma GCC unroll 6
+    for (int left = kWidth / 2; left > 0; left /= 2) {
+      for (int i = 0; i < left; ++i) values[i] = values[2 * i] + values[2 * i + 1];
+    }
+    sums[repeat] = {V(values[0]), repeat * kWidth, 0};
+  }
+  return sums;
+}
+
 int64_t WholeBlocks(int64_t bytes) { return (bytes + kBlock - 1) / kBlock * kBlock; }
 
 }  // namespace
@@ -99,9 +116,14 @@ void Machine::ReduceAs(Reduction reduction, const Span& span, const Lanes& lanes
   const Reducer<V> reducer{reduction.type, src.type, Saturates(src.type, false)};
   const bool all = reduction.scope == Reduction::kAll, sum = reduction.type == ReduceType::SUM;
   Located from = TouchLanes(src, lanes, Use::kRead);
-  std::vector<Partial<V>> parts = ReadLanes<V>(lanes, from, all);
+  const int64_t bytes = lanes.count * src.element_bytes;
+  const bool plain = all && sum && span.counted && src.type == Type::kFloat &&
+                     bytes > 4 * kRepeat && bytes % kRepeat == 0 &&
+                     !FirstOrigin(from.place.origins, bytes);
+  std::vector<Partial<V>> parts =
+      plain ? SumRepeats<V>(lanes, from) : ReadLanes<V>(lanes, from, all);
 
-  const int64_t width = lanes.width, bytes = lanes.count * src.element_bytes;
+  const int64_t width = plain ? 1 : lanes.width;
   if (all && sum && platform_.arch == 3510 && bytes > kRepeat && bytes <= 4 * kRepeat) {
     for (size_t i = width; i < parts.size(); ++i)
       parts[i % width] = reducer(parts[i % width], parts[i]);

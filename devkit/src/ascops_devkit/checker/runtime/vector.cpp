@@ -203,9 +203,14 @@ void Machine::Map(const char* call, int32_t option, const Span& span, const Oper
 
   Located located[kMostOperands];
   int64_t cut = lanes.Together(dst);
+  // A block that is broadcast is laid out a repeat long, so that it does not cut the runs short.
+  bool spread[kMostOperands] = {};
+  uint8_t copies[kMostOperands][kRepeat];
   for (int32_t s = 1; s < size; ++s) {
     located[s] = TouchLanes(operands[s], lanes, Use::kRead);
-    cut = std::min(cut, lanes.Together(operands[s]));
+    spread[s] = operands[s].kind == Operand::kTensor && operands[s].block_stride == 0 &&
+                lanes.width * operands[s].element_bytes <= kRepeat;
+    if (!spread[s]) cut = std::min(cut, lanes.Together(operands[s]));
   }
   located[0] = TouchDestination(dst, lanes);
   for (int32_t s = 1; s < size; ++s) CheckOverlap(dst, operands[s], lanes);
@@ -217,7 +222,15 @@ void Machine::Map(const char* call, int32_t option, const Span& span, const Oper
       for (int32_t s = 0; s < size; ++s) {
         elements[s] = {operands[s].type, operands[s].element_bytes, located[s].Data(repeat, lane),
                        operands[s].kind != Operand::kTensor};
-        defined = defined && (s == 0 || !located[s].OriginAt(repeat, lane, count));
+        if (spread[s]) {
+          for (int64_t at = 0; at < kRepeat; at += kBlock) {
+            std::memcpy(copies[s] + at, located[s].Data(repeat, 0), kBlock);
+          }
+          elements[s].data = copies[s] + lane * operands[s].element_bytes;
+          defined = defined && !located[s].OriginAt(repeat, 0, kBlock / operands[s].element_bytes);
+        } else {
+          defined = defined && (s == 0 || !located[s].OriginAt(repeat, lane, count));
+        }
       }
       Evaluate(formula, elements, size, count, repeat * lanes.width + lane);
 
