@@ -1,8 +1,7 @@
-from functools import partial
 from typing import Any
 
-from ascops import FLOATS
-from ascops_devkit.bench import Benchmark, normal, torch_compile, torch_eager
+from ascops import FLOATS, Shape
+from ascops_devkit.bench import MATRICES, Benchmark, cases, normal, torch_compile, torch_eager
 from ascops_norm._functions import ADD_RMS_NORM
 
 
@@ -12,9 +11,15 @@ def _torch(torch: Any, x1: Any, x2: Any, gamma: Any) -> Any:
     return (x * rstd * gamma).to(x1.dtype), rstd, x.to(x1.dtype)
 
 
-def _benchmark(rows: int, cols: int, dtype: Any) -> Benchmark:
-    inputs = (*normal((2, rows, cols), dtype), normal(cols, dtype, seed=1))
+def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
+    inputs = (*normal((2, *shape), dtype), normal(shape[1], dtype, seed=1))
     return Benchmark(inputs, ADD_RMS_NORM, [torch_eager(_torch), torch_compile(_torch)])
 
 
-CASES = {f"4096x4096 {dtype}": partial(_benchmark, 4096, 4096, dtype) for dtype in FLOATS[::2]}
+def scaled(times: int) -> Benchmark:
+    return _benchmark((2048 * times, 4096), FLOATS[0])
+
+
+STREAMING = True
+CASES = cases(_benchmark, [(4096, 4096)], FLOATS[::2])
+SWEEP = cases(_benchmark, MATRICES)

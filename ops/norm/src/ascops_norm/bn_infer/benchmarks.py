@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 
 from ascops import FLOATS, Array, Shape
-from ascops_devkit.bench import Benchmark, normal, onnx_runtime, torch_compile, torch_eager
+from ascops_devkit.bench import Benchmark, cases, normal, onnx_runtime, torch_compile, torch_eager
 from ascops_norm import bn_infer
 
 _EPSILON = 1e-5
@@ -20,7 +20,7 @@ def _compiled(torch: Any, x: Any, *parameters: Any) -> Any:
     return _torch(torch, x, *parameters)[0]
 
 
-def _benchmark(nchw: Shape, format: str, dtype: Any) -> Benchmark:
+def _benchmark(format: str, nchw: Shape, dtype: Any) -> Benchmark:
     axes = ["NCHW".index(letter) for letter in format]
     x = normal(tuple(nchw[axis] for axis in axes), dtype)
     scale, offset, mean, deviation = normal((4, nchw[1]), seed=1)
@@ -42,14 +42,18 @@ def _benchmark(nchw: Shape, format: str, dtype: Any) -> Benchmark:
     return Benchmark((x, *parameters), ours, peers)
 
 
-def _cases(shapes: list[Shape], dtypes: Any) -> dict[str, Any]:
-    return {
-        f"{'x'.join(map(str, shape))} {format} {dtype}": partial(_benchmark, shape, format, dtype)
-        for shape in shapes
-        for format in ("NCHW", "NHWC")
-        for dtype in dtypes
-    }
+def _cases(format: str, shapes: list[Shape], dtypes: Any = FLOATS) -> dict[str, Any]:
+    return cases(partial(_benchmark, format), shapes, dtypes, format)
 
 
-CASES = _cases([(64, 64, 56, 56)], FLOATS[:1])
-SWEEP = _cases([(64, 64, 56, 56), (1, 64, 56, 56), (8, 512, 7, 7), (8, 3, 224, 224)], FLOATS)
+def scaled(times: int) -> Benchmark:
+    return _benchmark("NCHW", (64 * times, 64, 56, 56), FLOATS[0])
+
+
+_LARGE: Shape = (64, 64, 56, 56)
+
+STREAMING = True
+CASES = _cases("NCHW", [_LARGE], FLOATS[:1]) | _cases("NHWC", [_LARGE], FLOATS[:1])
+SWEEP = _cases("NCHW", [(1, 16, 8, 8), (8, 512, 7, 7), (2, 3, 513, 1027), _LARGE]) | _cases(
+    "NHWC", [(1, 64, 28, 28), (8, 3, 224, 224), (8, 515, 7, 7), _LARGE]
+)

@@ -1,14 +1,23 @@
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from ascops import Array
-from ascops_devkit.bench import Benchmark, normal, onnx_runtime, torch_compile, torch_eager
+from ascops import Array, Shape
+from ascops_devkit.bench import (
+    VECTORS,
+    Benchmark,
+    cases,
+    normal,
+    onnx_runtime,
+    torch_compile,
+    torch_eager,
+)
 from ascops_norm import cast
 
 _ONNX_TYPES = {"float32": 1, "float16": 10, "bfloat16": 16}
 
 
-def _benchmark(size: int, source: str, target: str) -> Benchmark:
+def _benchmark(target: str, shape: Shape, source: str) -> Benchmark:
     def ours(x: Array, out: Array | None = None) -> Array:
         return cast(x, target, out=out)
 
@@ -20,15 +29,20 @@ def _benchmark(size: int, source: str, target: str) -> Benchmark:
         torch_compile(eager),
         onnx_runtime("Cast", {"to": _ONNX_TYPES[target]}),
     ]
-    return Benchmark((normal(size, source),), ours, peers)
+    return Benchmark((normal(shape, source),), ours, peers)
 
 
-def _cases(*sizes: int) -> dict[str, Any]:
-    pairs = [
-        (a, b) for a in _ONNX_TYPES for b in _ONNX_TYPES if (a == "float32") != (b == "float32")
-    ]
-    return {f"{n} {a}-{b}": partial(_benchmark, n, a, b) for n in sizes for a, b in pairs}
+def _cases(shapes: Sequence[Shape]) -> dict[str, Any]:
+    named = cases(partial(_benchmark, "float32"), shapes, ["float16", "bfloat16"], "to float32")
+    for target in ("float16", "bfloat16"):
+        named |= cases(partial(_benchmark, target), shapes, ["float32"], f"to {target}")
+    return named
 
 
-CASES = _cases(1 << 24)
-SWEEP = _cases(4099, 1 << 17)
+def scaled(times: int) -> Benchmark:
+    return _benchmark("float16", (times << 24,), "float32")
+
+
+STREAMING = True
+CASES = _cases([(1 << 24,)])
+SWEEP = _cases(VECTORS)
