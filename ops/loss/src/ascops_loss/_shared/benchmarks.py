@@ -18,6 +18,18 @@ def labels(shape: Shape | int, low: int, high: int) -> Array:
     return np.random.default_rng(1).integers(low, high, shape)
 
 
+def torch_mean_loss(name: str, x: Array) -> Callable[..., Any]:
+    """A peer's function for `torch.nn.functional.<name>`, whose own mean may overflow float16."""
+
+    def whole(torch: Any, x: Any, target: Any) -> Any:
+        return getattr(torch.nn.functional, name)(x, target)
+
+    def by_rows(torch: Any, x: Any, target: Any) -> Any:
+        return getattr(torch.nn.functional, name)(x, target, reduction="none").mean()
+
+    return by_rows if x.dtype == np.float16 and len(x) >= 65536 else whole
+
+
 def with_autograd(loss: Callable[..., Any], *, name: str = "torch", compiled: bool = False) -> Peer:
     """A peer that gives `loss(torch, x, ...)` and its gradient with respect to x."""
     functions: dict[Any, Callable[..., Any]] = {}

@@ -1,14 +1,13 @@
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ascops import Array
-from ascops_devkit.bench import Benchmark, torch_eager
+from ascops import FLOATS, Array, Shape
+from ascops_devkit.bench import Benchmark, cases, torch_eager
 from ascops_loss import nll_loss_and_grad
 from ascops_loss._operators import NLL, NLL_GRAD
-from ascops_loss._shared.benchmarks import labels, log_probabilities, with_autograd
-from ascops_loss.nll_loss.benchmarks import torch_loss
+from ascops_loss._shared.benchmarks import labels, log_probabilities, torch_mean_loss, with_autograd
+from ascops_loss.nll_loss.benchmarks import HEADLINE, SHAPES
 
 _MEAN = 1  # ATen's number for it.
 
@@ -25,16 +24,27 @@ def _aten(torch: Any, x: Any, target: Any, weight: Any, out: Any = None) -> Any:
     return loss, torch.ops.aten.nll_loss_backward.grad_input(*arguments, grad_input=grad)
 
 
-def _benchmark(rows: int, classes: int, *, front: bool) -> Benchmark:
-    x, target = log_probabilities((rows, classes), np.float32), labels(rows, 0, classes)
-    if front:
-        peer = with_autograd(torch_loss)
-        return Benchmark((x, target), nll_loss_and_grad, [peer], bytes_moved=x.nbytes)
-    inputs = (x, target, np.ones(classes, np.float32))
-    return Benchmark(inputs, _operators, [torch_eager(_aten)], bytes_moved=x.nbytes)
+def _inputs(shape: Shape, dtype: Any) -> tuple[Array, Array]:
+    return log_probabilities(shape, dtype), labels(shape[0], 0, shape[1])
 
 
-CASES = {
-    "65536x128 float32, nll_loss_and_grad": partial(_benchmark, 65536, 128, front=True),
-    "65536x128 float32, both operators": partial(_benchmark, 65536, 128, front=False),
-}
+def _with_gradient(shape: Shape, dtype: Any) -> Benchmark:
+    x, target = _inputs(shape, dtype)
+    peers = [with_autograd(torch_mean_loss("nll_loss", x))]
+    return Benchmark((x, target), nll_loss_and_grad, peers, bytes_moved=x.nbytes + target.nbytes)
+
+
+def _both_operators(shape: Shape, dtype: Any) -> Benchmark:
+    x, target = _inputs(shape, dtype)
+    inputs = (x, target, np.ones(shape[1], dtype))
+    return Benchmark(inputs, _operators, [torch_eager(_aten)], bytes_moved=x.nbytes + target.nbytes)
+
+
+def scaled(times: int) -> Benchmark:
+    return _both_operators((times * (1 << 17), 128), FLOATS[0])
+
+
+CASES = cases(_with_gradient, [HEADLINE], FLOATS[:1], "nll_loss_and_grad")
+CASES |= cases(_both_operators, [HEADLINE], FLOATS[:1], "both operators")
+SWEEP = cases(_with_gradient, SHAPES, FLOATS, "nll_loss_and_grad")
+SWEEP |= cases(_both_operators, SHAPES, FLOATS[:1], "both operators")

@@ -1,15 +1,10 @@
-from functools import partial
 from typing import Any
 
-from ascops import FLOATS, Array
-from ascops_devkit.bench import Benchmark, normal, onnx_runtime, torch_compile, torch_eager
+from ascops import FLOATS, Array, Shape
+from ascops_devkit.bench import Benchmark, cases, normal, onnx_runtime, torch_compile, torch_eager
 from ascops_loss import cross_entropy, cross_entropy_and_grad
 from ascops_loss._operators import CROSS_ENTROPY
-from ascops_loss._shared.benchmarks import labels, with_autograd
-
-
-def _torch_loss(torch: Any, x: Any, target: Any) -> Any:
-    return torch.nn.functional.cross_entropy(x, target)
+from ascops_loss._shared.benchmarks import labels, torch_mean_loss, with_autograd
 
 
 def _torch_formula(torch: Any, x: Any, target: Any) -> Any:
@@ -20,32 +15,48 @@ def _torch_formula(torch: Any, x: Any, target: Any) -> Any:
     return loss.to(x.dtype), backprop.to(x.dtype)
 
 
-def _operator(x: Array, target: Array, out: Any = None) -> Any:
+def _call(x: Array, target: Array, out: Any = None) -> Any:
     return CROSS_ENTROPY(x, target, out=out)
 
 
-def _benchmark(rows: int, classes: int, dtype: Any, kind: str) -> Benchmark:
-    inputs = (normal((rows, classes), dtype), labels(rows, 0, classes))
-    if kind == "operator":
-        return Benchmark(inputs, _operator, [torch_compile(_torch_formula)])
-    if kind == "with gradient":
-        compiled = with_autograd(_torch_loss, name="torch.compile", compiled=True)
-        return Benchmark(inputs, cross_entropy_and_grad, [with_autograd(_torch_loss), compiled])
+def _inputs(shape: Shape, dtype: Any) -> tuple[Array, Array]:
+    return normal(shape, dtype), labels(shape[0], 0, shape[1])
+
+
+def _operator(shape: Shape, dtype: Any) -> Benchmark:
+    return Benchmark(_inputs(shape, dtype), _call, [torch_compile(_torch_formula)])
+
+
+def _with_gradient(shape: Shape, dtype: Any) -> Benchmark:
+    x, target = _inputs(shape, dtype)
+    loss = torch_mean_loss("cross_entropy", x)
+    compiled = with_autograd(loss, name="torch.compile", compiled=True)
+    peers = [with_autograd(loss), compiled]
+    return Benchmark((x, target), cross_entropy_and_grad, peers)
+
+
+def _loss_only(shape: Shape, dtype: Any) -> Benchmark:
+    x, target = _inputs(shape, dtype)
+    loss = torch_mean_loss("cross_entropy", x)
     onnx = onnx_runtime("SoftmaxCrossEntropyLoss", opset=13)
-    peers = [torch_eager(_torch_loss), torch_compile(_torch_loss), onnx]
-    return Benchmark(inputs, cross_entropy, peers)
+    peers = [torch_eager(loss), torch_compile(loss), onnx]
+    return Benchmark((x, target), cross_entropy, peers)
 
 
-def _cases(shapes: list[tuple[int, int]], dtypes: Any, kinds: list[str]) -> dict[str, Any]:
-    return {
-        f"{rows}x{classes} {dtype}, {kind}": partial(_benchmark, rows, classes, dtype, kind)
-        for rows, classes in shapes
-        for dtype in dtypes
-        for kind in kinds
-    }
+def scaled(times: int) -> Benchmark:
+    return _operator((times * 512, 32000), FLOATS[0])
 
 
-CASES = _cases([(512, 32000)], FLOATS[:1], ["with gradient", "operator", "loss only"])
-SWEEP = _cases([(512, 32000)], FLOATS[1:], ["operator"]) | _cases(
-    [(65536, 10), (65536, 128), (4096, 1000), (128, 128256)], FLOATS[:1], ["operator"]
-)
+_HEADLINE = [(512, 32000)]
+_SHAPES = [(1, 1000), (64, 1027), (65536, 10), (128, 128256)]
+_MIDDLING = [(65536, 128), (4096, 1000)]
+
+CASES = cases(_with_gradient, _HEADLINE, FLOATS[:1], "with gradient")
+CASES |= cases(_operator, _HEADLINE, FLOATS[:1], "operator")
+CASES |= cases(_loss_only, _HEADLINE, FLOATS[:1], "loss only")
+SWEEP = cases(_operator, _HEADLINE, FLOATS[1:], "operator")
+SWEEP |= cases(_operator, _SHAPES, FLOATS, "operator")
+SWEEP |= cases(_operator, _MIDDLING, FLOATS[:1], "operator")
+SWEEP |= cases(_loss_only, _SHAPES, FLOATS, "loss only")
+SWEEP |= cases(_loss_only, _MIDDLING, FLOATS[:1], "loss only")
+SWEEP |= cases(_with_gradient, [(64, 10), (65536, 10)], FLOATS[:1], "with gradient")
