@@ -1,23 +1,14 @@
 """What the operators' benchmarks share."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
-from ascops import FLOATS, Shape
-from ascops_devkit.bench import Benchmark, Peer, torch_peer
+from ascops import FLOATS
+from ascops_devkit.bench import Peer, torch_peer
 
-MATRIX_SWEEP = [(576, 1536), (49152, 576), (4096, 8), (16, 1 << 18), (513, 4099)]
-
-
-def cases(
-    benchmark: Callable[..., Benchmark], shapes: Sequence[Shape], dtypes: Sequence[Any] = FLOATS[:1]
-) -> dict[str, Callable[[], Benchmark]]:
-    return {
-        f"{'x'.join(map(str, shape))} {dtype}": partial(benchmark, shape, dtype)
-        for shape in shapes
-        for dtype in dtypes
-    }
+FLOAT32_ONLY = FLOATS[:1]
+CONVOLUTION = (256, 256, 3, 3)
+"""A convolution's weight, which CAME takes as a batch of 3 x 3 matrices."""
 
 
 def optimizer(name: str, make: Callable[..., Any], **options: Any) -> Peer:
@@ -41,6 +32,7 @@ def optimizer(name: str, make: Callable[..., Any], **options: Any) -> Peer:
 
 def roots(r: Any, c: Any, rows: Any, cols: Any, beta: float) -> Any:
     """For PyTorch's side of CAME's parts 2 and 4: updates r and c, and gives 1 / sqrt(r c / d)."""
-    r.lerp_(rows / len(c), 1 - beta)
-    c.lerp_(cols / len(r), 1 - beta)
+    r.copy_(r.float().lerp(rows / len(c), 1 - beta))
+    c.copy_(c.float().lerp(cols / len(r), 1 - beta))
+    r, c = r.float(), c.float()
     return (r / r.mean()).rsqrt()[:, None] * c.rsqrt()

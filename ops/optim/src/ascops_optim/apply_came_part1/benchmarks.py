@@ -1,9 +1,9 @@
 from typing import Any
 
-from ascops import FLOATS, Shape
-from ascops_devkit.bench import Benchmark, normal, torch_compile, torch_eager
+from ascops import Shape
+from ascops_devkit.bench import MATRICES, Benchmark, cases, normal, torch_compile, torch_eager
 from ascops_optim import came_part1
-from ascops_optim._shared.benchmarks import MATRIX_SWEEP, cases
+from ascops_optim._shared.benchmarks import CONVOLUTION, FLOAT32_ONLY
 
 
 def _formula(torch: Any, grad: Any) -> tuple[Any, ...]:
@@ -17,7 +17,10 @@ def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
     return Benchmark((normal(shape, dtype),), came_part1, peers)
 
 
-CASES = cases(_benchmark, [(4096, 4096)])
-SWEEP = cases(_benchmark, [*MATRIX_SWEEP, (64, 128, 128)]) | cases(
-    _benchmark, [(4096, 4096)], FLOATS[1:]
-)
+def scaled(times: int) -> Benchmark:
+    return _benchmark((4096 * times, 4096), "float32")
+
+
+STREAMING = True
+CASES = cases(_benchmark, [(4096, 4096)], FLOAT32_ONLY)
+SWEEP = cases(_benchmark, [*MATRICES, (64, 128, 128), CONVOLUTION])

@@ -3,9 +3,9 @@ from typing import Any
 import numpy as np
 
 from ascops import Shape
-from ascops_devkit.bench import Benchmark, normal, torch_compile
+from ascops_devkit.bench import MATRICES, Benchmark, cases, normal, torch_compile
 from ascops_optim import came_part1, came_part2
-from ascops_optim._shared.benchmarks import MATRIX_SWEEP, cases, roots
+from ascops_optim._shared.benchmarks import FLOAT32_ONLY, roots
 
 
 def _formula(torch: Any, grad: Any, rows: Any, cols: Any, _: Any, r: Any, c: Any) -> Any:
@@ -19,5 +19,10 @@ def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
     return Benchmark(inputs, came_part2, [torch_compile(_formula)], state=averages)
 
 
-CASES = cases(_benchmark, [(4096, 4096)])
-SWEEP = cases(_benchmark, MATRIX_SWEEP)
+def scaled(times: int) -> Benchmark:
+    return _benchmark((3072 * times, 4096), "float32")
+
+
+STREAMING = True
+CASES = cases(_benchmark, [(4096, 4096)], FLOAT32_ONLY)
+SWEEP = cases(_benchmark, MATRICES)

@@ -3,9 +3,9 @@ from typing import Any
 import numpy as np
 
 from ascops import Array, Shape
-from ascops_devkit.bench import Benchmark, normal, torch_compile
+from ascops_devkit.bench import MATRICES, Benchmark, cases, normal, torch_compile
 from ascops_optim import came_part1, came_part4, came_state, came_step
-from ascops_optim._shared.benchmarks import MATRIX_SWEEP, cases, optimizer, roots
+from ascops_optim._shared.benchmarks import CONVOLUTION, FLOAT32_ONLY, optimizer, roots
 
 _LR = 0.1
 
@@ -51,9 +51,14 @@ def _step_benchmark(shape: Shape, dtype: Any) -> Benchmark:
     return Benchmark((param, grad), step, peers, state=[param], bytes_moved=moved)
 
 
-def _steps(shapes: list[Shape]) -> dict[str, Any]:
-    return {f"whole step {name}": case for name, case in cases(_step_benchmark, shapes).items()}
+def scaled(times: int) -> Benchmark:
+    return _part_benchmark((2048 * times, 4096), "float32")
 
 
-CASES = cases(_part_benchmark, [(4096, 4096)]) | _steps([(4096, 4096)])
-SWEEP = _steps([*MATRIX_SWEEP, (4096,), (1 << 22,), (256, 256, 3, 3)])
+STREAMING = True
+CASES = cases(_part_benchmark, [(4096, 4096)], FLOAT32_ONLY) | cases(
+    _step_benchmark, [(4096, 4096)], FLOAT32_ONLY, "whole step"
+)
+SWEEP = cases(_part_benchmark, MATRICES) | cases(
+    _step_benchmark, [*MATRICES, CONVOLUTION, (4096,), (1 << 22,)], note="whole step"
+)

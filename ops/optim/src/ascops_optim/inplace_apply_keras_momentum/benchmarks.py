@@ -2,10 +2,10 @@ from typing import Any
 
 import numpy as np
 
-from ascops import FLOATS, Array, Shape
-from ascops_devkit.bench import Benchmark, normal
+from ascops import Array, Shape
+from ascops_devkit.bench import VECTORS, Benchmark, cases, normal
 from ascops_optim import keras_momentum_step
-from ascops_optim._shared.benchmarks import cases, optimizer
+from ascops_optim._shared.benchmarks import FLOAT32_ONLY, optimizer
 
 _LR, _MOMENTUM = 0.1, 0.9
 
@@ -28,5 +28,10 @@ def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
     )
 
 
-CASES = cases(_benchmark, [(1 << 24,)])
-SWEEP = cases(_benchmark, [(4096,), (1 << 20,), (1 << 24,)], FLOATS)
+def scaled(times: int) -> Benchmark:
+    return _benchmark((times * 6_000_000,), "float32")
+
+
+STREAMING = True
+CASES = cases(_benchmark, [(1 << 24,)], FLOAT32_ONLY)
+SWEEP = cases(_benchmark, VECTORS)

@@ -2,10 +2,10 @@ from typing import Any
 
 import numpy as np
 
-from ascops import FLOATS, Array, Shape
-from ascops_devkit.bench import Benchmark, normal, torch_compile
+from ascops import Array, Shape
+from ascops_devkit.bench import VECTORS, Benchmark, cases, normal, torch_compile
 from ascops_optim import rms_prop_step
-from ascops_optim._shared.benchmarks import cases, optimizer
+from ascops_optim._shared.benchmarks import FLOAT32_ONLY, optimizer
 
 # PyTorch adds its epsilon outside the root. One this small lets both take the same steps.
 _LR, _RHO, _MOMENTUM, _EPSILON = 0.1, 0.9, 0.9, 1e-30
@@ -27,7 +27,8 @@ def _rms_prop(torch: Any, params: list[Any]) -> Any:
 
 
 def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
-    var, grad = normal(shape, dtype), normal(shape, dtype, seed=1)
+    var, grad = normal(shape, dtype), normal(shape, seed=1)
+    grad = (grad + np.copysign(0.125, grad)).astype(dtype)  # PyTorch's float16 squares underflow.
     ms, mom = np.zeros(shape, dtype), np.zeros(shape, dtype)
     peers = [optimizer("torch", _rms_prop), torch_compile(_formula)]
     return Benchmark(
@@ -35,5 +36,10 @@ def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
     )
 
 
-CASES = cases(_benchmark, [(1 << 24,)])
-SWEEP = cases(_benchmark, [(4096,), (1 << 20,), (1 << 24,)], FLOATS[::2])
+def scaled(times: int) -> Benchmark:
+    return _benchmark((times * 4_500_000,), "float32")
+
+
+STREAMING = True
+CASES = cases(_benchmark, [(1 << 24,)], FLOAT32_ONLY)
+SWEEP = cases(_benchmark, VECTORS)
