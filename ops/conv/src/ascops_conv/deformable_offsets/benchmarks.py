@@ -1,4 +1,3 @@
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,17 +6,21 @@ from ascops import FLOATS, Array, Shape
 from ascops_conv import deform_conv2d
 from ascops_conv._grid_sample import grid_sample
 from ascops_conv.deformable_offsets.definition import DeformableOffsets
-from ascops_devkit.bench import Benchmark, normal, onnx_runtime, torch_eager
+from ascops_devkit.bench import Benchmark, cases, normal, onnx_runtime, torch_eager
 
 ATTRS: dict[str, Any] = {"strides": (1, 1, 1, 1), "pads": (1, 1, 1, 1), "ksize": (3, 3)}
-SHAPES: list[Shape] = [(2, 64, 56, 56), (8, 256, 14, 14), (2, 3, 128, 128)]
-"""NCHW. The first is the headline case."""
+HEADLINE: Shape = (2, 64, 56, 56)
+SHAPES: list[Shape] = [
+    (1, 16, 8, 8),  # Batch 1, in L1.
+    (3, 37, 19, 23),  # Odd in every axis.
+    (2, 3, 128, 128),  # Very few channels.
+    (8, 256, 14, 14),  # Many channels.
+    HEADLINE,
+    (4, 64, 112, 112),  # Far beyond the cache.
+]
+"""NCHW."""
 
 _OPERATOR = DeformableOffsets()
-
-
-def label(nchw: Shape, dtype: Any) -> str:
-    return f"{'x'.join(map(str, nchw))} 3x3 {dtype}"
 
 
 def operands(nchw: Shape, dtype: Any) -> tuple[Array, Array]:
@@ -34,15 +37,19 @@ def channels_first(array: Array) -> Array:
     return array.transpose(0, 3, 1, 2).copy().transpose(0, 2, 3, 1)
 
 
+def sampled(torch: Any, x: Any, offsets: Any) -> Any:
+    """Through float32, since grid_sample's coordinates are too coarse in 16 bits."""
+    return grid_sample(torch, x.float(), offsets.float(), **ATTRS).to(x.dtype)
+
+
 def _sampling(nchw: Shape, dtype: Any) -> Benchmark:
     inputs = operands(nchw, dtype)
 
     def ours(x: Array, offsets: Array, out: Any = None) -> tuple[Array, ...]:
         return _OPERATOR(x, offsets, out=out, **ATTRS)
 
-    peer = torch_eager(partial(grid_sample, **ATTRS), inputs=[*map(channels_first, inputs)])
-    # In 16 bits, grid_sample's coordinates are too coarse to give the same result.
-    return Benchmark(inputs, ours, [peer] if dtype == np.float32 else [])
+    peer = torch_eager(sampled, inputs=[*map(channels_first, inputs)])
+    return Benchmark(inputs, ours, [peer])
 
 
 def _convolution(nchw: Shape, dtype: Any) -> Benchmark:
@@ -57,14 +64,15 @@ def _convolution(nchw: Shape, dtype: Any) -> Benchmark:
     return Benchmark((normal(nchw, dtype), *others), ours, [peer])
 
 
-def _cases(shapes: list[Shape], dtypes: Any) -> dict[str, Any]:
-    return {
-        prefix + label(shape, dtype): partial(benchmark, shape, dtype)
-        for prefix, benchmark in (("", _sampling), ("deform_conv2d ", _convolution))
-        for shape in shapes
-        for dtype in dtypes
-    }
+def scaled(times: int) -> Benchmark:
+    return _sampling((3 * times, 64, 112, 112), FLOATS[0])
 
 
-CASES = _cases(SHAPES[:1], FLOATS[:1])
-SWEEP = _cases(SHAPES, FLOATS)
+CASES = {
+    **cases(_sampling, [HEADLINE], FLOATS[:1], "3x3"),
+    **cases(_convolution, [HEADLINE], FLOATS[:1], "3x3 deform_conv2d"),
+}
+SWEEP = {
+    **cases(_sampling, SHAPES, note="3x3"),
+    **cases(_convolution, SHAPES, note="3x3 deform_conv2d"),
+}

@@ -1,13 +1,17 @@
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from ascops import FLOATS, Array, Shape
-from ascops_conv._grid_sample import grid_sample
-from ascops_conv.deformable_offsets.benchmarks import ATTRS, SHAPES, channels_first, label, operands
+from ascops_conv.deformable_offsets.benchmarks import (
+    ATTRS,
+    HEADLINE,
+    SHAPES,
+    channels_first,
+    operands,
+    sampled,
+)
 from ascops_conv.deformable_offsets_grad.definition import DeformableOffsetsGrad
-from ascops_devkit.bench import Benchmark, normal, torch_peer
+from ascops_devkit.bench import Benchmark, cases, normal, torch_peer
 
 _OPERATOR = DeformableOffsetsGrad()
 
@@ -19,7 +23,7 @@ def _ours(*inputs: Array, out: Any = None) -> tuple[Array, ...]:
 def _autograd(torch: Any, grad: Any, *inputs: Any) -> Any:
     """Only the backward pass is timed."""
     leaves = [each.requires_grad_() for each in inputs]
-    y = grid_sample(torch, *leaves, **ATTRS)
+    y = sampled(torch, *leaves)
     return partial(torch.autograd.grad, y, leaves, grad, retain_graph=True)
 
 
@@ -27,13 +31,12 @@ def _benchmark(nchw: Shape, dtype: Any) -> Benchmark:
     n, c, h, w = nchw
     inputs = (normal((n, 3 * h, 3 * w, c), dtype, seed=2), *operands(nchw, dtype))
     peer = torch_peer("torch", _autograd, grad=True, inputs=[*map(channels_first, inputs)])
-    # In 16 bits, grid_sample's coordinates are too coarse to give the same result.
-    return Benchmark(inputs, _ours, [peer] if dtype == np.float32 else [])
+    return Benchmark(inputs, _ours, [peer])
 
 
-def _cases(shapes: list[Shape], dtypes: Any) -> dict[str, Any]:
-    return {label(s, dtype): partial(_benchmark, s, dtype) for s in shapes for dtype in dtypes}
+def scaled(times: int) -> Benchmark:
+    return _benchmark((2 * times, 64, 112, 112), FLOATS[0])
 
 
-CASES = _cases(SHAPES[:1], FLOATS[:1])
-SWEEP = _cases(SHAPES, FLOATS)
+CASES = cases(_benchmark, [HEADLINE], FLOATS[:1], "3x3")
+SWEEP = cases(_benchmark, SHAPES, note="3x3")

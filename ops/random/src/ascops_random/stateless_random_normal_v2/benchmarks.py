@@ -1,25 +1,33 @@
-from functools import partial
+import itertools
 from typing import Any
 
-from ascops import Array
-from ascops_devkit.bench import Benchmark, torch_eager
+from ascops import FLOATS, Array, Shape
+from ascops_devkit.bench import VECTORS, Benchmark, cases, torch_eager
 from ascops_random import normal
 from ascops_random._stream.benchmarks import same_moments
 
 
-def _benchmark(size: int, dtype: str) -> Benchmark:
+def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
+    name, offsets = str(dtype), itertools.count()  # A program draws a new stream each time.
+
     def ours(out: Array | None = None) -> Array:
-        return normal(size=size, seed=42, dtype=dtype, out=out)
+        return normal(size=shape, seed=42, offset=next(offsets), dtype=dtype, out=out)
 
     def theirs(torch: Any, out: Any = None) -> Any:
-        return (torch.empty(size, dtype=getattr(torch, dtype)) if out is None else out).normal_()
+        return (torch.empty(shape, dtype=getattr(torch, name)) if out is None else out).normal_()
 
     return Benchmark((), ours, [torch_eager(theirs)], agree=same_moments)
 
 
-def _cases(*cases: tuple[int, str]) -> dict[str, Any]:
-    return {f"{size} {dtype}": partial(_benchmark, size, dtype) for size, dtype in cases}
+def scaled(times: int) -> Benchmark:
+    return _benchmark((times << 24,), FLOATS[0])
 
 
-CASES = _cases((1 << 24, "float32"), (1 << 24, "bfloat16"), (1 << 16, "float32"))
-SWEEP = _cases((1 << 24, "float16"), (1 << 22, "float64"), (1 << 20, "float32"), (256, "float32"))
+CASES = {
+    **cases(_benchmark, [(1 << 24,)], FLOATS[::2]),
+    **cases(_benchmark, [(1 << 16,)], FLOATS[:1]),
+}
+SWEEP = {
+    **cases(_benchmark, [(256,), *VECTORS]),
+    **cases(_benchmark, [(256,), (32768,), (1 << 22,)], ["float64"]),
+}

@@ -1,45 +1,57 @@
-from functools import partial
+import itertools
 from typing import Any
 
 import numpy as np
 
-from ascops import Array, Shape
-from ascops_devkit.bench import Benchmark, torch_eager
+from ascops import FLOATS, Array, Shape
+from ascops_devkit.bench import Benchmark, cases, torch_eager
 from ascops_random import normal
 from ascops_random._stream.benchmarks import same_moments
 
-_SHAPE = (4096, 4096)
+_HEADLINE: Shape = (4096, 4096)
+_SHAPES: list[Shape] = [(1, 1024), (32, 1024), (513, 1027), _HEADLINE]
 
 
-def _with_numbers(dtype: str) -> Benchmark:
+def _with_numbers(shape: Shape, dtype: Any) -> Benchmark:
+    name, offsets = str(dtype), itertools.count()  # A program draws a new stream each time.
+
     def ours(out: Array | None = None) -> Array:
-        return normal(0.3, 1.7, _SHAPE, seed=42, dtype=dtype, out=out)
+        return normal(0.3, 1.7, shape, seed=42, offset=next(offsets), dtype=dtype, out=out)
 
     def theirs(torch: Any, out: Any = None) -> Any:
-        out = torch.empty(_SHAPE, dtype=getattr(torch, dtype)) if out is None else out
+        out = torch.empty(shape, dtype=getattr(torch, name)) if out is None else out
         return out.normal_(0.3, 1.7)
 
     return Benchmark((), ours, [torch_eager(theirs)], agree=same_moments)
 
 
-def _with_arrays(std_shape: Shape, dtype: str) -> Benchmark:
+def _with_arrays(shape: Shape, dtype: Any, std_axes: int = 2) -> Benchmark:
+    offsets = itertools.count()
+
     def ours(mean: Array, std: Array, out: Array | None = None) -> Array:
-        return normal(mean, std, seed=42, out=out)
+        return normal(mean, std, seed=42, offset=next(offsets), out=out)
 
     def theirs(torch: Any, mean: Any, std: Any, out: Any = None) -> Any:
         return torch.normal(mean, std, out=out)
 
-    inputs = np.full(_SHAPE, 0.3, dtype), np.full(std_shape, 1.7, dtype)
+    inputs = np.full(shape, 0.3, dtype), np.full(shape[-std_axes:], 1.7, dtype)
     return Benchmark(inputs, ours, [torch_eager(theirs)], agree=same_moments)
 
 
+def _with_a_row(shape: Shape, dtype: Any) -> Benchmark:
+    return _with_arrays(shape, dtype, std_axes=1)
+
+
+def scaled(times: int) -> Benchmark:
+    return _with_arrays((2048 * times, 4096), FLOATS[0])
+
+
 CASES = {
-    "4096x4096 float32 numbers": partial(_with_numbers, "float32"),
-    "4096x4096 float32 arrays": partial(_with_arrays, _SHAPE, "float32"),
+    **cases(_with_numbers, [_HEADLINE], FLOATS[:1], "numbers"),
+    **cases(_with_arrays, [_HEADLINE], FLOATS[:1], "arrays"),
 }
 SWEEP = {
-    "4096x4096 float32 broadcast": partial(_with_arrays, _SHAPE[1:], "float32"),
-    "4096x4096 bfloat16 numbers": partial(_with_numbers, "bfloat16"),
-    "4096x4096 bfloat16 arrays": partial(_with_arrays, _SHAPE, "bfloat16"),
-    "4096x4096 float16 arrays": partial(_with_arrays, _SHAPE, "float16"),
+    **cases(_with_numbers, _SHAPES, note="numbers"),
+    **cases(_with_arrays, _SHAPES, note="arrays"),
+    **cases(_with_a_row, [(65536, 10), _HEADLINE], note="broadcast"),
 }
