@@ -39,11 +39,20 @@ def test_cases_are_picked_by_whole_words(bench):
 def test_json_has_the_chosen_peers_and_threads(bench):
     status, text = bench("--json", "--peers", "times", "--threads", "1")
     report = json.loads(text)
-    assert (status, report["threads"], list(report["geometric_mean"])) == (0, 1, ["fresh"])
+    assert (status, list(report["geometric_mean"])) == (0, ["fresh"])
     for case in report["cases"]:
         ours, peer = case["timings"]
         assert (ours["contender"], peer["contender"]) == ("ascops", "Times")
         assert peer["speedup"] == peer["seconds"] / ours["seconds"]
+
+
+@pytest.mark.parametrize(
+    ("options", "counts"), [("", [3]), ("--sweep", [1, 3]), ("--sweep --threads 2,1,2", [2, 1])]
+)
+def test_a_case_is_timed_for_each_count_of_threads(bench, monkeypatch, options, counts):
+    monkeypatch.setenv("ASCOPS_NUM_THREADS", "3")
+    _, text = bench("--json", "-k", "float16", *options.split())
+    assert [case["threads"] for case in json.loads(text)["cases"]] == counts
 
 
 def test_disagreement_is_a_failure(bench):
@@ -56,7 +65,8 @@ def test_disagreement_is_a_failure(bench):
     ("arguments", "message"),
     [
         ("--seconds nan", "--seconds must be above 0 and at most 60: it is nan"),
-        ("--threads 0", "threads must be from 1"),
+        ("--threads 0", "--threads must be counts from 1 to 99,999, such as 1,4: it is '0'"),
+        ("--threads 1,,2", "--threads must be counts"),
         ("-k float", "--case must be whole words of a case's name"),
         ("--peers jax", "--peers must be among add, copy, none, times: it has jax"),
     ],

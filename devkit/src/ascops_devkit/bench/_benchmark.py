@@ -14,6 +14,7 @@ import ascops
 from ascops import Array, Shape
 
 REUSED, FRESH = "reused", "fresh"
+_PERIOD = 1_000_003  # A prime, so that rows differ.
 
 Run = Callable[[], Any]
 Runs = Mapping[str, Callable[[], Run]]
@@ -52,6 +53,8 @@ class Benchmark:
     _: KW_ONLY
     state: Sequence[Array] = ()
     """The inputs that are updated in place. Each contender gets its own copy."""
+    allocates: bool = False
+    """Whether a call with `state` also makes a large new output, and so counts as fresh."""
     bytes_moved: int | None = None
     """Read plus written, for the copy; by default, the size of the inputs and outputs."""
     agree: Callable[[Array, Array], bool] | None = None
@@ -63,8 +66,10 @@ class UnsupportedError(Exception):
 
 
 def normal(shape: Shape | int, dtype: DTypeLike = "float32", *, seed: int = 0) -> Array:
-    """Standard normal data."""
-    return np.random.default_rng(seed).standard_normal(shape, np.float32).astype(dtype, copy=False)
+    """Standard normal data. A large array repeats itself, which is far quicker than drawing it."""
+    size = int(np.prod(shape))
+    drawn = np.random.default_rng(seed).standard_normal(min(size, _PERIOD), np.float32)
+    return np.resize(drawn.astype(dtype), shape)
 
 
 def runs_of(function: Callable[..., Any], *arguments: Any) -> Runs:

@@ -42,7 +42,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--seconds", type=float, default=0.25, help="spent on each figure (default: 0.25)"
     )
     parser.add_argument("--backend", default="cpu", help="default: cpu; the peers stay on the CPU")
-    parser.add_argument("--threads", type=int, help="for every contender (default: ours)")
+    parser.add_argument(
+        "--threads", metavar="N,...", help="for every contender (default: all; a sweep adds 1)"
+    )
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
@@ -58,19 +60,17 @@ def run(args: argparse.Namespace) -> int:
         print(json.dumps(names, indent=2) if args.json else "\n".join(lines))
         return 0
 
-    on_cpu, cpu = args.backend == "cpu", ascops.CpuBackend(threads=args.threads)
-    if args.threads is not None and not on_cpu:
-        raise ArgumentError(f"--threads goes with the cpu back end: --backend is {args.backend}")
-    with ascops.using(cpu if on_cpu else args.backend) as target:
-        if on_cpu:
+    backends = _backends(args)
+    with ascops.using(backends[0]) as target:
+        if isinstance(cpu := target.backend, ascops.CpuBackend):
             isa = ", ".join(dict.fromkeys(cpu.isa_of(operator) for operator, _, _ in cases))
         else:
             isa = f"{target.backend.name} on {target.platform.name}, transfers included"
             cases = _supported(cases, target.platform)
-        machine = {"machine": platform.machine(), "isa": isa, "threads": cpu.threads}
-        if not args.json:
-            print("{machine} ({isa}), threads: {threads}; median times".format(**machine))
-        results = _race_all(cases, args, with_copy=on_cpu)
+    machine = {"machine": platform.machine(), "isa": isa}
+    if not args.json:
+        print("{machine} ({isa}); median times".format(**machine))
+    results = _race_all(cases, backends, args)
     means = _geometric_means(results)
     if args.json:
         measured = {"geometric_mean": means, "cases": [result.json() for result in results]}
@@ -104,6 +104,26 @@ def _cases(args: argparse.Namespace) -> list[_Case]:
     return chosen
 
 
+def _backends(args: argparse.Namespace) -> Sequence[ascops.CpuBackend | str]:
+    """One for each count of threads."""
+    if args.backend != "cpu":
+        if args.threads is not None:
+            raise ArgumentError(
+                f"--threads goes with the cpu back end: --backend is {args.backend}"
+            )
+        return [args.backend]
+    if args.threads is None:
+        counts = [1] * args.sweep + [ascops.CpuBackend().threads]
+    else:
+        try:
+            counts = [ascops.CpuBackend(threads=int(n)).threads for n in args.threads.split(",")]
+        except ValueError:
+            raise ArgumentError(
+                f"--threads must be counts from 1 to 99,999, such as 1,4: it is {args.threads!r}"
+            ) from None
+    return [ascops.CpuBackend(threads=count) for count in dict.fromkeys(counts)]
+
+
 def _supported(cases: Sequence[_Case], chip: ascops.Platform) -> list[_Case]:
     lacking = [op for op in dict.fromkeys(case[0] for case in cases) if not supports(op, chip)]
     for operator in lacking:
@@ -111,27 +131,34 @@ def _supported(cases: Sequence[_Case], chip: ascops.Platform) -> list[_Case]:
     return [case for case in cases if case[0] not in lacking]
 
 
-def _race_all(cases: Sequence[_Case], args: argparse.Namespace, *, with_copy: bool) -> list[Result]:
+def _race_all(
+    cases: Sequence[_Case], backends: Sequence[ascops.CpuBackend | str], args: argparse.Namespace
+) -> list[Result]:
     asked = {name.strip().lower() for name in (args.peers or "").split(",")} - {""}
     known = {COPY, "none"}
+    outputs = [args.outputs] if args.outputs else [REUSED, FRESH]
+
+    def wanted(peer: str) -> bool:
+        return (args.backend == "cpu" or peer != COPY) and (not asked or peer.lower() in asked)
+
     results = []
     for operator, name, make in tqdm(cases, unit="case", leave=False, disable=None):
         benchmark = make()
         known |= {peer.name.lower() for peer in benchmark.peers}
-        result = race(
-            operator.name,
-            name,
-            benchmark,
-            seconds=args.seconds,
-            outputs=[args.outputs] if args.outputs else [REUSED, FRESH],
-            wanted=lambda peer: (
-                (with_copy or peer != COPY) and (not asked or peer.lower() in asked)
-            ),
-        )
-        results.append(result)
-        if not args.json:
-            tqdm.write(f"\n{result}")
-            sys.stdout.flush()
+        for backend in backends:
+            with ascops.using(backend):
+                result = race(
+                    operator.name,
+                    name,
+                    benchmark,
+                    seconds=args.seconds,
+                    outputs=outputs,
+                    wanted=wanted,
+                )
+            results.append(result)
+            if not args.json:
+                tqdm.write(f"\n{result}")
+                sys.stdout.flush()
     if unknown := asked - known:
         raise ArgumentError(
             f"--peers must be among {', '.join(sorted(known))}: it has {', '.join(sorted(unknown))}"

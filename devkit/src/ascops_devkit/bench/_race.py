@@ -4,12 +4,14 @@ import functools
 import importlib
 import importlib.util
 import sys
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from ascops import FLOATS, Array
+from ascops import Array
+from ascops_devkit.bench._agreement import disagreement
 from ascops_devkit.bench._benchmark import (
     FRESH,
     REUSED,
@@ -23,12 +25,9 @@ from ascops_devkit.bench._benchmark import (
     threads,
 )
 from ascops_devkit.bench._copy import KINDS, Copy
-from ascops_devkit.bench._result import COPY, OURS, Result, Timing
+from ascops_devkit.bench._result import BEYOND_CACHE_BYTES, COPY, OURS, Result, Timing
 from ascops_devkit.bench._timing import Entry, medians
 
-# Peers round their intermediate values in other places, so this only tells the same work from
-# other work. Accuracy is the matter of `ascops verify`.
-_CLOSE = dict(zip(FLOATS, (2.0**-10, 2.0**-7, 2.0**-4), strict=True))
 _COPY = Copy()
 
 
@@ -41,7 +40,7 @@ def race(
     outputs: Collection[str] = (REUSED, FRESH),
     wanted: Callable[[str], bool] = bool,
 ) -> Result:
-    result = Result(operator, case)
+    result = Result(operator, case, threads())
     peers = [peer for peer in benchmark.peers if wanted(peer.name) and _load(peer, result)]
     if "torch._dynamo" in sys.modules:  # After a few shapes of one function, it stops compiling.
         sys.modules["torch"].compiler.reset()
@@ -50,11 +49,13 @@ def race(
     entries = list(_entries(benchmark, ours, outputs))
     if not entries:
         return result
-    expected = [np.array(array) for array in _call(ours, entries[0])]
+    expected = _call(ours, entries[0])
     for peer in peers:
         try:
             theirs = list(_entries(benchmark, peer, [entry.outputs for entry in entries]))
-            problems = [_disagreement(benchmark, expected, _call(peer, each)) for each in theirs]
+            problems = [
+                disagreement(expected, _call(peer, each), benchmark.agree) for each in theirs
+            ]
         except UnsupportedError as error:
             result.missing[peer.name] = str(error)
         except Exception as error:  # One broken peer must not cost the whole run.
@@ -67,9 +68,10 @@ def race(
 
     arrays = [each for each in (*benchmark.inputs, *expected) if isinstance(each, np.ndarray)]
     result.bytes_moved = benchmark.bytes_moved or sum(array.nbytes for array in arrays)
-    if wanted(COPY):
+    if wanted(COPY) and result.bytes_moved >= BEYOND_CACHE_BYTES:
         entries += _copies(result.bytes_moved // 2, {entry.outputs for entry in entries})
-    result.timings = _fastest(medians(entries, seconds))
+    with threadpool_limits(result.threads, user_api="blas"):
+        result.timings = _fastest(medians(entries, seconds))
     return result
 
 
@@ -90,11 +92,13 @@ def _entries(benchmark: Benchmark, peer: Peer, outputs: Collection[str]) -> Iter
     ]
     with peer.context():
         runs = _as_runs(peer.prepare(*inputs))
-        if benchmark.state:  # The plain call already writes where it wrote before.
-            runs = {REUSED: runs[FRESH]}
+        if benchmark.state:  # The plain call writes where it wrote before.
+            runs = {FRESH if benchmark.allocates else REUSED: runs[FRESH]}
         made = {kind: runs[kind]() for kind in (REUSED, FRESH) if kind in outputs and kind in runs}
     for kind, run in made.items():
-        yield Entry(peer.name, kind, run, peer.context)
+        yield Entry(
+            peer.name, kind, run, peer.context, field=None if peer.name == OURS else "peers"
+        )
 
 
 def _as_runs(prepared: Run | Runs) -> Runs:
@@ -113,25 +117,6 @@ def _call(peer: Peer, entry: Entry) -> tuple[Array, ...]:
     return as_tuple(peer.result(*arrays)) if peer.result else arrays
 
 
-def _disagreement(benchmark: Benchmark, ours: Sequence[Array], theirs: Sequence[Array]) -> str:
-    """A peer may lack our last outputs, or have more."""
-    if not (ours and theirs):
-        return "there is no output to compare"
-    for index, (a, b) in enumerate(zip(ours, theirs, strict=False)):
-        if a.shape != b.shape:
-            return f"its output {index} has shape {b.shape}, and ours has {a.shape}"
-        if not (benchmark.agree or _close)(a, b):
-            return f"its output {index} disagrees with ours"
-    return ""
-
-
-def _close(ours: Array, theirs: Array) -> bool:
-    tolerance = _CLOSE.get(ours.dtype, _CLOSE[FLOATS[0]])
-    a, b = ours.astype(np.float32, copy=False), theirs.astype(np.float32, copy=False)
-    typical = float(np.abs(b[np.isfinite(b) & (b != 0)]).sum()) / max(1, int(np.count_nonzero(b)))
-    return bool(np.allclose(a, b, rtol=tolerance, atol=tolerance * typical, equal_nan=True))
-
-
 def _copies(size: int, outputs: Collection[str]) -> Iterator[Entry]:
     source = np.ones(size, np.uint8)  # Written, so that its pages are real.
     target = _COPY(source, kind=KINDS[0], threads=threads())
@@ -139,7 +124,7 @@ def _copies(size: int, outputs: Collection[str]) -> Iterator[Entry]:
         fresh = functools.partial(_COPY, source, kind=method, threads=threads())
         for kind, run in ((REUSED, functools.partial(fresh, out=target)), (FRESH, fresh)):
             if kind in outputs:
-                yield Entry(COPY, kind, run, method=method)
+                yield Entry(COPY, kind, run, method=method, field=COPY)
 
 
 def _fastest(times: Mapping[Entry, float]) -> list[Timing]:

@@ -6,6 +6,7 @@ from typing import Any
 from ascops_devkit.bench._benchmark import FRESH, REUSED
 
 OURS, COPY = "ascops", "copy"
+BEYOND_CACHE_BYTES = 48_000_000
 
 
 @dataclass(frozen=True)
@@ -21,12 +22,17 @@ class Timing:
 class Result:
     operator: str
     case: str
+    threads: int
     bytes_moved: int = 0
     timings: list[Timing] = field(default_factory=list)
     missing: dict[str, str] = field(default_factory=dict)
     """The peers that cannot run this case here, and why."""
     problems: dict[str, str] = field(default_factory=dict)
     """The peers that failed, or disagreed with us."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.operator} {self.case}, {self.threads} thread{'s' * (self.threads != 1)}"
 
     def speedup(self, timing: Timing) -> float:
         """Its time over ours, for the same kind of outputs."""
@@ -55,7 +61,7 @@ class Result:
         lines = ["    ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
         lines += [f"{name} is missing: {why}" for name, why in self.missing.items()]
         lines += [f"{name} FAILED: {why}" for name, why in self.problems.items()]
-        return "\n  ".join([f"{self.operator} {self.case}", *(lines or ["nothing to time"])])
+        return "\n  ".join([self.title, *(lines or ["nothing to time"])])
 
     def _cell(self, timing: Timing) -> str:
         scale, unit = (1e3, "ms") if timing.seconds >= 1e-3 else (1e6, "us")

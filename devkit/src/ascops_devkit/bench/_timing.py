@@ -1,9 +1,10 @@
 """Interleaved timing."""
 
 import gc
+import itertools
 import statistics
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +12,11 @@ from typing import Any
 from ascops_devkit.bench._benchmark import Run
 
 _ROUNDS = 5
+_ROUNDS_FOR_ALL = 2
+_FAR_BEHIND = 1.5
 _WARM_SECONDS = 0.003
+_SAMPLE_SECONDS = 0.0001  # A thousand times what it costs to read the clock.
+_LONG_SECONDS = 0.05  # Beside such a call, cold caches and sleeping threads do not count.
 _NAP_SECONDS = 0.005  # Longer than a scheduler tick, when other threads' time is counted.
 _MOST_NAPS = 200
 
@@ -23,44 +28,71 @@ class Entry:
     run: Run
     context: Callable[[], AbstractContextManager[Any]] = nullcontext
     method: str | None = None
+    field: str | None = None
+    """Of the entries in one field with the same outputs, only the fastest decides a ratio."""
 
 
 def medians(entries: Sequence[Entry], seconds: float) -> dict[Entry, float]:
     """Each entry's median time. They take turns, so a slow spell of the machine hits them all."""
     samples: dict[Entry, list[float]] = {entry: [] for entry in entries}
-    last = None
+    last, threaded = None, True
     collecting = gc.isenabled()
     gc.disable()
     try:
         for turn in range(_ROUNDS):
+            if turn >= _ROUNDS_FOR_ALL:
+                entries = [entry for entry in entries if not _far_behind(entry, samples)]
             for entry in reversed(entries) if turn % 2 else entries:
-                if entry.contender != last:
+                if threaded and entry.contender != last:
                     _wait_for_idle_threads()
-                last = entry.contender
+                    threaded = False
+                last, before = entry.contender, _time_of_other_threads()
                 with entry.context():
-                    _time(entry.run, _WARM_SECONDS, 1)  # Wakes its threads, and fills the caches.
-                    samples[entry] += _time(entry.run, seconds / _ROUNDS, 2)
+                    samples[entry] += _turn(entry.run, seconds / _ROUNDS)
+                threaded |= _time_of_other_threads() - before > _SAMPLE_SECONDS
     finally:
         if collecting:
             gc.enable()
     return {entry: statistics.median(times) for entry, times in samples.items()}
 
 
-def _time(run: Run, seconds: float, least: int) -> list[float]:
+def _far_behind(entry: Entry, samples: Mapping[Entry, list[float]]) -> bool:
+    return entry.field is not None and any(
+        min(samples[entry]) > _FAR_BEHIND * statistics.median(times)
+        for rival, times in samples.items()
+        if (rival.field, rival.outputs) == (entry.field, entry.outputs)
+    )
+
+
+def _turn(run: Run, seconds: float) -> list[float]:
+    quickest = min(_time(run, _WARM_SECONDS, least=1))  # Wakes its threads, and fills the caches.
+    if quickest > _LONG_SECONDS:
+        return [quickest]
+    return _time(run, seconds, least=2, calls=int(_SAMPLE_SECONDS / max(quickest, 1e-7)) or 1)
+
+
+def _time(run: Run, seconds: float, least: int, calls: int = 1) -> list[float]:
+    """The time of one call, from each of `least` or more batches of `calls`."""
     times: list[float] = []
     clock = time.perf_counter
     end = clock() + seconds
     while len(times) < least or clock() < end:
+        batch = itertools.repeat(None, calls)
         start = clock()
-        run()
-        times.append(clock() - start)
+        for _ in batch:
+            run()
+        times.append((clock() - start) / calls)
     return times
+
+
+def _time_of_other_threads() -> float:
+    return time.process_time() - time.thread_time()
 
 
 def _wait_for_idle_threads() -> None:
     """A runtime's threads spin for a while after a call, on CPUs that the next contender needs."""
     for _ in range(_MOST_NAPS):
-        before = time.process_time()
+        before = _time_of_other_threads()
         time.sleep(_NAP_SECONDS)
-        if time.process_time() - before < _NAP_SECONDS / 10:
+        if _time_of_other_threads() - before < _NAP_SECONDS / 10:
             return
