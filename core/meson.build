@@ -11,15 +11,18 @@ numpy_include = run_command(py, '-c', 'import numpy; print(numpy.get_include())'
 py.extension_module(
   '_native',
   [
+    'native/arrays.cpp',
     'native/borrow.cpp',
+    'native/caller.cpp',
     'native/module.cpp',
     'native/pool.cpp',
     'native/program.cpp',
     'native/signature.cpp',
   ],
   # include_directories() would refuse a virtual environment inside this folder.
-  cpp_args: ['-isystem' + numpy_include.stdout().strip()],
+  cpp_args: ['-fno-plt', '-isystem' + numpy_include.stdout().strip()],
   dependencies: [dependency('threads'), dependency('dl')],
+  gnu_symbol_visibility: 'inlineshidden',
   limited_api: '3.11',
   subdir: 'ascops',
   install: true,

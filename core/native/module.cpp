@@ -26,14 +26,19 @@ PyObject* ShareThreads(PyObject*, PyObject* args) {
   return PyBool_FromLong(pool::ShareThreadsOf(library));
 }
 
+template <PyObject* (*function)(PyObject*, PyObject* const*, Py_ssize_t)>
+PyMethodDef Fast(const char* name) {
+  return {name, reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(function)), METH_FASTCALL,
+          nullptr};
+}
+
 PyMethodDef methods[] = {
-    {"borrow", reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(Borrow)), METH_FASTCALL,
-     nullptr},
+    Fast<Borrow>("borrow"),
+    Fast<Empty>("empty"),
+    Fast<Float32>("float32"),
     {"isas", Isas, METH_NOARGS, nullptr},
     {"program", MakeProgram, METH_VARARGS, nullptr},
     {"share_threads", ShareThreads, METH_VARARGS, nullptr},
-    {"signature", reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(Signature)), METH_FASTCALL,
-     nullptr},
     {},
 };
 
@@ -44,5 +49,8 @@ PyModuleDef definition = {
 
 PyMODINIT_FUNC PyInit__native() {
   import_array();
-  return PyModule_Create(&definition);
+  Owned module(PyModule_Create(&definition));
+  const Owned caller(module ? MakeCallerType() : nullptr);
+  if (!caller || PyModule_AddObjectRef(module.get(), "Caller", caller.get()) < 0) return nullptr;
+  return module.release();
 }

@@ -12,7 +12,33 @@
 #endif
 #include <numpy/ndarrayobject.h>
 
+#include <cstdint>
+#include <memory>
+
+struct Release {
+  void operator()(PyObject* object) const { Py_DECREF(object); }
+};
+using Owned = std::unique_ptr<PyObject, Release>;
+
 // src/ascops/_native.pyi describes these.
 PyObject* Borrow(PyObject*, PyObject* const* args, Py_ssize_t count);
-PyObject* Signature(PyObject*, PyObject* const* args, Py_ssize_t count);
+PyObject* Empty(PyObject*, PyObject* const* args, Py_ssize_t count);
+PyObject* Float32(PyObject*, PyObject* const* args, Py_ssize_t count);
+PyObject* MakeCallerType();
 PyObject* MakeProgram(PyObject*, PyObject* args);
+
+// A new array with no values yet. It takes over the reference to `dtype`.
+PyObject* NewArray(int rank, const npy_intp* shape, PyArray_Descr* dtype);
+
+// A bit for each input.
+struct Masks {
+  unsigned long long in_place;
+  unsigned long long by_value;
+};
+
+extern PyObject* out_name;  // The keyword, interned.
+
+// A call's cache key as bytes, or None if it can have none. `out` is a tuple or None, and stands
+// for that item of `keywords`, which may be null. `target` and `plan` count by their addresses.
+PyObject* Signature(PyObject* inputs, PyObject* out, PyObject* keywords, Masks masks,
+                    PyObject* target, PyObject* plan);

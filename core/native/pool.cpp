@@ -171,14 +171,19 @@ Workers* workers = [] {
 }  // namespace
 
 bool Run(const Launch& launch, int threads) {
-  if (!Ub(launch.ub_bytes)) return false;
+  void* const ub = Ub(launch.ub_bytes);
+  if (!ub) return false;
   threads = std::min<int64_t>({threads, launch.cores, kMostThreads});
-  const OpenMp* shared = threads > 1 ? openmp.load() : nullptr;
+  if (threads <= 1) {
+    for (int64_t core = 0; core < launch.cores; ++core) {
+      launch.kernel(launch.buffers, launch.tiling, core, launch.cores, ub);
+    }
+    return true;
+  }
+  const OpenMp* shared = openmp;
   const int team = shared ? shared->max_threads() : 1;
   Job job(launch, team > 1 ? std::min(threads, team) : threads);
-  if (threads == 1) {
-    job.Work(0);
-  } else if (team > 1) {
+  if (team > 1) {
     // The whole team, since OpenMP ends the threads that a smaller one leaves out.
     const auto work = [](void* job) { static_cast<Job*>(job)->Work(found.thread_number()); };
     shared->parallel(work, &job, team, 0);

@@ -1,5 +1,4 @@
 // A plan's launches, bound to their kernels once and then run with no further look-ups.
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -23,6 +22,7 @@ struct Program {
   Py_ssize_t workspace_bytes;
   Py_ssize_t ub_bytes;
   int threads;
+  int brief = false;
 };
 
 bool RunSteps(const Program& program, void* const* buffers) {
@@ -56,14 +56,14 @@ PyObject* Run(PyObject* self, PyObject* arrays) {
   buffers[program.arrays] = nullptr;
   if (program.workspace_bytes > 0) {
     npy_intp bytes = program.workspace_bytes + 63;
-    workspace = PyArray_SimpleNew(1, &bytes, NPY_UINT8);  // NumPy asks for huge pages.
+    workspace = NewArray(1, &bytes, PyArray_DescrFromType(NPY_UINT8));
     if (!workspace) return nullptr;
     char* const start = PyArray_BYTES(reinterpret_cast<PyArrayObject*>(workspace));
     buffers[program.arrays] = start + -reinterpret_cast<uintptr_t>(start) % 64;
   }
-  PyThreadState* const state = PyEval_SaveThread();
+  PyThreadState* const state = program.brief ? nullptr : PyEval_SaveThread();
   const bool ran = RunSteps(program, buffers);
-  PyEval_RestoreThread(state);
+  if (state) PyEval_RestoreThread(state);
   Py_XDECREF(workspace);
   if (!ran) return PyErr_NoMemory();
   Py_RETURN_NONE;
@@ -76,8 +76,9 @@ PyMethodDef run_method = {"run", Run, METH_O, nullptr};
 PyObject* MakeProgram(PyObject*, PyObject* args) {
   auto program = std::make_unique<Program>();
   PyObject* steps;
-  if (!PyArg_ParseTuple(args, "O!nnni", &PyList_Type, &steps, &program->arrays,
-                        &program->workspace_bytes, &program->ub_bytes, &program->threads)) {
+  if (!PyArg_ParseTuple(args, "O!nnni|p", &PyList_Type, &steps, &program->arrays,
+                        &program->workspace_bytes, &program->ub_bytes, &program->threads,
+                        &program->brief)) {
     return nullptr;
   }
   for (Py_ssize_t i = 0; i < PyList_Size(steps); ++i) {

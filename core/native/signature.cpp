@@ -35,7 +35,7 @@ class Key {
 
   // An input's number is data, and only its type shapes the call, unless the plan needs its value.
   bool AddInput(PyObject* object, bool written, bool by_value) {
-    if (PyArray_Check(object)) return AddArray(object, written, by_value);
+    if (PyArray_CheckExact(object)) return AddArray(object, written, by_value);
     if (!by_value && PyFloat_Check(object)) return Add('F');
     if (!by_value && PyLong_CheckExact(object)) return Add('I');
     if (!by_value && PyArray_IsScalar(object, Number)) return AddType(Py_TYPE(object));
@@ -45,7 +45,6 @@ class Key {
   bool AddValue(PyObject* object, bool nested = false) {
     if (object == Py_None) return Add('n');
     if (PyBool_Check(object)) return Add(object == Py_True ? '1' : '0');
-    if (PyFloat_Check(object)) return AddPlain('f', PyFloat_AsDouble(object));
     if (PyLong_CheckExact(object)) {
       int overflow;
       const long long value = PyLong_AsLongLongAndOverflow(object, &overflow);
@@ -57,6 +56,7 @@ class Key {
       if (!text) PyErr_Clear();
       return text && AddPlain('u', size) && Add('"', text, size);
     }
+    if (PyFloat_Check(object)) return AddPlain('f', PyFloat_AsDouble(object));
     if (PyArray_DescrCheck(object)) {
       return AddPlain('D', reinterpret_cast<PyArray_Descr*>(object)->type_num);
     }
@@ -122,35 +122,34 @@ class Key {
   int arrays_ = 0;
 };
 
-bool Describe(Key& key, PyObject* inputs, PyObject* out, PyObject* attrs, uint64_t in_place,
-              uint64_t by_value) {
-  for (Py_ssize_t i = 0; i < PyTuple_Size(inputs); ++i, in_place >>= 1, by_value >>= 1) {
+bool Describe(Key& key, PyObject* inputs, PyObject* out, PyObject* keywords, Masks masks) {
+  auto [in_place, by_value] = masks;
+  for (Py_ssize_t i = 0, n = PyTuple_Size(inputs); i < n; ++i, in_place >>= 1, by_value >>= 1) {
     if (!key.AddInput(PyTuple_GetItem(inputs, i), in_place & 1, by_value & 1)) return false;
   }
   if (out != Py_None) {
-    if (!PyTuple_CheckExact(out) || !key.Add('>')) return false;
-    for (Py_ssize_t i = 0; i < PyTuple_Size(out); ++i) {
+    if (!key.Add('>')) return false;
+    for (Py_ssize_t i = 0, n = PyTuple_Size(out); i < n; ++i) {
       PyObject* const item = PyTuple_GetItem(out, i);
       if (!(item == Py_None ? key.Add('n') : key.AddArray(item, true, false))) return false;
     }
   }
   PyObject *name, *value;
-  for (Py_ssize_t position = 0; PyDict_Next(attrs, &position, &name, &value);) {
-    if (!key.Add('=') || !key.AddValue(name) || !key.AddValue(value)) return false;
+  for (Py_ssize_t position = 0; keywords && PyDict_Next(keywords, &position, &name, &value);) {
+    if (name != out_name && !(key.Add('=') && key.AddValue(name) && key.AddValue(value))) {
+      return false;
+    }
   }
   return true;
 }
 
 }  // namespace
 
-PyObject* Signature(PyObject*, PyObject* const* args, Py_ssize_t count) {
-  if (count != 5 || !PyTuple_Check(args[0]) || !PyDict_Check(args[2])) {
-    return PyErr_Format(PyExc_TypeError, "expected inputs, out, attrs and two bit masks");
-  }
-  const uint64_t in_place = PyLong_AsUnsignedLongLongMask(args[3]);
-  const uint64_t by_value = PyLong_AsUnsignedLongLongMask(args[4]);
-  if (PyErr_Occurred()) return nullptr;
+PyObject* Signature(PyObject* inputs, PyObject* out, PyObject* keywords, Masks masks,
+                    PyObject* target, PyObject* plan) {
   Key key;
-  if (!Describe(key, args[0], args[1], args[2], in_place, by_value)) Py_RETURN_NONE;
-  return key.Bytes();
+  const PyObject* const scope[] = {target, plan};
+  const bool known =
+      key.Add('@', scope, sizeof(scope)) && Describe(key, inputs, out, keywords, masks);
+  return known ? key.Bytes() : Py_NewRef(Py_None);
 }

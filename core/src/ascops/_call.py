@@ -2,104 +2,97 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ascops._arguments import as_array, from_numbers
-from ascops._backends import Backend
-from ascops._dtypes import as_dtype
+from ascops._backends import Runner
+from ascops._context import Target
+from ascops._declaration import Input
+from ascops._dtypes import FLOAT32, DType, as_dtype
 from ascops._errors import ArgumentError, DTypeError, ShapeError, shown
 from ascops._memory import require_memory
+from ascops._native import empty, float32
 from ascops._overlap import check_writes, same_elements
 from ascops._plan import Plan
-from ascops._tensors import Array, TensorDesc, empty, is_native
+from ascops._tensors import Array, TensorDesc, is_native
 
 if TYPE_CHECKING:
     from ascops._operator import Operator
 
-_ALIGN_FROM_BYTES = 1 << 18  # Below this, aligning an output costs more than it saves.
-
 Convert = Callable[[Any], Array]
 
 
-class Call:
-    """The constructor makes every check that depends on the arguments' kinds, not their data."""
+class Call(NamedTuple):
+    """What native/caller.cpp does, in this order."""
 
-    launched: Plan | None = None
-    """The caller's own plan, if there was one."""
-
-    def __init__(
-        self,
-        operator: "Operator",
-        backend: Backend,
-        plan: Plan,
-        given: Sequence[Any],
-        inputs: Sequence[Array | None],
-        out: Sequence[Any] | None,
-    ) -> None:
-        arrays = {name: a for name, a in zip(plan.inputs, inputs, strict=True) if a is not None}
-        arrays |= _check_outputs(plan, arrays, out)
-        aliases = [(output.may_be, output.name) for output in operator.outputs]
-        check_writes(arrays, [name for name in plan.outputs if name in arrays], aliases)
-
-        names = list(plan.tensors)
-        self._absent = (None,) * (len(inputs) - len(given))
-        self._results = _picker([names.index(name) for name in plan.outputs])
-        # For each output that is not in place: where it stands in `out`, and how to make it.
-        self._outputs = [
-            (position, None if name in arrays else _allocator(tensor))
-            for position, (name, tensor) in enumerate(plan.outputs.items())
-            if name not in plan.inputs
-        ]
-        self._converts: list[tuple[int, Convert]] = [
-            (index, _converter(operator, index, value, array))
-            for index, (value, array) in enumerate(zip(given, inputs, strict=False))
-            if array is not None and type(value) is not np.ndarray
-        ]
-        self._copy_backs = []
-        needed = plan.workspace_bytes
-        for index, (name, tensor) in enumerate(plan.tensors.items()):
-            if tensor is None or (name in arrays and _lies_as(arrays[name], tensor)):
-                continue
-            needed += tensor.nbytes
-            if name in arrays:
-                stage = _copy if name in plan.inputs else _blank
-                self._converts.append((index, functools.partial(stage, tensor)))
-                if name in plan.outputs:
-                    self._copy_backs.append(index)
-        require_memory("the outputs, copies and workspace", needed)
-        rule = operator._rules.get("check_values")
-        self._inputs = len(inputs)
-        self._check = rule and functools.partial(rule.function, operator, **rule.wanted(plan.attrs))
-        self._run = backend.prepare(operator, plan)
-
-    def run(self, inputs: tuple[Any, ...], out: Any) -> tuple[Array, ...]:
-        arrays = inputs + self._absent
-        for position, allocate in self._outputs:
-            arrays += (allocate() if allocate else out[position],)
-        if self._converts or self._check:
-            self._run_staged(arrays)
-        else:
-            self._run(arrays)
-        return self._results(arrays)
-
-    def _run_staged(self, arrays: tuple[Any, ...]) -> None:
-        staged = list(arrays)
-        for index, convert in self._converts:
-            staged[index] = convert(staged[index])
-        if self._check:
-            self._check(*staged[: self._inputs])
-        self._run(tuple(staged))
-        for index in self._copy_backs:
-            arrays[index][...] = staged[index]
+    converts: tuple[Convert | None, ...]
+    """For each input, what makes the array that the back end gets, unless it gets the input."""
+    outputs: tuple[int | Callable[[], Array], ...]
+    """For each output that is not in place, where it stands in `out`, or what makes it."""
+    check: Callable[..., None] | None
+    run: Runner
+    results: tuple[int, ...]
+    """Where each output stands among the inputs and the other outputs."""
+    scope: tuple[Target, Plan | None]
+    """The call's key holds their addresses, so they must live as long."""
 
 
-def _picker(indices: list[int]) -> Callable[[tuple[Any, ...]], tuple[Any, ...]]:
-    if len(indices) == 1:
-        return itemgetter(slice(indices[0], indices[0] + 1))
-    return itemgetter(*indices)
+def prepare(
+    operator: "Operator",
+    scope: tuple[Target, Plan | None],
+    plan: Plan,
+    given: Sequence[Any],
+    inputs: Sequence[Array | None],
+    out: Sequence[Any] | None,
+) -> Call:
+    """Makes every check that depends on the arguments' kinds, not their data."""
+    arrays = {name: a for name, a in zip(plan.inputs, inputs, strict=True) if a is not None}
+    arrays |= _check_outputs(plan, arrays, out)
+    aliases = [(output.may_be, output.name) for output in operator.outputs]
+    check_writes(arrays, [name for name in plan.outputs if name in arrays], aliases)
+
+    tensors = {name: tensor for name, tensor in plan.tensors.items() if tensor}
+    new = [
+        name for name in tensors if name not in arrays or not _lies_as(arrays[name], tensors[name])
+    ]
+    needed = plan.workspace_bytes + sum(tensors[name].nbytes for name in new)
+    require_memory("the outputs, copies and workspace", needed)
+
+    converts: list[Convert | None] = [None] * len(inputs)
+    for index, (declared, value) in enumerate(zip(operator.inputs, given, strict=False)):
+        if declared.name in new and not declared.in_place:
+            converts[index] = functools.partial(_copy, declared, tensors[declared.name])
+        elif value is not None and type(value) is not np.ndarray:
+            converts[index] = _converter(declared, value, tensors[declared.name].dtype)
+    outputs = tuple(
+        position if name in arrays else functools.partial(empty, tensor.shape, tensor.dtype)
+        for position, (name, tensor) in enumerate(plan.outputs.items())
+        if name not in plan.inputs
+    )
+    index_of = list(plan.tensors).index
+    run = scope[0].backend.prepare(operator, plan)
+    if staged := [name for name in new if name in plan.outputs and name in arrays]:
+        copies = [(index_of(name), tensors[name], name in plan.inputs) for name in staged]
+        run = functools.partial(_run_on_copies, run, copies)
+    rule = operator._rules.get("check_values")
+    check = rule and functools.partial(rule.function, operator, **rule.wanted(plan.attrs))
+    return Call(tuple(converts), outputs, check, run, tuple(map(index_of, plan.outputs)), scope)
+
+
+def _run_on_copies(
+    run: Runner, copies: list[tuple[int, TensorDesc, bool]], arrays: tuple[Any, ...]
+) -> None:
+    """For the caller's arrays that a kernel cannot write as they lie."""
+    staged = list(arrays)
+    for index, tensor, is_read in copies:
+        staged[index] = empty(tensor.shape, tensor.dtype)
+        if is_read:
+            staged[index][...] = arrays[index]
+    run(tuple(staged))
+    for index, _, _ in copies:
+        arrays[index][...] = staged[index]
 
 
 def _check_outputs(
@@ -136,22 +129,14 @@ def _lies_as(array: Array, tensor: TensorDesc) -> bool:
     return is_native(array) and (array.flags.c_contiguous or tensor.strides is not None)
 
 
-def _allocator(tensor: TensorDesc) -> Callable[[], Array]:
-    if tensor.nbytes < _ALIGN_FROM_BYTES:
-        return functools.partial(np.empty, tensor.shape, tensor.dtype)
-    return functools.partial(empty, tensor)
+def _converter(declared: Input, value: object, dtype: DType) -> Convert:
+    if not isinstance(value, int | float | list | tuple):
+        return functools.partial(as_array, declared)
+    convert = functools.partial(from_numbers, declared.name, dtype)
+    return functools.partial(float32, convert) if dtype == FLOAT32 else convert
 
 
-def _converter(operator: "Operator", index: int, value: object, array: Array) -> Convert:
-    declared = operator.inputs[index]
-    if isinstance(value, int | float | list | tuple):
-        return functools.partial(from_numbers, declared.name, array.dtype)
-    return functools.partial(as_array, declared)
-
-
-def _copy(tensor: TensorDesc, array: Array) -> Array:
-    return np.array(array, tensor.dtype, order="C")
-
-
-def _blank(tensor: TensorDesc, _: Array) -> Array:
-    return empty(tensor)
+def _copy(declared: Input, tensor: TensorDesc, value: Any) -> Array:
+    copy = empty(tensor.shape, tensor.dtype)
+    copy[...] = as_array(declared, value)
+    return copy

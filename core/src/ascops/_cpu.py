@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ascops._operator import Operator
 
 _WIDTHS = {"avx512": 3, "avx2": 2, "neon": 1, "portable": 0}
+_BRIEF_BYTES = 1 << 15  # Such a call is over before another thread could take the GIL.
 _FORKED_WITHOUT_EXEC = 0x40  # PF_FORKNOEXEC, in the flags field of proc_pid_stat(5).
 
 
@@ -79,10 +80,10 @@ class CpuBackend(Backend):
                     f"list it in meson.build and reinstall the package"
                 )
             steps.append((function, bytes(map(buffers.index, launch.args)), tiling, launch.cores))
+        sizes = (len(buffers) - 1, plan.workspace_bytes, plan.platform.ub_bytes)
+        brief = sum(tensor.nbytes for tensor in plan.tensors.values() if tensor) <= _BRIEF_BYTES
         try:
-            return _native.program(
-                steps, len(buffers) - 1, plan.workspace_bytes, plan.platform.ub_bytes, self.threads
-            )
+            return _native.program(steps, *sizes, self.threads, brief)
         except ValueError as error:
             raise PluginError(f"its kernels were built for another interface: {error}") from None
 

@@ -3,6 +3,16 @@ from typing import Any
 
 import numpy as np
 
+class Caller:
+    """Repeats a subclass's calls. It needs that class's `_start`, `_prepare` and `_raise`."""
+
+    def __call__(
+        self, /, *inputs: Any, out: Any = None, **attrs: Any
+    ) -> tuple[np.ndarray[Any, Any], ...]: ...
+    def _launch(
+        self, target: object, plan: object, inputs: tuple[Any, ...], outputs: tuple[Any, ...], /
+    ) -> tuple[np.ndarray[Any, Any], ...]: ...
+
 def borrow(
     owner: object,
     address: int,
@@ -11,6 +21,12 @@ def borrow(
     dtype: np.dtype[Any],
 ) -> np.ndarray[Any, Any]:
     """An array at that address, which keeps `owner` alive. The strides are in elements."""
+
+def empty(shape: tuple[int, ...], dtype: np.dtype[Any], /) -> np.ndarray[Any, Any]:
+    """An array for a kernel to write. A large one starts on a cache line, and may be recycled."""
+
+def float32(otherwise: Callable[[Any], Any], number: float, /) -> np.ndarray[Any, Any]:
+    """A number as an array; `otherwise(number)` unless it is finite in float32."""
 
 def isas() -> tuple[str, ...]:
     """The instruction sets that this CPU runs, widest first."""
@@ -21,13 +37,12 @@ def program(
     workspace_bytes: int,
     ub_bytes: int,
     threads: int,
+    brief: bool = False,
 ) -> Callable[[tuple[Any, ...]], None]:
-    """Bind steps of (kernel, indices of its buffers, tiling, cores). The workspace comes last."""
+    """Bind steps of (kernel, indices of its buffers, tiling, cores). The workspace comes last.
+
+    A `brief` program keeps the GIL.
+    """
 
 def share_threads(library: bytes) -> bool:
     """Run on the OpenMP threads of this library from now on, if it is loaded and has any."""
-
-def signature(
-    inputs: tuple[Any, ...], out: object, attrs: dict[str, Any], in_place: int, by_value: int
-) -> bytes | None:
-    """A call's cache key, if it can have one. The masks have a bit for each input."""

@@ -7,7 +7,7 @@ import inspect
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from types import ModuleType
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NoReturn, Self
 
 import numpy as np
 
@@ -20,22 +20,20 @@ from ascops._arguments import (
     for_dtype_rule,
     for_shape_rule,
 )
-from ascops._call import Call
+from ascops._call import Call, prepare
 from ascops._context import Target, current, target_for
 from ascops._declaration import Attr, Input, Output
 from ascops._dtypes import DType, as_dtype
 from ascops._errors import (
     ArgumentError,
-    AscopsError,
     DTypeError,
     PluginError,
     TilingError,
     naming,
-    out_of_memory,
     shown,
 )
 from ascops._given_plan import attrs_of, equal, require_same
-from ascops._native import signature
+from ascops._native import Caller
 from ascops._plan import Frozen, Plan, validate
 from ascops._platforms import Platform
 from ascops._tensors import Array, Shape, TensorDesc, as_shape
@@ -43,6 +41,7 @@ from ascops._tensors import Array, Shape, TensorDesc, as_shape
 REQUIRED_RULES = ("infer_shape", "infer_dtype", "tiling")
 _OPTIONAL_RULES = ("reads_strided", "check_values")
 _CACHE_SIZE = 256
+_CALL = inspect.signature(lambda *inputs, out=None, **attrs: None)
 _FEW = 1 << 16  # More values than this are read only once their shapes have passed.
 
 
@@ -59,8 +58,11 @@ class Rule:
         return {k: v for k, v in keywords.items() if self._takes_all or k in self.names}
 
 
-class Operator:
+class Operator(Caller):
     """Subclass it to write an operator; call an instance to run one.
+
+    `operator(*inputs, out=None, **attrs)` runs on the current back end and returns every output.
+    `out` holds arrays to write to.
 
     A subclass declares its tensors and attributes, and defines `infer_shape`, `infer_dtype` and
     `tiling` as rules. A rule takes the inputs in order (None for an absent one) and, by keyword,
@@ -76,7 +78,7 @@ class Operator:
     """The names that its plans can have."""
 
     _rules: ClassVar[dict[str, Rule]] = {}
-    _calls: dict[tuple[Any, ...], Call]
+    _calls: dict[bytes, Call]
     _plans: Callable[..., Plan]
 
     def __init_subclass__(cls) -> None:
@@ -90,6 +92,7 @@ class Operator:
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         self = super().__new__(cls)
         self._calls = {}
+        self.__signature__ = _CALL
         self._plans = functools.lru_cache(_CACHE_SIZE)(self._plan)
         # Users reach the methods below, which call the rules of the same names.
         for name in REQUIRED_RULES:
@@ -101,24 +104,6 @@ class Operator:
 
     def __repr__(self) -> str:
         return f"<ascops operator {self.name}>"
-
-    def __call__(self, /, *inputs: Any, out: Any = None, **attrs: Any) -> tuple[Array, ...]:
-        """Run on the current back end and return every output. `out` holds arrays to write to."""
-        if out is not None and type(out) is not tuple:
-            out = tuple(out) if isinstance(out, list | tuple) else (out,)
-        target = current.get()
-        in_place, by_value = self._masks
-        key = (signature(inputs, out, attrs, in_place, by_value), target)
-        try:
-            call = self._calls.get(key) or self._keep(
-                key, self._prepare(target, inputs, out, attrs)
-            )
-            return call.run(inputs, out)
-        except AscopsError as error:
-            error.operator = error.operator or self.name
-            raise
-        except MemoryError as error:
-            raise out_of_memory(self.name, error) from None
 
     def infer_shape(self, /, *shapes: Any, **attrs: Any) -> tuple[Shape, ...]:
         """The outputs' shapes, from the inputs'. -1 is an unknown size, (-2,) an unknown rank.
@@ -163,13 +148,7 @@ class Operator:
                 if not isinstance(arrays, list | tuple):
                     raise ArgumentError(f"{name} must be a tuple of arrays: it is {shown(arrays)}")
             target = target_for(current.get().backend, _platforms.platform(plan.platform))
-            inputs, outputs = tuple(inputs), tuple(outputs)
-            # A plan cannot change, and the Call keeps it alive, so its identity stands for it.
-            key = (signature(inputs, outputs, {}, *self._masks), target, id(plan))
-            call = self._calls.get(key) or self._keep(
-                key, self._prepare(target, inputs, outputs, attrs_of(plan), plan)
-            )
-            return call.run(inputs, outputs)
+            return self._launch(target, plan, tuple(inputs), tuple(outputs))
 
     def reads_strided(self, /, *tensors: Any, **attrs: Any) -> Collection[str]:
         """An optional rule: which inputs the kernel reads as they lie. The core copies the rest.
@@ -204,19 +183,39 @@ class Operator:
                 raise
             raise PluginError(f"{self.name} has no {name}: there is no module {module}") from None
 
-    @functools.cached_property
-    def _masks(self) -> tuple[int, int]:
-        return (
-            sum(each.in_place << i for i, each in enumerate(self.inputs)),
-            sum(each.value_dependent << i for i, each in enumerate(self.inputs)),
-        )
+    def _start(self) -> tuple[dict[bytes, Call], Callable[[], Target], int, int]:
+        """What the base class needs to look a call up."""
+        in_place = sum(each.in_place << i for i, each in enumerate(self.inputs))
+        by_value = sum(each.value_dependent << i for i, each in enumerate(self.inputs))
+        return self._calls, current.get, in_place, by_value
 
-    def _keep(self, key: tuple[Any, ...], call: Call) -> Call:
-        if len(self._calls) >= _CACHE_SIZE:
-            self._calls.clear()
-        if key[0] is not None:
+    def _prepare(
+        self,
+        key: bytes | None,
+        target: Target,
+        inputs: tuple[Any, ...],
+        out: tuple[Any, ...] | None,
+        keywords: Mapping[str, Any] | None,
+        expected: Plan | None,
+    ) -> Call:
+        """For a kind of call that the base class has not seen, or cannot describe in a key."""
+        attrs = {name: value for name, value in (keywords or {}).items() if name != "out"}
+        arrays = self._arrays(inputs)
+        plan = self._tile(
+            arrays, target.platform, attrs if expected is None else attrs_of(expected)
+        )
+        if expected is not None:
+            require_same(expected, plan)
+        call = prepare(self, (target, expected), plan, inputs, arrays, out)
+        if key is not None:
+            if len(self._calls) >= _CACHE_SIZE:
+                self._calls.clear()
             self._calls[key] = call
         return call
+
+    def _raise(self, error: BaseException) -> NoReturn:
+        with naming(self.name):
+            raise error
 
     def _apply(self, name: str, inputs: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
         rule = self._rules[name]
@@ -237,22 +236,6 @@ class Operator:
             if isinstance(array, TensorDesc):
                 raise ArgumentError(f"{each.name} must have data: it is a description, {array}")
         return arrays
-
-    def _prepare(
-        self,
-        target: Target,
-        inputs: tuple[Any, ...],
-        out: tuple[Any, ...] | None,
-        attrs: Mapping[str, Any],
-        expected: Plan | None = None,
-    ) -> Call:
-        arrays = self._arrays(inputs)
-        plan = self._tile(arrays, target.platform, attrs)
-        if expected is not None:
-            require_same(expected, plan)
-        call = Call(self, target.backend, plan, inputs, arrays, out)
-        call.launched = expected
-        return call
 
     def _tile(self, tensors: Sequence[Any], platform: Platform, attrs: Mapping[str, Any]) -> Plan:
         pairs = list(zip(self.inputs, tensors, strict=True))

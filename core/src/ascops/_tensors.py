@@ -1,6 +1,5 @@
 """Tensors without their data."""
 
-import itertools
 import math
 import operator
 from dataclasses import dataclass
@@ -18,11 +17,6 @@ Shape = tuple[int, ...]
 UNKNOWN_RANK: Shape = (-2,)
 MAX_RANK = 8
 MAX_ELEMENTS = 1 << 40
-
-# A CPU holds a load back behind a store to the same offset in any page. Large arrays from NumPy
-# start near a page's start, so ours start elsewhere, and each away from the last.
-_PAGE_BYTES = 4096
-_PAGE_OFFSETS = itertools.cycle((1024, 2048, 3072))
 
 
 def as_shape(name: str, value: Any) -> Shape:
@@ -118,10 +112,3 @@ def is_native(array: Array) -> bool:
         and array.dtype.isnative
         and all(stride % array.itemsize == 0 for stride in array.strides)
     )
-
-
-def empty(tensor: TensorDesc) -> Array:
-    """An array for a kernel to stream into, which starts on a cache line."""
-    memory = np.empty(tensor.nbytes + _PAGE_BYTES, np.uint8)
-    offset = (next(_PAGE_OFFSETS) - memory.__array_interface__["data"][0]) % _PAGE_BYTES
-    return np.ndarray(tensor.shape, tensor.dtype, memory, offset)

@@ -1,0 +1,152 @@
+// New arrays: outputs, workspaces and scalars.
+//
+// The system clears each page of new memory when it is first touched, which takes longer than most
+// kernels do. So the last few large blocks are kept when their arrays die, for arrays of the same
+// size. Any other size frees them all first, so our own arrays never take more than they would.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+#include <cstring>
+
+#include "native.h"
+
+namespace {
+
+constexpr size_t kLargeBytes = 1 << 18;  // Below this, placing an array costs more than it saves.
+constexpr size_t kLendBytes = 32 << 20;  // From here on, the C library would return the pages.
+constexpr size_t kMostKeptBytes = 1 << 30;
+constexpr int kMostKept = 8;
+
+// A CPU holds a load back behind a store to the same offset in any 4 KiB. Large arrays from NumPy
+// start near the start of one, so ours start elsewhere, and each away from the last.
+constexpr uintptr_t kAliasBytes = 4096;
+
+// It lies just before the array's data.
+struct Block {
+  char* start;
+  size_t bytes;  // Of the array.
+};
+
+constexpr size_t kSlack = kAliasBytes + sizeof(Block);
+
+// NumPy calls a handler with the GIL held, which guards these.
+Block kept[kMostKept];
+int kept_count = 0;
+size_t kept_bytes = 0;
+unsigned turn = 0;
+
+// It asks for huge pages, unless the user has told NumPy not to.
+PyDataMemAllocator& Numpy() {
+  void* const handler = PyCapsule_GetPointer(PyDataMem_DefaultHandler, "mem_handler");
+  return static_cast<PyDataMem_Handler*>(handler)->allocator;
+}
+
+void Drop(Block block) { Numpy().free(Numpy().ctx, block.start, block.bytes + kSlack); }
+
+Block& BlockOf(void* data) { return static_cast<Block*>(data)[-1]; }
+
+void* Take(void*, size_t bytes) {
+  int found = kept_count - 1;  // The newest is the likeliest to be in the cache.
+  while (found >= 0 && kept[found].bytes != bytes) --found;
+  char* start;
+  if (found >= 0) {
+    start = kept[found].start;
+    std::copy(kept + found + 1, kept + kept_count--, kept + found);
+    kept_bytes -= bytes;
+  } else {
+    while (kept_count > 0) Drop(kept[--kept_count]);
+    kept_bytes = 0;
+    start = static_cast<char*>(Numpy().malloc(Numpy().ctx, bytes + kSlack));
+    if (!start) return nullptr;
+  }
+  char* data = start + sizeof(Block);
+  data += (1024 * (1 + turn++ % 3) - reinterpret_cast<uintptr_t>(data)) % kAliasBytes;
+  BlockOf(data) = {start, bytes};
+  return data;
+}
+
+// The system may take these pages whenever it wants them. Until it does, they cost no fault.
+bool Lend(Block block) {
+  const size_t page = sysconf(_SC_PAGESIZE);
+  const size_t head = -reinterpret_cast<uintptr_t>(block.start) % page;
+  return madvise(block.start + head, (block.bytes - head) / page * page, MADV_FREE) == 0;
+}
+
+void Give(void*, void* data, size_t) {
+  if (!data) return;
+  const Block block = BlockOf(data);
+  const bool room = kept_count < kMostKept && kept_bytes + block.bytes <= kMostKeptBytes;
+  if (!room || (block.bytes >= kLendBytes && !Lend(block))) return Drop(block);
+  kept[kept_count++] = block;
+  kept_bytes += block.bytes;
+}
+
+void* TakeZeros(void*, size_t count, size_t size) {
+  void* const data = Take(nullptr, count * size);
+  return data ? std::memset(data, 0, count * size) : nullptr;
+}
+
+// For `ndarray.resize`.
+void* Retake(void*, void* old, size_t bytes) {
+  void* const data = Take(nullptr, bytes);
+  if (data && old) {
+    std::memcpy(data, old, std::min(bytes, BlockOf(old).bytes));
+    Drop(BlockOf(old));
+  }
+  return data;
+}
+
+PyDataMem_Handler handler = {"ascops", 1, {nullptr, Take, TakeZeros, Retake, Give}};
+
+}  // namespace
+
+PyObject* NewArray(int rank, const npy_intp* shape, PyArray_Descr* dtype) {
+  const auto make = [&] {
+    return PyArray_NewFromDescr(&PyArray_Type, dtype, rank, shape, nullptr, nullptr, 0, nullptr);
+  };
+  double bytes = PyDataType_ELSIZE(dtype);
+  for (int axis = 0; axis < rank; ++axis) bytes *= shape[axis];
+  if (bytes < kLargeBytes) return make();
+
+  static PyObject* const ours = PyCapsule_New(&handler, "mem_handler", nullptr);
+  const Owned theirs(PyDataMem_SetHandler(ours));
+  if (!theirs) {
+    Py_DECREF(reinterpret_cast<PyObject*>(dtype));
+    return nullptr;
+  }
+  Owned array(make());
+  PyObject *type, *error, *traceback;
+  PyErr_Fetch(&type, &error, &traceback);
+  const Owned restored(PyDataMem_SetHandler(theirs.get()));
+  if (type) PyErr_Restore(type, error, traceback);
+  return restored ? array.release() : nullptr;
+}
+
+PyObject* Empty(PyObject*, PyObject* const* args, Py_ssize_t count) {
+  if (count != 2 || !PyTuple_Check(args[0]) || PyTuple_Size(args[0]) > NPY_MAXDIMS ||
+      !PyArray_DescrCheck(args[1])) {
+    return PyErr_Format(PyExc_TypeError, "expected a shape, as a tuple, and a dtype");
+  }
+  npy_intp shape[NPY_MAXDIMS];
+  const int rank = PyTuple_Size(args[0]);
+  for (int axis = 0; axis < rank; ++axis) {
+    shape[axis] = PyLong_AsSsize_t(PyTuple_GetItem(args[0], axis));
+    if (shape[axis] == -1 && PyErr_Occurred()) return nullptr;
+  }
+  return NewArray(rank, shape, reinterpret_cast<PyArray_Descr*>(Py_NewRef(args[1])));
+}
+
+PyObject* Float32(PyObject*, PyObject* const* args, Py_ssize_t count) {
+  if (count != 2) return PyErr_Format(PyExc_TypeError, "expected a function and a number");
+  const double value = PyFloat_AsDouble(args[1]);
+  if (PyErr_Occurred() || !(std::fabs(value) <= FLT_MAX)) {
+    PyErr_Clear();
+    return PyObject_CallFunctionObjArgs(args[0], args[1], nullptr);
+  }
+  PyObject* const array = NewArray(0, nullptr, PyArray_DescrFromType(NPY_FLOAT32));
+  if (array) *static_cast<float*>(PyArray_DATA(reinterpret_cast<PyArrayObject*>(array))) = value;
+  return array;
+}
