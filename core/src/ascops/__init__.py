@@ -4,7 +4,7 @@ from ascops._backends import Backend
 from ascops._context import using
 from ascops._cpu import CpuBackend
 from ascops._declaration import Attr, Input, Output
-from ascops._dtypes import FLOATS
+from ascops._dtypes import FLOAT32, FLOATS, DType
 from ascops._errors import (
     ArgumentError,
     AscopsError,
@@ -27,6 +27,7 @@ from ascops._tensors import Array, Shape, TensorDesc
 __version__ = "0.1.0"
 
 __all__ = [
+    "FLOAT32",
     "FLOATS",
     "ArgumentError",
     "Array",
@@ -36,6 +37,7 @@ __all__ = [
     "BackendError",
     "Command",
     "CpuBackend",
+    "DType",
     "DTypeError",
     "Input",
     "KernelError",

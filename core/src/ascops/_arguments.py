@@ -55,12 +55,21 @@ def as_tensors(declared: Sequence[Input], values: Sequence[Any]) -> list[Any]:
     return list(tensors.values())
 
 
+def plain_array(name: str, value: Any) -> Array:
+    """A NumPy array as an `ndarray` itself. A mask would be lost, so it is refused."""
+    if type(value) is np.ndarray:
+        return value
+    if not isinstance(value, np.ndarray):
+        raise DTypeError(f"{name} must be a NumPy array: it is a {type(value).__name__}")
+    if isinstance(value, np.ma.MaskedArray):
+        raise ArgumentError(f"{name} cannot be a masked array; pass {name}.filled()")
+    return np.asarray(value)
+
+
 def as_array(declared: Input, value: Any, like: DType | None = None) -> Array:
     name = declared.name
     if isinstance(value, np.ndarray):
-        if type(value) is not np.ndarray and isinstance(value, np.ma.MaskedArray):
-            raise ArgumentError(f"{name} cannot be a masked array; pass {name}.filled()")
-        return np.asarray(value)
+        return plain_array(name, value)
     if declared.in_place:
         raise ArgumentError(f"{name} is updated, so it must be a NumPy array: it is {shown(value)}")
     if isinstance(value, np.generic) and not isinstance(value, float):

@@ -1,7 +1,7 @@
 """Plans: what tiling decides and a back end runs."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -62,6 +62,10 @@ class Launch:
     ub_bytes: int
     threads: int = 0
     """SIMT threads in a block; 0 for a kernel that uses no SIMT."""
+
+    def bind(self, **tensors: str) -> "Launch":
+        """The same launch, with these tensors behind the kernel's arguments of other names."""
+        return replace(self, args=tuple(tensors.get(arg, arg) for arg in self.args))
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,11 @@ class Platform:
     stream_bytes: int = 1 << 62
     """Outputs of this size or more are written past the cache."""
 
+    @property
+    def is_host(self) -> bool:
+        """Whether it is a CPU, where a copy and a vector call cannot run side by side."""
+        return self.arch == HOST_ARCH
+
     def __post_init__(self) -> None:
         if not isinstance(self.name, str):
             raise ArgumentError(f"a platform's name must be a str: name is {shown(self.name)}")

@@ -8,16 +8,25 @@ from ascops._plan import require_simt
 from ascops._platforms import Platform
 
 __all__ = [
+    "MOST_REPEATS",
+    "REPEAT",
     "ceil_div",
     "cores_for",
+    "float_bytes",
     "largest_fit",
     "pitch",
     "require_simt",
     "round_up",
+    "row_sum_bytes",
     "split_flat",
     "step_tile",
     "tile_bytes",
 ]
+
+REPEAT = 64
+"""The floats in one repeat of a vector call."""
+MOST_REPEATS = 248
+"""A repeat count has 8 bits, and Brcb takes rows in eights."""
 
 
 def ceil_div(a: int, b: int) -> int:
@@ -33,10 +42,20 @@ def pitch(count: int, dtype: DType) -> int:
     return round_up(count, 32 // dtype.itemsize)
 
 
+def float_bytes(*counts: int) -> int:
+    """The UB of buffers that hold these numbers of floats."""
+    return sum(round_up(4 * count, 32) for count in counts)
+
+
 def tile_bytes(dtype: DType, tile: int, buffers: int) -> int:
     """The UB of a TileReader or TileWriter (ascops/tiles.h)."""
-    widened = 0 if dtype == FLOAT32 else round_up(4 * tile, 32)
+    widened = 0 if dtype == FLOAT32 else float_bytes(tile)
     return buffers * round_up(tile * dtype.itemsize, 32) + widened
+
+
+def row_sum_bytes(tile: int) -> int:
+    """The UB of a RowSum (ascops/sums.h)."""
+    return float_bytes(tile, tile // REPEAT, 1)
 
 
 def cores_for(platform: Platform, items: int, traffic: int) -> int:

@@ -7,10 +7,7 @@ import numpy as np
 
 from ascops import DTypeError, Platform, Shape, ShapeError
 from ascops.shapes import UNKNOWN_RANK, merge
-from ascops.tiling import largest_fit, round_up, step_tile
-
-REPEAT = 64  # Floats in one repeat of a vector call.
-MOST_REPEATS = 248  # A repeat count has 8 bits, and Brcb takes rows in eights.
+from ascops.tiling import MOST_REPEATS, REPEAT, largest_fit, round_up, step_tile
 
 
 def normalised_shapes(name: str, x: Shape, gamma: Shape) -> tuple[Shape, Shape]:
@@ -33,13 +30,9 @@ def check_gamma_dtype(x: np.dtype[Any], gamma: np.dtype[Any]) -> None:
         raise DTypeError(f"gamma must be float32 or the dtype of x: gamma is {gamma}, x is {x}")
 
 
-def row_sum_bytes(tile: int) -> int:
-    return 4 * (tile + round_up(tile // REPEAT, 8) + 8)
-
-
 def runs_ahead(platform: Platform) -> tuple[bool, ...]:
     """The last template argument of a kernel with a RowFactor. A CPU takes the default."""
-    return (True,) if platform.arch else ()
+    return () if platform.is_host else (True,)
 
 
 def row_factor_bytes(platform: Platform) -> int:

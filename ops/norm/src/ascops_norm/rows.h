@@ -1,20 +1,13 @@
 // Sums and products along rows. Each method follows all earlier vector work; _rows.py has their UB.
 #pragma once
 
+#include "ascops/sums.h"
 #include "ascops/tiles.h"
 
 using namespace AscendC;
 using namespace ascops;
 
 namespace {
-
-// The first element of a result of the vector pipe, which may then reuse the buffer.
-__aicore__ inline float ReadScalar(const LocalTensor<float>& result) {
-  Order<HardEvent::V_S>();
-  const float value = result.GetValue(0);
-  Order<HardEvent::S_V>();
-  return value;
-}
 
 // A number that the vector pipe computes for a row, and then multiplies the row by.
 template <bool kAhead>
@@ -101,46 +94,6 @@ __aicore__ inline void LoadWeights(const LocalTensor<float>& weights, TileReader
   WeightLoader<T> loader{reader, weights, first};
   ForEachTile(loader, 0, count, tile);
 }
-
-// A sum over many tiles. Lanes add up apart, which is more accurate than one running total.
-class RowSum {
- public:
-  __aicore__ inline RowSum(TPipe& pipe, int32_t tile)
-      : tile_(tile),
-        lanes_(Scratch<float>(pipe, tile)),
-        scratch_(Scratch<float>(pipe, tile / kRepeatFloats)),
-        total_(Scratch<float>(pipe, 1)) {
-    Duplicate(lanes_, 0.0f, tile_);
-  }
-
-  __aicore__ inline void AddProducts(const LocalTensor<float>& a, const LocalTensor<float>& b,
-                                     int32_t count) {
-    PipeBarrier<PIPE_V>();
-    MulAddDst(lanes_, a, b, count);
-  }
-
-  __aicore__ inline void AddValues(const LocalTensor<float>& a, int32_t count) {
-    PipeBarrier<PIPE_V>();
-    Add(lanes_, lanes_, a, count);
-  }
-
-  // Puts the sum in dst[0] and starts a new one.
-  __aicore__ inline void FinishInto(const LocalTensor<float>& dst) {
-    PipeBarrier<PIPE_V>();
-    ReduceSum(dst, lanes_, scratch_, tile_);
-    PipeBarrier<PIPE_V>();
-    Duplicate(lanes_, 0.0f, tile_);
-  }
-
-  __aicore__ inline LocalTensor<float> Finish() {
-    FinishInto(total_);
-    return total_;
-  }
-
- private:
-  int32_t tile_;
-  LocalTensor<float> lanes_, scratch_, total_;
-};
 
 // Many rows of T, widened as a TileReader leaves them. Each vector call takes 64 columns of every
 // row: a repeat is a row.

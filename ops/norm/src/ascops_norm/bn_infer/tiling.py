@@ -2,6 +2,8 @@ import math
 
 from ascops import FLOATS, KernelSource, Plan, Platform, TensorDesc
 from ascops.tiling import (
+    MOST_REPEATS,
+    REPEAT,
     ceil_div,
     cores_for,
     largest_fit,
@@ -11,7 +13,6 @@ from ascops.tiling import (
     step_tile,
     tile_bytes,
 )
-from ascops_norm._rows import MOST_REPEATS, REPEAT
 
 _SOURCE = KernelSource(__file__)
 _MOST_SHORT_PLANE = 512  # A tile then holds 16 or more, and a repeat stride reaches the next.
@@ -40,7 +41,7 @@ def plan(x: TensorDesc, channels: int, format: str, platform: Platform, epsilon:
     def short_planes_bytes(span: int) -> int:
         return ub_bytes(span * pitch(rows, x.dtype), span) + blocks_bytes(span)
 
-    is_short = width == 1 and rows <= _MOST_SHORT_PLANE and platform.arch
+    is_short = width == 1 and rows <= _MOST_SHORT_PLANE and not platform.is_host
     blocks = 0
     if is_short and short_planes_bytes(1) <= platform.ub_bytes:
         cores = cores_for(platform, outer * groups, 2 * x.nbytes)

@@ -1,18 +1,15 @@
 from typing import Any, NamedTuple
 
-from ascops import FLOATS, KernelSource, Launch, Plan, Platform, TensorDesc
-from ascops.tiling import ceil_div, cores_for, largest_fit, pitch, tile_bytes
+from ascops import FLOAT32, KernelSource, Launch, Plan, Platform, TensorDesc
+from ascops.tiling import REPEAT, ceil_div, cores_for, largest_fit, pitch, row_sum_bytes, tile_bytes
 from ascops_norm._rows import (
-    REPEAT,
     row_factor_bytes,
-    row_sum_bytes,
     runs_ahead,
     short_rows_per_tile,
     short_tile_bytes,
     whole_row_tile,
 )
 
-_FLOAT32 = FLOATS[0]
 _MOST_SEGMENTS = 4096
 _SEGMENT_TILES = 64  # Each lane adds a segment's squares one by one, so segments are short.
 
@@ -85,7 +82,7 @@ class Tiler:
 
     def whole_rows(self) -> Plan | None:
         def ub_bytes(tile: int) -> int:
-            kept = 2 * 4 * pitch(self.cols, _FLOAT32) + row_factor_bytes(self.platform)
+            kept = 2 * 4 * pitch(self.cols, FLOAT32) + row_factor_bytes(self.platform)
             return self._queues(tile, tile, 1) + row_sum_bytes(tile) + kept
 
         if not (tile := whole_row_tile(self.platform, self.cols, ub_bytes)):
@@ -97,11 +94,11 @@ class Tiler:
         """One launch sums the squares of each segment of each row, and a second scales it."""
 
         def sum_bytes(tile: int) -> int:
-            queues = self.reads * self._queue(self.x.dtype, tile) + self._queue(_FLOAT32, 1)
+            queues = self.reads * self._queue(self.x.dtype, tile) + self._queue(FLOAT32, 1)
             return queues + row_sum_bytes(tile)
 
         def scale_bytes(tile: int) -> int:
-            return self._queues(tile, tile, 1) + self._queue(_FLOAT32, tile) + row_sum_bytes(tile)
+            return self._queues(tile, tile, 1) + self._queue(FLOAT32, tile) + row_sum_bytes(tile)
 
         tile = largest_fit(self.platform.ub_bytes, scale_bytes, self.platform.tile_elements, REPEAT)
         tiles = ceil_div(self.cols, tile)
@@ -120,7 +117,7 @@ class Tiler:
 
     def _queues(self, tile: int, gamma: int, rstd: int) -> int:
         like_x = (self.reads + self.writes) * self._queue(self.x.dtype, tile)
-        return like_x + self._queue(self.gamma.dtype, gamma) + self._queue(_FLOAT32, rstd)
+        return like_x + self._queue(self.gamma.dtype, gamma) + self._queue(FLOAT32, rstd)
 
     def _launch(self, name: str, cores: int, ub_bytes: int, **sizes: int) -> Launch:
         tiling = {

@@ -1,9 +1,17 @@
-from ascops import FLOATS, KernelSource, Launch, Plan, Platform, TensorDesc
-from ascops.tiling import ceil_div, cores_for, largest_fit, pitch, round_up, split_flat, tile_bytes
-from ascops_norm._rows import (
+from ascops import FLOAT32, KernelSource, Launch, Plan, Platform, TensorDesc
+from ascops.tiling import (
     REPEAT,
-    row_factor_bytes,
+    ceil_div,
+    cores_for,
+    largest_fit,
+    pitch,
+    round_up,
     row_sum_bytes,
+    split_flat,
+    tile_bytes,
+)
+from ascops_norm._rows import (
+    row_factor_bytes,
     runs_ahead,
     short_rows_per_tile,
     short_tile_bytes,
@@ -11,7 +19,6 @@ from ascops_norm._rows import (
 )
 
 _SOURCE = KernelSource(__file__)
-_FLOAT32 = FLOATS[0]
 _LEAST_ROWS = 4  # For each core, so that its share of dgamma is small beside its share of x.
 
 
@@ -40,7 +47,7 @@ class Tiler:
 
     def whole_rows(self) -> Plan | None:
         def ub_bytes(tile: int) -> int:
-            kept = 4 * 4 * pitch(self.cols, _FLOAT32) + row_factor_bytes(self.platform)
+            kept = 4 * 4 * pitch(self.cols, FLOAT32) + row_factor_bytes(self.platform)
             return self._queues(tile, tile) + row_sum_bytes(tile) + kept
 
         tile = whole_row_tile(self.platform, self.cols, ub_bytes)
@@ -82,7 +89,7 @@ class Tiler:
         return Plan(variant, launches, workspace_bytes=4 * self.cores * self.cols)
 
     def _floats(self, tile: int) -> int:
-        return tile_bytes(_FLOAT32, tile, self.platform.buffers)
+        return tile_bytes(FLOAT32, tile, self.platform.buffers)
 
     def _queues(self, tile: int, gamma: int) -> int:
         buffers = self.platform.buffers
@@ -118,7 +125,9 @@ class Tiler:
 
         # A part's tile may be a few hundred bytes, so a chip fetches several with one copy.
         batch = 1
-        if self.platform.arch and 4 * length < 1 << 32:  # Or a copy's stride cannot span a part.
+        if (
+            not self.platform.is_host and 4 * length < 1 << 32
+        ):  # Or a copy's stride cannot span a part.
             most = min(parts // self.platform.buffers, self.platform.tile_elements // tile, 4095)
             batch = largest_fit(self.platform.ub_bytes, ub_bytes, most)
         sizes = {"parts": parts, "length": length, "tile": tile, "batch": batch}
