@@ -171,7 +171,7 @@ def test_the_two_commands_for_a_cards_owner(python):
     options = ["-k", "1x4096", "--seconds", "0.001", "--peers", "none", "--json"]
     bench = python("-m", "ascops", "bench", "RmsNorm", "--backend", "npu", *options)
     assert bench.returncode == 0, bench.stderr
-    assert json.loads(bench.stdout)["isa"].startswith("npu on ascend910b card")
+    assert "(npu on ascend910b card" in json.loads(bench.stdout)["machine"]
 
 
 def test_it_is_listed_as_never_run_on_hardware(python):

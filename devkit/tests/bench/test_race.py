@@ -38,7 +38,7 @@ def test_like_is_compared_with_like_beside_the_fastest_copy():
     result = run(Peer("add", lambda x: lambda: x + x), bytes_moved=BEYOND_CACHE_BYTES)
     ours, copy = ([(name, "reused"), (name, "fresh")] for name in ("ascops", "copy"))
     assert timed(result) == [*ours, ("add", "fresh"), *copy]
-    assert result.over_fastest_peer("reused") is None
+    assert [ratio.outputs for ratio in result.ratios()] == ["fresh"]
     assert result.timings[-1].method in KINDS
 
 
@@ -202,9 +202,15 @@ def test_the_wait_lasts_while_other_threads_are_busy(monkeypatch):
 def test_ratios():
     rows = [("ascops", 2e-3), ("slow", 9e-3), ("quick", 3e-3), ("copy", 1e-3)]
     result = Result("Op", "case", 1, timings=[Timing(n, "reused", s, "cached") for n, s in rows])
-    assert result.json()["over_fastest_peer"] == {"reused": 1.5, "fresh": None}
+    assert result.json()["over_fastest_peer"] == {"reused": 1.5}
     assert "9.00 ms  we have 4.50 x its speed" in str(result)
     assert "1.00 ms  we take 2.00 x its time (cached)" in str(result)
+
+
+def test_a_peer_that_allocates_and_is_still_the_fastest_counts_against_reused_outputs_too():
+    rows = [("ascops", "reused", 1), ("ascops", "fresh", 2), ("a", "reused", 9), ("b", "fresh", 3)]
+    ratios = Result("Op", "case", 1, timings=[Timing(*row) for row in rows]).ratios()
+    assert [(ratio.rival, ratio.value) for ratio in ratios] == [("b", 3), ("b", 1.5)]
 
 
 @pytest.mark.parametrize("size", [0, 1, 513, 1_000_003])

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -59,6 +59,17 @@ class Benchmark:
     """Read plus written, for the copy; by default, the size of the inputs and outputs."""
     agree: Callable[[Array, Array], bool] | None = None
     """Whether our output and a peer's agree, where they need not be close: random samples."""
+
+    def is_state(self, value: Any) -> bool:
+        return isinstance(value, np.ndarray) and any(
+            np.may_share_memory(value, array) for array in self.state
+        )
+
+    def start(self, runs: Runs, outputs: Collection[str]) -> dict[str, Run]:
+        """The function to time, for each of these kinds of outputs that a contender has."""
+        if self.state:  # The plain call writes where it wrote before.
+            runs = {FRESH if self.allocates else REUSED: runs[FRESH]}
+        return {kind: runs[kind]() for kind in (REUSED, FRESH) if kind in outputs and kind in runs}
 
 
 class UnsupportedError(Exception):

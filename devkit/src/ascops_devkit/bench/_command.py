@@ -1,24 +1,33 @@
 """`ascops bench`."""
 
 import argparse
+import dataclasses
 import json
-import platform
-import statistics
+import os
 import sys
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
+from pathlib import Path
+from types import ModuleType
 
 from tqdm import tqdm
 
 import ascops
 from ascops import ArgumentError, Operator
-from ascops_devkit.bench._benchmark import FRESH, REUSED, Benchmark
+from ascops_devkit.bench import _choice
+from ascops_devkit.bench._benchmark import FRESH, REUSED
+from ascops_devkit.bench._growth import SCALES, growth_text, measure
+from ascops_devkit.bench._plot import plot
 from ascops_devkit.bench._race import race
+from ascops_devkit.bench._report import Report, load, loaded_versions, this_machine
 from ascops_devkit.bench._result import COPY, Result
-from ascops_devkit.testing._generate import supports
+from ascops_devkit.bench._summary import summary_text
 
 _MOST_SECONDS = 60
-_Case = tuple[Operator, str, Callable[[], Benchmark]]
+_EXCLUDED = {
+    "load": ("operators", "case", "sweep", "growth", "list", "peers", "outputs", "threads"),
+    "growth": ("case", "sweep", "list", "peers", "plot"),
+    "list": ("plot",),
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,6 +40,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="only the cases whose names have all these words; may be repeated",
     )
     parser.add_argument("--sweep", action="store_true", help="add the sweep's shapes and dtypes")
+    parser.add_argument(
+        "--growth", action="store_true", help="time only us, on some work and on ten times as much"
+    )
     parser.add_argument("--list", action="store_true", help="name the cases and time nothing")
     parser.add_argument(
         "--peers",
@@ -46,116 +58,92 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--threads", metavar="N,...", help="for every contender (default: all; a sweep adds 1)"
     )
     parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("--plot", type=Path, metavar="FILE.svg", help="draw the ratios")
+    parser.add_argument(
+        "--load",
+        type=Path,
+        action="extend",
+        nargs="+",
+        metavar="FILE.json",
+        help="summarise what --json printed, and time nothing; later cases replace earlier ones",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
-    if not 0 < args.seconds <= _MOST_SECONDS:
-        raise ArgumentError(
-            f"--seconds must be above 0 and at most {_MOST_SECONDS}: it is {args.seconds}"
-        )
-    cases = _cases(args)
+    _check(args)
+    if args.load:
+        report = load(args.load)
+        if not args.json:
+            print(report.machine)
+        return _finish(report, args)
+
+    backends = _choice.backends(args)
+    with ascops.using(backends[0]) as target:
+        modules = _choice.modules(args.operators, target.platform)
     if args.list:
-        names = [{"operator": operator.name, "case": name} for operator, name, _ in cases]
+        names = [
+            {"operator": c.operator.name, "case": c.name} for c in _choice.cases(modules, args)
+        ]
         lines = (" ".join(each.values()) for each in names)
         print(json.dumps(names, indent=2) if args.json else "\n".join(lines))
         return 0
 
-    backends = _backends(args)
-    with ascops.using(backends[0]) as target:
-        if isinstance(cpu := target.backend, ascops.CpuBackend):
-            isa = ", ".join(dict.fromkeys(cpu.isa_of(operator) for operator, _, _ in cases))
-        else:
-            isa = f"{target.backend.name} on {target.platform.name}, transfers included"
-            cases = _supported(cases, target.platform)
-    machine = {"machine": platform.machine(), "isa": isa}
-    if not args.json:
-        print("{machine} ({isa}); median times".format(**machine))
-    results = _race_all(cases, backends, args)
-    means = _geometric_means(results)
-    if args.json:
-        measured = {"geometric_mean": means, "cases": [result.json() for result in results]}
-        print(json.dumps(machine | {"versions": _versions()} | measured, indent=2))
-    elif means and len(results) > 1:
-        each = ", ".join(f"{mean:.2f} x with {kind} outputs" for kind, mean in means.items())
-        print(f"\nOur speed over each case's fastest peer, as a geometric mean: {each}")
-    return 1 if any(result.problems for result in results) else 0
-
-
-def _cases(args: argparse.Namespace) -> list[_Case]:
-    cases: list[_Case] = []
-    for operator in [ascops.get(name) for name in args.operators] or ascops.operators():
-        try:
-            module = operator.companion("benchmarks")
-        except ascops.PluginError as error:
-            if args.operators:
-                raise
-            print(f"skipped: {error}", file=sys.stderr)
-            continue
-        named = {**module.CASES, **(getattr(module, "SWEEP", {}) if args.sweep else {})}
-        cases += [(operator, name, make) for name, make in named.items()]
-    if not cases:
-        raise ArgumentError("no installed operator has benchmarks; see `ascops list`")
-    filters = [set(words.lower().split()) for words in args.case or [""]]
-    chosen = [case for case in cases if any(f <= set(case[1].lower().split()) for f in filters)]
-    if not chosen:
-        raise ArgumentError(
-            f"--case must be whole words of a case's name, which --list shows: it is {args.case}"
-        )
-    return chosen
-
-
-def _backends(args: argparse.Namespace) -> Sequence[ascops.CpuBackend | str]:
-    """One for each count of threads."""
-    if args.backend != "cpu":
-        if args.threads is not None:
-            raise ArgumentError(
-                f"--threads goes with the cpu back end: --backend is {args.backend}"
-            )
-        return [args.backend]
-    if args.threads is None:
-        counts = [1] * args.sweep + [ascops.CpuBackend().threads]
+    if isinstance(target.backend, ascops.CpuBackend):
+        machine = this_machine(", ".join(dict.fromkeys(map(target.backend.isa_of, modules))))
     else:
-        try:
-            counts = [ascops.CpuBackend(threads=int(n)).threads for n in args.threads.split(",")]
-        except ValueError:
-            raise ArgumentError(
-                f"--threads must be counts from 1 to 99,999, such as 1,4: it is {args.threads!r}"
-            ) from None
-    return [ascops.CpuBackend(threads=count) for count in dict.fromkeys(counts)]
+        machine = this_machine(f"{args.backend} on {target.platform.name}, transfers included")
+    if not args.json:
+        print(f"{machine}; median times")
+    if args.growth:
+        _grow_all(modules, backends, machine, args)
+        return 0
+    results = _race_all(_choice.cases(modules, args), backends, args)
+    return _finish(Report(machine, loaded_versions(), results), args)
 
 
-def _supported(cases: Sequence[_Case], chip: ascops.Platform) -> list[_Case]:
-    lacking = [op for op in dict.fromkeys(case[0] for case in cases) if not supports(op, chip)]
-    for operator in lacking:
-        print(f"skipped: {operator.name} needs SIMT, which {chip.name} lacks", file=sys.stderr)
-    return [case for case in cases if case[0] not in lacking]
+def _check(args: argparse.Namespace) -> None:
+    if not 0 < args.seconds <= _MOST_SECONDS:
+        raise ArgumentError(
+            f"--seconds must be above 0 and at most {_MOST_SECONDS}: it is {args.seconds}"
+        )
+    for option, others in _EXCLUDED.items():
+        for other in others:
+            if getattr(args, option) and getattr(args, other):
+                shown = "an operator's name" if other == "operators" else f"--{other}"
+                raise ArgumentError(f"--{option} does not go with {shown}")
+    path = args.plot
+    if path and not (path.suffix.lower() == ".svg" and os.access(path.parent, os.W_OK)):
+        raise ArgumentError(f"--plot must be a .svg file in a writable folder: it is {path}")
+
+
+def _outputs(args: argparse.Namespace) -> list[str]:
+    return [args.outputs] if args.outputs else [REUSED, FRESH]
 
 
 def _race_all(
-    cases: Sequence[_Case], backends: Sequence[ascops.CpuBackend | str], args: argparse.Namespace
+    cases: Sequence[_choice.Case], backends: _choice.Backends, args: argparse.Namespace
 ) -> list[Result]:
     asked = {name.strip().lower() for name in (args.peers or "").split(",")} - {""}
     known = {COPY, "none"}
-    outputs = [args.outputs] if args.outputs else [REUSED, FRESH]
 
     def wanted(peer: str) -> bool:
         return (args.backend == "cpu" or peer != COPY) and (not asked or peer.lower() in asked)
 
     results = []
-    for operator, name, make in tqdm(cases, unit="case", leave=False, disable=None):
-        benchmark = make()
+    for case in tqdm(cases, unit="case", leave=False, disable=None):
+        benchmark = case.make()
         known |= {peer.name.lower() for peer in benchmark.peers}
         for backend in backends:
             with ascops.using(backend):
                 result = race(
-                    operator.name,
-                    name,
+                    case.operator.name,
+                    case.name,
                     benchmark,
                     seconds=args.seconds,
-                    outputs=outputs,
+                    outputs=_outputs(args),
                     wanted=wanted,
                 )
-            results.append(result)
+            results.append(dataclasses.replace(result, streaming=case.streaming))
             if not args.json:
                 tqdm.write(f"\n{result}")
                 sys.stdout.flush()
@@ -166,14 +154,36 @@ def _race_all(
     return results
 
 
-def _geometric_means(results: Sequence[Result]) -> dict[str, float]:
-    means = {}
-    for kind in (REUSED, FRESH):
-        if ratios := [ratio for result in results if (ratio := result.over_fastest_peer(kind))]:
-            means[kind] = statistics.geometric_mean(ratios)
-    return means
+def _finish(report: Report, args: argparse.Namespace) -> int:
+    if args.json:
+        print(json.dumps(report.json(), indent=2))
+    elif summary := summary_text(report.results):
+        print(f"\n{summary}")
+    if args.plot:
+        args.plot.write_text(plot(report), encoding="utf-8")
+    return 1 if any(result.problems for result in report.results) else 0
 
 
-def _versions() -> dict[str, Any]:
-    loaded = [name for name in ("numpy", "torch", "onnxruntime") if name in sys.modules]
-    return {"ascops": ascops.__version__} | {name: sys.modules[name].__version__ for name in loaded}
+def _grow_all(
+    modules: dict[Operator, ModuleType],
+    backends: _choice.Backends,
+    machine: str,
+    args: argparse.Namespace,
+) -> None:
+    growths = []
+    for operator, module in tqdm(modules.items(), unit="operator", leave=False, disable=None):
+        if not hasattr(module, "scaled"):
+            print(f"skipped: {operator.name}'s benchmarks.py has no `scaled`", file=sys.stderr)
+            continue
+        benchmarks = list(map(module.scaled, SCALES))
+        for backend in backends:
+            with ascops.using(backend):
+                growths += measure(
+                    operator.name, benchmarks, seconds=args.seconds, outputs=_outputs(args)
+                )
+        del benchmarks  # Before the next ones are made.
+    if args.json:
+        measured = {"scales": SCALES, "growth": list(map(dataclasses.asdict, growths))}
+        print(json.dumps({"machine": machine, "versions": loaded_versions()} | measured, indent=2))
+    else:
+        print(growth_text(growths))

@@ -5,10 +5,8 @@ import importlib
 import importlib.util
 import sys
 from collections.abc import Callable, Collection, Iterator, Mapping
-from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from ascops import Array
 from ascops_devkit.bench._agreement import disagreement
@@ -70,8 +68,7 @@ def race(
     result.bytes_moved = benchmark.bytes_moved or sum(array.nbytes for array in arrays)
     if wanted(COPY) and result.bytes_moved >= BEYOND_CACHE_BYTES:
         entries += _copies(result.bytes_moved // 2, {entry.outputs for entry in entries})
-    with threadpool_limits(result.threads, user_api="blas"):
-        result.timings = _fastest(medians(entries, seconds))
+    result.timings = _fastest(medians(entries, seconds))
     return result
 
 
@@ -87,14 +84,11 @@ def _load(peer: Peer, result: Result) -> bool:
 
 def _entries(benchmark: Benchmark, peer: Peer, outputs: Collection[str]) -> Iterator[Entry]:
     inputs = [
-        value.copy(order="K") if _is_state(benchmark, value) else value
+        value.copy(order="K") if benchmark.is_state(value) else value
         for value in (benchmark.inputs if peer.inputs is None else peer.inputs)
     ]
     with peer.context():
-        runs = _as_runs(peer.prepare(*inputs))
-        if benchmark.state:  # The plain call writes where it wrote before.
-            runs = {FRESH if benchmark.allocates else REUSED: runs[FRESH]}
-        made = {kind: runs[kind]() for kind in (REUSED, FRESH) if kind in outputs and kind in runs}
+        made = benchmark.start(_as_runs(peer.prepare(*inputs)), outputs)
     for kind, run in made.items():
         yield Entry(
             peer.name, kind, run, peer.context, field=None if peer.name == OURS else "peers"
@@ -103,12 +97,6 @@ def _entries(benchmark: Benchmark, peer: Peer, outputs: Collection[str]) -> Iter
 
 def _as_runs(prepared: Run | Runs) -> Runs:
     return prepared if isinstance(prepared, Mapping) else {FRESH: lambda: prepared}
-
-
-def _is_state(benchmark: Benchmark, value: Any) -> bool:
-    return isinstance(value, np.ndarray) and any(
-        np.may_share_memory(value, array) for array in benchmark.state
-    )
 
 
 def _call(peer: Peer, entry: Entry) -> tuple[Array, ...]:

@@ -1,5 +1,6 @@
 """What one benchmark measured, as text and as JSON."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -18,11 +19,29 @@ class Timing:
     """Of the fastest copy."""
 
 
+@dataclass(frozen=True)
+class Ratio:
+    """Between us and one rival."""
+
+    operator: str
+    case: str
+    threads: int
+    outputs: str
+    rival: str
+    value: float
+
+    def __str__(self) -> str:
+        where = f"{self.case}, {_threads(self.threads)}, {self.outputs}"
+        return f"{self.value:.2f} x {self.rival}: {where}"
+
+
 @dataclass
 class Result:
     operator: str
     case: str
     threads: int
+    streaming: bool = False
+    """Whether its time should be that of moving its bytes."""
     bytes_moved: int = 0
     timings: list[Timing] = field(default_factory=list)
     missing: dict[str, str] = field(default_factory=dict)
@@ -32,23 +51,34 @@ class Result:
 
     @property
     def title(self) -> str:
-        return f"{self.operator} {self.case}, {self.threads} thread{'s' * (self.threads != 1)}"
+        return f"{self.operator} {self.case}, {_threads(self.threads)}"
 
     def speedup(self, timing: Timing) -> float:
         """Its time over ours, for the same kind of outputs."""
-        (ours,) = (t for t in self.timings if (t.contender, t.outputs) == (OURS, timing.outputs))
-        return timing.seconds / ours.seconds
+        return timing.seconds / self._ours(timing.outputs)
 
-    def over_fastest_peer(self, outputs: str) -> float | None:
-        peers = (
-            t for t in self.timings if t.outputs == outputs and t.contender not in (OURS, COPY)
-        )
-        return min(map(self.speedup, peers), default=None)
+    def ratios(self) -> list[Ratio]:
+        """Our speed over the fastest peer's, for each kind of outputs that a peer has."""
+        peers = [timing for timing in self.timings if timing.contender not in (OURS, COPY)]
+        ratios = []
+        for kind in (REUSED, FRESH):
+            if any(timing.outputs == kind for timing in peers):
+                # Nobody would reuse outputs with one peer if another allocates and is still faster.
+                best = min(
+                    (t for t in peers if t.outputs in (kind, FRESH)), key=lambda t: t.seconds
+                )
+                ratios.append(self._ratio(kind, best.contender, best.seconds / self._ours(kind)))
+        return ratios
+
+    def over_copy(self) -> Ratio | None:
+        """Our time over the copy's, with reused outputs."""
+        copies = (t for t in self.timings if (t.contender, t.outputs) == (COPY, REUSED))
+        return next((self._ratio(REUSED, COPY, 1 / self.speedup(copy)) for copy in copies), None)
 
     def json(self) -> dict[str, Any]:
         return asdict(self) | {
             "timings": [asdict(t) | {"speedup": self.speedup(t)} for t in self.timings],
-            "over_fastest_peer": {kind: self.over_fastest_peer(kind) for kind in (REUSED, FRESH)},
+            "over_fastest_peer": {ratio.outputs: ratio.value for ratio in self.ratios()},
         }
 
     def __str__(self) -> str:
@@ -57,17 +87,34 @@ class Result:
         rows = [["", *(f"{kind} outputs" for kind in kinds)]] if kinds else []
         for name in dict.fromkeys(t.contender for t in self.timings):
             rows.append([name, *(cells.get((name, kind), f"{'-':>7}") for kind in kinds)])
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = ["    ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        lines = table(rows)
         lines += [f"{name} is missing: {why}" for name, why in self.missing.items()]
         lines += [f"{name} FAILED: {why}" for name, why in self.problems.items()]
         return "\n  ".join([self.title, *(lines or ["nothing to time"])])
 
+    def _ours(self, outputs: str) -> float:
+        return next(t.seconds for t in self.timings if (t.contender, t.outputs) == (OURS, outputs))
+
+    def _ratio(self, outputs: str, rival: str, value: float) -> Ratio:
+        return Ratio(self.operator, self.case, self.threads, outputs, rival, value)
+
     def _cell(self, timing: Timing) -> str:
-        scale, unit = (1e3, "ms") if timing.seconds >= 1e-3 else (1e6, "us")
-        time, speedup = f"{timing.seconds * scale:7.2f} {unit}", self.speedup(timing)
+        time, speedup = duration(timing.seconds), self.speedup(timing)
         if timing.contender == OURS:
             return time
         if timing.contender == COPY:
             return f"{time}  we take {1 / speedup:.2f} x its time ({timing.method})"
         return f"{time}  we have {speedup:.2f} x its speed"
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds * 1e3:7.2f} ms" if seconds >= 1e-3 else f"{seconds * 1e6:7.2f} us"
+
+
+def table(rows: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+def _threads(count: int) -> str:
+    return "1 thread" if count == 1 else f"{count} threads"

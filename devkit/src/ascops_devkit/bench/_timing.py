@@ -4,12 +4,14 @@ import gc
 import itertools
 import statistics
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
-from ascops_devkit.bench._benchmark import Run
+from threadpoolctl import threadpool_limits
+
+from ascops_devkit.bench._benchmark import Run, threads
 
 _ROUNDS = 5
 _ROUNDS_FOR_ALL = 2
@@ -36,9 +38,7 @@ def medians(entries: Sequence[Entry], seconds: float) -> dict[Entry, float]:
     """Each entry's median time. They take turns, so a slow spell of the machine hits them all."""
     samples: dict[Entry, list[float]] = {entry: [] for entry in entries}
     last, threaded = None, True
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
+    with _without_garbage_collection(), threadpool_limits(threads(), user_api="blas"):
         for turn in range(_ROUNDS):
             if turn >= _ROUNDS_FOR_ALL:
                 entries = [entry for entry in entries if not _far_behind(entry, samples)]
@@ -50,10 +50,18 @@ def medians(entries: Sequence[Entry], seconds: float) -> dict[Entry, float]:
                 with entry.context():
                     samples[entry] += _turn(entry.run, seconds / _ROUNDS)
                 threaded |= _time_of_other_threads() - before > _SAMPLE_SECONDS
+    return {entry: statistics.median(times) for entry, times in samples.items()}
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
     finally:
         if collecting:
             gc.enable()
-    return {entry: statistics.median(times) for entry, times in samples.items()}
 
 
 def _far_behind(entry: Entry, samples: Mapping[Entry, list[float]]) -> bool:

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from ascops import Array
+from ascops_devkit._svg import BOLD, GREY, INK, MIDDLE, WIDTH, Page
 from ascops_devkit.checker._recording import MTE2, MTE3, PIPES, S, V
 from ascops_devkit.trace._costs import CAVEAT
 from ascops_devkit.trace._schedule import Schedule, own_time
 from ascops_devkit.trace._spans import Span, spans
 from ascops_devkit.trace._summary import Summary, microseconds, rows
-from ascops_devkit.trace._svg import GREY, INK, WIDTH, Page
 
 MOST_LAUNCHES = 8
 
@@ -26,14 +26,13 @@ _EMPTY = "#f1f1f1"
 _BUFFERS = {-1: ("scratch", V), 1: ("VECIN", MTE2), 2: ("VECOUT", MTE3), 3: ("VECCALC", V)}
 _MOST_BUFFER_LINES = 16
 _MOST_BARS = 150  # On a lane, past which a close-up follows.
-_BOLD, _MIDDLE = 'font-weight="bold"', 'text-anchor="middle"'
 
 
 def picture(
     schedules: Sequence[Schedule], summaries: Sequence[Summary], lines: Sequence[dict[int, str]]
 ) -> str:
     page = Page()
-    page.text(10, 20, CAVEAT, style=_BOLD)
+    page.text(10, 20, CAVEAT, style=BOLD)
     page.text(
         10, 37, "A tall bar is work. A thin one is a wait, in the awaited pipe's colour.", GREY
     )
@@ -53,7 +52,7 @@ def picture(
 
 def _heading(page: Page, summary: Summary) -> None:
     page.box(10, WIDTH - 20, 4, 1, "#ccc")
-    page.text(10, 24, f"{summary.kernel} on {summary.platform}", style=_BOLD, most=110)
+    page.text(10, 24, f"{summary.kernel} on {summary.platform}", style=BOLD, most=110)
     for i, (name, value) in enumerate(rows(summary).items()):
         x, baseline = 10 + i // 3 * 520, 43 + i % 3 * 16
         page.text(x, baseline, name, GREY)
@@ -92,7 +91,7 @@ def _lanes(page: Page, title: str, every: list[Span], begin: float, end: float) 
         _bars(page, bars.get(None, []), 0, _LANE - 4, _COLOURS[pipe])
         for left, right, name in bars.get(None, []):
             if right - left > 7.5 * len(name) + 4:
-                page.text(_LEFT + (left + right) / 2, 15, name, "#fff", _MIDDLE)
+                page.text(_LEFT + (left + right) / 2, 15, name, "#fff", MIDDLE)
         page.y += _LANE
     _axis(page, begin, end)
 
@@ -130,7 +129,7 @@ def _axis(page: Page, begin: float, end: float) -> None:
     for tick in range(math.ceil(begin / step), math.floor(end / step) + 1):
         x = _LEFT + (tick * step - begin) / (end - begin) * _WIDE
         page.box(x, 1, -4, 5, GREY)
-        page.text(x, 14, f"{tick * step / 1e3:.8g}", GREY, _MIDDLE)
+        page.text(x, 14, f"{tick * step / 1e3:.8g}", GREY, MIDDLE)
     page.y += 22
 
 
@@ -176,7 +175,7 @@ def _ub(page: Page, schedule: Schedule, lines: dict[int, str]) -> None:
             x, width = _LEFT + offset * scale, nbytes * scale
             page.box(x, max(width - 1, 0.3), 0, 22, _COLOURS[pipe])
             if width > 16:
-                page.text(x + width / 2, 15, str(number), "#fff", _MIDDLE)
+                page.text(x + width / 2, 15, str(number), "#fff", MIDDLE)
         label = f"{number}  {name}, {len(buffers)} x {nbytes:,} B"
         legend.append((label, _COLOURS[pipe], lines.get(site, "")))
     page.y += 26

@@ -1,10 +1,12 @@
-"""Rectangles and text on a page that grows downwards."""
+"""Rectangles, dots and text on a page that grows downwards."""
 
 import re
+from collections.abc import Iterable
 from xml.sax.saxutils import escape
 
 WIDTH = 960
 INK, GREY = "#222", "#666"
+BOLD, MIDDLE, END = 'font-weight="bold"', 'text-anchor="middle"', 'text-anchor="end"'
 
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -21,6 +23,11 @@ class Page:
             f'fill="{fill}"/>'
         )
 
+    def dots(self, centres: Iterable[tuple[float, float]], colour: str, *, filled: bool) -> None:
+        circles = (f'<circle cx="{x:.0f}" cy="{self.y + y:g}" r="2.5"/>' for x, y in centres)
+        fill = f'fill="{colour}" fill-opacity=".7"' if filled else 'fill="none"'
+        self._parts.append(f'<g stroke="{colour}" {fill}>{"".join(circles)}</g>')
+
     def text(
         self,
         x: float,
@@ -30,7 +37,7 @@ class Page:
         style: str = "",
         most: int = 120,
     ) -> None:
-        """Kernels' names and lines are users' text, and stay text whatever they hold."""
+        """Names and lines of source are users' text, and stay text whatever they hold."""
         text = _NOT_XML.sub(" ", text if len(text) <= most else text[: most - 3] + "...")
         self._parts.append(
             f'<text x="{x:.1f}" y="{self.y + baseline:g}" fill="{fill}" {style}>'

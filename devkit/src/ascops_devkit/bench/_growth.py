@@ -1,0 +1,65 @@
+"""How our time and memory grow with the work."""
+
+import tracemalloc
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ascops_devkit.bench._benchmark import Benchmark, as_tuple, runs_of, threads
+from ascops_devkit.bench._result import duration, table
+from ascops_devkit.bench._timing import Entry, medians
+
+SCALES = (1, 10)
+
+
+@dataclass(frozen=True)
+class Growth:
+    """Each list has a figure for each of the scales."""
+
+    operator: str
+    threads: int
+    outputs: str
+    seconds: list[float]
+    ratio: float
+    extra_bytes: list[int]
+    """The most that a call holds beyond its inputs and outputs."""
+
+
+def measure(
+    operator: str, benchmarks: Sequence[Benchmark], *, seconds: float, outputs: Collection[str]
+) -> list[Growth]:
+    extra = list(map(_extra_bytes, benchmarks))
+    entries = [
+        Entry(operator, kind, run)
+        for benchmark in benchmarks
+        for kind, run in benchmark.start(
+            runs_of(benchmark.ours, *benchmark.inputs), outputs
+        ).items()
+    ]
+    times: dict[str, list[float]] = {}
+    for entry, time in medians(entries, seconds).items():
+        times.setdefault(entry.outputs, []).append(time)
+    return [Growth(operator, threads(), kind, t, t[-1] / t[0], extra) for kind, t in times.items()]
+
+
+def growth_text(growths: Sequence[Growth]) -> str:
+    works = [f"{scale} x the work" for scale in SCALES]
+    rows = [["", "threads", "outputs", *works, "ratio", *(f"extra KiB at {s} x" for s in SCALES)]]
+    for each in growths:
+        times = [*map(duration, each.seconds), f"{each.ratio:5.2f}"]
+        extra = [f"{nbytes / 1024:,.0f}" for nbytes in each.extra_bytes]
+        rows.append([each.operator, str(each.threads), each.outputs, *times, *extra])
+    return "\n".join(table(rows))
+
+
+def _extra_bytes(benchmark: Benchmark) -> int:
+    """Of the first call, so that what is kept for later calls counts too."""
+    tracemalloc.start()
+    try:
+        outputs = as_tuple(benchmark.ours(*benchmark.inputs))
+        kept, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    new = [y for y in outputs if isinstance(y, np.ndarray) and not benchmark.is_state(y)]
+    return peak - min(kept, sum(y.nbytes for y in new))
