@@ -16,7 +16,7 @@ def _formula(torch: Any, grad: Any, rows: Any, cols: Any, _: Any, r: Any, c: Any
 def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
     grad, averages = normal(shape, dtype), [np.ones(size, dtype) for size in shape]
     inputs = (grad, *came_part1(grad), *averages)
-    return Benchmark(inputs, came_part2, [torch_compile(_formula)], state=averages)
+    return Benchmark(inputs, came_part2, [torch_compile(_formula)], state=averages, allocates=True)
 
 
 def scaled(times: int) -> Benchmark:

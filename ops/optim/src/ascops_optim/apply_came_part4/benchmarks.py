@@ -48,7 +48,9 @@ def _step_benchmark(shape: Shape, dtype: Any) -> Benchmark:
 
     peers = [optimizer("came-pytorch", _came_pytorch, needs=["came_pytorch"])]
     moved = 4 * param.nbytes + 5 * state["exp_avg"].nbytes
-    return Benchmark((param, grad), step, peers, state=[param], bytes_moved=moved)
+    return Benchmark(
+        (param, grad), step, peers, state=[param], bytes_moved=moved, allocates=param.ndim > 1
+    )
 
 
 def scaled(times: int) -> Benchmark:

@@ -15,14 +15,18 @@ def _ours(var: Array, grad: Array, accum: Array) -> Array:
     return var
 
 
-def _fused_sgd(torch: Any, params: list[Any]) -> Any:
-    """At a constant rate it takes the same steps, with a buffer that is ours over -lr."""
-    return torch.optim.SGD(params, lr=_LR, momentum=_MOMENTUM, fused=True)
+def _sgd(torch: Any, params: list[Any]) -> Any:
+    """At a constant rate it takes the same steps, with a buffer that is ours over -lr.
+
+    In 16 bits, PyTorch 2.13's fused kernel leaves all but the tail of a parameter as it was.
+    """
+    fused = params[0].dtype == torch.float32
+    return torch.optim.SGD(params, lr=_LR, momentum=_MOMENTUM, fused=fused)
 
 
 def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
     var, grad, accum = normal(shape, dtype), normal(shape, dtype, seed=1), np.zeros(shape, dtype)
-    peers = [optimizer("torch", _fused_sgd)]
+    peers = [optimizer("torch", _sgd)]
     return Benchmark(
         (var, grad, accum), _ours, peers, state=[var, accum], bytes_moved=5 * var.nbytes
     )
