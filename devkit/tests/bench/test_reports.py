@@ -104,6 +104,7 @@ def test_a_file_from_a_windows_shell_loads(load, encoding):
         ('{"cases": [{"operator": 7}]}', '"operator" is 7'),
         (saved().replace('"seconds": 8', '"seconds": 0'), "no call takes 0 seconds"),
         (saved().replace('"seconds": 8', '"seconds": NaN'), "no call takes nan seconds"),
+        (saved().replace('"fresh"', '"Fresh"'), "\"outputs\" is 'Fresh'"),
         (saved().replace('"ascops"', '"x"'), "A 8 float32, 1 thread needs one timing of ascops"),
     ],
     ids=lambda value: str(value)[:12],

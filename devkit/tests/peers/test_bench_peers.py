@@ -1,4 +1,5 @@
 import numpy as np
+import onnxruntime
 import pytest
 import torch
 
@@ -74,6 +75,21 @@ def test_pytorch_gets_our_threads_our_memory_and_inference_mode():
         run((x,), lambda x: x, [torch_eager(peer)])
     torch.set_num_threads(before)
     assert seen == {(3, x.ctypes.data, True)}
+
+
+def test_onnx_runtime_gets_our_threads(monkeypatch):
+    seen, start = [], onnxruntime.InferenceSession
+
+    def watched(*arguments, **options):
+        session = start(*arguments, **options)
+        seen.append(session.get_session_options().intra_op_num_threads)
+        return session
+
+    monkeypatch.setattr(onnxruntime, "InferenceSession", watched)
+    for count in (1, 3):
+        with ascops.using(ascops.CpuBackend(threads=count)):
+            run((normal(4),), lambda x: -x, [onnx_runtime("Neg")])
+    assert seen == [1, 3]
 
 
 def test_autograd_and_an_optimizer_with_state():

@@ -60,8 +60,8 @@ def plot(report: Report) -> str:
 
     versions = ", ".join(f"{name} {version}" for name, version in report.versions.items())
     page.text(10, 42, f"{report.machine}; {versions}", GREY, most=150)
-    what = f"{len(ratios):,} dots: one for each case, count of threads and kind of outputs"
-    page.text(10, 58, f"{what} (reused or fresh). To the right of 1 x, we are faster.", GREY)
+    dot = "A dot is a case with one count of threads, and with reused or fresh outputs."
+    page.text(10, 58, f"{dot} Above 1 x, we are faster.", GREY)
     page.y += 68
     return str(page)
 

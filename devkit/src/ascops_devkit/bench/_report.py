@@ -94,8 +94,10 @@ def _result(case: object) -> Result:
 
 def _timing(timing: object) -> Timing:
     outputs, seconds = _field(timing, "outputs", str), _field(timing, "seconds", int, float)
-    if outputs not in (REUSED, FRESH) or not 1e-12 < seconds < 1e6:
-        raise ValueError(f"no call takes {seconds} seconds with {outputs!r} outputs")
+    if outputs not in (REUSED, FRESH):
+        raise ValueError(f'"outputs" is {reprlib.repr(outputs)}')
+    if not 1e-12 < seconds < 1e6:
+        raise ValueError(f"no call takes {seconds} seconds")
     method = _field(timing, "method", str, type(None))
     return Timing(_field(timing, "contender", str), outputs, seconds, method)
 
