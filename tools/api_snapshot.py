@@ -62,7 +62,9 @@ def _class(key: str, cls: type) -> _Entries:
     if ascops.Operator in cls.__mro__[1:]:  # Its declaration is its interface.
         return
     ours = [base for base in cls.__mro__ if _package_of(base) == _package_of(cls)]
-    if any({"__init__", "__new__"} & vars(base).keys() for base in ours):
+    # Only ascops makes the objects of a final class, so its constructor is no promise.
+    constructed = any({"__init__", "__new__"} & vars(base).keys() for base in ours)
+    if constructed and not getattr(cls, "__final__", False):
         yield from _parameters(key, cls)
     names = {name for base in ours for name in [*vars(base), *inspect.get_annotations(base)]}
     for name in sorted(name for name in names if _public(name) or name == "__call__"):

@@ -4,10 +4,11 @@ import pytest
 
 SOURCE = "ops/toy/src/ascops_toy/__init__.py"
 PACKAGE = """
+import typing
 import ascops
 from ascops import Attr, Input, Output
 
-__all__ = ["Box", "scale"]
+__all__ = ["Box", "Made", "scale"]
 
 def scale(x, factor=2, *, out=None): ...
 
@@ -15,6 +16,10 @@ class Box(ValueError):
     size: int
     def __init__(self, size): ...
     def open(self, wide): ...
+
+@typing.final
+class Made:
+    def __init__(self, parts): ...
 
 class Toy(ascops.Operator):
     '''y = x'''
@@ -63,6 +68,7 @@ def test_additions_and_relaxations_pass(check):
             '"scale"]': '"scale", "Toy"]',
             "*, out=None": "out=None, fast=False",
             "wide)": "wide=True)",
+            "self, parts": "self, other, more",
             '"float16"]': '"float16", "bfloat16"]',
             "optional=True))": 'optional=True), Input("b", ["float32"], optional=True))',
             '"b"))': '"b", "c"))',
