@@ -28,7 +28,7 @@ REFUSED = [
     "ReduceMax(f, f, f, 1, true)",
     "ReduceMax(i, i, i, 1)",
     "BlockReduceSum(f, f, 1, 64, 1, 1, 8)",
-    "Gather(f, f, i.ReinterpretCast<uint32_t>(), 0, 1)",
+    "Gather(f, f, i.ReinterpretCast<uint32_t>(), 0, 64, 1, 8)",
     "DataCopyPad<float, PaddingMode::Compact>(g, f, DataCopyExtParams())",
     "SetPadValue(0.0f)",
     "SetMaskCount()",
@@ -51,7 +51,7 @@ def test_calls_agree_with_the_model(arena, spans, tmp_path):
     arena.fill("f4")
     arena.fill("f2", [3])
     floats, integers = (
-        re.findall(r"\b[A-Z]+\((\w+)\)", body) for body in SOURCE.read_text().split("\nvoid ")[1:3]
+        re.findall(r"\b[A-Z]+\((\w+)\)", body) for body in SOURCE.read_text().split("\nvoid ")[2:4]
     )
     for dtype, names in ("f4", floats), ("i2", integers):
         for name in names:

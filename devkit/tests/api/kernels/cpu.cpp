@@ -1,5 +1,6 @@
 // Every vector call that the cpu back end has. The test builds this for it and for the checker.
 #include "arena.h"
+#include "ascops/kernel.h"
 
 #define BOTH_FORMS(Name, params, ...) \
   CALL(Name)                          \
@@ -7,6 +8,14 @@
 #define UNARY(Name) BOTH_FORMS(Name, r.Unary(), d, a)
 #define BINARY(Name) BOTH_FORMS(Name, r.Binary(), d, a, b)
 #define SCALAR(Name) BOTH_FORMS(Name, r.Unary(), d, a, s)
+
+template <typename T>
+void GatherScrambled(Arena& r) {
+  const auto offsets = r.At<uint32_t>(2);
+  for (int32_t i = 0; i < r.lanes; ++i) offsets.SetValue(i, i * 37 % 700 * sizeof(T));
+  ascops::Order<HardEvent::S_V>();
+  Gather(r.At<T>(0), r.At<T>(1), offsets, 3 * sizeof(T), r.lanes);
+}
 
 void Floats(Arena& r) {
   const auto d = r.At<float>(0), a = r.At<float>(1), b = r.At<float>(2);
@@ -43,6 +52,7 @@ void Floats(Arena& r) {
   MulAddDst(d, r.At<half>(3), r.At<half>(3), r.lanes % 64, r.repeats, r.Binary());
   CALL(ReduceMin) ReduceMin(d, a, b, r.lanes);
   CALL(ReduceRepeat) ReduceRepeat<ReduceType::SUM>(d, a, r.lanes % 63, r.repeats, 2, 1, 9);
+  CALL(Gather) GatherScrambled<float>(r);
   CALL(to_whole) Cast(d, a, RoundMode::CAST_CEIL, r.lanes);
 }
 
@@ -58,6 +68,7 @@ void Integers(Arena& r) {
   SCALAR(Ands);
   SCALAR(Ors);
   UNARY(Not);
+  CALL(gather_narrow) GatherScrambled<int16_t>(r);
   CALL(to_half) Cast(r.At<half>(0), r.At<float>(1), RoundMode::CAST_FLOOR, r.lanes);
   CALL(to_integer) Cast(d, r.At<float>(1), RoundMode::CAST_ROUND, r.lanes);
   CALL(to_narrower) Cast(d, r.At<int32_t>(1), RoundMode::CAST_NONE, r.lanes);

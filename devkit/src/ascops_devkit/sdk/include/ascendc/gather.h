@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendc/operands.h"
+#include "engine/gather.h"
 
 namespace AscendC {
 
@@ -46,7 +47,11 @@ inline uint64_t Compact(const LocalTensor<T>& dst, const LocalTensor<T>& src,
 template <typename T>
 inline void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                    const LocalTensor<uint32_t>& offsets, uint32_t base, uint32_t count) {
-  detail::Indexed(false, detail::Count(count), dst, src, offsets, base);
+  if constexpr (checker::kOn || !detail::kIsNumber<T>) {
+    detail::Indexed(false, detail::Count(count), dst, src, offsets, base);
+  } else {
+    ascops::engine::Gather(dst.Data(), src.View().data + base, offsets.Data(), count);
+  }
 }
 
 template <typename T, typename Mask>

@@ -1,0 +1,22 @@
+// Elements of UB, picked by their offsets.
+#pragma once
+
+#include "engine/lanes.h"
+
+namespace ascops::engine {
+
+// dst[i] = the element `offsets[i]` bytes into `src`. Single loads beat the gather instructions of
+// many CPUs. Whole vectors are stored, since a load can be fed from one pending store only.
+template <typename T>
+__attribute__((noinline)) void Gather(T* dst, const uint8_t* src, const uint32_t* offsets,
+                                      uint32_t count) {
+  for (; count >= kLanes; count -= kLanes, dst += kLanes, offsets += kLanes) {
+    Vec<Stored<T>, kLanes> picked{};
+#pragma GCC unroll 16
+    for (int i = 0; i < kLanes; ++i) picked[i] = simd::Read<Stored<T>>(src + offsets[i]);
+    simd::Write(dst, picked);
+  }
+  for (uint32_t i = 0; i < count; ++i) dst[i] = simd::Read<T>(src + offsets[i]);
+}
+
+}  // namespace ascops::engine
