@@ -113,7 +113,7 @@ def test_long_sums_of_equal_terms_stay_accurate(shape):
 
 
 @pytest.mark.parametrize("dtype", FLOATS, ids=str)
-@pytest.mark.parametrize("shape", [(1, 1), (33, 31), (70, 4099), (3, 20_000)])
+@pytest.mark.parametrize("shape", [(1, 1), (33, 31), (33, 33), (5003, 10), (70, 4099), (3, 20_000)])
 def test_kernels(isa, dtype, shape):
     grad, m, r, c = uniform(shape, shape, *shape, dtype=dtype)
     sums = came_part1(grad)
@@ -122,6 +122,21 @@ def test_kernels(isa, dtype, shape):
     u = grad.astype(np.float32)
     assert_matches_reference(PART3, u, m, 1e-3, 0.9, 1.0, sums[2], use_first_moment=True)
     assert_matches_reference(PART4, grad, m, r, c, 0.1, 0.01, 0.9, *sums)
+
+
+@pytest.mark.parametrize("dtype", FLOATS, ids=str)
+@pytest.mark.parametrize("shape", [(9001, 3, 3), (700, 1, 1), (5, 13, 7), (3, 4100, 32)])
+def test_part1_packs_short_rows(isa, dtype, shape):
+    (grad,) = uniform(shape, dtype=dtype)
+    assert PART1.tiling(grad, 0.5).variant == "packed_rows"
+    assert_matches_reference(PART1, grad, 0.5)
+
+
+def test_a_nan_stays_in_its_own_packed_row_column_and_matrix():
+    grad = np.ones((100, 3, 5), np.float32)
+    grad[41, 2, 1] = np.nan
+    places = [np.argwhere(np.isnan(sums)).tolist() for sums in came_part1(grad)]
+    assert places == [[[41, 2]], [[41, 1]], [[41]]]
 
 
 def test_part2_uses_r_and_c_as_they_are_stored():

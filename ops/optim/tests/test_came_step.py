@@ -66,6 +66,20 @@ def test_a_step_is_the_four_parts_with_the_root_supplied():
         np.testing.assert_allclose(ours, parts, rtol=1e-5)
 
 
+@pytest.mark.parametrize("shape", [(301, 3, 3), (70, 1, 5), (70, 5, 1), (9, 30, 2), (40, 2, 50)])
+def test_a_stack_of_small_matrices_is_stepped_as_each_would_be(isa, shape):
+    param, grad = np.random.default_rng(0).standard_normal((2, *shape), np.float32)
+    together, options = param.copy(), {"lr": 0.01, "betas": BETAS, "clip_threshold": math.inf}
+    states = [came_state(each) for each in (together, *param)]
+    for step in (grad, grad[::-1]):
+        for arguments in zip((together, *param), (step, *step), states, strict=True):
+            came_step(*arguments, **options)
+    np.testing.assert_allclose(together, param, rtol=1e-5, atol=1e-6)
+    for name, array in states[0].items():
+        apart = [state[name] for state in states[1:]]
+        np.testing.assert_allclose(array, apart, rtol=1e-5, atol=1e-6)
+
+
 @pytest.mark.parametrize("shape", [(), (700,), (9, 70), (3, 9, 70)])
 @pytest.mark.parametrize("threshold", [1.0, 0.25, math.inf])
 def test_the_update_is_clipped_to_a_root_mean_square(shape, threshold):
@@ -88,7 +102,9 @@ def test_a_16_bit_parameter_is_rounded_once(dtype, shape):
 
 @pytest.mark.parametrize("chip", ["ascend910b", "ascend950"])
 @pytest.mark.parametrize("dtype", FLOATS, ids=str)
-@pytest.mark.parametrize("shape", [(1,), (4099,), (7, 2, 3, 3), (2, 67, 1100)])
+@pytest.mark.parametrize(
+    "shape", [(1,), (4099,), (7, 2, 3, 3), (301, 3, 5), (700, 10), (2, 67, 1100)]
+)
 def test_the_checker_finds_nothing(chip, dtype, shape):
     small = dataclasses.replace(ascops.platform(chip), ub_bytes=24_576, cores=5, core_bytes=256)
     with ascops.using(backend="checked", platform=small):
@@ -99,7 +115,7 @@ def test_the_checker_finds_nothing(chip, dtype, shape):
         np.testing.assert_allclose(*wide, rtol=step, atol=step * np.abs(wide[1]).max())
 
 
-@pytest.mark.parametrize("shape", [(1 << 18,), (600, 700), (5, 300, 200)])
+@pytest.mark.parametrize("shape", [(1 << 18,), (600, 700), (5, 300, 200), (9001, 3, 3)])
 def test_results_do_not_depend_on_the_threads(shape):
     results = []
     for threads in (1, 3):

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 from ascops import (
+    FLOAT32,
     ArgumentError,
+    DType,
     Input,
     KernelSource,
     Launch,
@@ -13,21 +15,13 @@ from ascops import (
     TensorDesc,
 )
 from ascops.shapes import merge, with_rank
-from ascops.tiling import ceil_div, cores_for, largest_fit, round_up
+from ascops.tiling import REPEAT, ceil_div, cores_for, float_bytes, largest_fit, round_up
 from ascops_optim._shared.grid import matrices
-from ascops_optim._shared.launches import (
-    FLOAT32,
-    REPEAT,
-    SCALAR_BYTES,
-    DType,
-    bind,
-    float_bytes,
-    queue_bytes,
-    total_bytes,
-)
+from ascops_optim._shared.launches import SCALAR_BYTES, pattern_bytes, queue_bytes, total_bytes
 
 GLOBAL_SHAPE = Input("global_shape", ("int64",), optional=True, value_dependent=True)
 
+_LEAST_STACK = 4
 _SOURCE = KernelSource(__file__)
 
 
@@ -84,28 +78,36 @@ class Averages:
         if 0 in (batches, full_rows, full_cols, rows + cols):
             return ()
 
-        def ub_bytes(tile: int) -> int:
-            tiles = queue_bytes(platform, tile, *[self.dtype] * 5, *[FLOAT32] * 3)
-            rounded = 2 * tile * self.dtype.itemsize
-            scalars = SCALAR_BYTES + queue_bytes(platform, 1, FLOAT32, FLOAT32) + float_bytes(1)
-            return tiles + rounded + scalars + total_bytes(min(tile, rows + 1))
+        def stack(tile: int) -> int:
+            """The matrices whose r fit in a tile, if they are enough to be worth a vector call."""
+            fitting = min(tile // max(rows, 1), ceil_div(batches, cores))
+            return fitting if fitting >= _LEAST_STACK else 1
 
-        most = min(platform.tile_elements, round_up(max(rows, batches * cols), REPEAT))
+        def ub_bytes(tile: int) -> int:
+            held = stack(tile)
+            tiles = queue_bytes(platform, tile, *[self.dtype] * 5, *[FLOAT32] * 3)
+            sums = queue_bytes(platform, held, FLOAT32) + queue_bytes(platform, 1, FLOAT32)
+            scratch = 2 * tile * self.dtype.itemsize + float_bytes(tile, held) + SCALAR_BYTES
+            patterns = pattern_bytes(held, held * rows) if held > 1 else 0
+            return tiles + sums + scratch + patterns + total_bytes(min(tile, rows + 1))
+
+        items = max(batches, ceil_div(batches * cols, REPEAT))
+        cores = cores_for(platform, items, 16 * batches * (rows + cols))
+        most = min(platform.tile_elements, round_up(batches * max(rows, cols), REPEAT))
         tile = largest_fit(platform.ub_bytes, ub_bytes, most, REPEAT)
         tiling = {
             "batches": batches,
             "rows": rows,
             "cols": cols,
             "tile": tile,
+            "stack": stack(tile),
             "buffers": platform.buffers,
             "inverse_rows": 1 / full_rows,
             "inverse_cols": 1 / full_cols,
             "has_sum_r": self.has_sum_r,
             "published": self.published,
         }
-        items = max(batches, ceil_div(batches * cols, REPEAT))
-        cores = cores_for(platform, items, 16 * batches * (rows + cols))
         launch = _SOURCE.launch(
             "came_factors", (self.dtype,), tiling, cores=cores, ub_bytes=ub_bytes(tile)
         )
-        return (bind(launch, **tensors),)
+        return (launch.bind(**tensors),)

@@ -4,41 +4,46 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ascops import KernelSource, Launch, Platform, Shape
-from ascops.tiling import ceil_div, cores_for, largest_fit, round_up, step_tile
-from ascops_optim._shared.launches import (
-    FLOAT32,
-    REPEAT,
-    DType,
-    Merge,
-    Sum,
-    float_bytes,
-    queue_bytes,
-)
+from ascops import FLOAT32, DType, KernelSource, Launch, Platform, Shape
+from ascops.tiling import REPEAT, ceil_div, cores_for, float_bytes, largest_fit, round_up, step_tile
+from ascops_optim._shared.launches import Merge, Sum, pattern_bytes, queue_bytes
 
 _BLOCK = 16  # Elements of the narrowest type in 32 bytes.
 _LEAST_BAND = 32  # A band leaves one row of partial sums, so this bounds the workspace.
 _LEAST_STRIP = 512
 _MOST_STRIP = 8192
 _MOST_BAND = 4095  # The rows that one copy can take.
+_LONGEST_PACKED = 32  # A longer row is worth vector calls of its own.
+_PACKED_ROWS = 32  # Sums of packed rows take a call for each column, so a tile needs many rows.
+_MOST_PACKED_ROWS = 256  # Sums of their columns take a call for each row of a tile.
 
 
 class Sizes(NamedTuple):
-    """What decides the UB of a pass."""
+    """The fields of GridTiling that decide the UB of a pass."""
 
     band: int
     strip: int
     tile: int
+    tile_rows: int
     tile_cols: int
+    stack: int = 1
+    packed: bool = False
 
     def sums_bytes(self, platform: Platform) -> int:
         """The UB of `SquareSums`."""
-        outputs = sum(queue_bytes(platform, n, FLOAT32) for n in (self.band, self.strip, 1))
-        return outputs + float_bytes(self.tile_cols, ceil_div(self.tile_cols + self.band, REPEAT))
+        lengths = (self.band, self.strip, 1)
+        outputs = sum(queue_bytes(platform, self.stack * n, FLOAT32) for n in lengths)
+        scratch = float_bytes(self.tile_cols, ceil_div(self.tile_cols + self.band, REPEAT))
+        patterns = pattern_bytes(self.tile_rows, self.stack * self.strip)
+        return outputs + scratch + self.packed * patterns
 
     def factors_bytes(self) -> int:
         """The UB of `Factors`."""
-        return float_bytes(self.band, self.strip)
+        factors = float_bytes(self.stack * self.band, self.stack * self.strip)
+        return factors + self.packed * pattern_bytes(self.tile, self.tile)
+
+
+UbBytes = Callable[[Sizes], int]
 
 
 def matrices(shape: Shape) -> tuple[int, int, int]:
@@ -46,52 +51,79 @@ def matrices(shape: Shape) -> tuple[int, int, int]:
     return math.prod(shape[:-2]), shape[-2], shape[-1]
 
 
+def _band(rows: int, most: int, wanted: int) -> int:
+    """The rows in each of about `wanted` bands, or of a multiple of that if `most` needs more."""
+    bands = max(1, min(wanted, rows // _LEAST_BAND))
+    return ceil_div(rows, round_up(ceil_div(rows, most), bands))
+
+
+def _padded(shape: Shape, platform: Platform, cores: int, ub_bytes: UbBytes) -> Sizes:
+    """Each row of a tile starts a block of UB."""
+    batches, rows, cols = matrices(shape)
+
+    def bounds(limit: int) -> Sizes:
+        # Columns add up row by row and then band by band: keep both chains short.
+        band = min(limit, rows, max(256, math.isqrt(rows)), _MOST_BAND)
+        strip, tile = min(limit, round_up(cols, REPEAT)), min(limit, platform.tile_elements)
+        return Sizes(band, strip, tile // REPEAT * REPEAT, 1, min(tile, strip))
+
+    most = bounds(
+        largest_fit(platform.ub_bytes, lambda n: ub_bytes(bounds(n)), _MOST_STRIP, REPEAT)
+    )
+    blocks = ceil_div(cores, batches)  # Of each matrix, to keep the cores busy.
+    strips = ceil_div(cols, most.strip)
+    band = _band(rows, most.band, blocks // strips)
+    strips = max(strips, min(blocks // ceil_div(rows, band), cols // _LEAST_STRIP))
+    strip = min(cols, round_up(ceil_div(cols, strips), REPEAT))
+
+    tile_cols = strip if 2 * strip <= most.tile else min(strip, most.tile, step_tile(platform))
+    pitch = round_up(tile_cols, _BLOCK)
+    gap_fits = 4 * (cols - tile_cols) < 1 << 32  # The 910B's copies have 32-bit strides.
+    tile_rows = min(band, most.tile // pitch) if gap_fits and tile_cols == strip else 1
+    return Sizes(band, strip, tile_rows * pitch, tile_rows, tile_cols)
+
+
+def _packed(shape: Shape, platform: Platform, cores: int, ub_bytes: UbBytes) -> Sizes | None:
+    """The rows of a tile lie end to end. None if they are too long or too few, or UB too small."""
+    batches, rows, cols = matrices(shape)
+    if cols > _LONGEST_PACKED or batches * rows < _PACKED_ROWS:
+        return None
+
+    def holding(tile_rows: int) -> Sizes:
+        stack = max(1, min(tile_rows // rows, batches // cores))
+        band = _band(rows, _MOST_BAND, ceil_div(cores, batches))
+        tile_rows = min(tile_rows, stack * band)
+        return Sizes(band, cols, tile_rows * cols, tile_rows, tile_rows * cols, stack, packed=True)
+
+    most = min(round_up(2 * platform.tile_elements // cols, _PACKED_ROWS), _MOST_PACKED_ROWS)
+    sizes = holding(
+        largest_fit(platform.ub_bytes, lambda n: ub_bytes(holding(n)), most, _PACKED_ROWS)
+    )
+    return sizes if ub_bytes(sizes) <= platform.ub_bytes else None
+
+
 class Grid:
     """A pass that reads or writes an array of each of `arrays`, all of one non-empty shape."""
 
     def __init__(
-        self,
-        shape: Shape,
-        platform: Platform,
-        arrays: Sequence[DType],
-        other_bytes: Callable[[Sizes], int],
+        self, shape: Shape, platform: Platform, arrays: Sequence[DType], other_bytes: UbBytes
     ) -> None:
-        self._platform = platform
-        self.batches, self.rows, self.cols = batches, rows, cols = matrices(shape)
-
         def ub_bytes(sizes: Sizes) -> int:
             return queue_bytes(platform, sizes.tile, *arrays) + other_bytes(sizes)
 
-        def bounds(limit: int) -> Sizes:
-            # Columns add up row by row and then band by band: keep both chains short.
-            band = min(limit, rows, max(256, math.isqrt(rows)), _MOST_BAND)
-            strip, tile = min(limit, round_up(cols, REPEAT)), min(limit, platform.tile_elements)
-            return Sizes(band, strip, tile // REPEAT * REPEAT, min(tile, strip))
-
-        most = bounds(
-            largest_fit(platform.ub_bytes, lambda n: ub_bytes(bounds(n)), _MOST_STRIP, REPEAT)
-        )
-        size = batches * rows * cols
+        size = math.prod(shape)
         cores = cores_for(platform, size, size * sum(dtype.itemsize for dtype in arrays))
-        blocks = ceil_div(cores, batches)  # Of each matrix, to keep the cores busy.
-        strips = ceil_div(cols, most.strip)
-        bands = max(1, min(blocks // strips, rows // _LEAST_BAND))
-        bands = round_up(ceil_div(rows, most.band), bands)
-        strips = max(strips, min(blocks // bands, cols // _LEAST_STRIP))
-        band = ceil_div(rows, bands)
-        strip = min(cols, round_up(ceil_div(cols, strips), REPEAT))
-
-        tile_cols = strip if 2 * strip <= most.tile else min(strip, most.tile, step_tile(platform))
-        pitch = round_up(tile_cols, _BLOCK)
-        gap_fits = 4 * (cols - tile_cols) < 1 << 32  # The 910B's copies have 32-bit strides.
-        self._tile_rows = min(band, most.tile // pitch) if gap_fits and tile_cols == strip else 1
-        self._sizes = Sizes(band, strip, self._tile_rows * pitch, tile_cols)
-        self._ub_bytes = ub_bytes(self._sizes)
-        self.bands, self.strips = ceil_div(rows, band), ceil_div(cols, strip)
-        self.cores = min(cores, batches * self.bands * self.strips)
+        given = (shape, platform, cores, ub_bytes)
+        sizes = _packed(*given) or _padded(*given)
+        self._platform, self._sizes, self._ub_bytes = platform, sizes, ub_bytes(sizes)
+        self.batches, self.rows, self.cols = matrices(shape)
+        self.bands, self.strips = ceil_div(self.rows, sizes.band), ceil_div(self.cols, sizes.strip)
+        self.cores = min(cores, ceil_div(self.batches, sizes.stack) * self.bands * self.strips)
 
     @property
     def variant(self) -> str:
+        if self._sizes.packed:
+            return "packed_rows"
         return "whole_matrices" if self.bands == self.strips == 1 else "split_matrices"
 
     def square_sums(self, rows: str, cols: str, total: str) -> Merge:
@@ -116,7 +148,6 @@ class Grid:
             "cols": self.cols,
             **dict(zip(("rows_at", "cols_at", "total_at"), offsets, strict=True)),
             **self._sizes._asdict(),
-            "tile_rows": self._tile_rows,
             "buffers": self._platform.buffers,
             "inverse_size": 0.0,
             **dict.fromkeys(("keep_moment", "published", "stream"), False),

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from ascops import Array, Attr, Input, Shape
-from ascops_optim._shared.launches import FLOAT32
+from ascops import FLOAT32, Array, Attr, Input, Shape
 
-GRID_VARIANTS = ("empty", "whole_matrices", "split_matrices")
+GRID_VARIANTS = ("empty", "whole_matrices", "split_matrices", "packed_rows")
 USE_LOCKING = Attr("use_locking", bool, default=False)
 
 

@@ -1,4 +1,5 @@
 // The launches that come before and after CAME's passes over a matrix.
+#include "pattern.h"
 #include "scalars.h"
 #include "state.h"
 #include "total.h"
@@ -11,6 +12,7 @@ struct FactorsTiling {
   int64_t rows;
   int64_t cols;
   int32_t tile;
+  int32_t stack;  // Matrices taken at once. If it is more than 1, their rows fit in a tile.
   int32_t buffers;
   float inverse_rows;  // 1 / N
   float inverse_cols;  // 1 / M
@@ -41,9 +43,9 @@ class Average {
         keep_(keep),
         gain_(gain) {}
 
-  // Updates a tile, and sets factors = numerator / sqrt(average'), with average' as it is stored.
-  __aicore__ inline void Update(const LocalTensor<float>& factors, float numerator, int64_t at,
-                                int32_t count) {
+  // Updates a tile, and sets factors = numerators / sqrt(average'), with average' as it is stored.
+  __aicore__ inline void Update(const LocalTensor<float>& factors,
+                                const LocalTensor<float>& numerators, int64_t at, int32_t count) {
     const auto updated = average_.Decayed(keep_, at, count);
     const auto sums = sums_in_.Load(at, count);
     Axpy(updated, sums, gain_, count);
@@ -55,9 +57,8 @@ class Average {
       PipeBarrier<PIPE_V>();
     }
     Sqrt(sums, updated, count);
-    Duplicate(factors, numerator, count);
     PipeBarrier<PIPE_V>();
-    Div(factors, factors, sums, count);
+    Div(factors, numerators, sums, count);
     sums_in_.Release();
     average_.Store(at, count);
   }
@@ -83,40 +84,49 @@ __global__ __vector__ void came_factors(GM_ADDR r, GM_ADDR c, GM_ADDR beta, GM_A
   Average<T> rows(pipe, t, r, row_sums, decay.keep, decay.gain * t.inverse_cols);
   Average<T> cols(pipe, t, c, col_sums, decay.keep, decay.gain * t.inverse_rows);
   TileReader<T> r_in(pipe, r, t.tile, t.buffers);
-  TileReader<float> total_in(pipe, total, 1, t.buffers), sum_r_in(pipe, sum_r, 1, t.buffers);
+  TileReader<float> total_in(pipe, total, t.stack, t.buffers), sum_r_in(pipe, sum_r, 1, t.buffers);
   TileWriter<float> factors_out(pipe, workspace, t.tile, t.buffers);
   Total old_r(pipe, Lesser<int64_t>(t.tile, t.rows + 1));
-  const auto d = Scratch<float>(pipe, 1);
+  const Pattern row_starts(pipe, t.stack > 1 ? t.stack : 0, t.rows, 1);
+  const Pattern own_matrix(pipe, t.stack > 1 ? t.stack : 0, 1, 1, t.rows);
+  const auto d = Scratch<float>(pipe, t.stack), uniform = Scratch<float>(pipe, t.tile);
 
-  const Range matrices = ShareOf(t.batches);
-  for (int64_t batch = matrices.begin; batch < matrices.end; ++batch) {
-    const int64_t begin = batch * t.rows, end = begin + t.rows;
+  const Range batches = ShareOf(t.batches, t.stack);
+  for (int64_t batch = batches.begin; batch < batches.end; batch += t.stack) {
+    const int32_t matrices = Lesser<int64_t>(t.stack, batches.end - batch);
+    const int64_t begin = batch * t.rows, end = begin + matrices * t.rows;
     if (t.has_sum_r) {
       sum_r_in.LoadInto(d, batch, 1);
     } else {
       for (int64_t at = begin; at < end; at += t.tile) {
         const int32_t count = Lesser<int64_t>(t.tile, end - at);
-        old_r.AddValues(r_in.Load(at, count), count);
+        const auto old = r_in.Load(at, count);
+        t.stack > 1 ? row_starts.Sum(d, old, matrices, t.rows) : old_r.AddValues(old, count);
         r_in.Release();
       }
-      old_r.Finish(d);
-      old_r.Start();
+      if (t.stack == 1) old_r.Finish(d);
+      PipeBarrier<PIPE_V>();
     }
-    Muls(d, d, decay.keep * t.inverse_rows, 1);
+    Muls(d, d, decay.keep * t.inverse_rows, matrices);
     PipeBarrier<PIPE_V>();
-    Axpy(d, total_in.Load(batch, 1), decay.gain * t.inverse_rows * t.inverse_cols, 1);
+    Axpy(d, total_in.Load(batch, matrices), decay.gain * t.inverse_rows * t.inverse_cols, matrices);
     total_in.Release();
-    const float root_d = RootOf(d);
+    PipeBarrier<PIPE_V>();
+    Sqrt(d, d, matrices);
+    if (t.stack == 1) Duplicate(uniform, ReadScalar(d), Lesser<int64_t>(t.tile, t.rows));
+    const auto roots = t.stack == 1 ? uniform : own_matrix.Pick(d, 0, end - begin);
     for (int64_t at = begin; at < end; at += t.tile) {
       const int32_t count = Lesser<int64_t>(t.tile, end - at);
-      rows.Update(factors_out.Begin(), root_d, at, count);
+      rows.Update(factors_out.Begin(), roots, at, count);
       factors_out.Store(at, count);
     }
   }
+  PipeBarrier<PIPE_V>();
+  Duplicate(uniform, 1.0f, t.tile);
   const Range share = ShareOf(t.batches * t.cols, kRepeatFloats);
   for (int64_t at = share.begin; at < share.end; at += t.tile) {
     const int32_t count = Lesser<int64_t>(t.tile, share.end - at);
-    cols.Update(factors_out.Begin(), 1.0f, at, count);
+    cols.Update(factors_out.Begin(), uniform, at, count);
     factors_out.Store(t.batches * t.rows + at, count);
   }
 }

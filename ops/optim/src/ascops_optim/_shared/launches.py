@@ -1,27 +1,23 @@
 """Launches of kernels that serve several operators, and the UB of the helpers that they share."""
 
-import dataclasses
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
+from ascops import FLOAT32, DType, KernelSource, Launch, Plan, Platform, TensorDesc
+from ascops.tiling import (
+    REPEAT,
+    ceil_div,
+    cores_for,
+    float_bytes,
+    largest_fit,
+    split_flat,
+    tile_bytes,
+)
 
-from ascops import FLOATS, KernelSource, Launch, Plan, Platform, TensorDesc
-from ascops.tiling import ceil_div, cores_for, largest_fit, round_up, split_flat, tile_bytes
-
-DType = np.dtype[Any]
-FLOAT32 = FLOATS[0]
 SCALAR_BYTES = 64
 """The UB of each scalar of `ReadScalars`."""
-REPEAT = 64
-"""The floats in one repeat of a vector call."""
 
 _SOURCE = KernelSource(__file__)
-
-
-def float_bytes(*counts: int) -> int:
-    """The UB of a `Scratch<float>` of each size."""
-    return sum(round_up(4 * count, 32) for count in counts)
 
 
 def total_bytes(tile: int) -> int:
@@ -29,14 +25,14 @@ def total_bytes(tile: int) -> int:
     return float_bytes(tile, ceil_div(tile, REPEAT), 1, 1)
 
 
+def pattern_bytes(*places: int) -> int:
+    """The UB of a `Pattern` of each size."""
+    return 2 * float_bytes(*places)
+
+
 def queue_bytes(platform: Platform, tile: int, *dtypes: DType) -> int:
     """The UB of a `TileReader` or `TileWriter` of each dtype. A `State` is one of each."""
     return sum(tile_bytes(dtype, tile, platform.buffers) for dtype in dtypes)
-
-
-def bind(launch: Launch, **tensors: str) -> Launch:
-    """`launch`, with these tensors behind the kernel's arguments of other names."""
-    return dataclasses.replace(launch, args=tuple(tensors.get(arg, arg) for arg in launch.args))
 
 
 def flat_launch(
@@ -118,5 +114,5 @@ class Merge:
             }
             cores = cores_for(platform, ceil_div(longest, REPEAT), traffic)
             merge = _SOURCE.launch("merge_sums", (), tiling, cores=cores, ub_bytes=ub_bytes(tile))
-            launches += (bind(merge, **{name: s.output for name, s in self._merged.items()}),)
+            launches += (merge.bind(**{name: s.output for name, s in self._merged.items()}),)
         return Plan(variant, launches, workspace_bytes=4 * self._end)

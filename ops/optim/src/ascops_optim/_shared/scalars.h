@@ -1,6 +1,7 @@
 // An optimizer's scalars. They are tensors, so a schedule can change them without a new plan.
 #pragma once
 
+#include "ascops/sums.h"
 #include "ascops/tiles.h"
 
 namespace ascops {
@@ -48,16 +49,6 @@ struct Decay {
   float gain;
 };
 
-// The square root, which only the vector pipe has, of the value in slot[0].
-__aicore__ inline float RootOf(const LocalTensor<float>& slot) {
-  AscendC::PipeBarrier<PIPE_V>();
-  AscendC::Sqrt(slot, slot, 1);
-  Order<HardEvent::V_S>();
-  const float root = slot.GetValue(0);
-  Order<HardEvent::S_V>();
-  return root;
-}
-
 // What CAME multiplies u by: 1 / max(1, size / threshold), where the size of u is its mean square
 // or, with `root`, its root mean square. It takes 32 bytes of UB.
 __aicore__ inline float ClipScale(AscendC::TPipe& pipe, float mean_square, float threshold,
@@ -66,7 +57,9 @@ __aicore__ inline float ClipScale(AscendC::TPipe& pipe, float mean_square, float
   float size = mean_square;
   if (root) {
     AscendC::Duplicate(slot, mean_square, 1);
-    size = RootOf(slot);
+    AscendC::PipeBarrier<PIPE_V>();
+    AscendC::Sqrt(slot, slot, 1);  // Only the vector pipe has it.
+    size = ReadScalar(slot);
   }
   return threshold > 0.0f && size > threshold ? threshold / size : 1.0f;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "grid.h"
+#include "pattern.h"
 
 namespace ascops {
 
@@ -12,22 +13,30 @@ class SquareSums {
   __aicore__ inline SquareSums(AscendC::TPipe& pipe, const GridTiling& t, GM_ADDR rows,
                                GM_ADDR cols, GM_ADDR total)
       : t_(t),
-        rows_out_(pipe, rows, t.band, t.buffers),
-        cols_out_(pipe, cols, t.strip, t.buffers),
-        total_out_(pipe, total, 1, t.buffers),
+        rows_out_(pipe, rows, t.stack * t.band, t.buffers),
+        cols_out_(pipe, cols, t.stack * t.strip, t.buffers),
+        total_out_(pipe, total, t.stack, t.buffers),
         lanes_(Scratch<float>(pipe, t.tile_cols)),
-        scratch_(Scratch<float>(pipe, CeilDiv(t.tile_cols + t.band, kRepeatFloats))) {}
+        scratch_(Scratch<float>(pipe, CeilDiv(t.tile_cols + t.band, kRepeatFloats))),
+        row_starts_(pipe, t.packed ? t.tile_rows : 0, t.strip, 1),
+        col_starts_(pipe, t.packed ? t.stack : 0, t.band * t.strip, t.strip) {}
 
   __aicore__ inline void Begin(const Block& block) {
     width_ = block.cols;
     rows_ = rows_out_.Begin();
     cols_ = cols_out_.Begin();
-    AscendC::Duplicate(cols_, 0.0f, block.cols);
+    AscendC::Duplicate(t_.packed ? lanes_ : cols_, 0.0f, t_.packed ? t_.tile : block.cols);
   }
 
-  // `x` is row i of the tile.
+  // `x` is row i of the tile, and may be overwritten.
   __aicore__ inline void Add(const LocalTensor<float>& x, const Tile& tile, int32_t i) {
     AscendC::PipeBarrier<PIPE_V>();
+    if (tile.packed) {
+      AscendC::Mul(x, x, x, tile.cols);
+      row_starts_.Sum(rows_[tile.row], x, tile.packed, width_);
+      AscendC::Add(lanes_, lanes_, x, tile.cols);
+      return;
+    }
     AscendC::MulAddDst(cols_[tile.col], x, x, tile.cols);
     if (tile.col == 0) {
       AscendC::Mul(lanes_, x, x, tile.cols);
@@ -42,21 +51,30 @@ class SquareSums {
 
   // eps joins each sum once, times the number of its terms, which saves a pass over the matrix.
   __aicore__ inline void Store(const Block& block, float eps) {
+    const int32_t rows = block.matrices * block.rows, cols = block.matrices * block.cols;
+    if (t_.packed) col_starts_.Sum(cols_, lanes_, cols, Lesser(t_.tile_rows, block.rows), width_);
     AscendC::PipeBarrier<PIPE_V>();
-    AscendC::Adds(rows_, rows_, eps * static_cast<float>(block.cols), block.rows);
-    AscendC::Adds(cols_, cols_, eps * static_cast<float>(block.rows), block.cols);
-    AscendC::PipeBarrier<PIPE_V>();
-    AscendC::ReduceSum(total_out_.Begin(), rows_, scratch_, block.rows);
+    AscendC::Adds(rows_, rows_, eps * static_cast<float>(block.cols), rows);
+    AscendC::Adds(cols_, cols_, eps * static_cast<float>(block.rows), cols);
+    const auto totals = total_out_.Begin();
+    if (t_.stack > 1) {
+      row_starts_.Sum(totals, cols_, block.matrices, width_);
+    } else {
+      AscendC::PipeBarrier<PIPE_V>();
+      AscendC::ReduceSum(totals, rows_, scratch_, rows);
+    }
     const int64_t index = block.band * block.strips + block.strip;
-    rows_out_.Store(t_.rows_at + block.strip * t_.batches * t_.rows + block.row, block.rows);
-    cols_out_.Store(t_.cols_at + block.band * t_.batches * t_.cols + block.col, block.cols);
-    total_out_.Store(t_.total_at + index * t_.batches + block.batch, 1);
+    rows_out_.Store(t_.rows_at + block.strip * t_.batches * t_.rows + block.row, rows);
+    cols_out_.Store(t_.cols_at + block.band * t_.batches * t_.cols + block.col, cols);
+    total_out_.Store(t_.total_at + index * t_.batches + block.batch, block.matrices);
   }
 
  private:
   const GridTiling& t_;
   TileWriter<float> rows_out_, cols_out_, total_out_;
-  LocalTensor<float> lanes_, scratch_, rows_, cols_;
+  LocalTensor<float> lanes_;  // They add up a row's tiles or, with packed rows, a block's.
+  LocalTensor<float> scratch_, rows_, cols_;
+  Pattern row_starts_, col_starts_;
   int32_t width_ = 0;
 };
 

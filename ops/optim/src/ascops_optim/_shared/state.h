@@ -27,17 +27,6 @@ class State {
     writer_.Store(offset, count, rows, gap);
   }
 
-  // Decayed and Store, for a caller that leaves the array as it was.
-  __aicore__ inline LocalTensor<float> Preview(float keep, int64_t offset, int32_t count,
-                                               int32_t rows, int64_t gap) {
-    const auto old = reader_.Load(offset, count, rows, gap);
-    AscendC::Muls(old, old, keep, Span<T>(count, rows));
-    AscendC::PipeBarrier<PIPE_V>();
-    return old;
-  }
-
-  __aicore__ inline void Discard() { reader_.Release(); }
-
   // The whole update at once: tile += step, or tile -= step.
   template <bool kSubtract>
   __aicore__ inline void Move(const LocalTensor<float>& step, int64_t offset, int32_t count) {

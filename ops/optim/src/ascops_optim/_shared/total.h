@@ -14,11 +14,6 @@ class Total {
         scratch_(Scratch<float>(pipe, CeilDiv(tile, kRepeatFloats))),
         part_(Scratch<float>(pipe, 1)),
         total_(Scratch<float>(pipe, 1)) {
-    Start();
-  }
-
-  __aicore__ inline void Start() {
-    AscendC::PipeBarrier<PIPE_V>();
     AscendC::Duplicate(lanes_, 0.0f, tile_);
     AscendC::Duplicate(total_, 0.0f, 1);
   }
@@ -33,10 +28,11 @@ class Total {
     AscendC::MulAddDst(lanes_, x, x, count);
   }
 
-  // dst[0] = the sum.
+  // Puts the sum in dst[0] and starts a new one.
   __aicore__ inline void Finish(const LocalTensor<float>& dst) {
     AddLanes(dst);
     AscendC::PipeBarrier<PIPE_V>();
+    AscendC::Duplicate(total_, 0.0f, 1);
   }
 
  private:
@@ -47,14 +43,12 @@ class Total {
     AscendC::ReduceSum(part_, lanes_, scratch_, tile_);
     AscendC::PipeBarrier<PIPE_V>();
     AscendC::Add(dst, total_, part_, 1);
+    AscendC::Duplicate(lanes_, 0.0f, tile_);
     added_ = 0;
   }
 
   __aicore__ inline void MakeRoom() {
-    if (++added_ == kChain) {
-      AddLanes(total_);
-      AscendC::Duplicate(lanes_, 0.0f, tile_);
-    }
+    if (++added_ == kChain) AddLanes(total_);
     AscendC::PipeBarrier<PIPE_V>();
   }
 

@@ -1,9 +1,20 @@
 from typing import Any
 
-from ascops import FLOATS, Input, Operator, Output, Plan, Platform, Shape, ShapeError, TensorDesc
+from ascops import (
+    FLOAT32,
+    FLOATS,
+    DType,
+    Input,
+    Operator,
+    Output,
+    Plan,
+    Platform,
+    Shape,
+    ShapeError,
+    TensorDesc,
+)
 from ascops.shapes import UNKNOWN_RANK
 from ascops_optim._shared.inputs import GRID_VARIANTS, examples, scalar
-from ascops_optim._shared.launches import FLOAT32, DType
 from ascops_optim.apply_came_part1.tiling import plan
 
 

@@ -1,6 +1,6 @@
 from ascops import KernelSource, Plan, Platform, TensorDesc
 from ascops_optim._shared.grid import Grid, zero_sums
-from ascops_optim._shared.launches import SCALAR_BYTES, bind
+from ascops_optim._shared.launches import SCALAR_BYTES
 
 _SOURCE = KernelSource(__file__)
 _SUMS = ("sum_grad_r", "sum_grad_c", "sum_grad_rc")
@@ -14,4 +14,4 @@ def plan(grad: TensorDesc, platform: Platform) -> Plan:
     )
     sums = grid.square_sums(*_SUMS)
     launch = grid.launch(_SOURCE, "apply_came_part1", (grad.dtype,), sums.offsets)
-    return sums.plan(grid.variant, platform, bind(launch, **sums.targets))
+    return sums.plan(grid.variant, platform, launch.bind(**sums.targets))

@@ -1,9 +1,19 @@
 from typing import Any
 
-from ascops import FLOATS, Input, Operator, Output, Plan, Platform, Shape, TensorDesc
+from ascops import (
+    FLOAT32,
+    FLOATS,
+    DType,
+    Input,
+    Operator,
+    Output,
+    Plan,
+    Platform,
+    Shape,
+    TensorDesc,
+)
 from ascops_optim._shared.factors import GLOBAL_SHAPE, Averages, check_global_shape, with_vectors
 from ascops_optim._shared.inputs import GRID_VARIANTS, examples, float32, scalar
-from ascops_optim._shared.launches import FLOAT32, DType
 from ascops_optim.apply_came_part2.tiling import plan
 
 

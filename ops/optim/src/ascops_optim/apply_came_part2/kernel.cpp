@@ -15,9 +15,8 @@ struct Part2 {
     const auto us = u.Begin();
     for (int32_t i = 0; i < tile.rows; ++i) {
       const auto row = tile.Row<float>(us, i);
-      Mul(row, tile.Row<T>(grads, i), factors.OfColumns(tile), tile.cols);
-      PipeBarrier<PIPE_V>();
-      Muls(row, row, factors.OfRow(tile, i), tile.cols);
+      const float rest = factors.Scale(row, tile.Row<T>(grads, i), tile, i);
+      Muls(row, row, rest, tile.cols);
       squares.AddSquares(row, tile.cols);
     }
     grad.Release();

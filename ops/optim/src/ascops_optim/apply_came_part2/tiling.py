@@ -1,7 +1,8 @@
-from ascops import KernelSource, Plan, Platform, TensorDesc
+from ascops import FLOAT32, KernelSource, Plan, Platform, TensorDesc
+from ascops.tiling import float_bytes
 from ascops_optim._shared.factors import Averages
 from ascops_optim._shared.grid import Grid, Sizes
-from ascops_optim._shared.launches import FLOAT32, Merge, Sum, bind, float_bytes, total_bytes
+from ascops_optim._shared.launches import Merge, Sum, total_bytes
 
 _SOURCE = KernelSource(__file__)
 
@@ -26,4 +27,4 @@ def plan(grad: TensorDesc, averages: Averages, platform: Platform) -> Plan:
         (rows_at, cols_at, sums.offsets[-1]),
         stream=4 * grad.size >= platform.stream_bytes,
     )
-    return sums.plan(grid.variant, platform, *factors, bind(launch, **sums.targets))
+    return sums.plan(grid.variant, platform, *factors, launch.bind(**sums.targets))

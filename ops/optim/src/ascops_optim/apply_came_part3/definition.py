@@ -1,10 +1,21 @@
 from typing import Any
 
-from ascops import FLOATS, Attr, Input, Operator, Output, Plan, Platform, Shape, TensorDesc
+from ascops import (
+    FLOAT32,
+    FLOATS,
+    Attr,
+    DType,
+    Input,
+    Operator,
+    Output,
+    Plan,
+    Platform,
+    Shape,
+    TensorDesc,
+)
 from ascops.shapes import same, with_rank
 from ascops_optim._shared.factors import GLOBAL_SHAPE, check_global_shape, full_size
 from ascops_optim._shared.inputs import GRID_VARIANTS, examples, float32, scalar
-from ascops_optim._shared.launches import FLOAT32, DType
 from ascops_optim.apply_came_part3.tiling import plan
 
 

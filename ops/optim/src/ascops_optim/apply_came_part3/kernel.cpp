@@ -2,7 +2,6 @@
 #include "../_shared/grid.h"
 #include "../_shared/scalars.h"
 #include "../_shared/square_sums.h"
-#include "../_shared/state.h"
 
 using namespace AscendC;
 using namespace ascops;
@@ -14,29 +13,24 @@ struct Part3 {
   __aicore__ inline void Step(const Tile& tile) {
     const auto us = u.Load(tile.offset, tile.cols, tile.rows, tile.gap);
     Muls(us, us, scale, Span<float>(tile.cols, tile.rows));
-    if (keep_moment) {
-      Update(m.Decayed(decay.keep, tile.offset, tile.cols, tile.rows, tile.gap), us, tile);
-      m.Store(tile.offset, tile.cols, tile.rows, tile.gap);
-    } else {
-      Update(m.Preview(decay.keep, tile.offset, tile.cols, tile.rows, tile.gap), us, tile);
-      m.Discard();
-    }
-    u.Release();
-  }
-
-  __aicore__ inline void Update(const LocalTensor<float>& decayed,
-                                const LocalTensor<float>& clipped, const Tile& tile) {
+    const auto ms = m_in.Load(tile.offset, tile.cols, tile.rows, tile.gap);
+    Muls(ms, ms, decay.keep, Span<T>(tile.cols, tile.rows));
+    PipeBarrier<PIPE_V>();
     for (int32_t i = 0; i < tile.rows; ++i) {
-      const auto v = tile.Row<float>(clipped, i), updated = tile.Row<T>(decayed, i);
+      const auto v = tile.Row<float>(us, i), updated = tile.Row<T>(ms, i);
       Axpy(updated, v, decay.gain, tile.cols);
       PipeBarrier<PIPE_V>();
       Sub(v, v, updated, tile.cols);
       sums.Add(v, tile, i);
     }
+    u.Release();
+    if (keep_moment) m_out.StoreFrom(ms, tile.offset, tile.cols, tile.rows, tile.gap);
+    m_in.Release();
   }
 
   TileReader<float> u;
-  State<T> m;
+  TileReader<T> m_in;
+  TileWriter<T> m_out;
   SquareSums sums;
   Decay decay;
   float scale;
@@ -54,6 +48,7 @@ __global__ __vector__ void apply_came_part3(GM_ADDR u, GM_ADDR m, GM_ADDR eps, G
   const auto [epsilon, beta, threshold, squares] =
       ReadScalars(pipe, {eps, beta1, clip_threshold, sum_square_u}).values;
   Part3<T> work{{pipe, u, t.tile, t.buffers},
+                {pipe, m, t.tile, t.buffers},
                 {pipe, m, t.tile, t.buffers},
                 {pipe, t, row_sums, col_sums, total},
                 {beta, t.published},

@@ -1,6 +1,7 @@
-from ascops import KernelSource, Plan, Platform, TensorDesc
+from ascops import FLOAT32, KernelSource, Plan, Platform, TensorDesc
+from ascops.tiling import float_bytes
 from ascops_optim._shared.grid import Grid, Sizes, zero_sums
-from ascops_optim._shared.launches import FLOAT32, SCALAR_BYTES, bind, float_bytes
+from ascops_optim._shared.launches import SCALAR_BYTES
 
 _SOURCE = KernelSource(__file__)
 _SUMS = ("sum_u_r", "sum_u_c", "sum_u_rc")
@@ -27,4 +28,4 @@ def plan(
         keep_moment=keep_moment,
         published=published,
     )
-    return sums.plan(grid.variant, platform, bind(launch, **sums.targets))
+    return sums.plan(grid.variant, platform, launch.bind(**sums.targets))

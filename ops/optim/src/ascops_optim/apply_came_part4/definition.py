@@ -1,10 +1,19 @@
 from typing import Any
 
-from ascops import FLOATS, Input, Operator, Output, Plan, Platform, Shape, TensorDesc
+from ascops import (
+    FLOATS,
+    DType,
+    Input,
+    Operator,
+    Output,
+    Plan,
+    Platform,
+    Shape,
+    TensorDesc,
+)
 from ascops.shapes import same, with_rank
 from ascops_optim._shared.factors import GLOBAL_SHAPE, Averages, check_global_shape, with_vectors
 from ascops_optim._shared.inputs import GRID_VARIANTS, examples, float32, scalar
-from ascops_optim._shared.launches import DType
 from ascops_optim.apply_came_part4.tiling import plan
 
 

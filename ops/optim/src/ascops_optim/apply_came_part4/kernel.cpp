@@ -13,14 +13,11 @@ template <typename T, typename Moment>
 struct Part4 {
   __aicore__ inline void Step(const Tile& tile) {
     const auto ms = m.Load(tile.offset, tile.cols, tile.rows, tile.gap);
-    for (int32_t i = 0; i < tile.rows; ++i) {
-      const auto row = tile.Row<Moment>(ms, i);
-      Mul(row, row, factors.OfColumns(tile), tile.cols);
-    }
     const auto updated = param.Decayed(keep, tile.offset, tile.cols, tile.rows, tile.gap);
     for (int32_t i = 0; i < tile.rows; ++i) {
-      const float rate = -lr * factors.OfRow(tile, i);
-      Axpy(tile.Row<T>(updated, i), tile.Row<Moment>(ms, i), rate, tile.cols);
+      const auto row = tile.Row<Moment>(ms, i);
+      const float rest = factors.Scale(row, row, tile, i);
+      Axpy(tile.Row<T>(updated, i), row, -lr * rest, tile.cols);
     }
     m.Release();
     param.Store(tile.offset, tile.cols, tile.rows, tile.gap);

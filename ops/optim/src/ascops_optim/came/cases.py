@@ -4,7 +4,8 @@ from ascops_optim.came.step import came_state, came_step
 
 def call(d: Draw) -> None:
     """For the mutation run: no registered operator launches this folder's kernels."""
-    shape, dtype = d.shape(d.size(), most_rank=3), d.dtype()
+    stack = (d.integer(1, 3000), d.integer(1, 5), d.integer(1, 5))
+    shape, dtype = stack if d.chance(0.3) else d.shape(d.size(), most_rank=3), d.dtype()
     param, grad = (d.floats(shape, dtype, special=()) for _ in range(2))
     state = {
         name: d.floats(a.shape, a.dtype, 0.5, special=()) for name, a in came_state(param).items()

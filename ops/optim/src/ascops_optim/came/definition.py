@@ -3,10 +3,21 @@
 These two operators serve `came_step` and are not registered.
 """
 
-from ascops import FLOATS, Input, Operator, Output, Plan, Platform, Shape, ShapeError, TensorDesc
+from ascops import (
+    FLOAT32,
+    FLOATS,
+    DType,
+    Input,
+    Operator,
+    Output,
+    Plan,
+    Platform,
+    Shape,
+    ShapeError,
+    TensorDesc,
+)
 from ascops.shapes import same
 from ascops_optim._shared.inputs import float32, scalar
-from ascops_optim._shared.launches import FLOAT32, DType
 from ascops_optim.came.tiling import matrix_plan, vector_plan
 
 VECTOR_STATE = ("exp_avg", "exp_avg_sq")

@@ -1,15 +1,7 @@
-from ascops import KernelSource, Plan, Platform, TensorDesc
+from ascops import FLOAT32, KernelSource, Plan, Platform, TensorDesc
+from ascops.tiling import float_bytes
 from ascops_optim._shared.factors import Averages
-from ascops_optim._shared.launches import (
-    FLOAT32,
-    SCALAR_BYTES,
-    Merge,
-    Sum,
-    bind,
-    flat_launch,
-    float_bytes,
-    total_bytes,
-)
+from ascops_optim._shared.launches import SCALAR_BYTES, Merge, Sum, flat_launch, total_bytes
 from ascops_optim.apply_came_part1 import tiling as part1
 from ascops_optim.apply_came_part2 import tiling as part2
 from ascops_optim.apply_came_part3 import tiling as part3
@@ -40,7 +32,7 @@ def matrix_plan(param: TensorDesc, platform: Platform) -> Plan:
         ),
         (part4.plan(param, averages, platform), {"r": "exp_avg_res_row", "c": "exp_avg_res_col"}),
     )
-    launches = [bind(each, **_COMMON, **names) for plan, names in parts for each in plan.launches]
+    launches = [each.bind(**_COMMON, **names) for plan, names in parts for each in plan.launches]
     return Plan("matrices", tuple(launches), max(plan.workspace_bytes for plan, _ in parts))
 
 
@@ -62,5 +54,5 @@ def vector_plan(param: TensorDesc, platform: Platform) -> Plan:
         other_bytes=lambda _: 5 * SCALAR_BYTES + float_bytes(1),
     )
     sums = Merge(Sum("sum_square_u", 1, moment.cores))
-    first = sums.plan("vector", platform, bind(moment, **sums.targets))
+    first = sums.plan("vector", platform, moment.bind(**sums.targets))
     return Plan("vector", (*first.launches, update), first.workspace_bytes)

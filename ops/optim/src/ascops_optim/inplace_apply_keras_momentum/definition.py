@@ -1,9 +1,19 @@
 from typing import Any
 
-from ascops import FLOATS, Attr, Input, Operator, Output, Plan, Platform, Shape, TensorDesc
+from ascops import (
+    FLOATS,
+    Attr,
+    DType,
+    Input,
+    Operator,
+    Output,
+    Plan,
+    Platform,
+    Shape,
+    TensorDesc,
+)
 from ascops.shapes import same
 from ascops_optim._shared.inputs import USE_LOCKING, examples, scalar
-from ascops_optim._shared.launches import DType
 from ascops_optim.inplace_apply_keras_momentum.tiling import plan
 
 

@@ -1,9 +1,20 @@
 from typing import Any
 
-from ascops import FLOATS, DTypeError, Input, Operator, Output, Plan, Platform, Shape, TensorDesc
+from ascops import (
+    FLOAT32,
+    FLOATS,
+    DType,
+    DTypeError,
+    Input,
+    Operator,
+    Output,
+    Plan,
+    Platform,
+    Shape,
+    TensorDesc,
+)
 from ascops.shapes import same
 from ascops_optim._shared.inputs import USE_LOCKING, examples
-from ascops_optim._shared.launches import FLOAT32, DType
 from ascops_optim.inplace_apply_rms_prop.tiling import plan
 
 _SCALARS = ("lr", "rho", "momentum", "epsilon")

@@ -1,7 +1,8 @@
 from collections.abc import Sequence
 
-from ascops import KernelSource, Plan, Platform, TensorDesc
-from ascops_optim._shared.launches import FLOAT32, SCALAR_BYTES, flat_launch, float_bytes
+from ascops import FLOAT32, KernelSource, Plan, Platform, TensorDesc
+from ascops.tiling import float_bytes
+from ascops_optim._shared.launches import SCALAR_BYTES, flat_launch
 
 _SOURCE = KernelSource(__file__)
 
