@@ -166,7 +166,7 @@ def test_a_zero_gradient_gives_a_zero_update():
 )
 def test_part3_clips_by_the_mean_square(sum_square_u, threshold, global_shape, divisor):
     u, m = np.ones((2, 2), np.float32), np.zeros((2, 2), np.float32)
-    came_part3(u, sum_square_u, m, beta1=0.0, clip_threshold=threshold, global_shape=global_shape)
+    PART3(u, m, 0.0, 0.0, threshold, sum_square_u, global_shape, use_first_moment=True)
     assert (m == 1 / divisor).all()
 
 

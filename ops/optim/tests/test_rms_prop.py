@@ -82,7 +82,7 @@ def test_three_steps_of_tensorflow(isa):
 @pytest.mark.parametrize("epsilon", [0.0, -1.0, float("nan")])
 def test_epsilon_has_a_floor(epsilon):
     var, ms, mom, grad = np.float32([[1], [0], [0], [0]])
-    rms_prop_step(var, grad, ms, mom, lr=1, epsilon=epsilon)
+    op(var, ms, mom, 1.0, 0.9, 0.0, epsilon, grad)
     assert var[0] == 1
 
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ascops import Array
+from ascops.front import named
+from ascops_optim._hyperparameters import amount, fraction, threshold
 from ascops_optim.apply_came_part1.definition import ApplyCamePart1
 from ascops_optim.apply_came_part2.definition import ApplyCamePart2
 from ascops_optim.apply_came_part3.definition import ApplyCamePart3
@@ -19,6 +21,7 @@ Scalar = float | np.floating | Array
 Sums = tuple[Array, Array, Array]
 
 
+@named
 def rms_prop_step(
     var: Array,
     grad: Array,
@@ -35,9 +38,12 @@ def rms_prop_step(
     ms = rho * ms + (1 - rho) * grad^2; mom = momentum * mom + lr * grad / sqrt(ms + epsilon);
     var -= mom.
     """
+    lr, rho = amount("lr", lr), fraction("rho", rho)
+    momentum, epsilon = amount("momentum", momentum), amount("epsilon", epsilon)
     RMS_PROP(var, ms, mom, lr, rho, momentum, epsilon, grad)
 
 
+@named
 def keras_momentum_step(
     var: Array, grad: Array, accum: Array, *, lr: Scalar, momentum: Scalar, nesterov: bool = False
 ) -> None:
@@ -45,15 +51,18 @@ def keras_momentum_step(
 
     With `nesterov`, var += momentum * accum - lr * grad, with the new `accum`.
     """
+    lr, momentum = amount("lr", lr), amount("momentum", momentum)
     KERAS_MOMENTUM(var, accum, lr, grad, momentum, use_nesterov=nesterov)
 
 
+@named
 def came_part1(grad: Array, *, eps: Scalar = 1e-30) -> Sums:
     """The sums of grad^2 + eps over each row, each column and all of each matrix in `grad`."""
-    rows, cols, total = PART1(grad, eps)
+    rows, cols, total = PART1(grad, amount("eps", eps))
     return rows, cols, total
 
 
+@named
 def came_part2(
     grad: Array,
     sum_grad_r: Array,
@@ -71,10 +80,11 @@ def came_part2(
     For a shard, `global_shape`, `sum_r` (from before the update) and the sums cover all shards.
     """
     sums = (sum_grad_r, sum_grad_c, sum_grad_rc)
-    _, _, u, sum_square_u = PART2(grad, *sums, r, c, beta2, sum_r, global_shape)
+    _, _, u, sum_square_u = PART2(grad, *sums, r, c, fraction("beta2", beta2), sum_r, global_shape)
     return u, sum_square_u
 
 
+@named
 def came_part3(
     u: Array,
     sum_square_u: Scalar,
@@ -89,11 +99,13 @@ def came_part3(
 
     It clips by the mean square. For the published CAME pass sqrt(N * M * sum_square_u).
     """
-    scalars = (eps, beta1, clip_threshold, sum_square_u)
+    eps, beta1 = amount("eps", eps), fraction("beta1", beta1)
+    scalars = (eps, beta1, threshold("clip_threshold", clip_threshold), sum_square_u)
     _, rows, cols, total = PART3(u, m, *scalars, global_shape, use_first_moment=True)
     return rows, cols, total
 
 
+@named
 def came_part4(
     param: Array,
     m: Array,
@@ -110,5 +122,5 @@ def came_part4(
     global_shape: Sequence[int] | Array | None = None,
 ) -> None:
     """Update `r` and `c`, which are not those of part 2, from the sums of part 3; then `param`."""
-    sums = (sum_u_r, sum_u_c, sum_u_rc)
-    PART4(param, m, r, c, weight_decay, lr, beta3, *sums, sum_r, global_shape)
+    scalars = (amount("weight_decay", weight_decay), amount("lr", lr), fraction("beta3", beta3))
+    PART4(param, m, r, c, *scalars, sum_u_r, sum_u_c, sum_u_rc, sum_r, global_shape)

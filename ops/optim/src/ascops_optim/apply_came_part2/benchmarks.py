@@ -1,7 +1,5 @@
 from typing import Any
 
-import numpy as np
-
 from ascops import Shape
 from ascops_devkit.bench import MATRICES, Benchmark, cases, normal, torch_compile
 from ascops_optim import came_part1, came_part2
@@ -14,8 +12,11 @@ def _formula(torch: Any, grad: Any, rows: Any, cols: Any, _: Any, r: Any, c: Any
 
 
 def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
-    grad, averages = normal(shape, dtype), [np.ones(size, dtype) for size in shape]
-    inputs = (grad, *came_part1(grad), *averages)
+    grad = normal(shape, dtype)
+    rows, cols, total = came_part1(grad)
+    # They start where they settle: torch.compile does not round them before it uses them.
+    averages = [(means + 0.01).astype(dtype) for means in (rows / cols.size, cols / rows.size)]
+    inputs = (grad, rows, cols, total, *averages)
     return Benchmark(inputs, came_part2, [torch_compile(_formula)], state=averages, allocates=True)
 
 

@@ -5,9 +5,9 @@ import torch
 
 from ascops import Array
 from ascops_optim import came_step
+from ascops_optim._hyperparameters import Rule, amount, fraction, several, threshold
 from ascops_optim.came.definition import state_shapes
 from ascops_optim.torch._optimizer import Group, Layout, Optimizer
-from ascops_optim.torch._options import Rule, amount, fraction, positive, several
 
 
 class CAME(Optimizer):
@@ -16,7 +16,7 @@ class CAME(Optimizer):
     _RULES: ClassVar[Mapping[str, Rule]] = {
         "lr": amount,
         "eps": several(2, amount),
-        "clip_threshold": positive,
+        "clip_threshold": threshold,
         "betas": several(3, fraction),
         "weight_decay": amount,
     }

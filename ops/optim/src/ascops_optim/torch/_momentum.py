@@ -7,8 +7,9 @@ import torch
 
 from ascops import Array
 from ascops_optim import keras_momentum_step, rms_prop_step
+from ascops_optim._hyperparameters import Rule, amount, fraction
 from ascops_optim.torch._optimizer import Group, Layout, Optimizer, State
-from ascops_optim.torch._options import Rule, amount, flag, fraction, off, on
+from ascops_optim.torch._options import flag, off, on
 
 # Our buffer includes the learning rate and PyTorch's does not. This option tells saves apart.
 _MARK = "lr_in_momentum"

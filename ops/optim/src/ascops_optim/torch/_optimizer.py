@@ -9,7 +9,7 @@ import torch
 
 from ascops import ArgumentError, Array, AscopsError, DTypeError, Shape, ShapeError
 from ascops.torch import as_array
-from ascops_optim.torch._options import Rule
+from ascops_optim._hyperparameters import Rule
 
 Group = dict[str, Any]
 State = dict[str, Any]
@@ -81,7 +81,7 @@ class Optimizer(torch.optim.Optimizer):
             super().load_state_dict(state_dict)
 
     def _options(self, group: Group) -> Group:
-        return {name: rule(name, group[name]) for name, rule in self._RULES.items()}
+        return {key: rule(key, _without_tensors(group[key])) for key, rule in self._RULES.items()}
 
     def _check(self, name: str, param: torch.Tensor) -> None:
         if param.dtype not in _FLOATS or param.grad.dtype != param.dtype:
@@ -141,6 +141,13 @@ class Optimizer(torch.optim.Optimizer):
         except AscopsError as error:
             error.operator = error.operator or type(self).__name__
             raise
+
+
+def _without_tensors(value: Any) -> Any:
+    """An option, with a number for each tensor of one element."""
+    if isinstance(value, tuple | list):
+        return tuple(map(_without_tensors, value))
+    return value.item() if isinstance(value, torch.Tensor) and value.numel() == 1 else value
 
 
 def _may_overlap_itself(array: Array) -> bool:
