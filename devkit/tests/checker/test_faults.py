@@ -167,6 +167,9 @@ FAULTS = {
         "sum_into_a_fresh_register": Fault(
             "undefined-value", "register that was never", marks=("fresh", "output")
         ),
+        "quotient_of_a_division_by_zero": Fault(
+            "undefined-value", "comes from a division by 0", marks=("zero", "output")
+        ),
         "gather_by_an_unwritten_index": Fault("undefined-value", "undefined index"),
         "store_past_its_buffer": Fault("out-of-tensor", "buffer of 32 bytes"),
         "misaligned_load": Fault("misaligned", "16 past one"),

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import ascops
+from ascops_devkit import Kernel
 from ascops_devkit.trace import Costs, _timeline, trace
 
 # At the default costs, in us: a tile's copy on a core that is alone, its Muls, and an issue.
@@ -72,6 +73,13 @@ def test_threads_are_work_on_the_vector_pipe(stream):
 def test_a_function_on_registers_costs_its_instructions(stream):
     function = 0.010 + 0.001 * (1 + 16 * 3)
     assert stream(mode="registers").estimated_us == pytest.approx(ISSUE + COPY + function + COPY)
+
+
+def test_tensors_at_addresses_count_the_ub_that_they_reach(tmp_path):
+    (tmp_path / "run.cpp").write_text("""#include "kernel_operator.h"
+    using namespace AscendC;
+    void run() { Duplicate(LocalTensor<float>(TPosition::VECCALC, 1024, 64), 1.0f, 64); }""")
+    assert trace(Kernel(tmp_path / "run.cpp")).launches[0].ub_bytes == 1024 + 256
 
 
 def test_a_function_gives_each_of_its_launches(kernel):

@@ -32,7 +32,7 @@ py.extension_module(
   ),
   # Source lines come from frame pointers. Fibers jump between stacks, which both of the other
   # protections take for an attack.
-  cpp_args: ['-fno-omit-frame-pointer', '-U_FORTIFY_SOURCE', '-ftree-vectorize']
+  cpp_args: ['-fno-omit-frame-pointer', '-U_FORTIFY_SOURCE', '-ftree-vectorize', '-ffp-contract=off']
   + cpp.get_supported_arguments('-fcf-protection=none', '-fvect-cost-model=dynamic', '-Wno-psabi'),
   include_directories: '../sdk/include',
   dependencies: dependency('dl'),

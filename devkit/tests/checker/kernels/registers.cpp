@@ -140,6 +140,21 @@ void sum_into_a_fresh_register(Rig& r) {
   Output(r, y);
 }
 
+// The same Div first meets an unwritten register, which is not the reason.
+void quotient_of_a_division_by_zero(Rig& r) {
+  const auto y = r.Blank();
+  __VEC_SCOPE__ {
+    RegTensor<int32_t> fresh, a, b, quotient;
+    Duplicate(a, 6);
+    Duplicate(b, int32_t{r.mended});
+    for (int32_t lap = 0; lap < 2; ++lap) {
+      Div(quotient, lap ? a : fresh, b, First(lap * kCount));  // zero
+    }
+    StoreAlign((__ubuf__ int32_t*)At(y), quotient, First(kCount));
+  }
+  Output(r, y);
+}
+
 void gather_by_an_unwritten_index(Rig& r) {
   const auto x = r.Ones();
   __VEC_SCOPE__ {

@@ -11,21 +11,27 @@ namespace {
 
 using AscendC::RoundMode;
 
-// The sources are a, b and c; the results replace a.
+// The sources are a, b and c.
 #define ASCOPS_CASE(name, result)                                           \
   case Op::name:                                                            \
     for (int64_t i = 0; i < count; ++i) {                                   \
       [[maybe_unused]] const auto &a = x[0][i], &b = x[1][i], &c = x[2][i]; \
-      x[0][i] = result;                                                     \
+      out[i] = result;                                                      \
     }                                                                       \
     break
 
-void Calculate(const Formula& formula, float (*x)[kMostElements], int64_t count, int64_t index) {
-  const auto multiply_add = [&](float a, float b, float c) {
-    if (formula.fused) return std::fma(a, b, c);
-    const volatile float product = a * b;  // Or the compiler might fuse the two.
-    return product + c;
-  };
+// Without the clone, every fused multiply-add is a call of the C library.
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
+__attribute__((target_clones("fma", "default")))
+#endif
+void MultiplyAdd(bool fused, float* __restrict__ out, const float* a, const float* b,
+                 const float* c, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) out[i] = fused ? std::fma(a[i], b[i], c[i]) : a[i] * b[i];
+  for (int64_t i = 0; !fused && i < count; ++i) out[i] += c[i];
+}
+
+void Calculate(const Formula& formula, float* __restrict__ out, const float* const* x,
+               int64_t count, int64_t index) {
   switch (formula.op) {
     ASCOPS_CASE(kIndex, a + float(index + i));
     ASCOPS_CASE(kAdd, a + b);
@@ -46,15 +52,21 @@ void Calculate(const Formula& formula, float (*x)[kMostElements], int64_t count,
     ASCOPS_CASE(kReciprocal, 1 / a);
     ASCOPS_CASE(kExp, std::exp(a));
     ASCOPS_CASE(kLn, std::log(a));
-    ASCOPS_CASE(kMulAddDst, multiply_add(b, c, a));
-    ASCOPS_CASE(kFusedMulAdd, multiply_add(a, b, c));
-    ASCOPS_CASE(kMulAddRelu, simd::Max(multiply_add(a, b, c), 0.0f));
-    default:
+    case Op::kMulAddDst:
+      return MultiplyAdd(formula.fused, out, x[1], x[2], x[0], count);
+    case Op::kFusedMulAdd:
+      return MultiplyAdd(formula.fused, out, x[0], x[1], x[2], count);
+    case Op::kMulAddRelu:
+      MultiplyAdd(formula.fused, out, x[0], x[1], x[2], count);
+      for (int64_t i = 0; i < count; ++i) out[i] = simd::Max(out[i], 0.0f);
       break;
+    default:
+      std::copy_n(x[0], count, out);
   }
 }
 
-void Calculate(const Formula& formula, Integer (*x)[kMostElements], int64_t count, int64_t index) {
+void Calculate(const Formula& formula, Integer* out, const Integer* const* x, int64_t count,
+               int64_t index) {
   // Two uint64_t can overflow even this, and then only the low bits matter.
   const auto times = [](Integer a, Integer b) { return Integer(__uint128_t(a) * b << 1) >> 1; };
   const auto places = [](Integer b) { return int(std::clamp<Integer>(b, 0, 64)); };
@@ -80,37 +92,41 @@ void Calculate(const Formula& formula, Integer (*x)[kMostElements], int64_t coun
     ASCOPS_CASE(kFusedMulAdd, times(a, b) + c);
     ASCOPS_CASE(kMulAddRelu, std::max<Integer>(times(a, b) + c, 0));
     default:
-      break;
+      std::copy_n(x[0], count, out);
   }
 }
 
 #undef ASCOPS_CASE
 
 void Flush(Type type, float* values, int64_t count) {
-  const float least = type == Type::kHalf ? 0x1p-14f : 0x1p-126f;
-  for (int64_t i = 0; i < count; ++i) {
-    values[i] = std::fabs(values[i]) < least ? std::copysign(0.0f, values[i]) : values[i];
-  }
+  for (int64_t i = 0; i < count; ++i) values[i] = Flushed(values[i], type);
 }
 
 template <typename V>
 void EvaluateAs(const Formula& formula, const Elements* operands, int32_t size, int64_t count,
                 int64_t index) {
-  V values[3][kMostElements];
+  constexpr bool kFloats = std::is_same_v<V, float>;
+  V decoded[3][kMostElements], results[kMostElements];
+  const V* sources[] = {decoded[0], decoded[1], decoded[2]};
   for (int32_t s = 1; s < size; ++s) {
     const Elements& src = operands[s];
-    V* const row = values[s - 1];
+    const bool ready = src.type == Type::kFloat && !src.scalar && !formula.flush;
+    if (kFloats && ready && uintptr_t(src.data) % sizeof(float) == 0) {
+      sources[s - 1] = reinterpret_cast<const V*>(src.data);
+      continue;
+    }
+    V* const row = decoded[s - 1];
     Decode(src.type, src.data, src.scalar ? 1 : count, row);
     if (src.scalar) std::fill_n(row + 1, count - 1, row[0]);
-    if constexpr (std::is_same_v<V, float>) {
+    if constexpr (kFloats) {
       if (formula.flush) Flush(src.type, row, count);
     }
   }
-  Calculate(formula, values, count, index);
-  if constexpr (std::is_same_v<V, float>) {
-    if (formula.flush) Flush(operands[0].type, values[0], count);
+  Calculate(formula, results, sources, count, index);
+  if constexpr (kFloats) {
+    if (formula.flush) Flush(operands[0].type, results, count);
   }
-  Encode(operands[0].type, operands[0].data, count, values[0], formula.saturate);
+  Encode(operands[0].type, operands[0].data, count, results, formula.saturate);
 }
 
 // Rounds the bits below the 53 that a double holds.

@@ -56,12 +56,10 @@ Machine::~Machine() {
 // The origin of the undefined bytes that the call in progress leaves.
 Origin Machine::OriginOf(const char* text) {
   const SiteId site = Here().site;
-  if (site >= site_origins_.size()) site_origins_.resize(site + 1);
-  if (!site_origins_[site]) {
-    site_origins_[site] = std::min<size_t>(reasons_.size(), UINT8_MAX);
-    reasons_.push_back({text, site});
-  }
-  return site_origins_[site];
+  const auto [known, added] =
+      origins_.try_emplace({site, text}, std::min<size_t>(reasons_.size(), UINT8_MAX));
+  if (added) reasons_.push_back({text, site});
+  return known->second;
 }
 
 void Machine::AddReason(Finding& finding, Origin origin) const {

@@ -63,6 +63,8 @@ void Machine::RetireBuffers() {
     buffer.state = State::kRetired;
     buffer.changed_at = Here().site;
   }
+  // For a timeline: the buffer of tensors at addresses had all of UB only to make room for them.
+  if (core_->placed) core_->buffers[core_->placed - 1].bytes = core_->ub_used;
   core_->ub_used = 0;
   core_->placed = 0;
   for (auto& flags : core_->flags) {
@@ -102,7 +104,7 @@ uint32_t Machine::MakeBuffers(int64_t count, uint32_t bytes, uint32_t queue) {
           "cut several tensors from one TBuf",
           {Here()}});
   }
-  const int64_t size = (bytes + kBlock - 1) / kBlock * kBlock, start = core_->ub_used;
+  const int64_t size = WholeBlocks(bytes), start = core_->ub_used;
   core_->ub_used += count * size;
   CheckUbFits();
   for (int64_t i = 0; i < count; ++i) AddBuffer(start + i * size, size, queue);

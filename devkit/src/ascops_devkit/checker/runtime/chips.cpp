@@ -19,17 +19,10 @@ constexpr Types kFloats = kF16 | kF32, kBasic = kFloats | kI16 | kI32, kUnsigned
 constexpr Types k8Bit = kI8 | kU8, k64Bit = kI64 | kU64, kMiddle = kI16 | kI32 | kUnsigned,
                 k16Or32Bit = kFloats | kBf16 | kMiddle;
 
-const char* Name(Type type) {
-  constexpr const char* kNames[] = {"int8_t",   "uint8_t", "int16_t",  "uint16_t", "int32_t",
-                                    "uint32_t", "int64_t", "uint64_t", "half",     "bfloat16_t",
-                                    "float",    "double",  "bool",     "this type"};
-  return kNames[int(type)];
-}
-
 std::string Names(Types types) {
   std::string names;
   for (int type = 0; type < int(Type::kOther); ++type) {
-    if (types >> type & 1) names += Text(names.empty() ? "" : ", ", Name(Type(type)));
+    if (types >> type & 1) names += Text(names.empty() ? "" : ", ", TypeName(Type(type)));
   }
   return names;
 }
@@ -166,8 +159,8 @@ void Machine::CheckType(const char* call, Type type, bool repeat_form) {
   }
   if (types & Bit(type)) return;
   Fail({"unsupported",
-        Text(call, repeat_form ? " in its repeat form" : "", " does not take ", Name(type), " on ",
-             platform_.name),
+        Text(call, repeat_form ? " in its repeat form" : "", " does not take ", TypeName(type),
+             " on ", platform_.name),
         types ? Text("cast to one of: ", Names(types)) : "use the count form",
         {Here()}});
 }
@@ -181,7 +174,7 @@ void Machine::CheckCast(Type to, Type from, int32_t round_mode) {
     if (platform_.arch != 2201) modes |= each.on_950;
   }
   if (modes >> round_mode & 1) return;
-  const std::string cast = Text("Cast from ", Name(from), " to ", Name(to));
+  const std::string cast = Text("Cast from ", TypeName(from), " to ", TypeName(to));
   if (modes == 0) {
     Fail({"unsupported",
           Text(platform_.name, " has no ", cast),

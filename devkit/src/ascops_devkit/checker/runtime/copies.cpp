@@ -102,7 +102,7 @@ void Machine::CopyIn(LocalView dst, GlobalView src, Rows rows, const Padding* pa
   // In UB, compact rows are one long row.
   if (compact) rows.dst_pitch = rows.bytes;
   const int64_t count = compact ? 1 : rows.count, end = left + rows.count / count * rows.bytes;
-  const int64_t width = (end + right + kBlock - 1) / kBlock * kBlock;
+  const int64_t width = WholeBlocks(end + right);
   const Place to = Locate(dst, Extent(count, rows.dst_pitch, width));
   const Place from = LocateGlobal(src.data, Extent(rows.count, rows.src_pitch, rows.bytes),
                                   padding ? 1 : src.element_bytes, Use::kRead);

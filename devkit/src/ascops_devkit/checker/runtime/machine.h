@@ -243,7 +243,7 @@ class Machine final : public Model {
   const Platform& platform_;
   std::deque<Global> globals_;
   std::vector<Reason> reasons_;
-  std::vector<Origin> site_origins_;
+  std::map<std::pair<SiteId, const char*>, Origin> origins_;
   Sites sites_;
   Findings findings_;
   Timeline* timeline_ = nullptr;

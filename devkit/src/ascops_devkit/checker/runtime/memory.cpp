@@ -80,7 +80,7 @@ Place Machine::Locate(LocalView tensor, int64_t bytes, int64_t alignment) {
   const Place place = LocateLocal(BufferOf(tensor), tensor.data, bytes, alignment);
   // A tensor owns the rest of its last block, which DataCopyPad fills.
   const int64_t size = int32_t(tensor.bytes);
-  if (place.offset + bytes > (place.offset + size + kBlock - 1) / kBlock * kBlock) {
+  if (place.offset + bytes > WholeBlocks(place.offset + size)) {
     Fail({"out-of-tensor",
           Text(call_.name, " uses ", bytes, " bytes of a tensor that has ",
                std::max<int64_t>(size, 0)),

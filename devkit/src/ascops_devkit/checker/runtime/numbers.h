@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "checker/model.h"
@@ -78,6 +79,18 @@ void Encode(Type type, uint8_t* data, int64_t count, const V* values, bool satur
       }
     }
   });
+}
+
+template <typename T>
+bool Holds(AscendC::CMPMODE mode, T a, T b) {
+  const bool in_order_of_modes[] = {(a < b), (a > b), a == b, a <= b, a >= b, a != b};
+  return in_order_of_modes[int(mode)];
+}
+
+// 0 in place of a value that is subnormal in `type`.
+template <typename T>
+T Flushed(T x, Type type) {
+  return std::fabs(x) < T(type == Type::kHalf ? 0x1p-14 : 0x1p-126) ? std::copysign(T(0), x) : x;
 }
 
 // A long double holds every element exactly.

@@ -88,8 +88,6 @@ std::vector<Partial<V>> SumRepeats(const Lanes& lanes, Located& src) {
   return sums;
 }
 
-int64_t WholeBlocks(int64_t bytes) { return (bytes + kBlock - 1) / kBlock * kBlock; }
-
 }  // namespace
 
 // A sum keeps an element for each repeat in the scratch, and the others keep an index too.

@@ -1,31 +1,13 @@
 // Compare and Select.
+#include <cmath>
+
 #include "machine.h"
 #include "numbers.h"
 
 namespace ascops::checker {
-namespace {
 
 using AscendC::CMPMODE;
 using AscendC::SELMODE;
-
-bool Holds(CMPMODE mode, long double a, long double b, bool nan_differs) {
-  switch (mode) {
-    case CMPMODE::LT:
-      return a < b;
-    case CMPMODE::GT:
-      return a > b;
-    case CMPMODE::EQ:
-      return a == b;
-    case CMPMODE::LE:
-      return a <= b;
-    case CMPMODE::GE:
-      return a >= b;
-    default:
-      return nan_differs ? a != b : a < b || a > b;
-  }
-}
-
-}  // namespace
 
 // A tensor of bits, or the compare register if there is none.
 Place Machine::TouchBits(const Operand& bits, int64_t bytes, Use use) {
@@ -55,6 +37,7 @@ void Machine::MoveCompareMask(LocalView tensor, bool set) {
 void Machine::Compare(const char* call, CMPMODE mode, const Span& span, const Operand& dst,
                       const Operand& src0, const Operand& src1) {
   Lanes lanes = BeginVector(call, src0, span);
+  Require("the CMPMODE", int(mode), int(CMPMODE::LT), int(CMPMODE::NE));
   const bool is_910b = platform_.arch == 2201, to_register = dst.kind == Operand::kAbsent;
   if (src0.type == Type::kInt32 && mode != CMPMODE::EQ) {
     RequireChip(3510, "comparison of int32_t but CMPMODE::EQ");
@@ -78,9 +61,10 @@ void Machine::Compare(const char* call, CMPMODE mode, const Span& span, const Op
       const Origin origin = std::max(a.OriginAt(repeat, lane), b.OriginAt(repeat, lane));
       if (!origin) defined[byte] = true;
       origins[byte] = defined[byte] ? 0 : origin;
-      bits[byte] |= Holds(mode, ValueOf(src0.type, a.Data(repeat, lane)),
-                          ValueOf(src1.type, b.Data(repeat, lane)), !is_910b)
-                    << lane % 8;
+      const long double x = ValueOf(src0.type, a.Data(repeat, lane));
+      const long double y = ValueOf(src1.type, b.Data(repeat, lane));
+      // On the 910B not even NE holds for a NaN.
+      bits[byte] |= (Holds(mode, x, y) && !(is_910b && std::isunordered(x, y))) << lane % 8;
     });
   }
   const Place to = TouchBits(dst, bits.size(), Use::kWrite);

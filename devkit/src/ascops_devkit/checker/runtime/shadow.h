@@ -24,7 +24,8 @@ struct Cell {
   uint32_t parts;
 };
 
-// A cell covers a 32-byte block, until a smaller access splits it. Pages are made when touched.
+// A cell covers a run of 32-byte blocks that are alike, or a part of a block that a smaller access
+// has split. Pages are made when touched.
 class Shadow {
  public:
   Shadow() = default;
@@ -46,24 +47,54 @@ class Shadow {
   template <typename Visit>
   void Each(int64_t begin, int64_t end, Visit visit) {
     while (begin < end) {
-      Cell& block = At(blocks_, begin / 32);
+      Page& page = PageOf(blocks_, begin / 32);
+      const int index = begin / 32 % kCells;
+      page.Cut(index);
+      Cell& block = page.cells[index];
       const int64_t stop = std::min(end, (begin | 31) + 1);
       const int needed = 5 - __builtin_ctzll(begin | stop | 32);
-      if (needed > int(block.parts % 8)) Split(block, needed);
-      if (block.parts == 0) {
-        visit(block, begin, 32);
-        begin = stop;
+      if (needed == 0 && block.parts == 0) {
+        const int count = std::min<int64_t>(page.Length(index), (end - begin) / 32);
+        page.Cut(index + count);
+        visit(block, begin, 32 * count);
+        page.Join(index);
+        begin += 32 * count;
         continue;
       }
+      page.Cut(index + 1);
+      if (needed > int(block.parts % 8)) Split(block, needed);
       const int shift = 5 - block.parts % 8;
-      Cell* part = &At(parts_, block.parts / 8) + (begin % 32 >> shift);
+      Cell* part = Parts(block.parts / 8) + (begin % 32 >> shift);
       for (; begin < stop; begin += 1 << shift) visit(*part++, begin, 1 << shift);
     }
   }
 
  private:
-  static constexpr uint64_t kCells = 128, kSparePages = 8192;
+  static constexpr int kCells = 64;
+  static constexpr uint64_t kSparePages = 16384;
+
+  // Among blocks, only the cell that starts a run holds anything.
   struct Page {
+    int Previous(int index) const {
+      return index - 1 - __builtin_clzll(starts << (kCells - index));
+    }
+
+    int Length(int index) const {
+      const uint64_t later = starts >> index >> 1;
+      return later ? __builtin_ctzll(later) + 1 : kCells - index;
+    }
+
+    void Cut(int index) {
+      if (index == kCells || starts >> index & 1) return;
+      cells[index] = cells[Previous(index)];
+      starts |= uint64_t{1} << index;
+    }
+
+    void Join(int index) {
+      if (index > 0 && cells[index] == cells[Previous(index)]) starts ^= uint64_t{1} << index;
+    }
+
+    uint64_t starts;  // A bit for each cell.
     Cell cells[kCells];
   };
   using Owned = std::unique_ptr<Page>;
@@ -74,26 +105,29 @@ class Shadow {
     return *pages;
   }
 
-  static Cell& At(std::vector<Owned>& pages, uint64_t index) {
+  static Page& PageOf(std::vector<Owned>& pages, uint64_t index) {
     const uint64_t page = index / kCells;
     if (page >= pages.size() || !pages[page]) AddPage(pages, page);
-    return pages[page]->cells[index % kCells];
+    return *pages[page];
   }
+
+  Cell* Parts(uint32_t first) { return PageOf(parts_, first).cells + first % kCells; }
 
   __attribute__((noinline)) static void AddPage(std::vector<Owned>& pages, uint64_t page) {
     if (page >= pages.size()) pages.resize(page + 1);
     if (Spare().empty()) Spare().emplace_back(new Page);
     pages[page] = std::move(Spare().back());
     Spare().pop_back();
-    *pages[page] = {};
+    pages[page]->starts = 1;
+    pages[page]->cells[0] = {};
   }
 
   void Split(Cell& block, int log_parts) {
     const uint32_t count = 1 << log_parts, first = (next_part_ + count - 1) / count * count;
     if (first >= UINT32_MAX / 8 - 32) throw std::bad_alloc();
     next_part_ = first + count;
-    Cell* const parts = &At(parts_, first);
-    const Cell* const old = block.parts ? &At(parts_, block.parts / 8) : &block;
+    Cell* const parts = Parts(first);
+    const Cell* const old = block.parts ? Parts(block.parts / 8) : &block;
     for (uint32_t i = 0; i < count; ++i) parts[i] = old[i >> (log_parts - block.parts % 8)];
     block.parts = first * 8 + log_parts;
   }

@@ -22,6 +22,8 @@ namespace ascops::checker {
 constexpr int64_t kBlock = 32, kRepeat = 256, kLine = 64;
 constexpr int kPipes = 4, kEventIds = 8, kMostBuffers = 64;
 
+constexpr int64_t WholeBlocks(int64_t bytes) { return (bytes + kBlock - 1) / kBlock * kBlock; }
+
 struct Platform {
   std::string name;
   int32_t arch, cores;
@@ -225,10 +227,10 @@ struct Place {
 
 // The first undefined byte's origin, or 0.
 inline Origin FirstOrigin(const Origin* origins, int64_t bytes) {
-  if (!origins) return 0;
-  Origin any = 0;
-  for (int64_t i = 0; i < bytes; ++i) any |= origins[i];
-  return any ? *std::find_if(origins, origins + bytes, [](Origin each) { return each; }) : 0;
+  if (!origins || bytes == 0) return 0;
+  // The C library's widest loop tells that all are like the first.
+  if (origins[0] || std::memcmp(origins, origins + 1, bytes - 1) == 0) return origins[0];
+  return *std::find_if(origins, origins + bytes, [](Origin each) { return each; });
 }
 
 }  // namespace ascops::checker

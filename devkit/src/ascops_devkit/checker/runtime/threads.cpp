@@ -32,8 +32,8 @@ void Machine::RunThreads(uint32_t* size, uint32_t* id, void (*thread)(void*), vo
   members.resize(block_.threads);
   for (bool started = false;; started = true) {
     for (int64_t first = 0; first < block_.threads; first += kWarp) {
-      Thread *const begin = &members[first], *const end =
-                                                 begin + std::min(kWarp, block_.threads - first);
+      Thread* const begin = &members[first];
+      Thread* const end = begin + std::min(kWarp, block_.threads - first);
       for (Thread* member = begin; member < end; ++member) {
         if (!started) member->fiber = Fiber::Make(thread, closure);
         Advance(*member);
@@ -62,10 +62,11 @@ void Machine::RunThreads(uint32_t* size, uint32_t* id, void (*thread)(void*), vo
 
 // Runs the thread until it waits or ends.
 void Machine::Advance(Thread& thread) {
-  const uint32_t number = block_.thread = &thread - block_.members.data(), *const size =
-                                                                               block_.size;
-  block_.id[0] = number % size[0], block_.id[1] = number / size[0] % size[1],
-  block_.id[2] = number / size[0] / size[1];
+  block_.thread = &thread - block_.members.data();
+  const uint32_t number = block_.thread, width = block_.size[0], height = block_.size[1];
+  block_.id[0] = number % width;
+  block_.id[1] = number / width % height;
+  block_.id[2] = number / width / height;
   // A lap is no sign of progress, or a loop that polls memory would never be caught.
   const int64_t idle_reads = thread.position.empty() ? 0 : idle_reads_;
   Watch(*thread.fiber);

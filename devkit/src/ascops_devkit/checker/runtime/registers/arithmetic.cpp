@@ -89,16 +89,6 @@ __int128 OnIntegers(O opcode, __int128 a, __int128 b, uint64_t old) {
   }
 }
 
-template <typename T>
-bool Holds(AscendC::CMPMODE mode, T a, T b) {
-  const bool outcomes[] = {a<b, a> b, a == b, a <= b, a >= b, a != b};
-  return outcomes[int(mode)];
-}
-
-double Flushed(double x, Type type) {
-  return std::fabs(x) < (type == Type::kHalf ? 0x1p-14 : 0x1p-126) ? std::copysign(0.0, x) : x;
-}
-
 bool HasCast(Type to, Type from) {
   using T = Type;
   const auto among = [=](std::initializer_list<T> types) {

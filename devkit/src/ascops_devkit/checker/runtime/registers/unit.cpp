@@ -50,7 +50,7 @@ int64_t Unit::Execute(const Instruction& instruction) {
     Rearrange();
   } else if (opcode <= O::kUnsqueeze) {
     Squeeze();
-  } else if (opcode <= O::kMoveMask) {
+  } else if (opcode <= O::kSpreadBits) {
     Generate();
   } else if (opcode <= O::kLoadUnaligned) {
     Load();

@@ -86,7 +86,6 @@ enum class Opcode : uint8_t {
   kArange,
   kMakeMask,
   kSpreadBits,
-  kMoveMask,
   // Between registers and UB.
   kLoad,
   kLoadUnaligned,
