@@ -1,5 +1,7 @@
 """Compiling: errors, the cache, and what the cpu back end refuses."""
 
+import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +11,7 @@ import pytest
 
 import ascops
 import ascops_devkit
-from ascops_devkit import Kernel
+from ascops_devkit import Kernel, _compile_cache
 from ascops_devkit.checker import _program
 
 INCLUDE = Path(ascops_devkit.__file__).with_name("sdk") / "include"
@@ -33,7 +35,7 @@ def test_a_wrong_entry_is_named(write_kernel):
 
 def test_a_missing_compiler_says_what_to_install(write_kernel, monkeypatch):
     monkeypatch.setenv("CXX", "no-such-compiler")
-    with pytest.raises(ascops.KernelError, match=r"no no-such-compiler: install g\+\+"):
+    with pytest.raises(ascops.BackendError, match=r"no no-such-compiler: install g\+\+"):
         write_kernel("void run() {}").run()
 
 
@@ -89,10 +91,51 @@ def test_processes_share_one_compilation(write_kernel, tmp_path, monkeypatch):
     assert (tmp_path / "calls").read_text().count(" -c ") == 1
 
 
+def test_the_cache_drops_what_was_asked_for_least_recently(tmp_path, monkeypatch):
+    monkeypatch.setenv("ASCOPS_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(_compile_cache, "MOST_BYTES", 300)
+    (mine := tmp_path / "mine.so").write_bytes(bytes(1000))
+
+    def ask(key, size=100):
+        return _compile_cache.cached([key], lambda path: path.write_bytes(bytes(size)))
+
+    a, b, c = map(ask, (b"a", b"b", b"c"))
+    for seconds, path in enumerate((mine, a, b, c)):
+        os.utime(path, (seconds, seconds))
+    ask(b"a")
+    d = ask(b"d")
+    assert set(tmp_path.iterdir()) == {mine, a, c, d}
+    assert {ask(b"large", 400), mine} == set(tmp_path.iterdir())
+
+
+def test_a_finding_has_its_lines_after_the_cache_is_emptied(write_kernel, tmp_path, monkeypatch):
+    monkeypatch.setattr(_program, "_CLOCK_GRAIN_NS", 0)
+    kernel = write_kernel("void run(int* out, int at) { out[at] = 1; }")
+    kernel.run(np.zeros(1, np.int32), 0)
+    shutil.rmtree(tmp_path / "cache")
+    with pytest.raises(ascops.KernelError, match=r"run\.cpp:1: void run"):
+        kernel.run(np.zeros(1, np.int32), 1)
+
+
+@pytest.mark.parametrize("words", [2, 16], ids=["in registers", "in memory"])
+def test_a_struct_is_seen_on_its_way_to_and_from_a_call(write_kernel, words):
+    code = """struct Row { int at[N]; };
+    __attribute__((noinline)) Row Next(Row row) { return ++row.at[0], row; }
+    void run(Row* in, Row* out, int from, int to) { out[to] = Next(in[from]); }"""
+    kernel = write_kernel(code, defines={"N": words})
+    x, y = np.arange(words, dtype=np.int32), np.empty(words, np.int32)
+    kernel.run(x, y, 0, 0, outputs=[y])
+    assert y.tolist() == [1, *x[1:]]
+    for places, verb in (((1, 0), "reads"), ((0, 1), "writes")):
+        with pytest.raises(ascops.KernelError, match=f"out-of-buffer: .* {verb} outside"):
+            kernel.run(x, y, *places)
+
+
 def test_the_cpu_build_refuses_in_words():
     code = """#include "kernel_operator.h"
+    void multiply(AscendC::LocalTensor<float> t) { AscendC::Mmad(t, t, t, {}); }
     bool run() { AscendC::SyncAll(); AscendC::SetAtomicAdd<float>(); return TILING_KEY_IS(1); }"""
     command = ["c++", "-std=c++17", "-fsyntax-only", f"-I{INCLUDE}", "-x", "c++", "-"]
     errors = subprocess.run(command, input=code, capture_output=True, text=True).stderr
-    for lacking in ("SyncAll", "atomic copies", "tiling key"):
+    for lacking in ("cube unit", "SyncAll", "atomic copies", "tiling key"):
         assert f"the cpu back end has no {lacking}" in errors

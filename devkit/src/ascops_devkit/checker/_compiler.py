@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ascops import KernelError
+from ascops import BackendError, KernelError
 from ascops_devkit._compile_cache import cached
 from ascops_devkit.checker._absent import explain
 
@@ -28,6 +28,8 @@ _FLAGS = (
 _GCC_FLAGS = (
     "--param=tsan-instrument-func-entry-exit=0",
     "-fno-inline-functions-called-once",
+    # Or a struct that a call takes from memory, or returns straight into it, gets no hook.
+    "-fno-elide-constructors",
     "-fmax-errors=5",
 )
 _CLANG_FLAGS = (
@@ -76,7 +78,7 @@ class Compiler:
             self._run(what, [unlinked, *_LINK_FLAGS, "-o", str(path)])
 
         flags = os.fsencode(" ".join((*self.command, *self.flags, *options, *_LINK_FLAGS)))
-        return cached([self.identity, flags, preprocessed], ".so", build)
+        return cached([self.identity, flags, preprocessed], build)
 
     def _run(self, what: Path, arguments: Sequence[str], code: bytes = b"") -> bytes:
         # The working directory would otherwise enter the output, and so the key.
@@ -97,7 +99,7 @@ def _compiler(name: str) -> Compiler:
     program, *options = shlex.split(name)
     found = shutil.which(program)
     if not found:
-        raise KernelError(
+        raise BackendError(
             f"the checker compiles kernels, and there is no {program}: install g++ "
             f"(`apt install g++` or `dnf install gcc-c++`), or set CXX to a C++17 compiler"
         )

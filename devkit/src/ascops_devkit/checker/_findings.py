@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import final
 
 _MOST_SHOWN = 20
 
 
+@final
 @dataclass(frozen=True)
 class Line:
     file: str
@@ -16,6 +18,7 @@ class Line:
         return f"{self.file}:{self.number}: {self.text}"
 
 
+@final
 @dataclass(frozen=True)
 class Access:
     """A call, load or store that takes part in a finding."""
@@ -35,6 +38,7 @@ class Access:
         return "\n".join([f"{self.action} ({where})" if where else self.action, *lines])
 
 
+@final
 @dataclass(frozen=True)
 class Finding:
     kind: str

@@ -172,7 +172,7 @@ def _launch_shape(
     _check_int("dynamic_ub_bytes", dynamic_ub_bytes, 0, chip.ub_bytes)
     if threads is None:
         _check_int("blocks", blocks, 1, 65_535)
-    elif chip.arch == 0:
+    elif chip.is_host:
         raise ArgumentError(f"threads needs a chip: blocks on {chip.name} are one thread wide")
     grid = _extents("blocks", blocks, 65_535)
     block = [0, 0, 0] if threads is None else _extents("threads", threads, 2_048)

@@ -75,7 +75,8 @@ _known: dict[tuple[Compiler, Source, int], _Known] = {}
 def load(source: Source, arch: int) -> Program:
     key = (compiler(), source, arch)
     known = _known.get(key)
-    if known and known.versions == list(map(_version, known.files)):
+    # A finding's lines come from the library's file, which the cache may have dropped.
+    if known and known.versions == list(map(_version, known.files)) and known.program.path.exists():
         return known.program
 
     started = time.time_ns()

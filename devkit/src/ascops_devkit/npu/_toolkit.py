@@ -68,7 +68,7 @@ class Toolkit:
         installed = self._compiler.stat()
         toolkit = (self._home, self._compiler, installed.st_mtime_ns, installed.st_size, flags)
         key = [repr(toolkit).encode(), code, *(file.read_bytes() for file in files)]
-        library = cached(key, ".so", build)
+        library = cached(key, build)
         try:
             return ctypes.CDLL(str(library))
         except OSError as error:

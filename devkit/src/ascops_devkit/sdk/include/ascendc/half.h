@@ -1,14 +1,12 @@
 // The 16-bit float types. Arithmetic goes through float; conversions round ties to even.
 #pragma once
 
-#include "checker/watched.h"
 #include "engine/simd.h"
 
 struct half {
   half() = default;
   constexpr half(float value) : bits(ascops::simd::FloatToHalfBits(value)) {}
   constexpr operator float() const { return ascops::simd::HalfBitsToFloat(uint32_t{bits}); }
-  ASCOPS_WATCH_RESULTS(half)
 
   uint16_t bits;
 };
@@ -17,7 +15,6 @@ struct bfloat16_t {
   bfloat16_t() = default;
   constexpr bfloat16_t(float value) : bits(ascops::simd::FloatToBfloat16Bits(value)) {}
   constexpr operator float() const { return ascops::simd::BitCast<float>(uint32_t{bits} << 16); }
-  ASCOPS_WATCH_RESULTS(bfloat16_t)
 
   uint16_t bits;
 };

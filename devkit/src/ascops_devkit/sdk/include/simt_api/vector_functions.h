@@ -1,19 +1,15 @@
 // Short vectors, such as float4.
 #pragma once
 
-#include "checker/watched.h"
-
 namespace ascops::engine {
 
 template <typename T>
 struct alignas(2 * sizeof(T)) Two {
-  ASCOPS_WATCH_RESULTS(Two)
   T x, y;
 };
 
 template <typename T>
 struct alignas(4 * sizeof(T)) Four {
-  ASCOPS_WATCH_RESULTS(Four)
   T x, y, z, w;
 };
 
