@@ -18,7 +18,10 @@ ALL = "lint,core,devkit,norm,loss,api,install,torch"
         ("core/src/ascops/a.py", ALL),
         ("devkit/src/ascops_devkit/include/kernel_operator.h", ALL),
         ("devkit/src/ascops_devkit/ownership/_git.py", "lint,devkit"),
-        ("README.md", "lint,install"),
+        ("README.md", "lint,install,torch"),
+        ("ops/norm/README.md", "lint,install,torch"),
+        ("docs/pytorch.md", "lint,install,torch"),
+        ("tests/abuse/judge.py", "lint,install"),
         ("pyproject.toml", ALL),
     ],
 )

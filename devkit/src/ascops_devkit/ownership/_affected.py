@@ -13,11 +13,13 @@ _RULES = [
     (r"(.*/)?OWNERS(_ALIASES)?", ["devkit"]),
     (r"(core|devkit|ops/[^/]+)/api\.json", ["api"]),
     (r"(core|devkit|ops/[^/]+)/tests/peers/.*", ["torch"]),
-    (r"ops/([^/]+)/(tests/.*|README\.md)", [r"\1"]),
+    (r"ops/([^/]+)/tests/.*", [r"\1"]),
+    (r"docs/.*|(ops/[^/]+/)?[^/]+\.md", ["install", "torch"]),
     (r"ops/([^/]+)/(pyproject\.toml|meson\.[^/]+)", [r"\1", "api", "install", "torch"]),
     (r"ops/([^/]+)/.*", [r"\1", "api", "torch"]),
-    (r"devkit/(tests/.*|src/ascops_devkit/ownership/.*|README\.md)", ["devkit"]),
-    (r"(tests|docs)/.*|[^/]+\.md", ["install"]),
+    (r"devkit/(tests/.*|src/ascops_devkit/ownership/.*)", ["devkit"]),
+    (r"tests/test_docs\.py", ["install", "torch"]),
+    (r"tests/.*", ["install"]),
 ]
 
 

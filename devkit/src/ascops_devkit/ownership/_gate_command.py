@@ -4,13 +4,12 @@ import argparse
 from pathlib import Path
 
 from ascops import ArgumentError
-
-from ._git import Repository
-from ._github import fetch_review
-from ._ownership import Ownership
-from ._report import as_json, as_markdown
-from ._review import read_review
-from ._verdict import judge
+from ascops_devkit.ownership._git import Repository
+from ascops_devkit.ownership._github import fetch_review
+from ascops_devkit.ownership._ownership import Ownership
+from ascops_devkit.ownership._report import as_json, as_markdown
+from ascops_devkit.ownership._review import read_review
+from ascops_devkit.ownership._verdict import judge
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

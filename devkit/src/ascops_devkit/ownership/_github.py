@@ -10,8 +10,7 @@ from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 from ascops import ArgumentError
-
-from ._review import Review, parse_review
+from ascops_devkit.ownership._review import Review, parse_review
 
 _PULL_REQUEST = re.compile(r"([\w-]+/[\w.-]+)#(\d+)", re.ASCII)
 _NEXT_PAGE = re.compile(r'<([^>]*)>\s*;\s*rel="next"')

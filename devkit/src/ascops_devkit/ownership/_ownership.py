@@ -3,9 +3,14 @@
 from collections.abc import Iterable
 
 from ascops import ArgumentError
-
-from ._git import Repository
-from ._owners_file import Aliases, Module, OwnersFile, parse_aliases, parse_owners
+from ascops_devkit.ownership._git import Repository
+from ascops_devkit.ownership._owners_file import (
+    Aliases,
+    Module,
+    OwnersFile,
+    parse_aliases,
+    parse_owners,
+)
 
 ALIASES_FILE = "OWNERS_ALIASES"
 

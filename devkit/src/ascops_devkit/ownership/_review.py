@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ascops import ArgumentError
-
-from ._names import user_name
+from ascops_devkit.ownership._names import user_name
 
 _T = TypeVar("_T")
 _REQUIRED: Any = object()
@@ -40,6 +39,8 @@ def read_review(path: Path) -> Review:
     except json.JSONDecodeError as error:
         got = repr(error.doc[error.pos :][:20]) if error.doc[error.pos :] else "the end of the file"
         raise ArgumentError(f"{path}: must be valid JSON: {error}: got {got}") from None
+    except (RecursionError, ValueError) as error:  # Nested too deeply, or a number too long.
+        raise ArgumentError(f"{path}: must be valid JSON: {error}") from None
     return parse_review(str(path), document)
 
 

@@ -29,6 +29,8 @@ class Value:
             line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
             cause = ", ".join(filter(None, [error.context, error.problem]))
             raise ArgumentError(f"{file}{line}: must be valid YAML: {cause}") from None
+        except RecursionError:
+            raise ArgumentError(f"{file}: must be valid YAML: it is nested too deeply") from None
 
     def error(self, rule: str) -> ArgumentError:
         assert self.node is not None
