@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import ascops
-from ascops_devkit.testing import assert_matches_reference, unreached_variants, verify
+from ascops_devkit.testing import assert_matches_reference, unreached_variants
+from ascops_devkit.testing._verify import verify
 
 
 def wrong_tail(plan, arrays):

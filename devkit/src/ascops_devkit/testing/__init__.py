@@ -5,9 +5,7 @@ from ascops_devkit.testing._allowances import Allowance, Cancellation, Float32Ru
 from ascops_devkit.testing._case import Case
 from ascops_devkit.testing._draw import Draw
 from ascops_devkit.testing._generate import unreached_variants
-from ascops_devkit.testing._report import Report
 from ascops_devkit.testing._trial import assert_matches_reference
-from ascops_devkit.testing._verify import verify
 
 __all__ = [
     "Allowance",
@@ -17,9 +15,7 @@ __all__ = [
     "Draw",
     "Float32Run",
     "NormalSamples",
-    "Report",
     "assert_matches_reference",
     "stat_rel_err",
     "unreached_variants",
-    "verify",
 ]

@@ -1,7 +1,7 @@
 """The accuracy standard, `stat_rel_err`."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, final
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +17,7 @@ _STANDARD = dict(
 _LARGEST_OVER_MEAN = 10
 
 
+@final
 @dataclass(frozen=True)
 class Comparison:
     """How one output compares with its reference. It is true if the output passes."""

@@ -77,7 +77,7 @@ def _run_generated(args: argparse.Namespace) -> int:
         raise ArgumentError("no installed operator has cases to run here; see `ascops list`")
     passed = all(report.passed for report in reports)
     if args.json:
-        results = [report._json() for report in reports]
+        results = [report.json() for report in reports]
         document = {"passed": passed, "seed": args.seed, "operators": results, "skipped": skipped}
         print(json.dumps(document, indent=2))
     return 0 if passed else 1

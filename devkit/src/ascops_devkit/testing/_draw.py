@@ -4,7 +4,7 @@ import dataclasses
 import math
 import random
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, final
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -25,6 +25,7 @@ _SHRUNKEN = {
 }
 
 
+@final
 class Draw:
     """Every choice must come from here, so that a case can be repeated and made smaller.
 

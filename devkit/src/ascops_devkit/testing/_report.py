@@ -43,7 +43,7 @@ class Report:
     def passed(self) -> bool:
         return self.cases > 0 and not self.failed
 
-    def _add(self, outcome: Outcome) -> None:
+    def add(self, outcome: Outcome) -> None:
         self.cases += 1
         self.failed += bool(outcome.problems)
         self.elements += outcome.elements
@@ -51,7 +51,7 @@ class Report:
         if outcome.variant is not None:
             self.variants[outcome.variant] += 1
 
-    def _json(self) -> dict[str, Any]:
+    def json(self) -> dict[str, Any]:
         failures = [asdict(failure) for failure in self.failures]
         return {**vars(self), "failures": failures, "passed": self.passed}
 

@@ -46,7 +46,7 @@ class TableReport:
         return {
             "passed": self.passed,
             "counts": self.counts,
-            "operators": [report._json() for report in self.reports.values()],
+            "operators": [report.json() for report in self.reports.values()],
             "rows": [asdict(verdict) for verdict in self.verdicts],
         }
 
@@ -74,7 +74,7 @@ def run_table(
             table.verdicts.append(Verdict(row.number, name, "skipped", str(reason)))
             continue
         report = table.reports.setdefault(operator.name, new_report(operator))
-        report._add(outcome)
+        report.add(outcome)
         if problems := outcome.problems:
             repeat = command(report, *arguments, f"--row={row.number}", f"--seed={seed}")
             label = _label(row.number, name)

@@ -24,7 +24,7 @@ def verify(operator: Operator, cases: int | Iterable[int] = 1000, *, seed: int =
     for index in range(cases) if isinstance(cases, int) else cases:
         trial, choices = nth_trial(operator, platform, seed, index)
         outcome = trial.run()
-        report._add(outcome)
+        report.add(outcome)
         if outcome.problems and not report.failures:
             small = shrink(operator, platform, choices, outcome)
             name = f"case {index} of seed {seed}, made smaller"
@@ -38,7 +38,7 @@ def replay(operator: Operator, code: str) -> Report:
     """Run the one case that a failure's command names."""
     report, choices = new_report(operator), from_code(code)
     outcome = draw_trial(operator, current_platform(), Tape(choices)).run()
-    report._add(outcome)
+    report.add(outcome)
     if outcome.problems:
         report.failures.append(_failure(operator, report, "the given case", choices, outcome))
     return report

@@ -1,6 +1,7 @@
 """A launch's timeline in a few numbers."""
 
 from dataclasses import dataclass
+from typing import final
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from ascops_devkit.checker._recording import BARRIER, MTE2, MTE3, PIPES, S, V
 from ascops_devkit.trace._schedule import Block, Schedule, own_time
 
 
+@final
 @dataclass(frozen=True, kw_only=True)
 class Summary:
     """One launch. Bytes and cores are counted; the rest is the uncalibrated model's estimate."""

@@ -5,7 +5,7 @@ import os
 import reprlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, final
 
 import ascops
 from ascops import ArgumentError, Platform
@@ -21,12 +21,13 @@ from ascops_devkit.trace._summary import Summary, microseconds, summarise
 MOST_CALLS = 1_000_000
 
 
+@final
 class Timeline:
     """The launches that `trace` saw, one after another. Print it for a report."""
 
     def __init__(self, launches: Sequence[Recorded], costs: Costs) -> None:
         self._recorded = launches
-        self.costs = costs
+        self._costs = costs
 
     @functools.cached_property
     def launches(self) -> tuple[Summary, ...]:
@@ -59,7 +60,7 @@ class Timeline:
 
     @functools.cached_property
     def _schedules(self) -> list[Schedule]:
-        return [schedule(launch, self.costs) for launch in self._recorded]
+        return [schedule(launch, self._costs) for launch in self._recorded]
 
 
 def trace(
@@ -78,7 +79,7 @@ def trace(
             f"work must be a Kernel, an operator or a function: it is {reprlib.repr(work)}"
         )
     chip = ascops.platform(platform)
-    if chip.arch == 0:
+    if chip.is_host:
         raise ArgumentError(
             f"platform must be a chip, ascend910b or ascend950, since a CPU has no such pipes: "
             f"it is {chip.name}"
