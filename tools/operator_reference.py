@@ -1,0 +1,101 @@
+"""Write docs/operators.md from the installed packages' declarations and docstrings."""
+
+import importlib
+import inspect
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import ascops
+from ascops._commands.show import _attr_notes, _input_notes
+from members import ROOT, Member, members
+
+PAGE = ROOT / "docs" / "operators.md"
+
+_HEAD = """\
+<!-- Written by `python tools/operator_reference.py`. Edit the declarations, and run that. -->
+
+# Operator reference
+
+Call an operator as `ascops.get("Name")(*inputs, **attributes)`, or use its package's functions. See
+[calling operators](calling.md) for arguments and errors. `ascops show Name` prints the same facts.
+
+"Floats" are float32, float16 and bfloat16. Where an output "may be" an input, `out=` may pass that
+input. Each package's README has its limits, and says how its tiling variants work."""
+
+
+def page() -> str:
+    categories = [each for each in members().values() if each.folder.startswith("ops/")]
+    index = _table(
+        ("Package", "Operators", "Functions"),
+        [
+            (
+                _links([each.distribution]),
+                _links([operator.name for operator in _operators(each)]),
+                ", ".join(f"`{function.__name__}`" for function in _functions(each)),
+            )
+            for each in categories
+        ],
+    )
+    return "\n\n".join([_HEAD, index, *(p for each in categories for p in _package(each))]) + "\n"
+
+
+def _operators(member: Member) -> list[ascops.Operator]:
+    package = f"{member.package}."
+    return [each for each in ascops.operators() if type(each).__module__.startswith(package)]
+
+
+def _functions(member: Member) -> list[Callable[..., Any]]:
+    package = importlib.import_module(member.package)
+    return [getattr(package, name) for name in package.__all__]
+
+
+def _package(member: Member) -> Iterator[str]:
+    yield f"## {member.distribution}"
+    yield f"`import {member.package}` ([README](../{member.folder}/README.md))"
+    for operator in _operators(member):
+        yield from _operator(operator)
+    yield f"### Functions of {member.package}"
+    for function in _functions(member):
+        yield f"**`{function.__name__}{_signature(function)}`**"
+        yield _doc(function)
+
+
+def _operator(operator: ascops.Operator) -> Iterator[str]:
+    yield f"### {operator.name}"
+    yield _doc(type(operator))
+    rows = [("input", i.name, _dtypes(i.dtypes), _input_notes(i)) for i in operator.inputs]
+    rows += [
+        ("output", o.name, "", f"may be {o.may_be}" if o.may_be else "") for o in operator.outputs
+    ]
+    rows += [("attribute", a.name, a.type.__name__, _attr_notes(a)) for a in operator.attrs]
+    yield _table(("", "Name", "Type", "Notes"), [(r[0], f"`{r[1]}`", *r[2:]) for r in rows])
+    yield f"Tiling variants: {', '.join(f'`{name}`' for name in operator.variants)}."
+
+
+def _doc(thing: object) -> str:
+    if not thing.__doc__:
+        raise SystemExit(f"{thing} needs a docstring")
+    return inspect.cleandoc(thing.__doc__)
+
+
+def _signature(function: Callable[..., Any]) -> inspect.Signature:
+    """Without annotations, which would triple its length."""
+    parameters = inspect.signature(function).parameters.values()
+    return inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
+
+
+def _dtypes(dtypes: Sequence[Any]) -> str:
+    return "floats" if tuple(dtypes) == ascops.FLOATS else ", ".join(map(str, dtypes))
+
+
+def _links(headings: Sequence[str]) -> str:
+    return ", ".join(f"[{heading}](#{heading.lower()})" for heading in headings)
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    lines = [f"| {' | '.join(cells)} |" for cells in (header, *rows)]
+    return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")
