@@ -131,6 +131,21 @@ def test_a_masked_class_leaves_the_gradient_finite(mask):
     np.testing.assert_allclose(grad, 0, atol=1e-6)
 
 
+@pytest.mark.parametrize("excess", [1, 89, 1e4, 3e38])
+@pytest.mark.parametrize("scale", [0, 0.5])
+def test_no_posterior_is_above_1_whatever_the_loss_says(scale, excess):
+    inputs = (np.log(np.full((1, 1, 2), 0.5, np.float32)), [1], [1], [1])
+    loss, log_alpha = FORWARD(*inputs)
+    (grad,) = GRAD(np.float32([scale]), *inputs, loss + np.float32(excess), log_alpha)
+    np.testing.assert_allclose(grad[0, 0], [scale / 2, -scale / 2], rtol=1e-6)
+
+
+def test_a_large_loss_in_bfloat16_leaves_the_gradient_bounded():
+    x = np.random.default_rng(0).uniform(-400, -200, (300, 4, 2)).astype(FLOATS[2])
+    _, grad = both(x, [], [300] * 4, [0] * 4)
+    assert np.abs(grad).max() <= 1
+
+
 @pytest.mark.parametrize("threads", [32, pytest.param(512, marks=pytest.mark.large)])
 def test_more_labels_than_threads(threads):
     steps, length = threads + 48, threads + 8

@@ -23,12 +23,13 @@ __simt_vf__ __launch_bounds__(kMostThreads) inline void Link(__ubuf__ int32_t* _
 }
 
 // The loss cancels the larger term exactly when it is added first. A class of probability 0 is on
-// no path, although the formula gives 0 / 0.
+// no path, although the formula gives 0 / 0. No posterior is above 1, although a log_alpha that was
+// rounded to 16 bits, or belongs to other inputs, can make the formula overflow.
 __simt_callee__ inline float LogPosterior(float alpha, float high, float low, float emission,
                                           float loss) {
   const float most = alpha < high ? alpha : high, rest = alpha < high ? high : alpha;
   const float result = ((loss + most) + rest) + (low - emission);
-  return emission == -Infinity() ? emission : result;
+  return emission == -Infinity() ? emission : result > 0.0f ? 0.0f : result;
 }
 
 // Each step's row of `posteriors` is its blanks and then its labels.

@@ -21,6 +21,6 @@ def reference(
         emitted = sample[:, classes]
         by_state = np.where(emitted == -np.inf, 0, np.exp(alpha + beta + loss - emitted))
         posterior = np.zeros_like(sample)
-        np.add.at(posterior.T, classes, by_state.T)
+        np.add.at(posterior.T, classes, np.minimum(by_state, 1).T)
         grad[:steps, n] = grad_out.astype(dtype)[n] * (np.exp(sample) - posterior)
     return (grad,)
