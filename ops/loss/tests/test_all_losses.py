@@ -60,6 +60,33 @@ def test_bad_arguments(name, change, error, message):
         getattr(ascops_loss, name)(**{"input": X, "target": [0, 1]} | change)
 
 
+@pytest.mark.parametrize("name", ["nll_loss", "cross_entropy"])
+@pytest.mark.parametrize(
+    ("change", "error", "message"),
+    [
+        ({"input": X.astype(float)}, DTypeError, r"input.astype\('float32'\)"),
+        ({"target": np.array([0])}, ShapeError, r"target is \(1,\), input is \(2, 3\)"),
+        ({"target": np.array([0, 3])}, ArgumentError, r"target\[1\] is 3"),
+        ({"weight": X[0, :2]}, ShapeError, r"weight is \(2,\), input is"),
+    ],
+)
+def test_errors_about_plain_arrays_use_the_callers_names(name, change, error, message):
+    with pytest.raises(error, match=rf"\[{name}\] .*{message}"):
+        getattr(ascops_loss, name)(**{"input": X, "target": np.array([0, 1])} | change)
+
+
+@pytest.mark.parametrize("function", [ascops_loss.nll_loss, ascops_loss.cross_entropy])
+@pytest.mark.parametrize("reduction", ["none", "mean", "sum"])
+@pytest.mark.parametrize("dtype", ascops.FLOATS, ids=str)
+def test_a_list_of_labels_gives_what_an_array_does(function, reduction, dtype):
+    x, target = np.arange(12).reshape(4, 3).astype(dtype), [2, 1, -100, 0]
+    from_list, from_array = (
+        function(x, t, reduction=reduction) for t in (target, np.array(target))
+    )
+    assert from_array.dtype == dtype
+    np.testing.assert_array_equal(from_array, from_list, strict=True)
+
+
 def test_what_is_not_supported_is_an_error():
     with pytest.raises(ArgumentError, match=r"label_smoothing must be 0: it is 0\.1"):
         ascops_loss.cross_entropy(X, [0, 1], label_smoothing=0.1)

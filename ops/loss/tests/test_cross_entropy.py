@@ -11,7 +11,7 @@ from ascops_devkit.testing import assert_matches_reference, stat_rel_err
 from ascops_loss import cross_entropy, cross_entropy_and_grad
 
 OP = ascops.get("SparseSoftmaxCrossEntropyWithLogits")
-WIDTHS = (10, 3000, 128_256)  # Many rows in UB, one, and part of one.
+WIDTHS = (10, 100, 3000, 128_256)  # A thread for each row; many rows in UB, one, and part of one.
 
 
 def logits(rows, cols, dtype="float32"):
@@ -99,6 +99,19 @@ def test_the_front_function_weighs_ignores_and_rounds_once(backend, dtype, cols)
         stat_rel_err(grad, 4096 * shares[:, None] * backprop),
     ):
         assert result, result
+
+
+@pytest.mark.parametrize("cols", WIDTHS)
+@pytest.mark.parametrize("ignore_index", [-100, 1, 2**40])
+def test_an_ignored_row_has_no_loss_and_no_gradient(cols, ignore_index):
+    x, _ = logits(3, cols)
+    losses, backprop = OP(x, [0, 0, 2])
+    losses[1] = backprop[1] = 0
+    loss, grad = cross_entropy_and_grad(
+        x, [0, ignore_index, 2], ignore_index=ignore_index, reduction="none"
+    )
+    np.testing.assert_array_equal(loss, losses)
+    np.testing.assert_array_equal(grad, backprop)
 
 
 def test_the_mean_of_ignored_labels_is_nan_with_a_zero_gradient():

@@ -10,6 +10,7 @@ import ascops
 from ascops import FLOATS, ArgumentError, DTypeError, ShapeError, TensorDesc, TilingError
 from ascops_devkit.testing import assert_matches_reference, stat_rel_err
 from ascops_loss import ctc_loss, ctc_loss_and_grad
+from ascops_loss._operators import CTC
 
 FORWARD, GRAD = ascops.get("CTCLossV2"), ascops.get("CTCLossV2Grad")
 
@@ -183,6 +184,11 @@ def test_an_empty_batch():
     assert np.isnan(ctc_loss(*inputs))
     loss, grad = ctc_loss_and_grad(*inputs, reduction="sum")
     assert (loss, grad.shape) == (0, (4, 0, 3))
+
+
+def test_the_loss_alone_keeps_no_log_alpha():
+    plan = CTC.tiling(log_probs(200, 2, 3), [1, 2, 1], [200, 200], [2, 1])
+    assert (plan.workspace_bytes, sum(each.size for each in plan.outputs.values())) == (0, 2)
 
 
 @pytest.mark.parametrize("dtype", FLOATS[1:], ids=str)

@@ -128,6 +128,29 @@ def test_a_bad_label_is_refused_before_anything_is_written(label, dtype):
     assert (out == 7).all()
 
 
+@pytest.mark.parametrize("backend", ["cpu", "checked"])
+@pytest.mark.parametrize("reduction", ["none", "mean", "sum"])
+@pytest.mark.parametrize("label", [3, -1, 2**40, -(2**63)])
+def test_the_front_function_finds_a_bad_label_without_following_it(backend, reduction, label):
+    with ascops.using(backend), pytest.raises(ArgumentError, match=rf"target\[1\] is {label}"):
+        nll_loss(X, np.array([0, label, -100]), 0 * WEIGHT, reduction=reduction)
+
+
+def test_a_nan_in_the_input_is_no_bad_label():
+    assert np.isnan(nll_loss(X * np.nan, np.array([0, 2, -100])))
+
+
+@pytest.mark.parametrize("platform", ["host", "ascend950"])
+@pytest.mark.parametrize(
+    ("x", "variant"),
+    [((99, 64), "short_rows"), ((99, 65), "per_position"), ((99, 3, 2, 2), "per_position")],
+)
+def test_variants_of_the_gradient(platform, x, variant):
+    target, weight = TensorDesc(x[:1] + x[2:], "int32"), TensorDesc(x[1:2], "float32")
+    plan = GRAD.tiling(TensorDesc(x, "float32"), 1.0, target, weight, 1.0, platform=platform)
+    assert plan.variant == variant
+
+
 def test_a_long_sum_keeps_its_accuracy(isa):
     x = np.broadcast_to(np.float32([-0.7, -0.3]), (1 << 21, 2))
     assert_matches_reference(FORWARD, x, np.ones(1 << 21, np.uint8), np.float32([1, 0.1]))

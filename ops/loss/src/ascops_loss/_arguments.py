@@ -1,44 +1,31 @@
 """What the front functions check before they reshape an argument for an operator."""
 
-import functools
-from collections.abc import Callable
-from typing import Any, Literal, ParamSpec, TypeVar
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ascops import FLOATS, Array, DTypeError, Input, Shape, ShapeError
-from ascops.front import named, require_memory, shown
+from ascops.front import plain_array, require_memory, shown
 
 Reduction = Literal["none", "mean", "sum"]
 
-P = ParamSpec("P")
-R = TypeVar("R")
-
-
-def front(function: Callable[P, R]) -> Callable[P, R]:
-    """Puts the function's name on its errors, and lets NaN and infinity arise without a warning."""
-
-    @functools.wraps(function)
-    def quiet(*args: P.args, **kwargs: P.kwargs) -> R:
-        with np.errstate(all="ignore"):
-            return function(*args, **kwargs)
-
-    return named(quiet)
+INT64 = np.dtype(np.int64)
 
 
 def floats(name: str, value: Any) -> Array:
-    if not isinstance(value, np.ndarray) or isinstance(value, np.ma.MaskedArray):
-        raise DTypeError(f"{name} must be a NumPy array: it is a {type(value).__name__}")
-    if value.dtype in FLOATS:
-        return np.asarray(value)
-    native = Input(name, FLOATS).check_dtype(value.dtype)  # So its bytes are swapped.
-    require_memory(f"a copy of {name}", value.nbytes)
-    return np.asarray(value, native)
+    array = plain_array(name, value)
+    if array.dtype in FLOATS:
+        return array
+    native = Input(name, FLOATS).check_dtype(array.dtype)  # So its bytes are swapped.
+    require_memory(f"a copy of {name}", array.nbytes)
+    return array.astype(native)
 
 
 def integers(name: str, value: ArrayLike) -> Array:
     """As int64, from an array, a number or nested lists."""
+    if type(value) is np.ndarray and value.dtype is INT64 and value.flags.c_contiguous:
+        return value
     array = _array(name, value)
     if array.size and (array.dtype.kind not in "iu" or not np.can_cast(array.dtype, np.int64)):
         raise DTypeError(f"{name} must hold integers that fit int64: {name} is {array.dtype}")
@@ -62,8 +49,8 @@ def output_gradient(value: ArrayLike, shape: Shape) -> Array:
 
 
 def _array(name: str, value: ArrayLike) -> Array:
-    if isinstance(value, np.ma.MaskedArray):
-        raise DTypeError(f"{name} cannot be a masked array; pass {name}.filled()")
+    if isinstance(value, np.ndarray):
+        return plain_array(name, value)
     if isinstance(value, range) and value[1 << 24 :]:
         raise DTypeError(f"{name} must be an array, not so long a range: it is {shown(value)}")
     try:

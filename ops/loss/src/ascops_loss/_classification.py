@@ -5,10 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from ascops import Array, Shape, ShapeError
-from ascops_loss._arguments import floats, integers
+from ascops import FLOAT32, Array, Shape, ShapeError
+from ascops_loss._arguments import INT64, floats, integers
 from ascops_loss._shared.labels import check_labels
-from ascops_loss._shared.nll import ATTRS
+from ascops_loss._shared.nll import IGNORE_INDEX, REDUCTION
+
+
+def is_plain(input: Any, target: Any, weight: Any) -> bool:
+    """Whether an operator can be given these as they are, since it checks all else about them.
+
+    That halves the time of a small call. A `Classification` words the errors for the caller.
+    """
+    return (
+        type(input) is type(target) is np.ndarray
+        and input.ndim == 2
+        and target.dtype is INT64
+        and (weight is None or (type(weight) is np.ndarray and weight.dtype is FLOAT32))
+    )
 
 
 class Classification:
@@ -20,8 +33,8 @@ class Classification:
         self.input = floats("input", input)
         self.target = integers("target", target)
         self.weight = None if weight is None else floats("weight", weight)
-        self.reduction: str = ATTRS[0].check(reduction)
-        self.ignore_index: int = ATTRS[1].check(ignore_index)
+        self.reduction: str = REDUCTION.check(reduction)
+        self.ignore_index: int = IGNORE_INDEX.check(ignore_index)
 
         shape = self.input.shape
         if not shape:
@@ -54,8 +67,14 @@ class Classification:
 
     @functools.cached_property
     def weights(self) -> Array:
-        """Each position's, in float64. The target must have been checked."""
-        weights = self.kept.astype(np.float64)
-        if self.weight is not None:
-            weights[self.kept] = self.weight[self.target[self.kept]]
+        """Each position's, as bool or float64."""
+        if self.weight is None:
+            return self.kept
+        self.check_target()
+        weights = np.zeros(self.target.shape)
+        weights[self.kept] = self.weight[self.target[self.kept]]
         return weights
+
+    @property
+    def total_weight(self) -> float:
+        return float(np.count_nonzero(self.kept) if self.weight is None else self.weights.sum())

@@ -5,14 +5,16 @@ import numbers
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ascops import ArgumentError, Array, ShapeError
-from ascops.front import shown
-from ascops_loss._arguments import Reduction, front, output_gradient
-from ascops_loss._classification import Classification
-from ascops_loss._operators import SCALED_CROSS_ENTROPY
+from ascops import FLOAT32, ArgumentError, Array, DType, DTypeError, ShapeError
+from ascops.front import named, shown
+from ascops_loss._arguments import Reduction, output_gradient
+from ascops_loss._classification import Classification, is_plain
+from ascops_loss._operators import CROSS_ENTROPY
+
+_REAL = (float, numbers.Real)  # The second takes long to test for.
 
 
-@front
+@named
 def cross_entropy(
     input: Array,
     target: ArrayLike,
@@ -26,12 +28,20 @@ def cross_entropy(
 
     `target` holds class indices, not probabilities, and `label_smoothing` must be 0.
     """
-    case = Classification(input, target, weight, ignore_index, reduction)
-    _check(case, label_smoothing)
-    return _run(case, None)[0]
+    _check_smoothing(label_smoothing)
+    if is_plain(input, target, weight):
+        try:
+            outputs = CROSS_ENTROPY(
+                input, target, weight, reduction=reduction, ignore_index=ignore_index
+            )
+            return _rounded(outputs[0], input.dtype)
+        except (DTypeError, ShapeError):
+            pass
+    return _run(Classification(input, target, weight, ignore_index, reduction), None)[0]
 
 
-@front
+@named
+@np.errstate(all="ignore")
 def cross_entropy_and_grad(
     input: Array,
     target: ArrayLike,
@@ -43,31 +53,38 @@ def cross_entropy_and_grad(
     grad_output: ArrayLike = 1.0,
 ) -> tuple[Array, Array]:
     """`cross_entropy`, and the gradient of sum(grad_output * loss) with respect to `input`."""
+    _check_smoothing(label_smoothing)
     case = Classification(input, target, weight, ignore_index, reduction)
-    _check(case, label_smoothing)
-    scale = output_gradient(grad_output, case.loss_shape) * case.weights
+    scale = output_gradient(grad_output, case.loss_shape)
     if case.reduction == "mean":
-        scale = scale / case.weights.sum()
-    loss, grad = _run(case, np.where(case.kept, scale, 0).astype(np.float32))
-    return loss, np.moveaxis(grad, -1, case.axis)
+        scale /= case.total_weight
+    if case.weight is not None:
+        scale = scale * case.weights
+    loss, grad = _run(case, np.where(case.kept, scale.astype(FLOAT32), FLOAT32.type(0)))
+    return loss, np.moveaxis(grad, -1, 1) if grad.ndim > 2 else grad
 
 
-def _check(case: Classification, label_smoothing: object) -> None:
-    if not isinstance(label_smoothing, numbers.Real) or label_smoothing != 0:
+def _check_smoothing(value: object) -> None:
+    if not isinstance(value, _REAL) or value != 0:
         raise ArgumentError(
-            f"label smoothing is not supported, so label_smoothing must be 0: "
-            f"it is {shown(label_smoothing)}"
+            f"label smoothing is not supported, so label_smoothing must be 0: it is {shown(value)}"
         )
-    if case.classes == 0:
-        raise ShapeError(f"input must have 1 or more classes: input is {case.input.shape}")
-    case.check_target()
 
 
 def _run(case: Classification, scale: Array | None) -> tuple[Array, Array]:
     """The loss and, if each position has a scale, the gradient with its classes last."""
-    logits = np.moveaxis(case.input, case.axis, -1)
-    losses, grad = SCALED_CROSS_ENTROPY(logits, np.where(case.kept, case.target, 0), scale)
-    loss = np.where(case.kept, losses * case.weights, 0)
-    if case.reduction != "none":
-        loss = loss.sum() / (case.weights.sum() if case.reduction == "mean" else 1)
-    return np.asarray(loss).astype(logits.dtype), grad
+    if case.classes == 0:
+        raise ShapeError(f"input must have 1 or more classes: input is {case.input.shape}")
+    logits = np.moveaxis(case.input, 1, -1) if case.input.ndim > 2 else case.input
+    weight = None if case.weight is None else case.weight.astype(FLOAT32, copy=False)
+    loss, grad, *_ = CROSS_ENTROPY(
+        logits, case.target, weight, scale, reduction=case.reduction, ignore_index=case.ignore_index
+    )
+    return _rounded(loss, logits.dtype), grad
+
+
+def _rounded(loss: Array, dtype: DType) -> Array:
+    if loss.dtype == dtype:
+        return loss
+    with np.errstate(all="ignore"):
+        return loss.astype(dtype)

@@ -5,13 +5,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ascops import Array, Shape, ShapeError
-from ascops.front import require_memory
-from ascops_loss._arguments import Reduction, floats, front, integers, output_gradient
-from ascops_loss._operators import CTC, CTC_GRAD
+from ascops import FLOAT32, Array, Shape, ShapeError
+from ascops.front import named
+from ascops_loss._arguments import Reduction, floats, integers, output_gradient
+from ascops_loss._operators import CTC
+from ascops_loss._shared.ctc import merge_batch
+from ascops_loss._shared.nll import REDUCTION
 
 
-@front
+@named
+@np.errstate(all="ignore")
 def ctc_loss(
     log_probs: Array,
     targets: ArrayLike,
@@ -26,11 +29,12 @@ def ctc_loss(
     `log_probs` is (T, N, C), or (T, C) for one sample; `targets` is padded or concatenated. "mean"
     divides each loss by its target's length before it averages them.
     """
-    attrs = {"blank": blank, "reduction": reduction, "zero_infinity": zero_infinity}
-    return _Forward(log_probs, targets, input_lengths, target_lengths, attrs).loss()
+    batch = _Batch(log_probs, targets, input_lengths, target_lengths, reduction)
+    return batch.run(None, blank, zero_infinity)[0]
 
 
-@front
+@named
+@np.errstate(all="ignore")
 def ctc_loss_and_grad(
     log_probs: Array,
     targets: ArrayLike,
@@ -46,58 +50,44 @@ def ctc_loss_and_grad(
 
     As in PyTorch, it is the gradient with respect to the logits whose log-softmax is `log_probs`.
     """
-    attrs = {"blank": blank, "reduction": reduction, "zero_infinity": zero_infinity}
-    forward = _Forward(log_probs, targets, input_lengths, target_lengths, attrs)
-    return forward.loss(), forward.grad(grad_output)
+    batch = _Batch(log_probs, targets, input_lengths, target_lengths, reduction)
+    scale = output_gradient(grad_output, batch.loss_shape) * batch.weights / batch.count
+    loss, grad = batch.run(scale.astype(FLOAT32), blank, zero_infinity)
+    return loss, grad.reshape(log_probs.shape)
 
 
-class _Forward:
-    """A forward pass in float32: 16 bits of log_alpha would leave little of the gradient."""
+class _Batch:
+    """The arguments, as the operator takes them."""
 
     def __init__(
-        self,
-        log_probs: Any,
-        targets: Any,
-        input_lengths: Any,
-        target_lengths: Any,
-        attrs: dict[str, Any],
+        self, log_probs: Any, targets: Any, input_lengths: Any, target_lengths: Any, reduction: Any
     ) -> None:
-        self._given, self._attrs = floats("log_probs", log_probs), attrs
-        if self._given.ndim not in (2, 3):
-            raise ShapeError(f"log_probs must have rank 2 or 3: log_probs is {self._given.shape}")
-        require_memory("log_probs as float32", 4 * self._given.size)
-        batched = self._given if self._given.ndim == 3 else self._given[:, None]
-        self._inputs = (
-            batched.astype(np.float32, copy=False),
-            integers("targets", targets),
-            np.atleast_1d(integers("input_lengths", input_lengths)),
-            np.atleast_1d(integers("target_lengths", target_lengths)),
-        )
-        self._losses, self._log_alpha = CTC(*self._inputs, **attrs)
+        given = floats("log_probs", log_probs)
+        if given.ndim not in (2, 3):
+            raise ShapeError(f"log_probs must have rank 2 or 3: log_probs is {given.shape}")
+        batched = given if given.ndim == 3 else given[:, None]
+        self._reduction: str = REDUCTION.check(reduction)
+        self.loss_shape: Shape = given.shape[1:-1] if self._reduction == "none" else ()
+        lengths = _lengths("input_lengths", input_lengths, batched)
+        widths = _lengths("target_lengths", target_lengths, batched)
+        self._inputs = (batched, integers("targets", targets), lengths, widths)
+        # Each sample's share of the loss is its weight over the count.
+        mean = self._reduction == "mean"
+        self.weights = np.reciprocal(np.maximum(widths, 1.0)) if mean else np.ones(widths.size)
+        self.count = widths.size if mean else 1
 
-    @property
-    def _loss_shape(self) -> Shape:
-        return self._given.shape[1:-1] if self._attrs["reduction"] == "none" else ()
-
-    def _weights(self) -> Array:
-        target_lengths = self._inputs[3]
-        if self._attrs["reduction"] == "mean":
-            return np.asarray(1 / (np.maximum(target_lengths, 1) * target_lengths.size))
-        return np.ones(target_lengths.size)
-
-    def loss(self) -> Array:
-        losses = self._losses * self._weights()
-        if self._attrs["zero_infinity"]:
+    def run(self, grad_out: Array | None, blank: int, zero_infinity: bool) -> tuple[Array, Array]:
+        losses, grad = CTC(*self._inputs, grad_out, blank=blank, zero_infinity=zero_infinity)
+        if zero_infinity:
             losses[losses == np.inf] = 0
-        if self._attrs["reduction"] == "mean" and losses.size == 0:
-            losses = np.array(np.nan)
-        elif self._attrs["reduction"] != "none":
-            losses = np.array(losses.sum())
-        return np.asarray(losses.astype(self._given.dtype).reshape(self._loss_shape))
+        if self._reduction == "none":
+            return losses.astype(grad.dtype).reshape(self.loss_shape), grad
+        return np.array(losses.dot(self.weights) / self.count, grad.dtype), grad
 
-    def grad(self, grad_output: ArrayLike) -> Array:
-        scale = output_gradient(grad_output, self._loss_shape) * self._weights()
-        (grad,) = CTC_GRAD(
-            scale.astype(np.float32), *self._inputs, self._losses, self._log_alpha, **self._attrs
-        )
-        return grad.astype(self._given.dtype, copy=False).reshape(self._given.shape)
+
+def _lengths(name: str, value: ArrayLike, log_probs: Array) -> Array:
+    lengths = integers(name, value)
+    if lengths.shape != log_probs.shape[1:2]:
+        lengths = np.atleast_1d(lengths)
+        merge_batch(log_probs.shape, **{name: lengths.shape})
+    return lengths

@@ -5,13 +5,15 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ascops import Array, DTypeError
-from ascops_loss._arguments import Reduction, front, output_gradient
-from ascops_loss._classification import Classification
-from ascops_loss._operators import NLL, NLL_GRAD
+from ascops import Array, DTypeError, ShapeError
+from ascops.front import named
+from ascops_loss._arguments import Reduction, output_gradient
+from ascops_loss._classification import Classification, is_plain
+from ascops_loss._operators import LENIENT_NLL, NLL, NLL_GRAD
+from ascops_loss._shared.labels import check_labels
 
 
-@front
+@named
 def nll_loss(
     input: Array,
     target: ArrayLike,
@@ -25,11 +27,23 @@ def nll_loss(
     `input` holds log-probabilities as (C,), (N, C) or (N, C, d1, ...). "mean" divides by the sum
     of the positions' weights.
     """
+    if is_plain(input, target, weight):
+        try:
+            loss, _ = LENIENT_NLL(
+                input, target, weight, reduction=reduction, ignore_index=ignore_index
+            )
+        except (DTypeError, ShapeError):
+            pass
+        else:
+            if loss.ndim or math.isnan(loss):
+                check_labels("target", target, input.shape[1], ignore_index)
+            return loss
     case = Classification(input, target, weight, ignore_index, reduction)
     return _forward(case, *_for_operator(case))[0]
 
 
-@front
+@named
+@np.errstate(all="ignore")
 def nll_loss_and_grad(
     input: Array,
     target: ArrayLike,
@@ -48,7 +62,7 @@ def nll_loss_and_grad(
     weights = np.ones(case.classes) if case.weight is None else case.weight.astype(np.float64)
     if case.reduction == "mean":
         # In 16 bits the total is too coarse, and 65,520 positions overflow float16.
-        scale /= total_weight if x.itemsize == 4 else case.weights.sum()
+        scale /= total_weight if x.itemsize == 4 else case.total_weight
     if scale.ndim == 0:  # Scaling the weights leaves one rounding.
         weights, y_grad, mode = weights * scale, np.ones((), x.dtype), "sum"
     else:

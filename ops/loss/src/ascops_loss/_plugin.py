@@ -1,9 +1,9 @@
 import ascops
-from ascops_loss._operators import CROSS_ENTROPY, CTC, CTC_GRAD, NLL, NLL_GRAD
+from ascops_loss._operators import REGISTERED
 
 ASCOPS_INTERFACE = 1
 
 
 @ascops.hookimpl
 def ascops_operators() -> list[ascops.Operator]:
-    return [CROSS_ENTROPY, CTC, CTC_GRAD, NLL, NLL_GRAD]
+    return list(REGISTERED)

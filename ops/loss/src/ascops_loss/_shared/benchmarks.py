@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ascops import Array, Shape
-from ascops_devkit.bench import Peer, normal, torch_eager
+from ascops import FLOATS, Array, Shape
+from ascops_devkit.bench import Peer, normal, onnx_runtime, torch_eager
 
 
 def log_probabilities(shape: Shape, dtype: Any) -> Array:
@@ -28,6 +28,11 @@ def torch_mean_loss(name: str, x: Array) -> Callable[..., Any]:
         return getattr(torch.nn.functional, name)(x, target, reduction="none").mean()
 
     return by_rows if x.dtype == np.float16 and len(x) >= 65536 else whole
+
+
+def onnx_loss(op_type: str, x: Array) -> list[Peer]:
+    """ONNX has no loss for bfloat16."""
+    return [] if x.dtype == FLOATS[2] else [onnx_runtime(op_type, opset=13)]
 
 
 def with_autograd(loss: Callable[..., Any], *, name: str = "torch", compiled: bool = False) -> Peer:

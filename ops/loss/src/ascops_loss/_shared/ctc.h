@@ -18,7 +18,7 @@ struct CtcTiling {
   int64_t batch_stride;
   int64_t target_stride;  // From one padded target to the next; 0 if they are concatenated.
   int32_t classes;
-  int32_t states;  // The last axis of log_alpha.
+  int32_t states;  // The last axis of log_alpha; 0 if it is not wanted.
   int32_t lanes;   // The longest target's pairs, in whole blocks.
   int32_t chunk;   // The steps that UB holds, at least 2.
   int32_t blank;
@@ -26,6 +26,7 @@ struct CtcTiling {
   int32_t threads_x;
   int32_t threads_y;
   bool zero_infinity;
+  bool wide;  // Whether grad_out, the loss and log_alpha are float, whatever log_probs is.
 };
 
 namespace ascops::ctc {

@@ -4,8 +4,8 @@ import numpy as np
 
 from ascops import ArgumentError, Array, Attr, Input, Shape, ShapeError, TensorDesc
 from ascops.shapes import UNKNOWN, merge, with_rank
-from ascops_loss._shared.labels import refuse_any
-from ascops_loss._shared.nll import REDUCTIONS
+from ascops_loss._shared.labels import are_classes, refuse_any
+from ascops_loss._shared.nll import REDUCTION
 
 _INTEGERS = ("int64", "int32")
 TARGETS = (
@@ -15,7 +15,7 @@ TARGETS = (
 )
 ATTRS = (
     Attr("blank", int, default=0, minimum=0),
-    Attr("reduction", str, default="mean", choices=REDUCTIONS),
+    REDUCTION,
     Attr("zero_infinity", bool, default=False),
 )
 
@@ -81,6 +81,9 @@ def _check_lengths(name: str, lengths: TensorDesc, most: int, limit: str) -> Non
 
 def check_targets(log_probs: Array, targets: Array, target_lengths: Array, blank: int) -> None:
     classes = log_probs.shape[2]
+    others = np.count_nonzero(targets != blank if blank else targets)
+    if others == targets.size and are_classes(targets, classes):
+        return
     wrong = (targets < 0) | (targets >= classes) | (targets == blank)
     if targets.ndim == 2:  # Padding may hold anything.
         wrong &= np.arange(targets.shape[1]) < target_lengths[:, None]

@@ -21,6 +21,10 @@ def reads_strided(log_probs: TensorDesc) -> tuple[str, ...]:
     return ("log_probs",) if log_probs.strides and log_probs.strides[2] == 1 else ()
 
 
+def states_of(target_lengths: TensorDesc) -> int:
+    return 2 * max(target_lengths.values or (0,)) + 1
+
+
 def plan(
     source: KernelSource,
     entry: str,
@@ -32,6 +36,7 @@ def plan(
     platform: Platform,
     blank: int,
     zero_infinity: bool = False,
+    wide: bool = False,
     own_bytes: Callable[[int, int], int] = lambda chunk, lanes: 0,
 ) -> Plan:
     """`own_bytes` is the UB that the kernel needs beside its `Recursion`."""
@@ -66,8 +71,9 @@ def plan(
         "threads_x": threads_x,
         "threads_y": threads_y,
         "zero_infinity": zero_infinity,
+        "wide": wide,
     }
-    traffic = log_probs.nbytes + steps * batch * states * _BYTES_FOR_A_STATE
+    traffic = log_probs.nbytes + steps * batch * states_of(target_lengths) * _BYTES_FOR_A_STATE
     launch = source.launch(
         entry,
         (log_probs.dtype, offset),

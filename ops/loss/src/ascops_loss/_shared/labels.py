@@ -4,11 +4,18 @@ import numpy as np
 
 from ascops import ArgumentError, Array
 
+_UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 4, 8)}
+
+
+def are_classes(labels: Array, classes: int) -> bool:
+    # Read as unsigned, a negative label is huge, so one pass finds the worst. On few labels, argmax
+    # takes a fifth of the time of max.
+    unsigned = labels.view(_UNSIGNED[labels.itemsize])
+    return not labels.size or bool(0 <= labels.item(unsigned.argmax()) < classes)
+
 
 def check_labels(name: str, labels: Array, classes: int, ignore_index: int | None = None) -> None:
-    # Read as unsigned, a negative label is huge, so one pass settles the usual case.
-    largest = int(labels.view(f"u{labels.itemsize}").max(initial=0))
-    if largest < min(classes, 1 << 8 * labels.itemsize - 1):
+    if are_classes(labels, classes):
         return
     wrong = (labels < 0) | (labels >= classes)
     rule = f"a class, from 0 to {classes - 1}"
@@ -20,7 +27,7 @@ def check_labels(name: str, labels: Array, classes: int, ignore_index: int | Non
 
 def refuse_any(name: str, values: Array, wrong: Array, rule: str) -> None:
     """Name the first of `values` that is `wrong`."""
-    if wrong.any():
+    if np.count_nonzero(wrong):
         index = np.unravel_index(wrong.argmax(), wrong.shape)
         element = f"{name}[{', '.join(map(str, index))}]" if index else name
         raise ArgumentError(f"each of {name} must be {rule}: {element} is {values[index]}")

@@ -7,12 +7,10 @@ from ascops.shapes import UNKNOWN, UNKNOWN_RANK, merge, with_rank
 from ascops.tiling import cores_for
 from ascops_loss._shared.labels import check_labels
 
-REDUCTIONS = ("none", "mean", "sum")
+REDUCTION = Attr("reduction", str, default="mean", choices=("none", "mean", "sum"))
+IGNORE_INDEX = Attr("ignore_index", int, default=-100)
 TARGET = Input("target", ("int64", "int32", "uint8"))
-ATTRS = (
-    Attr("reduction", str, default="mean", choices=REDUCTIONS),
-    Attr("ignore_index", int, default=-100),
-)
+ATTRS = (REDUCTION, IGNORE_INDEX)
 _CACHE_LINE = 64
 
 
@@ -48,19 +46,24 @@ def check_target(x: Array, target: Array, ignore_index: int) -> None:
 
 
 def layout_of(x: TensorDesc) -> dict[str, int] | None:
-    """The fields that locate an element of x, unless its last two axes need two strides."""
+    """The fields that locate an element of x, unless its last two axes need two strides.
+
+    Class c of position i lies at i * inner_stride + i // inner * sample_gap + c * class_stride.
+    """
     shape, strides = x.shape, x.strides or [math.prod(x.shape[i + 1 :]) for i in range(x.ndim)]
     if x.ndim == 1:
         shape, strides = (1, *shape), (0, *strides)
-    inner_stride = 0
-    if x.ndim == 4:
+    inner, inner_stride = math.prod(shape[2:]), 0
+    if inner == 1:  # The batch is then walked as one sample.
+        inner, inner_stride = shape[0], strides[0]
+    elif inner:
         height, width = shape[2:]
         inner_stride = strides[2] if width == 1 else strides[3]
         if height > 1 and strides[2] != width * inner_stride:
             return None
     return {
-        "inner": math.prod(shape[2:]),
-        "batch_stride": strides[0],
+        "inner": inner,
+        "sample_gap": strides[0] - inner * inner_stride,
         "class_stride": strides[1],
         "inner_stride": inner_stride,
     }

@@ -4,13 +4,13 @@ from ascops import Platform
 from ascops.tiling import require_simt, round_up
 
 _MOST = 512  # kMostThreads in ascops/simt.h.
-_WARP = 32
+WARP = 32
 
 
 def threads_for(platform: Platform, items: int) -> int:
     """Whole warps, and no more than `items` need."""
     require_simt(platform)
-    return min(platform.max_threads, _MOST, round_up(max(items, 1), _WARP))
+    return min(platform.max_threads, _MOST, round_up(max(items, 1), WARP))
 
 
 def block_for(platform: Platform, cols: int, rows: int) -> tuple[int, int]:

@@ -1,3 +1,4 @@
+import functools
 from typing import Any
 
 import numpy as np
@@ -17,11 +18,16 @@ from ascops import (
 from ascops.shapes import UNKNOWN, UNKNOWN_RANK
 from ascops_loss._shared import ctc, ctc_tiling
 
-_SOURCE = KernelSource(__file__)
+plan = functools.partial(ctc_tiling.plan, KernelSource(__file__), "ctc_loss_v2")
 
 
 class CTCLossV2(Operator):
-    """-ln of each target's probability over all alignments, and the forward recursion's states."""
+    """-ln of each target's probability over all alignments, and the forward recursion's states.
+
+    log_probs is [T, N, C], the lengths are [N], and targets is [N, width] or concatenated. The loss
+    is [N], and log_alpha is [N, T, 2S + 1] for a longest target of S labels. reduction and
+    zero_infinity have no effect.
+    """
 
     inputs = (Input("log_probs", FLOATS), *ctc.TARGETS)
     outputs = (Output("neg_log_likelihood"), Output("log_alpha"))
@@ -65,15 +71,9 @@ class CTCLossV2(Operator):
         platform: Platform,
         blank: int,
     ) -> Plan:
-        return ctc_tiling.plan(
-            _SOURCE,
-            "ctc_loss_v2",
-            log_probs,
-            targets,
-            target_lengths,
-            states=2 * max(target_lengths.values or (0,)) + 1,
-            platform=platform,
-            blank=blank,
+        states = ctc_tiling.states_of(target_lengths)
+        return plan(
+            log_probs, targets, target_lengths, states=states, platform=platform, blank=blank
         )
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:

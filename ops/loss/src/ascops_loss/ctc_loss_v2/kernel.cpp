@@ -38,32 +38,53 @@ __simt_vf__ __launch_bounds__(1) inline void StoreLoss(__gm__ T* loss, __ubuf__ 
   *loss = Rounded<T>(0.0f - (base + Excess(lead, low[blank], low[label])));
 }
 
+// What the pass leaves in global memory.
+template <typename T, typename Offset>
+struct Results {
+  // Of `count` steps from `step` on.
+  __aicore__ inline void StoreStates(const Sample& s, int64_t step, int32_t count) const {
+    RunThreads<StoreAlpha<T, Offset>>(dim3(t.threads_x, t.threads_y), (__gm__ T*)log_alpha,
+                                      Pointer(high), Offset((s.index * t.steps + step) * t.states),
+                                      t.states, count, s.length, s.lanes);
+  }
+
+  __aicore__ inline void Finish(const Sample& s) const {
+    const int32_t last_row = (s.steps + t.chunk - 1) % t.chunk;
+    RunThreads<StoreLoss<T>>(dim3(1), (__gm__ T*)loss + s.index, Pointer(high), Pointer(low),
+                             last_row, s.length, s.lanes);
+    RunThreads<FillRows<T, Offset>>(dim3(t.threads_x, t.threads_y), (__gm__ T*)log_alpha,
+                                    Offset((s.index * t.steps + s.steps) * t.states),
+                                    Offset(t.states), Offset(t.steps - s.steps), t.states,
+                                    kMinusInfinityBits);
+  }
+
+  const CtcTiling& t;
+  LocalTensor<float> high, low;
+  GM_ADDR loss;
+  GM_ADDR log_alpha;
+};
+
 }  // namespace
 
 template <typename T, typename Offset>
 __global__ __vector__ void ctc_loss_v2(GM_ADDR log_probs, GM_ADDR targets, GM_ADDR input_lengths,
                                        GM_ADDR target_lengths, GM_ADDR neg_log_likelihood,
                                        GM_ADDR log_alpha, CtcTiling t) {
-  const dim3 block(t.threads_x, t.threads_y);
   TPipe pipe;
   const Recursion<T, Offset, kForwards> alpha(pipe, t, log_probs, targets);
+  const Results<T, Offset> narrow{t, alpha.high, alpha.low, neg_log_likelihood, log_alpha};
+  const Results<float, Offset> wide{t, alpha.high, alpha.low, neg_log_likelihood, log_alpha};
+  const bool is_wide = kIsFloat<T> || t.wide;
 
   for (Samples samples(t, input_lengths, target_lengths); !samples.Done();) {
     const Sample s = samples.Next();
-    const int64_t first_row = s.index * t.steps;
     alpha.Begin(s);
     for (int64_t step = 0; step < s.steps; step += t.chunk) {
       const int32_t count = Lesser<int64_t>(t.chunk, s.steps - step);
       alpha.Advance(s, step, count);
-      RunThreads<StoreAlpha<T, Offset>>(block, (__gm__ T*)log_alpha, Pointer(alpha.high),
-                                        Offset((first_row + step) * t.states), t.states, count,
-                                        s.length, s.lanes);
+      if (t.states == 0) continue;
+      is_wide ? wide.StoreStates(s, step, count) : narrow.StoreStates(s, step, count);
     }
-    const int32_t last_row = (s.steps + t.chunk - 1) % t.chunk;
-    RunThreads<StoreLoss<T>>(dim3(1), (__gm__ T*)neg_log_likelihood + s.index, Pointer(alpha.high),
-                             Pointer(alpha.low), last_row, s.length, s.lanes);
-    RunThreads<FillRows<T, Offset>>(block, (__gm__ T*)log_alpha,
-                                    Offset((first_row + s.steps) * t.states), Offset(t.states),
-                                    Offset(t.steps - s.steps), t.states, kMinusInfinityBits);
+    is_wide ? wide.Finish(s) : narrow.Finish(s);
   }
 }

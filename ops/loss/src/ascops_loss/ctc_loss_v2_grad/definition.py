@@ -1,3 +1,4 @@
+import functools
 from typing import Any
 
 import numpy as np
@@ -17,20 +18,27 @@ from ascops import (
     using,
 )
 from ascops.shapes import UNKNOWN, merge, with_rank
-from ascops.tiling import ceil_div, round_up
+from ascops.tiling import REPEAT, ceil_div, float_bytes
 from ascops_loss._shared import ctc, ctc_tiling
 from ascops_loss.ctc_loss_v2.definition import CTCLossV2
-
-_SOURCE = KernelSource(__file__)
 
 
 def _own_bytes(chunk: int, lanes: int) -> int:
     """The posteriors, the links and a reduction's scratch."""
-    return 4 * (2 * chunk * lanes + lanes + round_up(ceil_div(lanes, 64), 8))
+    return float_bytes(2 * chunk * lanes, lanes, ceil_div(lanes, REPEAT))
+
+
+plan = functools.partial(
+    ctc_tiling.plan, KernelSource(__file__), "ctc_loss_v2_grad", own_bytes=_own_bytes
+)
 
 
 class CTCLossV2Grad(Operator):
-    """grad = grad_out * (exp(log_probs) - posterior): the gradient before a log-softmax."""
+    """grad = grad_out * (exp(log_probs) - posterior): the gradient before a log-softmax.
+
+    grad_out is [N], and the other inputs are those of CTCLossV2 and its outputs. No state's
+    posterior is taken to be above 1. reduction has no effect.
+    """
 
     inputs = (
         Input("grad_out", FLOATS),
@@ -82,9 +90,7 @@ class CTCLossV2Grad(Operator):
         self, *inputs: TensorDesc, platform: Platform, blank: int, zero_infinity: bool
     ) -> Plan:
         _, log_probs, targets, _, target_lengths, _, log_alpha = inputs
-        return ctc_tiling.plan(
-            _SOURCE,
-            "ctc_loss_v2_grad",
+        return plan(
             log_probs,
             targets,
             target_lengths,
@@ -92,7 +98,6 @@ class CTCLossV2Grad(Operator):
             platform=platform,
             blank=blank,
             zero_infinity=zero_infinity,
-            own_bytes=_own_bytes,
         )
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:

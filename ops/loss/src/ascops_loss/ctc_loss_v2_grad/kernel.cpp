@@ -89,13 +89,26 @@ __simt_vf__ __launch_bounds__(kMostThreads) inline void StoreLabelled(
 }
 
 template <typename T>
-__aicore__ inline float ScalarAt(GM_ADDR tensor, int64_t index) {
+__aicore__ inline float ScalarAt(GM_ADDR tensor, int64_t index, bool wide) {
+  if (wide) return Global<float>(tensor).GetValue(index);
   const T value = Global<T>(tensor).GetValue(index);
   if constexpr (IsSameType<T, bfloat16_t>::value) {
     return ToFloat(value);
   } else {
     return static_cast<float>(value);
   }
+}
+
+// Of `count` steps from `step` down. `Saved` is the type of log_alpha.
+template <typename Saved, typename T, typename Offset>
+__aicore__ inline void FindLogPosteriors(const LocalTensor<float>& posteriors, GM_ADDR log_alpha,
+                                         const Recursion<T, Offset, kBackwards>& beta, float loss,
+                                         const CtcTiling& t, const Sample& s, int64_t step,
+                                         int32_t count) {
+  RunThreads<LogPosteriors<Saved, Offset>>(
+      dim3(t.threads_x, t.threads_y), Pointer(posteriors), (__gm__ Saved*)log_alpha,
+      Pointer(beta.high), Pointer(beta.low), Pointer(beta.emissions), loss,
+      Offset((s.index * t.steps + step) * t.states), t.states, count, s.length, s.lanes);
 }
 
 }  // namespace
@@ -117,9 +130,9 @@ __global__ __vector__ void ctc_loss_v2_grad(GM_ADDR grad_out, GM_ADDR log_probs,
   for (Samples samples(t, input_lengths, target_lengths); !samples.Done();) {
     const Sample s = samples.Next();
     const int32_t pairs = s.length + 1;
-    const float loss = ScalarAt<T>(neg_log_likelihood, s.index);
+    const float loss = ScalarAt<T>(neg_log_likelihood, s.index, t.wide);
     // An impossible alignment makes all of its gradient NaN, unless it is to be 0.
-    const float scale = ScalarAt<T>(grad_out, s.index) + (loss - loss);
+    const float scale = ScalarAt<T>(grad_out, s.index, t.wide) + (loss - loss);
     const int64_t steps = t.zero_infinity && loss > kLargest ? 0 : s.steps;
 
     beta.Begin(s);
@@ -133,10 +146,11 @@ __global__ __vector__ void ctc_loss_v2_grad(GM_ADDR grad_out, GM_ADDR log_probs,
           Offset(step * t.step_stride + s.index * t.batch_stride), Offset(t.step_stride), count,
           t.classes);
       beta.Advance(s, step, count);
-      RunThreads<LogPosteriors<T, Offset>>(
-          block, Pointer(posteriors), (__gm__ T*)log_alpha, Pointer(beta.high), Pointer(beta.low),
-          Pointer(beta.emissions), loss, Offset((s.index * t.steps + step) * t.states), t.states,
-          count, s.length, s.lanes);
+      if (kIsFloat<T> || t.wide) {
+        FindLogPosteriors<float>(posteriors, log_alpha, beta, loss, t, s, step, count);
+      } else {
+        FindLogPosteriors<T>(posteriors, log_alpha, beta, loss, t, s, step, count);
+      }
       Exp(posteriors, posteriors, count * 2 * s.lanes);
       Exp(beta.emissions, beta.emissions, count * s.lanes);
       for (int32_t k = 0; k < count; ++k) {

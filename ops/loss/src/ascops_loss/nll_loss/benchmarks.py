@@ -1,9 +1,9 @@
 from typing import Any
 
 from ascops import FLOATS, Shape
-from ascops_devkit.bench import Benchmark, cases, onnx_runtime, torch_eager
+from ascops_devkit.bench import Benchmark, cases, torch_eager
 from ascops_loss import nll_loss
-from ascops_loss._shared.benchmarks import labels, log_probabilities, torch_mean_loss
+from ascops_loss._shared.benchmarks import labels, log_probabilities, onnx_loss, torch_mean_loss
 
 HEADLINE = (65536, 128)
 SHAPES = [(1, 1000), (64, 10), (513, 1027), (512, 32000), (1 << 20, 10)]
@@ -12,8 +12,10 @@ SHAPES = [(1, 1000), (64, 10), (513, 1027), (512, 32000), (1 << 20, 10)]
 def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
     rows, classes = shape
     x, target = log_probabilities(shape, dtype), labels(rows, 0, classes)
-    onnx = onnx_runtime("NegativeLogLikelihoodLoss", opset=13)
-    peers = [torch_eager(torch_mean_loss("nll_loss", x)), onnx]
+    peers = [
+        torch_eager(torch_mean_loss("nll_loss", x)),
+        *onnx_loss("NegativeLogLikelihoodLoss", x),
+    ]
     # A label and, at most, a cache line of x for each row.
     return Benchmark((x, target), nll_loss, peers, bytes_moved=rows * (min(x[0].nbytes, 64) + 8))
 

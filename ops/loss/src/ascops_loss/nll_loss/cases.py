@@ -9,7 +9,7 @@ from ascops_loss.nll_loss.reference import reference
 
 def draw(d: Draw) -> Case:
     dtype, rank = d.dtype(), d.choice((2, 4, 1), weights=(6, 3, 1))
-    classes = d.size(300 if rank > 1 else None)
+    classes = d.size(300 if rank > 1 else None, edges=(64,))
     count = d.size(max(3, 4 * d.budget // classes), least=0) if rank > 1 else 1
     positions = d.shape(count, rank - 1) if rank > 1 else d.choice(((), (1,)))
     shape = (positions[0], classes, *positions[1:]) if rank > 1 else (classes,)

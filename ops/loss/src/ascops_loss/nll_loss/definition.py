@@ -8,7 +8,11 @@ from ascops_loss.nll_loss.tiling import plan
 
 
 class NLLLoss(Operator):
-    """y = -weight[target] * x[target] at each position, reduced; classes lie on axis 1."""
+    """y = -weight[target] * x[target] at each position, reduced.
+
+    x is [C], [N, C] or [N, C, H, W], target has its shape without C, and weight is [C].
+    total_weight is the sum of the positions' weights, which "mean" divides by.
+    """
 
     inputs = (Input("x", FLOATS), TARGET, Input("weight", FLOATS, optional=True, like="x"))
     outputs = (Output("y"), Output("total_weight"))
@@ -40,7 +44,7 @@ class NLLLoss(Operator):
         reduction: str,
         ignore_index: int,
     ) -> Plan:
-        return plan(x, target, weight is not None, platform, reduction, ignore_index)
+        return plan(x, target, x.dtype, weight is not None, platform, reduction, ignore_index)
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         rng = np.random.default_rng(0)

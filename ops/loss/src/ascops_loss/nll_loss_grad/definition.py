@@ -20,7 +20,10 @@ from ascops_loss.nll_loss_grad.tiling import plan
 
 
 class NLLLossGrad(Operator):
-    """x_grad = -weight[target] * y_grad at each labelled class, over total_weight for "mean"."""
+    """x_grad = -weight[target] * y_grad at each labelled class, over total_weight for "mean".
+
+    The shapes are those of NLLLoss, and y_grad has the shape of its y. The values of x are unused.
+    """
 
     inputs = (
         Input("x", FLOATS),
@@ -31,7 +34,7 @@ class NLLLossGrad(Operator):
     )
     outputs = (Output("x_grad"),)
     attrs = ATTRS
-    variants = ("empty", "per_position")
+    variants = ("empty", "short_rows", "per_position")
 
     def infer_shape(
         self, x: Shape, y_grad: Shape, target: Shape, weight: Shape, _: Shape, *, reduction: str

@@ -1,35 +1,49 @@
-from ascops import KernelSource, Plan, Platform, TensorDesc
-from ascops.tiling import ceil_div, split_flat
+from ascops import KernelSource, Launch, Plan, Platform, TensorDesc
+from ascops.tiling import ceil_div, cores_for, round_up, split_flat, tile_bytes
 from ascops_loss._shared.nll import cores_for_positions, layout_of
 from ascops_loss._shared.threads import threads_for
 
 _SOURCE = KernelSource(__file__)
+_SHORT_ROW = 64  # In longer ones, the labelled classes touch few of the cache lines.
+_ROW_STEP = 32  # So many rows fill whole cache lines.
 
 
 def plan(
     x_grad: TensorDesc, target: TensorDesc, platform: Platform, reduction: str, ignore_index: int
 ) -> Plan:
-    """One launch clears x_grad, and a second writes the labelled classes."""
-    cores = cores_for_positions(platform, target.size, target.size)
-    threads = threads_for(platform, ceil_div(target.size, cores))
-    if x_grad.size == 0:
-        return Plan("empty")
+    positions = target.size
     layout = layout_of(x_grad)
     assert layout, "an output is contiguous"
-    tiling = {
-        "positions": target.size,
-        **layout,
-        "ignore_index": ignore_index,
-        "label_bytes": target.dtype.itemsize,
-        "threads": threads,
-        "reduced": reduction != "none",
-        "mean": reduction == "mean",
-    }
-    scatter = _SOURCE.launch(
-        "nll_loss_grad_scatter", (x_grad.dtype,), tiling, cores=cores, ub_bytes=0, threads=threads
-    )
+    stream = x_grad.nbytes >= platform.stream_bytes
+
+    def launch(name: str, cores: int, rows: int, ub_bytes: int) -> Launch:
+        threads = threads_for(platform, rows or ceil_div(positions, cores))
+        tiling = {
+            "positions": positions,
+            **layout,
+            "ignore_index": ignore_index,
+            "label_bytes": target.dtype.itemsize,
+            "threads": threads,
+            "tile_rows": rows,
+            "buffers": platform.buffers,
+            "reduced": reduction != "none",
+            "mean": reduction == "mean",
+            "stream": stream,
+        }
+        entry, types = f"nll_loss_grad_{name}", (x_grad.dtype,)
+        return _SOURCE.launch(entry, types, tiling, cores=cores, ub_bytes=ub_bytes, threads=threads)
+
+    scatter = launch("scatter", cores_for_positions(platform, positions, positions), 0, 0)
+    if x_grad.size == 0:
+        return Plan("empty")
+    if x_grad.ndim == 2 and (classes := x_grad.shape[1]) <= _SHORT_ROW:
+        rows = round_up(ceil_div(platform.tile_elements, classes), _ROW_STEP)
+        ub_bytes = tile_bytes(x_grad.dtype, rows * classes, platform.buffers)
+        if ub_bytes <= platform.simt_ub_bytes:
+            cores = cores_for(platform, ceil_div(positions, rows), x_grad.nbytes + target.nbytes)
+            return Plan("short_rows", (launch("short_rows", cores, rows, ub_bytes),))
     words = x_grad.nbytes // 2
     cores, tile = split_flat(platform, words, x_grad.nbytes, lambda tile: 2 * tile)
-    tiling = {"words": words, "tile": tile, "stream": x_grad.nbytes >= platform.stream_bytes}
+    tiling = {"words": words, "tile": tile, "stream": stream}
     clear = _SOURCE.launch("nll_loss_grad_clear", (), tiling, cores=cores, ub_bytes=2 * tile)
     return Plan("per_position", (clear, scatter))

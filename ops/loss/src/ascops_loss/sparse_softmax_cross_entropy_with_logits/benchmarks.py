@@ -1,10 +1,12 @@
 from typing import Any
 
+import ascops
 from ascops import FLOATS, Array, Shape
-from ascops_devkit.bench import Benchmark, cases, normal, onnx_runtime, torch_compile, torch_eager
+from ascops_devkit.bench import Benchmark, cases, normal, torch_compile, torch_eager
 from ascops_loss import cross_entropy, cross_entropy_and_grad
-from ascops_loss._operators import CROSS_ENTROPY
-from ascops_loss._shared.benchmarks import labels, torch_mean_loss, with_autograd
+from ascops_loss._shared.benchmarks import labels, onnx_loss, torch_mean_loss, with_autograd
+
+_OPERATOR = ascops.get("SparseSoftmaxCrossEntropyWithLogits")
 
 
 def _torch_formula(torch: Any, x: Any, target: Any) -> Any:
@@ -16,7 +18,7 @@ def _torch_formula(torch: Any, x: Any, target: Any) -> Any:
 
 
 def _call(x: Array, target: Array, out: Any = None) -> Any:
-    return CROSS_ENTROPY(x, target, out=out)
+    return _OPERATOR(x, target, out=out)
 
 
 def _inputs(shape: Shape, dtype: Any) -> tuple[Array, Array]:
@@ -38,8 +40,7 @@ def _with_gradient(shape: Shape, dtype: Any) -> Benchmark:
 def _loss_only(shape: Shape, dtype: Any) -> Benchmark:
     x, target = _inputs(shape, dtype)
     loss = torch_mean_loss("cross_entropy", x)
-    onnx = onnx_runtime("SoftmaxCrossEntropyLoss", opset=13)
-    peers = [torch_eager(loss), torch_compile(loss), onnx]
+    peers = [torch_eager(loss), torch_compile(loss), *onnx_loss("SoftmaxCrossEntropyLoss", x)]
     return Benchmark((x, target), cross_entropy, peers)
 
 

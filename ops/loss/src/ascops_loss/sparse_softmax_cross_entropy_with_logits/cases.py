@@ -4,7 +4,7 @@ from ascops_devkit.testing import Case, Draw
 
 
 def draw(d: Draw) -> Case:
-    cols = d.size(edges=(512, d.platform.simt_ub_bytes // 4))
+    cols = d.size(edges=(64, 512, d.platform.simt_ub_bytes // 4))
     rows = d.size(max(3, d.budget // cols), least=0, edges=(248,))
     leading = () if rows == 1 and d.chance() else d.shape(rows, most_rank=4)
     scale = d.choice((2.0, 20.0, 1e4))

@@ -6,12 +6,83 @@ using namespace AscendC;
 using namespace ascops;
 using namespace ascops::softmax;
 
+namespace {
+
+// Thread r takes row r, and keeps its exponentials in `columns`, which is the tile transposed.
+__simt_vf__ __launch_bounds__(kMostThreads) inline void ExponentiateColumns(
+    __ubuf__ float* __restrict__ columns, __ubuf__ float* __restrict__ maxima,
+    __ubuf__ float* __restrict__ sums, __ubuf__ float* __restrict__ tile, int32_t rows,
+    int32_t cols) {
+  for (int32_t r = threadIdx.x; r < rows; r += int32_t(blockDim.x)) {
+    maxima[r] = kLowest;
+    sums[r] = 0.0f;
+  }
+  for (int32_t c = 0; c < cols; ++c) {
+    for (int32_t r = threadIdx.x; r < rows; r += int32_t(blockDim.x)) {
+      const float logit = tile[r * cols + c], largest = maxima[r];
+      columns[c * rows + r] = logit;
+      maxima[r] = logit > largest ? logit : largest;  // A NaN is left to reach the sum.
+    }
+  }
+  for (int32_t c = 0; c < cols; ++c) {
+    for (int32_t r = threadIdx.x; r < rows; r += int32_t(blockDim.x)) {
+      columns[c * rows + r] = expf(columns[c * rows + r] - maxima[r]);
+      sums[r] += columns[c * rows + r];
+    }
+  }
+}
+
+__simt_vf__ __launch_bounds__(kMostThreads) inline void ScaleColumns(
+    __ubuf__ float* __restrict__ tile, __ubuf__ float* __restrict__ columns,
+    __ubuf__ float* __restrict__ factors, int32_t rows, int32_t cols) {
+  for (int32_t c = 0; c < cols; ++c) {
+    for (int32_t r = threadIdx.x; r < rows; r += int32_t(blockDim.x)) {
+      tile[r * cols + c] = columns[c * rows + r] * factors[r];
+    }
+  }
+}
+
+}  // namespace
+
+// Rows too narrow to fill a vector. They lie in UB as they do in memory, and a thread takes each.
+template <typename T>
+__global__ __vector__ void cross_entropy_narrow_rows(GM_ADDR features, GM_ADDR labels,
+                                                     GM_ADDR scale, GM_ADDR loss, GM_ADDR backprop,
+                                                     CrossEntropyTiling t) {
+  const int32_t cols = t.cols;
+  TPipe pipe;
+  TileReader<T> features_in(pipe, features, t.tile, t.buffers);
+  TileWriter<T> backprop_out(pipe, backprop, t.tile, t.buffers, t.stream);
+  const Rows<T> state(pipe, t, features, labels, scale, loss);
+  const auto columns = Scratch<float>(pipe, t.tile);
+
+  const Range share = ShareOf(t.rows, t.tile_rows);
+  for (int64_t row = share.begin; row < share.end; row += t.tile_rows) {
+    const int32_t rows = Lesser<int64_t>(t.tile_rows, share.end - row);
+    const auto tile = features_in.Load(row * cols, rows * cols);
+    state.MaskLabels(tile, row, rows, 0, cols);
+    RunThreads<ExponentiateColumns>(dim3(t.threads), Pointer(columns), Pointer(state.maxima),
+                                    Pointer(state.sums), Pointer(tile), rows, cols);
+    features_in.Release();
+    state.Finish(row, rows);
+    state.StoreLoss(row, rows);
+
+    if (t.gradient) {
+      const auto grads = backprop_out.Begin();
+      RunThreads<ScaleColumns>(dim3(t.threads), Pointer(grads), Pointer(columns),
+                               Pointer(state.factors), rows, cols);
+      state.PutLabelGrads(grads, row, rows, 0, cols);
+      backprop_out.Store(row * cols, rows * cols);
+    }
+  }
+}
+
 // Many rows in a tile. A repeat is a row, so each element-wise call takes 64 columns of them all.
 template <typename T>
 __global__ __vector__ void cross_entropy_short_rows(GM_ADDR features, GM_ADDR labels, GM_ADDR scale,
                                                     GM_ADDR loss, GM_ADDR backprop,
                                                     CrossEntropyTiling t) {
-  const int32_t cols = t.cols, pitch = Pitch<T>(cols);
+  const int32_t cols = t.cols, pitch = t.pitch;
   const uint8_t step = pitch / 8;  // Blocks from one widened row to the next.
   const BinaryRepeatParams by_row(1, 1, 0, step, step, 1);
   TPipe pipe;
@@ -80,7 +151,7 @@ __global__ __vector__ void cross_entropy_long_rows(GM_ADDR features, GM_ADDR lab
       const int32_t count = Lesser(t.tile, cols - at);
       if (row > share.begin && t.gradient) {
         const auto grads = backprop_out.Begin();
-        Muls(grads, kept[at], ScalarOf(tiles.shrinks, part), count);
+        Muls(grads, kept[at], ReadScalar(tiles.shrinks[part]), count);
         state.PutLabelGrads(grads, row - 1, 1, at, count);
         backprop_out.Store((row - 1) * cols + at, count);
       }
@@ -95,7 +166,7 @@ __global__ __vector__ void cross_entropy_long_rows(GM_ADDR features, GM_ADDR lab
       tiles.Merge(state.maxima, state.sums, t.parts);
       state.Finish(row, 1);
       state.StoreLoss(row, 1);
-      Muls(tiles.shrinks, tiles.shrinks, ScalarOf(state.factors), t.parts);
+      Muls(tiles.shrinks, tiles.shrinks, ReadScalar(state.factors), t.parts);
     }
   }
 }
@@ -163,7 +234,7 @@ __global__ __vector__ void cross_entropy_finish_segments(GM_ADDR features, GM_AD
       if (begin == 0) state.StoreLoss(row, 1);
     }
     if (!t.gradient) continue;
-    const float largest = ScalarOf(state.maxima), factor = ScalarOf(state.factors);
+    const float largest = ReadScalar(state.maxima), factor = ReadScalar(state.factors);
     for (int64_t at = begin; at < end; at += t.tile) {
       const int32_t count = Lesser<int64_t>(t.tile, end - at);
       const auto grads = backprop_out.Begin();

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "../_shared/labels.h"
+#include "ascops/sums.h"
 #include "ascops/tiles.h"
 
 struct CrossEntropyTiling {
@@ -15,11 +16,12 @@ struct CrossEntropyTiling {
   int32_t parts;    // The most maxima that are merged at once.
   int32_t tile;
   int32_t tile_rows;
+  int32_t pitch;  // From one row of a tile to the next.
   int32_t buffers;
   int32_t threads;
   int32_t label_bytes;
-  bool scaled;  // Whether `scale` has a factor for each row's gradient.
-  bool float_loss;
+  bool scaled;       // Whether `scale` has a factor for each row's gradient.
+  bool likelihoods;  // Whether `loss` gets each loss negated, as float.
   bool gradient;
   bool stream;
 };
@@ -53,7 +55,8 @@ __simt_vf__ __launch_bounds__(kMostThreads) inline void FinishRows(
   // The look-ups have a loop of their own, so that the arithmetic's vectorises on a CPU.
   for (int32_t r = threadIdx.x; r < rows; r += int32_t(blockDim.x)) {
     const int64_t row = first_row + r;
-    losses[r] = AsFloat(features[row * cols + LabelAt(labels, label_bytes, row)]);
+    const int64_t label = LabelAt(labels, label_bytes, row);  // An ignored one may be no class.
+    losses[r] = AsFloat(features[row * cols + (label >= 0 && label < cols ? label : 0)]);
     factors[r] = scaled ? scale[row] : 1.0f;
   }
   for (int32_t r = threadIdx.x; r < rows; r += int32_t(blockDim.x)) {
@@ -69,8 +72,10 @@ __simt_vf__ __launch_bounds__(kMostThreads) inline void FinishRows(
 template <typename T>
 __simt_vf__ __launch_bounds__(kMostThreads) inline void StoreLosses(__gm__ T* loss,
                                                                     __ubuf__ float* losses,
-                                                                    int32_t rows) {
-  for (int32_t r = threadIdx.x; r < rows; r += int32_t(blockDim.x)) loss[r] = Rounded<T>(losses[r]);
+                                                                    int32_t rows, float sign) {
+  for (int32_t r = threadIdx.x; r < rows; r += int32_t(blockDim.x)) {
+    loss[r] = Rounded<T>(sign * losses[r]);
+  }
 }
 
 // What is known of the rows in hand, one element a row, and the steps that need their labels.
@@ -111,10 +116,11 @@ class Rows {
 
   __aicore__ inline void StoreLoss(int64_t row, int32_t rows) const {
     const dim3 threads(t_.threads);
-    if (t_.float_loss) {
-      RunThreads<StoreLosses<float>>(threads, (__gm__ float*)loss_ + row, Pointer(losses_), rows);
+    if (t_.likelihoods) {
+      RunThreads<StoreLosses<float>>(threads, (__gm__ float*)loss_ + row, Pointer(losses_), rows,
+                                     -1.0f);
     } else {
-      RunThreads<StoreLosses<T>>(threads, (__gm__ T*)loss_ + row, Pointer(losses_), rows);
+      RunThreads<StoreLosses<T>>(threads, (__gm__ T*)loss_ + row, Pointer(losses_), rows, 1.0f);
     }
   }
 
@@ -125,7 +131,7 @@ class Rows {
   __aicore__ inline void Set(const LocalTensor<float>& tile, int64_t row, int32_t rows, int64_t col,
                              int32_t cols) const {
     RunThreads<SetLabels<kMask>>(dim3(t_.threads), Pointer(tile), Pointer(label_grads_), labels_,
-                                 t_.label_bytes, row, rows, Pitch<T>(cols), col, cols);
+                                 t_.label_bytes, row, rows, t_.pitch, col, cols);
   }
 
   const LocalTensor<float> losses_, label_grads_;
@@ -135,13 +141,6 @@ class Rows {
   GM_ADDR scale_;
   GM_ADDR loss_;
 };
-
-__aicore__ inline float ScalarOf(const LocalTensor<float>& tensor, int32_t index = 0) {
-  Order<HardEvent::V_S>();
-  const float value = tensor.GetValue(index);
-  Order<HardEvent::S_V>();
-  return value;
-}
 
 // A long row in parts, each with its own maximum and its own sum of exponentials.
 class Parts {
@@ -156,7 +155,7 @@ class Parts {
   __aicore__ inline void Exponentiate(int32_t part, const LocalTensor<float>& dst,
                                       const LocalTensor<float>& tile, int32_t count) const {
     ReduceMax(maxima[part], tile, scratch_, count);
-    const float largest = ScalarOf(maxima, part);
+    const float largest = ReadScalar(maxima[part]);
     Adds(tile, tile, largest < kLowest ? -kLowest : -largest, count);
     PipeBarrier<PIPE_V>();
     Exp(dst, tile, count);
@@ -171,7 +170,7 @@ class Parts {
     Maxs(maxima, maxima, kLowest, count);
     PipeBarrier<PIPE_V>();
     ReduceMax(maximum, maxima, scratch_, count);
-    Adds(maxima, maxima, -ScalarOf(maximum), count);
+    Adds(maxima, maxima, -ReadScalar(maximum), count);
     PipeBarrier<PIPE_V>();
     Exp(shrinks, maxima, count);
     PipeBarrier<PIPE_V>();

@@ -1,32 +1,27 @@
 import dataclasses
 import math
 from collections.abc import Callable
-from typing import Any
 
-from ascops import FLOATS, KernelSource, Launch, Plan, Platform, TensorDesc
+from ascops import FLOAT32, DType, KernelSource, Launch, Plan, Platform, TensorDesc
 from ascops.tiling import (
+    MOST_REPEATS,
+    REPEAT,
     ceil_div,
     cores_for,
+    float_bytes,
     largest_fit,
     pitch,
     require_simt,
     round_up,
     tile_bytes,
 )
-from ascops_loss._shared.threads import threads_for
+from ascops_loss._shared.threads import WARP, threads_for
 
 _SOURCE = KernelSource(__file__)
-_FLOAT32 = FLOATS[0]
-_REPEAT = 64  # Floats in one repeat of a vector call.
-_MOST_REPEATS = 248  # A repeat count has 8 bits, and Brcb takes rows in eights.
+_NARROW_ROW = 64
 _SHORT_ROW = 512
 _LEAST_TILE = 512  # Every tile ends in two reductions, whose latency a smaller one cannot hide.
 _SEGMENT_TILES = 64
-
-
-def _floats(*counts: int) -> int:
-    """The UB of one float32 buffer for each count."""
-    return 4 * sum(pitch(count, _FLOAT32) for count in counts)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -35,7 +30,7 @@ class Tiler:
     labels: TensorDesc
     platform: Platform
     scaled: bool = False
-    float_loss: bool = False
+    likelihoods: bool = False
     gradient: bool = True
 
     def plan(self) -> Plan:
@@ -43,7 +38,7 @@ class Tiler:
         require_simt(self.platform)
         if self.labels.size == 0:
             return Plan("empty")
-        return self._short_rows() or self._long_rows() or self._split_rows()
+        return self._narrow_rows() or self._short_rows() or self._long_rows() or self._split_rows()
 
     @property
     def _cols(self) -> int:
@@ -53,30 +48,44 @@ class Tiler:
     def _most_tile(self) -> int:
         return max(self.platform.tile_elements, _LEAST_TILE)
 
+    def _narrow_rows(self) -> Plan | None:
+        def ub_bytes(rows: int) -> int:
+            tile = rows * self._cols
+            return 2 * self._queue(tile) + 5 * float_bytes(rows) + float_bytes(tile)
+
+        if self._cols > _NARROW_ROW or ub_bytes(WARP) > self.platform.simt_ub_bytes:
+            return None
+        share = ceil_div(self.labels.size, self._cores(self.labels.size))
+        most = min(max(self.platform.tile_elements // self._cols, 2 * WARP), round_up(share, WARP))
+        rows = self._fit(ub_bytes, most, WARP)
+        cores, tile = self._cores(ceil_div(self.labels.size, rows)), rows * self._cols
+        launch = self._launch("narrow_rows", cores, ub_bytes(rows), tile, tile_rows=rows)
+        return Plan("full_load", (launch,))
+
     def _short_rows(self) -> Plan | None:
         width = pitch(self._cols, self.features.dtype)
 
         def ub_bytes(rows: int) -> int:
-            scratch = _floats(8 * round_up(rows, 8), 2 * ceil_div(self._cols, _REPEAT))
-            return 2 * self._queue(rows * width) + 5 * _floats(rows) + scratch
+            scratch = float_bytes(8 * round_up(rows, 8), 2 * ceil_div(self._cols, REPEAT))
+            return 2 * self._queue(rows * width) + 5 * float_bytes(rows) + scratch
 
         if width > _SHORT_ROW or ub_bytes(1) > self.platform.simt_ub_bytes:
             return None
         cores = self._cores(self.labels.size)
         # The steps between two rows are too many for a tiny tile to pay.
         most = round_up(max(self.platform.tile_elements, 1024) // width, 8)
-        rows = self._fit(ub_bytes, min(most, _MOST_REPEATS, ceil_div(self.labels.size, cores)), 1)
+        rows = self._fit(ub_bytes, min(most, MOST_REPEATS, ceil_div(self.labels.size, cores)), 1)
         launch = self._launch("short_rows", cores, ub_bytes(rows), rows * width, tile_rows=rows)
         return Plan("full_load", (launch,))
 
     def _long_rows(self) -> Plan | None:
         def ub_bytes(tile: int) -> int:
-            row = _floats(self._cols) + self._row_state(tile, ceil_div(self._cols, tile))
+            row = float_bytes(self._cols) + self._row_state(tile, ceil_div(self._cols, tile))
             return 2 * self._queue(tile) + row
 
         # Small tiles need more maxima, so the need for UB does not rise steadily with the tile.
-        most = round_up(min(self._most_tile, self._cols), _REPEAT)
-        tiles = range(most, max(most // 8, _REPEAT - 1), -_REPEAT)
+        most = round_up(min(self._most_tile, self._cols), REPEAT)
+        tiles = range(most, max(most // 8, REPEAT - 1), -REPEAT)
         tile = next((t for t in tiles if ub_bytes(t) <= self.platform.simt_ub_bytes), None)
         if tile is None:
             return None
@@ -97,14 +106,14 @@ class Tiler:
             return each, ceil_div(tiles, each)
 
         def sum_bytes(tile: int) -> int:
-            queues = self._queue(tile) + 2 * self._queue(1, _FLOAT32)
+            queues = self._queue(tile) + 2 * self._queue(1, FLOAT32)
             return queues + self._row_state(tile, split(tile)[0])
 
         def finish_bytes(tile: int) -> int:
-            queues = 2 * self._queue(tile) + self._queue(split(tile)[1], _FLOAT32)
+            queues = 2 * self._queue(tile) + self._queue(split(tile)[1], FLOAT32)
             return queues + self._row_state(tile, split(tile)[1])
 
-        tile = self._fit(lambda t: max(sum_bytes(t), finish_bytes(t)), self._most_tile, _REPEAT)
+        tile = self._fit(lambda t: max(sum_bytes(t), finish_bytes(t)), self._most_tile, REPEAT)
         tiles, segments = split(tile)
         items = self.labels.size * segments
         cores, segment = self._cores(items), tiles * tile
@@ -120,9 +129,13 @@ class Tiler:
 
     def _row_state(self, tile: int, parts: int) -> int:
         """The UB of one `Rows` of one row, and of one `Parts`."""
-        return 5 * _floats(1) + 3 * _floats(parts) + _floats(2 * ceil_div(tile + parts, _REPEAT))
+        return (
+            5 * float_bytes(1)
+            + 3 * float_bytes(parts)
+            + float_bytes(2 * ceil_div(tile + parts, REPEAT))
+        )
 
-    def _queue(self, tile: int, dtype: Any = None) -> int:
+    def _queue(self, tile: int, dtype: DType | None = None) -> int:
         dtype = self.features.dtype if dtype is None else dtype
         return tile_bytes(dtype, tile, self.platform.buffers)
 
@@ -142,22 +155,20 @@ class Tiler:
             "tile": tile,
             "tile_rows": 1,
             **sizes,
+            "pitch": tile // sizes.get("tile_rows", 1),
             "buffers": self.platform.buffers,
             "threads": threads,
             "label_bytes": self.labels.dtype.itemsize,
             "scaled": self.scaled,
-            "float_loss": self.float_loss,
+            "likelihoods": self.likelihoods,
             "gradient": self.gradient,
             "stream": self.features.nbytes >= self.platform.stream_bytes,
         }
-        reads_ahead = self.platform.arch and self.platform.buffers > 1 and name != "short_rows"
+        reads_ahead = self.platform.arch and self.platform.buffers > 1 and "tile_rows" not in sizes
         entry = f"cross_entropy_{name}"
         types = (self.features.dtype, True) if reads_ahead else (self.features.dtype,)
         launch = _SOURCE.launch(
             entry, types, tiling, cores=cores, ub_bytes=ub_bytes, threads=threads
         )
-        if self.scaled:
-            return launch
-        # The kernel does not read `scale` then, and the public operator has no such input.
-        args = tuple("workspace" if arg == "scale" else arg for arg in launch.args)
-        return dataclasses.replace(launch, args=args)
+        # Unless it is scaled the kernel does not read `scale`, which the public operator lacks.
+        return launch if self.scaled else launch.bind(scale="workspace")

@@ -6,34 +6,24 @@ large as the logits, and it is rounded once, after any loss scaling.
 
 from typing import Any
 
-import numpy as np
 import torch
 
-from ascops import ArgumentError
 from ascops.torch import as_array, as_tensor
-from ascops_loss._operators import SCALED_CROSS_ENTROPY
-from ascops_loss._shared.labels import check_labels
+from ascops_loss._operators import CROSS_ENTROPY
 
 
 @torch.library.custom_op("ascops_loss::row_losses", mutates_args=())
 def row_losses(logits: torch.Tensor, target: torch.Tensor, ignore_index: int) -> torch.Tensor:
-    features, labels = as_array(logits, "input"), as_array(target, "target")
-    try:
-        check_labels("target", labels, features.shape[-1], ignore_index)
-    except ArgumentError as error:
-        error.operator = SCALED_CROSS_ENTROPY.name
-        raise
-    ignored = labels == ignore_index
-    losses, _ = SCALED_CROSS_ENTROPY(features, np.where(ignored, 0, labels))
-    losses[ignored] = 0
-    return as_tensor(losses)
+    inputs = as_array(logits, "input"), as_array(target, "target")
+    return as_tensor(CROSS_ENTROPY(*inputs, reduction="none", ignore_index=ignore_index)[0])
 
 
 @torch.library.custom_op("ascops_loss::row_losses_grad", mutates_args=())
 def _row_losses_grad(
-    logits: torch.Tensor, labels: torch.Tensor, scale: torch.Tensor
+    logits: torch.Tensor, target: torch.Tensor, scale: torch.Tensor, ignore_index: int
 ) -> torch.Tensor:
-    return as_tensor(SCALED_CROSS_ENTROPY(*map(as_array, (logits, labels, scale)))[1])
+    inputs = as_array(logits), as_array(target), None, as_array(scale)
+    return as_tensor(CROSS_ENTROPY(*inputs, ignore_index=ignore_index)[1])
 
 
 def _save(ctx: Any, inputs: Any, output: Any) -> None:
@@ -43,8 +33,8 @@ def _save(ctx: Any, inputs: Any, output: Any) -> None:
 
 def _backward(ctx: Any, grad: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
     logits, target = ctx.saved_tensors
-    kept = target != ctx.ignore_index
-    return _row_losses_grad(logits, target.where(kept, 0), grad.where(kept, 0)), None, None
+    scale = grad.where(target != ctx.ignore_index, 0)
+    return _row_losses_grad(logits, target, scale, ctx.ignore_index), None, None
 
 
 row_losses.register_fake(
