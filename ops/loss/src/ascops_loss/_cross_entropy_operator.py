@@ -66,7 +66,7 @@ class CrossEntropy(Operator):
         rows = Tiler(features, labels, platform, wanted, likelihoods=True, gradient=wanted).plan()
         # Whichever class NLLLoss looks up, it finds the row's one number.
         x = TensorDesc((labels.size, features.shape[-1]), FLOAT32, (1, 0))
-        y_dtype, *_ = self.infer_dtype(features, labels, reduction=reduction)
+        y_dtype, *_ = self.infer_dtype(features.dtype, labels.dtype, reduction=reduction)
         total = nll_tiling.plan(
             x, labels, y_dtype, weight is not None, platform, reduction, ignore_index
         )

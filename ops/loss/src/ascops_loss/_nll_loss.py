@@ -36,7 +36,7 @@ def nll_loss(
             pass
         else:
             if loss.ndim or math.isnan(loss):
-                check_labels("target", target, input.shape[1], ignore_index)
+                check_labels("target", np.asarray(target), input.shape[1], ignore_index)
             return loss
     case = Classification(input, target, weight, ignore_index, reduction)
     return _forward(case, *_for_operator(case))[0]
