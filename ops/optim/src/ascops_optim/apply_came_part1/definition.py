@@ -19,7 +19,10 @@ from ascops_optim.apply_came_part1.tiling import plan
 
 
 class ApplyCamePart1(Operator):
-    """The sums of grad^2 + eps over each row, each column and all of each matrix in grad."""
+    """The sums of grad^2 + eps over each row, each column and all of each matrix in grad.
+
+    For a grad of [B..., n, m] they are [B..., n], [B..., m] and [B...].
+    """
 
     inputs = (Input("grad", FLOATS), scalar("eps"))
     outputs = (Output("sum_grad_r"), Output("sum_grad_c"), Output("sum_grad_rc"))

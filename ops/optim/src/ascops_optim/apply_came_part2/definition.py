@@ -20,7 +20,12 @@ from ascops_optim.apply_came_part2.tiling import plan
 class ApplyCamePart2(Operator):
     """Moves r and c towards the means of part 1, and gives u = grad / sqrt(r c / d).
 
-    d is the mean of the new r, over all shards. u uses r and c as they are stored.
+    grad and u are [n, m]. r and sum_grad_r are [n], and c and sum_grad_c are [m]. (N, M) is
+    global_shape, or else (n, m). sum_r defaults to the sum of the incoming r.
+
+    r = beta2 * r + (1 - beta2) * sum_grad_r / M; c = beta2 * c + (1 - beta2) * sum_grad_c / N;
+    d = beta2 * sum_r / N + (1 - beta2) * sum_grad_rc / (N * M), the mean of the new r over all
+    shards. u uses r and c as they are stored, and sum_square_u, which is [1], is the sum of u^2.
     """
 
     inputs = (

@@ -22,8 +22,9 @@ from ascops_optim.apply_came_part3.tiling import plan
 class ApplyCamePart3(Operator):
     """Clips u to v, moves m towards v, and sums (v - m)^2 + eps by row, by column and in all.
 
+    u and m are matrices of one shape, which is (N, M) unless global_shape gives that.
     v = u / max(1, sum_square_u / (N * M) / clip_threshold): it has no square root, unlike the
-    published CAME. m is stored only with `use_first_moment`.
+    published CAME. m = beta1 * m + (1 - beta1) * v is stored only with `use_first_moment`.
     """
 
     inputs = (

@@ -20,7 +20,8 @@ from ascops_optim.apply_came_part4.tiling import plan
 class ApplyCamePart4(Operator):
     """Moves r and c towards the means of part 3, then steps param along m / sqrt(r c / d).
 
-    param = (1 - lr * weight_decay) * param - lr * m / sqrt(r c / d), with d as in part 2.
+    The shapes, r, c and d are as in part 2, with beta3 and the sums of part 3.
+    param = (1 - lr * weight_decay) * param - lr * m / sqrt(r c / d).
     """
 
     inputs = (

@@ -20,7 +20,8 @@ from ascops_optim.inplace_apply_keras_momentum.tiling import plan
 class InplaceApplyKerasMomentum(Operator):
     """accum = momentum * accum - lr * grad, then var += accum.
 
-    With `use_nesterov`, var += momentum * accum - lr * grad, with the new accum.
+    With `use_nesterov`, var += momentum * accum - lr * grad, with the new accum. var, accum and
+    grad have one shape. `use_locking` has no effect.
     """
 
     inputs = (

@@ -25,6 +25,9 @@ class InplaceApplyRMSProp(Operator):
 
     ms = rho * ms + (1 - rho) * grad^2; mom = momentum * mom + lr * grad / sqrt(ms + epsilon);
     var -= mom. An epsilon that is not above 2^-126 counts as 2^-126.
+
+    var, ms, mom and grad have one shape. Each scalar is float32 or has the dtype of var.
+    `use_locking` has no effect.
     """
 
     inputs = (
