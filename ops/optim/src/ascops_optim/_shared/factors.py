@@ -15,7 +15,7 @@ from ascops import (
     TensorDesc,
 )
 from ascops.shapes import merge, with_rank
-from ascops.tiling import REPEAT, ceil_div, cores_for, float_bytes, largest_fit, round_up
+from ascops.tiling import REPEAT, ceil_div, cores_for, float_bytes, largest_fit, round_up, step_tile
 from ascops_optim._shared.grid import matrices
 from ascops_optim._shared.launches import SCALAR_BYTES, pattern_bytes, queue_bytes, total_bytes
 
@@ -85,7 +85,7 @@ class Averages:
 
         def ub_bytes(tile: int) -> int:
             held = stack(tile)
-            tiles = queue_bytes(platform, tile, *[self.dtype] * 5, *[FLOAT32] * 3)
+            tiles = queue_bytes(platform, tile, *[self.dtype] * 5, *[FLOAT32] * 4)
             sums = queue_bytes(platform, held, FLOAT32) + queue_bytes(platform, 1, FLOAT32)
             scratch = 2 * tile * self.dtype.itemsize + float_bytes(tile, held) + SCALAR_BYTES
             patterns = pattern_bytes(held, held * rows) if held > 1 else 0
@@ -100,6 +100,7 @@ class Averages:
             "rows": rows,
             "cols": cols,
             "tile": tile,
+            "step": min(tile, step_tile(platform)),
             "stack": stack(tile),
             "buffers": platform.buffers,
             "inverse_rows": 1 / full_rows,

@@ -83,8 +83,9 @@ struct Tile {
   int32_t packed = 0;   // The rows that its one row stands for, if they are packed.
 };
 
-// Calls work.Step(tile) for each tile of the block, row by row. As in kernel.h, a tile of one
-// repeat gets a loop of its own, in which its size is a constant.
+// Calls work.Step(tile) for each tile of the block, row by row, and work.EndRow(row) after each
+// tile that ends an unpacked row. As in kernel.h, a tile of one repeat gets a loop of its own, in
+// which its size is a constant.
 template <typename Work>
 __aicore__ inline void ForEachTile(Work& work, const GridTiling& t, const Block& block) {
   const int32_t height = block.matrices * block.rows;
@@ -103,6 +104,7 @@ __aicore__ inline void ForEachTile(Work& work, const GridTiling& t, const Block&
       work.Step(t.packed ? Tile{row, 0, 1, rows * cols, start, 0, rows}
                          : Tile{row, col, rows, cols, start + col, gap});
     }
+    if (!t.packed) work.EndRow(row + rows - 1);
   }
 }
 

@@ -67,9 +67,10 @@ def _padded(shape: Shape, platform: Platform, cores: int, ub_bytes: UbBytes) -> 
         strip, tile = min(limit, round_up(cols, REPEAT)), min(limit, platform.tile_elements)
         return Sizes(band, strip, tile // REPEAT * REPEAT, 1, min(tile, strip))
 
-    most = bounds(
-        largest_fit(platform.ub_bytes, lambda n: ub_bytes(bounds(n)), _MOST_STRIP, REPEAT)
-    )
+    # With few rows the columns' values are most of the work, so they must stay in the first cache.
+    narrow = min(max(8 * platform.tile_elements, math.isqrt(cols)), _MOST_STRIP)
+    widest = narrow if rows < _LEAST_BAND else _MOST_STRIP
+    most = bounds(largest_fit(platform.ub_bytes, lambda n: ub_bytes(bounds(n)), widest, REPEAT))
     blocks = ceil_div(cores, batches)  # Of each matrix, to keep the cores busy.
     strips = ceil_div(cols, most.strip)
     band = _band(rows, most.band, blocks // strips)

@@ -12,6 +12,7 @@ struct FactorsTiling {
   int64_t rows;
   int64_t cols;
   int32_t tile;
+  int32_t step;   // The tile of c.
   int32_t stack;  // Matrices taken at once. If it is more than 1, their rows fit in a tile.
   int32_t buffers;
   float inverse_rows;  // 1 / N
@@ -33,41 +34,75 @@ namespace {
 
 // r or c: a moving average of the means along one axis.
 template <typename T>
-class Average {
- public:
-  __aicore__ inline Average(TPipe& pipe, const FactorsTiling& t, GM_ADDR average, GM_ADDR sums,
-                            float keep, float gain)
-      : average_(pipe, average, t.tile, t.buffers),
-        sums_in_(pipe, sums, t.tile, t.buffers),
-        rounded_(Scratch<T>(pipe, t.tile)),
-        keep_(keep),
-        gain_(gain) {}
+struct Average {
+  __aicore__ inline Average(TPipe& pipe, const FactorsTiling& t, GM_ADDR state, GM_ADDR sums,
+                            GM_ADDR factors, Decay decay, float inverse_terms)
+      : average(pipe, state, t.tile, t.buffers),
+        sums_in(pipe, sums, t.tile, t.buffers),
+        factors_out(pipe, factors, t.tile, t.buffers),
+        rounded(Scratch<T>(pipe, t.tile)),
+        keep(decay.keep),
+        gain(decay.gain * inverse_terms) {}
 
-  // Updates a tile, and sets factors = numerators / sqrt(average'), with average' as it is stored.
-  __aicore__ inline void Update(const LocalTensor<float>& factors,
-                                const LocalTensor<float>& numerators, int64_t at, int32_t count) {
-    const auto updated = average_.Decayed(keep_, at, count);
-    const auto sums = sums_in_.Load(at, count);
-    Axpy(updated, sums, gain_, count);
+  // Updates a tile, and writes factors = numerators / sqrt(average'), with average' as it is
+  // stored.
+  __aicore__ inline void Step(int64_t at, int32_t count) {
+    const auto updated = average.Decayed(keep, at, count);
+    const auto sums = sums_in.Load(at, count);
+    Axpy(updated, sums, gain, count);
     PipeBarrier<PIPE_V>();
     if constexpr (!kIsFloat<T>) {
-      Cast(rounded_, updated, RoundMode::CAST_RINT, count);
+      Cast(rounded, updated, RoundMode::CAST_RINT, count);
       PipeBarrier<PIPE_V>();
-      Widen(updated, rounded_, count);
+      Widen(updated, rounded, count);
       PipeBarrier<PIPE_V>();
     }
     Sqrt(sums, updated, count);
     PipeBarrier<PIPE_V>();
-    Div(factors, numerators, sums, count);
-    sums_in_.Release();
-    average_.Store(at, count);
+    Div(factors_out.Begin(), numerators, sums, count);
+    sums_in.Release();
+    average.Store(at, count);
+    factors_out.Store(at, count);
+  }
+
+  State<T> average;
+  TileReader<float> sums_in;
+  TileWriter<float> factors_out;
+  LocalTensor<T> rounded;
+  float keep, gain;
+  LocalTensor<float> numerators;
+};
+
+// The sum of each matrix's r.
+template <typename T>
+class SumsOfR {
+ public:
+  __aicore__ inline SumsOfR(TPipe& pipe, const FactorsTiling& t, GM_ADDR r, GM_ADDR sum_r)
+      : t_(t),
+        r_in_(pipe, r, t.tile, t.buffers),
+        given_(pipe, sum_r, 1, t.buffers),
+        total_(pipe, Lesser<int64_t>(t.tile, t.rows + 1)),
+        starts_(pipe, t.stack > 1 ? t.stack : 0, t.rows, 1) {}
+
+  __aicore__ inline void LoadInto(const LocalTensor<float>& dst, int64_t batch, int32_t matrices) {
+    if (t_.has_sum_r) return given_.LoadInto(dst, batch, 1);
+    const int64_t end = (batch + matrices) * t_.rows;
+    for (int64_t at = batch * t_.rows; at < end; at += t_.tile) {
+      const int32_t count = Lesser<int64_t>(t_.tile, end - at);
+      const auto r = r_in_.Load(at, count);
+      t_.stack > 1 ? starts_.Sum(dst, r, matrices, t_.rows) : total_.AddValues(r, count);
+      r_in_.Release();
+    }
+    if (t_.stack == 1) total_.Finish(dst);
+    PipeBarrier<PIPE_V>();
   }
 
  private:
-  State<T> average_;
-  TileReader<float> sums_in_;
-  LocalTensor<T> rounded_;
-  float keep_, gain_;
+  const FactorsTiling& t_;
+  TileReader<T> r_in_;
+  TileReader<float> given_;
+  Total total_;
+  Pattern starts_;
 };
 
 }  // namespace
@@ -81,13 +116,11 @@ __global__ __vector__ void came_factors(GM_ADDR r, GM_ADDR c, GM_ADDR beta, GM_A
                                         GM_ADDR workspace, FactorsTiling t) {
   TPipe pipe;
   const Decay decay(ReadScalars(pipe, {beta}).values[0], t.published);
-  Average<T> rows(pipe, t, r, row_sums, decay.keep, decay.gain * t.inverse_cols);
-  Average<T> cols(pipe, t, c, col_sums, decay.keep, decay.gain * t.inverse_rows);
-  TileReader<T> r_in(pipe, r, t.tile, t.buffers);
-  TileReader<float> total_in(pipe, total, t.stack, t.buffers), sum_r_in(pipe, sum_r, 1, t.buffers);
-  TileWriter<float> factors_out(pipe, workspace, t.tile, t.buffers);
-  Total old_r(pipe, Lesser<int64_t>(t.tile, t.rows + 1));
-  const Pattern row_starts(pipe, t.stack > 1 ? t.stack : 0, t.rows, 1);
+  GM_ADDR col_factors = workspace + t.batches * t.rows * sizeof(float);
+  Average<T> rows(pipe, t, r, row_sums, workspace, decay, t.inverse_cols);
+  Average<T> cols(pipe, t, c, col_sums, col_factors, decay, t.inverse_rows);
+  SumsOfR<T> old_r(pipe, t, r, sum_r);
+  TileReader<float> total_in(pipe, total, t.stack, t.buffers);
   const Pattern own_matrix(pipe, t.stack > 1 ? t.stack : 0, 1, 1, t.rows);
   const auto d = Scratch<float>(pipe, t.stack), uniform = Scratch<float>(pipe, t.tile);
 
@@ -95,18 +128,7 @@ __global__ __vector__ void came_factors(GM_ADDR r, GM_ADDR c, GM_ADDR beta, GM_A
   for (int64_t batch = batches.begin; batch < batches.end; batch += t.stack) {
     const int32_t matrices = Lesser<int64_t>(t.stack, batches.end - batch);
     const int64_t begin = batch * t.rows, end = begin + matrices * t.rows;
-    if (t.has_sum_r) {
-      sum_r_in.LoadInto(d, batch, 1);
-    } else {
-      for (int64_t at = begin; at < end; at += t.tile) {
-        const int32_t count = Lesser<int64_t>(t.tile, end - at);
-        const auto old = r_in.Load(at, count);
-        t.stack > 1 ? row_starts.Sum(d, old, matrices, t.rows) : old_r.AddValues(old, count);
-        r_in.Release();
-      }
-      if (t.stack == 1) old_r.Finish(d);
-      PipeBarrier<PIPE_V>();
-    }
+    old_r.LoadInto(d, batch, matrices);
     Muls(d, d, decay.keep * t.inverse_rows, matrices);
     PipeBarrier<PIPE_V>();
     Axpy(d, total_in.Load(batch, matrices), decay.gain * t.inverse_rows * t.inverse_cols, matrices);
@@ -114,21 +136,15 @@ __global__ __vector__ void came_factors(GM_ADDR r, GM_ADDR c, GM_ADDR beta, GM_A
     PipeBarrier<PIPE_V>();
     Sqrt(d, d, matrices);
     if (t.stack == 1) Duplicate(uniform, ReadScalar(d), Lesser<int64_t>(t.tile, t.rows));
-    const auto roots = t.stack == 1 ? uniform : own_matrix.Pick(d, 0, end - begin);
-    for (int64_t at = begin; at < end; at += t.tile) {
-      const int32_t count = Lesser<int64_t>(t.tile, end - at);
-      rows.Update(factors_out.Begin(), roots, at, count);
-      factors_out.Store(at, count);
-    }
+    rows.numerators = t.stack > 1 ? own_matrix.Pick(d, 0, end - begin) : uniform;
+    for (int64_t at = begin; at < end; at += t.tile)
+      rows.Step(at, Lesser<int64_t>(t.tile, end - at));
   }
   PipeBarrier<PIPE_V>();
-  Duplicate(uniform, 1.0f, t.tile);
+  Duplicate(uniform, 1.0f, t.step);
+  cols.numerators = uniform;
   const Range share = ShareOf(t.batches * t.cols, kRepeatFloats);
-  for (int64_t at = share.begin; at < share.end; at += t.tile) {
-    const int32_t count = Lesser<int64_t>(t.tile, share.end - at);
-    cols.Update(factors_out.Begin(), uniform, at, count);
-    factors_out.Store(t.batches * t.rows + at, count);
-  }
+  ForEachTile(cols, share.begin, share.end, t.step);
 }
 
 // Adds up partial sums in a fixed order, which atomic additions would not have.

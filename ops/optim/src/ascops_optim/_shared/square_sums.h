@@ -19,40 +19,47 @@ class SquareSums {
         lanes_(Scratch<float>(pipe, t.tile_cols)),
         scratch_(Scratch<float>(pipe, CeilDiv(t.tile_cols + t.band, kRepeatFloats))),
         row_starts_(pipe, t.packed ? t.tile_rows : 0, t.strip, 1),
-        col_starts_(pipe, t.packed ? t.stack : 0, t.band * t.strip, t.strip) {}
+        col_starts_(pipe, t.packed ? t.stack : 0, t.band * t.strip, t.strip) {
+    AscendC::Duplicate(lanes_, 0.0f, t.tile_cols);
+  }
 
   __aicore__ inline void Begin(const Block& block) {
     width_ = block.cols;
     rows_ = rows_out_.Begin();
     cols_ = cols_out_.Begin();
-    AscendC::Duplicate(t_.packed ? lanes_ : cols_, 0.0f, t_.packed ? t_.tile : block.cols);
+    if (!t_.packed) AscendC::Duplicate(cols_, 0.0f, block.cols);
   }
 
   // `x` is row i of the tile, and may be overwritten.
   __aicore__ inline void Add(const LocalTensor<float>& x, const Tile& tile, int32_t i) {
+    if (i > 0) EndRow(tile.row + i - 1);
     AscendC::PipeBarrier<PIPE_V>();
+    AscendC::MulAddDst(lanes_, x, x, tile.cols);
     if (tile.packed) {
+      AscendC::PipeBarrier<PIPE_V>();
       AscendC::Mul(x, x, x, tile.cols);
       row_starts_.Sum(rows_[tile.row], x, tile.packed, width_);
-      AscendC::Add(lanes_, lanes_, x, tile.cols);
-      return;
-    }
-    AscendC::MulAddDst(cols_[tile.col], x, x, tile.cols);
-    if (tile.col == 0) {
-      AscendC::Mul(lanes_, x, x, tile.cols);
     } else {
-      AscendC::MulAddDst(lanes_, x, x, tile.cols);
+      AscendC::MulAddDst(cols_[tile.col], x, x, tile.cols);
     }
-    if (tile.col + tile.cols == width_) {
-      AscendC::PipeBarrier<PIPE_V>();
-      AscendC::ReduceSum(rows_[tile.row + i], lanes_, scratch_, Lesser(t_.tile_cols, width_));
-    }
+  }
+
+  __aicore__ inline void EndRow(int32_t row) {
+    const int32_t count = Lesser(t_.tile_cols, width_);
+    AscendC::PipeBarrier<PIPE_V>();
+    AscendC::ReduceSum(rows_[row], lanes_, scratch_, count);
+    AscendC::PipeBarrier<PIPE_V>();
+    AscendC::Duplicate(lanes_, 0.0f, count);
   }
 
   // eps joins each sum once, times the number of its terms, which saves a pass over the matrix.
   __aicore__ inline void Store(const Block& block, float eps) {
     const int32_t rows = block.matrices * block.rows, cols = block.matrices * block.cols;
-    if (t_.packed) col_starts_.Sum(cols_, lanes_, cols, Lesser(t_.tile_rows, block.rows), width_);
+    if (t_.packed) {
+      col_starts_.Sum(cols_, lanes_, cols, Lesser(t_.tile_rows, block.rows), width_);
+      AscendC::PipeBarrier<PIPE_V>();
+      AscendC::Duplicate(lanes_, 0.0f, t_.tile_cols);
+    }
     AscendC::PipeBarrier<PIPE_V>();
     AscendC::Adds(rows_, rows_, eps * static_cast<float>(block.cols), rows);
     AscendC::Adds(cols_, cols_, eps * static_cast<float>(block.rows), cols);

@@ -16,6 +16,8 @@ struct Part1 {
     grad.Release();
   }
 
+  __aicore__ inline void EndRow(int32_t row) { sums.EndRow(row); }
+
   TileReader<T> grad;
   SquareSums sums;
 };

@@ -23,6 +23,8 @@ struct Part2 {
     u.Store(tile.offset, tile.cols, tile.rows, tile.gap);
   }
 
+  __aicore__ inline void EndRow(int32_t) {}
+
   TileReader<T> grad;
   TileWriter<float> u;
   Factors factors;

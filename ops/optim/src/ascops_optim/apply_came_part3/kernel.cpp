@@ -28,6 +28,8 @@ struct Part3 {
     m_in.Release();
   }
 
+  __aicore__ inline void EndRow(int32_t row) { sums.EndRow(row); }
+
   TileReader<float> u;
   TileReader<T> m_in;
   TileWriter<T> m_out;

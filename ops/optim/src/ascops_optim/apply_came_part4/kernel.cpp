@@ -23,6 +23,8 @@ struct Part4 {
     param.Store(tile.offset, tile.cols, tile.rows, tile.gap);
   }
 
+  __aicore__ inline void EndRow(int32_t) {}
+
   State<T> param;
   TileReader<Moment> m;
   Factors factors;
