@@ -27,14 +27,14 @@ PyObject* ShareThreads(PyObject*, PyObject* args) {
 }
 
 template <PyObject* (*function)(PyObject*, PyObject* const*, Py_ssize_t)>
-PyMethodDef Fast(const char* name) {
+PyMethodDef Fast(const char* name, const char* doc = nullptr) {
   return {name, reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(function)), METH_FASTCALL,
-          nullptr};
+          doc};
 }
 
 PyMethodDef methods[] = {
     Fast<Borrow>("borrow"),
-    Fast<Empty>("empty"),
+    Fast<Empty>("empty", "empty(shape, dtype, /)\n--\n\nAn array for a kernel to write."),
     Fast<Float32>("float32"),
     {"isas", Isas, METH_NOARGS, nullptr},
     {"program", MakeProgram, METH_VARARGS, nullptr},

@@ -22,8 +22,8 @@ constexpr int kMostThreads = 64;
 // Long enough to bridge back-to-back calls, short enough to leave the CPU to other work.
 constexpr std::chrono::microseconds kSpin{100};
 
-// The headers start up to 64 buffers on cache lines, with one line between them.
-constexpr size_t kUbSlack = 8192;
+// The headers round each of up to 64 buffers up to 256 bytes, and leave a cache line between them.
+constexpr size_t kUbSlack = 64 * (256 + 64);
 
 // This thread's UB, or null. It starts as zeros: stray subnormals would slow tails down.
 void* Ub(size_t bytes) {

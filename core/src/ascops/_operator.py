@@ -92,7 +92,7 @@ class Operator(Caller):
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         self = super().__new__(cls)
         self._calls = {}
-        self.__signature__ = _CALL
+        vars(self)["__signature__"] = _CALL
         self._plans = functools.lru_cache(_CACHE_SIZE)(self._plan)
         # Users reach the methods below, which call the rules of the same names.
         for name in REQUIRED_RULES:

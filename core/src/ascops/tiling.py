@@ -60,7 +60,10 @@ def row_sum_bytes(tile: int) -> int:
 
 def cores_for(platform: Platform, items: int, traffic: int) -> int:
     """The cores worth using for `items` independent pieces that move `traffic` bytes in all."""
-    return max(1, min(platform.cores, items, traffic // platform.core_bytes))
+    worth = max(1, traffic // platform.core_bytes)
+    if platform.is_host:  # Threads take whole cores, and mostly come in powers of two.
+        worth = 1 << (worth.bit_length() - 1)
+    return max(1, min(platform.cores, items, worth))
 
 
 def largest_fit(available: int, needed: Callable[[int], int], most: int, step: int = 1) -> int:

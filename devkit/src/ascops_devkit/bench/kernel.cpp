@@ -15,11 +15,17 @@ void copy_bytes(GM_ADDR source, GM_ADDR target, CopyTiling t) {
     __builtin_memcpy(target + share.begin, source + share.begin, share.end - share.begin);
     return;
   }
-  for (int64_t at = share.begin; at < share.end; at += kStep) {
-    for (int64_t line = 0; line < kStep; line += ascops::engine::kLineBytes) {
-      __builtin_prefetch(ascops::engine::Ahead(source, at + line));
+  using namespace ascops::engine;
+  int64_t at = share.begin;
+  for (; at + kStep <= share.end; at += kStep) {
+    for (int64_t line = 0; line < kStep; line += kLineBytes) {
+      FetchAhead<Route::kIn>(target, source, at + line);
     }
-    const int64_t bytes = ascops::Lesser(kStep, share.end - at);
-    ascops::engine::MoveOut(target + at, source + at, bytes, t.streamed);
+    if (t.streamed && CanStream(target + at, kStep)) {
+      StreamLines(target + at, source + at, kStep);
+    } else {
+      MoveLines<Route::kOut>(target + at, source + at, kStep);
+    }
   }
+  __builtin_memcpy(target + at, source + at, share.end - at);
 }

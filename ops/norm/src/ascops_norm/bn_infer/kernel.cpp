@@ -37,6 +37,10 @@ __aicore__ inline void Repeat(const LocalTensor<uint32_t>& buffer, int32_t width
   }
 }
 
+__aicore__ inline int32_t WholeRepeats(int32_t count) {
+  return CeilDiv(count, kRepeatFloats) * kRepeatFloats;
+}
+
 // The parameters of a run of channels.
 struct Channels {
   __aicore__ inline Channels(TPipe& pipe, GM_ADDR scales, GM_ADDR offsets, GM_ADDR means,
@@ -45,10 +49,10 @@ struct Channels {
         offset_in(Global<float>(offsets)),
         mean_in(Global<float>(means)),
         variance_in(Global<float>(variances)),
-        factor(Scratch<float>(pipe, t.span)),
-        offset(Scratch<float>(pipe, t.span)),
-        mean(Scratch<float>(pipe, t.span)),
-        spare(Scratch<float>(pipe, t.span)),
+        factor(Scratch<float>(pipe, WholeRepeats(t.span))),
+        offset(Scratch<float>(pipe, WholeRepeats(t.span))),
+        mean(Scratch<float>(pipe, WholeRepeats(t.span))),
+        spare(Scratch<float>(pipe, WholeRepeats(t.span))),
         epsilon(t.epsilon) {}
 
   __aicore__ inline void Load(int64_t first, int32_t count) {
@@ -89,7 +93,9 @@ struct Channels {
 // Elements of one channel, whose parameters are scalars.
 template <typename T>
 struct Plane {
-  __aicore__ inline void Step(int64_t at, int32_t count) {
+  __aicore__ inline void Step(int64_t at, int32_t count) { Step(at, count, count); }
+
+  __aicore__ inline void Step(int64_t at, int32_t count, int32_t stored) {
     const auto xs = x_in.Load(at, count);
     const auto ys = y_out.Begin();
     Adds(xs, xs, -mean, count);
@@ -97,7 +103,7 @@ struct Plane {
     PipeBarrier<PIPE_V>();
     Axpy(ys, xs, factor, count);
     x_in.Release();
-    y_out.Store(at, count);
+    y_out.Store(at, stored);
   }
 
   TileReader<T> x_in;
@@ -108,7 +114,9 @@ struct Plane {
 // Elements from `start` on, in the order of the loaded parameters.
 template <typename T>
 struct Run {
-  __aicore__ inline void Step(int64_t at, int32_t count) {
+  __aicore__ inline void Step(int64_t at, int32_t count) { Step(at, count, count); }
+
+  __aicore__ inline void Step(int64_t at, int32_t count, int32_t stored) {
     const auto xs = x_in.Load(start + at, count);
     const auto ys = y_out.Begin();
     Sub(ys, xs, loaded.mean[at], count);
@@ -120,7 +128,7 @@ struct Run {
       PipeBarrier<PIPE_V>();
       And(bits, bits, loaded.spare[at].template ReinterpretCast<uint16_t>(), 2 * count);
     }
-    y_out.Store(start + at, count);
+    y_out.Store(start + at, stored);
   }
 
   TileReader<T> x_in;
@@ -156,7 +164,7 @@ __global__ __vector__ void bn_infer_channels_first(GM_ADDR x, GM_ADDR scale, GM_
     work.offset = loaded.offset.GetValue(channel - window.begin);
 
     const int64_t end = Lesser((plane + 1) * t.rows, share.end);
-    ForEachTile(work, at, end, t.tile);
+    ForEachTile(work, at, end, t.tile, share.end);
     at = end;
     channel = channel + 1 < t.groups ? channel + 1 : 0;
   }
@@ -240,7 +248,9 @@ __global__ __vector__ void bn_infer_channels_last(GM_ADDR x, GM_ADDR scale, GM_A
     for (const int64_t end = Lesser((block + 1) * steps, share.end); step < end; ++step) {
       const int64_t row = (step - block * steps) * t.step_rows;
       work.start = origin + row * t.width;
-      ForEachTile(work, 0, width * Lesser<int64_t>(t.step_rows, t.rows - row), t.tile);
+      const int64_t count = width * Lesser<int64_t>(t.step_rows, t.rows - row);
+      const bool next_is_ours = parts == 1 && step + 1 < end && row + 2 * t.step_rows <= t.rows;
+      ForEachTile(work, 0, count, t.tile, next_is_ours ? 2 * count : count);
     }
   }
 }

@@ -1,6 +1,6 @@
 import math
 
-from ascops import FLOATS, KernelSource, Plan, Platform, TensorDesc
+from ascops import KernelSource, Plan, Platform, TensorDesc
 from ascops.tiling import (
     MOST_REPEATS,
     REPEAT,
@@ -33,7 +33,7 @@ def plan(x: TensorDesc, channels: int, format: str, platform: Platform, epsilon:
 
     def ub_bytes(tile: int, span: int) -> int:
         """`span` is the length of the four parameter buffers."""
-        return 2 * tile_bytes(x.dtype, tile, platform.buffers) + 4 * 4 * pitch(span, FLOATS[0])
+        return 2 * tile_bytes(x.dtype, tile, platform.buffers) + 4 * 4 * round_up(span, REPEAT)
 
     def blocks_bytes(span: int) -> int:
         return 3 * 32 * round_up(span, 8)
@@ -93,5 +93,7 @@ def _step_rows(width: int, wanted: int, room: int, rows: int) -> int:
     if aligned * width > _MOST_SCALAR_COPIES and aligned > 1:
         count = min(wanted, _MOST_SCALAR_COPIES) // width
     else:
+        if math.lcm(width, REPEAT) <= wanted:  # Then no tile is short.
+            aligned = REPEAT // math.gcd(width, REPEAT)
         count = max(wanted // width // aligned, 1) * aligned
     return max(1, min(count, room // width, rows))

@@ -16,13 +16,8 @@ namespace {
 template <typename From, typename To>
 struct Conversion {
   __aicore__ inline void Step(int64_t at, int32_t count) {
-    if constexpr (kIsFloat<From>) {
-      writer.StoreFrom(reader.Load(at, count), at, count);
-      reader.Release();
-    } else {
-      reader.LoadInto(writer.Begin(), at, count);
-      writer.Store(at, count);
-    }
+    reader.LoadInto(writer.Begin(), at, count);
+    writer.Store(at, count);
   }
 
   TileReader<From> reader;

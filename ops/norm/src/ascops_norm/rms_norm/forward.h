@@ -133,11 +133,23 @@ __aicore__ inline void WholeRows(TPipe& pipe, Source& x_in, GM_ADDR gamma, GM_AD
   }
 }
 
+template <typename Source>
+struct SegmentSquares {
+  __aicore__ inline void Step(int64_t at, int32_t count) {
+    const auto xs = x_in.Load(at, count);
+    sum.AddProducts(xs, xs, count);
+    x_in.Release();
+  }
+
+  Source& x_in;
+  RowSum sum;
+};
+
 // workspace[row, segment] = that segment's sum of squares.
 template <typename Source>
 __aicore__ inline void SumSegments(TPipe& pipe, Source& x_in, GM_ADDR workspace,
                                    const RmsNormTiling& t) {
-  RowSum sum(pipe, t.tile);
+  SegmentSquares<Source> squares{x_in, {pipe, t.tile}};
   TileWriter<float> sums_out(pipe, workspace, 1, t.buffers);
 
   const int64_t segments = CeilDiv(t.cols, t.segment);
@@ -145,31 +157,45 @@ __aicore__ inline void SumSegments(TPipe& pipe, Source& x_in, GM_ADDR workspace,
   for (int64_t item = share.begin; item < share.end; ++item) {
     const int64_t start = RowStart(t, item / segments);
     const int64_t begin = item % segments * t.segment, end = Lesser(begin + t.segment, t.cols);
-    for (int64_t at = begin; at < end; at += t.tile) {
-      const int32_t count = Lesser<int64_t>(t.tile, end - at);
-      const auto xs = x_in.Load(start + at, count);
-      sum.AddProducts(xs, xs, count);
-      x_in.Release();
-    }
-    sum.FinishInto(sums_out.Begin());
+    ForEachTile(squares, start + begin, start + end, t.tile);
+    squares.sum.FinishInto(sums_out.Begin());
     sums_out.Store(item, 1);
   }
 }
 
 template <typename T, typename Gamma, typename Source>
+struct SegmentScaling {
+  __aicore__ inline void Step(int64_t at, int32_t count) {
+    const auto xs = x_in.Load(x_start + at, count);
+    const auto weights = gamma_in.Load(at, count);
+    Scale(y_out.Begin(), xs, rstd, weights, count);
+    x_in.Release();
+    gamma_in.Release();
+    y_out.Store(y_start + at, count);
+  }
+
+  Source& x_in;
+  TileReader<Gamma> gamma_in;
+  TileWriter<T> y_out;
+  RowFactor<false> rstd;
+  int64_t x_start = 0, y_start = 0;  // Of the row.
+};
+
+template <typename T, typename Gamma, typename Source>
 __aicore__ inline void ScaleSegments(TPipe& pipe, Source& x_in, GM_ADDR gamma, GM_ADDR y,
                                      GM_ADDR rstd, GM_ADDR workspace, const RmsNormTiling& t) {
-  TileReader<Gamma> gamma_in(pipe, gamma, t.tile, t.buffers);
+  SegmentScaling<T, Gamma, Source> work{x_in,
+                                        {pipe, gamma, t.tile, t.buffers},
+                                        {pipe, y, t.tile, t.buffers, t.stream},
+                                        RowFactor<false>(pipe)};
   TileReader<float> sums_in(pipe, workspace, t.tile, t.buffers);
-  TileWriter<T> y_out(pipe, y, t.tile, t.buffers, t.stream);
   RowSum sum(pipe, t.tile);
   TileWriter<float> rstd_out(pipe, rstd, 1, t.buffers);
 
   const int64_t segments = CeilDiv(t.cols, t.segment);
   const Range share = ShareOf(t.rows * segments);
-  RowFactor<false> row_rstd(pipe);
   for (int64_t item = share.begin; item < share.end; ++item) {
-    const int64_t row = item / segments, start = RowStart(t, row);
+    const int64_t row = item / segments;
     const int64_t begin = item % segments * t.segment, end = Lesser(begin + t.segment, t.cols);
     if (item == share.begin || begin == 0) {
       for (int64_t at = 0; at < segments; at += t.tile) {
@@ -177,19 +203,13 @@ __aicore__ inline void ScaleSegments(TPipe& pipe, Source& x_in, GM_ADDR gamma, G
         sum.AddValues(sums_in.Load(row * segments + at, count), count);
         sums_in.Release();
       }
-      FinishRstd(t, sum, rstd_out.Begin(), row_rstd);
+      FinishRstd(t, sum, rstd_out.Begin(), work.rstd);
       // Several cores may share a row; the one with its first segment writes its rstd.
       rstd_out.Store(row, begin == 0 ? 1 : 0);
     }
-    for (int64_t at = begin; at < end; at += t.tile) {
-      const int32_t count = Lesser<int64_t>(t.tile, end - at);
-      const auto xs = x_in.Load(start + at, count);
-      const auto weights = gamma_in.Load(at, count);
-      Scale(y_out.Begin(), xs, row_rstd, weights, count);
-      x_in.Release();
-      gamma_in.Release();
-      y_out.Store(row * t.cols + at, count);
-    }
+    work.x_start = RowStart(t, row);
+    work.y_start = row * t.cols;
+    ForEachTile(work, begin, end, t.tile);
   }
 }
 

@@ -1,7 +1,16 @@
 from typing import Any, NamedTuple
 
 from ascops import FLOAT32, KernelSource, Launch, Plan, Platform, TensorDesc
-from ascops.tiling import REPEAT, ceil_div, cores_for, largest_fit, pitch, row_sum_bytes, tile_bytes
+from ascops.tiling import (
+    REPEAT,
+    ceil_div,
+    cores_for,
+    largest_fit,
+    pitch,
+    row_sum_bytes,
+    step_tile,
+    tile_bytes,
+)
 from ascops_norm._rows import (
     row_factor_bytes,
     runs_ahead,
@@ -11,7 +20,7 @@ from ascops_norm._rows import (
 )
 
 _MOST_SEGMENTS = 4096
-_SEGMENT_TILES = 64  # Each lane adds a segment's squares one by one, so segments are short.
+_SEGMENT_TILES = 256  # Each lane adds a segment's squares one by one, so segments are short.
 
 
 class Rows(NamedTuple):
@@ -100,7 +109,7 @@ class Tiler:
         def scale_bytes(tile: int) -> int:
             return self._queues(tile, tile, 1) + self._queue(FLOAT32, tile) + row_sum_bytes(tile)
 
-        tile = largest_fit(self.platform.ub_bytes, scale_bytes, self.platform.tile_elements, REPEAT)
+        tile = largest_fit(self.platform.ub_bytes, scale_bytes, step_tile(self.platform), REPEAT)
         tiles = ceil_div(self.cols, tile)
         segment_tiles = min(_SEGMENT_TILES, ceil_div(tiles, self.platform.cores))
         segment = tile * max(segment_tiles, ceil_div(tiles, _MOST_SEGMENTS))

@@ -75,6 +75,47 @@ struct RowExchange {
   float leaving_rstd = 0.0f, coming_rstd = 0.0f;
 };
 
+// One row's part of a segment, whose weights are in UB.
+template <typename T, typename Gamma>
+struct SegmentSum {
+  __aicore__ inline void Step(int64_t at, int32_t count) {
+    const auto h = in.x.Load(start + at, count), g = in.dy.Load(start + at, count);
+    Muls(h, h, rstd, count);
+    Mul(g, g, weights[at], count);
+    sum.AddProducts(g, h, count);
+    in.x.Release();
+    in.dy.Release();
+  }
+
+  Operands<T, Gamma> in;
+  LocalTensor<float> weights;
+  RowSum sum;
+  int64_t start = 0;
+  float rstd = 0.0f;
+};
+
+template <typename T, typename Gamma>
+struct SegmentGradients {
+  __aicore__ inline void Step(int64_t at, int32_t count) {
+    const auto h = in.x.Load(start + at, count), g = in.dy.Load(start + at, count);
+    Muls(h, h, rstd, count);
+    PipeBarrier<PIPE_V>();
+    MulAddDst(dgamma[at], g, h, count);
+    PipeBarrier<PIPE_V>();
+    Mul(g, g, weights[at], count);
+    ComputeDx(dx_out.Begin(), g, h, RowFactor<false>(minus_mean), rstd, count);
+    in.x.Release();
+    in.dy.Release();
+    dx_out.Store(start + at, count);
+  }
+
+  Operands<T, Gamma> in;
+  TileWriter<T> dx_out;
+  LocalTensor<float> weights, dgamma;
+  int64_t start = 0;
+  float rstd = 0.0f, minus_mean = 0.0f;
+};
+
 __aicore__ inline void SendSums(GM_ADDR to, int64_t offset, const LocalTensor<float>& sums,
                                 int32_t count) {
   Order<HardEvent::V_MTE3>();
@@ -189,28 +230,19 @@ __global__ __vector__ void rms_norm_grad_sum_segments(GM_ADDR dy, GM_ADDR x, GM_
                                                       GM_ADDR gamma, GM_ADDR workspace,
                                                       RmsNormGradTiling t) {
   TPipe pipe;
-  Operands<T, Gamma> in(pipe, dy, x, gamma, t.tile, t);
-  const auto weights = Scratch<float>(pipe, t.segment);
-  RowSum sum(pipe, t.tile);
+  SegmentSum<T, Gamma> work{
+      {pipe, dy, x, gamma, t.tile, t}, Scratch<float>(pipe, t.segment), {pipe, t.tile}};
   TileWriter<float> sums_out(pipe, workspace, 1, t.buffers);
 
   const Range share = ShareOf(t.cols, t.segment);
   for (int64_t first = share.begin; first < share.end; first += t.segment) {
     const int32_t cols = Lesser<int64_t>(t.segment, share.end - first);
-    LoadWeights(weights, in.gamma, first, cols, t.tile);
+    LoadWeights(work.weights, work.in.gamma, first, cols, t.tile);
     for (int64_t row = 0; row < t.rows; ++row) {
-      const float row_rstd = Global<float>(rstd).GetValue(row);
-      for (int32_t at = 0; at < cols; at += t.tile) {
-        const int32_t count = Lesser(t.tile, cols - at);
-        const int64_t offset = row * t.cols + first + at;
-        const auto h = in.x.Load(offset, count), g = in.dy.Load(offset, count);
-        Muls(h, h, row_rstd, count);
-        Mul(g, g, weights[at], count);
-        sum.AddProducts(g, h, count);
-        in.x.Release();
-        in.dy.Release();
-      }
-      sum.FinishInto(sums_out.Begin());
+      work.start = row * t.cols + first;
+      work.rstd = Global<float>(rstd).GetValue(row);
+      ForEachTile(work, 0, cols, t.tile);
+      work.sum.FinishInto(sums_out.Begin());
       sums_out.Store(first / t.segment * t.rows + row, 1);
     }
   }
@@ -222,35 +254,24 @@ __global__ __vector__ void rms_norm_grad_finish_segments(GM_ADDR dy, GM_ADDR x, 
                                                          GM_ADDR gamma, GM_ADDR dx, GM_ADDR dgamma,
                                                          GM_ADDR workspace, RmsNormGradTiling t) {
   TPipe pipe;
-  Operands<T, Gamma> in(pipe, dy, x, gamma, t.tile, t);
-  TileWriter<T> dx_out(pipe, dx, t.tile, t.buffers, t.stream);
-  const auto weights = Scratch<float>(pipe, t.segment), sums = Scratch<float>(pipe, t.segment);
+  SegmentGradients<T, Gamma> work{{pipe, dy, x, gamma, t.tile, t},
+                                  {pipe, dx, t.tile, t.buffers, t.stream},
+                                  Scratch<float>(pipe, t.segment),
+                                  Scratch<float>(pipe, t.segment)};
 
   const Range share = ShareOf(t.cols, t.segment);
   for (int64_t first = share.begin; first < share.end; first += t.segment) {
     const int32_t cols = Lesser<int64_t>(t.segment, share.end - first);
     Order<HardEvent::MTE3_V>();  // The last segment's sums may still be on their way out.
-    Duplicate(sums, 0.0f, cols);
-    LoadWeights(weights, in.gamma, first, cols, t.tile);
+    Duplicate(work.dgamma, 0.0f, cols);
+    LoadWeights(work.weights, work.in.gamma, first, cols, t.tile);
     for (int64_t row = 0; row < t.rows; ++row) {
-      const float row_rstd = Global<float>(rstd).GetValue(row);
-      const RowFactor<false> minus_mean(Global<float>(workspace).GetValue(row) * -t.inverse_cols);
-      for (int32_t at = 0; at < cols; at += t.tile) {
-        const int32_t count = Lesser(t.tile, cols - at);
-        const int64_t offset = row * t.cols + first + at;
-        const auto h = in.x.Load(offset, count), g = in.dy.Load(offset, count);
-        Muls(h, h, row_rstd, count);
-        PipeBarrier<PIPE_V>();
-        MulAddDst(sums[at], g, h, count);
-        PipeBarrier<PIPE_V>();
-        Mul(g, g, weights[at], count);
-        ComputeDx(dx_out.Begin(), g, h, minus_mean, row_rstd, count);
-        in.x.Release();
-        in.dy.Release();
-        dx_out.Store(offset, count);
-      }
+      work.start = row * t.cols + first;
+      work.rstd = Global<float>(rstd).GetValue(row);
+      work.minus_mean = Global<float>(workspace).GetValue(row) * -t.inverse_cols;
+      ForEachTile(work, 0, cols, t.tile);
     }
-    SendSums(dgamma, first, sums, cols);
+    SendSums(dgamma, first, work.dgamma, cols);
   }
 }
 

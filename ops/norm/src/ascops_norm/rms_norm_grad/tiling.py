@@ -8,6 +8,7 @@ from ascops.tiling import (
     round_up,
     row_sum_bytes,
     split_flat,
+    step_tile,
     tile_bytes,
 )
 from ascops_norm._rows import (
@@ -19,6 +20,7 @@ from ascops_norm._rows import (
 )
 
 _SOURCE = KernelSource(__file__)
+_LEAST_SEGMENT = 2048  # A row's part of one must be long enough for a CPU to fetch ahead.
 _LEAST_ROWS = 4  # For each core, so that its share of dgamma is small beside its share of x.
 
 
@@ -65,11 +67,10 @@ class Tiler:
         cores = cores_for(platform, ceil_div(self.cols, REPEAT), 3 * self.x.nbytes)
         most = round_up(ceil_div(self.cols, cores), REPEAT)
         tile = largest_fit(
-            platform.ub_bytes, lambda n: ub_bytes(n, n), min(most, platform.tile_elements), REPEAT
+            platform.ub_bytes, lambda n: ub_bytes(n, n), min(most, step_tile(platform)), REPEAT
         )
-        segment = largest_fit(
-            platform.ub_bytes, lambda n: ub_bytes(tile, n), min(most, 16 * tile), tile
-        )
+        longest = min(most, max(16 * tile, _LEAST_SEGMENT))
+        segment = largest_fit(platform.ub_bytes, lambda n: ub_bytes(tile, n), longest, tile)
         segments = ceil_div(self.cols, segment)
         first, last = (
             self._launch(

@@ -81,28 +81,20 @@ inline Rows WholeBlocks(const DataCopyParams& params) {
           bytes + params.srcStride * block};
 }
 
-inline void MoveRow(const LocalView& dst, int64_t to, const GlobalView& src, int64_t from,
-                    int64_t bytes) {
-  ascops::engine::MoveIn(dst.data + to, src.data + from, bytes);
-}
-
-inline void MoveRow(const GlobalView& dst, int64_t to, const LocalView& src, int64_t from,
-                    int64_t bytes) {
-  ascops::engine::MoveOut(dst.data + to, src.data + from, bytes, !dst.cached);
-}
-
-inline void MoveRow(const LocalView& dst, int64_t to, const LocalView& src, int64_t from,
-                    int64_t bytes) {
-  ascops::engine::MoveWithin(dst.data + to, src.data + from, bytes);
-}
-
-template <typename Dst, typename Src>
+// `Fill` is as for engine::FillLastBlock.
+template <typename Fill = void, typename Dst, typename Src>
 inline void MoveRows(const Dst& dst, const Src& src, Rows rows) {
-  if (rows.count > 1 && rows.dst_pitch == rows.bytes && rows.src_pitch == rows.bytes) {
-    rows = {1, rows.count * rows.bytes, 0, 0};
-  }
-  for (int64_t row = 0; row < rows.count; ++row) {
-    MoveRow(dst, row * rows.dst_pitch, src, row * rows.src_pitch, rows.bytes);
+  using ascops::engine::Route;
+  constexpr Route kRoute = Std::is_same_v<Src, GlobalView>   ? Route::kIn
+                           : Std::is_same_v<Dst, GlobalView> ? Route::kOut
+                                                             : Route::kWithin;
+  bool stream = false;
+  if constexpr (kRoute == Route::kOut) stream = !dst.cached;
+  if (rows.count == 1) {
+    ascops::engine::Move<kRoute, Fill>(dst.data, src.data, rows.bytes, stream);
+  } else {
+    ascops::engine::MoveRows<kRoute, Fill>(dst.data, rows.dst_pitch, src.data, rows.src_pitch,
+                                           rows.count, rows.bytes, stream);
   }
 }
 
@@ -146,13 +138,11 @@ inline DataCopyExtParams Extended(const DataCopyParams& params) {
 template <typename T>
 __attribute__((noinline)) void PadRows(uint8_t* ub, Rows rows, uint32_t width,
                                        DataCopyPadExtParams<T> pad) {
-  const bool padded = pad.leftPadding != 0 || pad.rightPadding != 0;
   for (int64_t row = 0; row < rows.count; ++row) {
     T* const elements = reinterpret_cast<T*>(ub + row * rows.dst_pitch);
-    const T value = padded ? pad.paddingValue : elements[0];
-    for (uint32_t i = 0; i < pad.leftPadding; ++i) elements[i] = value;
+    for (uint32_t i = 0; i < pad.leftPadding; ++i) elements[i] = pad.paddingValue;
     for (uint32_t i = pad.leftPadding + rows.bytes / sizeof(T); i < width / sizeof(T); ++i) {
-      elements[i] = value;
+      elements[i] = pad.paddingValue;
     }
   }
 }
@@ -192,11 +182,11 @@ ASCOPS_CALL void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& s
                                   detail::Describe(detail::Scalar<T>{pad.paddingValue}).bits,
                                   mode == PaddingMode::Compact};
     checker::model().CopyIn(dst.View(), src.View(), rows, &around);
-  } else {
+  } else if (padding == 0) {
+    detail::MoveRows<checker::Bits<sizeof(T)>>(dst.View(), src.View(), rows);
+  } else if (params.blockLen != 0) {
     detail::MoveRows(dst[pad.leftPadding].View(), src.View(), rows);
-    if (__builtin_expect(width != params.blockLen && params.blockLen != 0, 0)) {
-      detail::PadRows(dst.View().data, rows, width, pad);
-    }
+    detail::PadRows(dst.View().data, rows, width, pad);
   }
 }
 

@@ -35,6 +35,7 @@ class TQueBind {
       checker::model().FreeTensor(handle_, tensor.View());
     } else {
       taken_ &= ~(uint64_t{1} << tensor.View().buffer);
+      ascops::engine::Discard(data_ + tensor.View().buffer * pitch_);
     }
   }
 
@@ -159,7 +160,7 @@ class TPipe {
       return true;
     }
     queue.bytes_ = detail::RoundUp(bytes, detail::kBlockBytes);
-    queue.pitch_ = detail::RoundUp(bytes, kAlignment);
+    queue.pitch_ = detail::RoundUp(bytes, ascops::engine::kDiscardBytes);
     queue.buffers_ = buffers;
     queue.data_ = Take(buffers * queue.pitch_);
     return true;

@@ -56,6 +56,17 @@ __aicore__ inline void ForEachTile(Work& work, int64_t begin, int64_t end, int32
   for (; at < end; at += tile) work.Step(at, Lesser<int64_t>(tile, end - at));
 }
 
+// The same for element-wise work that may read as far as `readable`. A short last tile is then
+// computed as a whole one, by work.Step(at, count, stored), which stores only the part that counts.
+template <typename Work>
+__aicore__ inline void ForEachTile(Work& work, int64_t begin, int64_t end, int32_t tile,
+                                   int64_t readable) {
+  const int32_t rest = (end - begin) & (kRepeatFloats - 1);
+  const bool whole = tile == kRepeatFloats && rest != 0 && end - rest + kRepeatFloats <= readable;
+  ForEachTile(work, begin, whole ? end - rest : end, tile);
+  if (whole) work.Step(end - rest, kRepeatFloats, rest);
+}
+
 // Later work on the event's second pipe waits for all earlier work on its first.
 template <HardEvent event>
 __aicore__ inline void Order() {
@@ -78,6 +89,21 @@ __aicore__ inline LocalTensor<T> Scratch(AscendC::TPipe& pipe, int32_t count) {
   pipe.InitBuffer(buffer, count * sizeof(T));
   return buffer.template Get<T>();
 }
+
+// A buffer of floats whose values matter only from Take to Drop. A CPU then keeps a tile of one
+// repeat in registers, and never stores it.
+class Temporary {
+ public:
+  __aicore__ inline void Init(AscendC::TPipe& pipe, int32_t count) {
+    pipe.InitBuffer(queue_, 1, count * sizeof(float));
+  }
+
+  __aicore__ inline LocalTensor<float> Take() { return queue_.AllocTensor<float>(); }
+  __aicore__ inline void Drop(LocalTensor<float> taken) { queue_.FreeTensor(taken); }
+
+ private:
+  AscendC::TQue<AscendC::TPosition::VECCALC, 1> queue_;
+};
 
 // Copies `rows` rows of `count` elements, which lie `gap` elements apart in global memory.
 // In UB each row starts a new 32-byte block.

@@ -29,7 +29,7 @@ class TileReader {
   __aicore__ inline TileReader(AscendC::TPipe& pipe, GM_ADDR address, int32_t tile, int32_t buffers)
       : global_(Global<T>(address)) {
     pipe.InitBuffer(queue_, buffers, tile * sizeof(T));
-    if constexpr (!kIsFloat<T>) wide_ = Scratch<float>(pipe, tile);
+    if constexpr (!kIsFloat<T>) widened_.Init(pipe, tile);
   }
 
   // The tile, which the caller may overwrite, until Release. Rows are as for CopyIn.
@@ -38,13 +38,18 @@ class TileReader {
     if constexpr (kIsFloat<T>) {
       wide_ = Fetch(offset, count, rows, gap);
     } else {
+      wide_ = widened_.Take();
       LoadInto(wide_, offset, count, rows, gap);
     }
     return wide_;
   }
 
   __aicore__ inline void Release() {
-    if constexpr (kIsFloat<T>) queue_.FreeTensor(wide_);
+    if constexpr (kIsFloat<T>) {
+      queue_.FreeTensor(wide_);
+    } else {
+      widened_.Drop(wide_);
+    }
   }
 
   // Loads into the caller's buffer, after all earlier vector work and before all later.
@@ -67,6 +72,7 @@ class TileReader {
 
   GlobalTensor<T> global_;
   AscendC::TQue<AscendC::TPosition::VECIN, 1> queue_;
+  Temporary widened_;
   LocalTensor<float> wide_;
 };
 
@@ -79,7 +85,7 @@ class TileWriter {
       : global_(Global<T>(address)) {
     if (stream) global_.SetL2CacheHint(AscendC::CacheMode::CACHE_MODE_DISABLE);
     pipe.InitBuffer(queue_, buffers, tile * sizeof(T));
-    if constexpr (!kIsFloat<T>) wide_ = Scratch<float>(pipe, tile);
+    if constexpr (!kIsFloat<T>) widened_.Init(pipe, tile);
   }
 
   // The tile to compute into, until Store.
@@ -87,6 +93,7 @@ class TileWriter {
     if constexpr (kIsFloat<T>) {
       wide_ = queue_.template AllocTensor<float>();
     } else {
+      wide_ = widened_.Take();
       AscendC::PipeBarrier<PIPE_V>();  // The last tile may still be being rounded.
     }
     return wide_;
@@ -97,7 +104,9 @@ class TileWriter {
     if constexpr (kIsFloat<T>) {
       Send(wide_, offset, count, rows, gap);
     } else {
-      StoreFrom(wide_, offset, count, rows, gap);
+      const LocalTensor<T> tile = Round(wide_, Span<T>(count, rows));
+      widened_.Drop(wide_);
+      Send(tile, offset, count, rows, gap);
     }
   }
 
@@ -105,17 +114,21 @@ class TileWriter {
   // work; the caller orders the next write to `src` after it.
   __aicore__ inline void StoreFrom(const LocalTensor<float>& src, int64_t offset, int32_t count,
                                    int32_t rows = 1, int64_t gap = 0) {
-    const LocalTensor<T> tile = queue_.template AllocTensor<T>();
-    AscendC::PipeBarrier<PIPE_V>();
-    if constexpr (kIsFloat<T>) {
-      Widen(tile, src, Span<T>(count, rows));
-    } else {
-      AscendC::Cast(tile, src, AscendC::RoundMode::CAST_RINT, Span<T>(count, rows));
-    }
-    Send(tile, offset, count, rows, gap);
+    Send(Round(src, Span<T>(count, rows)), offset, count, rows, gap);
   }
 
  private:
+  __aicore__ inline LocalTensor<T> Round(const LocalTensor<float>& src, int32_t count) {
+    const LocalTensor<T> tile = queue_.template AllocTensor<T>();
+    AscendC::PipeBarrier<PIPE_V>();
+    if constexpr (kIsFloat<T>) {
+      Widen(tile, src, count);
+    } else {
+      AscendC::Cast(tile, src, AscendC::RoundMode::CAST_RINT, count);
+    }
+    return tile;
+  }
+
   __aicore__ inline void Send(const LocalTensor<T>& computed, int64_t offset, int32_t count,
                               int32_t rows, int64_t gap) {
     queue_.EnQue(computed);
@@ -126,6 +139,7 @@ class TileWriter {
 
   GlobalTensor<T> global_;
   AscendC::TQue<AscendC::TPosition::VECOUT, 1> queue_;
+  Temporary widened_;
   LocalTensor<float> wide_;
 };
 

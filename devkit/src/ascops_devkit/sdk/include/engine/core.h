@@ -32,6 +32,22 @@ inline uint8_t* Distinct(uint8_t* buffer) {
   return buffer;
 }
 
+constexpr uint32_t kDiscardBytes = 256;
+
+// Tells the compiler that nothing will read the start of a buffer as it now is. A small tile that
+// has stayed in registers is then never stored at all.
+template <uint32_t count = kDiscardBytes>
+inline void Discard(void* buffer) {
+  struct Start {
+    ~Start() {}
+    uint8_t bytes[count];
+  };
+  static_cast<Start*>(buffer)->~Start();
+  // g++ forgets the end of a lifetime whose address has no other use. The address itself, given to
+  // the statement, would count as shared with unknown code.
+  asm volatile("" ::"X"(reinterpret_cast<uintptr_t>(buffer) == 1));
+}
+
 // The whole of UB, for new buffers. No access to an earlier one may be moved past this.
 inline uint8_t* FreshUb() {
   asm volatile("" ::: "memory");

@@ -6,25 +6,11 @@
 namespace ascops::engine {
 
 template <typename Op, typename T, typename... Source>
-inline void MapFew(Op op, int32_t count, T* dst, Source... src) {
-  int32_t i = 0;
-  for (; i + kLanes <= count; i += kLanes) Store(dst + i, op(Load(src + i)...));
-  if (i < count) StoreFirst(dst + i, op(Load(src + i)...), count - i);
-}
-
-// Out of line, which keeps a kernel's loop over whole tiles short.
-template <typename... Argument>
-__attribute__((noinline, flatten)) void MapTail(Argument... arguments) {
-  MapFew(arguments...);
-}
-
-// dst[i] = op(src[i]...) for i < count. A source is a pointer or a Scalar.
-template <typename Op, typename T, typename... Source>
-inline void Map(Op op, int32_t count, T* dst, Source... src) {
+inline void MapLanes(Op op, int32_t count, T* dst, Source... src) {
   constexpr int64_t kStep = 4 * kLanes;
   if (count <= 0) return;
-  const int64_t whole = count & -kStep;
-  for (int64_t i = 0; i != whole; i += kStep) {
+  int64_t i = 0;
+  for (const int64_t whole = count & -kStep; i != whole; i += kStep) {
     // Loads come first: the compiler cannot move them past a store that might alias.
     const auto a = op(Load(src + i)...);
     const auto b = op(Load(src + i + kLanes)...);
@@ -33,10 +19,23 @@ inline void Map(Op op, int32_t count, T* dst, Source... src) {
     StorePair(dst + i, a, b);
     StorePair(dst + i + 2 * kLanes, c, d);
   }
+  for (; i + kLanes <= count; i += kLanes) Store(dst + i, op(Load(src + i)...));
+  if (i < count) StoreFirst(dst + i, op(Load(src + i)...), count - i);
+}
+
+template <typename... Argument>
+__attribute__((noinline, flatten)) void MapAny(Argument... arguments) {
+  MapLanes(arguments...);
+}
+
+// dst[i] = op(src[i]...) for i < count. A source is a pointer or a Scalar. A constant count is
+// inlined, to join its neighbours; any other is a call, which keeps kernels quick to compile.
+template <typename Op, typename T, typename... Source>
+inline void Map(Op op, int32_t count, T* dst, Source... src) {
   if (__builtin_constant_p(count)) {
-    MapFew(op, count - whole, dst + whole, src + whole...);
-  } else if (__builtin_expect(whole != count, 0)) {
-    MapTail(op, int32_t(count - whole), dst + whole, src + whole...);
+    MapLanes(op, count, dst, src...);
+  } else {
+    MapAny(op, count, dst, src...);
   }
 }
 
@@ -58,7 +57,8 @@ struct Strided {
 
 // The same as Map for the first `lanes` lanes of each 256-byte repeat.
 template <typename Op, typename T, typename... Source>
-inline void MapRepeats(Op op, int32_t lanes, int32_t repeats, Strided<T> dst, Source... src) {
+__attribute__((noinline, flatten)) void MapRepeats(Op op, int32_t lanes, int32_t repeats,
+                                                   Strided<T> dst, Source... src) {
   constexpr int kWidth = Strided<T>::kWidth;
   constexpr int kRepeat = 256 / sizeof(T);
   if (lanes == kRepeat) {
@@ -70,10 +70,12 @@ inline void MapRepeats(Op op, int32_t lanes, int32_t repeats, Strided<T> dst, So
     }
     return;
   }
-  for (int i = 0; i < lanes; i += kWidth) {
-    for (int64_t r = 0; r < repeats; ++r) {
-      StoreFirst(dst.At(r, i), op(Load<kWidth>(src.At(r, i))...), lanes - i);
-    }
+  int i = 0;
+  for (; i + kWidth <= lanes; i += kWidth) {
+    for (int64_t r = 0; r < repeats; ++r) Store(dst.At(r, i), op(Load<kWidth>(src.At(r, i))...));
+  }
+  for (int64_t r = 0; i < lanes && r < repeats; ++r) {
+    StoreFirst(dst.At(r, i), op(Load<kWidth>(src.At(r, i))...), lanes - i);
   }
 }
 
@@ -81,10 +83,13 @@ inline void MapRepeats(Op op, int32_t lanes, int32_t repeats, Strided<T> dst, So
 template <typename T>
 inline void FillBlocks(Strided<T> dst, const T* src, int32_t repeats) {
   constexpr int kBlock = Strided<T>::kBlock, kWidth = Strided<T>::kWidth;
-  for (int64_t i = 0; i < 8 * repeats; ++i) {
-    const auto value = simd::Splat<Vec<Stored<T>, kWidth>>(simd::Read<Stored<T>>(src + i));
-    for (int lane = 0; lane < kBlock; lane += kWidth) {
-      simd::Write(dst.At(i / 8, i % 8 * kBlock + lane), value);
+  for (int64_t r = 0; r < repeats; ++r) {
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; ++i) {
+      const auto value =
+          simd::Splat<Vec<Stored<T>, kWidth>>(simd::Read<Stored<T>>(src + 8 * r + i));
+      for (int lane = 0; lane < kBlock; lane += kWidth)
+        simd::Write(dst.At(r, i * kBlock + lane), value);
     }
   }
 }

@@ -1,9 +1,15 @@
 // Byte copies. They touch no byte outside the given ranges, since global memory has no padding.
+//
+// A copy of a constant size is inlined, so that it can join the vector calls around it. Any other
+// is a call, which keeps kernels small and quick to compile.
 #pragma once
 
+#include "engine/core.h"
 #include "engine/simd.h"
 
 namespace ascops::engine {
+
+enum class Route { kIn, kOut, kWithin };
 
 // A kernel walks global memory in small tiles, so a copy asks for the lines that the next tiles
 // will need. They arrive while the vector calls run, as a chip's copy pipes overlap its vector
@@ -13,78 +19,164 @@ constexpr int64_t kLineBytes = 64;
 
 constexpr int64_t kMoveStep = 2 * kLineBytes;
 
-inline const void* Ahead(const void* address, int64_t offset) {
-  return reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(address) + offset +
-                                       kPrefetchBytes);
+template <Route route>
+inline void FetchAhead(const uint8_t* to, const uint8_t* from, int64_t offset) {
+  const uintptr_t global = reinterpret_cast<uintptr_t>(route == Route::kIn ? from : to);
+  if constexpr (route != Route::kWithin) {
+    __builtin_prefetch(reinterpret_cast<const void*>(global + offset + kPrefetchBytes),
+                       route == Route::kOut);
+  }
 }
 
-// Out of line, which keeps a kernel's loop over whole tiles short.
-__attribute__((noinline)) inline void MoveTail(uint8_t* to, const uint8_t* from, int64_t bytes) {
-  using simd::Floats;
-  constexpr int64_t kVector = sizeof(Floats);
-  if (bytes < kVector) {
-    __builtin_memcpy(to, from, bytes);
-    return;
-  }
-#pragma GCC unroll 8
-  for (int64_t i = 0; i < kMoveStep - kVector; i += kVector) {
-    if (i + kVector < bytes) simd::Write(to + i, simd::Read<Floats>(from + i));
-  }
-  // The last vector steps back over bytes already copied.
-  simd::Write(to + bytes - kVector, simd::Read<Floats>(from + bytes - kVector));
-}
-
-// Copies `bytes`, calling `ahead(offset)` once a cache line.
-template <typename Ahead>
-inline void MoveLines(uint8_t* to, const uint8_t* from, int64_t bytes, Ahead ahead) {
-  const int64_t whole = bytes & -kMoveStep;
-  for (int64_t i = 0; i != whole; i += kMoveStep) {
-    ahead(i);
-    ahead(i + kLineBytes);
+// `bytes` is a multiple of kMoveStep.
+template <Route route>
+inline void MoveLines(uint8_t* to, const uint8_t* from, int64_t bytes) {
+  for (int64_t i = 0; i != bytes; i += kMoveStep) {
+    FetchAhead<route>(to, from, i);
+    FetchAhead<route>(to, from, i + kLineBytes);
 #pragma GCC unroll 8
     for (int64_t j = 0; j < kMoveStep; j += sizeof(simd::Floats)) {
       simd::Write(to + i + j, simd::Read<simd::Floats>(from + i + j));
     }
   }
-  if (__builtin_expect(whole != bytes, 0)) {
-    ahead(whole);
-    ahead(bytes - 1);
-    if (__builtin_constant_p(bytes)) {
-      __builtin_memcpy(to + whole, from + whole, bytes - whole);
-    } else {
-      MoveTail(to + whole, from + whole, bytes - whole);
-    }
-  }
 }
 
-inline void MoveWithin(uint8_t* ub, const uint8_t* from, int64_t bytes) {
-  MoveLines(ub, from, bytes, [](int64_t) {});
-}
-
-inline void MoveIn(uint8_t* ub, const uint8_t* global, int64_t bytes) {
-  MoveLines(ub, global, bytes, [&](int64_t i) { __builtin_prefetch(Ahead(global, i), 0); });
-}
-
-template <typename V, int64_t kStep>
-inline void StreamVectors(uint8_t* global, const uint8_t* ub, int64_t bytes) {
-  for (int64_t i = 0; i != bytes; i += kStep) {
+// The same, past the caches, in stores of V, which need only their own alignment.
+template <typename V>
+inline void StreamLines(uint8_t* to, const uint8_t* from, int64_t bytes) {
+  using simd::Floats;
+  for (int64_t i = 0; i != bytes; i += kMoveStep) {
 #pragma GCC unroll 8
-    for (int64_t j = 0; j < kStep; j += sizeof(V)) {
-      simd::Stream(global + i + j, simd::Read<V>(ub + i + j));
+    for (int64_t j = 0; j < kMoveStep; j += sizeof(Floats)) {
+      const Floats whole = simd::Read<Floats>(from + i + j);
+#pragma GCC unroll 4
+      for (size_t k = 0; k < sizeof(Floats); k += sizeof(V)) {
+        simd::Stream(to + i + j + k, simd::Read<V>(reinterpret_cast<const char*>(&whole) + k));
+      }
     }
   }
 }
 
-// With `stream`, the bytes go past the caches, which saves reading each line before it is written.
-// That needs 16-byte alignment, which malloc, and so NumPy, gives.
-inline void MoveOut(uint8_t* global, const uint8_t* ub, int64_t bytes, bool stream) {
-  const uintptr_t address = reinterpret_cast<uintptr_t>(global);
-  if (!stream || (address | bytes) % 16 != 0) {
-    MoveLines(global, ub, bytes, [&](int64_t i) { __builtin_prefetch(Ahead(global, i), 1); });
-  } else if (address % sizeof(simd::Floats) == 0 && bytes % kMoveStep == 0) {
-    StreamVectors<simd::Floats, kMoveStep>(global, ub, bytes);
+using Quarter = simd::Vec<float, 4>;
+
+// Going past the caches saves reading each line before it is written. It needs 16-byte alignment,
+// which malloc, and so NumPy, gives.
+inline bool CanStream(const uint8_t* to, int64_t bytes) {
+  return (reinterpret_cast<uintptr_t>(to) | bytes) % sizeof(Quarter) == 0;
+}
+
+inline void StreamLines(uint8_t* to, const uint8_t* from, int64_t bytes) {
+  if (reinterpret_cast<uintptr_t>(to) % sizeof(simd::Floats) == 0) {
+    StreamLines<simd::Floats>(to, from, bytes);
   } else {
-    StreamVectors<simd::Vec<float, 4>, 16>(global, ub, bytes);
+    StreamLines<Quarter>(to, from, bytes);
+  }
+}
+
+template <int bytes>
+struct Piece {
+  // Bytes `done` to `count`, of one piece or more. The last steps back over bytes already copied.
+  static void Move(uint8_t* to, const uint8_t* from, int64_t done, int64_t count) {
+    using Bytes = simd::Vec<uint8_t, bytes>;
+    for (int64_t i = done; i < count - bytes; i += bytes) {
+      simd::Write(to + i, simd::Read<Bytes>(from + i));
+    }
+    simd::Write(to + count - bytes, simd::Read<Bytes>(from + count - bytes));
+  }
+};
+
+// Calls `use` with the widest Piece, up to a block, that `bytes` hold. With memcpy in their place,
+// g++ would no longer know that a buffer in UB overlaps nothing else.
+template <int widest = 32, typename Use>
+inline void WithPiece(int64_t bytes, Use use) {
+  if (bytes >= widest) return use(Piece<widest>());
+  if constexpr (widest > 1) WithPiece<widest / 2>(bytes, use);
+}
+
+// If a row ends inside a 32-byte block of UB, fills that block with the row's first element, for
+// the row to be laid over. `Element` is void where nothing is filled.
+template <typename Element>
+inline void FillLastBlock(uint8_t* ub, const uint8_t* row, int64_t bytes) {
+  if constexpr (!__is_same(Element, void)) {
+    using Block = simd::Vec<Element, 32 / sizeof(Element)>;
+    if (bytes % 32 != 0) {
+      simd::Write(ub + (bytes & -32), simd::Splat<Block>(simd::Read<Element>(row)));
+    }
+  }
+}
+
+template <Route route, typename Fill>
+__attribute__((noinline, flatten)) void MoveAny(uint8_t* to, const uint8_t* from, int64_t bytes,
+                                                bool stream) {
+  const int64_t whole = bytes & -kMoveStep;
+  if (route == Route::kOut && stream && CanStream(to, bytes)) {
+    StreamLines(to, from, whole);
+    for (int64_t i = whole; i != bytes; i += sizeof(Quarter)) {
+      simd::Stream(to + i, simd::Read<Quarter>(from + i));
+    }
+    return;
+  }
+  MoveLines<route>(to, from, whole);
+  if (whole == bytes) return;
+  FetchAhead<route>(to, from, whole);
+  FetchAhead<route>(to, from, bytes - 1);
+  FillLastBlock<Fill>(to, from, bytes);
+  WithPiece(bytes, [=](auto piece) { piece.Move(to, from, whole, bytes); });
+}
+
+// A pitch runs from one row's start to the next row's.
+template <Route route, typename Fill>
+__attribute__((noinline, flatten)) void MoveRows(uint8_t* to, int64_t to_pitch, const uint8_t* from,
+                                                 int64_t from_pitch, int64_t rows, int64_t bytes,
+                                                 bool stream) {
+  if (to_pitch == bytes && from_pitch == bytes) {
+    return MoveAny<route, Fill>(to, from, rows * bytes, stream);
+  }
+  if (bytes >= kMoveStep) {
+    for (int64_t row = 0; row < rows; ++row) {
+      MoveAny<route, Fill>(to + row * to_pitch, from + row * from_pitch, bytes, stream);
+    }
+    return;
+  }
+  WithPiece(bytes, [=](auto piece) {
+    for (int64_t row = 0; row < rows; ++row) {
+      uint8_t* const dst = to + row * to_pitch;
+      const uint8_t* const src = from + row * from_pitch;
+      FetchAhead<route>(dst, src, 0);
+      FillLastBlock<Fill>(dst, src, bytes);
+      piece.Move(dst, src, 0, bytes);
+    }
+  });
+}
+
+// g++ drops a store only if no branch lies between it and the end of its use. So a tile leaves UB
+// for registers before the choice between the kinds of store, and comes back after it.
+inline void MoveTileOut(uint8_t* global, uint8_t* ub, int64_t bytes, bool stream) {
+  alignas(kLineBytes) uint8_t held[kDiscardBytes];
+  MoveLines<Route::kWithin>(held, ub, bytes);
+  Discard<kMoveStep>(ub);
+  if (bytes > kMoveStep) Discard<kMoveStep>(ub + kMoveStep);
+  if (stream && CanStream(global, bytes)) {
+    StreamLines(global, held, bytes);
+  } else {
+    MoveLines<Route::kOut>(global, held, bytes);
+  }
+  MoveLines<Route::kWithin>(ub, held, bytes);
+}
+
+// Only a copy out can `stream`. `Fill` is as for FillLastBlock.
+template <Route route, typename Fill>
+inline void Move(uint8_t* to, uint8_t* from, int64_t bytes, bool stream) {
+  if (!__builtin_constant_p(bytes)) return MoveAny<route, Fill>(to, from, bytes, stream);
+  if (bytes < kMoveStep) {
+    FillLastBlock<Fill>(to, from, bytes);
+    __builtin_memcpy(to, from, bytes);
+  } else if (bytes % kMoveStep != 0 || (route == Route::kOut && bytes > kDiscardBytes)) {
+    MoveAny<route, Fill>(to, from, bytes, stream);
+  } else if constexpr (route == Route::kOut) {
+    MoveTileOut(to, from, bytes, stream);
+  } else {
+    MoveLines<route>(to, from, bytes);
   }
 }
 
