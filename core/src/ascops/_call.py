@@ -76,8 +76,9 @@ def prepare(
     if staged := [name for name in new if name in plan.outputs and name in arrays]:
         copies = [(index_of(name), tensors[name], name in plan.inputs) for name in staged]
         run = functools.partial(_run_on_copies, run, copies)
-    rule = operator._rules.get("check_values")
-    check = rule and functools.partial(rule.function, operator, **rule.wanted(plan.attrs))
+    check = None
+    if rule := operator._rules.get("check_values"):
+        check = functools.partial(rule.function, operator, **rule.wanted(plan.attrs))
     return Call(tuple(converts), outputs, check, run, tuple(map(index_of, plan.outputs)), scope)
 
 
