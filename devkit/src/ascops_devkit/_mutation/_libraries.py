@@ -20,10 +20,12 @@ class Library:
         loaded = ctypes.CDLL(str(self.program.path))
         self._numbers = {mutant: number for number, mutant in enumerate(self.mutants)}
         self._active = ctypes.c_int.in_dll(loaded, "ascops_mutant")
+        self._shrink_next = ctypes.c_bool.in_dll(loaded, "ascops_shrink_next")
         self._reached = (ctypes.c_bool * len(self.mutants)).in_dll(loaded, "ascops_reached")
 
     def switch_to(self, mutant: Mutant | None) -> None:
         self._active.value = self._numbers.get(mutant, -1) if mutant else -1
+        self._shrink_next.value = False  # The last mutant's call may have made no buffer.
         ctypes.memset(self._reached, 0, len(self.mutants))
 
     def reached(self) -> set[Mutant]:

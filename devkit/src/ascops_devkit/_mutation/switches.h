@@ -4,6 +4,7 @@
 extern "C" {
 __attribute__((visibility("default"))) int ascops_mutant = -1;
 __attribute__((visibility("default"))) bool ascops_reached[4096];
+__attribute__((visibility("default"))) bool ascops_shrink_next = false;
 }
 
 namespace ascops_mutation {
@@ -25,18 +26,16 @@ T Shifted(int mutant, T value) {
   return value + Is(mutant) - Is(mutant + 1);
 }
 
-inline bool shrink_next = false;
-
 // Marks a call that is given the pipe, to shrink the first buffer that it makes.
 template <typename Pipe>
 Pipe& Shrinking(int mutant, Pipe& pipe) {
-  if (Is(mutant)) shrink_next = true;
+  if (Is(mutant)) ascops_shrink_next = true;
   return pipe;
 }
 
 inline unsigned Shrunk(int mutant, unsigned bytes) {
-  const bool shrink = Is(mutant) || shrink_next;
-  shrink_next = false;
+  const bool shrink = Is(mutant) || ascops_shrink_next;
+  ascops_shrink_next = false;
   return !shrink ? bytes : (bytes > 32 ? bytes - 32 : 0);
 }
 
