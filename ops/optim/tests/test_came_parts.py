@@ -209,6 +209,13 @@ def test_shards_of_rows_add_up_to_the_whole():
     np.testing.assert_array_equal(r, whole_r)
 
 
+def test_a_shard_of_no_rows_is_clean_on_a_chip():
+    grad, r, c = uniform((0, 6), 0, 6)
+    with ascops.using(backend="checked", platform="ascend950"):
+        came_part2(grad, r.copy(), c * 4, 1.0, r, c, beta2=0.0, sum_r=1.0, global_shape=(2, 6))
+    np.testing.assert_array_equal(c, 2 * uniform((0, 6), 0, 6)[2])
+
+
 def test_a_shard_cannot_exceed_its_matrix():
     grad, r, c = uniform((3, 5), 3, 5)
     with pytest.raises(ascops.ArgumentError, match=r"global_shape is \(3, 0\), the shard is"):

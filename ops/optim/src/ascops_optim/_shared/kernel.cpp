@@ -135,7 +135,7 @@ __global__ __vector__ void came_factors(GM_ADDR r, GM_ADDR c, GM_ADDR beta, GM_A
     total_in.Release();
     PipeBarrier<PIPE_V>();
     Sqrt(d, d, matrices);
-    if (t.stack == 1) Duplicate(uniform, ReadScalar(d), Lesser<int64_t>(t.tile, t.rows));
+    if (t.stack == 1) Duplicate(uniform, ReadScalar(d), t.tile);
     rows.numerators = t.stack > 1 ? own_matrix.Pick(d, 0, end - begin) : uniform;
     for (int64_t at = begin; at < end; at += t.tile)
       rows.Step(at, Lesser<int64_t>(t.tile, end - at));
