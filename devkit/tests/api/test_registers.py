@@ -256,7 +256,7 @@ def converted(x, dtype, mode, saturate):
     return math.copysign(size, x)
 
 
-def casting(place, mode, saturate=None, merging=False, formula=lambda v: wide(v.a)):
+def casting(place, mode, saturate=None, formula=lambda v: wide(v.a)):
     def model(v):
         count = min(len(v.a), len(v.d))
         sources, targets = (
@@ -264,18 +264,18 @@ def casting(place, mode, saturate=None, merging=False, formula=lambda v: wide(v.
             for each in (v.a, v.d)
         )
         values = [converted(x, v.U, mode, saturate) for x in formula(v)[sources].tolist()]
-        d = v.d.copy() if merging else np.zeros_like(v.d)
+        d = np.zeros_like(v.d)
         d[targets] = np.where(v.m[sources], narrow(np.array(values, object), v.U), d[targets])
         return d
 
     return model
 
 
-def cast(types, layout, mode, saturation="NO_SAT", before="", saturate=None, merging=False):
+def cast(types, layout, mode, saturation="NO_SAT", before="", saturate=None):
     trait = f"RegLayout::{layout}, RoundMode::CAST_{mode}, SatMode::{saturation}"
     place = max(["UNKNOWN", "ZERO", "ONE", "TWO", "THREE"].index(layout) - 1, 0)
-    code = f"Cast<U, T, kTrait<{trait}{', kMerging' * merging}>>(d, a, m)"
-    case(types, code, casting(place, mode, saturate, merging), before)
+    code = f"Cast<U, T, kTrait<{trait}>>(d, a, m)"
+    case(types, code, casting(place, mode, saturate), before)
 
 
 for mode in ROUNDINGS:
@@ -287,7 +287,21 @@ cast("f32>i32 i32>f32 f16>i16 i16>f16 f16>bf16 bf16>f16", "UNKNOWN", "ROUND")
 cast("i16>u8 i16>u32 u16>u32 i32>i16 i32>i64 i64>i32 u32>i16 i8>i16", "ZERO", "RINT")
 cast("i32>u8 u8>u32", "TWO", "RINT")
 cast("i8>i32", "THREE", "RINT")
-cast("f32>f16", "ONE", "RINT", merging=True)
+# The control register decides on saturation, and a Cast's own SatMode only once bit 60 is off.
+TO_FLOATS, TO_INTEGERS = "f32>f16 f32>bf16", "f32>i16 f16>u8 i32>u8 i64>i32"
+cast(TO_FLOATS, "ZERO", "RINT", "SAT")
+cast(TO_FLOATS, "ZERO", "RINT", before="SetCtrlSpr<48, 48>(0)", saturate=True)
+cast(TO_INTEGERS, "ZERO", "RINT", "SAT", before="SetCtrlSpr<59, 59>(1)", saturate=False)
+for saturation, saturate in [("SAT", True), ("NO_SAT", False)]:
+    cast(
+        f"{TO_FLOATS} {TO_INTEGERS}", "ZERO", "RINT", saturation, "SetCtrlSpr<60, 60>(0)", saturate
+    )
+case(
+    "f16 f32",
+    "Mul(d, a, b, m)",
+    lambda v: casting(0, "RINT", v.T.itemsize == 2, lambda v: wide(v.a) * wide(v.b))(v),
+    before="SetCtrlSpr<48, 48>(0)",
+)
 for mode in ("RINT", "FLOOR", "CEIL", "ROUND", "TRUNC"):
     lanewise(
         "f32 bf16" if mode == "FLOOR" else "f16",

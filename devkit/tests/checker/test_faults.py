@@ -185,6 +185,10 @@ FAULTS = {
             "unsupported", "Muls does not take registers of bfloat16_t"
         ),
         "cast_that_registers_lack": Fault("unsupported", "no Cast from float to int8_t"),
+        "merging_sum_with_a_scalar": Fault("unsupported", "Adds does not take MaskMergeMode"),
+        "merging_cast": Fault("unsupported", "Cast does not take MaskMergeMode::MERGING"),
+        "zeroing_move": Fault("unsupported", "Move does not take MaskMergeMode::ZEROING"),
+        "sums_of_wide_blocks": Fault("unsupported", "does not take registers of int64_t"),
         "merging_product": Fault("unsupported", "MERGING"),
     },
 }

@@ -38,9 +38,8 @@ RegTensor<T>& As(RegTensor<uint8_t>& any) {
   return (RegTensor<T>&)any;
 }
 
-template <RegLayout layout, RoundMode rounding, SatMode saturation = SatMode::NO_SAT,
-          MaskMergeMode merge = MaskMergeMode::ZEROING>
-constexpr CastTrait kTrait{layout, saturation, merge, rounding};
+template <RegLayout layout, RoundMode rounding, SatMode saturation = SatMode::NO_SAT>
+constexpr CastTrait kTrait{layout, saturation, MaskMergeMode::ZEROING, rounding};
 
 constexpr auto kPost = PostLiteral::POST_MODE_UPDATE;
 constexpr auto kBlocks = DataCopyMode::DATA_BLOCK_COPY;

@@ -249,6 +249,42 @@ void cast_that_registers_lack(Rig& r) {
   }
 }
 
+void merging_sum_with_a_scalar(Rig& r) {
+  __VEC_SCOPE__ {
+    Floats a;
+    Duplicate(a, 1);
+    Add<float, MaskMergeMode::MERGING>(a, a, a, First(1));
+    if (!r.mended) Adds<float, float, MaskMergeMode::MERGING>(a, a, 1, First(1));  // here
+  }
+}
+
+void merging_cast(Rig& r) {
+  static constexpr CastTrait kTrait{RegLayout::ZERO, SatMode::NO_SAT, MaskMergeMode::MERGING,
+                                    RoundMode::CAST_RINT};
+  __VEC_SCOPE__ {
+    Floats a;
+    RegTensor<half> b;
+    Duplicate(a, 1);
+    if (!r.mended) Cast<half, float, kTrait>(b, a, First(1));  // here
+  }
+}
+
+void zeroing_move(Rig& r) {
+  __VEC_SCOPE__ {
+    Floats a;
+    Duplicate(a, 1);
+    if (!r.mended) Move<float, MaskMergeMode::ZEROING>(a, a, First(1));  // here
+  }
+}
+
+void sums_of_wide_blocks(Rig& r) {
+  __VEC_SCOPE__ {
+    RegTensor<int64_t> a;
+    Duplicate(a, 1);
+    if (!r.mended) ReduceDataBlock(a, a, First(2));  // here
+  }
+}
+
 void merging_product(Rig& r) {
   __VEC_SCOPE__ {
     Floats a;

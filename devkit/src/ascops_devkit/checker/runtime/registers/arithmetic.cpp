@@ -261,9 +261,7 @@ void Unit::TwoResults() {
 // Lanes are not compacted: each wide one pairs with a narrow one in the same place.
 void Unit::Convert() {
   const Lanes a = Read(now_->a), b = Read(now_->b), mask = ReadMask();
-  const Lanes old = Read(Merges() ? now_->dst : Slot{});
   Lanes result(now_->dst);
-  if (Merges()) result = old;
   const RoundMode mode = now_->trait.roundMode;
   const bool odd = a.type == Type::kFloat && result.type == Type::kHalf;
   if (now_->opcode == O::kCast && (!HasCast(result.type, a.type) ||

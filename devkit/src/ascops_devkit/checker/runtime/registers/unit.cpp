@@ -29,7 +29,8 @@ int64_t Unit::Execute(const Instruction& instruction) {
                    "put it in a __VEC_SCOPE__ block or a __simd_vf__ function",
                    {machine_.Here()}});
   }
-  CheckSupport();
+  CheckType();
+  CheckMergeMode();
   // A function this long loses the trace of what its registers hold, rather than all memory.
   if (sources_.items.size() > 1 << 22) sources_.Forget();
 
@@ -106,7 +107,7 @@ void Unit::CheckChip() {
                  {machine_.Here()}});
 }
 
-void Unit::CheckSupport() {
+void Unit::CheckType() {
   using O = Opcode;
   const O opcode = now_->opcode;
   const Type type = now_->a.type;
@@ -128,8 +129,9 @@ void Unit::CheckSupport() {
       case O::kMuls:
       case O::kDiv:
       case O::kReduce:
-      case O::kReduceBlocks:
         return wide && !bf16;
+      case O::kReduceBlocks:
+        return wide && !bf16 && now_->a.width < 8;
       case O::kAbs:
       case O::kNeg:
       case O::kArange:
@@ -176,8 +178,21 @@ void Unit::CheckSupport() {
                    "Cast them to a type that it takes",
                    {machine_.Here()}});
   }
-  if (Merges() && opcode != O::kAdd && opcode != O::kMax && opcode != O::kMin &&
-      opcode != O::kMove && opcode != O::kBroadcast && opcode != O::kCast) {
+}
+
+void Unit::CheckMergeMode() {
+  using O = Opcode;
+  const O opcode = now_->opcode;
+  if (opcode == O::kMove && now_->trait.mrgMode == AscendC::Reg::MaskMergeMode::ZEROING) {
+    machine_.Report({"unsupported",
+                     "Move does not take MaskMergeMode::ZEROING",
+                     "Select between the source and a register of zeros",
+                     {machine_.Here()}});
+  }
+  // Adds, Maxs and Mins have the same opcodes, and cannot merge.
+  const bool on_two =
+      (opcode == O::kAdd || opcode == O::kMax || opcode == O::kMin) && now_->b.registers;
+  if (Merges() && !on_two && opcode != O::kMove && opcode != O::kBroadcast) {
     machine_.Report({"unsupported",
                      Text(now_->call, " does not take MaskMergeMode::MERGING"),
                      "compute into another register, and Move or Select the active lanes",

@@ -67,7 +67,8 @@ class Unit {
   void Enter();
   void Leave();
   void CheckChip();
-  void CheckSupport();
+  void CheckType();
+  void CheckMergeMode();
   Lanes Read(const Slot& slot);
   Lanes ReadMask();
   void Write(const Slot& slot, const Lanes& lanes);
