@@ -8,7 +8,7 @@ from ascops import _memory
 from ascops_devkit.testing._generate import draw_trial
 from ascops_devkit.testing._tape import Tape
 
-from .judge import Faults
+from .judge import Faults, plain
 
 
 @pytest.fixture(params=ascops.operators(), ids=lambda operator: operator.name)
@@ -23,13 +23,22 @@ def small_machine(monkeypatch):
 
 
 @pytest.fixture
-def case(op):
-    return small_case(op)
+def seed(pytestconfig):
+    """`--ascops-seed` gives every test other cases and other choices."""
+    return pytestconfig.getoption("ascops_seed")
 
 
 @pytest.fixture
-def cases():
-    return {operator: small_case(operator) for operator in ascops.operators()}
+def case(op, seed):
+    """A good case that has just been called, so that a spoiled one meets a warm cache."""
+    good = small_case(op, seed)
+    op(*map(plain, good.inputs), **good.attrs)
+    return good
+
+
+@pytest.fixture
+def cases(seed):
+    return {operator: small_case(operator, seed) for operator in ascops.operators()}
 
 
 @pytest.fixture
@@ -48,10 +57,10 @@ def pytest_pyfunc_call(pyfuncitem):
 
 
 @functools.cache
-def small_case(operator):
+def small_case(operator, seed):
     """The first generated case that has every input, finite values and little data."""
-    for seed in range(2000):
-        trial = draw_trial(operator, ascops.platform("host"), Tape(f"abuse {seed}"))
+    for number in range(2000):
+        trial = draw_trial(operator, ascops.platform("host"), Tape(f"abuse {seed} {number}"))
         tensors = trial.plan().tensors.values()
         if None in tensors or not 6 <= max(tensor.size for tensor in tensors) <= 2000:
             continue

@@ -1,5 +1,6 @@
 """What a careless caller might pass."""
 
+import inspect
 import itertools
 import math
 from fractions import Fraction
@@ -18,6 +19,25 @@ NUMBERS = (
     *(0.0, 0.5, -0.5, 1e-30, 1e39, math.inf, -math.inf, math.nan, Fraction(1, 4), np.True_),
     *(np.float16(0.5), np.float32("nan"), np.longdouble(0.5), np.array(0.5), np.array([1])),
 )
+CONVOLUTION = {
+    (2, 4, 5, 7): "input",
+    (2, 18, 3, 5): "offset",
+    (6, 4, 3, 3): "weight",
+    (6,): "bias",
+    (2, 9, 3, 5): "mask",
+}
+
+
+def arguments_for(function, values, shapes, convert=np.asarray):
+    """A good call to spoil: for each parameter its value, floats of its shape, or its default."""
+    rng = np.random.default_rng(0)
+    floats = {
+        name: convert(rng.uniform(0.5, 1.5, shape).astype("f4"))
+        for shape, names in shapes.items()
+        for name in names.split()
+    }
+    known, parameters = floats | values, inspect.signature(function).parameters
+    return {name: known.get(name, parameter.default) for name, parameter in parameters.items()}
 
 
 def junk():

@@ -1,7 +1,8 @@
-"""Every installed operator's call and launch, with one argument of a good case spoiled."""
+"""Every installed operator's call and launch, with arguments of a good case spoiled."""
 
 import dataclasses
 import itertools
+import random
 
 import numpy as np
 import pytest
@@ -79,17 +80,21 @@ def test_wrong_inputs(op, case, faults):
                     assert_matches_reference(op, *copies, **case.attrs)
 
 
+def odd_values(attr, case):
+    values = [*hostile.NUMBERS, None, "", (), *(attr.choices or ())]
+    if attr.type is np.dtype:
+        values += hostile.DTYPES
+    if attr.type is tuple:
+        good = tuple(case.attrs.get(attr.name, attr.default))
+        values += [good[1:], (*good, 1), np.array(good), np.array(good, float)]
+        for i, number in itertools.product(range(len(good)), (0, -1, 2**29, 2**32 + 1, 2**62)):
+            values.append((*good[:i], number, *good[i + 1 :]))
+    return values
+
+
 def test_wrong_attributes(op, case, faults):
     for attr in op.attrs:
-        values = [*hostile.NUMBERS, None, "", (), *(attr.choices or ())]
-        if attr.type is np.dtype:
-            values += hostile.DTYPES
-        if attr.type is tuple:
-            good = tuple(case.attrs.get(attr.name, attr.default))
-            values += [good[1:], (*good, 1), np.array(good), np.array(good, float)]
-            for i, number in itertools.product(range(len(good)), (0, -1, 2**29, 2**32 + 1, 2**62)):
-                values.append((*good[:i], number, *good[i + 1 :]))
-        for value in values:
+        for value in odd_values(attr, case):
             attrs = {**case.attrs, attr.name: value}
             with faults.about(attr.name, value):
                 if call(op, fresh(case), attrs) is not REFUSED:
@@ -97,6 +102,22 @@ def test_wrong_attributes(op, case, faults):
     with faults.about("none"):
         refused = call(op, fresh(case), {}) is REFUSED
         assert refused or not any(attr.required for attr in op.attrs)
+
+
+def test_several_arguments_spoiled_at_once(op, case, seed, faults):
+    source = random.Random(seed)
+    for number in range(100):
+        inputs, attrs = fresh(case), dict(case.attrs)
+        for index, _, array in arrays_of(op, case):
+            spoil = hostile.distortions if source.random() < 0.15 else hostile.disguises
+            inputs[index] = source.choice(list(spoil(array)))
+        for attr in op.attrs:
+            if source.random() < 0.15:
+                attrs[attr.name] = source.choice(odd_values(attr, case))
+        copies = [plain(each) for each in inputs]
+        with faults.about(f"draw, with {attrs},", number):
+            if call(op, inputs, attrs) is not REFUSED:
+                assert_matches_reference(op, *copies, **attrs)
 
 
 def test_wrong_outputs(op, case, faults):

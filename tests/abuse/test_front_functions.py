@@ -1,7 +1,7 @@
 """Every front function, with one argument of a good call spoiled."""
 
 import importlib
-import inspect
+import itertools
 
 import numpy as np
 import pytest
@@ -37,26 +37,17 @@ def good_arguments(name):
         "global_shape": np.array([10, 7]),
         "seed": 1,
         "size": (5, 7),
-        "target": np.array([0, 6, -100, 2, 2], np.int32),
+        "target": np.array([0, 6, -100, 2, 2], np.int64),
         "targets": rng.integers(1, 7, (5, 3), np.int32),
         "input_lengths": np.full(5, 9, np.int32),
         "target_lengths": np.array([3, 0, 1, 2, 3], np.int32),
         "state": FUNCTIONS["came_state"](np.ones((5, 7), np.float32)),
     }
     if name == "deform_conv2d":
-        shapes = {
-            (2, 4, 5, 7): "input",
-            (2, 18, 3, 5): "offset",
-            (6, 4, 3, 3): "weight",
-            (6,): "bias",
-            (2, 9, 3, 5): "mask",
-        }
-    for shape, names in shapes.items():
-        values |= {each: rng.uniform(0.5, 1.5, shape).astype("f4") for each in names.split()}
+        shapes = hostile.CONVOLUTION
     if name == "normal":
         values["offset"] = 3
-    parameters = inspect.signature(FUNCTIONS[name]).parameters
-    return {each: values.get(each, parameter.default) for each, parameter in parameters.items()}
+    return hostile.arguments_for(FUNCTIONS[name], values, shapes)
 
 
 @pytest.fixture(params=FUNCTIONS)
@@ -99,6 +90,23 @@ def test_wrong_arguments(name, faults):
         for value in values:
             with faults.about(parameter, value):
                 call(name, plain(good) | {parameter: value})
+
+
+@pytest.mark.parametrize("shift", [0, 2])
+def test_two_arguments_overlap(name, shift, faults):
+    """An `out` or a state may be refused. If not, it gets what it would have got by itself."""
+    good = good_arguments(name)
+    floats = [each for each, value in good.items() if getattr(value, "dtype", 0) == "f4"]
+    for pair in itertools.permutations(floats, 2):
+        arguments = plain(good)
+        memory = np.linspace(0.5, 1.5, max(good[each].size for each in pair) + shift, dtype="f4")
+        for each, start in zip(pair, (shift, 0), strict=True):
+            arguments[each] = memory[start:][: good[each].size].reshape(good[each].shape)
+        copies = plain(arguments)
+        with faults.about(" over ".join(pair)):
+            if (result := attempt(FUNCTIONS[name], **arguments)) is not REFUSED:
+                assert_same(result, FUNCTIONS[name](**copies))
+    faults.tried += 1  # Or it has only one array of floats.
 
 
 def test_views_far_larger_than_memory(name, faults):

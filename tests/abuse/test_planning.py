@@ -36,8 +36,8 @@ def test_junk_is_refused(op, case, faults):
             assert attempt(op.tiling, *tensors, platform=value, **case.attrs) is REFUSED
 
 
-def test_unknown_sizes_never_contradict_known_ones(op, case, faults):
-    tensors, source = described(op, case), random.Random(0)
+def test_unknown_sizes_never_contradict_known_ones(op, case, seed, faults):
+    tensors, source = described(op, case), random.Random(seed)
     known = op.infer_shape(*tensors, **case.attrs)
 
     def blurred(tensor):

@@ -103,8 +103,10 @@ def test_memory_that_the_system_refuses():
     assert in_a_fork(starve) == 0
 
 
-def test_ctrl_c_ends_verify_without_a_traceback():
-    command = [sys.executable, "-m", "ascops", "verify", "--cases", "20", *["Cast"] * 5000]
+@pytest.mark.parametrize("backend", ["cpu", "checked"])
+def test_ctrl_c_ends_verify_without_a_traceback(backend):
+    command = [sys.executable, "-m", "ascops", "verify", "--backend", backend, "--cases", "20"]
+    command += ["Cast"] * 5000
     with subprocess.Popen(
         command,
         stdout=subprocess.PIPE,

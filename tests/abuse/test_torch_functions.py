@@ -1,0 +1,106 @@
+"""The PyTorch functions and optimizers, with one argument of a good call spoiled."""
+
+import importlib
+import inspect
+import math
+
+import numpy as np
+import pytest
+
+import ascops
+
+from . import hostile
+from .judge import REFUSED, assert_same, attempt
+
+torch = pytest.importorskip("torch")
+
+PACKAGES = sorted({type(op).__module__.partition(".")[0] for op in ascops.operators()})
+MODULES = [importlib.import_module(f"{package}.torch") for package in PACKAGES]
+PUBLIC = {name: getattr(module, name) for module in MODULES for name in module.__all__}
+FUNCTIONS = [name for name, each in PUBLIC.items() if inspect.isfunction(each)]
+OPTIMIZERS = [name for name, each in PUBLIC.items() if hasattr(each, "add_param_group")]
+
+
+def good_arguments(name):
+    """By parameter name, as for the NumPy functions."""
+    shapes = {
+        (5, 7): "input mean std",
+        (7,): "weight bias running_mean running_var",
+        (9, 5, 7): "log_probs",
+    }
+    if name == "deform_conv2d":
+        shapes = hostile.CONVOLUTION
+    values = {
+        "normalized_shape": (7,),
+        "target": torch.tensor([0, 6, -100, 2, 2]),
+        "targets": torch.arange(15).reshape(5, 3) % 6 + 1,
+        "input_lengths": torch.full((5,), 9),
+        "target_lengths": torch.tensor([3, 0, 1, 2, 3]),
+        "seed": 1,
+        "eps": 1e-5,
+    }
+    return hostile.arguments_for(PUBLIC[name], values, shapes, torch.from_numpy)
+
+
+def distortions(tensor):
+    for shape in hostile.wrong_shapes(tuple(tensor.shape)):
+        yield torch.ones(shape, dtype=tensor.dtype)
+    for dtype in (torch.float64, torch.float16, torch.complex64, torch.bool, torch.uint8):
+        yield tensor.to(dtype)
+    if not tensor.is_floating_point():
+        yield from (torch.full_like(tensor, value) for value in (-1, 2**31, 2**62))
+
+
+def odd_values(usual):
+    """Of the same type. Another gets an error from Python or PyTorch, as with their functions."""
+    if isinstance(usual, torch.Tensor):
+        return distortions(usual)
+    if isinstance(usual, tuple):
+        return [(), *((each,) * len(usual) for each in odd_values(usual[0])), (*usual, *usual)]
+    if isinstance(usual, str):
+        return ["", "junk"]
+    integers = [0, -1, 3, 2**31, 2**62, 2**64]
+    floats = [*integers, -0.5, 1e-50, 1e39, math.inf, math.nan]
+    return {int: integers, float: floats, bool: [not usual]}.get(type(usual), [])
+
+
+def call(name, arguments):
+    return attempt(lambda: PUBLIC[name](**arguments))
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_tensors_may_lie_in_any_way(name, faults):
+    good = good_arguments(name)
+    expected = PUBLIC[name](**good).numpy()
+    for parameter, usual in good.items():
+        if isinstance(usual, torch.Tensor):
+            stepped = torch.stack([usual, usual], -1)[..., 1]
+            for value in (stepped, torch.from_numpy(np.asfortranarray(usual.numpy()))):
+                with faults.about(parameter, value):
+                    assert_same(call(name, good | {parameter: value}).numpy(), expected)
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_wrong_arguments(name, faults):
+    good = good_arguments(name)
+    before = {k: v.clone() for k, v in good.items() if isinstance(v, torch.Tensor)}
+    for parameter, usual in good.items():
+        for value in odd_values(usual):
+            with faults.about(parameter, value):
+                result = call(name, good | {parameter: value})
+                assert result is REFUSED or isinstance(result, torch.Tensor)
+    assert all(torch.equal(good[parameter], copy) for parameter, copy in before.items())
+
+
+@pytest.mark.parametrize("name", OPTIMIZERS)
+def test_an_optimizer_with_a_wrong_option_steps_or_writes_nothing(name, faults):
+    def step(weight, options):
+        PUBLIC[name]([weight], **{"lr": 0.1} | options).step()
+
+    for option, usual in hostile.arguments_for(PUBLIC[name], {"lr": 0.1}, {}).items():
+        for value in odd_values(usual):
+            weight = torch.ones(5, 7, requires_grad=True)
+            weight.grad = torch.ones(5, 7)
+            with faults.about(option, value):
+                if attempt(step, weight, {option: value}) is REFUSED:
+                    assert torch.equal(weight, torch.ones(5, 7))
