@@ -69,6 +69,8 @@ def offline(third_party, tmp_path):
         "PIP_NO_INDEX": "1",
         "PIP_FIND_LINKS": third_party.as_uri(),
         "PIP_CACHE_DIR": str(tmp_path / "pip-cache"),
+        # Optimising is most of a build, and the other environments test the optimised wheels.
+        "CXXFLAGS": "-O0",
     }
 
 

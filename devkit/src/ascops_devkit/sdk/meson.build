@@ -8,7 +8,7 @@ sources = meson.project_source_root() / 'src' / package
 
 # One module for each instruction set, so the linker cannot mix their inline functions.
 isa_args = {'portable': []}
-fallback = ['-O2', '-DASCOPS_FALLBACK']
+fallback = ['-DASCOPS_FALLBACK']
 if host_machine.cpu_family() == 'x86_64'
   avx2 = ['-mavx2', '-mfma', '-mf16c', '-mbmi2']
   isa_args += {
@@ -49,7 +49,7 @@ foreach isa, args : isa_args
       include_directories: 'include',
       gnu_symbol_visibility: 'inlineshidden',
       limited_api: '3.11',
-      override_options: ['cpp_std=c++17'],
+      override_options: ['cpp_std=c++17'] + (args == fallback ? ['optimization=2'] : []),
       subdir: package,
       install: true,
     )
