@@ -15,9 +15,9 @@ _INSTRUMENTED = ("-Db_coverage=true", "-Doptimization=0", "-Dcpp_args=-fprofile-
 
 
 def _install(member: Member, store: Path, scratch: Path) -> None:
-    options = [f"-Cbuild-dir={scratch / 'build'}", *(f"-Csetup-args={o}" for o in _INSTRUMENTED)]
+    instrumented = wheels.build(member, scratch, _INSTRUMENTED, f"-Cbuild-dir={scratch / 'build'}")
     others = [wheels.wheel(other, store) for other in wheels.with_foundation([]) if other != member]
-    wheels.install([*others, wheels.build(member, scratch, options)])
+    wheels.install([*others, instrumented])
 
 
 def _test(member: Member, scratch: Path, report: Path, pytest_arguments: list[str]) -> int:

@@ -20,20 +20,21 @@ _NOT_BUILT_FROM = {"tests", "build", "dist", "__pycache__", "api.json", "OWNERS"
 _COMPILER_SETTINGS = ("CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS")
 
 
-def wheel(member: Member, store: Path) -> Path:
-    """The member's wheel in `store`, built now unless it is up to date."""
+def wheel(member: Member, store: Path, setup: Sequence[str] = ()) -> Path:
+    """The member's wheel in `store`, built now unless it is up to date. `setup` is for meson."""
     store.mkdir(parents=True, exist_ok=True)
-    folder = store / member.module / _fingerprint(member)
+    folder = store / member.module / _fingerprint(member, setup)
     with (store / f"{member.module}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # Environments may run in parallel.
         if not any(folder.glob("*.whl")):
             shutil.rmtree(folder.parent, ignore_errors=True)
-            build(member, folder)
+            build(member, folder, setup)
     return next(folder.glob("*.whl"))
 
 
-def build(member: Member, folder: Path, options: Sequence[str] = ()) -> Path:
+def build(member: Member, folder: Path, setup: Sequence[str], *options: str) -> Path:
     print(f"building {member.distribution}", flush=True)
+    options += tuple(f"-Csetup-args={argument}" for argument in setup)
     _pip("wheel", "--no-deps", "--wheel-dir", folder, *options, member.path)
     return next(folder.glob("*.whl"))
 
@@ -41,7 +42,7 @@ def build(member: Member, folder: Path, options: Sequence[str] = ()) -> Path:
 def install(wheels: Sequence[Path]) -> None:
     # A rebuilt wheel keeps its version, so pip must be made to replace it.
     _pip("install", "--no-index", "--no-deps", "--force-reinstall", *wheels)
-    _pip("install", *wheels)
+    _pip("install", "--no-compile", *wheels)
 
 
 def with_foundation(modules: Iterable[str]) -> list[Member]:
@@ -53,9 +54,9 @@ def with_foundation(modules: Iterable[str]) -> list[Member]:
     return [known[name] for name in wanted]
 
 
-def _fingerprint(member: Member) -> str:
+def _fingerprint(member: Member, setup: Sequence[str]) -> str:
     """A digest of what a build reads: the member's folder, and the headers that it links to."""
-    settings = [sys.version, platform.machine(), *map(os.environ.get, _COMPILER_SETTINGS)]
+    settings = [sys.version, platform.machine(), *setup, *map(os.environ.get, _COMPILER_SETTINGS)]
     digest = hashlib.sha256(repr(settings).encode())
     for folder, children, files in os.walk(member.path, followlinks=True):
         children[:] = _built_from(children)

@@ -46,7 +46,7 @@ jobs:
       fail-fast: false
       matrix:
         environment: ${{ fromJSON(needs.plan.outputs.environments) }}
-        runner: [ubuntu-24.04, ubuntu-24.04-arm]
+        runner: [ubuntu-24.04, ubuntu-24.04-arm]  # Every kernel test runs on NEON too.
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 60
     env:
@@ -69,9 +69,25 @@ jobs:
           path: build/coverage/*/*.lcov
           if-no-files-found: ignore
 
+  sanitize:
+    needs: plan
+    # Every change to a package's code needs `api`.
+    if: contains(fromJSON(needs.plan.outputs.environments), 'api')
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: pip install tox
+      - run: tox -e sanitize
+
   # The one check to require, since the matrix differs from change to change.
   tests-passed:
-    needs: [plan, tox]
+    needs: [plan, tox, sanitize]
     if: always()
     runs-on: ubuntu-24.04
     steps:

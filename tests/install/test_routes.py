@@ -12,6 +12,13 @@ from ascops_norm import rms_norm
 y = rms_norm(np.float32([[3, 3, -3, 3]]), np.float32([1, 2, 3, 4]), epsilon=0.0)
 np.testing.assert_allclose(y, [[1, 2, -3, 4]], rtol=1e-6)
 """
+# The packages' own tests skip an instruction set that was not built.
+WIDEST_ISA = """
+import platform, ascops
+cpu = ascops.CpuBackend()
+assert {cpu.isa_of(operator) for operator in ascops.operators()} == {cpu.isas[0]}
+assert (cpu.isas[0] == "neon") == (platform.machine() == "aarch64")
+"""
 
 
 def assert_runs_rms_norm(environment):
@@ -57,6 +64,7 @@ def test_a_folder_of_wheels(built_wheels, build, environment, tmp_path):
         shutil.copy(wheel, folder)
     environment.install("--no-index", "--find-links", folder, "ascops")
     assert environment.ours() == {"ascops", *(wheel.name.split("-")[0] for wheel in built_wheels)}
+    environment.run("python", "-c", WIDEST_ISA)
     assert_runs_rms_norm(environment)
 
 
