@@ -9,7 +9,7 @@ kernels = {
     f'add_rms_norm_{short_rows|whole_rows|scale_segments}<@same_gamma@>',
     f'add_rms_norm_sum_segments<@float@>',
   ],
-  'bn_infer': [f'bn_infer_channels_{first|last}<@float@>'],
+  'bn_infer': [f'bn_infer_{channels_first|stepped_planes|channels_last}<@float@>'],
   'cast': [f'cast<@float@, @float@>'],
   'rms_norm': [
     f'rms_norm_{short_rows|whole_rows|scale_segments}<@with_gamma@>',

@@ -16,7 +16,7 @@ from ascops import (
 )
 from ascops.shapes import UNKNOWN, UNKNOWN_RANK, same, with_rank
 from ascops.tiling import ceil_div
-from ascops_norm.bn_infer.tiling import plan
+from ascops_norm.bn_infer.tiling import Tiler
 
 _RANKS = {
     "ND": range(2, 9),
@@ -72,7 +72,7 @@ class BNInfer(Operator):
         epsilon: float,
         format: str,
     ) -> Plan:
-        return plan(x, parameters[0].size, format, platform, epsilon)
+        return Tiler(x, parameters[0].size, format, platform, epsilon).plan()
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         random = np.random.default_rng(0)

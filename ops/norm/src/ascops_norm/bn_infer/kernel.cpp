@@ -71,6 +71,15 @@ struct Channels {
     PipeBarrier<PIPE_V>();
   }
 
+  // Moves the `window` of loaded channels, if it must, for the scalar pipe to read `channel`.
+  __aicore__ inline void Reach(Range& window, int64_t channel, const BNInferTiling& t) {
+    if (channel >= window.begin && channel < window.end) return;
+    window.begin = channel - channel % t.span;
+    window.end = Lesser(window.begin + t.span, t.channels);
+    Load(window.begin, window.end - window.begin);
+    Order<HardEvent::V_S>();
+  }
+
   // Loads `real` channels and pads them to `count`. `spare` becomes a bit mask of the real ones.
   __aicore__ inline void LoadPadded(int64_t first, int32_t real, int32_t count) {
     const auto mask = spare.ReinterpretCast<uint32_t>();
@@ -90,33 +99,59 @@ struct Channels {
   float epsilon;
 };
 
-// Elements of one channel, whose parameters are scalars.
-template <typename T>
-struct Plane {
-  __aicore__ inline void Step(int64_t at, int32_t count) { Step(at, count, count); }
-
-  __aicore__ inline void Step(int64_t at, int32_t count, int32_t stored) {
+// One channel's parameters, as scalars.
+struct Channel {
+  template <typename T>
+  __aicore__ inline void Apply(const LocalTensor<float>& ys, TileReader<T>& x_in, int64_t at,
+                               int32_t count) const {
     const auto xs = x_in.Load(at, count);
-    const auto ys = y_out.Begin();
     Adds(xs, xs, -mean, count);
     Duplicate(ys, offset, count);
     PipeBarrier<PIPE_V>();
     Axpy(ys, xs, factor, count);
     x_in.Release();
+  }
+
+  float mean, factor, offset;
+};
+
+__aicore__ inline Channel ChannelOf(const Channels& loaded, int32_t index) {
+  return {loaded.mean.GetValue(index), loaded.factor.GetValue(index),
+          loaded.offset.GetValue(index)};
+}
+
+// Elements of one channel.
+template <typename T>
+struct Plane {
+  __aicore__ inline void Step(int64_t at, int32_t count) { Step(at, count, count); }
+
+  __aicore__ inline void Step(int64_t at, int32_t count, int32_t stored) {
+    channel.Apply(y_out.Begin(), x_in, at, count);
     y_out.Store(at, stored);
   }
 
   TileReader<T> x_in;
   TileWriter<T> y_out;
-  float mean = 0.0f, factor = 0.0f, offset = 0.0f;
+  Channel channel{};
 };
+
+template <typename T>
+__aicore__ inline void Place(const LocalTensor<T>& ys, Temporary& result, const Channel& channel,
+                             TileReader<T>& x_in, int64_t at, int32_t count) {
+  const auto wide = result.Take();
+  PipeBarrier<PIPE_V>();
+  channel.Apply(wide, x_in, at, count);
+  PipeBarrier<PIPE_V>();
+  Narrow(ys, wide, count);
+  result.Drop(wide);
+}
 
 // Elements from `start` on, in the order of the loaded parameters.
 template <typename T>
 struct Run {
   __aicore__ inline void Step(int64_t at, int32_t count) { Step(at, count, count); }
 
-  __aicore__ inline void Step(int64_t at, int32_t count, int32_t stored) {
+  __aicore__ inline void Step(int64_t at, int32_t count, int32_t stored, bool padded = false) {
     const auto xs = x_in.Load(start + at, count);
     const auto ys = y_out.Begin();
     Sub(ys, xs, loaded.mean[at], count);
@@ -135,7 +170,6 @@ struct Run {
   TileWriter<T> y_out;
   Channels& loaded;
   int64_t start = 0;
-  bool padded = false;
 };
 
 }  // namespace
@@ -153,16 +187,8 @@ __global__ __vector__ void bn_infer_channels_first(GM_ADDR x, GM_ADDR scale, GM_
   const Range share = ShareOf(t.outer * t.groups * t.rows, t.tile);
   int64_t plane = share.begin / t.rows, channel = plane % t.groups;
   for (int64_t at = share.begin; at < share.end; ++plane) {
-    if (channel < window.begin || channel >= window.end) {
-      window.begin = channel - channel % t.span;
-      window.end = Lesser(window.begin + t.span, t.channels);
-      loaded.Load(window.begin, window.end - window.begin);
-      Order<HardEvent::V_S>();
-    }
-    work.mean = loaded.mean.GetValue(channel - window.begin);
-    work.factor = loaded.factor.GetValue(channel - window.begin);
-    work.offset = loaded.offset.GetValue(channel - window.begin);
-
+    loaded.Reach(window, channel, t);
+    work.channel = ChannelOf(loaded, channel - window.begin);
     const int64_t end = Lesser((plane + 1) * t.rows, share.end);
     ForEachTile(work, at, end, t.tile, share.end);
     at = end;
@@ -210,6 +236,45 @@ __global__ __vector__ void bn_infer_short_planes(GM_ADDR x, GM_ADDR scale, GM_AD
   }
 }
 
+// Planes shorter than a repeat, on a CPU, where a whole step is the cheapest there is. Each runs on
+// into the next plane, whose own step then replaces that part, and one copy takes `step_rows`
+// planes out.
+template <typename T>
+__global__ __vector__ void bn_infer_stepped_planes(GM_ADDR x, GM_ADDR scale, GM_ADDR offset,
+                                                   GM_ADDR mean, GM_ADDR variance, GM_ADDR y,
+                                                   BNInferTiling t) {
+  TPipe pipe;
+  Channels loaded(pipe, scale, offset, mean, variance, t);
+  TileReader<T> x_in(pipe, x, kRepeatFloats, t.buffers);
+  Temporary result;
+  result.Init(pipe, kRepeatFloats);
+  const auto ys = Scratch<T>(pipe, t.tile + kRepeatFloats);
+  const int32_t plane = t.rows, pitch = Pitch<T>(plane);
+
+  const Range share = ShareOf(t.outer * t.channels);
+  Range window{0, 0};
+  for (int64_t next = share.begin, channel = next % t.channels; next < share.end;) {
+    loaded.Reach(window, channel, t);
+    const int32_t planes =
+        Lesser<int64_t>(t.step_rows, Lesser(window.end - channel, share.end - next));
+    const int64_t start = next * plane;
+    for (int32_t i = 0; i < planes; ++i) {
+      const Channel each = ChannelOf(loaded, channel + i - window.begin);
+      const int64_t at = start + i * plane;
+      if (at + kRepeatFloats <= share.end * plane) {
+        Place(ys[i * pitch], result, each, x_in, at, kRepeatFloats);
+      } else {
+        Place(ys[i * pitch], result, each, x_in, at, plane);
+      }
+    }
+    Order<HardEvent::V_MTE3>();
+    CopyOut(Global<T>(y)[start], ys, plane, planes);
+    Order<HardEvent::MTE3_V>();
+    next += planes;
+    channel = channel + planes < t.channels ? channel + planes : 0;
+  }
+}
+
 // A step is `step_rows` whole rows, taken as one against repeated parameters, or else `span`
 // columns of one row. All the steps that use the same parameters come together.
 template <typename T>
@@ -229,10 +294,10 @@ __global__ __vector__ void bn_infer_channels_last(GM_ADDR x, GM_ADDR scale, GM_A
     const int64_t group = run / parts, column = run % parts * t.span;
     const int64_t first = group * t.width + column;
     const int32_t width = Lesser<int64_t>(t.span, t.width - column);
-    work.padded = first + width > t.channels;
+    const bool padded = first + width > t.channels;
     if (first != loaded_first) {
       const int32_t length = width * t.step_rows;
-      if (work.padded) {
+      if (padded) {
         loaded.LoadPadded(first, first < t.channels ? t.channels - first : 0, width);
         Repeat(loaded.spare.ReinterpretCast<uint32_t>(), width, length);
       } else {
@@ -249,8 +314,15 @@ __global__ __vector__ void bn_infer_channels_last(GM_ADDR x, GM_ADDR scale, GM_A
       const int64_t row = (step - block * steps) * t.step_rows;
       work.start = origin + row * t.width;
       const int64_t count = width * Lesser<int64_t>(t.step_rows, t.rows - row);
-      const bool next_is_ours = parts == 1 && step + 1 < end && row + 2 * t.step_rows <= t.rows;
-      ForEachTile(work, 0, count, t.tile, next_is_ours ? 2 * count : count);
+      if (padded) {
+        for (int64_t at = 0; at < count; at += t.tile) {
+          const int32_t part = Lesser<int64_t>(t.tile, count - at);
+          work.Step(at, part, part, true);
+        }
+      } else {
+        const bool next_is_ours = parts == 1 && step + 1 < end && row + 2 * t.step_rows <= t.rows;
+        ForEachTile(work, 0, count, t.tile, next_is_ours ? 2 * count : count);
+      }
     }
   }
 }

@@ -6,6 +6,7 @@ from ascops.tiling import (
     REPEAT,
     ceil_div,
     cores_for,
+    float_bytes,
     largest_fit,
     pitch,
     round_up,
@@ -16,75 +17,122 @@ from ascops.tiling import (
 
 _SOURCE = KernelSource(__file__)
 _MOST_SHORT_PLANE = 512  # A tile then holds 16 or more, and a repeat stride reaches the next.
+_STEPPED_PLANES = 32  # In a tile, which stays in L1.
 _MOST_SCALAR_COPIES = 1024  # The scalar pipe repeats parameters until they fill whole blocks.
 
 
-def plan(x: TensorDesc, channels: int, format: str, platform: Platform, epsilon: float) -> Plan:
+class Tiler:
     """Every format is [outer, groups, rows, width], with channel = group * width + column."""
-    if x.size == 0:
-        return Plan("empty")
-    if format == "NC1HWC0":
-        outer, groups, width = x.shape[0], x.shape[1], x.shape[4]
-    elif format.endswith("C") or math.prod(x.shape[2:]) == 1:
-        outer, groups, width = 1, 1, channels
-    else:
-        outer, groups, width = x.shape[0], channels, 1
-    rows = x.size // (outer * groups * width)
 
-    def ub_bytes(tile: int, span: int) -> int:
-        """`span` is the length of the four parameter buffers."""
-        return 2 * tile_bytes(x.dtype, tile, platform.buffers) + 4 * 4 * round_up(span, REPEAT)
+    def __init__(
+        self, x: TensorDesc, channels: int, format: str, platform: Platform, epsilon: float
+    ) -> None:
+        self.x, self.channels, self.platform, self.epsilon = x, channels, platform, epsilon
+        if format == "NC1HWC0":
+            self.outer, self.groups, self.width = x.shape[0], x.shape[1], x.shape[4]
+        elif format.endswith("C") or math.prod(x.shape[2:]) == 1:
+            self.outer, self.groups, self.width = 1, 1, channels
+        else:
+            self.outer, self.groups, self.width = x.shape[0], channels, 1
+        self.rows = x.size and x.size // (self.outer * self.groups * self.width)
 
-    def blocks_bytes(span: int) -> int:
-        return 3 * 32 * round_up(span, 8)
+    def plan(self) -> Plan:
+        if self.x.size == 0:
+            return Plan("empty")
+        if self.width > 1:
+            return self.channels_last()
+        short = self.stepped_planes if self.platform.is_host else self.short_planes
+        return short() or self.channels_first()
 
-    def short_planes_bytes(span: int) -> int:
-        return ub_bytes(span * pitch(rows, x.dtype), span) + blocks_bytes(span)
+    def channels_first(self) -> Plan:
+        span = min(self.channels, REPEAT)
 
-    is_short = width == 1 and rows <= _MOST_SHORT_PLANE and not platform.is_host
-    blocks = 0
-    if is_short and short_planes_bytes(1) <= platform.ub_bytes:
-        cores = cores_for(platform, outer * groups, 2 * x.nbytes)
-        most = min(platform.tile_elements // rows, outer * groups // cores, groups, MOST_REPEATS)
-        span = largest_fit(platform.ub_bytes, short_planes_bytes, most)
-        span = ceil_div(groups, ceil_div(groups, span))
-        tile, blocks = span * pitch(rows, x.dtype), blocks_bytes(span)
-        variant, entry, step_rows = "channels_first", "bn_infer_short_planes", 1
-    elif width == 1:
-        span = min(channels, REPEAT)
-        cores, tile = split_flat(
-            platform, x.size, 2 * x.nbytes, lambda tile: ub_bytes(tile, span), steps=True
+        def ub_bytes(tile: int) -> int:
+            return self._ub_bytes(tile, span)
+
+        traffic = 2 * self.x.nbytes
+        cores, tile = split_flat(self.platform, self.x.size, traffic, ub_bytes, steps=True)
+        return self._plan("channels_first", "channels_first", cores, ub_bytes(tile), tile, span)
+
+    def stepped_planes(self) -> Plan | None:
+        platform, dtype = self.platform, self.x.dtype
+        span, planes = min(self.channels, 4 * REPEAT), _STEPPED_PLANES
+        tile = planes * pitch(self.rows, dtype)
+        step = tile_bytes(dtype, REPEAT, platform.buffers) + float_bytes(REPEAT)
+        needed = step + (tile + REPEAT) * dtype.itemsize + _parameter_bytes(span)
+        if self.rows >= REPEAT or needed > platform.ub_bytes:
+            return None
+        cores = cores_for(platform, self.outer * self.groups, 2 * self.x.nbytes)
+        return self._plan("channels_first", "stepped_planes", cores, needed, tile, span, planes)
+
+    def short_planes(self) -> Plan | None:
+        """A tile is the planes of `span` channels."""
+        platform, width = self.platform, pitch(self.rows, self.x.dtype)
+
+        def ub_bytes(span: int) -> int:
+            return self._ub_bytes(span * width, span) + 3 * 32 * round_up(span, 8)
+
+        if self.rows > _MOST_SHORT_PLANE or ub_bytes(1) > platform.ub_bytes:
+            return None
+        planes = self.outer * self.groups
+        cores = cores_for(platform, planes, 2 * self.x.nbytes)
+        most = min(platform.tile_elements // self.rows, planes // cores, self.groups, MOST_REPEATS)
+        span = largest_fit(platform.ub_bytes, ub_bytes, most)
+        span = ceil_div(self.groups, ceil_div(self.groups, span))
+        return self._plan(
+            "channels_first", "short_planes", cores, ub_bytes(span), span * width, span
         )
-        variant, entry, step_rows = "channels_first", "bn_infer_channels_first", 1
-    else:
-        most = min(step_tile(platform), round_up(x.size, REPEAT))
-        tile = largest_fit(platform.ub_bytes, lambda tile: ub_bytes(tile, tile), most, REPEAT)
-        room = largest_fit(platform.ub_bytes, lambda span: ub_bytes(tile, span), 8192, REPEAT)
-        cores = cores_for(platform, platform.cores, 2 * x.nbytes)
-        step_rows = _step_rows(
-            width, min(max(tile, _MOST_SCALAR_COPIES), x.size // cores), room, rows
-        )
+
+    def channels_last(self) -> Plan:
+        platform, size, width = self.platform, self.x.size, self.width
+        most = min(step_tile(platform), round_up(size, REPEAT))
+        tile = largest_fit(platform.ub_bytes, lambda n: self._ub_bytes(n, n), most, REPEAT)
+        room = largest_fit(platform.ub_bytes, lambda n: self._ub_bytes(tile, n), 8192, REPEAT)
+        cores = cores_for(platform, platform.cores, 2 * self.x.nbytes)
+        wanted = min(max(tile, _MOST_SCALAR_COPIES), size // cores)
+        step_rows = _step_rows(width, wanted, room, self.rows)
         span = min(step_rows * width, room)
-        cores = min(cores, outer * groups * ceil_div(width, span) * ceil_div(rows, step_rows))
+        steps = self.outer * self.groups * ceil_div(width, span) * ceil_div(self.rows, step_rows)
         variant = "channels_last" if width <= span else "split_channels"
-        entry = "bn_infer_channels_last"
+        needed = self._ub_bytes(tile, span)
+        return self._plan(
+            variant, "channels_last", min(cores, steps), needed, tile, span, step_rows
+        )
 
-    tiling = {
-        "outer": outer,
-        "groups": groups,
-        "rows": rows,
-        "width": width,
-        "channels": channels,
-        "span": span,
-        "step_rows": step_rows,
-        "tile": tile,
-        "buffers": platform.buffers,
-        "epsilon": epsilon,
-        "stream": x.nbytes >= platform.stream_bytes,
-    }
-    needed = ub_bytes(tile, span) + blocks
-    launch = _SOURCE.launch(entry, (x.dtype,), tiling, cores=cores, ub_bytes=needed)
-    return Plan(variant, (launch,))
+    def _ub_bytes(self, tile: int, span: int) -> int:
+        return 2 * tile_bytes(self.x.dtype, tile, self.platform.buffers) + _parameter_bytes(span)
+
+    def _plan(
+        self,
+        variant: str,
+        entry: str,
+        cores: int,
+        ub_bytes: int,
+        tile: int,
+        span: int,
+        step_rows: int = 1,
+    ) -> Plan:
+        tiling = {
+            "outer": self.outer,
+            "groups": self.groups,
+            "rows": self.rows,
+            "width": self.width,
+            "channels": self.channels,
+            "span": span,
+            "step_rows": step_rows,
+            "tile": tile,
+            "buffers": self.platform.buffers,
+            "epsilon": self.epsilon,
+            "stream": self.x.nbytes >= self.platform.stream_bytes,
+        }
+        launch = _SOURCE.launch(
+            f"bn_infer_{entry}", (self.x.dtype,), tiling, cores=cores, ub_bytes=ub_bytes
+        )
+        return Plan(variant, (launch,))
+
+
+def _parameter_bytes(span: int) -> int:
+    return 4 * float_bytes(round_up(span, REPEAT))
 
 
 def _step_rows(width: int, wanted: int, room: int, rows: int) -> int:

@@ -82,7 +82,8 @@ class Tiler:
         most = ceil_div(self.rows, cores)
         if not 0 <= (self.layout.inner_stride - self.cols) * self.x.dtype.itemsize < 1 << 32:
             most = 1  # A copy's stride cannot express that gap.
-        if not (rows := short_rows_per_tile(self.platform, width, ub_bytes, most)):
+        rows = short_rows_per_tile(self.platform, width, ub_bytes, most, host_below=2 * REPEAT)
+        if not rows:
             return None
         launch = self._launch(
             "short_rows", cores, ub_bytes(rows), tile=rows * width, tile_rows=rows

@@ -43,7 +43,8 @@ class Tiler:
             return queues + short_tile_bytes(rows) + 4 * rows * width
 
         most = ceil_div(self.rows, self.cores)
-        if not (rows := short_rows_per_tile(self.platform, width, ub_bytes, most)):
+        rows = short_rows_per_tile(self.platform, width, ub_bytes, most, host_below=REPEAT)
+        if not rows:
             return None
         return self._by_rows("short_rows", ub_bytes(rows), tile=rows * width, tile_rows=rows)
 

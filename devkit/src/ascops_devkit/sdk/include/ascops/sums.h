@@ -37,10 +37,11 @@ class RowSum {
 
   // Puts the sum in dst[0] and starts a new one.
   __aicore__ inline void FinishInto(const LocalTensor<float>& dst) {
-    AscendC::PipeBarrier<PIPE_V>();
-    AscendC::ReduceSum(dst, lanes_, scratch_, tile_);
-    AscendC::PipeBarrier<PIPE_V>();
-    AscendC::Duplicate(lanes_, 0.0f, tile_);
+    if (tile_ == kRepeatFloats) {  // As in ForEachTile.
+      Reduce(dst, kRepeatFloats);
+    } else {
+      Reduce(dst, tile_);
+    }
   }
 
   __aicore__ inline LocalTensor<float> Finish() {
@@ -49,6 +50,13 @@ class RowSum {
   }
 
  private:
+  __aicore__ inline void Reduce(const LocalTensor<float>& dst, int32_t count) {
+    AscendC::PipeBarrier<PIPE_V>();
+    AscendC::ReduceSum(dst, lanes_, scratch_, count);
+    AscendC::PipeBarrier<PIPE_V>();
+    AscendC::Duplicate(lanes_, 0.0f, count);
+  }
+
   int32_t tile_;
   LocalTensor<float> lanes_, scratch_, total_;
 };

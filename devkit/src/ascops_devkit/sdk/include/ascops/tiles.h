@@ -22,6 +22,17 @@ __aicore__ inline void Widen(const LocalTensor<float>& dst, const LocalTensor<T>
   }
 }
 
+// The same the other way, with ties to even.
+template <typename T>
+__aicore__ inline void Narrow(const LocalTensor<T>& dst, const LocalTensor<float>& src,
+                              int32_t count) {
+  if constexpr (kIsFloat<T>) {
+    Widen(dst, src, count);
+  } else {
+    AscendC::Cast(dst, src, AscendC::RoundMode::CAST_RINT, count);
+  }
+}
+
 template <typename T>
 class TileReader {
  public:
@@ -121,11 +132,7 @@ class TileWriter {
   __aicore__ inline LocalTensor<T> Round(const LocalTensor<float>& src, int32_t count) {
     const LocalTensor<T> tile = queue_.template AllocTensor<T>();
     AscendC::PipeBarrier<PIPE_V>();
-    if constexpr (kIsFloat<T>) {
-      Widen(tile, src, count);
-    } else {
-      AscendC::Cast(tile, src, AscendC::RoundMode::CAST_RINT, count);
-    }
+    Narrow(tile, src, count);
     return tile;
   }
 

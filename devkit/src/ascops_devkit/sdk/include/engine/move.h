@@ -132,7 +132,7 @@ __attribute__((noinline, flatten)) void MoveRows(uint8_t* to, int64_t to_pitch, 
   if (to_pitch == bytes && from_pitch == bytes) {
     return MoveAny<route, Fill>(to, from, rows * bytes, stream);
   }
-  if (bytes >= kMoveStep) {
+  if (bytes >= 2 * kMoveStep) {
     for (int64_t row = 0; row < rows; ++row) {
       MoveAny<route, Fill>(to + row * to_pitch, from + row * from_pitch, bytes, stream);
     }
@@ -142,7 +142,7 @@ __attribute__((noinline, flatten)) void MoveRows(uint8_t* to, int64_t to_pitch, 
     for (int64_t row = 0; row < rows; ++row) {
       uint8_t* const dst = to + row * to_pitch;
       const uint8_t* const src = from + row * from_pitch;
-      FetchAhead<route>(dst, src, 0);
+      for (int64_t i = 0; i < bytes; i += kLineBytes) FetchAhead<route>(dst, src, i);
       FillLastBlock<Fill>(dst, src, bytes);
       piece.Move(dst, src, 0, bytes);
     }
