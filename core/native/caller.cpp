@@ -15,6 +15,9 @@ struct Caller {
 enum Field { kConverts, kOutputs, kCheck, kRun, kResults };
 
 PyObject* CallWith(PyObject* function, PyObject* argument) {
+  if (Py_IS_TYPE(function, &PyCFunction_Type) && PyCFunction_GetFlags(function) == METH_O) {
+    return PyCFunction_GetFunction(function)(PyCFunction_GetSelf(function), argument);
+  }
   return PyObject_CallFunctionObjArgs(function, argument, nullptr);
 }
 

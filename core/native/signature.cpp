@@ -16,7 +16,15 @@ struct Extent {
 // Each Add returns false for what a key cannot describe. Such a call takes the long way each time.
 class Key {
  public:
-  PyObject* Bytes() const { return PyBytes_FromStringAndSize(bytes_, size_); }
+  // Calls often come in runs of one kind, and the last key already knows its hash.
+  PyObject* Bytes() const {
+    static Owned& last = *new Owned;  // The GIL guards it, and it outlives the interpreter.
+    if (!last || size_t(PyBytes_Size(last.get())) != size_ ||
+        std::memcmp(PyBytes_AsString(last.get()), bytes_, size_) != 0) {
+      last.reset(PyBytes_FromStringAndSize(bytes_, size_));
+    }
+    return Py_XNewRef(last.get());
+  }
 
   bool AddArray(PyObject* object, bool written, bool by_value) {
     if (!PyArray_CheckExact(object) || arrays_ == kMostArrays) return false;

@@ -119,6 +119,24 @@ def test_a_large_mean_cancels_no_digits(isa):
     np.testing.assert_allclose(y.ravel(), 0.1 * np.arange(8), rtol=1e-6)
 
 
+@pytest.mark.parametrize("backend", ["cpu", "checked"])
+@pytest.mark.parametrize(
+    ("format", "shape"),
+    [
+        ("NCHW", (2, 700, 7, 7)),
+        ("NCHW", (2, 300, 1, 3)),
+        ("NCHW", (2, 200, 14, 14)),
+        ("NHWC", (2, 7, 7, 515)),
+    ],
+)
+def test_in_place_where_steps_run_on_into_the_next_row(backend, format, shape):
+    x, each = normal(shape), parameters(shape[format.index("C")])
+    expected = op.reference(x, *each, epsilon=0.1, format=format)[0]
+    with ascops.using(backend, "host"):
+        bn_infer(x, *each, epsilon=0.1, format=format, out=x)
+    np.testing.assert_allclose(x, expected, rtol=1e-5, atol=1e-5)
+
+
 def test_in_place_and_empty():
     x = normal((4, 3, 50, 50))
     expected = bn_infer(x, *parameters(3), epsilon=1e-5)

@@ -7,7 +7,7 @@ from ascops_devkit.testing import assert_matches_reference
 from ascops_norm import rms_norm_grad
 
 op, forward = ascops.get("RmsNormGrad"), ascops.get("RmsNorm")
-SHAPES = {"short_rows": (900, 100), "whole_rows": (37, 4099), "split_rows": (3, 70_001)}
+SHAPES = {"short_rows": (900, 50), "whole_rows": (37, 4099), "split_rows": (3, 70_001)}
 
 
 def operands(shape, dtype=np.float32):

@@ -44,14 +44,10 @@ def short_tile_bytes(rows: int) -> int:
 
 
 def short_rows_per_tile(
-    platform: Platform, width: int, ub_bytes: Callable[[int], int], most: int, *, host_below: int
+    platform: Platform, width: int, ub_bytes: Callable[[int], int], most: int
 ) -> int:
-    """The rows in a ShortRowsTile, or 0 if they are too long for one.
-
-    From a width of `host_below`, a CPU does better with a row at a time, in joined steps.
-    """
-    too_long = width >= host_below if platform.is_host else width > min(platform.tile_elements, 512)
-    if too_long or ub_bytes(1) > platform.ub_bytes:
+    """The rows in a ShortRowsTile, or 0 if they are too long for one."""
+    if width > min(platform.tile_elements, 512) or ub_bytes(1) > platform.ub_bytes:
         return 0
     # The steps between reading and scaling are too many for a tiny tile to pay.
     wanted = max(max(platform.tile_elements, 1024) // width, 8)

@@ -73,6 +73,8 @@ class Tiler:
         return self.short_rows() or self.whole_rows() or self.split_rows()
 
     def short_rows(self) -> Plan | None:
+        if self.platform.is_host and self.cols >= 2 * REPEAT:
+            return None  # A row at a time, in joined steps, is then faster.
         width = pitch(self.cols, self.x.dtype)
 
         def ub_bytes(rows: int) -> int:
@@ -82,8 +84,7 @@ class Tiler:
         most = ceil_div(self.rows, cores)
         if not 0 <= (self.layout.inner_stride - self.cols) * self.x.dtype.itemsize < 1 << 32:
             most = 1  # A copy's stride cannot express that gap.
-        rows = short_rows_per_tile(self.platform, width, ub_bytes, most, host_below=2 * REPEAT)
-        if not rows:
+        if not (rows := short_rows_per_tile(self.platform, width, ub_bytes, most)):
             return None
         launch = self._launch(
             "short_rows", cores, ub_bytes(rows), tile=rows * width, tile_rows=rows

@@ -36,6 +36,8 @@ class Tiler:
         return self.short_rows() or self.whole_rows() or self.split_rows()
 
     def short_rows(self) -> Plan | None:
+        if self.platform.is_host and self.cols >= REPEAT:
+            return None  # A row at a time, in joined steps, is then faster.
         width = pitch(self.cols, self.x.dtype)
 
         def ub_bytes(rows: int) -> int:
@@ -43,8 +45,7 @@ class Tiler:
             return queues + short_tile_bytes(rows) + 4 * rows * width
 
         most = ceil_div(self.rows, self.cores)
-        rows = short_rows_per_tile(self.platform, width, ub_bytes, most, host_below=REPEAT)
-        if not rows:
+        if not (rows := short_rows_per_tile(self.platform, width, ub_bytes, most)):
             return None
         return self._by_rows("short_rows", ub_bytes(rows), tile=rows * width, tile_rows=rows)
 
