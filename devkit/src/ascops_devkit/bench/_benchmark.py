@@ -60,17 +60,6 @@ class Benchmark:
     agree: Callable[[Array, Array], bool] | None = None
     """Whether our output and a peer's agree, where they need not be close: random samples."""
 
-    def is_state(self, value: Any) -> bool:
-        return isinstance(value, np.ndarray) and any(
-            np.may_share_memory(value, array) for array in self.state
-        )
-
-    def start(self, runs: Runs, outputs: Collection[str]) -> dict[str, Run]:
-        """The function to time, for each of these kinds of outputs that a contender has."""
-        if self.state:  # The plain call writes where it wrote before.
-            runs = {FRESH if self.allocates else REUSED: runs[FRESH]}
-        return {kind: runs[kind]() for kind in (REUSED, FRESH) if kind in outputs and kind in runs}
-
 
 class UnsupportedError(Exception):
     """The peer has no kernel for this case."""
@@ -89,6 +78,19 @@ def runs_of(function: Callable[..., Any], *arguments: Any) -> Runs:
     if "out" in inspect.signature(function).parameters:
         runs[REUSED] = lambda: functools.partial(fresh, out=fresh())
     return runs
+
+
+def is_state(benchmark: Benchmark, value: Any) -> bool:
+    return isinstance(value, np.ndarray) and any(
+        np.may_share_memory(value, array) for array in benchmark.state
+    )
+
+
+def started(benchmark: Benchmark, runs: Runs, outputs: Collection[str]) -> dict[str, Run]:
+    """The function to time, for each of these kinds of outputs that a contender has."""
+    if benchmark.state:  # The plain call writes where it wrote before.
+        runs = {FRESH if benchmark.allocates else REUSED: runs[FRESH]}
+    return {kind: runs[kind]() for kind in (REUSED, FRESH) if kind in outputs and kind in runs}
 
 
 def as_tuple(outputs: Any) -> tuple[Any, ...]:

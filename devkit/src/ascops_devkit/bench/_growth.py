@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ascops_devkit.bench._benchmark import Benchmark, as_tuple, runs_of, threads
+from ascops_devkit.bench._benchmark import Benchmark, as_tuple, is_state, runs_of, started, threads
 from ascops_devkit.bench._result import duration, table
 from ascops_devkit.bench._timing import Entry, medians
 
@@ -30,13 +30,10 @@ def measure(
     operator: str, benchmarks: Sequence[Benchmark], *, seconds: float, outputs: Collection[str]
 ) -> list[Growth]:
     extra = list(map(_extra_bytes, benchmarks))
-    entries = [
-        Entry(operator, kind, run)
-        for benchmark in benchmarks
-        for kind, run in benchmark.start(
-            runs_of(benchmark.ours, *benchmark.inputs), outputs
-        ).items()
-    ]
+    entries = []
+    for benchmark in benchmarks:
+        runs = started(benchmark, runs_of(benchmark.ours, *benchmark.inputs), outputs)
+        entries += [Entry(operator, kind, run) for kind, run in runs.items()]
     times: dict[str, list[float]] = {}
     for entry, time in medians(entries, seconds).items():
         times.setdefault(entry.outputs, []).append(time)
@@ -61,5 +58,5 @@ def _extra_bytes(benchmark: Benchmark) -> int:
         kept, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
-    new = [y for y in outputs if isinstance(y, np.ndarray) and not benchmark.is_state(y)]
+    new = [y for y in outputs if isinstance(y, np.ndarray) and not is_state(benchmark, y)]
     return peak - min(kept, sum(y.nbytes for y in new))

@@ -19,7 +19,9 @@ from ascops_devkit.bench._benchmark import (
     Runs,
     UnsupportedError,
     as_tuple,
+    is_state,
     runs_of,
+    started,
     threads,
 )
 from ascops_devkit.bench._copy import KINDS, Copy
@@ -84,11 +86,11 @@ def _load(peer: Peer, result: Result) -> bool:
 
 def _entries(benchmark: Benchmark, peer: Peer, outputs: Collection[str]) -> Iterator[Entry]:
     inputs = [
-        value.copy(order="K") if benchmark.is_state(value) else value
+        value.copy(order="K") if is_state(benchmark, value) else value
         for value in (benchmark.inputs if peer.inputs is None else peer.inputs)
     ]
     with peer.context():
-        made = benchmark.start(_as_runs(peer.prepare(*inputs)), outputs)
+        made = started(benchmark, _as_runs(peer.prepare(*inputs)), outputs)
     for kind, run in made.items():
         yield Entry(
             peer.name, kind, run, peer.context, field=None if peer.name == OURS else "peers"
