@@ -87,6 +87,21 @@ def test_a_list_of_labels_gives_what_an_array_does(function, reduction, dtype):
     np.testing.assert_array_equal(from_array, from_list, strict=True)
 
 
+@pytest.mark.parametrize("function", [ascops_loss.nll_loss, ascops_loss.cross_entropy])
+@pytest.mark.parametrize("backend", ["cpu", "checked"])
+@pytest.mark.parametrize("classes", [3, 100, 1000, 70_000])
+def test_a_bad_label_is_found_without_being_followed(function, backend, classes):
+    x, weight = np.zeros((3, classes), np.float32), np.zeros(classes, np.float32)
+    for label, reduction in [(classes, "none"), (-1, "sum"), (2**40, "mean"), (-(2**63), "sum")]:
+        with ascops.using(backend), pytest.raises(ArgumentError, match=rf"target\[1\] is {label}"):
+            function(x, np.array([0, label, -100]), weight, reduction=reduction)
+
+
+@pytest.mark.parametrize("function", [ascops_loss.nll_loss, ascops_loss.cross_entropy])
+def test_a_nan_in_the_input_is_no_bad_label(function):
+    assert np.isnan(function(X * np.nan, np.array([2, -100])))
+
+
 def test_what_is_not_supported_is_an_error():
     with pytest.raises(ArgumentError, match=r"label_smoothing must be 0: it is 0\.1"):
         ascops_loss.cross_entropy(X, [0, 1], label_smoothing=0.1)

@@ -128,18 +128,6 @@ def test_a_bad_label_is_refused_before_anything_is_written(label, dtype):
     assert (out == 7).all()
 
 
-@pytest.mark.parametrize("backend", ["cpu", "checked"])
-@pytest.mark.parametrize("reduction", ["none", "mean", "sum"])
-@pytest.mark.parametrize("label", [3, -1, 2**40, -(2**63)])
-def test_the_front_function_finds_a_bad_label_without_following_it(backend, reduction, label):
-    with ascops.using(backend), pytest.raises(ArgumentError, match=rf"target\[1\] is {label}"):
-        nll_loss(X, np.array([0, label, -100]), 0 * WEIGHT, reduction=reduction)
-
-
-def test_a_nan_in_the_input_is_no_bad_label():
-    assert np.isnan(nll_loss(X * np.nan, np.array([0, 2, -100])))
-
-
 @pytest.mark.parametrize("platform", ["host", "ascend950"])
 @pytest.mark.parametrize(
     ("x", "variant"),

@@ -1,27 +1,39 @@
 """The arguments that `nll_loss` and `cross_entropy` share."""
 
 import functools
+import math
 from typing import Any
 
 import numpy as np
 
-from ascops import FLOAT32, Array, Shape, ShapeError
+from ascops import FLOAT32, Array, DTypeError, Operator, Shape, ShapeError
 from ascops_loss._arguments import INT64, floats, integers
 from ascops_loss._shared.labels import check_labels
 from ascops_loss._shared.nll import IGNORE_INDEX, REDUCTION
 
 
-def is_plain(input: Any, target: Any, weight: Any) -> bool:
-    """Whether an operator can be given these as they are, since it checks all else about them.
+def quick_loss(
+    operator: Operator, input: Any, target: Any, weight: Any, ignore_index: int, reduction: str
+) -> Array | None:
+    """The loss of the usual (N, C) arrays, from an operator that leaves their labels unchecked.
 
-    That halves the time of a small call. A `Classification` words the errors for the caller.
+    That halves the time of a small call. Any other arguments give None, and need a
+    `Classification`, which also words their errors for the caller.
     """
-    return (
+    if not (
         type(input) is type(target) is np.ndarray
         and input.ndim == 2
         and target.dtype is INT64
         and (weight is None or (type(weight) is np.ndarray and weight.dtype is FLOAT32))
-    )
+    ):
+        return None
+    try:
+        loss = operator(input, target, weight, reduction=reduction, ignore_index=ignore_index)[0]
+    except (DTypeError, ShapeError):
+        return None
+    if loss.ndim or math.isnan(loss):  # A bad label makes its loss NaN.
+        check_labels("target", target, input.shape[1], ignore_index)
+    return loss
 
 
 class Classification:

@@ -5,11 +5,11 @@ import numbers
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ascops import FLOAT32, ArgumentError, Array, DType, DTypeError, ShapeError
+from ascops import FLOAT32, ArgumentError, Array, DType, ShapeError
 from ascops.front import named, shown
 from ascops_loss._arguments import Reduction, output_gradient
-from ascops_loss._classification import Classification, is_plain
-from ascops_loss._operators import CROSS_ENTROPY
+from ascops_loss._classification import Classification, quick_loss
+from ascops_loss._operators import CROSS_ENTROPY, LENIENT_CROSS_ENTROPY
 
 _REAL = (float, numbers.Real)  # The second takes long to test for.
 
@@ -29,14 +29,9 @@ def cross_entropy(
     `target` holds class indices, not probabilities, and `label_smoothing` must be 0.
     """
     _check_smoothing(label_smoothing)
-    if is_plain(input, target, weight):
-        try:
-            outputs = CROSS_ENTROPY(
-                input, target, weight, reduction=reduction, ignore_index=ignore_index
-            )
-            return _rounded(outputs[0], input.dtype)
-        except (DTypeError, ShapeError):
-            pass
+    loss = quick_loss(LENIENT_CROSS_ENTROPY, input, target, weight, ignore_index, reduction)
+    if loss is not None:
+        return _rounded(loss, input.dtype)
     return _run(Classification(input, target, weight, ignore_index, reduction), None)[0]
 
 

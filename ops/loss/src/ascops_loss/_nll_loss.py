@@ -5,12 +5,11 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ascops import Array, DTypeError, ShapeError
+from ascops import Array, DTypeError
 from ascops.front import named
 from ascops_loss._arguments import Reduction, output_gradient
-from ascops_loss._classification import Classification, is_plain
+from ascops_loss._classification import Classification, quick_loss
 from ascops_loss._operators import LENIENT_NLL, NLL, NLL_GRAD
-from ascops_loss._shared.labels import check_labels
 
 
 @named
@@ -27,17 +26,9 @@ def nll_loss(
     `input` holds log-probabilities as (C,), (N, C) or (N, C, d1, ...). "mean" divides by the sum
     of the positions' weights.
     """
-    if is_plain(input, target, weight):
-        try:
-            loss, _ = LENIENT_NLL(
-                input, target, weight, reduction=reduction, ignore_index=ignore_index
-            )
-        except (DTypeError, ShapeError):
-            pass
-        else:
-            if loss.ndim or math.isnan(loss):
-                check_labels("target", np.asarray(target), input.shape[1], ignore_index)
-            return loss
+    loss = quick_loss(LENIENT_NLL, input, target, weight, ignore_index, reduction)
+    if loss is not None:
+        return loss
     case = Classification(input, target, weight, ignore_index, reduction)
     return _forward(case, *_for_operator(case))[0]
 

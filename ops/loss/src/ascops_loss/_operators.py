@@ -12,12 +12,16 @@ from ascops_loss.sparse_softmax_cross_entropy_with_logits.definition import (
 )
 
 
+# For these two a bad label makes its loss NaN, which saves a pass over the labels.
 class _LenientNLLLoss(NLLLoss):
-    """A bad label makes the loss NaN instead of an error, which saves a pass over the labels."""
+    check_values = Operator.check_values
 
+
+class _LenientCrossEntropy(CrossEntropy):
     check_values = Operator.check_values
 
 
 NLL, NLL_GRAD = NLLLoss(), NLLLossGrad()
 REGISTERED = (CTCLossV2(), CTCLossV2Grad(), NLL, NLL_GRAD, SparseSoftmaxCrossEntropyWithLogits())
-CROSS_ENTROPY, CTC, LENIENT_NLL = CrossEntropy(), Ctc(), _LenientNLLLoss()
+CROSS_ENTROPY, CTC = CrossEntropy(), Ctc()
+LENIENT_NLL, LENIENT_CROSS_ENTROPY = _LenientNLLLoss(), _LenientCrossEntropy()

@@ -39,8 +39,9 @@ __simt_vf__ __launch_bounds__(kMostThreads) inline void SetLabels(
     __ubuf__ float* tile, __ubuf__ float* values, GM_ADDR labels, int32_t label_bytes,
     int64_t first_row, int32_t rows, int32_t pitch, int64_t first_col, int32_t cols) {
   for (int32_t r = threadIdx.x; r < rows; r += int32_t(blockDim.x)) {
-    const int64_t col = LabelAt(labels, label_bytes, first_row + r) - first_col;
-    if (col >= 0 && col < cols) tile[r * pitch + col] = kMask ? -Infinity() : values[r];
+    const int64_t label = LabelAt(labels, label_bytes, first_row + r);
+    if (label < first_col || label >= first_col + cols) continue;
+    tile[r * pitch + (label - first_col)] = kMask ? -Infinity() : values[r];
   }
 }
 

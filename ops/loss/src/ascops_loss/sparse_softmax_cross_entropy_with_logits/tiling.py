@@ -20,7 +20,9 @@ from ascops_loss._shared.threads import WARP, threads_for
 _SOURCE = KernelSource(__file__)
 _NARROW_ROW = 64
 _SHORT_ROW = 512
-_LEAST_TILE = 512  # Every tile ends in two reductions, whose latency a smaller one cannot hide.
+# Every tile ends in two reductions, whose latency a smaller one cannot hide. With a larger one, a
+# CPU waits for memory instead of computing meanwhile.
+_LEAST_TILE = 384
 _SEGMENT_TILES = 64
 
 
