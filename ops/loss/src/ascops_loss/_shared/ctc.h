@@ -66,7 +66,7 @@ __simt_callee__ inline float Remainder(float base, float change) {
 
 // The last row gets the state before the first step: certainty of the outermost blank.
 template <int32_t kFrom>
-__simt_vf__ __launch_bounds__(kMostThreads) inline void Start(
+__attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) inline void Start(
     __ubuf__ float* __restrict__ high, __ubuf__ float* __restrict__ low,
     __ubuf__ int32_t* __restrict__ labels, GM_ADDR targets, int32_t label_bytes,
     int64_t first_label, int32_t length, int32_t lanes, int32_t chunk, int32_t blank) {
@@ -131,7 +131,7 @@ __simt_callee__ inline void Step(__ubuf__ float* __restrict__ high,
 
 // Step k fills row k. The first starts from the last row, which the chunk before it left.
 template <int32_t kFrom>
-__simt_vf__ __launch_bounds__(kMostThreads) inline void Recur(
+__attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) inline void Recur(
     __ubuf__ float* high, __ubuf__ float* low, __ubuf__ float* emissions, __ubuf__ int32_t* labels,
     int32_t steps, int32_t length, int32_t lanes, int32_t chunk) {
   for (int32_t k = 0; k < steps; ++k) {
@@ -145,9 +145,8 @@ __simt_vf__ __launch_bounds__(kMostThreads) inline void Recur(
 
 // Sets `rows` rows of `cols` elements to the float that has these bits.
 template <typename T, typename Offset>
-__simt_vf__ __launch_bounds__(kMostThreads) inline void FillRows(__gm__ T* tensor, Offset first,
-                                                                 Offset stride, Offset rows,
-                                                                 int32_t cols, uint32_t bits) {
+__attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) inline void FillRows(
+    __gm__ T* tensor, Offset first, Offset stride, Offset rows, int32_t cols, uint32_t bits) {
   const T value = Rounded<T>(__uint_as_float(bits));
   for (Offset k = threadIdx.y; k < rows; k += Offset(blockDim.y)) {
     __gm__ T* const row = tensor + (first + k * stride);

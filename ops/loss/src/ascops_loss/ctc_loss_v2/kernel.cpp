@@ -11,9 +11,11 @@ namespace {
 constexpr uint32_t kMinusInfinityBits = 0xff800000;
 
 template <typename T, typename Offset>
-__simt_vf__ __launch_bounds__(kMostThreads) inline void StoreAlpha(
-    __gm__ T* __restrict__ log_alpha, __ubuf__ float* __restrict__ high, Offset first,
-    int32_t states, int32_t steps, int32_t length, int32_t lanes) {
+__attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(
+    kMostThreads) inline void StoreAlpha(__gm__ T* __restrict__ log_alpha,
+                                         __ubuf__ float* __restrict__ high, Offset first,
+                                         int32_t states, int32_t steps, int32_t length,
+                                         int32_t lanes) {
   for (int32_t k = threadIdx.y; k < steps; k += int32_t(blockDim.y)) {
     __gm__ T* const row = log_alpha + (first + Offset(k) * states);
     __ubuf__ float* const blanks = high + k * RowPitch(lanes);

@@ -10,9 +10,8 @@ namespace {
 
 // Chains the pairs that have one label: links[j] is the next, or 0, and is complemented unless j is
 // the first. Pair 0, which has the blank's class, is alone.
-__simt_vf__ __launch_bounds__(kMostThreads) inline void Link(__ubuf__ int32_t* __restrict__ links,
-                                                             __ubuf__ int32_t* __restrict__ labels,
-                                                             int32_t pairs) {
+__attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) inline void Link(
+    __ubuf__ int32_t* __restrict__ links, __ubuf__ int32_t* __restrict__ labels, int32_t pairs) {
   for (int32_t j = threadIdx.x; j < pairs; j += int32_t(blockDim.x)) {
     int32_t earlier = 0, next = j + 1;
     for (int32_t i = 0; i < j; ++i) earlier += labels[i] == labels[j];
@@ -34,11 +33,14 @@ __simt_callee__ inline float LogPosterior(float alpha, float high, float low, fl
 
 // Each step's row of `posteriors` is its blanks and then its labels.
 template <typename T, typename Offset>
-__simt_vf__ __launch_bounds__(kMostThreads) inline void LogPosteriors(
-    __ubuf__ float* __restrict__ posteriors, __gm__ T* __restrict__ log_alpha,
-    __ubuf__ float* __restrict__ high, __ubuf__ float* __restrict__ low,
-    __ubuf__ float* __restrict__ emissions, float loss, Offset first, int32_t states, int32_t steps,
-    int32_t length, int32_t lanes) {
+__attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(
+    kMostThreads) inline void LogPosteriors(__ubuf__ float* __restrict__ posteriors,
+                                            __gm__ T* __restrict__ log_alpha,
+                                            __ubuf__ float* __restrict__ high,
+                                            __ubuf__ float* __restrict__ low,
+                                            __ubuf__ float* __restrict__ emissions, float loss,
+                                            Offset first, int32_t states, int32_t steps,
+                                            int32_t length, int32_t lanes) {
   for (int32_t k = threadIdx.y; k < steps; k += int32_t(blockDim.y)) {
     __gm__ T* const alpha = log_alpha + (first - Offset(k) * states);
     __ubuf__ float* const row = posteriors + 2 * k * lanes;

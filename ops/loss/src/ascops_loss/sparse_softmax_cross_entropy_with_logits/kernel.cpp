@@ -9,10 +9,12 @@ using namespace ascops::softmax;
 namespace {
 
 // Thread r takes row r, and keeps its exponentials in `columns`, which is the tile transposed.
-__simt_vf__ __launch_bounds__(kMostThreads) inline void ExponentiateColumns(
-    __ubuf__ float* __restrict__ columns, __ubuf__ float* __restrict__ maxima,
-    __ubuf__ float* __restrict__ sums, __ubuf__ float* __restrict__ tile, int32_t rows,
-    int32_t cols) {
+__attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(
+    kMostThreads) inline void ExponentiateColumns(__ubuf__ float* __restrict__ columns,
+                                                  __ubuf__ float* __restrict__ maxima,
+                                                  __ubuf__ float* __restrict__ sums,
+                                                  __ubuf__ float* __restrict__ tile, int32_t rows,
+                                                  int32_t cols) {
   for (int32_t r = threadIdx.x; r < rows; r += int32_t(blockDim.x)) {
     maxima[r] = kLowest;
     sums[r] = 0.0f;
@@ -32,9 +34,11 @@ __simt_vf__ __launch_bounds__(kMostThreads) inline void ExponentiateColumns(
   }
 }
 
-__simt_vf__ __launch_bounds__(kMostThreads) inline void ScaleColumns(
-    __ubuf__ float* __restrict__ tile, __ubuf__ float* __restrict__ columns,
-    __ubuf__ float* __restrict__ factors, int32_t rows, int32_t cols) {
+__attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(
+    kMostThreads) inline void ScaleColumns(__ubuf__ float* __restrict__ tile,
+                                           __ubuf__ float* __restrict__ columns,
+                                           __ubuf__ float* __restrict__ factors, int32_t rows,
+                                           int32_t cols) {
   for (int32_t c = 0; c < cols; ++c) {
     for (int32_t r = threadIdx.x; r < rows; r += int32_t(blockDim.x)) {
       tile[r * cols + c] = columns[c * rows + r] * factors[r];
