@@ -28,7 +28,9 @@ __simt_callee__ inline float LogPosterior(float alpha, float high, float low, fl
                                           float loss) {
   const float most = alpha < high ? alpha : high, rest = alpha < high ? high : alpha;
   const float result = ((loss + most) + rest) + (low - emission);
-  return emission == -Infinity() ? emission : result > 0.0f ? 0.0f : result;
+  const float ceiling = emission == -Infinity() ? emission : 0.0f;
+  // With `||`, a CPU would not vectorise the loop that calls this.
+  return (emission == -Infinity()) | (result > 0.0f) ? ceiling : result;
 }
 
 // Each step's row of `posteriors` is its blanks and then its labels.
