@@ -159,3 +159,11 @@ def test_label_smoothing_and_a_trained_weight_are_refused():
         ours.cross_entropy(x, target, label_smoothing=0.1)
     with pytest.raises(ascops.ArgumentError, match="weight has no gradient"):
         ours.nll_loss(x, target, torch.ones(3, requires_grad=True))
+
+
+def test_cross_entropy_refuses_a_complex_weight_and_a_huge_ignore_index():
+    x, target = torch.zeros(2, 3), torch.tensor([0, 1])
+    with pytest.raises(ascops.DTypeError, match=r"weight is torch\.complex64"):
+        ours.cross_entropy(x, target, torch.ones(3, dtype=torch.complex64))
+    with pytest.raises(ascops.ArgumentError, match=f"ignore_index is {2**63}"):
+        ours.cross_entropy(x, target, ignore_index=2**63)

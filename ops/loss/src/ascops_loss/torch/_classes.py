@@ -3,8 +3,9 @@
 import torch
 
 from ascops import ArgumentError, ShapeError
+from ascops.front import is_integer, shown
 from ascops.torch import call
-from ascops_loss.torch._arguments import as_indices, check_reduction, result_dtype
+from ascops_loss.torch._arguments import as_indices, check_floats, check_reduction, result_dtype
 from ascops_loss.torch._row_losses import row_losses
 
 
@@ -23,10 +24,17 @@ def cross_entropy(
     if label_smoothing != 0:
         raise ArgumentError(
             f"[cross_entropy] label_smoothing is not supported, so it must be 0: "
-            f"label_smoothing is {label_smoothing}"
+            f"label_smoothing is {shown(label_smoothing)}"
         )
     dtype = result_dtype("cross_entropy", "input", input)
     target = _checked_target("cross_entropy", input, target, weight)
+    if weight is not None:
+        check_floats("cross_entropy", "weight", weight)
+    if not (is_integer(ignore_index) and -(2**63) <= ignore_index < 2**63):
+        raise ArgumentError(
+            f"[cross_entropy] ignore_index must be an integer that fits int64: "
+            f"ignore_index is {shown(ignore_index)}"
+        )
     losses = row_losses(input.movedim(_class_axis(input), -1), target, ignore_index)
     weights = _weights(target, weight, ignore_index)
     if weight is not None:
