@@ -2,12 +2,19 @@ project('ascops-conv', 'cpp', meson_version: '>=1.3', default_options: ['warning
 
 package = 'ascops_conv'
 float = '{float|half|bfloat16_t}'
+narrow = '{half|bfloat16_t}'
 # The atomic variant of the gradient is planned for chips alone, so it is not built for CPUs.
 kernels = {
-  'deformable_offsets': [f'deformable_offsets<@float@>'],
+  'deformable_offsets': [
+    'deformable_offsets<{half, half, half|bfloat16_t, bfloat16_t, bfloat16_t}>',
+    'deformable_offsets<float, half, half>',
+    f'deformable_offsets<float, @float@, float>',
+    f'deformable_offsets_convert<@narrow@, float>',
+    f'deformable_offsets_convert<float, @narrow@>',
+  ],
   'deformable_offsets_grad': [
-    f'deformable_offsets_grad_{offsets|clear|owned_rows}<@float@>',
-    'deformable_offsets_grad_round<{half|bfloat16_t}>',
+    f'deformable_offsets_grad_{offsets|owned_rows}<@float@>',
+    'deformable_offsets_grad_clear',
   ],
 }
 subdir('sdk')

@@ -5,11 +5,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from ascops import FLOATS, ArgumentError, Attr, DTypeError, Input, Shape, ShapeError
+from ascops import FLOATS, ArgumentError, Attr, DType, DTypeError, Input, Shape, ShapeError
 from ascops.shapes import with_rank
 from ascops_conv._geometry import MAX_SIZE, Axis, Geometry
 
 Pair = int | tuple[int, int]
+
+_INTEGERS = (int, np.integer)
+_DECLARED = {name: Input(name, FLOATS) for name in ("input", "offset", "weight", "bias", "mask")}
 
 
 @dataclass(frozen=True)
@@ -26,11 +29,12 @@ class Problem:
         offset: Shape,
         weight: Shape,
         bias: Shape | None,
-        stride: Pair,
-        padding: Pair,
-        dilation: Pair,
+        strides: Shape,
+        pads: Shape,
+        dilations: Shape,
         mask: Shape | None,
     ) -> Self:
+        """The steps come from `as_steps`."""
         images, channels, height, width = with_rank("input", input, 4)
         filters, filter_channels, *kernel = with_rank("weight", weight, 4)
         if 0 in weight[1:] or channels == 0 or channels % filter_channels:
@@ -45,9 +49,7 @@ class Problem:
                 f"weight is {weight}, input is {input}"
             )
 
-        pads = _pair("padding", padding, 0)
-        steps = (_pair("stride", stride, 1), _pair("dilation", dilation, 1))
-        rows, columns = map(Axis, ("height", "width"), kernel, *steps, pads, pads)
+        rows, columns = map(Axis, ("height", "width"), kernel, strides, dilations, pads, pads)
         outputs = (rows.outputs("input", height), columns.outputs("input", width))
         window = rows.kernel * columns.kernel
         groups = with_rank("offset", offset, 4)[1] // (2 * window)
@@ -66,24 +68,37 @@ class Problem:
         return cls(geometry, weight_groups, (images, filters, *outputs))
 
 
-def common_dtype(**arrays: object) -> np.dtype[Any]:
-    """That of `input`, which comes first."""
-    dtypes = {}
+def common_dtype(input: Any, offset: Any, weight: Any, bias: Any, mask: Any) -> DType:
+    arrays = {"input": input, "offset": offset, "weight": weight, "bias": bias, "mask": mask}
+    common = None
     for name, array in arrays.items():
-        if not isinstance(array, np.ndarray) or isinstance(array, np.ma.MaskedArray):
+        if type(array) is np.ndarray:
+            if array.dtype is common:
+                continue
+        elif array is None and name in ("bias", "mask"):
+            continue
+        elif not isinstance(array, np.ndarray) or isinstance(array, np.ma.MaskedArray):
             raise DTypeError(f"{name} must be a plain NumPy array: it is a {type(array).__name__}")
-        dtypes[name] = Input(name, FLOATS).check_dtype(array.dtype)
-        if dtypes[name] != dtypes["input"]:
+        dtype = _DECLARED[name].check_dtype(array.dtype)
+        if common is not None and dtype != common:
             raise DTypeError(
-                f"{name} must have the dtype of input: "
-                f"{name} is {dtypes[name]}, input is {dtypes['input']}"
+                f"{name} must have the dtype of input: {name} is {dtype}, input is {common}"
             )
-    return dtypes["input"]
+        common = dtype
+    return dtype
 
 
-def _pair(name: str, value: Pair, least: int) -> Shape:
-    both = (value, value) if isinstance(value, int | np.integer) else value
-    pair: Shape = Attr(name, tuple, length=2, minimum=least).check(both)
+def as_steps(stride: Any, padding: Any, dilation: Any) -> tuple[Shape, Shape, Shape]:
+    return _pair("stride", stride, 1), _pair("padding", padding, 0), _pair("dilation", dilation, 1)
+
+
+def _pair(name: str, value: Any, least: int) -> Shape:
+    pair: Shape = (value, value) if isinstance(value, _INTEGERS) else value
+    if type(pair) is tuple and len(pair) == 2:  # The usual case, without a declaration's cost.
+        a, b = pair
+        if type(a) is type(b) is int and least <= a <= MAX_SIZE and least <= b <= MAX_SIZE:
+            return pair
+    pair = Attr(name, tuple, length=2, minimum=least).check(pair)
     if max(pair) > MAX_SIZE:
         raise ArgumentError(f"{name} must be at most 2^29: {name} is {pair}")
     return pair

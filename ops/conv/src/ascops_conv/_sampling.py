@@ -1,75 +1,116 @@
 """Launches of the kernels that walk the taps (sampling.h)."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, Self
 
-import ascops
-from ascops import KernelSource, Launch, Platform, TensorDesc
+from ascops import DType, KernelSource, Launch, Platform, Shape, TensorDesc
 from ascops.tiling import ceil_div, cores_for, require_simt
 from ascops_conv._geometry import Geometry
 
 _MOST_THREADS = 512  # The kernels' launch bound.
 _WARP = 32
-_UB_BYTES = 128  # The tiling struct, in whole blocks.
+_MOST_ENTRIES = 528
+_UB_BYTES = 72 * _MOST_ENTRIES + 256  # The table and the tiling struct, in whole blocks.
+_LANES = 16  # A multiple of this many columns leaves a CPU's vectors no tail.
 
 
-def is_cpu(platform: Platform) -> bool:
-    return platform.arch == ascops.platform("host").arch
+def strides_of(tensor: TensorDesc) -> Shape:
+    return tensor.strides or tuple(math.prod(tensor.shape[i:]) for i in range(1, 5))
 
 
 @dataclass(frozen=True)
 class Sampling:
     x: TensorDesc
-    offsets: TensorDesc
+    outputs: Shape
+    """Ho and Wo."""
+    planes: Sequence[Shape]
+    """For the x shifts, y shifts and masks: the first element, and steps along N, Ho, Wo, taps."""
     geometry: Geometry
     platform: Platform
     whole_windows: bool = False
     """y is [N, Ho, Wo, kH, kW, C], and not the operator's [N, Ho, kH, Wo, kW, C]."""
 
+    @classmethod
+    def of(cls, x: TensorDesc, offsets: TensorDesc, platform: Platform, **attrs: Any) -> Self:
+        """From the operators' arguments."""
+        geometry, strides = Geometry.of(**attrs), strides_of(offsets)
+        planes = [(i * geometry.taps * strides[3], *strides) for i in range(3)]
+        return cls(x, offsets.shape[1:3], planes, geometry, platform)
+
     def __post_init__(self) -> None:
         require_simt(self.platform)
-
-    @property
-    def positions(self) -> int:
-        return math.prod(self.offsets.shape[:3])
 
     @property
     def group_channels(self) -> int:
         return self.x.shape[3] // self.geometry.groups
 
+    @property
+    def all_taps(self) -> int:
+        return self.x.shape[0] * math.prod(self.outputs) * self.geometry.taps
+
+    @property
+    def block(self) -> tuple[int, int]:
+        """Its columns and its taps."""
+        entries = min(2 * self.platform.tile_elements, _MOST_ENTRIES)
+        taps = min(self.geometry.taps, entries)
+        columns = entries // taps
+        if columns > _LANES:
+            columns -= columns % _LANES
+        return min(columns, self.outputs[1]), taps
+
+    @property
+    def row_blocks(self) -> int:
+        columns, taps = self.block
+        return ceil_div(self.outputs[1], columns) * ceil_div(self.geometry.taps, taps)
+
     def cores(self, items: int) -> int:
         """The cores worth using for `items` independent parts of the work."""
         # A sample and its four pixels, and finding them costs as much as a few channels more.
         tap_bytes = 5 * self.x.dtype.itemsize * (self.group_channels + 16)
-        return cores_for(self.platform, items, self.positions * self.geometry.taps * tap_bytes)
+        return cores_for(self.platform, items, self.all_taps * tap_bytes)
 
-    def by_position(self, source: KernelSource, entry: str, across: int) -> Launch:
-        """Cores and lines of threads share the positions; each line shares `across` items."""
-        cores = self.cores(self.positions)
+    def by_block(
+        self, source: KernelSource, entry: str, types: Sequence[DType], across: int
+    ) -> Launch:
+        """Cores share the blocks, lines of threads their columns, and a line `across` items."""
+        cores = self.cores(self.x.shape[0] * self.outputs[0] * self.row_blocks)
         most = min(self.platform.max_threads, _MOST_THREADS)
-        lines = min(ceil_div(self.positions, cores), most // min(across, _WARP, most))
+        lines = min(self.block[0], most // min(across, _WARP, most))
         width = min(across, most // lines)
         if _WARP < width < across:
             width -= width % _WARP
-        return self._launch(source, entry, cores, width, lines, bands=1)
+        return self._launch(source, entry, types, cores, width, lines, bands=1)
 
     def by_band(self, source: KernelSource, entry: str, bands: int) -> Launch:
         """Cores share the images' bands, and one line of threads shares the channels."""
         width = min(self.platform.max_threads, _MOST_THREADS, self.group_channels)
-        return self._launch(source, entry, self.cores(self.x.shape[0] * bands), width, 1, bands)
+        cores = self.cores(self.x.shape[0] * bands)
+        return self._launch(source, entry, (self.x.dtype,), cores, width, 1, bands)
 
     def _launch(
-        self, source: KernelSource, entry: str, cores: int, width: int, lines: int, bands: int
+        self,
+        source: KernelSource,
+        entry: str,
+        types: Sequence[DType],
+        cores: int,
+        width: int,
+        lines: int,
+        bands: int,
     ) -> Launch:
         images, height, image_width, channels = self.x.shape
-        _, out_height, out_width, _ = shape = self.offsets.shape
+        out_height, out_width = self.outputs
         rows, columns = self.geometry.rows, self.geometry.columns
         window_row = columns.kernel * channels
         tiling = {
             "images": images,
-            "offsets_strides": self.offsets.strides or [math.prod(shape[i:]) for i in range(1, 5)],
+            "planes": [each for plane in self.planes for each in plane],
             "column_step": window_row * (rows.kernel if self.whole_windows else 1),
             "i_step": window_row * (1 if self.whole_windows else out_width),
+            "row_blocks": self.row_blocks,
+            "block_columns": self.block[0],
+            "block_taps": self.block[1],
             "height": height,
             "width": image_width,
             "channels": channels,
@@ -90,5 +131,5 @@ class Sampling:
             "threads_y": lines,
         }
         return source.launch(
-            entry, (self.x.dtype,), tiling, cores=cores, ub_bytes=_UB_BYTES, threads=width * lines
+            entry, types, tiling, cores=cores, ub_bytes=_UB_BYTES, threads=width * lines
         )

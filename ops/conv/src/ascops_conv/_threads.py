@@ -12,7 +12,7 @@ import os
 import threading
 from collections.abc import Callable, Generator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -25,9 +25,27 @@ _MOST_THREADS = 64
 
 def for_each(function: Callable[[T], None], items: Generator[T, None, None], count: int) -> None:
     """Call `function` on each of `count` items, on as many threads as the current back end has."""
+    one_blas_thread, pool = _shared(os.getpid())
+    with one_blas_thread:
+        threads = min(_threads(), count, _MOST_THREADS) if count > 1 else 1
+        if threads > 1:
+            _share(function, items, pool, threads)
+        else:
+            for item in items:
+                function(item)
+
+
+def _threads() -> int:
     with ascops.using() as target:
-        backend = target.backend
-    threads = min(backend.threads if isinstance(backend, ascops.CpuBackend) else 1, count)
+        return target.backend.threads if isinstance(target.backend, ascops.CpuBackend) else 1
+
+
+def _share(
+    function: Callable[[T], None],
+    items: Generator[T, None, None],
+    pool: ThreadPoolExecutor,
+    threads: int,
+) -> None:
     taking = threading.Lock()
 
     def work() -> None:
@@ -42,30 +60,45 @@ def for_each(function: Callable[[T], None], items: Generator[T, None, None], cou
             with taking:
                 items.close()
 
-    turn, pool = _helpers(os.getpid())
-    # The limit is the whole process's, so a second caller leaves it alone and works by itself.
-    if threads < 2 or not turn.acquire(blocking=False):
-        work()
-        return
     futures: list[Future[None]] = []
-    with contextlib.ExitStack() as stack:
-        stack.callback(turn.release)
-        stack.enter_context(_blas().limit(limits=1))
-        stack.callback(wait, futures)
+    try:
         with contextlib.suppress(RuntimeError):  # No thread can start: Python is exiting.
-            for _ in range(min(threads, _MOST_THREADS) - 1):
+            for _ in range(threads - 1):
                 futures.append(pool.submit(contextvars.copy_context().run, work))
         work()
+    finally:
+        futures = [future for future in futures if not future.cancel()]
+        wait(futures)
     for future in futures:
         future.result()
 
 
+class _OneBlasThread:
+    """The limit is the whole process's, so the first caller sets it and the last one lifts it."""
+
+    def __init__(self) -> None:
+        self._libraries = ThreadpoolController().select(user_api="blas").lib_controllers
+        self._lock = threading.Lock()
+        self._callers = 0
+        self._before: list[int] = []
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if self._callers == 0:
+                self._before = [each.get_num_threads() for each in self._libraries]
+                for each in self._libraries:
+                    each.set_num_threads(1)
+            self._callers += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._callers -= 1
+            if self._callers == 0:
+                for each, threads in zip(self._libraries, self._before, strict=True):
+                    each.set_num_threads(threads)
+
+
 @functools.cache
-def _helpers(_process: int) -> "tuple[threading.Lock, ThreadPoolExecutor]":
+def _shared(_process: int) -> tuple[_OneBlasThread, ThreadPoolExecutor]:
     """For each process, since a child of fork has none of its parent's threads."""
-    return threading.Lock(), ThreadPoolExecutor(_MOST_THREADS, "ascops_conv")
-
-
-@functools.cache
-def _blas() -> Any:
-    return ThreadpoolController().select(user_api="blas")
+    return _OneBlasThread(), ThreadPoolExecutor(_MOST_THREADS, "ascops_conv")

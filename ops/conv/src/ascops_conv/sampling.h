@@ -1,6 +1,9 @@
 // Where a deformable convolution's taps fall: what the operator and its gradient share.
 //
-// A position is an output pixel (image, row, column), and a tap is one (group, i, j) of its window.
+// A tap is one (group, i, j) of an output pixel's window, and a block is some taps of some pixels
+// of one output row. Kernels take a block at a time: Locate fills a table in UB, with its threads
+// along the row, and then they work through the table with their threads along the channels.
+//
 // Coordinates within an image fit 32 bits, which the shape rules ensure; every offset has 64.
 #pragma once
 
@@ -8,9 +11,14 @@
 
 struct SamplingTiling {
   int64_t images;
-  int64_t offsets_strides[4];
+  // Where the x shifts, the y shifts and the masks lie: their first element, and the steps from
+  // image to image, row to row, column to column and tap to tap.
+  int64_t planes[15];
   int64_t column_step;  // In y and its gradient: from one column's samples to the next one's,
   int64_t i_step;       // and from one row of a window to the next.
+  int64_t row_blocks;
+  int32_t block_columns;
+  int32_t block_taps;
   int32_t height;
   int32_t width;
   int32_t channels;
@@ -35,123 +43,172 @@ namespace ascops::sampling {
 
 using SharedTiling = const __ubuf__ SamplingTiling* __restrict__;
 
-// Puts the tiling where threads can read it, since a thread function takes no struct.
-__aicore__ inline const __ubuf__ SamplingTiling* Share(AscendC::TPipe& pipe,
-                                                       const SamplingTiling& t) {
-  constexpr int32_t kWords = sizeof(t) / sizeof(int32_t);
-  const auto words = Scratch<int32_t>(pipe, kWords);
-  for (int32_t i = 0; i < kWords; ++i) words.SetValue(i, reinterpret_cast<const int32_t*>(&t)[i]);
-  Order<HardEvent::S_V>();
-  return (const __ubuf__ SamplingTiling*)words.GetPhyAddr();
-}
+// A block's columns times its taps. Not a power of two, or the arrays would share cache sets.
+constexpr int32_t kMostEntries = 528;
 
-__aicore__ inline int64_t PositionsPerImage(const SamplingTiling& t) {
-  return int64_t{t.out_height} * t.out_width;
-}
-
-// A position's first element in each tensor, and the top left of its window.
-struct Window {
-  int64_t image;
-  int64_t offsets;
-  int64_t samples;
-  int32_t y;
-  int32_t x;
+// For each entry, the two pixels around its coordinate along one axis.
+//
+// Where one lies outside the image, both name the other, with half its weight each. No work then
+// needs a case for the edges, and a weight of 0 never meets an infinity that does not count.
+struct Neighbours {
+  int32_t pixel[2][kMostEntries];
+  float weight[2][kMostEntries];
+  float slope[2][kMostEntries];  // The weights' derivatives; 0 if neither pixel is inside.
 };
-
-__simt_callee__ inline Window WindowAt(SharedTiling t, int64_t position) {
-  const int64_t line = position / t->out_width, image = line / t->out_height;
-  const int32_t column = position - line * t->out_width, row = line - image * t->out_height;
-  return {
-      image * t->height * t->width * t->channels,
-      image * t->offsets_strides[0] + row * t->offsets_strides[1] + column * t->offsets_strides[2],
-      line * t->out_width * t->taps * t->group_channels + column * t->column_step,
-      row * t->stride_y - t->top, column * t->stride_x - t->left};
-}
-
-// Counts through a window's taps without dividing.
-struct Tap {
-  int32_t index;
-  int32_t group;
-  int32_t i;
-  int32_t j;
-};
-
-__simt_callee__ inline Tap TapAt(SharedTiling t, int32_t index) {
-  const int32_t row = index / t->kernel_width, group = row / t->kernel_height;
-  return {index, group, row - group * t->kernel_height, index - row * t->kernel_width};
-}
-
-__simt_callee__ inline Tap After(SharedTiling t, Tap tap) {
-  if (tap.j + 1 < t->kernel_width) return {tap.index + 1, tap.group, tap.i, tap.j + 1};
-  if (tap.i + 1 < t->kernel_height) return {tap.index + 1, tap.group, tap.i + 1, 0};
-  return {tap.index + 1, tap.group + 1, 0, 0};
-}
 
 enum Plane { kPlaneX, kPlaneY, kPlaneMask };
 
-template <typename T>
-__simt_callee__ inline float Read(SharedTiling t, const __gm__ T* offsets, Window window, Tap tap,
-                                  Plane plane) {
-  return AsFloat(offsets[window.offsets + (plane * t->taps + tap.index) * t->offsets_strides[3]]);
-}
-
-// The two pixels on either side of a coordinate, along an axis of `size`: side 0 is `low`, and
-// side 1 is the next.
-struct Neighbours {
-  int32_t low;
-  int32_t size;
-  float weight[2];
+// The entry of a block's k-th tap and c-th column is k * columns + c.
+struct Table {
+  Neighbours rows;
+  Neighbours columns;
+  float planes[3][kMostEntries];
+  int32_t channel[kMostEntries];  // For each tap: where its channels start in a pixel of x,
+  int64_t sample[kMostEntries];   // and in y or its gradient, for the block's first column.
 };
 
-// The shift is split before `origin` is added, so the fraction keeps its bits in a large image.
-__simt_callee__ inline Neighbours Around(int32_t origin, float shift, int32_t size) {
+using SharedTable = const __ubuf__ Table* __restrict__;
+
+// Runs thread functions that take the tiling, the table and a block's index.
+class Blocks {
+ public:
+  // A thread function takes no struct, so the tiling follows the table in UB.
+  __aicore__ inline Blocks(AscendC::TPipe& pipe, const SamplingTiling& t)
+      : threads_(t.threads_x, t.threads_y), per_image_(t.out_height * t.row_blocks) {
+    constexpr int32_t kTable = sizeof(Table) / 4, kTiling = sizeof(t) / 4;
+    const auto words = Scratch<int32_t>(pipe, kTable + kTiling);
+    for (int32_t i = 0; i < kTiling; ++i) {
+      words.SetValue(kTable + i, reinterpret_cast<const int32_t*>(&t)[i]);
+    }
+    Order<HardEvent::S_V>();
+    table_ = (__ubuf__ Table*)Pointer(words);
+  }
+
+  __aicore__ inline int64_t PerImage() const { return per_image_; }
+
+  template <auto function, typename... Argument>
+  __aicore__ inline void Run(int64_t index, Argument... arguments) const {
+    RunThreads<function>(threads_, (const __ubuf__ SamplingTiling*)(table_ + 1), table_, index,
+                         arguments...);
+  }
+
+ private:
+  dim3 threads_;
+  int64_t per_image_;
+  __ubuf__ Table* table_;
+};
+
+struct Block {
+  int64_t line;  // The output row, counted through all images.
+  int64_t image;
+  int32_t row;
+  int32_t first_column;
+  int32_t columns;
+  int32_t first_tap;
+  int32_t taps;
+};
+
+// A block with several columns has all the taps, so blocks come in the order of their taps.
+__simt_callee__ inline Block BlockAt(SharedTiling t, int64_t index) {
+  const int64_t line = index / t->row_blocks, in_row = index % t->row_blocks;
+  const int32_t parts = (t->taps - 1) / t->block_taps + 1;
+  const int32_t column = in_row / parts * t->block_columns, tap = in_row % parts * t->block_taps;
+  const int32_t columns = min(t->block_columns, t->out_width - column);
+  const int32_t taps = min(t->block_taps, t->taps - tap), row = line % t->out_height;
+  return {line, line / t->out_height, row, column, columns, tap, taps};
+}
+
+// Threads lie along the columns in x and the taps in y, here and in Place. Kernels share one copy.
+template <typename T>
+__attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) inline void Fetch(SharedTiling t, __ubuf__ Table* __restrict__ table, int64_t index,
+                                 const __gm__ T* __restrict__ shifts,
+                                 const __gm__ T* __restrict__ masks) {
+  const Block block = BlockAt(t, index);
+  for (int32_t plane = kPlaneX; plane <= kPlaneMask; ++plane) {
+    const __ubuf__ int64_t* const steps = t->planes + 5 * plane;
+    const __gm__ T* const first = (plane == kPlaneMask ? masks : shifts) + (steps[0] + block.image * steps[1] + block.row * steps[2] + block.first_column * steps[3] + block.first_tap * steps[4]);
+    for (int32_t k = threadIdx.y; k < block.taps; k += int32_t(blockDim.y)) {
+      for (int32_t c = threadIdx.x; c < block.columns; c += int32_t(blockDim.x)) {
+        table->planes[plane][k * block.columns + c] = AsFloat(first[c * steps[3] + k * steps[4]]);
+      }
+    }
+  }
+}
+
+// Moves an entry from its place in an ordinary convolution, which is in pixel[0].
+// The shift is split before the origin is added, so the fraction keeps its bits in a large image.
+__simt_callee__ inline void Shift(__ubuf__ Neighbours& axis, int32_t entry, float shift, int32_t size) {
   constexpr float kFar = 1 << 30;  // Outside any image. NaN goes there too.
-  const float bounded = fabsf(shift) < kFar ? shift : kFar;
+  const float bounded = fmaxf(fminf(shift, kFar), -kFar);
   const float whole = floorf(bounded), fraction = bounded - whole;
   // Just below 0 the fraction is rounded, and what it lost is most of the other weight.
-  const float lost = bounded - (whole + fraction);
-  return {origin + int32_t(whole), size, {(1.0f - fraction) - lost, fraction}};
+  const float rest = (1.0f - fraction) - (bounded - (whole + fraction));
+  const int32_t low = axis.pixel[0][entry] + int32_t(whole);
+  // A coordinate of exactly -1 is outside the image, and so has no neighbour in it.
+  const float lower = int32_t((low >= 0) & (low < size));
+  const float higher = int32_t((low + (fraction > 0.0f) >= 0) & (low < size - 1));
+  // The part of a pixel's weight that moves to the other side.
+  const float moved = 0.5f - 0.5f * lower * higher, kept = 1.0f - moved;
+  axis.pixel[0][entry] = min(max(low, 0), size - 1);
+  axis.pixel[1][entry] = min(max(low + 1, 0), size - 1);
+  axis.weight[0][entry] = kept * lower * rest + moved * higher * fraction;
+  axis.weight[1][entry] = kept * higher * fraction + moved * lower * rest;
+  axis.slope[0][entry] = moved * higher - kept * lower;
+  axis.slope[1][entry] = kept * higher - moved * lower;
 }
 
-__simt_callee__ inline bool BothInside(Neighbours n) {
-  return uint32_t(n.low) < uint32_t(n.size - 1);
-}
-
-// A coordinate of exactly -1 is outside the image, and so has no neighbour in it.
-__simt_callee__ inline bool Inside(Neighbours n, int32_t side) {
-  return uint32_t(n.low + side) < uint32_t(n.size) && (n.low >= 0 || n.weight[1] > 0.0f);
+__attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) inline void Place(SharedTiling t, __ubuf__ Table* __restrict__ table,
+                                 int64_t index) {
+  const Block block = BlockAt(t, index);
+  const int64_t samples = block.line * t->out_width * t->taps * t->group_channels + block.first_column * t->column_step;
+  for (int32_t k = threadIdx.y; k < block.taps; k += int32_t(blockDim.y)) {
+    const int32_t tap = block.first_tap + k, j = tap % t->kernel_width;
+    const int32_t i = tap / t->kernel_width % t->kernel_height;
+    const int32_t channel = tap / t->kernel_width / t->kernel_height * t->group_channels;
+    if (threadIdx.x == 0) {
+      table->channel[k] = channel;
+      table->sample[k] = samples + i * t->i_step + int64_t{j} * t->channels + channel;
+    }
+    const int32_t y = block.row * t->stride_y - t->top + i * t->dilation_y;
+    const int32_t x = block.first_column * t->stride_x - t->left + j * t->dilation_x;
+    for (int32_t c = threadIdx.x; c < block.columns; c += int32_t(blockDim.x)) {
+      table->rows.pixel[0][k * block.columns + c] = y;
+      table->columns.pixel[0][k * block.columns + c] = x + c * t->stride_x;
+    }
+  }
+  asc_syncthreads();
+  const int32_t thread = threadIdx.y * blockDim.x + threadIdx.x, threads = blockDim.x * blockDim.y;
+  for (int32_t entry = thread; entry < block.taps * block.columns; entry += threads) {
+    Shift(table->rows, entry, table->planes[kPlaneY][entry], t->height);
+    Shift(table->columns, entry, table->planes[kPlaneX][entry], t->width);
+  }
 }
 
 template <typename T>
-__simt_callee__ inline Neighbours RowsOf(SharedTiling t, const __gm__ T* offsets, Window window,
-                                         Tap tap) {
-  return Around(window.y + tap.i * t->dilation_y, Read(t, offsets, window, tap, kPlaneY),
-                t->height);
+__aicore__ inline void Locate(const Blocks& blocks, int64_t index, GM_ADDR shifts, GM_ADDR masks) {
+  blocks.Run<Fetch<T>>(index, (__gm__ T*)shifts, (__gm__ T*)masks);
+  blocks.Run<Place>(index);
 }
 
-template <typename T>
-__simt_callee__ inline Neighbours ColumnsOf(SharedTiling t, const __gm__ T* offsets, Window window,
-                                            Tap tap) {
-  return Around(window.x + tap.j * t->dilation_x, Read(t, offsets, window, tap, kPlaneX), t->width);
+// A tap that misses the image samples 0 and has no gradient.
+__simt_callee__ inline bool Hits(SharedTable table, int32_t entry) {
+  return table->rows.slope[1][entry] * table->columns.slope[1][entry] != 0.0f;
 }
 
-// Where the tap's channels start in x or its gradient, at the first of its four pixels. It counts
-// only for a corner that is inside, and wraps around for a tap that is far from the image.
-__simt_callee__ inline uint64_t TopLeft(SharedTiling t, Window window, Tap tap, Neighbours rows,
-                                        Neighbours columns) {
-  const uint64_t pixel = int64_t{rows.low} * t->width + columns.low;
-  return window.image + pixel * t->channels + tap.group * t->group_channels;
+// Where the block's image starts in x or its gradient.
+__simt_callee__ inline int64_t ImageOf(SharedTiling t, Block block) {
+  return block.image * t->height * t->width * t->channels;
 }
 
-// From there to the pixel `a` rows down and `b` columns to the right.
-__simt_callee__ inline int64_t StepTo(SharedTiling t, int32_t a, int32_t b) {
-  return int64_t{a * t->width + b} * t->channels;
+// From there to the entry's pixel in row `a` and column `b`, each 0 or 1.
+__simt_callee__ inline int64_t Corner(SharedTiling t, SharedTable table, int32_t entry, int32_t a,
+                                      int32_t b) {
+  return table->rows.pixel[a][entry] * (int64_t{t->width} * t->channels) +
+         table->columns.pixel[b][entry] * int64_t{t->channels};
 }
 
-// Where the tap's channels start in y or its gradient.
-__simt_callee__ inline int64_t SampleAt(SharedTiling t, Window window, Tap tap) {
-  return window.samples + tap.i * t->i_step + int64_t{tap.j} * t->channels +
-         tap.group * t->group_channels;
+__simt_callee__ inline float Weight(SharedTable table, int32_t entry, int32_t a, int32_t b) {
+  return table->rows.weight[a][entry] * table->columns.weight[b][entry];
 }
 
 }  // namespace ascops::sampling

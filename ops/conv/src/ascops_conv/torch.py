@@ -6,7 +6,7 @@ import torch
 
 from ascops import ArgumentError, AscopsError, DTypeError
 from ascops.torch import call
-from ascops_conv._problem import Pair, Problem
+from ascops_conv._problem import Pair, Problem, as_steps
 
 __all__ = ["DeformConv2d", "deform_conv2d"]
 
@@ -36,9 +36,7 @@ def deform_conv2d(
             tuple(offset.shape),
             tuple(weight.shape),
             None if bias is None else tuple(bias.shape),
-            _fixed(stride),
-            _fixed(padding),
-            _fixed(dilation),
+            *as_steps(_fixed(stride), _fixed(padding), _fixed(dilation)),
             None if mask is None else tuple(mask.shape),
         )
     except AscopsError as error:

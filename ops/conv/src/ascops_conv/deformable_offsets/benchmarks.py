@@ -27,8 +27,8 @@ def operands(nchw: Shape, dtype: Any) -> tuple[Array, Array]:
     """NHWC x and offsets, with shifts of about a pixel."""
     n, c, h, w = nchw
     offsets = normal((n, h, w, 27), seed=1)
-    # Off the whole coordinates, where a peer's rounding could pick the other side's derivative.
-    offsets[..., :18] = (np.floor(64 * offsets[..., :18]) + 0.5) / 64
+    # Off the whole coordinates, in bfloat16 too, where a peer could take the other derivative.
+    offsets[..., :18] = (np.floor(16 * offsets[..., :18]) + 0.5) / 16
     return normal((n, h, w, c), dtype), offsets.astype(dtype)
 
 

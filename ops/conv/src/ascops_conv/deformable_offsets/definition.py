@@ -21,7 +21,7 @@ class DeformableOffsets(Operator):
     inputs = (Input("x", FLOATS), Input("offsets", FLOATS, like="x"))
     outputs = (Output("y"),)
     attrs: ClassVar[Sequence[Attr]] = ATTRS
-    variants = ("empty", "gather")
+    variants = ("empty", "gather", "widened")
 
     def infer_shape(self, x: Shape, offsets: Shape, **attrs: Any) -> tuple[Shape]:
         return (Geometry.of(**attrs).shapes(x, offsets)[2],)
@@ -35,7 +35,7 @@ class DeformableOffsets(Operator):
     def tiling(
         self, x: TensorDesc, offsets: TensorDesc, *, platform: Platform, **attrs: Any
     ) -> Plan:
-        return plan(Sampling(x, offsets, Geometry.of(**attrs), platform))
+        return plan(Sampling.of(x, offsets, platform, **attrs))
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         random = np.random.default_rng(0)

@@ -1,73 +1,55 @@
 // y = mask * (x, interpolated between the four pixels around each tap).
 #include "../sampling.h"
+#include "ascops/tiles.h"
 
 using namespace AscendC;
 using namespace ascops;
 using namespace ascops::sampling;
 
-namespace {
-
-// One of the four pixels.
-template <typename T>
-struct Corner {
-  const __gm__ T* channels;
-  float weight;
-  uint32_t kept_bits;
+struct ConvertTiling {
+  int64_t elements;
+  int32_t tile;
+  int32_t buffers;
 };
 
-// At an edge, a corner outside the image reads the first pixel and clears it by bits, since a
-// weight of 0 would not clear an infinity.
-template <bool at_edge, typename T>
-__simt_callee__ inline Corner<T> CornerOf(SharedTiling t, const __gm__ T* x, uint64_t top_left,
-                                          Neighbours rows, int32_t a, Neighbours columns,
-                                          int32_t b) {
-  const bool inside = !at_edge || (Inside(rows, a) && Inside(columns, b));
-  return {x + (inside ? top_left + StepTo(t, a, b) : 0), rows.weight[a] * columns.weight[b],
-          inside ? ~0u : 0u};
-}
+namespace {
 
-template <typename T>
-__simt_callee__ inline float Term(Corner<T> corner, int32_t channel) {
-  const uint32_t bits = __float_as_uint(AsFloat(corner.channels[channel]));
-  return corner.weight * __uint_as_float(bits & corner.kept_bits);
-}
-
-template <bool at_edge, typename T>
-__simt_callee__ inline void Interpolate(SharedTiling t, __gm__ T* __restrict__ samples,
-                                        const __gm__ T* __restrict__ x, uint64_t pixel,
-                                        Neighbours rows, Neighbours columns, float mask) {
-  const auto top_left = CornerOf<at_edge>(t, x, pixel, rows, 0, columns, 0);
-  const auto top_right = CornerOf<at_edge>(t, x, pixel, rows, 0, columns, 1);
-  const auto bottom_left = CornerOf<at_edge>(t, x, pixel, rows, 1, columns, 0);
-  const auto bottom_right = CornerOf<at_edge>(t, x, pixel, rows, 1, columns, 1);
-  const int32_t channels = t->group_channels;
-  for (int32_t c = threadIdx.x; c < channels; c += int32_t(blockDim.x)) {
-    const float top = Term(top_left, c) + Term(top_right, c);
-    const float bottom = Term(bottom_left, c) + Term(bottom_right, c);
-    samples[c] = Rounded<T>(mask * (top + bottom));
+template <typename X, typename Y>
+__simt_callee__ inline void Interpolate(SharedTiling t, SharedTable table, int32_t entry,
+                                        const __gm__ X* __restrict__ image,
+                                        __gm__ Y* __restrict__ samples) {
+  const __gm__ X* pixels[4];
+  float weights[4];
+  for (int32_t i = 0; i < 4; ++i) {
+    pixels[i] = image + Corner(t, table, entry, i / 2, i % 2);
+    weights[i] = Weight(table, entry, i / 2, i % 2);
+  }
+  const float mask = table->planes[kPlaneMask][entry];
+  for (int32_t c = threadIdx.x; c < t->group_channels; c += int32_t(blockDim.x)) {
+    const float top = weights[0] * AsFloat(pixels[0][c]) + weights[1] * AsFloat(pixels[1][c]);
+    const float bottom = weights[2] * AsFloat(pixels[2][c]) + weights[3] * AsFloat(pixels[3][c]);
+    samples[c] = Rounded<Y>(mask * (top + bottom));
   }
 }
 
 // Threads lie along the channels in x, so a warp's reads and writes are contiguous, and along the
-// positions in y.
-template <typename T>
-__simt_vf__ __launch_bounds__(kMostThreads) inline void Sample(SharedTiling t,
-                                                               const __gm__ T* __restrict__ x,
-                                                               const __gm__ T* __restrict__ offsets,
-                                                               __gm__ T* __restrict__ y,
-                                                               int64_t begin, int64_t end) {
-  for (int64_t position = begin + threadIdx.y; position < end; position += blockDim.y) {
-    const Window window = WindowAt(t, position);
-    for (Tap tap{}; tap.index < t->taps; tap = After(t, tap)) {
-      const Neighbours rows = RowsOf(t, offsets, window, tap);
-      const Neighbours columns = ColumnsOf(t, offsets, window, tap);
-      const float mask = Read(t, offsets, window, tap, kPlaneMask);
-      const uint64_t pixel = TopLeft(t, window, tap, rows, columns);
-      __gm__ T* const samples = y + SampleAt(t, window, tap);
-      if (BothInside(rows) && BothInside(columns)) {
-        Interpolate<false>(t, samples, x, pixel, rows, columns, mask);
-      } else {
-        Interpolate<true>(t, samples, x, pixel, rows, columns, mask);
+// columns in y.
+template <typename X, typename Y>
+__attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) inline void Sample(
+    SharedTiling t, SharedTable table, int64_t index, const __gm__ X* __restrict__ x,
+    __gm__ Y* __restrict__ y) {
+  const Block block = BlockAt(t, index);
+  x += ImageOf(t, block);
+  for (int32_t column = threadIdx.y; column < block.columns; column += int32_t(blockDim.y)) {
+    for (int32_t k = 0, entry = column; k < block.taps; ++k, entry += block.columns) {
+      __gm__ Y* const samples = y + (table->sample[k] + column * t->column_step);
+      if (Hits(table, entry)) {
+        Interpolate(t, table, entry, x + table->channel[k], samples);
+        continue;
+      }
+      const Y zero = Rounded<Y>(table->planes[kPlaneMask][entry] * 0.0f);  // NaN, if the mask is not finite.
+      for (int32_t c = threadIdx.x; c < t->group_channels; c += int32_t(blockDim.x)) {
+        samples[c] = zero;
       }
     }
   }
@@ -75,11 +57,34 @@ __simt_vf__ __launch_bounds__(kMostThreads) inline void Sample(SharedTiling t,
 
 }  // namespace
 
-template <typename T>
-__global__ __vector__ void deformable_offsets(GM_ADDR x, GM_ADDR offsets, GM_ADDR y,
+// The shifts and masks are of type T.
+template <typename X, typename T, typename Y>
+__global__ __vector__ void deformable_offsets(GM_ADDR x, GM_ADDR shifts, GM_ADDR masks, GM_ADDR y,
                                               SamplingTiling t) {
   TPipe pipe;
-  const Range share = ShareOf(t.images * PositionsPerImage(t));
-  asc_vf_call<Sample<T>>(dim3(t.threads_x, t.threads_y), Share(pipe, t), (__gm__ T*)x,
-                         (__gm__ T*)offsets, (__gm__ T*)y, share.begin, share.end);
+  const Blocks blocks(pipe, t);
+  const Range share = ShareOf(t.images * blocks.PerImage());
+  for (int64_t index = share.begin; index < share.end; ++index) {
+    Locate<T>(blocks, index, shifts, masks);
+    blocks.Run<Sample<X, Y>>(index, (__gm__ X*)x, (__gm__ Y*)y);
+  }
+}
+
+// Into a float32 workspace, or out of one.
+template <typename From, typename To>
+__global__ __vector__ void deformable_offsets_convert(GM_ADDR source, GM_ADDR target, ConvertTiling t) {
+  TPipe pipe;
+  TileReader<From> reader(pipe, source, t.tile, t.buffers);
+  TileWriter<To> writer(pipe, target, t.tile, t.buffers);
+  const Range share = ShareOf(t.elements, t.tile);
+  for (int64_t at = share.begin; at < share.end; at += t.tile) {
+    const int32_t count = Lesser<int64_t>(t.tile, share.end - at);
+    if constexpr (kIsFloat<From>) {
+      writer.StoreFrom(reader.Load(at, count), at, count);
+      reader.Release();
+    } else {
+      reader.LoadInto(writer.Begin(), at, count);
+      writer.Store(at, count);
+    }
+  }
 }

@@ -61,7 +61,7 @@ class DeformableOffsetsGrad(Operator):
         platform: Platform,
         **attrs: Any,
     ) -> Plan:
-        return plan(Sampling(x, offsets, Geometry.of(**attrs), platform))
+        return plan(Sampling.of(x, offsets, platform, **attrs))
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         forward = DeformableOffsets()

@@ -1,39 +1,37 @@
-from collections.abc import Callable
-
-from ascops import FLOATS, KernelSource, Launch, Plan
-from ascops.tiling import split_flat, tile_bytes
-from ascops_conv._sampling import Sampling, is_cpu
+from ascops import FLOAT32, KernelSource, Launch, Plan, Platform
+from ascops.tiling import split_flat
+from ascops_conv._sampling import Sampling
+from ascops_conv.deformable_offsets.tiling import convert
 
 _SOURCE = KernelSource(__file__)
-_FLOAT32 = FLOATS[0]
 
 
 def plan(sampling: Sampling) -> Plan:
     """A chip adds with atomics. On a CPU those are slow, and their order depends on its threads."""
-    if sampling.positions == 0:
+    if sampling.all_taps == 0:
         return Plan("empty")
-    x, buffers = sampling.x, sampling.platform.buffers
-    if is_cpu(sampling.platform):
+    x, platform = sampling.x, sampling.platform
+    offsets = sampling.by_block(
+        _SOURCE, "deformable_offsets_grad_offsets", (x.dtype,), sampling.block[1]
+    )
+    if platform.is_host:
         variant = "owned_rows"
         add = sampling.by_band(_SOURCE, "deformable_offsets_grad_owned_rows", _bands(sampling))
     else:
         variant = "atomic"
-        add = sampling.by_position(
-            _SOURCE, "deformable_offsets_grad_atomic", sampling.group_channels
+        add = sampling.by_block(
+            _SOURCE, "deformable_offsets_grad_atomic", (x.dtype,), sampling.group_channels
         )
-    launches = (
-        sampling.by_position(_SOURCE, "deformable_offsets_grad_offsets", sampling.geometry.taps),
-        _flat(sampling, "deformable_offsets_grad_clear", lambda tile: 4 * tile),
-        add,
+    launches = (offsets, _clear(x.size, platform), add)
+    if x.dtype == FLOAT32:
+        return Plan(variant, tuple(each.bind(sums="grad_x") for each in launches))
+    # The workspace holds x in float32, and then the sums.
+    launches_in_float32 = (
+        convert(x.size, x.dtype, FLOAT32, platform).bind(source="x", target="workspace"),
+        *(each.bind(x="workspace", sums="workspace") for each in launches),
+        convert(x.size, FLOAT32, x.dtype, platform).bind(source="workspace", target="grad_x"),
     )
-    if x.dtype == _FLOAT32:
-        return Plan(variant, launches)
-    rounding = _flat(
-        sampling,
-        "deformable_offsets_grad_round",
-        lambda tile: tile_bytes(_FLOAT32, tile, buffers) + tile_bytes(x.dtype, tile, buffers),
-    )
-    return Plan(variant, (*launches, rounding), workspace_bytes=4 * x.size)
+    return Plan(variant, launches_in_float32, workspace_bytes=4 * x.size)
 
 
 def _bands(sampling: Sampling) -> int:
@@ -43,9 +41,9 @@ def _bands(sampling: Sampling) -> int:
     return max(1, min(cores // images, 2 + sampling.group_channels // 32))
 
 
-def _flat(sampling: Sampling, entry: str, ub_bytes: Callable[[int], int]) -> Launch:
-    """A launch over the float32 sums of grad_x."""
-    x, platform = sampling.x, sampling.platform
-    cores, tile = split_flat(platform, x.size, 4 * x.size, ub_bytes)
-    tiling = {"elements": x.size, "tile": tile, "buffers": platform.buffers}
-    return _SOURCE.launch(entry, (x.dtype,), tiling, cores=cores, ub_bytes=ub_bytes(tile))
+def _clear(elements: int, platform: Platform) -> Launch:
+    cores, tile = split_flat(platform, elements, 4 * elements, lambda tile: 4 * tile)
+    tiling = {"elements": elements, "tile": tile}
+    return _SOURCE.launch(
+        "deformable_offsets_grad_clear", (), tiling, cores=cores, ub_bytes=4 * tile
+    )
