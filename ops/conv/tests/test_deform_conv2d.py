@@ -10,7 +10,7 @@ import threadpoolctl
 
 import ascops
 from ascops import FLOATS, ArgumentError, DTypeError, ShapeError
-from ascops_conv import _deform_conv2d, deform_conv2d
+from ascops_conv import _deform_conv2d, _pieces, deform_conv2d
 from ascops_devkit.testing import Cancellation, stat_rel_err
 
 STEPS = {"stride": (2, 1), "padding": (3, 1), "dilation": (1, 2)}
@@ -59,12 +59,23 @@ def assert_correct(given):
 
 
 def blas_threads():
-    return [each["num_threads"] for each in threadpoolctl.threadpool_info()]
+    return [
+        each["num_threads"]
+        for each in threadpoolctl.threadpool_info()
+        if each["user_api"] == "blas"
+    ]
+
+
+@pytest.fixture(autouse=True)
+def fresh_cuts():
+    _pieces.pieces_of.cache_clear()
+    yield
+    _pieces.pieces_of.cache_clear()
 
 
 @pytest.fixture
 def small_pieces(monkeypatch):
-    monkeypatch.setattr(_deform_conv2d, "_PIECE_BYTES", 8000)
+    monkeypatch.setattr(_pieces, "_PIECE_BYTES", 8000)
     with ascops.using(ascops.CpuBackend(threads=3)):
         yield
 
@@ -91,7 +102,7 @@ def test_offsets_go_y_then_x_and_one_number_serves_both_axes():
 @pytest.mark.parametrize("dtype", FLOATS[:2])
 @pytest.mark.parametrize("limit", [1, 2000, 12_000, 120_000])
 def test_pieces_of_pixels_of_rows_and_of_images(monkeypatch, dtype, limit):
-    monkeypatch.setattr(_deform_conv2d, "_PIECE_BYTES", limit)
+    monkeypatch.setattr(_pieces, "_PIECE_BYTES", limit)
     with ascops.using(ascops.CpuBackend(threads=3)):
         assert_correct(arguments(n=5, groups=2, offset_groups=3, dtype=dtype))
 
@@ -155,6 +166,23 @@ def test_callers_on_several_threads_leave_the_blas_as_it_was(small_pieces):
             results = list(pool.map(call, range(8)))
         assert blas_threads() == before
     assert set(results) == {call(0)}
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("images", [1, 64], ids=["one piece", "many"])
+def test_the_blas_adds_no_threads_to_the_back_end_s(monkeypatch, threads, images):
+    seen = set()
+    monkeypatch.setattr(_deform_conv2d, "_multiply", lambda *_: seen.update(blas_threads()))
+    with threadpoolctl.threadpool_limits(2), ascops.using(ascops.CpuBackend(threads=threads)):
+        deform_conv2d(**arguments(n=images, o=128))
+    assert seen == {1}
+
+
+def test_steps_that_only_equal_good_ones_are_refused():
+    deform_conv2d(**arguments())
+    for stride in [(2.0, 1), (2, True)]:
+        with pytest.raises(ArgumentError, match="stride must be 2 ints"):
+            deform_conv2d(**arguments() | {"stride": stride})
 
 
 def test_an_error_on_a_helper_thread_reaches_the_caller(small_pieces, monkeypatch):

@@ -1,18 +1,16 @@
 """The front function: the sampling kernel, then the BLAS's matrix product, a piece at a time."""
 
 from collections.abc import Generator
+from functools import partial
 
 import numpy as np
 
-from ascops import FLOAT32, Array
+from ascops import FLOAT32, Array, Shape
 from ascops.front import empty, named
-from ascops_conv._columns import COLUMNS
-from ascops_conv._pieces import Block, Pieces, pieces_of
+from ascops_conv._launches import COLUMNS, CONVERT
+from ascops_conv._pieces import Pieces, pieces_of
 from ascops_conv._problem import Pair, as_steps, common_dtype
-from ascops_conv._threads import for_each
-
-_Piece = tuple[slice, Array, Block]
-"""Some images, their NHWC copy, and a block of their outputs."""
+from ascops_conv._threads import Task, run_all
 
 
 @named
@@ -44,50 +42,62 @@ def deform_conv2d(
         None if mask is None else mask.shape,
     )
     result = empty(pieces.problem.shape, dtype)
-    if result.size:
-        _convolve(result, pieces, input, offset, weight, bias, mask)
+    if not pieces.blocks:
+        return result
+    groups = pieces.problem.weight_groups
+    filters = _channels_last(weight).reshape(groups, len(weight) // groups, -1)
+    if bias is not None:
+        bias = np.asarray(bias, FLOAT32)[:, None, None]
+    if mask is None:
+        shape = (len(offset), offset.shape[1] // 2, *offset.shape[2:])
+        mask = np.ndarray(shape, dtype, np.ones(1, dtype), strides=(0, 0, 0, 0))
+    if pieces.tiny:
+        _convolve(_channels_last(input), offset, mask, pieces.blocks[0][2], filters, bias, result)
+    else:
+        work = _each_piece(pieces, input, offset, mask, filters, bias, result)
+        run_all(work, len(pieces.batches) * len(pieces.blocks))
     return result
+
+
+def _each_piece(
+    pieces: Pieces,
+    input: Array,
+    offset: Array,
+    mask: Array,
+    filters: Array,
+    bias: Array | None,
+    result: Array,
+) -> Generator[Task, None, None]:
+    for images in pieces.batches:
+        x = _channels_last(input[images])
+        for rows, columns, axes in pieces.blocks:
+            part = (images, ..., rows, columns)
+            yield partial(_convolve, x, offset[part], mask[part], axes, filters, bias, result[part])
 
 
 @np.errstate(all="ignore")  # Like a kernel, it gives infinities and NaN in silence.
 def _convolve(
-    result: Array,
-    pieces: Pieces,
-    input: Array,
+    x: Array,
     offset: Array,
-    weight: Array,
+    mask: Array,
+    axes: dict[str, Shape],
+    filters: Array,
     bias: Array | None,
-    mask: Array | None,
+    result: Array,
 ) -> None:
-    groups = pieces.problem.weight_groups
-    filters = _channels_last(weight).reshape(groups, len(weight) // groups, -1)
-    biases = None if bias is None else bias.astype(FLOAT32).reshape(-1, 1, 1)
-    if mask is None:
-        shape = (len(offset), offset.shape[1] // 2, *offset.shape[2:])
-        mask = np.ndarray(shape, result.dtype, np.ones(1, result.dtype), strides=(0, 0, 0, 0))
-
-    def compute(piece: _Piece) -> None:
-        images, x, (rows, columns, attrs) = piece
-        block = (images, ..., rows, columns)
-        (samples,) = COLUMNS(x, offset[block], mask[block], **attrs)
-        target = result[block]
-        sums = target if target.dtype is FLOAT32 else empty(target.shape, FLOAT32)
-        _multiply(filters, samples, sums)
-        if biases is not None:
-            sums += biases
-        if sums is not target:
-            target[...] = sums
-
-    def each_piece() -> Generator[_Piece, None, None]:
-        for images in pieces.batches:
-            x = _channels_last(input[images])
-            for block in pieces.blocks:
-                yield images, x, block
-
-    for_each(compute, each_piece(), len(pieces.batches) * len(pieces.blocks))
+    (samples,) = COLUMNS(x, offset, mask, **axes)
+    sums = result if result.itemsize == 4 else empty(result.shape, FLOAT32)
+    _multiply(filters, samples, sums)
+    if bias is not None:
+        sums += bias
+    if sums is not result:
+        CONVERT(sums, dtype=result.dtype, out=result)
 
 
 def _channels_last(array: Array) -> Array:
+    """A float32 copy."""
+    if array.itemsize == 2:
+        (array,) = CONVERT(array, dtype=FLOAT32)
     moved = array.transpose(0, 2, 3, 1)
     copy = empty(moved.shape, FLOAT32)
     copy[...] = moved

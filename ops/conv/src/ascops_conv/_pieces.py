@@ -9,10 +9,11 @@ from typing import Any
 from ascops import Shape
 from ascops.front import require_memory
 from ascops.tiling import ceil_div
-from ascops_conv._columns import axis_of
+from ascops_conv._launches import axis_of
 from ascops_conv._problem import Problem
 
 _PIECE_BYTES = 1 << 20  # Few enough to stay in a cache between sampling and multiplying.
+_TINY_PRODUCTS = 1 << 18
 
 Block = tuple[slice, slice, dict[str, Shape]]
 """Rows and columns of an image's outputs, and the attributes with which `COLUMNS` samples them."""
@@ -25,6 +26,8 @@ class Pieces:
     problem: Problem
     batches: list[slice]
     blocks: list[Block]
+    tiny: bool = False
+    """There is one piece, and its products are too small for a BLAS to use threads."""
 
 
 @functools.lru_cache(maxsize=64)
@@ -51,7 +54,9 @@ def pieces_of(itemsize: int, input: Shape, *others: Any) -> Pieces:
         for r, c in itertools.product(_runs(height, pixels // width), _runs(width, pixels))
     ]
     batches = _runs(images, limit // (height * width * pixel_bytes + input_bytes))
-    return Pieces(problem, batches, blocks)
+    products = height * width * weight_bytes // 4
+    tiny = len(batches) == len(blocks) == 1 and products <= _TINY_PRODUCTS
+    return Pieces(problem, batches, blocks, tiny)
 
 
 def _runs(count: int, most: int) -> list[slice]:

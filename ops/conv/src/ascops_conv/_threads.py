@@ -12,27 +12,26 @@ import os
 import threading
 from collections.abc import Callable, Generator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
 import ascops
 
-T = TypeVar("T")
+Task = Callable[[], None]
 
 _MOST_THREADS = 64
 
 
-def for_each(function: Callable[[T], None], items: Generator[T, None, None], count: int) -> None:
-    """Call `function` on each of `count` items, on as many threads as the current back end has."""
+def run_all(tasks: Generator[Task, None, None], count: int) -> None:
+    """Run `count` tasks, on as many threads as the current back end has."""
     one_blas_thread, pool = _shared(os.getpid())
     with one_blas_thread:
-        threads = min(_threads(), count, _MOST_THREADS) if count > 1 else 1
+        threads = min(_threads(), count, _MOST_THREADS)
         if threads > 1:
-            _share(function, items, pool, threads)
+            _share(tasks, pool, threads)
         else:
-            for item in items:
-                function(item)
+            for task in tasks:
+                task()
 
 
 def _threads() -> int:
@@ -40,25 +39,20 @@ def _threads() -> int:
         return target.backend.threads if isinstance(target.backend, ascops.CpuBackend) else 1
 
 
-def _share(
-    function: Callable[[T], None],
-    items: Generator[T, None, None],
-    pool: ThreadPoolExecutor,
-    threads: int,
-) -> None:
+def _share(tasks: Generator[Task, None, None], pool: ThreadPoolExecutor, threads: int) -> None:
     taking = threading.Lock()
 
     def work() -> None:
         try:
             while True:
                 with taking:
-                    item = next(items, None)
-                if item is None:
+                    task = next(tasks, None)
+                if task is None:
                     return
-                function(item)
+                task()
         finally:  # After an error or an interrupt, the others stop too.
             with taking:
-                items.close()
+                tasks.close()
 
     futures: list[Future[None]] = []
     try:
@@ -67,6 +61,7 @@ def _share(
                 futures.append(pool.submit(contextvars.copy_context().run, work))
         work()
     finally:
+        # A helper that has not started is waiting behind another caller's.
         futures = [future for future in futures if not future.cancel()]
         wait(futures)
     for future in futures:

@@ -120,13 +120,15 @@ __simt_callee__ inline Block BlockAt(SharedTiling t, int64_t index) {
 
 // Threads lie along the columns in x and the taps in y, here and in Place. Kernels share one copy.
 template <typename T>
-__attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) inline void Fetch(SharedTiling t, __ubuf__ Table* __restrict__ table, int64_t index,
-                                 const __gm__ T* __restrict__ shifts,
-                                 const __gm__ T* __restrict__ masks) {
+__attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) inline void Fetch(
+    SharedTiling t, __ubuf__ Table* __restrict__ table, int64_t index,
+    const __gm__ T* __restrict__ shifts, const __gm__ T* __restrict__ masks) {
   const Block block = BlockAt(t, index);
   for (int32_t plane = kPlaneX; plane <= kPlaneMask; ++plane) {
     const __ubuf__ int64_t* const steps = t->planes + 5 * plane;
-    const __gm__ T* const first = (plane == kPlaneMask ? masks : shifts) + (steps[0] + block.image * steps[1] + block.row * steps[2] + block.first_column * steps[3] + block.first_tap * steps[4]);
+    const __gm__ T* const first = (plane == kPlaneMask ? masks : shifts) +
+                                  (steps[0] + block.image * steps[1] + block.row * steps[2] +
+                                   block.first_column * steps[3] + block.first_tap * steps[4]);
     for (int32_t k = threadIdx.y; k < block.taps; k += int32_t(blockDim.y)) {
       for (int32_t c = threadIdx.x; c < block.columns; c += int32_t(blockDim.x)) {
         table->planes[plane][k * block.columns + c] = AsFloat(first[c * steps[3] + k * steps[4]]);
@@ -137,7 +139,8 @@ __attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) i
 
 // Moves an entry from its place in an ordinary convolution, which is in pixel[0].
 // The shift is split before the origin is added, so the fraction keeps its bits in a large image.
-__simt_callee__ inline void Shift(__ubuf__ Neighbours& axis, int32_t entry, float shift, int32_t size) {
+__simt_callee__ inline void Shift(__ubuf__ Neighbours& axis, int32_t entry, float shift,
+                                  int32_t size) {
   constexpr float kFar = 1 << 30;  // Outside any image. NaN goes there too.
   const float bounded = fmaxf(fminf(shift, kFar), -kFar);
   const float whole = floorf(bounded), fraction = bounded - whole;
@@ -157,10 +160,11 @@ __simt_callee__ inline void Shift(__ubuf__ Neighbours& axis, int32_t entry, floa
   axis.slope[1][entry] = kept * higher - moved * lower;
 }
 
-__attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) inline void Place(SharedTiling t, __ubuf__ Table* __restrict__ table,
-                                 int64_t index) {
+__attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) inline void Place(
+    SharedTiling t, __ubuf__ Table* __restrict__ table, int64_t index) {
   const Block block = BlockAt(t, index);
-  const int64_t samples = block.line * t->out_width * t->taps * t->group_channels + block.first_column * t->column_step;
+  const int64_t samples =
+      block.line * t->out_width * t->taps * t->group_channels + block.first_column * t->column_step;
   for (int32_t k = threadIdx.y; k < block.taps; k += int32_t(blockDim.y)) {
     const int32_t tap = block.first_tap + k, j = tap % t->kernel_width;
     const int32_t i = tap / t->kernel_width % t->kernel_height;

@@ -47,7 +47,8 @@ __attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) i
         Interpolate(t, table, entry, x + table->channel[k], samples);
         continue;
       }
-      const Y zero = Rounded<Y>(table->planes[kPlaneMask][entry] * 0.0f);  // NaN, if the mask is not finite.
+      const Y zero =
+          Rounded<Y>(table->planes[kPlaneMask][entry] * 0.0f);  // NaN, if the mask is not finite.
       for (int32_t c = threadIdx.x; c < t->group_channels; c += int32_t(blockDim.x)) {
         samples[c] = zero;
       }
@@ -72,7 +73,8 @@ __global__ __vector__ void deformable_offsets(GM_ADDR x, GM_ADDR shifts, GM_ADDR
 
 // Into a float32 workspace, or out of one.
 template <typename From, typename To>
-__global__ __vector__ void deformable_offsets_convert(GM_ADDR source, GM_ADDR target, ConvertTiling t) {
+__global__ __vector__ void deformable_offsets_convert(GM_ADDR source, GM_ADDR target,
+                                                      ConvertTiling t) {
   TPipe pipe;
   TileReader<From> reader(pipe, source, t.tile, t.buffers);
   TileWriter<To> writer(pipe, target, t.tile, t.buffers);

@@ -35,7 +35,8 @@ __simt_callee__ inline void Dots(float (&dots)[4], const __gm__ T* samples,
     for (int32_t i = 0; i < 4; ++i) {
       float quarter[4];
 #pragma GCC unroll 1
-      for (int32_t k = 0; k < 4; ++k) quarter[k] = (partial[i][k] + partial[i][k + 8]) + (partial[i][k + 4] + partial[i][k + 12]);
+      for (int32_t k = 0; k < 4; ++k)
+        quarter[k] = (partial[i][k] + partial[i][k + 8]) + (partial[i][k + 4] + partial[i][k + 12]);
       dots[i] = (quarter[0] + quarter[2]) + (quarter[1] + quarter[3]);
     }
   }
@@ -145,8 +146,7 @@ __global__ __vector__ void deformable_offsets_grad_offsets(GM_ADDR grad, GM_ADDR
   const Range share = ShareOf(t.images * blocks.PerImage());
   for (int64_t index = share.begin; index < share.end; ++index) {
     Locate<T>(blocks, index, offsets, offsets);
-    blocks.Run<Differentiate<T>>(index, (__gm__ T*)grad, (__gm__ float*)x,
-                                 (__gm__ T*)grad_offsets);
+    blocks.Run<Differentiate<T>>(index, (__gm__ T*)grad, (__gm__ float*)x, (__gm__ T*)grad_offsets);
   }
 }
 

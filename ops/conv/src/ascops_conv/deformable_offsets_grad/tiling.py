@@ -38,7 +38,8 @@ def _bands(sampling: Sampling) -> int:
     """Every band has a core, which looks at all its image's taps: few channels repay few bands."""
     images, height = sampling.x.shape[:2]
     cores = sampling.cores(images * height)
-    return max(1, min(cores // images, 2 + sampling.group_channels // 32))
+    repaid = 1 if sampling.group_channels < 8 else 2 + sampling.group_channels // 32
+    return max(1, min(cores // images, repaid))
 
 
 def _clear(elements: int, platform: Platform) -> Launch:
