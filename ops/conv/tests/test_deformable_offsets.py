@@ -110,19 +110,37 @@ def test_a_chip_without_simt_is_refused(images):
 
 @pytest.mark.parametrize(
     ("platform", "channels", "block"),
-    [("host", 64, (1, 1)), ("ascend950", 64, (32, 16)), ("ascend950", 4, (4, 128))],
+    [("host", 64, (1, 1)), ("ascend950", 64, (32, 16)), ("ascend950", 4, (4, 48))],
 )
-def test_threads_lie_along_channels_and_then_positions(platform, channels, block):
+def test_threads_lie_along_channels_and_then_columns(platform, channels, block):
     x, offsets = (TensorDesc((8, 56, 56, c), "float16") for c in (channels, 27))
-    (launch,) = op.tiling(x, offsets, platform=platform, **SAME).launches
+    launch = op.tiling(x, offsets, platform=platform, **SAME).launches[-1]
     assert launch.cores == 64
     assert (launch.tiling["threads_x"], launch.tiling["threads_y"]) == block
     assert launch.ub_bytes >= len(bytes(launch.tiling))
 
 
+@pytest.mark.parametrize(
+    ("platform", "dtype", "stride", "workspace"),
+    [
+        ("host", "float16", 1, 4 * 8 * 8 * 4),
+        ("host", "float16", 4, 0),
+        ("host", "bfloat16", 1, 0),
+        ("ascend950", "float16", 1, 0),
+    ],
+)
+def test_a_cpu_widens_float16_only_if_the_copy_is_no_larger_than_y(
+    platform, dtype, stride, workspace
+):
+    x, offsets = (TensorDesc(s, dtype) for s in [(1, 8, 8, 4), (1, 8 // stride, 8 // stride, 27)])
+    plan = op.tiling(x, offsets, platform=platform, **SAME | {"strides": (1, stride, stride, 1)})
+    assert plan.workspace_bytes == workspace
+    assert plan.variant == ("widened" if workspace else "gather")
+
+
 def test_too_little_ub_is_reported_in_bytes():
     tiny = dataclasses.replace(ascops.platform("ascend950"), simt_ub_bytes=64)
-    with pytest.raises(ascops.TilingError, match=r"needs 128 bytes of UB, and \w+ has 64"):
+    with pytest.raises(ascops.TilingError, match=r"needs 38272 bytes of UB, and \w+ has 64"):
         op.tiling(normal(1, 2, 2, 1), normal(1, 2, 2, 3), platform=tiny, **POINTWISE)
 
 
@@ -176,9 +194,19 @@ def test_channel_tails(isa, dtype, channels):
     assert_matches_reference(op, x, offsets, **SAME)
 
 
+@pytest.mark.parametrize("backend", ["cpu", "checked"])
+@pytest.mark.parametrize(("width", "groups"), [(101, 1), (2, 61)], ids=["columns", "taps"])
+def test_a_row_is_cut_into_blocks(backend, width, groups):
+    x, offsets = normal(2, 2, width, 2 * groups), normal(2, 2, width, 27 * groups)
+    attrs = SAME | {"deformable_groups": groups}
+    with ascops.using(backend):
+        assert op.tiling(x, offsets, **attrs).launches[0].tiling["row_blocks"] > 2
+        assert_matches_reference(op, x, offsets, **attrs)
+
+
 def test_a_full_block_of_the_chip():
     one_core = dataclasses.replace(ascops.platform("ascend950"), cores=1)
-    x, offsets = normal(1, 5, 7, 33), normal(1, 5, 7, 27)
+    x, offsets = normal(1, 2, 17, 33), normal(1, 2, 17, 27)
     assert op.tiling(x, offsets, platform=one_core, **SAME).launches[0].threads == 512
     with ascops.using("checked", one_core):
         assert_matches_reference(op, x, offsets, **SAME)
@@ -202,7 +230,7 @@ def test_strided_offsets_beyond_32_bits():
     offsets = untouched_zeros((3, 1, 2, (1 << 29) + 2), np.float16)[..., :2].transpose(1, 2, 3, 0)
     offsets[...] = dense
     (launch,) = op.tiling(x, offsets, **POINTWISE).launches
-    assert 2 * launch.tiling["offsets_strides"][3] > 1 << 31
+    assert max(launch.tiling["planes"]) > 1 << 31
     np.testing.assert_array_equal(op(x, offsets, **POINTWISE), op(x, dense, **POINTWISE))
 
 

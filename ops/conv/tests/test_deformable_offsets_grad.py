@@ -82,7 +82,7 @@ def test_a_workspace_holds_the_sums_of_16_bit_gradients():
 def test_a_plan_beyond_32_bits(platform):
     large = plan(3, 1 << 12, 1 << 12, 64, dtype="float16", platform=platform)
     assert large.workspace_bytes == 12 << 30
-    assert large.launches[1].tiling["elements"] == 3 << 30
+    assert large.launches[-1].tiling["elements"] == 3 << 30
 
 
 @BACKENDS
@@ -149,7 +149,7 @@ def test_channel_tails(isa, dtype, channels):
 def test_every_run_and_thread_count_gives_the_same_bits(dtype):
     inputs = operands(1, 24, 24, 64, dtype=dtype)
     inputs[2] *= 5  # Taps then cross the borders of the bands.
-    assert op.tiling(*inputs, **SAME).launches[2].cores > 2
+    assert max(each.tiling.get("bands", 0) for each in op.tiling(*inputs, **SAME).launches) > 2
     results = set()
     for threads, cores in [(1, 64), (2, 64), (2, 64), (3, 64), (8, 64), (8, 1)]:
         host = dataclasses.replace(ascops.platform("host"), cores=cores)
@@ -168,7 +168,16 @@ def test_every_run_and_thread_count_gives_the_same_bits(dtype):
 )
 def test_full_blocks_and_bands_have_no_race(platform, change):
     with ascops.using("checked", dataclasses.replace(ascops.platform(platform), **change)):
-        assert_matches_reference(op, *operands(2, 5, 7, 33), **SAME)
+        assert_matches_reference(op, *operands(2, 3, 17, 33), **SAME)
+
+
+@BACKENDS
+@pytest.mark.parametrize(("width", "groups"), [(101, 1), (2, 61)], ids=["columns", "taps"])
+def test_a_row_is_cut_into_blocks(backend, width, groups):
+    grad, x, offsets = operands(2, 2, width, 2 * groups)
+    offsets = np.random.default_rng(1).standard_normal((2, 2, width, 27 * groups), np.float32)
+    with ascops.using(backend):
+        assert_matches_reference(op, grad, x, offsets, deformable_groups=groups, **SAME)
 
 
 def with_stray_taps(grad, x, offsets):

@@ -26,7 +26,6 @@ __simt_callee__ inline void Dots(float (&dots)[4], const __gm__ T* samples,
   if (count >= kPartials) {
     float partial[4][kPartials] = {};
     for (; c <= count - kPartials; c += kPartials) {
-#pragma GCC unroll 1
       for (int32_t k = 0; k < kPartials; ++k) {
         const float sample = AsFloat(samples[c + k]);
         for (int32_t i = 0; i < 4; ++i) partial[i][k] += sample * pixels[i][c + k];
@@ -34,7 +33,6 @@ __simt_callee__ inline void Dots(float (&dots)[4], const __gm__ T* samples,
     }
     for (int32_t i = 0; i < 4; ++i) {
       float quarter[4];
-#pragma GCC unroll 1
       for (int32_t k = 0; k < 4; ++k)
         quarter[k] = (partial[i][k] + partial[i][k + 8]) + (partial[i][k + 4] + partial[i][k + 12]);
       dots[i] = (quarter[0] + quarter[2]) + (quarter[1] + quarter[3]);
