@@ -150,3 +150,22 @@ PyObject* Float32(PyObject*, PyObject* const* args, Py_ssize_t count) {
   if (array) *static_cast<float*>(PyArray_DATA(reinterpret_cast<PyArrayObject*>(array))) = value;
   return array;
 }
+
+PyObject* Uint64(PyObject*, PyObject* const* args, Py_ssize_t count) {
+  if (count != 2) return PyErr_Format(PyExc_TypeError, "expected a function and some ints");
+  const bool many = PyTuple_Check(args[1]) || PyList_Check(args[1]);
+  const Owned items(many ? PySequence_Tuple(args[1]) : PyTuple_Pack(1, args[1]));
+  if (!items) return nullptr;
+  const npy_intp length = PyTuple_Size(items.get());
+  Owned array(NewArray(many, &length, PyArray_DescrFromType(NPY_UINT64)));
+  if (!array) return nullptr;
+  auto* words = static_cast<uint64_t*>(PyArray_DATA(reinterpret_cast<PyArrayObject*>(array.get())));
+  for (npy_intp i = 0; i < length; ++i) {
+    words[i] = PyLong_AsUnsignedLongLong(PyTuple_GetItem(items.get(), i));
+    if (PyErr_Occurred()) {
+      PyErr_Clear();
+      return PyObject_CallFunctionObjArgs(args[0], args[1], nullptr);
+    }
+  }
+  return array.release();
+}

@@ -36,6 +36,8 @@ PyMethodDef methods[] = {
     Fast<Borrow>("borrow"),
     Fast<Empty>("empty", "empty(shape, dtype, /)\n--\n\nAn array for a kernel to write."),
     Fast<Float32>("float32"),
+    Fast<Kinds>("kinds"),
+    Fast<Uint64>("uint64"),
     {"isas", Isas, METH_NOARGS, nullptr},
     {"program", MakeProgram, METH_VARARGS, nullptr},
     {"share_threads", ShareThreads, METH_VARARGS, nullptr},

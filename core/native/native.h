@@ -24,6 +24,8 @@ using Owned = std::unique_ptr<PyObject, Release>;
 PyObject* Borrow(PyObject*, PyObject* const* args, Py_ssize_t count);
 PyObject* Empty(PyObject*, PyObject* const* args, Py_ssize_t count);
 PyObject* Float32(PyObject*, PyObject* const* args, Py_ssize_t count);
+PyObject* Kinds(PyObject*, PyObject* const* args, Py_ssize_t count);
+PyObject* Uint64(PyObject*, PyObject* const* args, Py_ssize_t count);
 PyObject* MakeCallerType();
 PyObject* MakeProgram(PyObject*, PyObject* args);
 

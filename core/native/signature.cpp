@@ -47,6 +47,15 @@ class Key {
     if (!by_value && PyFloat_Check(object)) return Add('F');
     if (!by_value && PyLong_CheckExact(object)) return Add('I');
     if (!by_value && PyArray_IsScalar(object, Number)) return AddType(Py_TYPE(object));
+    if (!by_value && (PyTuple_CheckExact(object) || PyList_CheckExact(object))) {
+      const Owned items(PySequence_Tuple(object));
+      bool ints = bool(items);
+      const Py_ssize_t length = ints ? PyTuple_Size(items.get()) : 0;
+      for (Py_ssize_t i = 0; ints && i < length; ++i) {
+        ints = PyLong_CheckExact(PyTuple_GetItem(items.get(), i));
+      }
+      if (ints) return AddPlain('L', length);
+    }
     return AddValue(object);
   }
 
@@ -159,5 +168,17 @@ PyObject* Signature(PyObject* inputs, PyObject* out, PyObject* keywords, Masks m
   const PyObject* const scope[] = {target, plan};
   const bool known =
       key.Add('@', scope, sizeof(scope)) && Describe(key, inputs, out, keywords, masks);
+  return known ? key.Bytes() : Py_NewRef(Py_None);
+}
+
+PyObject* Kinds(PyObject*, PyObject* const* args, Py_ssize_t count) {
+  if (count != 3 || !PyTuple_Check(args[0]) || !PyTuple_Check(args[1]) || !PyTuple_Check(args[2])) {
+    return PyErr_Format(PyExc_TypeError, "expected three tuples");
+  }
+  Key key;
+  bool known = Describe(key, args[0], args[1], nullptr, {});
+  for (Py_ssize_t i = 0, n = PyTuple_Size(args[2]); known && i < n; ++i) {
+    known = key.AddValue(PyTuple_GetItem(args[2], i));
+  }
   return known ? key.Bytes() : Py_NewRef(Py_None);
 }

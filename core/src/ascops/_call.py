@@ -13,7 +13,7 @@ from ascops._declaration import Input
 from ascops._dtypes import FLOAT32, DType, as_dtype
 from ascops._errors import ArgumentError, DTypeError, ShapeError, shown
 from ascops._memory import require_memory
-from ascops._native import empty, float32
+from ascops._native import empty, float32, uint64
 from ascops._overlap import check_writes, same_elements
 from ascops._plan import Plan
 from ascops._tensors import Array, TensorDesc, is_native
@@ -134,6 +134,8 @@ def _converter(declared: Input, value: object, dtype: DType) -> Convert:
     if not isinstance(value, int | float | list | tuple):
         return functools.partial(as_array, declared)
     convert = functools.partial(from_numbers, declared.name, dtype)
+    if dtype == np.uint64:
+        return functools.partial(uint64, convert)
     return functools.partial(float32, convert) if dtype == FLOAT32 else convert
 
 

@@ -28,6 +28,18 @@ def empty(shape: tuple[int, ...], dtype: np.dtype[Any], /) -> np.ndarray[Any, An
 def float32(otherwise: Callable[[Any], Any], number: float, /) -> np.ndarray[Any, Any]:
     """A number as an array; `otherwise(number)` unless it is finite in float32."""
 
+def uint64(otherwise: Callable[[Any], Any], ints: Any, /) -> np.ndarray[Any, Any]:
+    """An int, or a list of them, as an array; `otherwise(ints)` unless all fit uint64."""
+
+def kinds(
+    inputs: tuple[Any, ...], outputs: tuple[Any, ...], settings: tuple[Any, ...], /
+) -> bytes | None:
+    """A key under which to cache the checks of a call, or None if it can have none.
+
+    It holds the layouts and overlaps of arrays, the types of numbers among `inputs`, and the values
+    of `settings`. An output may be None.
+    """
+
 def isas() -> tuple[str, ...]:
     """The instruction sets that this CPU runs, widest first."""
 
