@@ -3,7 +3,10 @@ project('ascops-random', 'cpp', meson_version: '>=1.3', default_options: ['warni
 package = 'ascops_random'
 kernels = {
   'stateless_random_normal_v2': ['stateless_random_normal_v2<{float|half|bfloat16_t}>'],
-  'stateless_random_normal_v3': ['stateless_random_normal_v3<{float|half|bfloat16_t}>'],
+  'stateless_random_normal_v3': [
+    'stateless_random_normal_v3<{float|half|bfloat16_t}, float>',
+    'stateless_random_normal_v3<{half, half|bfloat16_t, bfloat16_t}>',
+  ],
 }
 
 # Without these, g++ undoes the interleaving of two blocks in philox.h. Results are the same.

@@ -6,7 +6,7 @@ from numpy.lib.stride_tricks import as_strided
 
 import ascops
 from ascops import ArgumentError, DTypeError, ShapeError
-from ascops_random import _float64, _functions, normal
+from ascops_random import _float64, _pieces, normal
 
 V3 = ascops.get("StatelessRandomNormalV3")
 DTYPES = ["float32", "float16", "bfloat16", "float64"]
@@ -24,7 +24,7 @@ def scaled(mean, std, shape, dtype):
 
 @pytest.fixture
 def small_pieces(monkeypatch):
-    monkeypatch.setattr(_functions, "_PIECE", 8)
+    monkeypatch.setattr(_pieces, "_PIECE", 8)
 
 
 @pytest.mark.parametrize(("mean", "std"), [(0.0, 1.0), (0.3, 1.7)])
@@ -84,7 +84,9 @@ def test_the_arrays_decide_the_dtype(mean, std, expected):
     assert normal(mean, std, seed=0).dtype == np.dtype(expected)
 
 
-def test_a_one_element_operand_stays_a_scalar():
+@pytest.fixture
+def plans():
+    """Those that the back end has been asked to prepare."""
     plans = []
 
     class Recording(ascops.CpuBackend):
@@ -93,7 +95,42 @@ def test_a_one_element_operand_stays_a_scalar():
             return super().prepare(operator, plan)
 
     with ascops.using(Recording()):
-        normal(values((2, 3)), values((1, 1), "float16"), seed=0)
+        yield plans
+
+
+@pytest.mark.parametrize("operands", [(0, 1), (0.3, 1.7), (values(6), values(1, "float16"))])
+def test_a_new_seed_or_offset_needs_no_new_plan(plans, operands):
+    states = [(0, 0), (0, 1), (5, 1), (2**64 - 1, 2**63), (-2, np.int64(-3))]
+    drawn = {normal(*operands, 6, seed=seed, offset=offset).tobytes() for seed, offset in states}
+    assert (len(drawn), len(plans)) == (len(states), 1)
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_a_known_kind_of_call_still_has_its_values_checked(dtype):
+    std = values(6, dtype)
+    for good, bad in [(1.0, -1.0), (std, -std)]:
+        normal(0.0, good, 6, seed=0, dtype=dtype)
+        with pytest.raises(ArgumentError, match="std must be 0 or more"):
+            normal(0.0, bad, 6, seed=0, dtype=dtype)
+    with pytest.raises(ShapeError, match=r"size is 6\.0"):
+        normal(0.0, 1.0, 6.0, seed=0, dtype=dtype)
+
+
+@pytest.mark.parametrize("backend", ["cpu", "checked"])
+@pytest.mark.parametrize("dtype", DTYPES[1:3])
+@pytest.mark.parametrize("std", [values(2051, seed=1), values(1)], ids=["arrays", "mixed"])
+def test_16_bit_operands_give_the_values_of_widened_ones(backend, dtype, std):
+    mean, std = values(2051, dtype), std.astype(dtype)
+    with ascops.using(backend):
+        y = normal(mean, std, seed=42)
+        (expected,) = V3(
+            [2051], 42, [0, 0], *(a.astype("float32") for a in (mean, std)), dtype=dtype
+        )
+    assert y.tobytes() == expected.tobytes()
+
+
+def test_a_one_element_operand_stays_a_scalar(plans):
+    normal(values((2, 3)), values((1, 1), "float16"), seed=0)
     (tiling,) = [plan.launches[0].tiling for plan in plans]
     assert (tiling["mean_is_tensor"], tiling["stdev_is_tensor"]) == (True, False)
 
@@ -186,7 +223,8 @@ def test_the_float64_routine_refuses_a_short_operand():
         ("float32", (), "C", 0),
         ("float32", (2048, 2048), "C", 0),
         ("float64", (2048, 2048), "C", 0),
-        ("bfloat16", (2048, 2048), "C", 2),
+        ("bfloat16", (2048, 2048), "C", 0),
+        ("float16", (2048,), "C", 1),
         ("float32", (2048,), "F", 3),
     ],
 )

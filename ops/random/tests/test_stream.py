@@ -74,6 +74,15 @@ def test_float64_is_a_stream_of_its_own():
     np.testing.assert_allclose(y[FAR], far, rtol=1e-14)
 
 
+def test_float64_is_within_a_few_roundings_of_its_formula():
+    words = philox(np.uint64([KEY]), np.uint64([0, 3]), 500_001)
+    u, v = ((words[:, 0::2] % 2**20 << 32 | words[:, 1::2]) / 2**52).T
+    radius, angle = np.sqrt(-2 * np.log(np.maximum(u, 1e-7))), 2 * np.pi * v
+    expected = np.stack([radius * np.sin(angle), radius * np.cos(angle)], 1).ravel()[:-1]
+    y = normal(size=expected.size, seed=KEY, offset=3, dtype="float64")
+    np.testing.assert_allclose(y, expected, rtol=1e-15)
+
+
 def test_a_uniform_of_zero_meets_the_floor(isa):
     key, counter = np.uint64([0]), np.uint64([4_136_581, 0])
     assert philox(key, counter, 1)[0, 0] % 2**23 == 0

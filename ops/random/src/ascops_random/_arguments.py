@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ascops import FLOATS, ArgumentError, Array, Attr, DTypeError, Shape, ShapeError
-from ascops.front import shown
+from ascops import FLOAT32, FLOATS, ArgumentError, Array, Attr, DType, DTypeError, Shape, ShapeError
+from ascops.front import is_integer, plain_array, shown
 
-FLOAT32, FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
+FLOAT64 = np.dtype(np.float64)
 
 Operand = float | Array
 
@@ -18,25 +18,29 @@ _DECLARED = {
     for name in ("mean", "std", "dtype", "out")
 }
 _LARGEST = float(np.finfo(np.float32).max)
+_INFINITIES = {t: np.array(np.inf, t).view(f"u{t.itemsize}") for t in (*FLOATS, FLOAT64)}
+_FEW = 4096
 
 
 def as_word(name: str, value: Any) -> int:
     """An int64 or a uint64, as the uint64 with the same bits."""
-    if not (_is_int(value) and -(1 << 63) <= int(value) < 1 << 64):
+    if not (is_integer(value) and -(1 << 63) <= int(value) < 1 << 64):
         raise ArgumentError(f"{name} must be an int of at most 64 bits: {name} is {shown(value)}")
     return int(value) % (1 << 64)
 
 
 def as_operand(name: str, value: Any) -> Operand:
-    if isinstance(value, float) or _is_int(value):
+    """A float or a plain array, whose dtype `result_dtype` checks."""
+    if type(value) is np.ndarray:
+        return value
+    if isinstance(value, float) or is_integer(value):
         try:
             return float(value)
         except OverflowError:
             raise ArgumentError(f"{name} must fit a float: {name} is {shown(value)}") from None
     if not isinstance(value, np.ndarray | np.generic):
         raise DTypeError(f"{name} must be a number or a NumPy array: {name} is {shown(value)}")
-    _as_dtype(name, value.dtype)
-    return _plain(name, value)
+    return plain_array(name, value if isinstance(value, np.ndarray) else np.asarray(value))
 
 
 def as_out(out: Any) -> Array:
@@ -53,10 +57,12 @@ def as_out(out: Any) -> Array:
                     f"it is {out.shape} with byte strides {out.strides}"
                 )
             extent += (size - 1) * step
-    return _plain("out", out)
+    return plain_array("out", out)
 
 
-def result_dtype(mean: Operand, std: Operand, dtype: Any, out: Array | None) -> np.dtype[Any]:
+def result_dtype(mean: Operand, std: Operand, dtype: Any, out: Array | None) -> DType:
+    operands = {"mean": mean, "std": std}.items()
+    dtypes = {_as_dtype(name, each.dtype) for name, each in operands if not isinstance(each, float)}
     asked = None if dtype is None else _as_dtype("dtype", dtype)
     if out is not None:
         found = _as_dtype("out", out.dtype)
@@ -65,7 +71,6 @@ def result_dtype(mean: Operand, std: Operand, dtype: Any, out: Array | None) -> 
         return found
     if asked is not None:
         return asked
-    dtypes = {each.dtype.newbyteorder("=") for each in (mean, std) if not isinstance(each, float)}
     if len(dtypes) == 1:
         return dtypes.pop()
     return FLOAT64 if FLOAT64 in dtypes else FLOAT32
@@ -96,20 +101,34 @@ def result_shape(mean: Operand, std: Operand, size: Any, out: Array | None) -> S
     return shape
 
 
-def check_values(mean: Operand, std: Operand, dtype: np.dtype[Any]) -> None:
-    for name, value in (("mean", mean), ("std", std)):
-        if isinstance(value, float) and dtype != FLOAT64 and _LARGEST < abs(value) < math.inf:
-            raise ArgumentError(f"{name} must be within the range of float32: {name} is {value}")
-    if isinstance(std, float):
+def check_values(mean: Operand, std: Operand, dtype: DType) -> None:
+    if isinstance(mean, float) and not -_LARGEST <= mean <= _LARGEST:
+        _check_range("mean", mean, dtype)
+    if not isinstance(std, float):
+        _check_signs(std)
+    elif not 0 <= std <= _LARGEST:
+        _check_range("std", std, dtype)
         if not std >= 0:
             raise ArgumentError(f"std must be 0 or more: std is {std}")
-        return
+
+
+def _check_range(name: str, value: float, dtype: DType) -> None:
+    if dtype != FLOAT64 and _LARGEST < abs(value) < math.inf:
+        raise ArgumentError(f"{name} must be within the range of float32: {name} is {value}")
+
+
+def _check_signs(std: Array) -> None:
     if std.size == 0:
         return
-    std = std[(*(slice(None if step else 1) for step in std.strides), ...)]  # Skip its repeats.
-    # NumPy compares 16-bit floats slowly. As integers, all from 0 to infinity come first.
-    if std.dtype in FLOATS[1:] and std.view("u2").max() <= np.array(np.inf, std.dtype).view("u2"):
-        return
+    if 0 in std.strides:
+        std = std[(*(slice(None if step else 1) for step in std.strides), ...)]  # Skip its repeats.
+    if std.dtype in _INFINITIES:
+        # As integers, which NumPy compares far sooner, all from 0 to infinity come first.
+        infinity = _INFINITIES[std.dtype]
+        bits = std.view(infinity.dtype)
+        few = std.size <= _FEW  # `max` starts slowly, and `argmax` may copy.
+        if (bits.item(bits.argmax()) if few else bits.max()) <= infinity.item():
+            return
     with np.errstate(invalid="ignore"):
         if not std.min() >= 0:
             index = np.unravel_index(np.argmin(std >= 0), std.shape)
@@ -118,6 +137,7 @@ def check_values(mean: Operand, std: Operand, dtype: np.dtype[Any]) -> None:
 
 
 def _broadcast(a: Shape, b: Shape) -> Shape | None:
+    """NumPy's own refuses more than 32 axes, and sizes whose product overflows."""
     pairs = list(zip((1,) * (len(b) - len(a)) + a, (1,) * (len(a) - len(b)) + b, strict=True))
     if any(p != q and 1 not in (p, q) for p, q in pairs):
         return None
@@ -128,21 +148,11 @@ def _as_size(size: Any) -> Shape:
     small = isinstance(size, np.ndarray) and size.size <= 8
     sizes = size.tolist() if small else size
     sizes = sizes if isinstance(sizes, tuple | list) else (sizes,)
-    if all(_is_int(each) and 0 <= each < 1 << 63 for each in sizes):
+    if all(is_integer(each) and 0 <= each < 1 << 63 for each in sizes):
         return tuple(map(operator.index, sizes))
     raise ShapeError(f"size must be one or several ints of 0 or more: size is {shown(size)}")
 
 
-def _as_dtype(name: str, value: Any) -> np.dtype[Any]:
-    dtype: np.dtype[Any] = _DECLARED[name].check(value)
+def _as_dtype(name: str, value: Any) -> DType:
+    dtype: DType = _DECLARED[name].check(value)
     return dtype
-
-
-def _plain(name: str, array: Any) -> Array:
-    if type(array) is not np.ndarray and isinstance(array, np.ma.MaskedArray):
-        raise ArgumentError(f"{name} cannot be a masked array; pass {name}.filled()")
-    return np.asarray(array)
-
-
-def _is_int(value: object) -> bool:
-    return isinstance(value, int | np.integer) and not isinstance(value, bool | np.timedelta64)

@@ -1,21 +1,63 @@
 // TensorFlow's float64 stream of normals. Plain C++, since a vector core has no float64.
 #include <Python.h>
 #include <math.h>
-#include <string.h>
 
 #include "_stream/philox.h"
 
 namespace {
 
+using ascops::simd::BitCast;
+
 double Uniform(uint32_t high, uint32_t low) {
-  return static_cast<double>(uint64_t{high & 0xfffff} << 32 | low) * 0x1p-52;
+  return static_cast<double>(int64_t{high & 0xfffff} << 32 | low) * 0x1p-52;
 }
 
-void BoxMuller(ascops::Block block, double* z) {
-  const double radius = sqrt(-2 * log(fmax(Uniform(block.w0, block.w1), 1e-7)));
-  const double angle = 2 * M_PI * Uniform(block.w2, block.w3);
-  z[0] = radius * sin(angle);
-  z[1] = radius * cos(angle);
+// The C library's logarithm and sine branch, and take most of the time. These series do not, so
+// their loop vectorises. Each stops where its terms fall below 2^-56 of the sum.
+
+template <int kTerms>
+struct Series {
+  template <typename Term>
+  constexpr explicit Series(Term term) {
+    for (int i = 0; i < kTerms; ++i) terms[i] = term(i);
+  }
+
+  double operator()(double x) const {
+    double sum = terms[kTerms - 1];
+#pragma GCC unroll 16
+    for (int i = kTerms - 2; i >= 0; --i) sum = sum * x + terms[i];
+    return sum;
+  }
+
+  double terms[kTerms] = {};
+};
+
+constexpr double Factorial(int n) { return n < 2 ? 1 : n * Factorial(n - 1); }
+
+// For a positive, normal u = 2^e m, with m between sqrt(1/2) and sqrt(2).
+double Log(double u) {
+  constexpr Series<10> kAtanh([](int i) { return 2.0 / (2 * i + 3); });
+  constexpr uint64_t kOne = BitCast<uint64_t>(1.0), kExponent = uint64_t{0xfff} << 52;
+  const uint64_t bits = BitCast<uint64_t>(u);
+  const uint64_t power = (bits + kOne - BitCast<uint64_t>(M_SQRT1_2)) & kExponent;
+  const double e = BitCast<double>(BitCast<uint64_t>(0x1p52) | power >> 52) - (0x1p52 + 1023);
+  const double f = BitCast<double>(bits - power + kOne) - 1, s = f / (2 + f);
+  return e * M_LN2 + (f - s * (f - s * s * kAtanh(s * s)));  // ln(1 + f) = 2 atanh(s)
+}
+
+// For an angle from 0 to 2 pi.
+void SinCos(double angle, double& sine, double& cosine) {
+  constexpr Series<8> kSine([](int i) { return (i % 2 ? 1 : -1) / Factorial(2 * i + 3); });
+  constexpr Series<9> kCosine([](int i) { return (i % 2 ? -1 : 1) / Factorial(2 * i); });
+  // pi / 2 in two parts. The first ends in three zero bits, so its multiples here are exact.
+  constexpr double kRightAngle = M_PI_2, kRest = 0x1.1a62633145c07p-54, kRounder = 0x1.8p52;
+  const double shifted = angle * M_2_PI + kRounder, whole = shifted - kRounder;
+  const double r = angle - whole * kRightAngle - whole * kRest;
+  const uint64_t s = BitCast<uint64_t>(r + r * (r * r * kSine(r * r)));
+  const uint64_t c = BitCast<uint64_t>(kCosine(r * r));
+  const uint64_t quarters = BitCast<uint64_t>(shifted), swap = (s ^ c) & -(quarters & 1);
+  sine = BitCast<double>(s ^ swap ^ quarters >> 1 << 63);
+  cosine = BitCast<double>(c ^ swap ^ (quarters + 1) >> 1 << 63);
 }
 
 ascops::Block Counter(__uint128_t counter) {
@@ -23,55 +65,77 @@ ascops::Block Counter(__uint128_t counter) {
           uint32_t(counter >> 96)};
 }
 
-// One double for all elements, or one for each.
-struct Operand {
-  double operator[](Py_ssize_t i) const {
-    double value;
-    memcpy(&value, static_cast<const char*>(view.buf) + (view.len == 8 ? 0 : 8 * i), 8);
-    return value;
+// A float, or a buffer with one double for all elements or one for each.
+class Operand {
+ public:
+  ~Operand() { PyBuffer_Release(&view_); }
+
+  bool Open(PyObject* object, Py_ssize_t bytes) {
+    if (PyFloat_Check(object)) {
+      number_ = PyFloat_AsDouble(object);
+      return true;
+    }
+    if (PyObject_GetBuffer(object, &view_, PyBUF_SIMPLE) < 0) return false;
+    data_ = static_cast<const char*>(view_.buf);
+    step_ = view_.len == 8 ? 0 : 8;
+    if (view_.len == 8 || view_.len == bytes) return true;
+    PyErr_SetString(PyExc_ValueError, "an operand must hold one double, or as y does");
+    return false;
   }
 
-  Py_buffer view;
+  double operator[](Py_ssize_t i) const { return ascops::simd::Read<double>(data_ + step_ * i); }
+
+ private:
+  Py_buffer view_{};
+  double number_ = 0;
+  const char* data_ = reinterpret_cast<const char*>(&number_);
+  Py_ssize_t step_ = 0;
 };
 
 void Draw(const Py_buffer& y, uint64_t key, __uint128_t counter, const Operand& mean,
           const Operand& stdev) {
+  constexpr Py_ssize_t kTile = 64;
   const Py_ssize_t count = y.len / 8;
-  for (Py_ssize_t at = 0; at < count; at += 4, counter += 2) {
-    ascops::Block first = Counter(counter), second = Counter(counter + 1);
-    ascops::Philox(first, second, key);
-    double z[4];
-    BoxMuller(first, z);
-    BoxMuller(second, z + 2);
-    for (Py_ssize_t i = at; i < at + 4 && i < count; ++i) {
-      const double value = z[i - at] * stdev[i] + mean[i];
-      memcpy(static_cast<char*>(y.buf) + 8 * i, &value, 8);
+  for (Py_ssize_t at = 0; at < count; at += kTile) {
+    double radii[kTile / 2], angles[kTile / 2], z[kTile];
+    for (int i = 0; i < kTile / 2; i += 2, counter += 2) {
+      ascops::Block blocks[] = {Counter(counter), Counter(counter + 1)};
+      ascops::Philox(blocks[0], blocks[1], key);
+      for (int j = 0; j < 2; ++j) {
+        const double u = Uniform(blocks[j].w0, blocks[j].w1);
+        radii[i + j] = u < 1e-7 ? 1e-7 : u;
+        angles[i + j] = 2 * M_PI * Uniform(blocks[j].w2, blocks[j].w3);
+      }
+    }
+    for (double& each : radii) each = sqrt(-2 * Log(each));
+    for (int i = 0; i < kTile / 2; ++i) {
+      double sine, cosine;
+      SinCos(angles[i], sine, cosine);
+      z[2 * i] = radii[i] * sine;
+      z[2 * i + 1] = radii[i] * cosine;
+    }
+    for (Py_ssize_t i = at; i < at + kTile && i < count; ++i) {
+      ascops::simd::Write(static_cast<char*>(y.buf) + 8 * i, z[i - at] * stdev[i] + mean[i]);
     }
   }
 }
 
 PyObject* Fill(PyObject*, PyObject* arguments) {
   Py_buffer y;
-  Operand mean, stdev;
+  PyObject *first, *second;
   unsigned long long key, low, high;
-  if (!PyArg_ParseTuple(arguments, "w*K(KK)y*y*", &y, &key, &low, &high, &mean.view, &stdev.view)) {
+  if (!PyArg_ParseTuple(arguments, "w*K(KK)OO", &y, &key, &low, &high, &first, &second)) {
     return nullptr;
   }
-  const auto fits = [&](const Operand& each) {
-    return each.view.len == 8 || each.view.len == y.len;
-  };
-  const bool valid = fits(mean) && fits(stdev);
+  Operand mean, stdev;
+  const bool valid = mean.Open(first, y.len) && stdev.Open(second, y.len);
   if (valid) {
     PyThreadState* const state = PyEval_SaveThread();
     Draw(y, key, __uint128_t{high} << 64 | low, mean, stdev);
     PyEval_RestoreThread(state);
   }
   PyBuffer_Release(&y);
-  PyBuffer_Release(&mean.view);
-  PyBuffer_Release(&stdev.view);
-  if (!valid)
-    return PyErr_Format(PyExc_ValueError, "an operand must hold one double, or as y does");
-  return Py_BuildValue("");
+  return valid ? Py_BuildValue("") : nullptr;
 }
 
 PyMethodDef methods[] = {{"fill", Fill, METH_VARARGS, nullptr}, {}};

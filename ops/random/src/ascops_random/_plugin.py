@@ -1,5 +1,5 @@
 import ascops
-from ascops_random._functions import NORMAL_V2, NORMAL_V3
+from ascops_random._draw import NORMAL_V2, NORMAL_V3
 
 ASCOPS_INTERFACE = 1
 

@@ -17,8 +17,19 @@ struct NormalV3Tiling {
 
 namespace {
 
-// Rounds floats to T where they lie. Float arithmetic on them, rounded again, is T's own.
+// Out of line, since a kernel has up to six uses of it.
 template <typename T>
+__attribute__((noinline, flatten)) __aicore__ inline void ThereAndBack(LocalTensor<float> values,
+                                                                       LocalTensor<T> narrow,
+                                                                       int32_t count) {
+  Cast(narrow, values, RoundMode::CAST_RINT, count);
+  PipeBarrier<PIPE_V>();
+  Cast(values, narrow, RoundMode::CAST_NONE, count);
+  PipeBarrier<PIPE_V>();
+}
+
+// Rounds floats to T where they lie. Float arithmetic on them, rounded again, is T's own.
+template <typename T, typename Operand>
 class Rounder {
  public:
   __aicore__ inline Rounder(TPipe& pipe, int32_t tile) {
@@ -28,24 +39,19 @@ class Rounder {
   // After all earlier vector work, and before all later.
   __aicore__ inline void Round(const LocalTensor<float>& values, int32_t count) const {
     PipeBarrier<PIPE_V>();
-    if constexpr (!kIsFloat<T>) {
-      Cast(narrow_, values, RoundMode::CAST_RINT, count);
-      PipeBarrier<PIPE_V>();
-      Cast(values, narrow_, RoundMode::CAST_NONE, count);
-      PipeBarrier<PIPE_V>();
-    }
+    if constexpr (!kIsFloat<T>) ThereAndBack(values, narrow_, count);
   }
 
   // An operand's rounded tile, until the reader's Release.
-  __aicore__ inline LocalTensor<float> Load(TileReader<float>& reader, int64_t at,
+  __aicore__ inline LocalTensor<float> Load(TileReader<Operand>& reader, int64_t at,
                                             int32_t count) const {
     const LocalTensor<float> tile = reader.Load(at, count);
-    if constexpr (!kIsFloat<T>) Round(tile, count);
+    if constexpr (!IsSameType<Operand, T>::value) Round(tile, count);
     return tile;
   }
 
   // A one-element operand, rounded on the vector pipe as a tile of them would be.
-  __aicore__ inline float Scalar(TileReader<float>& reader) const {
+  __aicore__ inline float Scalar(TileReader<Operand>& reader) const {
     const LocalTensor<float> tile = Load(reader, 0, 1);
     Order<HardEvent::V_S>();
     const float value = tile.GetValue(0);
@@ -59,15 +65,16 @@ class Rounder {
 
 }  // namespace
 
-template <typename T>
+// The operands are float, or else T.
+template <typename T, typename Operand>
 __global__ __vector__ void stateless_random_normal_v3(GM_ADDR key, GM_ADDR counter, GM_ADDR mean,
                                                       GM_ADDR stdev, GM_ADDR y, NormalV3Tiling t) {
   constexpr int32_t kBlock = 8;
   TPipe pipe;
   const NormalStream normals(pipe, key, counter, t.tile, t.threads);
-  const Rounder<T> rounder(pipe, t.tile);
-  TileReader<float> means(pipe, mean, t.mean_is_tensor ? t.tile : kBlock, t.buffers);
-  TileReader<float> stdevs(pipe, stdev, t.stdev_is_tensor ? t.tile : kBlock, t.buffers);
+  const Rounder<T, Operand> rounder(pipe, t.tile);
+  TileReader<Operand> means(pipe, mean, t.mean_is_tensor ? t.tile : kBlock, t.buffers);
+  TileReader<Operand> stdevs(pipe, stdev, t.stdev_is_tensor ? t.tile : kBlock, t.buffers);
   TileWriter<T> writer(pipe, y, t.tile, t.buffers, t.stream);
   const float shift = t.mean_is_tensor ? 0.0f : rounder.Scalar(means);
   const float scale = t.stdev_is_tensor ? 1.0f : rounder.Scalar(stdevs);

@@ -26,7 +26,7 @@ def plan(y: TensorDesc, mean: TensorDesc, stdev: TensorDesc, platform: Platform)
     cut = split(y, platform, operand_bytes)
     launch = _SOURCE.launch(
         "stateless_random_normal_v3",
-        (y.dtype,),
+        (y.dtype, mean.dtype),
         {**cut.tiling, "mean_is_tensor": mean.size > 1, "stdev_is_tensor": stdev.size > 1},
         cores=cut.cores,
         ub_bytes=cut.ub_bytes,

@@ -1,0 +1,46 @@
+"""Chooses what draws a run of samples."""
+
+from ascops import FLOAT32, FLOATS, Array, DType, Input, Shape
+from ascops.front import empty
+from ascops_random import _float64
+from ascops_random._arguments import FLOAT64, Operand
+from ascops_random._stream.rules import STATE
+from ascops_random.stateless_random_normal_v2.definition import StatelessRandomNormalV2
+from ascops_random.stateless_random_normal_v3.definition import StatelessRandomNormalV3
+
+_PHILOX = 1
+
+
+class _Scaled(StatelessRandomNormalV3):
+    """The same kernel, for operands that are float32 or else already have the result's dtype."""
+
+    name = "normal"
+    inputs = (*STATE, Input("mean", FLOATS), Input("stdev", FLOATS, like="mean"))
+
+
+NORMAL_V2, NORMAL_V3, _SCALED = StatelessRandomNormalV2(), StatelessRandomNormalV3(), _Scaled()
+
+
+def operand_dtype(mean: Operand, std: Operand, dtype: DType) -> DType:
+    """The dtype in which `draw` should get these operands. A float serves for 32 or 64 bits."""
+    arrays = {each.dtype for each in (mean, std) if not isinstance(each, float) and each.size > 1}
+    return dtype if dtype == FLOAT64 or arrays == {dtype} else FLOAT32
+
+
+def draw(
+    shape: Shape,
+    dtype: DType,
+    key: int,
+    counter: tuple[int, int],
+    mean: Operand,
+    std: Operand,
+    out: Array | None,
+) -> Array:
+    """Arrays are contiguous and apart from `out`, and an operand holds one element or as many."""
+    if dtype.itemsize == 8:
+        y = empty(shape, dtype) if out is None else out
+        _float64.fill(y, key, counter, mean, std)
+        return y
+    if type(mean) is type(std) is float and mean == 0 and std == 1:
+        return NORMAL_V2(shape, key, counter, _PHILOX, dtype=dtype, out=out)[0]
+    return _SCALED(shape, key, counter, mean, std, dtype=dtype, out=out)[0]
