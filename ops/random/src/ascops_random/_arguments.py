@@ -17,7 +17,7 @@ _DECLARED = {
     name: Attr(name, np.dtype, choices=(*FLOATS, FLOAT64))
     for name in ("mean", "std", "dtype", "out")
 }
-_LARGEST = float(np.finfo(np.float32).max)
+LARGEST = float(np.finfo(np.float32).max)
 _INFINITIES = {t: np.array(np.inf, t).view(f"u{t.itemsize}") for t in (*FLOATS, FLOAT64)}
 _FEW = 4096
 
@@ -102,18 +102,18 @@ def result_shape(mean: Operand, std: Operand, size: Any, out: Array | None) -> S
 
 
 def check_values(mean: Operand, std: Operand, dtype: DType) -> None:
-    if isinstance(mean, float) and not -_LARGEST <= mean <= _LARGEST:
+    if isinstance(mean, float) and not -LARGEST <= mean <= LARGEST:
         _check_range("mean", mean, dtype)
     if not isinstance(std, float):
         _check_signs(std)
-    elif not 0 <= std <= _LARGEST:
+    elif not 0 <= std <= LARGEST:
         _check_range("std", std, dtype)
         if not std >= 0:
             raise ArgumentError(f"std must be 0 or more: std is {std}")
 
 
 def _check_range(name: str, value: float, dtype: DType) -> None:
-    if dtype != FLOAT64 and _LARGEST < abs(value) < math.inf:
+    if dtype != FLOAT64 and LARGEST < abs(value) < math.inf:
         raise ArgumentError(f"{name} must be within the range of float32: {name} is {value}")
 
 

@@ -11,6 +11,10 @@ from ascops_random.stateless_random_normal_v3.definition import StatelessRandomN
 _PHILOX = 1
 
 
+class _Standard(StatelessRandomNormalV2):
+    name = "normal"
+
+
 class _Scaled(StatelessRandomNormalV3):
     """The same kernel, for operands that are float32 or else already have the result's dtype."""
 
@@ -18,7 +22,7 @@ class _Scaled(StatelessRandomNormalV3):
     inputs = (*STATE, Input("mean", FLOATS), Input("stdev", FLOATS, like="mean"))
 
 
-NORMAL_V2, NORMAL_V3, _SCALED = StatelessRandomNormalV2(), StatelessRandomNormalV3(), _Scaled()
+_STANDARD, _SCALED = _Standard(), _Scaled()
 
 
 def operand_dtype(mean: Operand, std: Operand, dtype: DType) -> DType:
@@ -41,6 +45,6 @@ def draw(
         y = empty(shape, dtype) if out is None else out
         _float64.fill(y, key, counter, mean, std)
         return y
-    if type(mean) is type(std) is float and mean == 0 and std == 1:
-        return NORMAL_V2(shape, key, counter, _PHILOX, dtype=dtype, out=out)[0]
+    if type(mean) is type(std) is float and mean == 0.0 and std == 1.0:
+        return _STANDARD(shape, key, counter, _PHILOX, dtype=dtype, out=out)[0]
     return _SCALED(shape, key, counter, mean, std, dtype=dtype, out=out)[0]

@@ -1,27 +1,17 @@
 """The front function."""
 
-import math
 from collections.abc import Sequence
-from typing import Any
 
-import numpy as np
 from numpy.typing import DTypeLike
 
-from ascops import Array, DType, Shape
-from ascops.front import empty, kinds, named, require_memory
-from ascops_random import _arguments
-from ascops_random._arguments import Operand, as_operand, as_word, check_values
-from ascops_random._draw import draw, operand_dtype
-from ascops_random._pieces import draw_in_pieces, is_flat, is_ready
-
-_Route = tuple[Shape, DType, bool]
-"""The result's shape and dtype, and whether `draw` takes the arguments as they are."""
-
-_ROUTES: dict[bytes | None, _Route] = {}
-_MOST_ROUTES = 256
+from ascops import Array
+from ascops.front import kinds
+from ascops_random import _routes
+from ascops_random._arguments import LARGEST
+from ascops_random._draw import draw
+from ascops_random._routes import ROUTES
 
 
-@named
 def normal(
     mean: float | Array = 0.0,
     std: float | Array = 1.0,
@@ -40,38 +30,18 @@ def normal(
     The result has the shape of `size` or `out`, or else the broadcast of `mean` and `std`. It has
     `dtype` or that of `out`, or else the arrays' promoted dtype: float32 for two numbers.
     """
-    if not (type(seed) is type(offset) is int and (seed | offset) >> 64 == 0):
-        seed, offset = as_word("seed", seed), as_word("offset", offset)
-    if not (type(mean) is type(std) is float):
-        mean, std = as_operand("mean", mean), as_operand("std", std)
-    key = kinds((mean, std), (out,), (size, dtype))
-    shape, kind, direct = _ROUTES.get(key) or _route(key, mean, std, size, dtype, out)
-    check_values(mean, std, kind)
-    if direct:
-        return draw(shape, kind, seed, (0, offset), mean, std, out)
-    y = empty(shape, kind) if out is None else out
-    draw_in_pieces(np.asarray(y), kind, seed, offset, mean, std)
-    return y
-
-
-def _route(
-    key: bytes | None, mean: Operand, std: Operand, size: Any, dtype: Any, out: Any
-) -> _Route:
-    """Makes every check that depends on the arguments' kinds, not their values."""
-    y = None if out is None else _arguments.as_out(out)
-    kind = _arguments.result_dtype(mean, std, dtype, y)
-    shape = _arguments.result_shape(mean, std, size, y)
-    elements, taken = math.prod(shape), operand_dtype(mean, std, kind)
-    if y is None:
-        require_memory(f"a result of {kind} {shape}", elements * kind.itemsize)
-    direct = (y is None or (y is out and is_flat(y, kind))) and all(
-        taken.itemsize > 2
-        if isinstance(each, float)
-        else each.size in (1, elements) and is_ready(each, taken, y)
-        for each in (mean, std)
-    )
-    if key is not None:
-        if len(_ROUTES) >= _MOST_ROUTES:
-            _ROUTES.clear()
-        _ROUTES[key] = shape, kind, direct
-    return shape, kind, direct
+    # Checking takes longer than a small draw, so ordinary numbers in a known call go ahead.
+    if (
+        type(mean) is type(std) is float
+        and type(seed) is type(offset) is int
+        and (seed | offset) >> 64 == 0
+        and -LARGEST <= mean <= LARGEST
+        and 0.0 <= std <= LARGEST
+    ):
+        route = ROUTES.get(kinds((mean, std), (out,), (size, dtype)))
+        if route and route[2]:
+            try:
+                return draw(route[0], route[1], seed, (0, offset), mean, std, out)
+            except MemoryError:
+                pass  # The long way reports it.
+    return _routes.normal(mean, std, size, seed, offset, dtype, out)

@@ -1,9 +1,10 @@
 import ascops
-from ascops_random._draw import NORMAL_V2, NORMAL_V3
+from ascops_random.stateless_random_normal_v2.definition import StatelessRandomNormalV2
+from ascops_random.stateless_random_normal_v3.definition import StatelessRandomNormalV3
 
 ASCOPS_INTERFACE = 1
 
 
 @ascops.hookimpl
 def ascops_operators() -> list[ascops.Operator]:
-    return [NORMAL_V2, NORMAL_V3]
+    return [StatelessRandomNormalV2(), StatelessRandomNormalV3()]

@@ -17,17 +17,6 @@ struct NormalV3Tiling {
 
 namespace {
 
-// Out of line, since a kernel has up to six uses of it.
-template <typename T>
-__attribute__((noinline, flatten)) __aicore__ inline void ThereAndBack(LocalTensor<float> values,
-                                                                       LocalTensor<T> narrow,
-                                                                       int32_t count) {
-  Cast(narrow, values, RoundMode::CAST_RINT, count);
-  PipeBarrier<PIPE_V>();
-  Cast(values, narrow, RoundMode::CAST_NONE, count);
-  PipeBarrier<PIPE_V>();
-}
-
 // Rounds floats to T where they lie. Float arithmetic on them, rounded again, is T's own.
 template <typename T, typename Operand>
 class Rounder {
@@ -39,7 +28,12 @@ class Rounder {
   // After all earlier vector work, and before all later.
   __aicore__ inline void Round(const LocalTensor<float>& values, int32_t count) const {
     PipeBarrier<PIPE_V>();
-    if constexpr (!kIsFloat<T>) ThereAndBack(values, narrow_, count);
+    if constexpr (!kIsFloat<T>) {
+      Cast(narrow_, values, RoundMode::CAST_RINT, count);
+      PipeBarrier<PIPE_V>();
+      Cast(values, narrow_, RoundMode::CAST_NONE, count);
+      PipeBarrier<PIPE_V>();
+    }
   }
 
   // An operand's rounded tile, until the reader's Release.
