@@ -26,10 +26,11 @@ def deform_conv2d(
 ) -> Array:
     """Deformable convolution, with the arguments of `torchvision.ops.deform_conv2d`.
 
-    `input` is [N, C, H, W], `weight` is [O, C / groups, kH, kW] and the result is [N, O, Ho, Wo].
-    For G offset groups, `offset` is [N, G * kH * kW * 2, Ho, Wo], with y before x, and `mask` is
-    [N, G * kH * kW, Ho, Wo]. All arrays have one dtype; the result is computed in float32 and
-    rounded once. The matrix product is NumPy's.
+    `input` is [N, C, H, W], `weight` is [O, C / groups, kH, kW], `bias` is [O] and the result is
+    [N, O, Ho, Wo]. For G offset groups, which divide C, `offset` is [N, G * kH * kW * 2, Ho, Wo],
+    with y before x, and `mask`, a plain multiplier, is [N, G * kH * kW, Ho, Wo]. `stride`,
+    `padding` and `dilation` are each an int or (height, width). All arrays have one dtype; the
+    result is computed in float32 and rounded once. The matrix product is NumPy's.
     """
     dtype = common_dtype(input, offset, weight, bias, mask)
     pieces = pieces_of(

@@ -12,10 +12,13 @@ from ascops_conv.deformable_offsets.tiling import plan
 class DeformableOffsets(Operator):
     """y[n, oh * kH + i, ow * kW + j, c] = mask * bilinear(x[n, :, :, c], py, px).
 
-    (py, px) is where an ordinary convolution would read, plus the tap's offsets. The channels of
-    `offsets` unpack as [3, deformable_groups, kH, kW]: x offsets, y offsets, masks. Pixels outside
-    the image are 0. Tensors are NHWC; `data_format` orders only `strides` and `dilations`, and
-    `pads` is (top, bottom, left, right).
+    py = oh * sH - top + i * dH + dy, and px = ow * sW - left + j * dW + dx. Pixels outside the
+    image are 0.
+
+    `x` is [N, H, W, C] and `y` is [N, Ho * kH, Wo * kW, C]. `offsets` is [N, Ho, Wo, 3 * G * kH *
+    kW]: all dx, then all dy, then all masks, each as [G, kH, kW]. G is `deformable_groups`, which
+    divides C. `pads` is (top, bottom, left, right). `strides` and `dilations` are 1 on N and C, and
+    `data_format` gives only their order: tensors are always NHWC.
     """
 
     inputs = (Input("x", FLOATS), Input("offsets", FLOATS, like="x"))

@@ -13,8 +13,9 @@ from ascops_conv.deformable_offsets_grad.tiling import plan
 class DeformableOffsetsGrad(Operator):
     """The gradients of DeformableOffsets with respect to `x` and `offsets`, given that of `y`.
 
-    At a whole coordinate the derivative is the right-hand one. A tap outside -1 < py < H and
-    -1 < px < W contributes nothing.
+    `grad` has the shape of `y`, and the attributes are those of DeformableOffsets. At a whole
+    coordinate the derivative is the right-hand one. A tap outside -1 < py < H and -1 < px < W
+    contributes nothing.
     """
 
     inputs = (

@@ -8,7 +8,11 @@ from ascops_random.stateless_random_normal_v2.tiling import plan
 
 
 class StatelessRandomNormalV2(Operator):
-    """y = standard normals from Philox4x32-10, each fixed by key, counter and its position."""
+    """y = standard normals from Philox4x32-10, each fixed by key, counter and its position.
+
+    `shape` holds the sizes of `y`, and `key` one element. `counter` holds its low half and then its
+    high half. `alg` is 1 (Philox) or 3 (automatic, also Philox).
+    """
 
     inputs = (*STATE, Input("alg", (np.int32,), scalar=True, value_dependent=True))
     outputs = (Output("y"),)

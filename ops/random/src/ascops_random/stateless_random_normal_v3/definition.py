@@ -8,7 +8,11 @@ from ascops_random.stateless_random_normal_v3.tiling import plan
 
 
 class StatelessRandomNormalV3(Operator):
-    """y = z * stdev + mean, with z from StatelessRandomNormalV2 and each term rounded to dtype."""
+    """y = z * stdev + mean, with z from StatelessRandomNormalV2 and each term rounded to dtype.
+
+    `shape`, `key` and `counter` are as there. `mean` and `stdev` each hold one element or as many
+    as `y`: they do not broadcast, and any other size is a `TilingError`. `stdev` may be negative.
+    """
 
     inputs = (*STATE, Input("mean", (np.float32,)), Input("stdev", (np.float32,)))
     outputs = (Output("y", may_be="mean"),)
