@@ -56,9 +56,8 @@ class _Columns(Operator):
         columns: Shape,
     ) -> Plan:
         groups = masks.shape[1] // (rows[0] * columns[0])
-        geometry = Geometry(
-            Axis("height", *rows, after=0), Axis("width", *columns, after=0), groups
-        )
+        # No kernel reads the padding after the image.
+        geometry = Geometry(Axis("height", *(*rows, 0)), Axis("width", *(*columns, 0)), groups)
         (n, c, h, w), m = strides_of(shifts), strides_of(masks)
         planes = [(c, n, h, w, 2 * c), (0, n, h, w, 2 * c), (0, m[0], m[2], m[3], m[1])]
         sampling = Sampling(

@@ -93,12 +93,12 @@ def as_steps(stride: Any, padding: Any, dilation: Any) -> tuple[Shape, Shape, Sh
 
 
 def _pair(name: str, value: Any, least: int) -> Shape:
-    pair: Shape = (value, value) if isinstance(value, _INTEGERS) else value
-    if type(pair) is tuple and len(pair) == 2:  # The usual case, without a declaration's cost.
-        a, b = pair
+    both: Any = (value, value) if isinstance(value, _INTEGERS) else value
+    if type(both) is tuple and len(both) == 2:  # The usual case, without a declaration's cost.
+        a, b = both
         if type(a) is type(b) is int and least <= a <= MAX_SIZE and least <= b <= MAX_SIZE:
-            return pair
-    pair = Attr(name, tuple, length=2, minimum=least).check(pair)
+            return a, b
+    pair: Shape = Attr(name, tuple, length=2, minimum=least).check(both)
     if max(pair) > MAX_SIZE:
         raise ArgumentError(f"{name} must be at most 2^29: {name} is {pair}")
     return pair
