@@ -1,5 +1,9 @@
 """Chooses what draws a run of samples."""
 
+import functools
+
+import numpy as np
+
 from ascops import FLOAT32, FLOATS, Array, DType, Input, Shape
 from ascops.front import empty
 from ascops_random import _float64
@@ -8,7 +12,9 @@ from ascops_random._stream.rules import STATE
 from ascops_random.stateless_random_normal_v2.definition import StatelessRandomNormalV2
 from ascops_random.stateless_random_normal_v3.definition import StatelessRandomNormalV3
 
-_PHILOX = 1
+# An operator takes an array sooner than it converts a number or a tuple.
+_PHILOX = np.array(1, np.int32)
+_sizes = functools.lru_cache(maxsize=256)(functools.partial(np.array, dtype=np.int64))
 
 
 class _Standard(StatelessRandomNormalV2):
@@ -46,5 +52,5 @@ def draw(
         _float64.fill(y, key, counter, mean, std)
         return y
     if type(mean) is type(std) is float and mean == 0.0 and std == 1.0:
-        return _STANDARD(shape, key, counter, _PHILOX, dtype=dtype, out=out)[0]
-    return _SCALED(shape, key, counter, mean, std, dtype=dtype, out=out)[0]
+        return _STANDARD(_sizes(shape), key, counter, _PHILOX, dtype=dtype, out=out)[0]
+    return _SCALED(_sizes(shape), key, counter, mean, std, dtype=dtype, out=out)[0]
