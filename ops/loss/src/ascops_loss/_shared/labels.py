@@ -1,4 +1,4 @@
-"""Labels index memory, so every one is checked before a kernel runs."""
+"""Labels index memory, so each is checked before a kernel follows it."""
 
 import numpy as np
 
