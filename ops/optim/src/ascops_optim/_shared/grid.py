@@ -77,10 +77,11 @@ def _padded(shape: Shape, platform: Platform, cores: int, ub_bytes: UbBytes) -> 
     strips = max(strips, min(blocks // ceil_div(rows, band), cols // _LEAST_STRIP))
     strip = min(cols, round_up(ceil_div(cols, strips), REPEAT))
 
-    tile_cols = strip if 2 * strip <= most.tile else min(strip, most.tile, step_tile(platform))
+    tile_cols = min(strip, most.tile, step_tile(platform))
     pitch = round_up(tile_cols, _BLOCK)
     gap_fits = 4 * (cols - tile_cols) < 1 << 32  # The 910B's copies have 32-bit strides.
-    tile_rows = min(band, most.tile // pitch) if gap_fits and tile_cols == strip else 1
+    several = gap_fits and tile_cols == strip < step_tile(platform)
+    tile_rows = min(band, most.tile // pitch) if several else 1
     return Sizes(band, strip, tile_rows * pitch, tile_rows, tile_cols)
 
 

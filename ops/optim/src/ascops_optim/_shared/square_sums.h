@@ -60,7 +60,6 @@ class SquareSums {
       AscendC::PipeBarrier<PIPE_V>();
       AscendC::Duplicate(lanes_, 0.0f, t_.tile_cols);
     }
-    AscendC::PipeBarrier<PIPE_V>();
     AscendC::Adds(rows_, rows_, eps * static_cast<float>(block.cols), rows);
     AscendC::Adds(cols_, cols_, eps * static_cast<float>(block.rows), cols);
     const auto totals = total_out_.Begin();

@@ -17,9 +17,9 @@ struct Part2 {
       const auto row = tile.Row<float>(us, i);
       const float rest = factors.Scale(row, tile.Row<T>(grads, i), tile, i);
       Muls(row, row, rest, tile.cols);
-      squares.AddSquares(row, tile.cols);
     }
     grad.Release();
+    for (int32_t i = 0; i < tile.rows; ++i) squares.AddSquares(tile.Row<float>(us, i), tile.cols);
     u.Store(tile.offset, tile.cols, tile.rows, tile.gap);
   }
 

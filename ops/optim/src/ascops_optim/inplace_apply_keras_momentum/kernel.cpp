@@ -11,11 +11,17 @@ namespace {
 
 template <typename T>
 struct Momentum {
+  // With no branch inside an update, a CPU keeps its tiles in registers.
   __aicore__ inline void Step(int64_t at, int32_t count) {
+    nesterov ? Update<true>(at, count) : Update<false>(at, count);
+  }
+
+  template <bool kNesterov>
+  __aicore__ inline void Update(int64_t at, int32_t count) {
     const auto updated = accum.Decayed(momentum, at, count);
     const auto grads = grad.Load(at, count);
     Axpy(updated, grads, -lr, count);
-    if (nesterov) {
+    if constexpr (kNesterov) {
       PipeBarrier<PIPE_V>();
       Muls(grads, grads, -lr, count);
       PipeBarrier<PIPE_V>();

@@ -13,6 +13,7 @@ template <typename T>
 struct RmsProp {
   __aicore__ inline void Step(int64_t at, int32_t count) {
     const auto grads = grad.Load(at, count);
+    const auto scratch = temporary.Take();
     Mul(scratch, grads, grads, count);
     const auto mean_square = ms.Decayed(rho, at, count);
     Axpy(mean_square, scratch, 1.0f - rho, count);
@@ -23,6 +24,7 @@ struct RmsProp {
     ms.Store(at, count);
     PipeBarrier<PIPE_V>();
     Div(grads, grads, scratch, count);
+    temporary.Drop(scratch);
     const auto step = mom.Decayed(momentum, at, count);
     Axpy(step, grads, lr, count);
     grad.Release();
@@ -32,8 +34,8 @@ struct RmsProp {
 
   State<T> var, ms, mom;
   TileReader<T> grad;
-  LocalTensor<float> scratch;
   float lr, rho, momentum, epsilon;
+  Temporary temporary{};
 };
 
 }  // namespace
@@ -50,10 +52,10 @@ __global__ __vector__ void inplace_apply_rms_prop(GM_ADDR var, GM_ADDR ms, GM_AD
                   {pipe, ms, t.tile, t.buffers},
                   {pipe, mom, t.tile, t.buffers},
                   {pipe, grad, t.tile, t.buffers},
-                  Scratch<float>(pipe, t.tile),
                   rate,
                   keep_square,
                   keep_step,
                   given > kSmallestNormal ? given : kSmallestNormal};
+  work.temporary.Init(pipe, t.tile);
   ForEachTile(work, t);
 }
