@@ -43,17 +43,18 @@ namespace ascops::sampling {
 
 using SharedTiling = const __ubuf__ SamplingTiling* __restrict__;
 
-// A block's columns times its taps. Not a power of two, or the arrays would share cache sets.
-constexpr int32_t kMostEntries = 528;
+// A block's columns times its taps are at most 512. The padding keeps arrays off the same cache
+// sets.
+constexpr int32_t kRoom = 512 + 16;
 
 // For each entry, the two pixels around its coordinate along one axis.
 //
 // Where one lies outside the image, both name the other, with half its weight each. No work then
 // needs a case for the edges, and a weight of 0 never meets an infinity that does not count.
 struct Neighbours {
-  int32_t pixel[2][kMostEntries];
-  float weight[2][kMostEntries];
-  float slope[2][kMostEntries];  // The weights' derivatives; 0 if neither pixel is inside.
+  int32_t pixel[2][kRoom];
+  float weight[2][kRoom];
+  float slope[2][kRoom];  // The weights' derivatives; 0 if neither pixel is inside.
 };
 
 enum Plane { kPlaneX, kPlaneY, kPlaneMask };
@@ -62,9 +63,9 @@ enum Plane { kPlaneX, kPlaneY, kPlaneMask };
 struct Table {
   Neighbours rows;
   Neighbours columns;
-  float planes[3][kMostEntries];
-  int32_t channel[kMostEntries];  // For each tap: where its channels start in a pixel of x,
-  int64_t sample[kMostEntries];   // and in y or its gradient, for the block's first column.
+  float planes[3][kRoom];
+  int32_t channel[kRoom];  // For each tap: where its channels start in a pixel of x,
+  int64_t sample[kRoom];   // and in y or its gradient, for the block's first column.
 };
 
 using SharedTable = const __ubuf__ Table* __restrict__;
