@@ -55,7 +55,7 @@ def tile_bytes(dtype: DType, tile: int, buffers: int) -> int:
 
 def row_sum_bytes(tile: int) -> int:
     """The UB of a RowSum (ascops/sums.h)."""
-    return float_bytes(tile, tile // REPEAT, 1)
+    return float_bytes(tile, tile // REPEAT, 1, REPEAT // 2)
 
 
 def cores_for(platform: Platform, items: int, traffic: int) -> int:

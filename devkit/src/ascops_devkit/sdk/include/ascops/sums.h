@@ -21,13 +21,25 @@ class RowSum {
         lanes_(Scratch<float>(pipe, tile)),
         scratch_(Scratch<float>(pipe, tile / kRepeatFloats)),
         total_(Scratch<float>(pipe, 1)) {
+    folded_.Init(pipe, kRepeatFloats / 2);
     AscendC::Duplicate(lanes_, 0.0f, tile_);
   }
 
   __aicore__ inline void AddProducts(const LocalTensor<float>& a, const LocalTensor<float>& b,
                                      int32_t count) {
     AscendC::PipeBarrier<PIPE_V>();
-    AscendC::MulAddDst(lanes_, a, b, count);
+    if (count != kRepeatFloats) return AscendC::MulAddDst(lanes_, a, b, count);
+    // A CPU must store every lane that it adds to, so one repeat is first folded to a quarter.
+    constexpr int32_t kHalf = kRepeatFloats / 2, kQuarter = kHalf / 2;
+    const auto products = folded_.Take();
+    AscendC::Mul(products, a, b, kHalf);
+    AscendC::PipeBarrier<PIPE_V>();
+    AscendC::MulAddDst(products, a[kHalf], b[kHalf], kHalf);
+    AscendC::PipeBarrier<PIPE_V>();
+    AscendC::Add(products, products, products[kQuarter], kQuarter);
+    AscendC::PipeBarrier<PIPE_V>();
+    AscendC::Add(lanes_, lanes_, products, kQuarter);
+    folded_.Drop(products);
   }
 
   __aicore__ inline void AddValues(const LocalTensor<float>& a, int32_t count) {
@@ -58,6 +70,7 @@ class RowSum {
   }
 
   int32_t tile_;
+  Temporary folded_;
   LocalTensor<float> lanes_, scratch_, total_;
 };
 
