@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import sys
 import warnings
@@ -14,6 +15,8 @@ from ascops._registry import registry
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit 0 on success, 1 for a failed check, and 2 for bad input."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name may not fit the terminal's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         status = _dispatch(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()

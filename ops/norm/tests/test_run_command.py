@@ -1,5 +1,6 @@
 """`ascops run`, which needs real operators."""
 
+import io
 import json
 
 import numpy as np
@@ -31,6 +32,13 @@ def test_the_example_reports_and_writes_nothing(capsys, tmp_path):
     assert report["outputs"]["y"]["dtype"] == "float16"
     assert 0 < report["largest_difference"]["y"] <= 2**-9
     assert not list(tmp_path.glob("*.npz"))
+
+
+def test_a_name_that_the_terminal_cannot_show(monkeypatch):
+    terminal = io.TextIOWrapper(io.BytesIO(), "ascii")
+    monkeypatch.setattr("sys.stdout", terminal)
+    assert main(["run", "RmsNorm", "x.npy", "gamma.npy", "-o", "\u00e9.npz"]) == 0
+    assert b"\\xe9.npz" in terminal.buffer.getvalue()
 
 
 @pytest.mark.parametrize("inputs", [["x.npy", "gamma.npy"], ["gamma=gamma.npy", "x.npy"]])

@@ -3,6 +3,7 @@ from collections.abc import Sequence
 import torch
 
 from ascops import ShapeError
+from ascops.front import shown
 from ascops.torch import call
 
 _DEFAULT_EPS = torch.finfo(torch.float32).eps  # PyTorch's, for 16-bit inputs too.
@@ -16,7 +17,16 @@ def rms_norm(
     eps: float | None = None,
 ) -> torch.Tensor:
     """`torch.nn.functional.rms_norm`. The result has the dtype of `input`."""
+    if not isinstance(normalized_shape, tuple | list):
+        raise ShapeError(
+            f"[rms_norm] normalized_shape must be a tuple: it is {shown(normalized_shape)}"
+        )
     if weight is None:
+        if input.shape[-len(normalized_shape) :] != tuple(normalized_shape):
+            raise ShapeError(
+                f"[rms_norm] input must end in normalized_shape, {shown(normalized_shape)}: "
+                f"input is {tuple(input.shape)}"
+            )
         weight = input.new_ones(normalized_shape)
     elif weight.shape != tuple(normalized_shape):
         raise ShapeError(

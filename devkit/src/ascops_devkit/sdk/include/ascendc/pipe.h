@@ -221,6 +221,7 @@ class TPipe {
   uint8_t* Take(uint32_t bytes) {
     uint8_t* const buffer = free_;
     free_ += bytes + kAlignment;  // A tail rewrites a whole vector, which must not reach the next.
+    ascops::engine::Fence(buffer, bytes, kAlignment);
     return ascops::engine::Distinct(buffer);
   }
 

@@ -3,6 +3,12 @@
 
 #include <stdint.h>
 
+#include "engine/simd.h"
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
 // The checker runs cores as fibers of one thread, and swaps what belongs to each itself.
 #ifdef ASCOPS_CHECKED
 #define ASCOPS_PER_CORE inline
@@ -30,6 +36,17 @@ __attribute__((malloc, noinline, optnone))
 #endif
 inline uint8_t* Distinct(uint8_t* buffer) {
   return buffer;
+}
+
+// Lets AddressSanitizer see an access to the `gap` after a buffer, beyond the vector that a tail may
+// rewrite.
+inline void Fence([[maybe_unused]] uint8_t* buffer, [[maybe_unused]] uint32_t bytes,
+                  [[maybe_unused]] uint32_t gap) {
+#ifdef __SANITIZE_ADDRESS__
+  constexpr uint32_t kTail = sizeof(simd::Floats);
+  __asan_unpoison_memory_region(buffer, bytes + kTail);
+  __asan_poison_memory_region(buffer + bytes + kTail, gap - kTail);
+#endif
 }
 
 constexpr uint32_t kDiscardBytes = 256;
