@@ -89,6 +89,8 @@ class Tiler:
         tile = largest_fit(platform.ub_bytes, lambda n: self._ub_bytes(n, n), most, REPEAT)
         room = largest_fit(platform.ub_bytes, lambda n: self._ub_bytes(tile, n), 8192, REPEAT)
         cores = cores_for(platform, platform.cores, 2 * self.x.nbytes)
+        if platform.is_host:  # Each core works the parameters out again.
+            cores = max(min(cores, 8), cores // 4)
         wanted = min(max(tile, _MOST_SCALAR_COPIES), size // cores)
         step_rows = _step_rows(width, wanted, room, self.rows)
         span = min(step_rows * width, room)

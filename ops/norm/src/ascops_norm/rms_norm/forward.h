@@ -195,9 +195,10 @@ __aicore__ inline void ScaleSegments(TPipe& pipe, Source& x_in, GM_ADDR gamma, G
   const int64_t segments = CeilDiv(t.cols, t.segment);
   const Range share = ShareOf(t.rows * segments);
   for (int64_t item = share.begin; item < share.end; ++item) {
-    const int64_t row = item / segments;
-    const int64_t begin = item % segments * t.segment, end = Lesser(begin + t.segment, t.cols);
-    if (item == share.begin || begin == 0) {
+    // A segment of each row in turn, so that its weights are still in the cache.
+    const int64_t row = item % t.rows;
+    const int64_t begin = item / t.rows * t.segment, end = Lesser(begin + t.segment, t.cols);
+    if (item == share.begin || t.rows > 1) {
       for (int64_t at = 0; at < segments; at += t.tile) {
         const int32_t count = Lesser<int64_t>(t.tile, segments - at);
         sum.AddValues(sums_in.Load(row * segments + at, count), count);

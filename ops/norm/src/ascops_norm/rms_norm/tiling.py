@@ -114,7 +114,8 @@ class Tiler:
         tile = largest_fit(self.platform.ub_bytes, scale_bytes, step_tile(self.platform), REPEAT)
         tiles = ceil_div(self.cols, tile)
         segment_tiles = min(_SEGMENT_TILES, ceil_div(tiles, self.platform.cores))
-        segment = tile * max(segment_tiles, ceil_div(tiles, _MOST_SEGMENTS))
+        worthwhile = self.platform.core_bytes // (16 * tile)  # Each segment works out its rstd.
+        segment = tile * max(segment_tiles, worthwhile, ceil_div(tiles, _MOST_SEGMENTS))
         items = self.rows * ceil_div(self.cols, segment)
         cores = cores_for(self.platform, items, self.traffic)
         launches = (

@@ -27,7 +27,7 @@ inline Vec<Computed<T>, N> Load(const T* from) {
   if constexpr (is_same_v<T, half>) {
     return simd::WidenHalf(stored);
   } else if constexpr (is_same_v<T, bfloat16_t>) {
-    return simd::BitCast<Vec<float, N>>(simd::WidenBits(stored) << 16);
+    return simd::WidenBfloat16(stored);
   } else {
     return stored;
   }

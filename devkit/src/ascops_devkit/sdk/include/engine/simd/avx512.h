@@ -28,6 +28,10 @@ inline Vec<uint16_t, 16> NarrowBits(Vec<uint32_t, 16> bits) {
       _mm512_maskz_cvtepi32_epi16(kEveryLane, BitCast<__m512i>(bits)));
 }
 
+inline Vec<float, 16> WidenBfloat16(Vec<uint16_t, 16> bits) {
+  return BitCast<Vec<float, 16>>(WidenBits(bits) << 16);
+}
+
 inline Vec<float, 16> WidenHalf(Vec<uint16_t, 16> bits) {
   return _mm512_maskz_cvtph_ps(kEveryLane, BitCast<__m256i>(bits));
 }

@@ -24,6 +24,10 @@ inline Vec<uint32_t, 4> WidenBits(Vec<uint16_t, 4> bits) { return vmovl_u16(bits
 
 inline Vec<uint16_t, 4> NarrowBits(Vec<uint32_t, 4> bits) { return vmovn_u32(bits); }
 
+inline Vec<float, 4> WidenBfloat16(Vec<uint16_t, 4> bits) {
+  return vreinterpretq_f32_u32(vshll_n_u16(bits, 16));
+}
+
 inline Vec<float, 4> WidenHalf(Vec<uint16_t, 4> bits) {
   return vcvt_f32_f16(vreinterpret_f16_u16(bits));
 }

@@ -126,6 +126,11 @@ inline auto NarrowBits(U bits) {
 }
 
 template <typename H>
+inline auto WidenBfloat16(H bits) {
+  return BitCast<Vec<float, sizeof(H) / 2>>(WidenBits(bits) << 16);
+}
+
+template <typename H>
 inline auto WidenHalf(H bits) {
   return HalfBitsToFloat(WidenBits(bits));
 }
