@@ -42,14 +42,18 @@ def _step_benchmark(shape: Shape, dtype: Any) -> Benchmark:
     param, grad = normal(shape, dtype), normal(shape, dtype, seed=1)
     state = came_state(param)
 
-    def step(param: Array, grad: Array) -> Array:
-        came_step(param, grad, state, lr=_LR)
+    def step(param: Array, grad: Array, *averages: Array) -> Array:
+        came_step(param, grad, dict(zip(state, averages, strict=True)), lr=_LR)
         return param
 
-    peers = [optimizer("came-pytorch", _came_pytorch, needs=["came_pytorch"])]
-    moved = 4 * param.nbytes + 5 * state["exp_avg"].nbytes
+    peer = optimizer("came-pytorch", _came_pytorch, needs=["came_pytorch"], inputs=(param, grad))
     return Benchmark(
-        (param, grad), step, peers, state=[param], bytes_moved=moved, allocates=param.ndim > 1
+        (param, grad, *state.values()),
+        step,
+        [peer],
+        state=[param, *state.values()],
+        bytes_moved=4 * param.nbytes + 5 * state["exp_avg"].nbytes,
+        allocates=param.ndim > 1,
     )
 
 

@@ -70,10 +70,20 @@ inline float Fold(Op op, const T* src, int32_t count) {
 
 // One result for the first `lanes` lanes of each repeat, `dst_stride` results apart.
 template <typename Op, typename T>
-inline void FoldRepeats(Op op, int32_t lanes, int32_t repeats, T* dst, int64_t dst_stride,
+__attribute__((noinline, flatten)) void FoldRepeats(Op op, int32_t lanes, int32_t repeats, T* dst, int64_t dst_stride,
                         Strided<T> src) {
   constexpr int kWidth = Strided<T>::kWidth;
   const auto identity = simd::Splat<Vec<float, kWidth>>(Op::kIdentity);
+  if (lanes <= 2 * kWidth) {  // Too few for a loop along them to pay.
+    for (int64_t r = 0; r < repeats; ++r) {
+      auto folded = op(identity, Splice(Load<kWidth>(src.At(r, 0)), identity, lanes));
+      if (lanes > kWidth) {
+        folded = op(folded, Splice(Load<kWidth>(src.At(r, kWidth)), identity, lanes - kWidth));
+      }
+      dst[r * dst_stride] = FoldLanes(op, folded);
+    }
+    return;
+  }
   for (int64_t r = 0; r < repeats; ++r) {
     auto folded = identity;
     int i = 0;

@@ -75,9 +75,16 @@ inline void StreamLines(uint8_t* to, const uint8_t* from, int64_t bytes) {
 
 template <int bytes>
 struct Piece {
+  using Bytes = simd::Vec<uint8_t, bytes>;
+
+  // From one piece to two, which overlap.
+  static void MoveEnds(uint8_t* to, const uint8_t* from, int64_t count) {
+    simd::Write(to, simd::Read<Bytes>(from));
+    simd::Write(to + count - bytes, simd::Read<Bytes>(from + count - bytes));
+  }
+
   // Bytes `done` to `count`, of one piece or more. The last steps back over bytes already copied.
   static void Move(uint8_t* to, const uint8_t* from, int64_t done, int64_t count) {
-    using Bytes = simd::Vec<uint8_t, bytes>;
     for (int64_t i = done; i < count - bytes; i += bytes) {
       simd::Write(to + i, simd::Read<Bytes>(from + i));
     }
@@ -138,13 +145,23 @@ __attribute__((noinline, flatten)) void MoveRows(uint8_t* to, int64_t to_pitch, 
     }
     return;
   }
-  WithPiece(bytes, [=](auto piece) {
+  if (bytes > kLineBytes) {
     for (int64_t row = 0; row < rows; ++row) {
       uint8_t* const dst = to + row * to_pitch;
       const uint8_t* const src = from + row * from_pitch;
       for (int64_t i = 0; i < bytes; i += kLineBytes) FetchAhead<route>(dst, src, i);
       FillLastBlock<Fill>(dst, src, bytes);
-      piece.Move(dst, src, 0, bytes);
+      Piece<32>::Move(dst, src, 0, bytes);
+    }
+    return;
+  }
+  WithPiece(bytes, [=](auto piece) {
+    for (int64_t row = 0; row < rows; ++row) {
+      uint8_t* const dst = to + row * to_pitch;
+      const uint8_t* const src = from + row * from_pitch;
+      FetchAhead<route>(dst, src, 0);
+      FillLastBlock<Fill>(dst, src, bytes);
+      piece.MoveEnds(dst, src, bytes);
     }
   });
 }
