@@ -77,12 +77,18 @@ __global__ __vector__ void add_rms_norm_whole_rows(GM_ADDR x1, GM_ADDR x2, GM_AD
   WholeRows<T, Gamma, kAhead>(pipe, sums, gamma, y, rstd, t);
 }
 
+// A float sum loses nothing in x, so there the second launch reads that, and not both inputs again.
 template <typename T>
-__global__ __vector__ void add_rms_norm_sum_segments(GM_ADDR x1, GM_ADDR x2, GM_ADDR workspace,
-                                                     RmsNormTiling t) {
+__global__ __vector__ void add_rms_norm_sum_segments(GM_ADDR x1, GM_ADDR x2, GM_ADDR x,
+                                                     GM_ADDR workspace, RmsNormTiling t) {
   TPipe pipe;
-  SumReader<T> sums(pipe, x1, x2, t);
-  SumSegments(pipe, sums, workspace, t);
+  if constexpr (kIsFloat<T>) {
+    SumKeeper<T> sums(pipe, x1, x2, x, t);
+    SumSegments(pipe, sums, workspace, t);
+  } else {
+    SumReader<T> sums(pipe, x1, x2, t);
+    SumSegments(pipe, sums, workspace, t);
+  }
 }
 
 template <typename T, typename Gamma>
@@ -90,6 +96,11 @@ __global__ __vector__ void add_rms_norm_scale_segments(GM_ADDR x1, GM_ADDR x2, G
                                                        GM_ADDR y, GM_ADDR rstd, GM_ADDR x,
                                                        GM_ADDR workspace, RmsNormTiling t) {
   TPipe pipe;
-  SumKeeper<T> sums(pipe, x1, x2, x, t);
-  ScaleSegments<T, Gamma>(pipe, sums, gamma, y, rstd, workspace, t);
+  if constexpr (kIsFloat<T>) {
+    TileReader<T> sums(pipe, x, t.tile, t.buffers);
+    ScaleSegments<T, Gamma>(pipe, sums, gamma, y, rstd, workspace, t);
+  } else {
+    SumKeeper<T> sums(pipe, x1, x2, x, t);
+    ScaleSegments<T, Gamma>(pipe, sums, gamma, y, rstd, workspace, t);
+  }
 }

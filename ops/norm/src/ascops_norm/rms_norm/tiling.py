@@ -105,7 +105,8 @@ class Tiler:
         """One launch sums the squares of each segment of each row, and a second scales it."""
 
         def sum_bytes(tile: int) -> int:
-            queues = self.reads * self._queue(self.x.dtype, tile) + self._queue(FLOAT32, 1)
+            like_x = self.reads + self.writes - 1  # All but y.
+            queues = like_x * self._queue(self.x.dtype, tile) + self._queue(FLOAT32, 1)
             return queues + row_sum_bytes(tile)
 
         def scale_bytes(tile: int) -> int:
@@ -142,7 +143,7 @@ class Tiler:
             "buffers": self.platform.buffers,
             "epsilon": self.epsilon,
             "inverse_cols": 1 / self.cols,
-            "stream": self.x.nbytes >= self.platform.stream_bytes,
+            "stream": self.traffic >= 2 * self.platform.stream_bytes,
         }
         types = (self.x.dtype,) if name == "sum_segments" else (self.x.dtype, self.gamma.dtype)
         ahead = runs_ahead(self.platform) if name == "whole_rows" else ()

@@ -38,8 +38,8 @@ inline uint8_t* Distinct(uint8_t* buffer) {
   return buffer;
 }
 
-// Lets AddressSanitizer see an access to the `gap` after a buffer, beyond the vector that a tail may
-// rewrite.
+// Lets AddressSanitizer see an access to the `gap` after a buffer, beyond the vector that a tail
+// may rewrite.
 inline void Fence([[maybe_unused]] uint8_t* buffer, [[maybe_unused]] uint32_t bytes,
                   [[maybe_unused]] uint32_t gap) {
 #ifdef __SANITIZE_ADDRESS__

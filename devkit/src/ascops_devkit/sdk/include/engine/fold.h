@@ -70,8 +70,8 @@ inline float Fold(Op op, const T* src, int32_t count) {
 
 // One result for the first `lanes` lanes of each repeat, `dst_stride` results apart.
 template <typename Op, typename T>
-__attribute__((noinline, flatten)) void FoldRepeats(Op op, int32_t lanes, int32_t repeats, T* dst, int64_t dst_stride,
-                        Strided<T> src) {
+__attribute__((noinline, flatten)) void FoldRepeats(Op op, int32_t lanes, int32_t repeats, T* dst,
+                                                    int64_t dst_stride, Strided<T> src) {
   constexpr int kWidth = Strided<T>::kWidth;
   const auto identity = simd::Splat<Vec<float, kWidth>>(Op::kIdentity);
   if (lanes <= 2 * kWidth) {  // Too few for a loop along them to pay.

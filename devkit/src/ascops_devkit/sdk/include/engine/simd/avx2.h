@@ -33,8 +33,11 @@ inline Vec<uint16_t, 8> NarrowBits(Vec<uint32_t, 8> bits) {
 
 // A load fills both halves for nothing, and then one shuffle within them does the rest.
 inline Vec<float, 8> WidenBfloat16(Vec<uint16_t, 8> bits) {
-  const __m256i places = _mm256_setr_epi8(-1, -1, 0, 1, -1, -1, 2, 3, -1, -1, 4, 5, -1, -1, 6, 7, -1, -1, 8, 9, -1, -1, 10, 11, -1, -1, 12, 13, -1, -1, 14, 15);
-  return BitCast<Vec<float, 8>>(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(BitCast<__m128i>(bits)), places));
+  const __m256i places =
+      _mm256_setr_epi8(-1, -1, 0, 1, -1, -1, 2, 3, -1, -1, 4, 5, -1, -1, 6, 7, -1, -1, 8, 9, -1, -1,
+                       10, 11, -1, -1, 12, 13, -1, -1, 14, 15);
+  return BitCast<Vec<float, 8>>(
+      _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(BitCast<__m128i>(bits)), places));
 }
 
 inline Vec<float, 8> WidenHalf(Vec<uint16_t, 8> bits) {
