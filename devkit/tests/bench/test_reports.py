@@ -58,7 +58,7 @@ def test_the_summary_in_json(load):
     assert (overall["ratios"], overall["without_peer"]) == (3, 1)
     assert overall["behind"] == [overall["lowest"]] == a["behind"]
     assert list(a["lowest"].values()) == ["A", "8 float32", 4, "fresh", "torch", 0.5]
-    assert (a["worst_over_copy"]["value"], b["worst_over_copy"], b["behind"]) == (2, None, [])
+    assert (a["worst_over_copy"]["value"], b["worst_over_copy"], b["behind"]) == (10, None, [])
 
 
 def test_the_summary_in_text(load):
@@ -68,7 +68,7 @@ def test_the_summary_in_text(load):
     assert {
         "All 3 4.00 x 1 0.50 x torch: 8 float32, 4 threads, fresh",
         "A 0.50 x torch: 8 float32, 4 threads, fresh",
-        "A 2.00 x copy: 9 float16, 1 thread, reused",
+        "A 10.00 x copy: 8 float32, 4 threads, fresh",
         "No peer was timed in 1 of 4 cases.",
     } <= set(lines)
 

@@ -71,9 +71,10 @@ class Result:
         return ratios
 
     def over_copy(self) -> Ratio | None:
-        """Our time over the copy's, with reused outputs."""
-        copies = (t for t in self.timings if (t.contender, t.outputs) == (COPY, REUSED))
-        return next((self._ratio(REUSED, COPY, 1 / self.speedup(copy)) for copy in copies), None)
+        """Our time over the copy's, with reused outputs if the case has them."""
+        copies = {t.outputs: t for t in self.timings if t.contender == COPY}
+        copy = copies.get(REUSED) or copies.get(FRESH)
+        return self._ratio(copy.outputs, COPY, 1 / self.speedup(copy)) if copy else None
 
     def json(self) -> dict[str, Any]:
         return asdict(self) | {
