@@ -75,7 +75,7 @@ def _report(hunt: Hunt, *, everything: bool) -> int:
     for mutant in refuted:
         print(f"{mutant.file}:{mutant.line}: listed as harmless, but caught\n  {mutant.name}")
     kernels = {path.resolve() for each in packages().values() for path in each.rglob("kernel.cpp")}
-    missed = sorted(kernels - {mutant.file for mutant in hunt.fates}) if everything else []
+    missed = sorted(kernels - hunt.launched) if everything else []
     for path in missed:
         print(f"{path}: no case launches it; give its folder a cases.py with a `call`")
     print(f"{counts.total()} mutants")

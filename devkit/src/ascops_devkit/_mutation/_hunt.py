@@ -4,6 +4,7 @@ import enum
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
 from ascops_devkit._mutation._libraries import copies, cpu_limit, libraries_of, loader
 from ascops_devkit._mutation._mutants import Mutant
@@ -27,12 +28,14 @@ class Hunt:
     def __init__(self) -> None:
         self.fates: dict[Mutant, Fate] = {}
         self.runs: Counter[Mutant] = Counter()
+        self.launched: set[Path] = set()
 
     def run(self, cases: Iterable[Case], wanted: Callable[[Mutant], bool]) -> set[Mutant]:
         """Tries the wanted mutants that are still at large. Gives all that the cases reached."""
         everything: set[Mutant] = set()
         for case in cases:
             libraries = libraries_of(case.plan)
+            self.launched |= {launch.source.resolve() for launch in case.plan.launches}
             started = time.process_time()
             expected = _outputs(case, None)
             limit = 0.2 + 20 * (time.process_time() - started)

@@ -248,7 +248,7 @@ __global__ __vector__ void bn_infer_stepped_planes(GM_ADDR x, GM_ADDR scale, GM_
   TileReader<T> x_in(pipe, x, kRepeatFloats, t.buffers);
   Temporary result;
   result.Init(pipe, kRepeatFloats);
-  const auto ys = Scratch<T>(pipe, t.tile + kRepeatFloats);
+  const auto ys = Scratch<T>(pipe, t.tile);
   const int32_t plane = t.rows, pitch = Pitch<T>(plane);
 
   const Range share = ShareOf(t.outer * t.channels);

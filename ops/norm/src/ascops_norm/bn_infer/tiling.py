@@ -57,9 +57,9 @@ class Tiler:
     def stepped_planes(self) -> Plan | None:
         platform, dtype = self.platform, self.x.dtype
         span, planes = min(self.channels, 4 * REPEAT), _STEPPED_PLANES
-        tile = planes * pitch(self.rows, dtype)
+        tile = (planes - 1) * pitch(self.rows, dtype) + REPEAT
         step = tile_bytes(dtype, REPEAT, platform.buffers) + float_bytes(REPEAT)
-        needed = step + (tile + REPEAT) * dtype.itemsize + _parameter_bytes(span)
+        needed = step + tile * dtype.itemsize + _parameter_bytes(span)
         if self.rows >= REPEAT or needed > platform.ub_bytes:
             return None
         cores = cores_for(platform, self.outer * self.groups, 2 * self.x.nbytes)
