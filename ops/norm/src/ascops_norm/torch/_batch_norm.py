@@ -1,6 +1,6 @@
 import torch
 
-from ascops import ArgumentError, ShapeError
+from ascops import ArgumentError, DTypeError, ShapeError
 from ascops.torch import call
 
 # For each rank, the operator's format and PyTorch's for the same order in memory.
@@ -31,12 +31,12 @@ def batch_norm(
         )
     if input.ndim < 2:
         raise ShapeError(f"[batch_norm] input must be [N, C, ...]: input is {tuple(input.shape)}")
-    mean = running_mean.float()
+    mean = _float32("running_mean", running_mean)
     parameters = (
-        torch.ones_like(mean) if weight is None else weight.float(),
-        torch.zeros_like(mean) if bias is None else bias.float(),
+        torch.ones_like(mean) if weight is None else _float32("weight", weight),
+        torch.zeros_like(mean) if bias is None else _float32("bias", bias),
         mean,
-        running_var.float(),
+        _float32("running_var", running_var),
     )
     if input.ndim in _CHANNELS_LAST and not input.is_contiguous():
         format, memory_format = _CHANNELS_LAST[input.ndim]
@@ -44,6 +44,12 @@ def batch_norm(
             y = call("bn_infer", input.movedim(1, -1), *parameters, epsilon=eps, format=format)
             return y.movedim(-1, 1)
     return call("bn_infer", input, *parameters, epsilon=eps)
+
+
+def _float32(name: str, tensor: torch.Tensor) -> torch.Tensor:
+    if not tensor.is_floating_point():
+        raise DTypeError(f"[batch_norm] {name} must be a real float: {name} is {tensor.dtype}")
+    return tensor.float()
 
 
 class _Inference(torch.nn.modules.batchnorm._BatchNorm):
