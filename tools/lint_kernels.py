@@ -12,6 +12,7 @@ _INCLUDE = ROOT / "devkit/src/ascops_devkit/sdk/include"
 _NAMES = Path(__file__).with_name("ascendc_names.txt")
 _CXX = {"sizeof", "static_assert", "decltype", "int32_t", "uint32_t"}
 _HEADER = re.compile(r'^#\s*include\s*([<"])(.*)[>"]', re.MULTILINE)
+_SCOPE = re.compile(r"#.*|(?P<ours>namespace ascops(::\w+)* \{)|[{}]|[^\s{}][^\n{}]*")
 _RULES = {
     r"\bstd\s*::": "device code has no standard library",
     r"\bdouble\b": "a vector core has no double",
@@ -24,6 +25,7 @@ _RULES = {
     r"(?<![\w\])])(?<!auto )\[[&=]?[\w&, ]*\]\s*[({]": "lambdas are not documented for device code",
     r"^#\s*(if|ifdef|ifndef|elif)\b": "a kernel is one source for every back end",
     r"\b(engine|simd|checker|detail)\s*::|\bASCOPS_\w+": "only our headers define this",
+    r"\bTQue\s*<[\w\s:]*\bVECCALC\b": "the docs allow no such queue; use a TBuf",
     r"(?<!__ )(?<!\) )\binline\b(?! constexpr)": "mark the function __aicore__ or __simt_callee__",
 }
 # The ways in which a kernel's own sources introduce a name.
@@ -39,7 +41,17 @@ def kernel_files() -> list[Path]:
     """Every kernel.cpp, and all headers of the packages and of the shared helpers."""
     patterns = ("ops/*/src/**/kernel.cpp", "ops/*/src/**/*.h", "devkit/src/**/kernel.cpp.in")
     files = [file for pattern in patterns for file in ROOT.glob(pattern)]
-    return sorted([*files, *_INCLUDE.glob("ascops/*.h")])
+    # hints.h is where the helpers meet the CPU's headers, behind a test that a chip fails.
+    return sorted([*files, *(file for file in _INCLUDE.glob("ascops/*.h") if file.stem != "hints")])
+
+
+def outside_namespace(code: str) -> Iterator[re.Match[str]]:
+    """Each piece of code that does not stand in `namespace ascops`."""
+    depth = 0
+    for match in _SCOPE.finditer(code):
+        if depth == 0 and not match["ours"] and match[0][0] != "#":
+            yield match
+        depth += match[0].count("{") - match[0].count("}")
 
 
 def foreign_names(code: str, own: set[str], functions: set[str]) -> Iterator[re.Match[str]]:
@@ -55,7 +67,8 @@ def foreign_names(code: str, own: set[str], functions: set[str]) -> Iterator[re.
 def findings(files: list[Path]) -> Iterator[tuple[Path, int, str]]:
     texts = {file: file.read_text(encoding="utf-8").replace("${name}", "Op") for file in files}
     codes = {file: without_comments(text) for file, text in texts.items()}
-    own = {a or b for code in codes.values() for a, b in _DEFINITION.findall(code)}
+    hints = [file.read_text(encoding="utf-8") for file in _INCLUDE.glob("ascops/hints.h")]
+    own = {a or b for code in (*codes.values(), *hints) for a, b in _DEFINITION.findall(code)}
     simt = " ".join(file.read_text(encoding="utf-8") for file in _INCLUDE.glob("simt_api/*.h"))
     functions = set(re.findall(r"\b([a-z]\w+)(?=[(,])", without_comments(simt))) - _CXX
     # A name that is also used without a call is a variable, which may be initialised with one.
@@ -70,6 +83,8 @@ def findings(files: list[Path]) -> Iterator[tuple[Path, int, str]]:
         for pattern, rule in _RULES.items():
             for match in re.finditer(pattern, code, re.MULTILINE):
                 yield file, _line(match), f"{match[0]}: {rule}"
+        if stray := next(outside_namespace(code), None):
+            yield file, _line(stray), "put this in namespace ascops: the toolkit takes global names"
         for match in foreign_names(code, own, functions):
             if match[0] not in documented:
                 yield (

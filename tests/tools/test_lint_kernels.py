@@ -2,7 +2,7 @@ import pytest
 
 KERNEL = "ops/norm/src/ascops_norm/op/kernel.cpp"
 CLEAN = """#include "ascops/tiles.h"
-// A comment may say double, std::min or 1.0.
+namespace ascops {  // A comment may say double, std::min or 1.0.
 template <typename Type>
 __aicore__ inline float Halve(Type x, float steps[2]) { return steps[1] * 0.5f * 1e-3f; }
 __global__ __vector__ void op(GM_ADDR x, int t) { AscendC::PipeBarrier<PIPE_V>(); Halve(t); }
@@ -10,7 +10,7 @@ __global__ __vector__ void op(GM_ADDR x, int t) { AscendC::PipeBarrier<PIPE_V>()
 
 
 def test_device_cpp_passes(tool):
-    result = tool("lint_kernels.py", files={KERNEL: CLEAN})
+    result = tool("lint_kernels.py", files={KERNEL: CLEAN + "}\n"})
     assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
 
 
@@ -30,10 +30,14 @@ def test_device_cpp_passes(tool):
         ("auto p = tensor.Data();", "Data is not in ascendc_names.txt"),
         ("int n = __builtin_ctz(x);", "__builtin_ctz is not in"),
         ("inline int Twice(int n) { return 2 * n; }", "mark the function __aicore__"),
+        ("TQue<AscendC::TPosition::VECCALC, 1> queue;", "no such queue"),
+        ("} struct OpTiling {", "put this in namespace ascops"),
+        ("} using namespace ascops; namespace ascops {", "put this in namespace ascops"),
+        ("} namespace other {", "put this in namespace ascops"),
     ],
 )
 def test_what_a_card_could_not_compile_is_refused(tool, code, message):
-    result = tool("lint_kernels.py", files={KERNEL: f"{CLEAN}{code}\n"})
+    result = tool("lint_kernels.py", files={KERNEL: f"{CLEAN}{code}\n}}\n"})
     assert result.returncode == 1
     assert f"{KERNEL}:6: " in result.stdout
     assert message in result.stdout

@@ -97,7 +97,7 @@ def preprocess(source: Source, arch: int) -> bytes:
         ours = "".join(f'#include "checker/{name}"\n' for name in ("prelude.h", *headers))
         code = (
             f'{ours}{source.defines}#include "{source.path}"\n'
-            f'#line 1 "entry"\nASCOPS_EXPORT({entry})\n'
+            f'#line 1 "entry"\nnamespace ascops {{ ASCOPS_EXPORT({entry}) }}\n'
         )
         return compiler().preprocess(source.path, code, options)
 

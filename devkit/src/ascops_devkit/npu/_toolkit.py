@@ -40,9 +40,10 @@ class Toolkit:
         buffers = "".join(f"buffers[{i}], " for i in range(len(launch.args)))
         code = (
             f"#include {json.dumps(str(launch.source.absolute()), ensure_ascii=False)}\n"
+            "namespace ascops {\n"
             f'extern "C" void ascops_launch(uint32_t cores, uint32_t ub_bytes, void* stream,\n'
             f"                              uint8_t** buffers, {launch.tiling.struct}* tiling) {{\n"
-            f"  {launch.kernel}<<<cores, ub_bytes, stream>>>({buffers}*tiling);\n}}\n"
+            f"  {launch.kernel}<<<cores, ub_bytes, stream>>>({buffers}*tiling);\n}}\n}}\n"
         )
         flags = (f"--npu-arch=dav-{arch}", "--cce-auto-sync=off", "-O2")
         files = [*_with_includes(launch.source), *sorted(_HELPERS.glob("*.h"))]

@@ -22,7 +22,8 @@ def main(kernel: str, output: str, *patterns: str) -> None:
     rows = "".join(f'    {{"{name}", ascops::Entry<&{name}>()}},\n' for name in names)
     Path(output).write_text(
         f'#include "export.h"\n#include {source}\n\n'
-        f"static const ascops::Exported exported[] = {{\n{rows}}};\n",
+        # From here an entry is found whether it stands in that namespace or in none.
+        f"namespace ascops {{\nstatic const Exported exported[] = {{\n{rows}}};\n}}\n",
         encoding="utf-8",
     )
 

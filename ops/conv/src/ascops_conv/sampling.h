@@ -9,6 +9,8 @@
 
 #include "ascops/simt.h"
 
+namespace ascops {
+
 struct SamplingTiling {
   int64_t images;
   // Where the x shifts, the y shifts and the masks lie: their first element, and the steps from
@@ -39,7 +41,7 @@ struct SamplingTiling {
   int32_t threads_y;
 };
 
-namespace ascops::sampling {
+namespace sampling {
 
 using SharedTiling = const __ubuf__ SamplingTiling* __restrict__;
 
@@ -216,4 +218,5 @@ __simt_callee__ inline float Weight(SharedTable table, int32_t entry, int32_t a,
   return table->rows.weight[a][entry] * table->columns.weight[b][entry];
 }
 
-}  // namespace ascops::sampling
+}  // namespace sampling
+}  // namespace ascops

@@ -4,8 +4,9 @@
 #include "ascops/sums.h"
 #include "ascops/tiles.h"
 
+namespace ascops {
+
 using namespace AscendC;
-using namespace ascops;
 
 namespace {
 
@@ -152,3 +153,5 @@ class ShortRowsTile {
 };
 
 }  // namespace
+
+}  // namespace ascops

@@ -2,9 +2,10 @@
 #include "../sampling.h"
 #include "ascops/tiles.h"
 
+namespace ascops {
+
 using namespace AscendC;
-using namespace ascops;
-using namespace ascops::sampling;
+using namespace sampling;
 
 struct ConvertTiling {
   int64_t elements;
@@ -90,3 +91,5 @@ __global__ __vector__ void deformable_offsets_convert(GM_ADDR source, GM_ADDR ta
     }
   }
 }
+
+}  // namespace ascops

@@ -4,9 +4,10 @@
 // clears the sums, and one adds every tap to them.
 #include "../sampling.h"
 
+namespace ascops {
+
 using namespace AscendC;
-using namespace ascops;
-using namespace ascops::sampling;
+using namespace sampling;
 
 struct ClearTiling {
   int64_t elements;
@@ -189,3 +190,5 @@ __global__ __vector__ void deformable_offsets_grad_owned_rows(GM_ADDR grad, GM_A
                                           end_row);
   }
 }
+
+}  // namespace ascops

@@ -11,6 +11,8 @@
 
 #include "labels.h"
 
+namespace ascops {
+
 struct CtcTiling {
   int64_t steps;
   int64_t batch;
@@ -29,7 +31,7 @@ struct CtcTiling {
   bool wide;  // Whether grad_out, the loss and log_alpha are float, whatever log_probs is.
 };
 
-namespace ascops::ctc {
+namespace ctc {
 
 using namespace AscendC;
 
@@ -235,4 +237,5 @@ class Recursion {
   GM_ADDR targets_;
 };
 
-}  // namespace ascops::ctc
+}  // namespace ctc
+}  // namespace ascops

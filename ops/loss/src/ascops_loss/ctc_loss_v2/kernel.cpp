@@ -2,9 +2,10 @@
 // space. The loss is -ln of the last two states' sum at the last step. A core takes whole samples.
 #include "../_shared/ctc.h"
 
+namespace ascops {
+
 using namespace AscendC;
-using namespace ascops;
-using namespace ascops::ctc;
+using namespace ctc;
 
 namespace {
 
@@ -90,3 +91,5 @@ __global__ __vector__ void ctc_loss_v2(GM_ADDR log_probs, GM_ADDR targets, GM_AD
     is_wide ? wide.Finish(s) : narrow.Finish(s);
   }
 }
+
+}  // namespace ascops

@@ -2,9 +2,10 @@
 // class c). A core takes whole samples, and one thread sums each class, so nothing is atomic.
 #include "../_shared/ctc.h"
 
+namespace ascops {
+
 using namespace AscendC;
-using namespace ascops;
-using namespace ascops::ctc;
+using namespace ctc;
 
 namespace {
 
@@ -173,3 +174,5 @@ __global__ __vector__ void ctc_loss_v2_grad(GM_ADDR grad_out, GM_ADDR log_probs,
     }
   }
 }
+
+}  // namespace ascops

@@ -4,8 +4,9 @@
 #include "ascops/sums.h"
 #include "ascops/tiles.h"
 
+namespace ascops {
+
 using namespace AscendC;
-using namespace ascops;
 
 struct NllLossTiling {
   int64_t positions;
@@ -128,3 +129,5 @@ __global__ __vector__ void nll_loss_finish(GM_ADDR y, GM_ADDR total_weight, GM_A
   y_out.Store(0, 1);
   total_out.Store(0, 1);
 }
+
+}  // namespace ascops

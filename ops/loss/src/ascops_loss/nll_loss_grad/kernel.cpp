@@ -2,8 +2,9 @@
 #include "../_shared/labels.h"
 #include "ascops/tiles.h"
 
+namespace ascops {
+
 using namespace AscendC;
-using namespace ascops;
 
 struct ClearTiling {
   int64_t words;  // Of 16 bits, so that one kernel serves every dtype.
@@ -111,3 +112,5 @@ __global__ __vector__ void nll_loss_grad_scatter(GM_ADDR y_grad, GM_ADDR target,
                                   share.end, t.label_bytes, t.ignore_index, t.reduced, t.mean,
                                   t.inner, t.sample_gap, t.class_stride, t.inner_stride);
 }
+
+}  // namespace ascops

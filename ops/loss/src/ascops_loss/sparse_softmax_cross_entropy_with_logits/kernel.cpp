@@ -2,9 +2,10 @@
 #include "reader.h"
 #include "softmax.h"
 
+namespace ascops {
+
 using namespace AscendC;
-using namespace ascops;
-using namespace ascops::softmax;
+using namespace softmax;
 
 namespace {
 
@@ -253,3 +254,5 @@ __global__ __vector__ void cross_entropy_finish_segments(GM_ADDR features, GM_AD
     }
   }
 }
+
+}  // namespace ascops

@@ -9,6 +9,8 @@
 #include "ascops/sums.h"
 #include "ascops/tiles.h"
 
+namespace ascops {
+
 struct CrossEntropyTiling {
   int64_t rows;
   int64_t cols;
@@ -26,7 +28,7 @@ struct CrossEntropyTiling {
   bool stream;
 };
 
-namespace ascops::softmax {
+namespace softmax {
 
 using namespace AscendC;
 
@@ -186,4 +188,5 @@ class Parts {
   const LocalTensor<float> scratch_;
 };
 
-}  // namespace ascops::softmax
+}  // namespace softmax
+}  // namespace ascops

@@ -1,6 +1,8 @@
 // x = x1 + x2, and the RMS norm of that sum as it is before rounding.
 #include "../rms_norm/forward.h"
 
+namespace ascops {
+
 namespace {
 
 // Loads tiles of x1 + x2 as a TileReader loads its own.
@@ -104,3 +106,5 @@ __global__ __vector__ void add_rms_norm_scale_segments(GM_ADDR x1, GM_ADDR x2, G
     ScaleSegments<T, Gamma>(pipe, sums, gamma, y, rstd, workspace, t);
   }
 }
+
+}  // namespace ascops

@@ -2,8 +2,9 @@
 // The mean is not folded into the offset: that would cancel digits when it is large.
 #include "ascops/tiles.h"
 
+namespace ascops {
+
 using namespace AscendC;
-using namespace ascops;
 
 // x is [outer, groups, rows, width], and an element's channel is group * width + column.
 struct BNInferTiling {
@@ -326,3 +327,5 @@ __global__ __vector__ void bn_infer_channels_last(GM_ADDR x, GM_ADDR scale, GM_A
     }
   }
 }
+
+}  // namespace ascops

@@ -1,8 +1,9 @@
 // y = x. Both 16-bit types widen to float exactly, so every conversion rounds once.
 #include "ascops/tiles.h"
 
+namespace ascops {
+
 using namespace AscendC;
-using namespace ascops;
 
 struct CastTiling {
   int64_t elements;
@@ -33,3 +34,5 @@ __global__ __vector__ void cast(GM_ADDR x, GM_ADDR y, CastTiling t) {
   const Range share = ShareOf(t.elements, t.tile);
   ForEachTile(work, share.begin, share.end, t.tile);
 }
+
+}  // namespace ascops

@@ -5,6 +5,8 @@
 
 #include "../rows.h"
 
+namespace ascops {
+
 struct RmsNormTiling {
   int64_t rows;
   int64_t cols;
@@ -215,3 +217,5 @@ __aicore__ inline void ScaleSegments(TPipe& pipe, Source& x_in, GM_ADDR gamma, G
 }
 
 }  // namespace
+
+}  // namespace ascops

@@ -1,6 +1,8 @@
 // RmsNorm's entries. forward.h holds the work, which AddRmsNorm shares.
 #include "forward.h"
 
+namespace ascops {
+
 template <typename T, typename Gamma>
 __global__ __vector__ void rms_norm_short_rows(GM_ADDR x, GM_ADDR gamma, GM_ADDR y, GM_ADDR rstd,
                                                RmsNormTiling t) {
@@ -32,3 +34,5 @@ __global__ __vector__ void rms_norm_scale_segments(GM_ADDR x, GM_ADDR gamma, GM_
   TileReader<T> x_in(pipe, x, t.tile, t.buffers);
   ScaleSegments<T, Gamma>(pipe, x_in, gamma, y, rstd, workspace, t);
 }
+
+}  // namespace ascops

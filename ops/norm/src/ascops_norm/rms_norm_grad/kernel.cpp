@@ -2,6 +2,8 @@
 // dx = rstd * (g - h * mean(g * h)) along each row, and dgamma = sum(dy * h) down each column.
 #include "../rows.h"
 
+namespace ascops {
+
 struct RmsNormGradTiling {
   int64_t rows;
   int64_t cols;
@@ -283,3 +285,5 @@ __global__ __vector__ void rms_norm_grad_merge_dgamma(GM_ADDR workspace, GM_ADDR
 __global__ __vector__ void rms_norm_grad_merge_sums(GM_ADDR workspace, MergeTiling t) {
   Merge(workspace, workspace, t);
 }
+
+}  // namespace ascops

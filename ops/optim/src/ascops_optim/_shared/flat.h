@@ -3,6 +3,8 @@
 
 #include "ascops/tiles.h"
 
+namespace ascops {
+
 struct FlatTiling {
   int64_t elements;
   int32_t tile;
@@ -10,8 +12,6 @@ struct FlatTiling {
   uint32_t narrow;  // RMSProp: a bit for each scalar that has the state's 16-bit type.
   bool nesterov;    // Keras momentum.
 };
-
-namespace ascops {
 
 // Calls work.Step(at, count) for each of this core's tiles. As in kernel.h, tiles of one repeat get
 // a loop in which the count is a constant: kStep, for a kernel that does better with less.

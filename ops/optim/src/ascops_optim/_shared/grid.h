@@ -6,6 +6,8 @@
 
 #include "ascops/tiles.h"
 
+namespace ascops {
+
 struct GridTiling {
   int64_t batches;
   int64_t rows;
@@ -27,8 +29,6 @@ struct GridTiling {
   bool published;    // Part 3: it clips by the root mean square, and is given 1 - beta1.
   bool stream;       // Part 2: whether u is written past the cache.
 };
-
-namespace ascops {
 
 // This core's blocks: `for (Block block(t); block.Next();)`.
 class Block {

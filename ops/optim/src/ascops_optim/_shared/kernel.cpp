@@ -4,8 +4,9 @@
 #include "state.h"
 #include "total.h"
 
+namespace ascops {
+
 using namespace AscendC;
-using namespace ascops;
 
 struct FactorsTiling {
   int64_t batches;
@@ -178,3 +179,5 @@ __global__ __vector__ void merge_sums(GM_ADDR row_sums, GM_ADDR col_sums, GM_ADD
     }
   }
 }
+
+}  // namespace ascops

@@ -3,8 +3,9 @@
 #include "../_shared/scalars.h"
 #include "../_shared/square_sums.h"
 
+namespace ascops {
+
 using namespace AscendC;
-using namespace ascops;
 
 namespace {
 
@@ -36,3 +37,5 @@ __global__ __vector__ void apply_came_part1(GM_ADDR grad, GM_ADDR eps, GM_ADDR r
     work.sums.Store(block, epsilon);
   }
 }
+
+}  // namespace ascops

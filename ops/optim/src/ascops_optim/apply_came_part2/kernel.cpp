@@ -3,8 +3,9 @@
 #include "../_shared/grid.h"
 #include "../_shared/total.h"
 
+namespace ascops {
+
 using namespace AscendC;
-using namespace ascops;
 
 namespace {
 
@@ -50,3 +51,5 @@ __global__ __vector__ void apply_came_part2(GM_ADDR grad, GM_ADDR u, GM_ADDR tot
   work.squares.Finish(total_out.Begin());
   total_out.Store(t.total_at + GetBlockIdx(), 1);
 }
+
+}  // namespace ascops

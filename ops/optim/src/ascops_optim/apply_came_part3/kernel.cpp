@@ -3,8 +3,9 @@
 #include "../_shared/scalars.h"
 #include "../_shared/square_sums.h"
 
+namespace ascops {
+
 using namespace AscendC;
-using namespace ascops;
 
 namespace {
 
@@ -62,3 +63,5 @@ __global__ __vector__ void apply_came_part3(GM_ADDR u, GM_ADDR m, GM_ADDR eps, G
     work.sums.Store(block, epsilon);
   }
 }
+
+}  // namespace ascops

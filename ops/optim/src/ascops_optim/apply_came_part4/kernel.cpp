@@ -4,8 +4,9 @@
 #include "../_shared/scalars.h"
 #include "../_shared/state.h"
 
+namespace ascops {
+
 using namespace AscendC;
-using namespace ascops;
 
 namespace {
 
@@ -49,3 +50,5 @@ __global__ __vector__ void apply_came_part4(GM_ADDR param, GM_ADDR m, GM_ADDR we
     work.factors.Release();
   }
 }
+
+}  // namespace ascops

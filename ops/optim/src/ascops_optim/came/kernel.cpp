@@ -5,8 +5,9 @@
 #include "../_shared/state.h"
 #include "../_shared/total.h"
 
+namespace ascops {
+
 using namespace AscendC;
-using namespace ascops;
 
 namespace {
 
@@ -102,3 +103,5 @@ __global__ __vector__ void came_vector_update(GM_ADDR param, GM_ADDR grad, GM_AD
                  scale};
   ForEachTile(work, t);
 }
+
+}  // namespace ascops

@@ -4,8 +4,9 @@
 #include "../_shared/scalars.h"
 #include "../_shared/state.h"
 
+namespace ascops {
+
 using namespace AscendC;
-using namespace ascops;
 
 namespace {
 
@@ -57,3 +58,5 @@ __global__ __vector__ void inplace_apply_keras_momentum(GM_ADDR var, GM_ADDR acc
   // It only waits for memory, and the shorter the step, the more evenly it asks for it.
   ForEachTile<128 / sizeof(T)>(work, t);
 }
+
+}  // namespace ascops

@@ -4,8 +4,9 @@
 #include "../_shared/scalars.h"
 #include "../_shared/state.h"
 
+namespace ascops {
+
 using namespace AscendC;
-using namespace ascops;
 
 namespace {
 
@@ -59,3 +60,5 @@ __global__ __vector__ void inplace_apply_rms_prop(GM_ADDR var, GM_ADDR ms, GM_AD
   work.temporary.Init(pipe, t.tile);
   ForEachTile(work, t);
 }
+
+}  // namespace ascops

@@ -2,8 +2,9 @@
 #include "../_stream/normals.h"
 #include "ascops/tiles.h"
 
+namespace ascops {
+
 using namespace AscendC;
-using namespace ascops;
 
 struct NormalV2Tiling {
   int64_t elements;
@@ -26,3 +27,5 @@ __global__ __vector__ void stateless_random_normal_v2(GM_ADDR key, GM_ADDR count
     at += count;
   }
 }
+
+}  // namespace ascops

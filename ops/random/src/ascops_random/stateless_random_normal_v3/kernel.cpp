@@ -2,8 +2,9 @@
 #include "../_stream/normals.h"
 #include "ascops/tiles.h"
 
+namespace ascops {
+
 using namespace AscendC;
-using namespace ascops;
 
 struct NormalV3Tiling {
   int64_t elements;
@@ -95,3 +96,5 @@ __global__ __vector__ void stateless_random_normal_v3(GM_ADDR key, GM_ADDR count
     at += count;
   }
 }
+
+}  // namespace ascops

@@ -172,7 +172,7 @@ class TPipe {
       buffer.view_ = checker::model().InitBuffer(bytes);
       return true;
     }
-    buffer.view_ = {Take(detail::RoundUp(bytes, kAlignment)),
+    buffer.view_ = {Take(detail::RoundUp(bytes, ascops::engine::kDiscardBytes)),
                     detail::RoundUp(bytes, detail::kBlockBytes)};
     return true;
   }

@@ -1,6 +1,7 @@
 // What ascops kernels share. Plain AscendC, correctly ordered with auto-sync off.
 #pragma once
 
+#include "ascops/hints.h"
 #include "kernel_operator.h"
 
 namespace ascops {
@@ -95,14 +96,14 @@ __aicore__ inline LocalTensor<T> Scratch(AscendC::TPipe& pipe, int32_t count) {
 class Temporary {
  public:
   __aicore__ inline void Init(AscendC::TPipe& pipe, int32_t count) {
-    pipe.InitBuffer(queue_, 1, count * sizeof(float));
+    pipe.InitBuffer(buffer_, count * sizeof(float));
   }
 
-  __aicore__ inline LocalTensor<float> Take() { return queue_.AllocTensor<float>(); }
-  __aicore__ inline void Drop(LocalTensor<float> taken) { queue_.FreeTensor(taken); }
+  __aicore__ inline LocalTensor<float> Take() { return buffer_.Get<float>(); }
+  __aicore__ inline void Drop(const LocalTensor<float>&) { Forget(buffer_.Get<float>()); }
 
  private:
-  AscendC::TQue<AscendC::TPosition::VECCALC, 1> queue_;
+  AscendC::TBuf<AscendC::TPosition::VECCALC> buffer_;
 };
 
 // Copies `rows` rows of `count` elements, which lie `gap` elements apart in global memory.
