@@ -1,22 +1,21 @@
 """`ascops run`."""
 
 import argparse
-import ast
 import copy
 import json
 import statistics
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from ascops._commands import print_table
+from ascops._commands._files import check_output, write_files
+from ascops._commands._inputs import InputFiles, parse_arguments
 from ascops._context import using
 from ascops._cpu import CpuBackend
-from ascops._errors import ArgumentError, naming
+from ascops._errors import naming
 from ascops._operator import Operator
 from ascops._plan import Plan
 from ascops._registry import get
@@ -48,8 +47,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     operator = get(args.operator)
     with naming(operator.name), using(args.backend, args.platform) as target:
-        inputs, attrs = parse_arguments(operator, args.arguments, load_array)
+        files = InputFiles()
+        inputs, attrs = parse_arguments(operator, args.arguments, files.load)
         is_example = all(value is None for value in inputs)
+        path = args.output or (None if is_example else Path(f"{operator.name}.npz"))
+        if path:
+            check_output("--output", path, files.paths)
         if is_example:
             inputs, example_attrs = operator.example()
             attrs = example_attrs | attrs
@@ -66,57 +69,14 @@ def run(args: argparse.Namespace) -> int:
         report["largest_difference"] = dict(
             zip(outputs, map(_difference, outputs.values(), expected), strict=True)
         )
-    if args.output or not is_example:
-        path = args.output or Path(f"{operator.name}.npz")
-        with path.open("wb") as file:
-            np.savez(file, allow_pickle=False, **outputs)
+    if path:
+        write_files({path: lambda file: np.savez(file, allow_pickle=False, **outputs)})
         report["output"] = str(path)
     if args.json:
         print(json.dumps(report, indent=2, default=str))
     else:
         _print(plan, report)
     return 0
-
-
-def parse_arguments(
-    operator: Operator, arguments: list[str], load: Callable[[str], Array]
-) -> tuple[tuple[Any, ...], dict[str, Any]]:
-    """The inputs and the attributes. `ascops trace` takes them in the same way."""
-    names = [each.name for each in operator.inputs]
-    named: dict[str, Any] = {}
-    files = []
-    for argument in arguments:
-        name, equals, text = argument.partition("=")
-        if not (equals and name.isidentifier()) or Path(argument).exists():
-            files.append(argument)
-        elif name in named:
-            raise ArgumentError(f"{name} is given twice")
-        else:
-            named[name] = load(text) if text.lower().endswith(".npy") else _literal(text)
-    unnamed = [name for name in names if name not in named]
-    if len(files) > len(unnamed):
-        raise ArgumentError(
-            f"the inputs are {', '.join(names)}: {files[len(unnamed)]} is one too many"
-        )
-    named |= zip(unnamed, map(load, files), strict=False)
-    return tuple(named.pop(name, None) for name in names), named
-
-
-def load_array(path: str) -> Array:
-    try:
-        with Path(path).open("rb") as file:
-            array = np.lib.format.read_array(file, allow_pickle=False)
-    except (OSError, ValueError, MemoryError) as error:
-        raise ArgumentError(f"cannot read {path} as a .npy file: {error}") from None
-    # The format has no name for bfloat16, so NumPy saves it as two raw bytes.
-    return array.view(ml_dtypes.bfloat16) if array.dtype == np.dtype("V2") else array
-
-
-def _literal(text: str) -> Any:
-    try:
-        return ast.literal_eval(text.title() if text.lower() in ("true", "false") else text)
-    except (ValueError, SyntaxError):
-        return text
 
 
 def _time(operator: Operator, inputs: tuple[Any, ...], attrs: dict[str, Any]) -> float:

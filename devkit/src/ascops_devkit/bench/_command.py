@@ -13,6 +13,8 @@ from tqdm import tqdm
 
 import ascops
 from ascops import ArgumentError, Operator
+from ascops._commands import missed_plugins
+from ascops._commands._files import check_output, write_files
 from ascops_devkit.bench import _choice
 from ascops_devkit.bench._benchmark import FRESH, REUSED
 from ascops_devkit.bench._growth import SCALES, growth_text, measure
@@ -96,9 +98,11 @@ def run(args: argparse.Namespace) -> int:
         print(f"{machine}; median times")
     if args.growth:
         _grow_all(modules, backends, machine, args)
-        return 0
-    results = _race_all(_choice.cases(modules, args), backends, args)
-    return _finish(Report(machine, loaded_versions(), results), args)
+        status = 0
+    else:
+        results = _race_all(_choice.cases(modules, args), backends, args)
+        status = _finish(Report(machine, loaded_versions(), results), args)
+    return 1 if missed_plugins(args.operators) else status
 
 
 def _check(args: argparse.Namespace) -> None:
@@ -114,6 +118,8 @@ def _check(args: argparse.Namespace) -> None:
     path = args.plot
     if path and not (path.suffix.lower() == ".svg" and os.access(path.parent, os.W_OK)):
         raise ArgumentError(f"--plot must be a .svg file in a writable folder: it is {path}")
+    if path:
+        check_output("--plot", path, args.load or ())
 
 
 def _outputs(args: argparse.Namespace) -> list[str]:
@@ -160,7 +166,7 @@ def _finish(report: Report, args: argparse.Namespace) -> int:
     elif summary := summary_text(report.results):
         print(f"\n{summary}")
     if args.plot:
-        args.plot.write_text(plot(report), encoding="utf-8")
+        write_files({args.plot: plot(report)})
     return 1 if any(result.problems for result in report.results) else 0
 
 

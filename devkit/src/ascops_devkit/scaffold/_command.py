@@ -1,6 +1,7 @@
 """`ascops new`."""
 
 import argparse
+import json
 import shlex
 from pathlib import Path
 
@@ -14,11 +15,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--in", dest="existing", type=Path, metavar="DIR", help="add it to this package"
     )
     where.add_argument("--package", type=Path, metavar="DIR", help="start a plugin in this folder")
+    parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def run(args: argparse.Namespace) -> int:
     folder = args.existing or args.package
-    for path in (add_operator if args.existing else start_package)(args.name, folder):
+    written = (add_operator if args.existing else start_package)(args.name, folder)
+    if args.json:
+        print(json.dumps({"operator": args.name, "wrote": list(map(str, written))}, indent=2))
+        return 0
+    for path in written:
         print(f"wrote {path}")
     quoted = shlex.quote(str(folder.absolute()))
     print(

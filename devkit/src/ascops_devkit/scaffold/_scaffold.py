@@ -2,12 +2,12 @@
 
 import keyword
 import re
-import shutil
 from pathlib import Path
 from string import Template
 
 import ascops
 from ascops import ArgumentError
+from ascops._commands._files import write_files
 from ascops_devkit.scaffold._register import with_kernel, with_operator
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -22,8 +22,10 @@ def add_operator(name: str, folder: Path) -> list[Path]:
             f"--in must name a package, with a meson.build and one src/*/_plugin.py: {folder} is "
             f"not one; --package starts a new one"
         )
-    files = {path: path.read_text(encoding="utf-8-sig") for path in (build, *plugins)}
-    return _write(_with_operator(files, name, folder, plugins[0].parent.name))
+    files = {path: _read(path) for path in (build, *plugins)}
+    files = _with_operator(files, name, folder, plugins[0].parent.name)
+    write_files(files)
+    return sorted(files)
 
 
 def start_package(name: str, folder: Path) -> list[Path]:
@@ -38,11 +40,16 @@ def start_package(name: str, folder: Path) -> list[Path]:
         raise ArgumentError(f"the folder's name gives the package's, and {package} is installed")
     words_of = {"package": package, "distribution": package.replace("_", "-"), "name": name}
     files = _render("package", folder, version=ascops.__version__, **words_of)
-    written = _write(_with_operator(files, name, folder, package))
+    files = _with_operator(files, name, folder, package)
     # No index has the devkit for a build to ask for, so the package carries its headers.
-    shutil.copytree(_SDK, folder / "sdk", ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copy(_SDK / "meson.options", folder)
-    return [*written, folder / "meson.options", folder / "sdk"]
+    copies = {
+        folder / "sdk" / path.relative_to(_SDK): path.read_bytes()
+        for path in _SDK.rglob("*")
+        if path.is_file() and path.parent.name != "__pycache__"
+    }
+    copies[folder / "meson.options"] = copies[folder / "sdk" / "meson.options"]
+    write_files({**files, **copies})
+    return [*sorted(files), folder / "meson.options", folder / "sdk"]
 
 
 def _with_operator(
@@ -86,8 +93,8 @@ def _render(kind: str, folder: Path, **words: str) -> dict[Path, str]:
     return files
 
 
-def _write(files: dict[Path, str]) -> list[Path]:
-    for path, text in files.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
-    return sorted(files)
+def _read(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise ArgumentError(f"{path} must be UTF-8 text: {error}") from None

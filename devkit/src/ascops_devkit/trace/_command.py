@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import functools
 import json
 import math
 import re
@@ -11,7 +12,8 @@ import numpy as np
 
 import ascops
 from ascops import ArgumentError, Array, TensorDesc
-from ascops._commands.run import load_array, parse_arguments
+from ascops._commands._files import check_output
+from ascops._commands._inputs import InputFiles, parse_arguments
 from ascops_devkit.trace._costs import CAVEAT
 from ascops_devkit.trace._timeline import paths_for, trace
 
@@ -47,9 +49,12 @@ def run(args: argparse.Namespace) -> int:
     if args.buffers is not None:
         platform = dataclasses.replace(platform, buffers=args.buffers)
     stem = operator.name if args.output is None else args.output
-    paths_for(stem)  # Before the run, which may be long.
-    inputs, attrs = parse_arguments(operator, args.arguments, _load)
-    inputs = tuple(_load(each) if isinstance(each, str) else each for each in inputs)
+    files = InputFiles()
+    load = functools.partial(_load, files)
+    inputs, attrs = parse_arguments(operator, args.arguments, load)
+    inputs = tuple(load(each) if isinstance(each, str) else each for each in inputs)
+    for path in paths_for(stem):
+        check_output("--output", path, files.paths)
     if all(value is None for value in inputs):
         inputs, example_attrs = operator.example()
         attrs = example_attrs | attrs
@@ -80,10 +85,10 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _load(text: str) -> Array:
+def _load(files: InputFiles, text: str) -> Array:
     found = _SHAPE.fullmatch(text)
     if not found:
-        return load_array(text)
+        return files.load(text)
     if not re.fullmatch(r"(\d{1,12}(, ?\d{1,12})*,?)?", found[2]):
         raise ArgumentError(f"a shape must be sizes with commas, as in float16[8,64]: it is {text}")
     tensor = TensorDesc(tuple(map(int, re.findall(r"\d+", found[2]))), found[1])

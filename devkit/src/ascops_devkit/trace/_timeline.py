@@ -9,6 +9,7 @@ from typing import Any, final
 
 import ascops
 from ascops import ArgumentError, Platform
+from ascops._commands._files import write_files
 from ascops_devkit.checker._kernel import Kernel
 from ascops_devkit.checker._recording import Recorded, Recording, recording
 from ascops_devkit.trace._costs import CAVEAT, Costs
@@ -48,8 +49,7 @@ class Timeline:
         paths = paths_for(stem)
         lines = list(map(source_lines, self._recorded))
         texts = perfetto(self._schedules, lines), picture(self._schedules, self.launches, lines)
-        for path, text in zip(paths, texts, strict=True):
-            path.write_text(text, encoding="utf-8")
+        write_files(dict(zip(paths, texts, strict=True)))
         return paths
 
     def __str__(self) -> str:
