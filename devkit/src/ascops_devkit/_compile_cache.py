@@ -1,50 +1,94 @@
 """Compiled libraries, kept on disk under the hash of all that they were made from."""
 
 import contextlib
+import errno
 import fcntl
 import hashlib
 import os
 import re
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import platformdirs
 
+from ascops import BackendError, KernelError
+from ascops._commands._files import write_files
+
 MOST_BYTES = 512 << 20
 
 _OURS = re.compile(r"[0-9a-f]{32}\.so")  # The folder may be one that holds a user's files too.
+_SEAL_BYTES = hashlib.sha256().digest_size
 
 
 def cached(inputs: Iterable[bytes], build: Callable[[Path], None]) -> Path:
-    """The library for `inputs`. If it is missing, `build` writes it at the path that it is given.
+    """The library for `inputs`. If it is missing or damaged, `build` writes it anew.
 
-    That path lies in a folder of its own, which is removed afterwards.
+    `build` is given a path in a folder of its own, which is removed afterwards.
     """
     digest = hashlib.sha256()
     for each in inputs:
         digest.update(hashlib.sha256(each).digest())
     folder = Path(os.environ.get("ASCOPS_CACHE_DIR") or platformdirs.user_cache_dir("ascops"))
     path = folder.expanduser().absolute() / f"{digest.hexdigest()[:32]}.so"
-    if path.exists():
-        with contextlib.suppress(OSError):  # A folder that is only read still serves.
-            os.utime(path)
-        return path
+    try:
+        if _is_whole(path):
+            with contextlib.suppress(OSError):  # A folder that is only read still serves.
+                os.utime(path)
+        else:
+            with _locked(path):
+                if not _is_whole(path):
+                    write_files({path: _sealed(_built(build, path.name))})
+            _prune(path)
+        if os.statvfs(path.parent).f_flag & os.ST_NOEXEC:
+            raise OSError("its file system is mounted noexec")
+    except OSError as error:
+        raise BackendError(
+            f"compiled kernels cannot be kept in {path.parent}: {error.strerror or error}; "
+            f"set ASCOPS_CACHE_DIR to a folder that can be written and has room"
+        ) from None
+    return path
+
+
+def _sealed(library: bytes) -> bytes:
+    """With its hash at the end, which a loader ignores. Loading a short library is a SIGBUS."""
+    return library + hashlib.sha256(library).digest()
+
+
+def _is_whole(path: Path) -> bool:
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return False
+    return stored == _sealed(stored[:-_SEAL_BYTES])
+
+
+@contextlib.contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """The rename alone makes sharing safe; the lock saves processes from doing the same work."""
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    # The rename alone makes it safe; the lock saves processes from doing the same work.
     lock_path = path.with_suffix(".lock")
     with lock_path.open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         try:
-            if not path.exists():
-                with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-                    built = Path(scratch, path.name)
-                    build(built)
-                    built.replace(path)
+            yield
         finally:
             lock_path.unlink(missing_ok=True)
-    _prune(path)
-    return path
+
+
+def _built(build: Callable[[Path], None], name: str) -> bytes:
+    """Built outside the cache, whose faults a compiler would report as the kernel's."""
+    try:
+        with tempfile.TemporaryDirectory() as scratch:
+            build(Path(scratch, name))
+            return Path(scratch, name).read_bytes()
+    except (KernelError, OSError) as error:
+        if isinstance(error, KernelError) and os.strerror(errno.ENOSPC) not in str(error):
+            raise
+        raise BackendError(
+            f"the compiler could not run or write its files; TMPDIR and ASCOPS_CACHE_DIR must "
+            f"name folders that have room: {error}"
+        ) from None
 
 
 def _prune(newest: Path) -> None:

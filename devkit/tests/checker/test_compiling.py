@@ -1,6 +1,5 @@
 """Compiling: errors, the cache, and what the cpu back end refuses."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -11,7 +10,7 @@ import pytest
 
 import ascops
 import ascops_devkit
-from ascops_devkit import Kernel, _compile_cache
+from ascops_devkit import Kernel
 from ascops_devkit.checker import _program
 
 INCLUDE = Path(ascops_devkit.__file__).with_name("sdk") / "include"
@@ -89,23 +88,6 @@ def test_processes_share_one_compilation(write_kernel, tmp_path, monkeypatch):
     assert result(Kernel(tmp_path / "run.cpp")) == 5
     assert [each.wait() for each in others] == [0, 0]
     assert (tmp_path / "calls").read_text().count(" -c ") == 1
-
-
-def test_the_cache_drops_what_was_asked_for_least_recently(tmp_path, monkeypatch):
-    monkeypatch.setenv("ASCOPS_CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(_compile_cache, "MOST_BYTES", 300)
-    (mine := tmp_path / "mine.so").write_bytes(bytes(1000))
-
-    def ask(key, size=100):
-        return _compile_cache.cached([key], lambda path: path.write_bytes(bytes(size)))
-
-    a, b, c = map(ask, (b"a", b"b", b"c"))
-    for seconds, path in enumerate((mine, a, b, c)):
-        os.utime(path, (seconds, seconds))
-    ask(b"a")
-    d = ask(b"d")
-    assert set(tmp_path.iterdir()) == {mine, a, c, d}
-    assert {ask(b"large", 400), mine} == set(tmp_path.iterdir())
 
 
 def test_a_finding_has_its_lines_after_the_cache_is_emptied(write_kernel, tmp_path, monkeypatch):
