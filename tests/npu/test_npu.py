@@ -110,6 +110,31 @@ def test_any_failure_is_reported_frees_everything_and_changes_nothing(card, acl,
     assert {*var.tolist()} == {9}
 
 
+def test_a_refused_launch_is_an_error_and_not_a_result(card, acl):
+    op, x, gamma = ascops.get("RmsNorm"), normal(3, 100_000), normal(100_000)
+    launches = op.tiling(x, gamma).launches
+    assert len(launches) > 1
+    for skip, launch in enumerate(launches):
+        y = np.zeros_like(x)
+        acl.stand_in_fail(b"launch", skip)
+        with pytest.raises(ascops.BackendError) as refusal:
+            op(x, gamma, out=(y, None))
+        assert f"the launch of {launch.kernel} failed with status 507000" in str(refusal.value)
+        assert not y.any()
+    assert_matches_reference(op, x, gamma)
+
+
+def test_a_damaged_or_unusable_cache(python, tmp_path):
+    script = "import ascops\nwith ascops.using('npu'): pass"
+    assert python("-c", script, ASCOPS_CACHE_DIR=str(tmp_path)).returncode == 0
+    (library,) = tmp_path.iterdir()
+    os.truncate(library, 5000)
+    assert python("-c", script, ASCOPS_CACHE_DIR=str(tmp_path)).returncode == 0
+    refused = python("-c", script, ASCOPS_CACHE_DIR=str(library)).stderr.splitlines()[-1]
+    assert "BackendError" in refused
+    assert "set ASCOPS_CACHE_DIR" in refused
+
+
 @pytest.mark.parametrize(
     ("changes", "message"),
     [

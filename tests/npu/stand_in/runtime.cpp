@@ -7,6 +7,7 @@
 #include <map>
 #include <mutex>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "acl/acl.h"
@@ -22,6 +23,7 @@ std::mutex mutex;
 bool initialised = false;
 thread_local bool has_device = false;
 thread_local std::string message;
+thread_local aclError last_error = ACL_SUCCESS;
 std::map<const void*, size_t> allocations;
 std::map<void*, std::vector<StandInLaunch>> streams;
 StandInLaunch last_launch;
@@ -43,7 +45,7 @@ Card TheCard() {
 
 aclError Fail(const std::string& why) {
   message = "stand-in: " + why;
-  return 507000;
+  return last_error = 507000;
 }
 
 bool Injected(const char* call) {
@@ -62,9 +64,15 @@ struct Access {
   }
 };
 
-aclError Execute(const StandInLaunch& launch) {
+aclError Admit(const StandInLaunch& launch) {
+  if (Injected("launch")) return Fail("an injected failure");
   if (launch.arch != TheCard().arch) return Fail("the kernel was built for another architecture");
   if (launch.cores < 1 || launch.cores > 65535) return Fail("the number of blocks is out of range");
+  if (launch.ub_bytes > TheCard().ub_bytes) return Fail("the launch asks for too much UB");
+  return ACL_SUCCESS;
+}
+
+aclError Execute(const StandInLaunch& launch) {
   for (int i = 0; i < launch.buffer_count; ++i) {
     if (launch.buffers[i] && !allocations.count(launch.buffers[i])) {
       return Fail("an argument is not device memory");
@@ -102,7 +110,12 @@ uint32_t stand_in_last_cores() { return last_launch.cores; }
 
 void stand_in_enqueue(void* stream, const StandInLaunch* launch) {
   const std::lock_guard<std::mutex> lock(mutex);
-  streams.at(stream).push_back(*launch);
+  if (Admit(*launch) == ACL_SUCCESS) streams.at(stream).push_back(*launch);
+}
+
+aclError aclrtGetLastError(aclrtLastErrLevel level) {
+  if (level != ACL_RT_THREAD_LEVEL) return Fail("there is no such level");
+  return std::exchange(last_error, ACL_SUCCESS);
 }
 
 const char* aclGetRecentErrMsg() { return message.empty() ? nullptr : message.c_str(); }

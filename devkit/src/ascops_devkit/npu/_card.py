@@ -54,6 +54,13 @@ class Card:
         with self._finally("aclrtDestroyStream", stream):
             yield stream
 
+    @contextmanager
+    def launching(self, kernel: str) -> Iterator[None]:
+        """`<<<>>>` returns nothing, and waiting for a kernel that was refused succeeds."""
+        self._acl.ascops_last_error()  # An earlier call's failure is not this launch's.
+        yield
+        self._check(f"the launch of {kernel}", self._acl.ascops_last_error())
+
     def synchronize(self, stream: c_void_p) -> None:
         self._call("aclrtSynchronizeStream", stream)
 
@@ -92,10 +99,12 @@ class Card:
         )
 
     def _call(self, function: str, *arguments: object) -> None:
-        if status := self._acl[function](*arguments):
+        self._check(_WRAPPED.get(function, function), self._acl[function](*arguments))
+
+    def _check(self, what: str, status: int) -> None:
+        if status:
             message = (self._acl.aclGetRecentErrMsg() or b"no message").decode(errors="replace")
-            name = _WRAPPED.get(function, function)
-            raise BackendError(f"{name} failed with status {status}: {message.strip()}")
+            raise BackendError(f"{what} failed with status {status}: {message.strip()}")
 
     @contextmanager
     def _finally(self, function: str, *arguments: object) -> Iterator[None]:

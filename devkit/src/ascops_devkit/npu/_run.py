@@ -48,6 +48,7 @@ class Runner:
             buffers = (c_void_p * len(launch.args))(*map(addresses.get, launch.args))
             # SIMT's data cache takes the UB that a kernel does not declare.
             ub_bytes = c_uint32(launch.ub_bytes if launch.threads else 0)
-            library.ascops_launch(
-                c_uint32(launch.cores), ub_bytes, stream, buffers, bytes(launch.tiling)
-            )
+            with self._card.launching(launch.kernel):
+                library.ascops_launch(
+                    c_uint32(launch.cores), ub_bytes, stream, buffers, bytes(launch.tiling)
+                )

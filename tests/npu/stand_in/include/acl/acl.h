@@ -9,11 +9,13 @@ using aclrtStream = void*;
 constexpr aclError ACL_SUCCESS = 0, ACL_ERROR_REPEAT_INITIALIZE = 77;
 enum aclrtMemMallocPolicy { ACL_MEM_MALLOC_HUGE_FIRST = 21 };
 enum aclrtMemcpyKind { ACL_MEMCPY_HOST_TO_DEVICE = 31, ACL_MEMCPY_DEVICE_TO_HOST = 32 };
+enum aclrtLastErrLevel { ACL_RT_THREAD_LEVEL = 41 };
 
 extern "C" {
 aclError aclInit(const char* config);
 aclError aclFinalize();
 const char* aclGetRecentErrMsg();
+aclError aclrtGetLastError(aclrtLastErrLevel level);
 aclError aclrtGetDeviceCount(uint32_t* count);
 aclError aclrtSetDevice(int32_t device);
 aclError aclrtResetDevice(int32_t device);
