@@ -3,7 +3,7 @@
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pytest
 
@@ -19,6 +19,8 @@ class Handler(BaseHTTPRequestHandler):
             "/api/v3/repositories/1/pulls/7/reviews",
         ):
             self.answer_page(dict(parse_qsl(url.query)))
+        elif url.path == "/api/v3/repos/author/fork/activity" and server.pushes is not None:
+            self.answer_activity(dict(parse_qsl(url.query)))
         else:
             self.answer(404, {"message": "Not Found"})
 
@@ -31,6 +33,15 @@ class Handler(BaseHTTPRequestHandler):
         address = f"{self.server.links}/repositories/1/pulls/7/reviews?per_page={size}"
         link = ", ".join(f'<{address}&page={n}>; rel="{rel}"' for rel, n in pages.items())
         self.answer(200, reviews[(page - 1) * size : page * size], link)
+
+    def answer_activity(self, query):
+        """One to a page, by cursor."""
+        pushes = [each for each in self.server.pushes if each["ref"] == query["ref"]]
+        pushes = pushes[:: 1 if query.get("direction") == "asc" else -1]
+        at = int(query.get("after", 0))
+        following = urlencode(query | {"after": at + 1})
+        link = f'<{self.server.links}/repos/author/fork/activity?{following}>; rel="next"'
+        self.answer(200, pushes[at : at + 1], link * (at + 1 < len(pushes)))
 
     def answer(self, status, document, link=""):
         self.send_response(status)
@@ -49,15 +60,30 @@ def github(checkout, cli, monkeypatch):
     checkout.git("switch", "main")
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.links = f"http://127.0.0.1:{server.server_port}/api/v3"
-        server.pull = {"user": {"login": "Author"}, "draft": False, "head": {"sha": head}}
-        server.reviews, server.tokens = [], []
+        source = {"sha": head, "ref": "fix/a&b", "repo": {"full_name": "author/fork"}}
+        server.pull = {"user": {"login": "Author"}, "state": "open", "draft": False, "head": source}
+        server.reviews, server.pushes, server.tokens, server.second = [], [], [], 0
+
+        def now():
+            server.second += 1
+            return f"2026-01-01T00:{server.second // 60:02}:{server.second % 60:02}Z"
+
+        def push(commit=head, branch="fix/a&b"):
+            server.pushes.append(
+                {"after": commit, "ref": f"refs/heads/{branch}", "timestamp": now()}
+            )
 
         def review(user, body, state="COMMENTED", commit=head):
             user = user and {"login": user}
             server.reviews.append({"user": user, "body": body, "state": state, "commit_id": commit})
+            if state != "PENDING":
+                server.reviews[-1]["submitted_at"] = now()
 
-        server.review = review
-        server.gate = lambda name="org/ascops#7": cli("gate", "--base", "main", "--github", name)
+        def gate(name="org/ascops#7", *options):
+            return cli("gate", "--base", "main", "--github", name, *options)
+
+        push()
+        server.review, server.push, server.gate = review, push, gate
         monkeypatch.setenv("GITHUB_API_URL", server.links)
         monkeypatch.setenv("GITHUB_TOKEN", "test-token")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -74,7 +100,7 @@ def test_votes_come_from_every_page(github):
         github.review("norm-reviewer", "")
     github.review("norm-reviewer", "Thanks.\r\n/lgtm")
     assert github.gate().status == 0
-    assert github.tokens == ["Bearer test-token"] * 4
+    assert github.tokens == ["Bearer test-token"] * 5
 
 
 @pytest.mark.parametrize(
@@ -94,6 +120,59 @@ def test_reviews_that_are_no_vote(github, review):
     result = github.gate()
     assert result.status == 1
     assert "| 1/2 `norm-approver` |" in result.out
+
+
+@pytest.fixture
+def agreed(github):
+    github.review("norm-approver", "/approve")
+    github.review("norm-reviewer", "/lgtm")
+    assert github.gate().status == 0
+    return github
+
+
+@pytest.mark.parametrize("seconds_later", [0, 1])
+def test_a_review_from_before_the_push_is_no_vote_whatever_commit_it_names(agreed, seconds_later):
+    agreed.pushes.clear()
+    agreed.second += seconds_later - 1
+    agreed.push()
+    result = agreed.gate()
+    assert result.status == 1
+    assert result.out.count("it was cast before the head was pushed") == 2
+    agreed.review("norm-approver", "/approve")
+    agreed.review("norm-reviewer", "/lgtm")
+    assert agreed.gate().status == 0
+
+
+def test_only_the_branchs_last_push_of_the_head_counts(agreed):
+    agreed.push(branch="other")
+    assert agreed.gate().status == 0
+    agreed.push("1" * 40)
+    assert agreed.gate().status == 2  # The record does not show the head's return yet.
+    agreed.push()
+    assert agreed.gate().status == 1
+
+
+def test_an_earlier_head_is_judged_by_its_own_push(agreed):
+    head, agreed.pull["head"]["sha"] = agreed.pull["head"]["sha"], "1" * 40
+    agreed.push("1" * 40)
+    assert agreed.gate("org/ascops#7", "--head", head).status == 0
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda github: setattr(github, "pushes", None), "GitHub answered 404"),
+        (lambda github: github.pushes.clear(), "does not list that push"),
+        (lambda github: github.pushes[0].update(timestamp="today"), "a branch's activity"),
+        (lambda github: github.pull["head"].update(repo=None), "its branch is gone"),
+    ],
+)
+def test_without_the_record_of_the_push_the_gate_says_so_and_stays_shut(agreed, spoil, message):
+    spoil(agreed)
+    result = agreed.gate()
+    assert (result.status, result.out) == (2, "")
+    assert "the gate stays shut" in result.err
+    assert message in result.err
 
 
 def test_dismissing_a_cancel_revives_nothing(github):

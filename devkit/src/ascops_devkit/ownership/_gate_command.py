@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ascops import ArgumentError
 from ascops_devkit.ownership._git import Repository
-from ascops_devkit.ownership._github import fetch_review
+from ascops_devkit.ownership._github import PullRequest
 from ascops_devkit.ownership._ownership import Ownership
 from ascops_devkit.ownership._report import as_json, as_markdown
 from ascops_devkit.ownership._review import read_review
@@ -37,11 +37,10 @@ def run(args: argparse.Namespace) -> int:
             raise ArgumentError(f"{option} must be 0 or more: got {votes}")
     repository = Repository()
     base = repository.commit("--base", args.base)
-    if args.review:
-        review, default_head = read_review(args.review), "HEAD"
-    else:
-        review, default_head = fetch_review(args.github)
+    pull = None if args.review else PullRequest(args.github)
+    default_head = pull.head if pull else "HEAD"
     head = repository.commit("--head", default_head if args.head is None else args.head)
+    review = pull.review(head) if pull else read_review(args.review)
     paths = repository.changes(base, head)
     verdict = judge(Ownership(repository, base), paths, review, head, args.lgtm, args.approve)
     print(as_json(verdict) if args.json else as_markdown(verdict))

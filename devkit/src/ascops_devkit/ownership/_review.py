@@ -20,6 +20,7 @@ class Comment:
     user: str
     body: str
     commit: str  # Empty when the comment is tied to none.
+    before_push: bool = False  # Whatever its commit, it was written before the head arrived.
 
 
 @dataclass(frozen=True)

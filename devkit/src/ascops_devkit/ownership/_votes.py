@@ -36,6 +36,8 @@ def count_votes(review: Review, head: str) -> Votes:
                 votes.refused[user, command] = "the author has no vote"
             elif comment.commit != head:
                 votes.refused[user, command] = _not_on_head(comment.commit, head)
+            elif comment.before_push:
+                votes.refused[user, command] = "it was cast before the head was pushed"
             else:
                 votes.cast[command].add(user)
     for command, users in votes.cast.items():
