@@ -121,3 +121,20 @@ def test_list_and_show(install, capsys):
     assert "  slope  float  default 0.1\n" in capsys.readouterr().out
     assert main(["show", "LeakyThin"]) == 2
     assert "did you mean LeakyThing" in capsys.readouterr().err
+
+
+def test_a_failed_rebuild_shows_the_compilers_message_once(install, capsys):
+    install(
+        "edited",
+        """
+        error = ImportError("rebuilding failed")
+        error.add_note("kernel.cpp:3:5: error: expected ';'")
+        raise error
+        """,
+    )
+    assert main(["show", "Edited"]) == 2
+    shown = capsys.readouterr().err
+    assert shown.count("kernel.cpp:3:5: error: expected ';'") == 1
+    assert "there is no operator" not in shown
+    with pytest.raises(ascops.UnknownOperatorError, match=r"(?s)^the plugin edited .*kernel\.cpp"):
+        ascops.get("Edited")

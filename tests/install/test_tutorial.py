@@ -47,3 +47,10 @@ def test_the_tutorial(built_wheels, environment, tmp_path):
     environment.run("ascops", "new", "SecondOp", "--in", "signals", cwd=tmp_path)
     environment.run("pytest", "signals/tests/test_second_op.py", "-k", "not checked", cwd=tmp_path)
     assert "20 of 20" in environment.run("ascops", "verify", "second_op", "--cases", "20")
+
+    with (tmp_path / "signals/src/ascops_signals/second_op/kernel.cpp").open("a") as kernel:
+        kernel.write("int slip = undeclared_name;\n")
+    command = ["ascops", "verify", "--cases", "1"]
+    done = subprocess.run(command, env=environment.variables, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert re.search(r"kernel\.cpp:\d+:\d+: error: .*undeclared_name", done.stderr), done.stderr

@@ -50,9 +50,7 @@ class Table(Generic[T]):
     def get(self, name: str) -> T:
         claims = self._claims.get(_key(name))
         if not claims:
-            known = suggestion(name, (item.name for _, item in self.entries()))
-            failed = "".join(f"\n{message}" for message in self._failures.values())
-            raise self._unknown(f"there is no {self._kind} {shown(name)}; {known}{failed}")
+            raise self._missing(name)
         if len(claims) > 1:
             plugins = " and ".join(plugin for plugin, _ in claims)
             raise PluginError(
@@ -62,6 +60,18 @@ class Table(Generic[T]):
 
     def all(self) -> list[T]:
         return [self.get(item.name) for _, item in self.entries()]
+
+    def _missing(self, name: str) -> AscopsError:
+        known = suggestion(name, (item.name for _, item in self.entries()))
+        if not self._failures:
+            return self._unknown(f"there is no {self._kind} {shown(name)}; {known}")
+        failures = [message.partition("\n") for message in self._failures.values()]
+        causes = "; ".join(cause for cause, _, _ in failures)
+        error = self._unknown(f"{causes}\nThe others have no {self._kind} {shown(name)}; {known}")
+        for _, _, details in failures:
+            if details:  # As a note, since the command line has printed them already.
+                error.add_note(details)
+        return error
 
 
 class Registry:
@@ -80,7 +90,12 @@ class Registry:
             supplied = self._ask(entry.load())
         except (Exception, SystemExit) as error:
             reason = error if isinstance(error, PluginError) else f"{type(error).__name__}: {error}"
-            self.failures[plugin] = f"the plugin {plugin} did not load: {reason}"
+            # An editable package rebuilds on import, and puts the compiler's message in a note.
+            lines = [
+                f"the plugin {plugin} did not load: {reason}",
+                *getattr(error, "__notes__", ()),
+            ]
+            self.failures[plugin] = "\n".join(lines).rstrip()
             return
         for table, item in supplied:
             table.add(plugin, item)

@@ -6,6 +6,9 @@ import shlex
 import numpy as np
 import pytest
 
+import ascops
+from ascops._registry import registry
+
 ROW = {
     "testcase_name": "première",
     "op_name": "shift",
@@ -69,10 +72,13 @@ def test_a_row_becomes_the_call_that_it_describes(run, calls):
         (table().replace("op_name,input_shapes", " Op Name , INPUT_SHAPES"), ()),
         (table({"is_enabled": "TRUE", "op_name": " Shift ", "input_formats": "nhwc"}), ()),
         (table({"input_dtypes": "[INT64, fp16, float, uint8]"}), ()),
-        (table(delimiter=";"), ("--delimiter", ";")),
+        (table(delimiter=";"), ()),
+        ("Cases, by op name\n" + table(delimiter=";", quoting=csv.QUOTE_ALL), ()),
+        (table(delimiter="\t", lineterminator="\r"), ()),
+        (table(delimiter="|"), ()),
         (table(delimiter="\t"), ("--delimiter", "tab")),
     ],
-    ids=["bom", "cr", "quoted", "padding", "header", "case", "words", "semicolons", "tabs"],
+    ids=range(12),
 )
 def test_a_table_as_a_spreadsheet_saves_it(run, calls, content, arguments):
     assert run(content, *arguments) == run(table())
@@ -82,8 +88,8 @@ def test_a_table_as_a_spreadsheet_saves_it(run, calls, content, arguments):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (table(delimiter=";"), "--delimiter"),
-        (table(delimiter=";", quoting=csv.QUOTE_ALL), "--delimiter"),
+        (table(delimiter="^"), "--delimiter"),
+        (table(delimiter=";").replace("input_dtypes", "dtypes"), "the header lacks input_dtypes"),
         (table().encode("utf-16"), "save it as 'CSV UTF-8'"),
         (table().encode("cp1252"), "save it as 'CSV UTF-8'"),
         (table()[:-30], "line 2, is not CSV"),
@@ -112,7 +118,6 @@ def test_a_file_that_cannot_be_read_is_refused_with_the_cause(run, content, mess
         ({"input_shapes": "((1,), (99999, 99999), None, (2,))"}, "at most 2^26 elements"),
         ({"input_shapes": "((1,), (4, 50"}, "input_shapes must be a Python-style literal"),
         ({"attributes": "print('run')"}, "attributes must be a Python-style literal"),
-        ({"attributes": "{'alpha': false}"}, "no attribute 'alpha'"),
         ({"attributes": "{'count': [1, 2, 3]}"}, "the values of count must fit uint8 (2,)"),
         ({"attributes": "{'count': [1.5, 2]}"}, "the values of count must fit uint8 (2,)"),
         ({"input_data_ranges": "((2, 1),)"}, "each min no more than its max"),
@@ -130,6 +135,30 @@ def test_a_skipped_row_says_why_and_the_others_run(run, change, reason):
     assert (status, skipped["row"], skipped["status"]) == (0, 2, "skipped")
     assert reason in skipped["reason"]
     assert passed["status"] == "passed"
+
+
+def test_an_attribute_that_the_operator_lacks_is_left_out_and_reported(run, calls):
+    extra = {"attributes": "{'scale': 0.5, 'count': 1, 'alpha': false}"}
+    content = table(extra, {}, extra)
+    status, text = run(content)
+    assert (status, [call["scale"] for call in calls]) == (0, [0.5] * 3)
+    assert "unused: Shift has no attribute 'alpha', which 2 rows give" in text
+    rows = json.loads(run(content, "--json")[1])["rows"]
+    assert [row["unused_attributes"] for row in rows] == [["alpha"], [], ["alpha"]]
+
+
+def test_a_plugin_that_does_not_load_fails_a_run_of_everything(run, cli, monkeypatch):
+    monkeypatch.setattr("ascops.operators", lambda: [ascops.get("Shift")])
+    monkeypatch.setitem(registry().failures, "mine", "the plugin mine did not load: a slip")
+    status, text = cli("--cases", 3)
+    assert status == 1
+    assert "3 of 3 cases passed" in text
+    assert "FAILED: the plugin mine did not load" in text
+    content = table({}, {"op_name": "mine"})
+    status, text = run(content)
+    assert status == 1
+    assert "failed row 3 'première': the plugin mine did not load" in text
+    assert cli("Shift", "--cases", 3)[0] == run(content, "Shift")[0] == 0
 
 
 def test_unquoted_commas_skip_the_row(run):

@@ -8,6 +8,7 @@ from tqdm import tqdm
 
 import ascops
 from ascops import ArgumentError, Operator
+from ascops._commands import missed_plugins
 from ascops_devkit.testing._generate import supports
 from ascops_devkit.testing._report import Report
 from ascops_devkit.testing._table import run_table
@@ -29,7 +30,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     table.add_argument("--table", type=Path, metavar="FILE.csv", help="in the vendor's format")
     table.add_argument("--row", type=int, metavar="N", help="only this row of the file")
     table.add_argument(
-        "--delimiter", choices=(",", ";", "|", "tab"), metavar="D", help=", (default) ; | or tab"
+        "--delimiter",
+        choices=(",", ";", "|", "tab"),
+        metavar="D",
+        help=", ; | or tab (default: the header's)",
     )
     parser.add_argument("--json", action="store_true", help="print JSON")
 
@@ -44,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _run_table(args: argparse.Namespace) -> int:
     only = [ascops.get(name) for name in args.operators]
-    rows = read_rows(args.table, "\t" if args.delimiter == "tab" else args.delimiter or ",")
+    rows = read_rows(args.table, "\t" if args.delimiter == "tab" else args.delimiter)
     if not rows:
         raise ArgumentError(f"--table must have a case below its header: {args.table} has none")
     if args.row is not None and not (rows := [row for row in rows if row.number == args.row]):
@@ -73,13 +77,17 @@ def _run_generated(args: argparse.Namespace) -> int:
                 reports.append(_verify(operator, args))
             if not args.json:
                 print(f"skipped: {reason}" if reason else reports[-1], flush=True)
-    if not reports:
+    missed = missed_plugins(args.operators)
+    if not reports and not missed:
         raise ArgumentError("no installed operator has cases to run here; see `ascops list`")
-    passed = all(report.passed for report in reports)
+    passed = all(report.passed for report in reports) and not missed
     if args.json:
         results = [report.json() for report in reports]
         document = {"passed": passed, "seed": args.seed, "operators": results, "skipped": skipped}
-        print(json.dumps(document, indent=2))
+        print(json.dumps(document | {"failed_plugins": missed}, indent=2))
+    else:
+        for plugin in missed:
+            print(f"FAILED: the plugin {plugin} did not load, so its operators were not verified")
     return 0 if passed else 1
 
 

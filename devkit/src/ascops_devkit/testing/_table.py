@@ -1,12 +1,14 @@
 """Runs a case table on the current back end."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import ascops
 from ascops import Operator
+from ascops._commands import missed_plugins
+from ascops_devkit.testing._case import Case
 from ascops_devkit.testing._generate import lacks_simt
 from ascops_devkit.testing._layouts import CONTIGUOUS
 from ascops_devkit.testing._report import Failure, Report
@@ -26,12 +28,16 @@ class Verdict:
     name: str
     status: str
     reason: str | None = None
+    unused_attributes: Sequence[str] = ()
+    ran: bool = False
 
 
 @dataclass
 class TableReport:
     verdicts: list[Verdict] = field(default_factory=list)
     reports: dict[str, Report] = field(default_factory=dict)
+    unused: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """The rows that give an operator an attribute which it does not have."""
 
     @property
     def counts(self) -> dict[str, int]:
@@ -51,13 +57,18 @@ class TableReport:
         }
 
     def __str__(self) -> str:
-        skipped = [
-            f"skipped {_label(verdict.row, verdict.name)}: {verdict.reason}"
+        unrun = [
+            f"{verdict.status} {_label(verdict.row, verdict.name)}: {verdict.reason}"
             for verdict in self.verdicts
-            if verdict.status == "skipped"
+            if not verdict.ran
+        ]
+        unused = [
+            f"unused: {operator} has no attribute {name!r}, which {count:,} "
+            f"{'row gives' if count == 1 else 'rows give'}"
+            for (operator, name), count in self.unused.items()
         ]
         total = ", ".join(f"{count:,} {status}" for status, count in self.counts.items())
-        return "\n".join([*map(str, self.reports.values()), *skipped, f"rows: {total}"])
+        return "\n".join([*map(str, self.reports.values()), *unused, *unrun, f"rows: {total}"])
 
 
 def run_table(
@@ -69,18 +80,25 @@ def run_table(
         name = row.text("testcase_name")
         try:
             operator = _operator(row, only)
-            outcome = _run(row, operator, seed)
-        except (SkipRow, ascops.UnknownOperatorError, *_REFUSALS) as reason:
+            case, unused = case_of(row, operator, seed)
+            outcome = _run(row, operator, case)
+        except ascops.UnknownOperatorError as reason:
+            status = "failed" if missed_plugins(only) else "skipped"
+            table.verdicts.append(Verdict(row.number, name, status, str(reason)))
+            continue
+        except (SkipRow, *_REFUSALS) as reason:
             table.verdicts.append(Verdict(row.number, name, "skipped", str(reason)))
             continue
         report = table.reports.setdefault(operator.name, new_report(operator))
         report.add(outcome)
+        table.unused.update((operator.name, each) for each in unused)
         if problems := outcome.problems:
             repeat = command(report, *arguments, f"--row={row.number}", f"--seed={seed}")
             label = _label(row.number, name)
             report.failures.append(Failure(label, problems, list(outcome.description), repeat))
         status = "failed" if problems else "passed"
-        table.verdicts.append(Verdict(row.number, name, status, "; ".join(problems) or None))
+        why = "; ".join(problems) or None
+        table.verdicts.append(Verdict(row.number, name, status, why, unused, ran=True))
     return table
 
 
@@ -100,9 +118,9 @@ def _operator(row: Row, only: Collection[Operator]) -> Operator:
     return operator
 
 
-def _run(row: Row, operator: Operator, seed: int) -> Outcome:
+def _run(row: Row, operator: Operator, case: Case) -> Outcome:
     layouts = {output.name: CONTIGUOUS for output in operator.outputs}
-    trial = Trial(operator, case_of(row, operator, seed), current_platform(), layouts)
+    trial = Trial(operator, case, current_platform(), layouts)
     try:
         mismatches = output_mismatches(row, trial.plan())
     except ascops.TilingError as error:

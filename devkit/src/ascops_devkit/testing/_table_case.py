@@ -2,22 +2,24 @@
 
 import math
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from ascops import FLOATS, Array, DTypeError, Input, Operator, Plan, Shape, TensorDesc
+from ascops import FLOATS, Array, DTypeError, Input, Operator, Plan, PluginError, Shape, TensorDesc
 from ascops_devkit.testing._case import Case
 from ascops_devkit.testing._floats import finfo
 from ascops_devkit.testing._table_file import Row, SkipRow
+from ascops_devkit.testing._trial import ask
 
 _MOST_ELEMENTS = 1 << 26  # The float64 reference needs gigabytes at this size.
 _DEFAULT_RANGE = (-2, 2)
 _DTYPES = {"float": "float32", "fp32": "float32", "fp16": "float16", "bf16": "bfloat16"}
 
 
-def case_of(row: Row, operator: Operator, seed: int) -> Case:
+def case_of(row: Row, operator: Operator, seed: int) -> tuple[Case, list[str]]:
+    """The case, and the row's attributes that the operator does not have."""
     shapes = _shapes(row, "input_shapes")
     if not 0 < len(shapes) <= len(operator.inputs):
         names = ", ".join(each.name for each in operator.inputs)
@@ -26,6 +28,9 @@ def case_of(row: Row, operator: Operator, seed: int) -> Case:
     attrs = row.value("attributes") or {}
     if not isinstance(attrs, dict) or not all(isinstance(name, str) for name in attrs):
         raise row.refusal("attributes", "a dict with names for keys")
+    known = {each.name for each in operator.inputs} | {each.name for each in operator.attrs}
+    unused = [name for name in attrs if name not in known]
+    attrs = {name: value for name, value in attrs.items() if name in known}
     formats = _for_each(row, "input_formats", len(shapes))
     if formats[0] is not None and any(attr.name == "format" for attr in operator.attrs):
         attrs.setdefault("format", str(formats[0]).upper())
@@ -33,6 +38,7 @@ def case_of(row: Row, operator: Operator, seed: int) -> Case:
     # A row's data does not depend on where the row stands.
     rng = np.random.default_rng([seed % 2**64, zlib.crc32(row.text("testcase_name").encode())])
     dtypes = _for_each(row, "input_dtypes", len(shapes))
+    excluded = _excluded(operator, attrs)
     inputs: list[Array | None] = []
     for declared, shape, name, limits in zip(
         operator.inputs, shapes, dtypes, _ranges(row, len(shapes)), strict=False
@@ -41,10 +47,21 @@ def case_of(row: Row, operator: Operator, seed: int) -> Case:
         if shape is None:
             inputs.append(None)
         elif values is None:
-            inputs.append(_random(rng, declared, shape, declared.check_dtype(_dtype(name)), limits))
+            dtype, avoid = declared.check_dtype(_dtype(name)), excluded.get(declared.name)
+            inputs.append(_random(rng, declared, shape, dtype, limits, avoid))
         else:
             inputs.append(_given(declared, shape, declared.check_dtype(_dtype(name)), values))
-    return Case(*inputs, **attrs)
+    return Case(*inputs, **attrs), unused
+
+
+def _excluded(operator: Operator, attrs: Mapping[str, Any]) -> Mapping[str, Any]:
+    """By input, the one integer of its range that the operator would refuse."""
+    try:
+        rule = operator.companion("cases").excluded
+    except (PluginError, AttributeError):
+        return {}
+    defaults = {each.name: each.default for each in operator.attrs}
+    return dict(ask(rule, [], defaults | dict(attrs)))
 
 
 def output_mismatches(row: Row, plan: Plan) -> list[str]:
@@ -124,6 +141,7 @@ def _random(
     shape: Shape,
     dtype: np.dtype[Any],
     limits: Sequence[float],
+    avoid: object,
 ) -> Array:
     low, high, *wanted = limits
     if dtype in FLOATS:
@@ -141,7 +159,12 @@ def _random(
             raise SkipRow(
                 f"the range of {declared.name} must hold a value of {dtype}: it is {limits}"
             )
-        values = rng.integers(math.ceil(low), math.floor(high), shape, dtype, endpoint=True)
+        low, high = math.ceil(low), math.floor(high)
+        if type(avoid) is int and low <= avoid <= high and low < high:
+            values = rng.integers(low, high, shape, dtype)
+            values += values >= avoid
+        else:
+            values = rng.integers(low, high, shape, dtype, endpoint=True)
     array = np.array(values).astype(dtype)
     if wanted := wanted[: array.size]:
         places = rng.choice(array.size, len(wanted), replace=False)

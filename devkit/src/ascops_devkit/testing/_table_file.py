@@ -2,6 +2,7 @@
 
 import ast
 import csv
+import io
 import math
 import re
 import reprlib
@@ -14,6 +15,7 @@ from ascops import ArgumentError
 
 _REQUIRED = ("op_name", "input_shapes", "input_dtypes")
 _MOST_BYTES = 64 << 20
+_MOST_SNIFFED = 1000  # Characters. The sniffer's time grows faster than its sample.
 _WORDS = {"true": True, "false": False, "none": None, "inf": math.inf, "nan": math.nan}
 
 
@@ -49,23 +51,25 @@ class _Words(ast.NodeTransformer):
         return ast.Constant(_WORDS.get(node.id.lower(), node.id))
 
 
-def read_rows(path: Path, delimiter: str = ",") -> list[Row]:
+def read_rows(path: Path, delimiter: str | None = None) -> list[Row]:
     """The rows below the header, without the empty ones."""
     if (size := path.stat().st_size) > _MOST_BYTES:
         raise ArgumentError(f"--table must have at most {_MOST_BYTES:,} bytes: {path} has {size:,}")
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=True)
-        try:
-            records = [[cell.strip() for cell in record] for record in reader]
-        except UnicodeDecodeError:
-            raise ArgumentError(
-                f"--table must be UTF-8 text, and {path} is not; save it as 'CSV UTF-8'"
-            ) from None
-        except csv.Error as error:
-            raise ArgumentError(
-                f"{path}, line {reader.line_num}, is not CSV separated by {delimiter!r} "
-                f"(--delimiter names another separator): {error}"
-            ) from None
+    try:
+        lines = list(io.StringIO(path.read_bytes().decode("utf-8-sig"), newline=""))
+    except UnicodeDecodeError:
+        raise ArgumentError(
+            f"--table must be UTF-8 text, and {path} is not; save it as 'CSV UTF-8'"
+        ) from None
+    delimiter = delimiter or _delimiter(lines)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        records = [[cell.strip() for cell in record] for record in reader]
+    except csv.Error as error:
+        raise ArgumentError(
+            f"{path}, line {reader.line_num}, is not CSV separated by {delimiter!r} "
+            f"(--delimiter names another separator): {error}"
+        ) from None
     start, columns = _header(path, records, delimiter)
     return [
         Row(number, dict(zip(columns, record, strict=False)), any(record[len(columns) :]))
@@ -74,10 +78,23 @@ def read_rows(path: Path, delimiter: str = ",") -> list[Row]:
     ]
 
 
+def _delimiter(lines: list[str]) -> str:
+    """Only the header tells: the cells below it are full of commas."""
+    named = (line for line in lines if sum(name in _column(line) for name in _REQUIRED) > 1)
+    try:
+        return csv.Sniffer().sniff(next(named, "").strip()[:_MOST_SNIFFED], ",;|\t").delimiter
+    except csv.Error:  # Looking for the header then says what is wrong.
+        return ","
+
+
+def _column(cell: str) -> str:
+    return re.sub(r"[\s-]+", "_", cell.lower())
+
+
 def _header(path: Path, records: list[list[str]], delimiter: str) -> tuple[int, list[str]]:
     """The header's row number and its columns. Titles may stand above it."""
     for number, record in enumerate(records, 1):
-        columns = [re.sub(r"[\s-]+", "_", cell.lower()) for cell in record]
+        columns = list(map(_column, record))
         if missing := [name for name in _REQUIRED if name not in columns]:
             if len(missing) < len(_REQUIRED):
                 raise ArgumentError(f"{path}, row {number}: the header lacks {', '.join(missing)}")

@@ -126,7 +126,7 @@ def _judge(
     with contextlib.suppress(ascops.PluginError):  # Without one, the plain standard applies.
         module = operator.companion("cases")
     if hasattr(module, "expected"):
-        expected = _ask(module.expected, arrays, {**plan.attrs, "actual": actual})
+        expected = ask(module.expected, arrays, {**plan.attrs, "actual": actual})
     else:
         expected = operator.reference(*arrays, **plan.attrs)
     comparisons = {}
@@ -136,13 +136,13 @@ def _judge(
         comparisons[name] = (exactly if exact else stat_rel_err)(got, wanted)
         if not comparisons[name] and not exact and hasattr(module, "allowances"):
             if allowances is None:
-                allowances = _ask(module.allowances, arrays, {**plan.attrs, "expected": expected})
+                allowances = ask(module.allowances, arrays, {**plan.attrs, "expected": expected})
             comparisons[name] = stat_rel_err(got, wanted, allowances.get(name))
     return comparisons
 
 
 @np.errstate(all="ignore")
-def _ask(function: Callable[..., Any], inputs: list[Any], keywords: Mapping[str, Any]) -> Any:
+def ask(function: Callable[..., Any], inputs: list[Any], keywords: Mapping[str, Any]) -> Any:
     """Like an operator's rule, the function gets only the keywords that it names."""
     parameters = inspect.signature(function).parameters
     takes_all = any(each.kind is each.VAR_KEYWORD for each in parameters.values())

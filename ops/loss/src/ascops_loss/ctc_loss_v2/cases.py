@@ -43,6 +43,10 @@ def draw(d: Draw) -> Case:
     )
 
 
+def excluded(*, blank: int) -> dict[str, int]:
+    return {"targets": blank}
+
+
 def allowances(*_: Array) -> dict[str, Any]:
     """A logarithm near 0 is the difference between 1 and a sum of probabilities close to it."""
     return {"neg_log_likelihood": Cancellation(2.0), "log_alpha": Cancellation(2.0)}

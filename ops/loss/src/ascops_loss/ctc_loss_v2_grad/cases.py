@@ -5,6 +5,7 @@ import numpy as np
 from ascops import Array
 from ascops_devkit.testing import Case, Draw, Float32Run
 from ascops_loss.ctc_loss_v2.cases import draw as draw_forward
+from ascops_loss.ctc_loss_v2.cases import excluded as excluded
 from ascops_loss.ctc_loss_v2.reference import reference as forward
 from ascops_loss.ctc_loss_v2_grad.reference import reference
 
