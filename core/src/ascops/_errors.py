@@ -56,6 +56,14 @@ class KernelError(AscopsError, RuntimeError):
         self.findings = tuple(findings)
 
 
+class KernelWarning(UserWarning):
+    """The checker found what is legal on a chip, but fragile. The run was completed."""
+
+    def __init__(self, message: str, findings: Sequence[Any] = ()) -> None:
+        super().__init__(message)
+        self.findings = tuple(findings)
+
+
 @contextmanager
 def naming(operator: str) -> Iterator[None]:
     """Put the operator's name on any of our errors that lacks one."""

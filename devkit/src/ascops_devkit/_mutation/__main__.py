@@ -22,6 +22,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m ascops_devkit._mutation", description=__doc__)
     parser.add_argument("operators", nargs="*", metavar="OPERATOR")
     parser.add_argument("--cases", type=int, default=100, help="for each operator (default: 100)")
+    parser.add_argument("--strict", action="store_true", help="count warnings as faults")
     options = parser.parse_args(arguments)
     if options.cases < 1:
         parser.error(f"--cases must be 1 or more: it is {options.cases}")
@@ -29,13 +30,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         chosen = subjects(options.operators)
         if not chosen:
             parser.error("no operator is installed")
-        return _report(_hunt(chosen, options.cases), everything=not options.operators)
+        hunt = _hunt(chosen, options.cases, options.strict)
+        return _report(hunt, everything=not options.operators)
     except ascops.AscopsError as error:
         parser.exit(2, f"{error}\n")
 
 
-def _hunt(chosen: dict[str, Subject], cases: int) -> Hunt:
-    hunt, reached = Hunt(), {}
+def _hunt(chosen: dict[str, Subject], cases: int, strict: bool) -> Hunt:
+    hunt, reached = Hunt(strict=strict), {}
     for name in tqdm(chosen, unit="operator", disable=None, leave=False):
         reached[name] = hunt.run(first_cases(chosen[name], cases), lambda _: True)
 

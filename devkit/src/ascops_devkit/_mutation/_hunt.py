@@ -25,7 +25,8 @@ class Fate(enum.Enum):
 
 
 class Hunt:
-    def __init__(self) -> None:
+    def __init__(self, *, strict: bool = False) -> None:
+        self.strict = strict
         self.fates: dict[Mutant, Fate] = {}
         self.runs: Counter[Mutant] = Counter()
         self.launched: set[Path] = set()
@@ -37,10 +38,10 @@ class Hunt:
             libraries = libraries_of(case.plan)
             self.launched |= {launch.source.resolve() for launch in case.plan.launches}
             started = time.process_time()
-            expected = _outputs(case, None)
+            expected = _outputs(case, None, self.strict)
             limit = 0.2 + 20 * (time.process_time() - started)
             if expected is None:  # A fault with no mutant: raise it, with its lines.
-                run_plan(case.plan, copies(case.arrays), loader(None))
+                run_plan(case.plan, copies(case.arrays), loader(None), strict=self.strict)
             reached: set[Mutant] = set()
             for library in libraries:
                 self.fates = dict.fromkeys(library.mutants, Fate.UNREACHED) | self.fates
@@ -48,15 +49,15 @@ class Hunt:
             for mutant in sorted(reached):
                 if not self.fates[mutant].caught and wanted(mutant):
                     self.runs[mutant] += 1
-                    self.fates[mutant] = _fate(case, mutant, expected or [], limit)
+                    self.fates[mutant] = _fate(case, mutant, expected or [], limit, self.strict)
             everything |= reached
         return everything
 
 
-def _fate(case: Case, mutant: Mutant, expected: Outputs, seconds: float) -> Fate:
+def _fate(case: Case, mutant: Mutant, expected: Outputs, seconds: float, strict: bool) -> Fate:
     try:
         with cpu_limit(seconds):
-            outputs = _outputs(case, mutant)
+            outputs = _outputs(case, mutant, strict)
     except TimeoutError:
         return Fate.ENDLESS
     if outputs is None:
@@ -65,10 +66,10 @@ def _fate(case: Case, mutant: Mutant, expected: Outputs, seconds: float) -> Fate
     return Fate.SURVIVED if same or not case.is_wrong(mutant, outputs, expected) else Fate.WRONG
 
 
-def _outputs(case: Case, mutant: Mutant | None) -> Outputs | None:
+def _outputs(case: Case, mutant: Mutant | None, strict: bool) -> Outputs | None:
     """None if the checker found a fault."""
     arrays = copies(case.arrays)
-    if has_findings(case.plan, arrays, loader(mutant)):
+    if has_findings(case.plan, arrays, loader(mutant), strict=strict):
         return None
     named = zip(case.plan.tensors, arrays, strict=True)
     return [array for name, array in named if array is not None and name in case.plan.outputs]

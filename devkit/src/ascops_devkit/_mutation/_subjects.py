@@ -14,7 +14,7 @@ from ascops import Array, Backend, KernelError, Operator, Plan, Platform
 from ascops_devkit._mutation._libraries import copies, loader
 from ascops_devkit._mutation._mutants import Mutant
 from ascops_devkit.checker._backend import CheckedBackend
-from ascops_devkit.checker._plans import run_plan
+from ascops_devkit.checker._plans import has_findings
 from ascops_devkit.testing import Draw, stat_rel_err
 from ascops_devkit.testing._generate import nth_trial, supports
 from ascops_devkit.testing._tape import Tape
@@ -75,7 +75,8 @@ class _Recorder(Backend):
         def run(arrays: tuple[Array | None, ...]) -> None:
             if not self.mutant:
                 raise _Recorded(plan, copies(arrays))
-            run_plan(plan, arrays, loader(self.mutant))
+            # The hunt has judged the findings: only the outputs are wanted here.
+            has_findings(plan, arrays, loader(self.mutant), strict=False)
 
         return run
 

@@ -1,5 +1,6 @@
 """What the checker reports."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import final
@@ -53,6 +54,8 @@ class Finding:
     """Within the buffer."""
     count: int
     """How often these lines did it. The other fields describe the first time."""
+    is_warning: bool = False
+    """Whether it is legal on a chip, but fragile."""
 
     def __str__(self) -> str:
         details = [str(access) for access in self.accesses]
@@ -63,12 +66,14 @@ class Finding:
         details.append(f"fix: {self.fix}")
         times = f" ({self.count} times)" if self.count > 1 else ""
         body = "\n".join(details).replace("\n", "\n  ")
-        return f"{self.kind}: {self.message}{times}\n  {body}"
+        grade = " (warning)" * self.is_warning
+        return f"{self.kind}{grade}: {self.message}{times}\n  {body}"
 
 
 def report(what: str, findings: Sequence[Finding]) -> str:
-    faults = f"{len(findings)} fault{'s' * (len(findings) > 1)}"
-    parts = [f"the checker found {faults} in {what}", *map(str, findings[:_MOST_SHOWN])]
+    counts = Counter("warning" if each.is_warning else "fault" for each in findings)
+    found = " and ".join(f"{count} {grade}{'s' * (count > 1)}" for grade, count in counts.items())
+    parts = [f"the checker found {found} in {what}", *map(str, findings[:_MOST_SHOWN])]
     if len(findings) > _MOST_SHOWN:
-        parts.append(f"The other {len(findings) - _MOST_SHOWN} are in the error's `findings`.")
+        parts.append(f"The other {len(findings) - _MOST_SHOWN} are in its `findings`.")
     return "\n\n".join(parts)

@@ -19,6 +19,7 @@ import numpy as np
 import ascops
 from ascops import ArgumentError, Array, DTypeError, Platform
 from ascops_devkit._memory import Memory, Role
+from ascops_devkit.checker._backend import check_bool
 from ascops_devkit.checker._program import Parameter, Source, load
 from ascops_devkit.checker._run import NULL, Step, run
 
@@ -65,10 +66,8 @@ class Kernel:
         entry = path.stem if entry is None else entry
         if not isinstance(entry, str) or not re.fullmatch(r"[A-Za-z_:][\w:]*(<.*>)?", entry):
             raise ArgumentError(f"entry must be a function's name: entry is {reprlib.repr(entry)}")
-        if not isinstance(auto_sync, bool):
-            raise ArgumentError(f"auto_sync must be a bool: it is {reprlib.repr(auto_sync)}")
+        self._auto_sync = check_bool("auto_sync", auto_sync)
         self._source = Source(path, entry, _includes(include_dirs), _defines(defines))
-        self._auto_sync = auto_sync
 
     def __repr__(self) -> str:
         return f"Kernel({str(self._source.path)!r}, {self._source.entry!r})"
@@ -82,8 +81,11 @@ class Kernel:
         platform: str | Platform = "ascend950",
         outputs: Sequence[Array] = (),
         tiling_key: int = 0,
+        strict: bool = False,
     ) -> None:
         """Run `blocks` cores. On a fault, raise `ascops.KernelError` and leave the arrays alone.
+
+        What is legal but fragile is an `ascops.KernelWarning`, or with `strict` a fault.
 
         A pointer takes a contiguous array, bytes, a `Workspace` or None. Bytes and read-only
         arrays may not be written. `outputs` are the arrays that start undefined and must be written
@@ -95,6 +97,7 @@ class Kernel:
         chip = ascops.platform(platform)
         cores, shape = _launch_shape(blocks, threads, dynamic_ub_bytes, chip)
         _check_int("tiling_key", tiling_key, 0, (1 << 64) - 1)
+        check_bool("strict", strict)
         _check_outputs(outputs, arguments)
         _check_apart(arguments)
         entry = self._source.entry
@@ -112,7 +115,7 @@ class Kernel:
             else:
                 values.append(_value(name, parameter, value))
         step = Step(program, values, cores, self._auto_sync, tiling_key=int(tiling_key))
-        run(entry, chip, memory, [step])
+        run(entry, chip, memory, [step], strict=strict)
 
 
 def _path(name: str, value: object) -> Path:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from ascops import Array, Launch, Plan, PluginError
 from ascops_devkit._memory import Memory
 from ascops_devkit.checker._program import Parameter, Program, Source, load
-from ascops_devkit.checker._run import NULL, Step, find, run
+from ascops_devkit.checker._run import NULL, Step, fails, run
 
 _POINTER = Parameter(None, True, len(NULL))
 
@@ -13,15 +13,17 @@ _POINTER = Parameter(None, True, len(NULL))
 _Load = Callable[[Source, int], Program]
 
 
-def run_plan(plan: Plan, arrays: Sequence[Array | None], load: _Load = load) -> None:
+def run_plan(
+    plan: Plan, arrays: Sequence[Array | None], load: _Load = load, *, strict: bool
+) -> None:
     kernels = " and ".join(dict.fromkeys(launch.kernel for launch in plan.launches))
     what = f"{kernels or 'a plan with no launch'} ({plan.variant})"
-    run(what, plan.platform, *_lay_out(plan, arrays, load))
+    run(what, plan.platform, *_lay_out(plan, arrays, load), strict=strict)
 
 
-def has_findings(plan: Plan, arrays: Sequence[Array | None], load: _Load) -> bool:
+def has_findings(plan: Plan, arrays: Sequence[Array | None], load: _Load, *, strict: bool) -> bool:
     """Quicker than catching what `run_plan` raises."""
-    return bool(find(plan.platform, *_lay_out(plan, arrays, load)))
+    return fails(plan.platform, *_lay_out(plan, arrays, load), strict=strict)
 
 
 def _lay_out(plan: Plan, arrays: Sequence[Array | None], load: _Load) -> tuple[Memory, list[Step]]:

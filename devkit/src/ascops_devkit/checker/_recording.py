@@ -9,22 +9,23 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ascops import Platform
+from ascops_devkit.checker import _runtime
 
 if TYPE_CHECKING:
     from ascops_devkit.checker._runtime import _Block, _Site
 
+PIPES = tuple(_runtime.pipes())
+S, V, MTE2, MTE3 = map(PIPES.index, ("S", "V", "MTE2", "MTE3"))
 _AMOUNTS = ("gm_read", "gm_written", "ub_read", "ub_written", "gm_pieces", "ub_pieces", "count")
 WORK = np.dtype(
     [
         *((name, "i8") for name in _AMOUNTS),
         *((name, "i4") for name in ("kind", "pipe", "site", "tick")),
-        *((name, "i4", 4) for name in ("after", "issued_after")),
+        *((name, "i4", len(PIPES)) for name in ("after", "issued_after")),
     ]
 )
 """As checker::Work."""
 CALL, THREADS, BARRIER = range(3)
-PIPES = ("S", "V", "MTE2", "MTE3")
-S, V, MTE2, MTE3 = range(4)
 
 
 @dataclass(frozen=True)

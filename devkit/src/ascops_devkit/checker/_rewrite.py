@@ -64,7 +64,7 @@ def _move_qualifiers(code: Code) -> None:
             end, statement = found.end(), b"VectorScope ascops_vector_scope;"
         else:
             end = code.next(found.end(), b")") + 1
-            statement = b"model().LaunchBound%s;" % _one_line(code.own[found.end() : end])
+            statement = b"threads().LaunchBound%s;" % _one_line(code.own[found.end() : end])
         code.replace(found.start(), end)
         if (body := _body(code, end)) is not None:
             moved.add((body, statement))

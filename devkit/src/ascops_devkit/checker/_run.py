@@ -1,11 +1,13 @@
-"""Runs launches under the checker, and turns what it found into an error."""
+"""Runs launches under the checker, and turns what it found into an error or a warning."""
 
 import dataclasses
+import inspect
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ascops import ArgumentError, KernelError, Platform
+from ascops import ArgumentError, KernelError, KernelWarning, Platform
 from ascops_devkit._memory import Memory
 from ascops_devkit.checker import _runtime
 from ascops_devkit.checker._findings import Access, Finding, Line, report
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 
 NULL = bytes(8)
 """The argument for a pointer to nothing."""
+_OURS = ("ascops", "ascops_devkit")
 
 
 @dataclass(frozen=True)
@@ -33,11 +36,14 @@ class Step:
     """For a timeline, where the run has several steps."""
 
 
-def run(what: str, platform: Platform, memory: Memory, steps: Sequence[Step]) -> None:
-    """The arrays in `memory` are written only if nothing is found."""
+def run(
+    what: str, platform: Platform, memory: Memory, steps: Sequence[Step], *, strict: bool
+) -> None:
+    """The arrays in `memory` are written unless it raises. `strict` raises warnings too."""
     kept = recording.get()
+    room = kept.most - kept.used if kept else -1
     try:
-        found, timeline = _execute(platform, memory, steps, kept.most - kept.used if kept else -1)
+        found, timeline = _execute(platform, memory, steps, strict, room)
     except BufferError:
         assert kept
         raise ArgumentError(
@@ -45,8 +51,11 @@ def run(what: str, platform: Platform, memory: Memory, steps: Sequence[Step]) ->
             f"trace smaller inputs"
         ) from None
     if found:
-        findings = _fold(_resolve(found, steps))
-        raise KernelError(report(f"{what} on {platform.name}", findings), findings)
+        findings = sorted(_fold(_resolve(found, steps)), key=lambda each: each.is_warning)
+        message = report(f"{what} on {platform.name}", findings)
+        if strict or not findings[0].is_warning:
+            raise KernelError(message, findings)
+        warnings.warn(KernelWarning(message, findings), stacklevel=_callers_level())
     if kept and timeline:
         room, launches, sites = timeline
         kept.used = kept.most - room
@@ -56,13 +65,22 @@ def run(what: str, platform: Platform, memory: Memory, steps: Sequence[Step]) ->
         )
 
 
-def find(platform: Platform, memory: Memory, steps: Sequence[Step]) -> "list[_Finding]":
-    """The same, but gives the findings as they are, with addresses in place of lines."""
-    return _execute(platform, memory, steps, -1)[0]
+def fails(platform: Platform, memory: Memory, steps: Sequence[Step], *, strict: bool) -> bool:
+    """Whether `run` raises. This is quicker, since it looks up no lines."""
+    found, _ = _execute(platform, memory, steps, strict, -1)
+    return any(strict or not is_warning for *_, is_warning in found)
+
+
+def _callers_level() -> int:
+    """The `stacklevel` of the first frame outside ascops and its devkit."""
+    level, frame = 0, inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] in _OURS:
+        level, frame = level + 1, frame.f_back
+    return level
 
 
 def _execute(
-    platform: Platform, memory: Memory, steps: Sequence[Step], room: int
+    platform: Platform, memory: Memory, steps: Sequence[Step], strict: bool, room: int
 ) -> "tuple[list[_Finding], _Timeline | None]":
     return _runtime.run(
         (
@@ -85,6 +103,7 @@ def _execute(
             )
             for s in steps
         ],
+        strict,
         room,
     )
 
@@ -123,8 +142,9 @@ def _resolve(found: "Sequence[_Finding]", steps: Sequence[Step]) -> list[Finding
             lines(made_at),
             range(begin, end) if buffer else None,
             count,
+            is_warning,
         )
-        for kind, message, fix, parties, buffer, made_at, begin, end, count in found
+        for kind, message, fix, parties, buffer, made_at, begin, end, count, is_warning in found
     ]
 
 
@@ -132,7 +152,8 @@ def _fold(findings: Sequence[Finding]) -> list[Finding]:
     """The runtime folds by address, and the compiler may give one line several."""
     folded: dict[object, Finding] = {}
     for finding in findings:
-        key = (finding.kind, tuple(each.lines for each in finding.accesses) or finding.buffer)
+        where = tuple(each.lines for each in finding.accesses) or finding.buffer
+        key = (finding.kind, finding.is_warning, where)
         if first := folded.get(key):
             finding = dataclasses.replace(first, count=first.count + finding.count)
         folded[key] = finding

@@ -9,6 +9,7 @@ from tqdm import tqdm
 import ascops
 from ascops import ArgumentError, Operator
 from ascops._commands import missed_plugins
+from ascops_devkit.checker._backend import CheckedBackend
 from ascops_devkit.testing._generate import supports
 from ascops_devkit.testing._report import Report
 from ascops_devkit.testing._table import run_table
@@ -25,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, help="default: 0")
     parser.add_argument("--backend", help="cpu (the default), checked or npu")
     parser.add_argument("--platform", help="default: the back end's")
+    parser.add_argument("--strict", action="store_true", help="fail on the checker's warnings too")
     parser.add_argument("--case", metavar="CODE", help="repeat the case that a failure printed")
     table = parser.add_argument_group("a table of cases, in place of generated ones")
     table.add_argument("--table", type=Path, metavar="FILE.csv", help="in the vendor's format")
@@ -46,6 +48,13 @@ def run(args: argparse.Namespace) -> int:
     return _run_table(args) if args.table else _run_generated(args)
 
 
+def _backend(args: argparse.Namespace) -> str | ascops.Backend | None:
+    name: str | None = args.backend
+    if args.strict and name != CheckedBackend.name:
+        raise ArgumentError(f"--strict needs --backend checked: the back end is {name or 'cpu'}")
+    return CheckedBackend(strict=True) if args.strict else name
+
+
 def _run_table(args: argparse.Namespace) -> int:
     only = [ascops.get(name) for name in args.operators]
     rows = read_rows(args.table, "\t" if args.delimiter == "tab" else args.delimiter)
@@ -55,7 +64,7 @@ def _run_table(args: argparse.Namespace) -> int:
         raise ArgumentError(f"--row must be the number of a row that has a case: it is {args.row}")
     arguments = [f"--{n}={getattr(args, n)}" for n in ("table", "delimiter") if getattr(args, n)]
     progress = tqdm(rows, unit="row", leave=False, disable=None)
-    with ascops.using(args.backend, args.platform), progress:
+    with ascops.using(_backend(args), args.platform), progress:
         report = run_table(progress, only, args.seed, arguments)
     print(json.dumps(report.json(), indent=2) if args.json else report)
     return 0 if report.passed else 1
@@ -67,7 +76,7 @@ def _run_generated(args: argparse.Namespace) -> int:
     if args.case is not None and len(args.operators) != 1:
         raise ArgumentError(f"--case needs one operator: {len(args.operators)} were given")
     reports, skipped = [], {}
-    with ascops.using(args.backend, args.platform) as target:
+    with ascops.using(_backend(args), args.platform) as target:
         for operator in [ascops.get(name) for name in args.operators] or ascops.operators():
             if reason := _obstacle(operator, target.platform):
                 if args.operators:

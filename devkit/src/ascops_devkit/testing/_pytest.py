@@ -7,6 +7,7 @@ import pytest
 
 import ascops
 from ascops import Operator
+from ascops_devkit.checker._backend import CheckedBackend
 from ascops_devkit.testing._generate import CHIPS, supports
 from ascops_devkit.testing._report import Report
 from ascops_devkit.testing._verify import verify
@@ -24,10 +25,11 @@ class Share:
     where: str
     cases: range
     seed: int
+    strict: bool = False
 
     def run(self) -> Report:
         on_cpu = self.backend == "cpu"
-        backend = _OneIsa(isa=self.where) if on_cpu else self.backend
+        backend = _OneIsa(isa=self.where) if on_cpu else CheckedBackend(strict=self.strict)
         with ascops.using(backend, "host" if on_cpu else self.where):
             return verify(self.operator, self.cases, seed=self.seed)
 
@@ -59,6 +61,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         f"(default: {_QUICK['cpu']} on cpu, {_QUICK['checked']} on checked)",
     )
     group.addoption("--ascops-seed", type=int, default=0, metavar="S", help="default: 0")
+    strict = "fail on the checker's warnings too"
+    group.addoption("--ascops-strict", action="store_true", help=strict)
+    parser.addini("ascops_strict", strict, type="bool", default=False)
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -69,6 +74,14 @@ def pytest_configure(config: pytest.Config) -> None:
     cases = config.getoption("ascops_cases")
     if cases is not None and not 1 <= cases <= 1_000_000:
         raise pytest.UsageError(f"--ascops-cases must be from 1 to 1,000,000: it is {cases}")
+    if _is_strict(
+        config
+    ):  # For tests that enter the checked back end, or run a Kernel, themselves.
+        config.addinivalue_line("filterwarnings", "error::ascops.KernelWarning")
+
+
+def _is_strict(config: pytest.Config) -> bool:
+    return bool(config.getoption("ascops_strict") or config.getini("ascops_strict"))
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
@@ -98,8 +111,9 @@ def _operators(name: str) -> list[Operator]:
 def _shares(operator: Operator, config: pytest.Config) -> Iterator[Share]:
     places = [("cpu", isa) for isa in ascops.CpuBackend().isas]
     places += [("checked", chip) for chip in CHIPS if supports(operator, ascops.platform(chip))]
+    seed = config.getoption("ascops_seed")
     for backend, where in places:
         cases = range(config.getoption("ascops_cases") or _QUICK[backend])
         for start in cases[::_SHARE]:
             share = cases[start : start + _SHARE]
-            yield Share(operator, backend, where, share, config.getoption("ascops_seed"))
+            yield Share(operator, backend, where, share, seed, _is_strict(config))

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 import ascops
 from ascops import Operator, Platform
+from ascops_devkit.checker._backend import CheckedBackend
 from ascops_devkit.testing._generate import CHIPS, draw_trial, nth_trial, shrink
 from ascops_devkit.testing._report import Failure, Report
 from ascops_devkit.testing._tape import Choices, Tape, from_code, to_code
@@ -62,6 +63,9 @@ def command(report: Report, *arguments: str) -> str:
     where = ["--backend", report.backend]
     if report.platform in ("host", *CHIPS):  # Any other is a card's, which its back end finds.
         where += ["--platform", report.platform]
+    with ascops.using() as target:
+        if isinstance(target.backend, CheckedBackend) and target.backend.strict:
+            where.append("--strict")
     words = ["ascops", "verify", report.operator, *([] if report.isa else where), *arguments]
     return (f"ASCOPS_ISA={report.isa} " if report.isa else "") + shlex.join(words)
 

@@ -33,13 +33,15 @@ struct Finding {
   std::vector<Party> parties;  // The earlier first.
   Bytes bytes = {};
   int64_t count = 1;
+  bool warning = false;
 };
 
 class Findings {
  public:
   // Counts a repeat if these sites already have a finding of this kind.
-  bool Repeats(const std::string& kind, const std::vector<Party>& parties) {
+  bool Repeats(const std::string& kind, const std::vector<Party>& parties, bool warning = false) {
     for (Finding& known : all_) {
+      if (known.warning != warning) continue;
       if (known.kind != kind || known.parties.size() != parties.size() || parties.empty()) continue;
       if (known.parties.front().site == parties.front().site &&
           known.parties.back().site == parties.back().site) {
@@ -50,17 +52,21 @@ class Findings {
   }
 
   void Add(Finding finding) {
-    if (!Repeats(finding.kind, finding.parties) && all_.size() < kMost) {
-      all_.push_back(std::move(finding));
-    }
+    // Counted apart, so that no number of warnings hides a fault.
+    size_t& kept = finding.warning ? warnings_ : faults_;
+    if (Repeats(finding.kind, finding.parties, finding.warning) || kept == kMost) return;
+    ++kept;
+    all_.push_back(std::move(finding));
   }
 
   const std::vector<Finding>& all() const { return all_; }
+  bool has_faults() const { return faults_ > 0; }
 
  private:
   static constexpr size_t kMost = 200;
 
   std::vector<Finding> all_;
+  size_t faults_ = 0, warnings_ = 0;
 };
 
 inline void Append(std::string& text, const char* part) { text += part; }
@@ -79,11 +85,6 @@ inline const char* TypeName(Type type) {
                                     "uint32_t", "int64_t", "uint64_t", "half",     "bfloat16_t",
                                     "float",    "double",  "bool",     "this type"};
   return kNames[int(type)];
-}
-
-inline const char* PipeName(pipe_t pipe) {
-  constexpr const char* kNames[] = {"S", "V", "MTE2", "MTE3", "ALL"};
-  return kNames[pipe];
 }
 
 }  // namespace ascops::checker

@@ -2,7 +2,6 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 #include <dlfcn.h>
-#include <link.h>
 
 #include "machine.h"
 
@@ -38,24 +37,6 @@ template <typename Visit>
 void EachItem(PyObject* items, Visit visit) {
   const Reference tuple(Checked(PySequence_Tuple(items)));
   for (Py_ssize_t i = 0; i < PyTuple_Size(tuple.get()); ++i) visit(PyTuple_GetItem(tuple.get(), i));
-}
-
-Image ImageAround(const void* address) {
-  Image image{uintptr_t(address), 0};
-  dl_iterate_phdr(
-      [](dl_phdr_info* info, size_t, void* data) {
-        Image loaded{info->dlpi_addr, 0};
-        for (int i = 0; i < info->dlpi_phnum; ++i) {
-          const auto& segment = info->dlpi_phdr[i];
-          if (segment.p_type == PT_LOAD) loaded.bytes = segment.p_vaddr + segment.p_memsz;
-        }
-        Image& wanted = *static_cast<Image*>(data);
-        if (!loaded.Holds(wanted.begin)) return 0;
-        wanted = loaded;
-        return 1;
-      },
-      &image);
-  return image;
 }
 
 // A library stays loaded for good, like an extension module.
@@ -156,41 +137,41 @@ PyObject* Describe(const Timeline& timeline, const Sites& sites) {
 }
 
 PyObject* Describe(const Machine& machine) {
-  const auto site = [&](SiteId id) { return DescribeSite(machine.site(id)); };
+  const auto site = [&](SiteId id) { return DescribeSite(machine.sites()[id]); };
   const auto party = [&](const Party& each) {
     return Py_BuildValue("Nsisi", site(each.site), each.verb, each.core,
                          each.pipe == PIPE_ALL ? "" : PipeName(each.pipe), each.thread);
   };
   return ListOf(machine.findings(), [&](const Finding& each) {
-    return Py_BuildValue("sssNsNLLL", each.kind.c_str(), each.message.c_str(), each.fix.c_str(),
+    return Py_BuildValue("sssNsNLLLN", each.kind.c_str(), each.message.c_str(), each.fix.c_str(),
                          ListOf(each.parties, party), each.bytes.buffer.c_str(),
                          site(each.bytes.made_at), (long long)each.bytes.begin,
-                         (long long)each.bytes.end, (long long)each.count);
+                         (long long)each.bytes.end, (long long)each.count,
+                         PyBool_FromLong(each.warning));
   });
 }
 
 // It keeps the GIL: signal handlers, fibers and spare memory serve one run at a time.
 PyObject* Run(PyObject* arguments) {
   const char* name;
-  int arch, cores, max_threads;
+  int arch, cores, max_threads, strict;
   long long ub_bytes, simt_ub_bytes, room;
   PyObject *array_items, *launch_items;
-  Checked(PyArg_ParseTuple(arguments, "(siiLLi)OOL", &name, &arch, &cores, &ub_bytes,
-                           &simt_ub_bytes, &max_threads, &array_items, &launch_items, &room));
-  const Platform platform{name, arch, cores, ub_bytes, simt_ub_bytes, max_threads};
+  Checked(PyArg_ParseTuple(arguments, "(siiLLi)OOpL", &name, &arch, &cores, &ub_bytes,
+                           &simt_ub_bytes, &max_threads, &array_items, &launch_items, &strict,
+                           &room));
   Views views;
-  std::vector<Array> arrays;
-  std::vector<Launch> launches;
-  EachItem(array_items, [&](PyObject* item) { arrays.push_back(ReadArray(item, views)); });
-  EachItem(launch_items, [&](PyObject* item) { launches.push_back(ReadLaunch(item)); });
+  Job job{{name, arch, cores, ub_bytes, simt_ub_bytes, max_threads}, {}, {}, strict != 0};
+  EachItem(array_items, [&](PyObject* item) { job.arrays.push_back(ReadArray(item, views)); });
+  EachItem(launch_items, [&](PyObject* item) { job.launches.push_back(ReadLaunch(item)); });
 
   // If Python's handler of an interrupt does not raise, start again: nothing was written.
   for (bool interruptible = true;; interruptible = false) {
     {
-      Machine machine(platform, arrays);
+      Machine machine(job);
       Timeline timeline{room};
       if (room >= 0) machine.Record(timeline);
-      if (machine.Run(launches, interruptible)) {
+      if (machine.Run(interruptible)) {
         return Py_BuildValue("NN", Describe(machine),
                              room < 0 ? Py_NewRef(Py_None) : Describe(timeline, machine.sites()));
       }
@@ -215,8 +196,12 @@ PyObject* Method(PyObject*, PyObject* arguments) {
   }
 }
 
-PyMethodDef methods[] = {
-    {"load", Method<Load>, METH_VARARGS, nullptr}, {"run", Method<Run>, METH_VARARGS, nullptr}, {}};
+PyObject* Pipes(PyObject*) { return ListOf(kPipeNames, PyUnicode_FromString); }
+
+PyMethodDef methods[] = {{"pipes", Method<Pipes>, METH_NOARGS, nullptr},
+                         {"load", Method<Load>, METH_VARARGS, nullptr},
+                         {"run", Method<Run>, METH_VARARGS, nullptr},
+                         {}};
 PyModuleDef definition = {
     PyModuleDef_HEAD_INIT, "_runtime", nullptr, 0, methods, nullptr, nullptr, nullptr, nullptr};
 

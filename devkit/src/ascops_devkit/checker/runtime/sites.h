@@ -7,7 +7,7 @@
 #include <tuple>
 #include <vector>
 
-#include "fiber.h"
+#include "system/fiber.h"
 
 namespace ascops::checker {
 
@@ -18,6 +18,9 @@ struct Image {
   uintptr_t begin = 0;
   uintptr_t bytes = 0;
 };
+
+// The loaded library that holds the address.
+Image ImageAround(const void* address);
 
 // Offsets into the image, innermost first, then zeros.
 using Stack = std::array<uint32_t, 12>;

@@ -1,5 +1,5 @@
 // Recording a run's work. Its order comes from the clocks that find races, so the two agree.
-#include "machine.h"
+#include "context.h"
 
 namespace ascops::checker {
 
@@ -39,22 +39,22 @@ void Timeline::Finish(uint32_t launch, const Core& core) {
 }
 
 // The work that the call in progress belongs to.
-Work& Machine::WorkNow() {
-  const pipe_t pipe = call_.pipe;
-  auto& all = timeline_->BlockOf(launch_index_, core_->index).work;
+Work& Context::WorkNow() {
+  const pipe_t pipe = call.pipe;
+  auto& all = timeline->BlockOf(launch_index, core->index).work;
   if (!all.empty() && all.back().pipe == pipe && all.back().kind != Work::kBarrier) {
     Work& last = all.back();
-    if (pipe == PIPE_S ? last.after == core_->clocks[pipe] : last.tick == core_->tick) {
-      last.after = core_->clocks[pipe];  // Auto-sync may have added a flag for a later operand.
+    if (pipe == PIPE_S ? last.after == core->clocks[pipe] : last.tick == core->tick) {
+      last.after = core->clocks[pipe];  // Auto-sync may have added a flag for a later operand.
       return last;
     }
   }
-  const bool threads = block_.thread >= 0;
-  return timeline_->Add(launch_index_, *core_, threads ? Work::kThreads : Work::kCall, pipe,
-                        threads ? block_.launched_at : Here().site);
+  const bool threads = thread >= 0;
+  return timeline->Add(launch_index, *core, threads ? Work::kThreads : Work::kCall, pipe,
+                       threads ? launched_at : Here().site);
 }
 
-void Machine::RecordTouch(const Place& place, int64_t bytes, Use use) {
+void Context::RecordTouch(const Place& place, int64_t bytes, Use use) {
   Work& work = WorkNow();
   ++(place.global ? work.gm_pieces : work.ub_pieces);
   if (use == Use::kRead) {

@@ -1,7 +1,7 @@
 // The work of a run, for `ascops trace`. It holds amounts and order; Python puts times to them.
 #pragma once
 
-#include "state.h"
+#include "core.h"
 
 namespace ascops::checker {
 

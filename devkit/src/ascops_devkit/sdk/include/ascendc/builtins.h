@@ -20,14 +20,14 @@
 using AscendC::printf;
 using AscendC::PRINTF;
 
-inline void pipe_barrier(pipe_t pipe) { ascops::checker::model().PipeBarrier(pipe); }
+inline void pipe_barrier(pipe_t pipe) { ascops::checker::sync().PipeBarrier(pipe); }
 
 inline void set_flag(pipe_t from, pipe_t to, int32_t id) {
-  ascops::checker::model().SetFlag(AscendC::detail::EventOf(from, to), id);
+  ascops::checker::sync().SetFlag(AscendC::detail::EventOf(from, to), id);
 }
 
 inline void wait_flag(pipe_t from, pipe_t to, int32_t id) {
-  ascops::checker::model().WaitFlag(AscendC::detail::EventOf(from, to), id);
+  ascops::checker::sync().WaitFlag(AscendC::detail::EventOf(from, to), id);
 }
 
 inline int64_t get_block_idx() { return AscendC::GetBlockIdx(); }

@@ -63,7 +63,7 @@ inline void Truncate(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint3
 template <int unused = 0>
 inline void SetDeqScale(half scale) {
   ASCOPS_CHECKED_ONLY("SetDeqScale", unused);
-  checker::model().SetDeqScale(scale);
+  checker::vector().SetDeqScale(scale);
 }
 
 template <typename From, typename To, RoundMode mode>

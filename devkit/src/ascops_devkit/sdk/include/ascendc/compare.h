@@ -16,15 +16,15 @@ template <typename Bits, typename A, typename B>
 ASCOPS_CALL void Compare(const char* call, CMPMODE mode, const Span& span, const Bits& dst,
                          const A& src0, const B& src1) {
   ASCOPS_CHECKED_ONLY("comparisons of tensors", sizeof(A));
-  checker::model().Compare(call, mode, span, Describe(dst), Describe(src0), Describe(src1));
+  checker::vector().Compare(call, mode, span, Describe(dst), Describe(src0), Describe(src1));
 }
 
 template <typename To, typename Bits, typename A, typename B>
 ASCOPS_CALL void Select(SELMODE mode, const Span& span, const To& dst, const Bits& bits,
                         const A& src0, const B& src1) {
   ASCOPS_CHECKED_ONLY("Select", sizeof(A));
-  checker::model().Select(mode, span, Describe(dst), Describe(bits), Describe(src0),
-                          Describe(src1));
+  checker::vector().Select(mode, span, Describe(dst), Describe(bits), Describe(src0),
+                           Describe(src1));
 }
 
 template <typename T>
@@ -125,13 +125,13 @@ inline void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0,
 template <typename T>
 inline void SetCmpMask(const LocalTensor<T>& src) {
   ASCOPS_CHECKED_ONLY("compare register", sizeof(T));
-  checker::model().MoveCompareMask(src.View(), true);
+  checker::vector().MoveCompareMask(src.View(), true);
 }
 
 template <typename T>
 inline void GetCmpMask(const LocalTensor<T>& dst) {
   ASCOPS_CHECKED_ONLY("compare register", sizeof(T));
-  checker::model().MoveCompareMask(dst.View(), false);
+  checker::vector().MoveCompareMask(dst.View(), false);
 }
 
 }  // namespace AscendC

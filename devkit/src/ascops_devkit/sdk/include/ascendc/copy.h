@@ -99,15 +99,15 @@ inline void MoveRows(const Dst& dst, const Src& src, Rows rows) {
 }
 
 inline void CheckedCopy(const LocalView& dst, const GlobalView& src, Rows rows) {
-  if constexpr (checker::kOn) checker::model().CopyIn(dst, src, rows, nullptr);
+  if constexpr (checker::kOn) checker::copies().CopyIn(dst, src, rows, nullptr);
 }
 
 inline void CheckedCopy(const GlobalView& dst, const LocalView& src, Rows rows) {
-  if constexpr (checker::kOn) checker::model().CopyOut(dst, src, rows, false);
+  if constexpr (checker::kOn) checker::copies().CopyOut(dst, src, rows, false);
 }
 
 inline void CheckedCopy(const LocalView& dst, const LocalView& src, Rows rows) {
-  if constexpr (checker::kOn) checker::model().CopyWithin(dst, src, rows);
+  if constexpr (checker::kOn) checker::vector().CopyWithin(dst, src, rows);
 }
 
 template <typename Dst, typename Src>
@@ -125,8 +125,8 @@ inline void CheckRanges([[maybe_unused]] const DataCopyExtParams& params,
   static_assert(checker::kOn || mode == PaddingMode::Normal,
                 "the cpu back end has no PaddingMode::Compact");
   if constexpr (checker::kOn) {
-    checker::model().PadRanges(params.blockLen, sizeof(T), params.srcStride, params.dstStride,
-                               inward, mode == PaddingMode::Compact);
+    checker::copies().PadRanges(params.blockLen, sizeof(T), params.srcStride, params.dstStride,
+                                inward, mode == PaddingMode::Compact);
   }
 }
 
@@ -181,7 +181,7 @@ ASCOPS_CALL void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& s
                                   pad.isPad,
                                   detail::Describe(detail::Scalar<T>{pad.paddingValue}).bits,
                                   mode == PaddingMode::Compact};
-    checker::model().CopyIn(dst.View(), src.View(), rows, &around);
+    checker::copies().CopyIn(dst.View(), src.View(), rows, &around);
   } else if (padding == 0) {
     detail::MoveRows<checker::Bits<sizeof(T)>>(dst.View(), src.View(), rows);
   } else if (params.blockLen != 0) {
@@ -200,7 +200,7 @@ ASCOPS_CALL void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& s
                               ? params.blockLen
                               : width + params.srcStride * detail::kBlockBytes};
   if constexpr (checker::kOn) {
-    checker::model().CopyOut(dst.View(), src.View(), rows, true);
+    checker::copies().CopyOut(dst.View(), src.View(), rows, true);
   } else {
     detail::MoveRows(dst.View(), src.View(), rows);
   }
@@ -224,17 +224,18 @@ inline void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
 template <typename T, TPosition = TPosition::MAX>
 inline void SetPadValue(T value) {
   ASCOPS_CHECKED_ONLY("SetPadValue: pass the value to DataCopyPad", sizeof(T));
-  checker::model().SetPadValue(detail::Describe(detail::Scalar<T>{value}));
+  checker::copies().SetPadValue(detail::Describe(detail::Scalar<T>{value}));
 }
 
-#define ASCOPS_FILL(Name)                                                                          \
-  template <typename T>                                                                            \
-  inline void Name(const GlobalTensor<T>& dst, uint64_t count, detail::Same<T> value = T(0)) {     \
-    if constexpr (checker::kOn) {                                                                  \
-      checker::model().Fill(#Name, dst.View(), count, detail::Describe(detail::Scalar<T>{value})); \
-    } else {                                                                                       \
-      for (uint64_t i = 0; i < count; ++i) dst.SetValue(i, value);                                 \
-    }                                                                                              \
+#define ASCOPS_FILL(Name)                                                                      \
+  template <typename T>                                                                        \
+  inline void Name(const GlobalTensor<T>& dst, uint64_t count, detail::Same<T> value = T(0)) { \
+    if constexpr (checker::kOn) {                                                              \
+      checker::copies().Fill(#Name, dst.View(), count,                                         \
+                             detail::Describe(detail::Scalar<T>{value}));                      \
+    } else {                                                                                   \
+      for (uint64_t i = 0; i < count; ++i) dst.SetValue(i, value);                             \
+    }                                                                                          \
   }
 
 ASCOPS_FILL(InitOutput)

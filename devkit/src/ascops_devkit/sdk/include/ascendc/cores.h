@@ -13,7 +13,7 @@ template <bool only_vector_cores = true>
 inline void SyncAll() {
   ASCOPS_CHECKED_ONLY("SyncAll: use a second launch", only_vector_cores);
   static_assert(only_vector_cores, "SyncAll<false> waits for cube cores, which are not supported");
-  checker::model().SyncAll();
+  checker::sync().SyncAll();
 }
 
 template <bool only_vector_cores = true>
@@ -21,14 +21,14 @@ inline void SyncAll(const GlobalTensor<int32_t>& flags, const LocalTensor<int32_
                     int32_t cores = 0) {
   ASCOPS_CHECKED_ONLY("SyncAll: use a second launch", only_vector_cores);
   static_assert(only_vector_cores, "SyncAll<false> waits for cube cores, which are not supported");
-  checker::model().SyncAll(flags.View(), scratch.View(), cores);
+  checker::sync().SyncAll(flags.View(), scratch.View(), cores);
 }
 
-#define ASCOPS_SET_ATOMIC(Operation)                                                \
-  template <typename T>                                                             \
-  inline void SetAtomic##Operation() {                                              \
-    ASCOPS_CHECKED_ONLY("atomic copies: use a second launch", sizeof(T));           \
-    checker::model().SetAtomic(checker::Atomic::k##Operation, checker::kTypeOf<T>); \
+#define ASCOPS_SET_ATOMIC(Operation)                                                 \
+  template <typename T>                                                              \
+  inline void SetAtomic##Operation() {                                               \
+    ASCOPS_CHECKED_ONLY("atomic copies: use a second launch", sizeof(T));            \
+    checker::copies().SetAtomic(checker::Atomic::k##Operation, checker::kTypeOf<T>); \
   }
 
 ASCOPS_SET_ATOMIC(Add)
@@ -37,7 +37,7 @@ ASCOPS_SET_ATOMIC(Min)
 #undef ASCOPS_SET_ATOMIC
 
 inline void DisableDmaAtomic() {
-  if constexpr (checker::kOn) checker::model().SetAtomic(checker::Atomic::kNone, {});
+  if constexpr (checker::kOn) checker::copies().SetAtomic(checker::Atomic::kNone, {});
 }
 
 inline void SetAtomicNone() { DisableDmaAtomic(); }
@@ -54,8 +54,8 @@ enum class DcciDst : uint64_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACH
 template <typename T, CacheLine lines, DcciDst target = DcciDst::CACHELINE_OUT>
 inline void DataCacheCleanAndInvalid([[maybe_unused]] const GlobalTensor<T>& tensor) {
   if constexpr (checker::kOn && target != DcciDst::CACHELINE_UB) {
-    checker::model().CleanCache(lines == CacheLine::SINGLE_CACHE_LINE ? tensor.View().data
-                                                                      : nullptr);
+    checker::scalar().CleanCache(lines == CacheLine::SINGLE_CACHE_LINE ? tensor.View().data
+                                                                       : nullptr);
   }
 }
 

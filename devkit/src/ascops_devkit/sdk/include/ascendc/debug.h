@@ -11,7 +11,7 @@ ASCOPS_CALL void printf(const char* format, Argument... argument) {
   ASCOPS_CHECKED_ONLY("printf", sizeof...(Argument));
   const checker::Operand arguments[] = {detail::Describe(detail::Scalar<Argument>{argument})...,
                                         {}};
-  checker::model().Print(format, arguments);
+  checker::printer().Print(format, arguments);
 }
 
 template <typename... Argument>
@@ -22,13 +22,13 @@ inline void PRINTF(const char* format, Argument... argument) {
 template <typename T>
 inline void DumpTensor(const LocalTensor<T>& tensor, uint32_t label, uint32_t count) {
   ASCOPS_CHECKED_ONLY("DumpTensor", sizeof(T));
-  checker::model().Dump(detail::Describe(tensor), nullptr, label, count);
+  checker::printer().Dump(detail::Describe(tensor), nullptr, label, count);
 }
 
 template <typename T>
 inline void DumpTensor(const GlobalTensor<T>& tensor, uint32_t label, uint32_t count) {
   ASCOPS_CHECKED_ONLY("DumpTensor", sizeof(T));
-  checker::model().Dump(detail::Describe(LocalTensor<T>()), &tensor.View(), label, count);
+  checker::printer().Dump(detail::Describe(LocalTensor<T>()), &tensor.View(), label, count);
 }
 
 template <typename Tensor>
@@ -42,7 +42,7 @@ template <typename... Argument>
 ASCOPS_CALL void Abort(const char* what, const char* format = "", Argument... argument) {
   ASCOPS_CHECKED_ONLY("assertions: check the arguments in the tiling", sizeof...(Argument));
   const checker::Operand arguments[] = {Describe(Scalar<Argument>{argument})..., {}};
-  checker::model().Abort(what, format, arguments);
+  checker::printer().Abort(what, format, arguments);
 }
 
 }  // namespace detail

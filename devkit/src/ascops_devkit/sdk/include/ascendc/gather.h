@@ -12,8 +12,8 @@ ASCOPS_CALL void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                       checker::Field<uint8_t> repeats, const BrcbRepeatParams& params) {
   const int32_t block_stride = params.dstBlkStride == 0 ? 1 : params.dstBlkStride;
   if constexpr (checker::kOn) {
-    checker::model().Brcb(detail::Describe(dst, block_stride, params.dstRepStride),
-                          detail::Describe(src), repeats);
+    checker::vector().Brcb(detail::Describe(dst, block_stride, params.dstRepStride),
+                           detail::Describe(src), repeats);
   } else {
     ascops::engine::FillBlocks<T>({dst.Data(), block_stride, params.dstRepStride}, src.Data(),
                                   repeats);
@@ -28,7 +28,8 @@ ASCOPS_CALL void Indexed(bool scatter, const Span& span, const Lanes& lanes,
                          const LocalTensor<T>& indexed, const LocalTensor<uint32_t>& offsets,
                          uint32_t base) {
   ASCOPS_CHECKED_ONLY("Gather or Scatter", sizeof(T));
-  checker::model().Indexed(scatter, span, Describe(lanes), Describe(indexed), offsets.View(), base);
+  checker::vector().Indexed(scatter, span, Describe(lanes), Describe(indexed), offsets.View(),
+                            base);
 }
 
 template <typename T, typename Pattern>
@@ -36,10 +37,10 @@ inline uint64_t Compact(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                         const Pattern& pattern, bool counted, uint32_t count,
                         const GatherMaskParams& params) {
   ASCOPS_CHECKED_ONLY("GatherMask", sizeof(T));
-  return checker::model().GatherMask(Describe(dst),
-                                     Describe(src, params.src0BlockStride, params.src0RepeatStride),
-                                     Describe(Strided(pattern, 1, params.src1RepeatStride)),
-                                     counted ? count : 256 / sizeof(T), params.repeatTimes);
+  return checker::vector().GatherMask(
+      Describe(dst), Describe(src, params.src0BlockStride, params.src0RepeatStride),
+      Describe(Strided(pattern, 1, params.src1RepeatStride)), counted ? count : 256 / sizeof(T),
+      params.repeatTimes);
 }
 
 }  // namespace detail
@@ -83,8 +84,8 @@ inline void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                     const GatherRepeatParams& params) {
   ASCOPS_CHECKED_ONLY("Gatherb", sizeof(T));
   const int32_t block_stride = params.dstBlkStride == 0 ? 1 : params.dstBlkStride;
-  checker::model().GatherBlocks(detail::Describe(dst, block_stride, params.dstRepStride),
-                                detail::Describe(src), offsets.View(), repeats);
+  checker::vector().GatherBlocks(detail::Describe(dst, block_stride, params.dstRepStride),
+                                 detail::Describe(src), offsets.View(), repeats);
 }
 
 // Packs the elements whose bit is set. With `counted`, a repeat has `count` elements.
@@ -106,7 +107,7 @@ inline void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, uin
 template <typename T>
 inline void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src) {
   ASCOPS_CHECKED_ONLY("Transpose", sizeof(T));
-  checker::model().Transpose(detail::Describe(dst), detail::Describe(src));
+  checker::vector().Transpose(detail::Describe(dst), detail::Describe(src));
 }
 
 }  // namespace AscendC

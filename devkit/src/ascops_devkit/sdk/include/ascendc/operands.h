@@ -161,7 +161,7 @@ template <typename... Operand>
 ASCOPS_CALL void CheckedMap(const char* call, int32_t option, const Span& span,
                             const Operand&... operand) {
   const checker::Operand operands[] = {Describe(operand)...};
-  checker::model().Map(call, option, span, operands, sizeof...(operand));
+  checker::vector().Map(call, option, span, operands, sizeof...(operand));
 }
 
 #define ASCOPS_ON_CPU(condition)   \

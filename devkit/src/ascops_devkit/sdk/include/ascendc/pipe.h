@@ -16,7 +16,7 @@ class TQueBind {
   LocalTensor<T> AllocTensor() {
     if constexpr (checker::kOn) {
       ++taken_;
-      return LocalTensor<T>(checker::model().AllocTensor(handle_));
+      return LocalTensor<T>(checker::buffers().AllocTensor(handle_));
     }
     const uint32_t buffer = __builtin_ctzll(~taken_);
     taken_ |= uint64_t{1} << buffer;
@@ -32,7 +32,7 @@ class TQueBind {
   void FreeTensor(const LocalTensor<T>& tensor) {
     if constexpr (checker::kOn) {
       --taken_;
-      checker::model().FreeTensor(handle_, tensor.View());
+      checker::buffers().FreeTensor(handle_, tensor.View());
     } else {
       taken_ &= ~(uint64_t{1} << tensor.View().buffer);
       ascops::engine::Discard(data_ + tensor.View().buffer * pitch_);
@@ -48,7 +48,7 @@ class TQueBind {
   bool EnQue(const LocalTensor<T>& tensor) {
     if constexpr (checker::kOn) {
       ++length_;
-      checker::model().EnQue(handle_, tensor.View(), from, to);
+      checker::buffers().EnQue(handle_, tensor.View(), from, to);
       return true;
     }
     if (!VacantInQue()) return false;
@@ -65,14 +65,14 @@ class TQueBind {
   void DeQue(LocalTensor<T>& tensor) {
     static_assert(depth == 0, "this form of DeQue is for a queue of depth 0");
     --length_;
-    tensor = LocalTensor<T>(checker::model().DeQue(handle_, tensor.View(), source, destination));
+    tensor = LocalTensor<T>(checker::buffers().DeQue(handle_, tensor.View(), source, destination));
   }
 
   template <TPosition from, TPosition to, typename T>
   LocalTensor<T> DeQue() {
     if constexpr (checker::kOn) {
       --length_;
-      return LocalTensor<T>(checker::model().DeQue(handle_, {}, from, to));
+      return LocalTensor<T>(checker::buffers().DeQue(handle_, {}, from, to));
     }
     const LocalTensor<T> tensor(queued_[head_ % depth]);
     head_ = (head_ + 1) % depth;
@@ -81,7 +81,7 @@ class TQueBind {
   }
 
   void FreeAllEvent() {
-    if constexpr (checker::kOn) checker::model().FreeAllEvent(handle_);
+    if constexpr (checker::kOn) checker::buffers().FreeAllEvent(handle_);
   }
 
   bool HasTensorInQue() const { return length_ > 0; }
@@ -126,7 +126,7 @@ class TBuf {
   template <typename T>
   LocalTensor<T> GetWithOffset(uint32_t size, uint32_t byte_offset) const {
     if constexpr (checker::kOn) {
-      return LocalTensor<T>(checker::model().Part(view_, byte_offset, size * sizeof(T)));
+      return LocalTensor<T>(checker::buffers().Part(view_, byte_offset, size * sizeof(T)));
     }
     LocalTensor<T> part = Get<uint8_t>()[byte_offset].template ReinterpretCast<T>();
     part.SetSize(size);
@@ -144,7 +144,7 @@ class TPipe {
   TPipe() {
     ascops::engine::core.pipe = this;
     free_ = ascops::engine::FreshUb();
-    if constexpr (checker::kOn) checker::model().OpenPipe();
+    if constexpr (checker::kOn) checker::buffers().OpenPipe();
   }
   ~TPipe() { Destroy(); }
   TPipe(const TPipe&) = delete;
@@ -155,7 +155,7 @@ class TPipe {
                   checker::Field<uint8_t> buffers, uint32_t bytes) {
     queue = {};
     if constexpr (checker::kOn) {
-      queue.handle_ = checker::model().InitQueue(source, destination, depth, buffers, bytes);
+      queue.handle_ = checker::buffers().InitQueue(source, destination, depth, buffers, bytes);
       queue.buffers_ = buffers;
       return true;
     }
@@ -169,7 +169,7 @@ class TPipe {
   template <TPosition position>
   bool InitBuffer(TBuf<position>& buffer, uint32_t bytes) {
     if constexpr (checker::kOn) {
-      buffer.view_ = checker::model().InitBuffer(bytes);
+      buffer.view_ = checker::buffers().InitBuffer(position, bytes);
       return true;
     }
     buffer.view_ = {Take(detail::RoundUp(bytes, ascops::engine::kDiscardBytes)),
@@ -180,7 +180,7 @@ class TPipe {
   void Init() {}  // The constructor has done it.
 
   void Reset() {
-    if constexpr (checker::kOn) checker::model().ResetPipe();
+    if constexpr (checker::kOn) checker::buffers().ResetPipe();
     free_ = ascops::engine::FreshUb();
   }
 
@@ -189,19 +189,19 @@ class TPipe {
       // The destructor of a destroyed pipe must leave the next one alone.
       if (ascops::engine::core.pipe != this) return;
       ascops::engine::core.pipe = nullptr;
-      checker::model().ClosePipe();
+      checker::buffers().ClosePipe();
     }
   }
 
   template <HardEvent event>
   TEventID AllocEventID() {
-    if constexpr (checker::kOn) return checker::model().NextEventId(event, true);
+    if constexpr (checker::kOn) return checker::sync().NextEventId(event, true);
     return 0;
   }
 
   template <HardEvent event>
   void ReleaseEventID([[maybe_unused]] TEventID id) {
-    if constexpr (checker::kOn) checker::model().ReleaseEventId(event, id);
+    if constexpr (checker::kOn) checker::sync().ReleaseEventId(event, id);
   }
 
   template <HardEvent event>
@@ -210,7 +210,7 @@ class TPipe {
   }
 
   TEventID FetchEventID([[maybe_unused]] HardEvent event) {
-    if constexpr (checker::kOn) return checker::model().NextEventId(event, false);
+    if constexpr (checker::kOn) return checker::sync().NextEventId(event, false);
     return 0;
   }
 

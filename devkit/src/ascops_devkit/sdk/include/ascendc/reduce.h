@@ -13,8 +13,8 @@ template <typename To, typename From, typename... Scratch>
 ASCOPS_CALL void CheckedReduce(const char* call, Reduction reduction, const Span& span,
                                const To& dst, const From& src, const Scratch&... scratch) {
   ASCOPS_CHECKED_ONLY("such reduction: see docs/ascendc.md", sizeof(To));
-  checker::model().Reduce(call, reduction, span, Describe(dst), Describe(src),
-                          checker::Operand{Describe(scratch)...});
+  checker::vector().Reduce(call, reduction, span, Describe(dst), Describe(src),
+                           checker::Operand{Describe(scratch)...});
 }
 
 template <ReduceType type>
@@ -143,7 +143,7 @@ inline void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src
 template <typename T>
 inline T GetReduceRepeatSumSpr() {
   ASCOPS_CHECKED_ONLY("register of the last sum: read the destination", sizeof(T));
-  return ascops::simd::BitCast<T>(checker::Bits<sizeof(T)>(checker::model().LastSum()));
+  return ascops::simd::BitCast<T>(checker::Bits<sizeof(T)>(checker::vector().LastSum()));
 }
 
 template <typename T>

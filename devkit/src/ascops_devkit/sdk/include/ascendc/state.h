@@ -14,21 +14,21 @@ enum class SaturationMode : uint8_t { FLOAT, CAST };
 template <int unused = 0>
 inline void SetMaskCount() {
   ASCOPS_CHECKED_ONLY("mask register: pass the mask or the count to the call", unused);
-  checker::model().SetMaskMode(true);
+  checker::vector().SetMaskMode(true);
 }
 
 inline void SetMaskNorm() {
-  if constexpr (checker::kOn) checker::model().SetMaskMode(false);
+  if constexpr (checker::kOn) checker::vector().SetMaskMode(false);
 }
 
 inline void ResetMask() {
-  if constexpr (checker::kOn) checker::model().SetMask(UINT64_MAX, UINT64_MAX);
+  if constexpr (checker::kOn) checker::vector().SetMask(UINT64_MAX, UINT64_MAX);
 }
 
 template <typename T, MaskMode mode = MaskMode::NORMAL>
 inline void SetVectorMask(uint64_t high, uint64_t low) {
   ASCOPS_CHECKED_ONLY("mask register: pass the mask or the count to the call", mode);
-  checker::model().SetMask(high, low);
+  checker::vector().SetMask(high, low);
 }
 
 template <typename T, MaskMode mode = MaskMode::NORMAL>
@@ -57,17 +57,17 @@ template <int8_t first, int8_t last>
 inline void SetCtrlSpr(int64_t value) {
   static_assert(first > 10 || last < 6,
                 "bits 6 to 10 are not supported: call SetAtomicAdd and its kin");
-  checker::model().Control(detail::ControlBits<first, last>(), uint64_t(value) << first);
+  checker::vector().Control(detail::ControlBits<first, last>(), uint64_t(value) << first);
 }
 
 template <int8_t first, int8_t last>
 inline int64_t GetCtrlSpr() {
-  return (checker::model().Control(0, 0) & detail::ControlBits<first, last>()) >> first;
+  return (checker::vector().Control(0, 0) & detail::ControlBits<first, last>()) >> first;
 }
 
 template <int8_t first, int8_t last>
 inline void ResetCtrlSpr() {
-  checker::model().Control(detail::ControlBits<first, last>(), checker::kDefaultControl);
+  checker::vector().Control(detail::ControlBits<first, last>(), checker::kDefaultControl);
 }
 
 template <SaturationMode mode>

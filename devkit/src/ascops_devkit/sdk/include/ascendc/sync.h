@@ -21,18 +21,18 @@ using TEventID = int8_t;
 
 template <HardEvent event>
 inline void SetFlag([[maybe_unused]] int32_t id) {
-  if constexpr (checker::kOn) checker::model().SetFlag(event, id);
+  if constexpr (checker::kOn) checker::sync().SetFlag(event, id);
 }
 
 template <HardEvent event>
 inline void WaitFlag([[maybe_unused]] int32_t id) {
-  if constexpr (checker::kOn) checker::model().WaitFlag(event, id);
+  if constexpr (checker::kOn) checker::sync().WaitFlag(event, id);
 }
 
 template <pipe_t pipe>
 inline void PipeBarrier() {
   static_assert(pipe != PIPE_S, "PipeBarrier does not take PIPE_S: scalar work is always in order");
-  if constexpr (checker::kOn) checker::model().PipeBarrier(pipe);
+  if constexpr (checker::kOn) checker::sync().PipeBarrier(pipe);
 }
 
 template <pipe_t from, pipe_t to>
@@ -44,25 +44,25 @@ struct TQueSync {
 using MutexID = uint8_t;
 
 inline MutexID AllocMutexID() {
-  if constexpr (checker::kOn) return checker::model().AllocMutexId();
+  if constexpr (checker::kOn) return checker::sync().AllocMutexId();
   return 0;
 }
 
 inline void ReleaseMutexID([[maybe_unused]] MutexID id) {
-  if constexpr (checker::kOn) checker::model().ReleaseMutexId(id);
+  if constexpr (checker::kOn) checker::sync().ReleaseMutexId(id);
 }
 
 struct Mutex {
   template <pipe_t pipe>
   static void Lock([[maybe_unused]] MutexID id) {
     static_assert(pipe != PIPE_ALL, "a mutex is held by one pipe");
-    if constexpr (checker::kOn) checker::model().Lock(pipe, id);
+    if constexpr (checker::kOn) checker::sync().Lock(pipe, id);
   }
 
   template <pipe_t pipe>
   static void Unlock([[maybe_unused]] MutexID id) {
     static_assert(pipe != PIPE_ALL, "a mutex is held by one pipe");
-    if constexpr (checker::kOn) checker::model().Unlock(pipe, id);
+    if constexpr (checker::kOn) checker::sync().Unlock(pipe, id);
   }
 };
 

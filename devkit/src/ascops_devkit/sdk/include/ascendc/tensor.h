@@ -34,8 +34,8 @@ class LocalTensor {
   explicit LocalTensor(detail::LocalView view) : view_(view) {}
 
   // At a byte address in UB, for a kernel that lays UB out itself.
-  LocalTensor(TPosition, uint32_t address, uint32_t size)
-      : view_(checker::model().PlaceTensor(address, size * sizeof(T))) {
+  LocalTensor(TPosition position, uint32_t address, uint32_t size)
+      : view_(checker::buffers().PlaceTensor(position, address, size * sizeof(T))) {
     ASCOPS_CHECKED_ONLY("tensors at addresses: take them from a TPipe", sizeof(T));
   }
 
@@ -52,7 +52,7 @@ class LocalTensor {
   }
 
   T& operator()(uint32_t index) const {
-    if constexpr (checker::kOn) checker::model().Element(view_, index, sizeof(T));
+    if constexpr (checker::kOn) checker::scalar().Element(view_, index, sizeof(T));
     return Data()[index];
   }
 

@@ -10,27 +10,34 @@ namespace AscendC {
 enum class TPosition : int32_t { GM, VECIN, VECOUT, VECCALC, MAX, LCM = VECCALC };
 using QuePosition = TPosition;
 
-// Each value is four times the pipe that sets, plus the pipe that waits.
+namespace detail {
+
+constexpr int kPipes = PIPE_ALL;
+
+constexpr int EventNumber(pipe_t sets, pipe_t waits) { return kPipes * sets + waits; }
+
+}  // namespace detail
+
 enum class HardEvent : uint8_t {
-  S_V = 4 * PIPE_S + PIPE_V,
-  S_MTE2 = 4 * PIPE_S + PIPE_MTE2,
-  S_MTE3 = 4 * PIPE_S + PIPE_MTE3,
-  V_S = 4 * PIPE_V + PIPE_S,
-  V_V = 4 * PIPE_V + PIPE_V,
-  V_MTE2 = 4 * PIPE_V + PIPE_MTE2,
-  V_MTE3 = 4 * PIPE_V + PIPE_MTE3,
-  MTE2_S = 4 * PIPE_MTE2 + PIPE_S,
-  MTE2_V = 4 * PIPE_MTE2 + PIPE_V,
-  MTE2_MTE3 = 4 * PIPE_MTE2 + PIPE_MTE3,
-  MTE3_S = 4 * PIPE_MTE3 + PIPE_S,
-  MTE3_V = 4 * PIPE_MTE3 + PIPE_V,
-  MTE3_MTE2 = 4 * PIPE_MTE3 + PIPE_MTE2,
+  S_V = detail::EventNumber(PIPE_S, PIPE_V),
+  S_MTE2 = detail::EventNumber(PIPE_S, PIPE_MTE2),
+  S_MTE3 = detail::EventNumber(PIPE_S, PIPE_MTE3),
+  V_S = detail::EventNumber(PIPE_V, PIPE_S),
+  V_V = detail::EventNumber(PIPE_V, PIPE_V),
+  V_MTE2 = detail::EventNumber(PIPE_V, PIPE_MTE2),
+  V_MTE3 = detail::EventNumber(PIPE_V, PIPE_MTE3),
+  MTE2_S = detail::EventNumber(PIPE_MTE2, PIPE_S),
+  MTE2_V = detail::EventNumber(PIPE_MTE2, PIPE_V),
+  MTE2_MTE3 = detail::EventNumber(PIPE_MTE2, PIPE_MTE3),
+  MTE3_S = detail::EventNumber(PIPE_MTE3, PIPE_S),
+  MTE3_V = detail::EventNumber(PIPE_MTE3, PIPE_V),
+  MTE3_MTE2 = detail::EventNumber(PIPE_MTE3, PIPE_MTE2),
 };
 
 namespace detail {
 
 constexpr HardEvent EventOf(pipe_t from, pipe_t to) {
-  return HardEvent(from == PIPE_ALL || to == PIPE_ALL ? -1 : 4 * from + to);
+  return HardEvent(from == PIPE_ALL || to == PIPE_ALL ? -1 : EventNumber(from, to));
 }
 
 constexpr uint32_t kBlockBytes = 32;

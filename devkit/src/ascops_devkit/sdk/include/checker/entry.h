@@ -63,7 +63,7 @@ __attribute__((always_inline, no_sanitize("thread"))) inline bool IsShared(const
 
 #define ASCOPS_REPORT(Access, address, bytes, aligned) \
   if (ascops::checker::IsShared(address))              \
-  ascops::checker::link.model->Access(address, bytes, aligned)
+  ascops::checker::link.scalar->Access(address, bytes, aligned)
 
 #define ASCOPS_HOOKS(prefix, bytes, aligned)                                                  \
   ASCOPS_HOOK void prefix##read##bytes(void* at) { ASCOPS_REPORT(Load, at, bytes, aligned); } \

@@ -22,7 +22,6 @@ constexpr bool kOn = true;
 
 inline Link link;
 inline const void* thread_ids = nullptr;  // If the kernel has SIMT.
-ASCOPS_UNWATCHED inline Model& model() { return *link.model; }
 
 // While one lives, loads and stores are the engine's, doing what the model has just allowed.
 class Allowed {
@@ -42,9 +41,24 @@ class Allowed {
 #else
 constexpr bool kOn = false;
 
-Model& model();
 struct [[maybe_unused]] Allowed {};
 #endif
+
+#ifdef ASCOPS_CHECKED
+#define ASCOPS_UNIT(Unit, name) \
+  ASCOPS_UNWATCHED inline Unit& name() { return *link.name; }
+#else
+#define ASCOPS_UNIT(Unit, name) Unit& name();
+#endif
+ASCOPS_UNIT(Model, model)
+ASCOPS_UNIT(BufferModel, buffers)
+ASCOPS_UNIT(SyncModel, sync)
+ASCOPS_UNIT(CopyModel, copies)
+ASCOPS_UNIT(VectorModel, vector)
+ASCOPS_UNIT(PrintModel, printer)
+ASCOPS_UNIT(ScalarModel, scalar)
+ASCOPS_UNIT(ThreadModel, threads)
+#undef ASCOPS_UNIT
 
 // For a static_assert in a template that only the checker can run.
 template <auto...>
@@ -94,6 +108,25 @@ ASCOPS_TYPE(float, kFloat)
 ASCOPS_TYPE(double, kDouble)
 ASCOPS_TYPE(bool, kBool)
 #undef ASCOPS_TYPE
+
+template <typename T>
+inline Operand Printable(T value) {
+  static_assert(sizeof(T) <= sizeof(uint64_t), "a message takes numbers and C strings");
+  const union {
+    T value;
+    Bits<sizeof(T)> bits;
+  } both{value};
+  return {Operand::kScalar, kTypeOf<T>, sizeof(T), {}, 1, 8, both.bits};
+}
+
+// Makes a finding at the kernel's line that led here. A SIMT thread may call it too.
+//
+//   Report({Grade::kWarning, "overflow", "a shift", "it shifts by %d", "mask the count"}, places);
+template <typename... Value>
+__attribute__((cold)) ASCOPS_CALL void Report(const Note& note, Value... values) {
+  const Operand list[] = {Printable(values)..., {}};
+  model().Report(note, list);
+}
 
 }  // namespace ascops::checker
 

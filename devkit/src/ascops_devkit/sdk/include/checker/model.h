@@ -1,4 +1,4 @@
-// What the AscendC calls tell the checker, whose prebuilt runtime implements Model.
+// What the AscendC calls tell the checker, whose prebuilt runtime has a unit for each class here.
 //
 // A method returns only if the call may go ahead. Otherwise it records a finding and ends the run.
 #pragma once
@@ -82,17 +82,43 @@ enum class Atomic : uint8_t { kNone, kAdd, kMax, kMin };
 
 struct Instruction;
 
+// After a warning the run completes. After a fault it goes on, but writes nothing.
+enum class Grade : uint8_t { kWarning, kFault, kStop };
+
+// A finding that a header makes. Its texts must be literals.
+struct Note {
+  Grade grade;
+  const char* kind;     // As docs/checker.md lists them.
+  const char* action;   // What the line does: "an assignment".
+  const char* message;  // A format, as for AscendC::printf.
+  const char* fix;
+  uint32_t earlier = 0;  // From Mark.
+};
+
+// What belongs to no unit. hooks.h has short ways to report.
 class Model {
  public:
   // A parameter must lie in [least, most].
   virtual void Limit(const char* name, int64_t value, int64_t least, int64_t most) = 0;
+  virtual void Refuse(const char* message, const char* fix) = 0;
+  // The line that the kernel is at, for a later Note to name.
+  virtual uint32_t Mark(const char* action) = 0;
+  // The values end with an absent one.
+  virtual void Report(const Note& note, const Operand* values) = 0;
   virtual uint64_t TilingKey() const = 0;
 
+ protected:
+  ~Model() = default;
+};
+
+// TPipe, TBuf and queues.
+class BufferModel {
+ public:
   virtual void OpenPipe() = 0;
   virtual void ResetPipe() = 0;
   virtual void ClosePipe() = 0;
-  virtual LocalView InitBuffer(uint32_t bytes) = 0;
-  virtual LocalView PlaceTensor(int64_t address, int64_t bytes) = 0;
+  virtual LocalView InitBuffer(TPosition position, uint32_t bytes) = 0;
+  virtual LocalView PlaceTensor(TPosition position, int64_t address, int64_t bytes) = 0;
   virtual LocalView Part(LocalView buffer, int64_t offset, int64_t bytes) = 0;
 
   // A queue is known by the handle that InitQueue gives; 0 is one that was never initialised.
@@ -105,6 +131,13 @@ class Model {
   virtual void FreeAllEvent(uint32_t queue) = 0;
   virtual void FreeTensor(uint32_t queue, LocalView tensor) = 0;
 
+ protected:
+  ~BufferModel() = default;
+};
+
+// Flags, mutexes and barriers.
+class SyncModel {
+ public:
   virtual int32_t NextEventId(HardEvent event, bool take) = 0;
   virtual void ReleaseEventId(HardEvent event, int32_t id) = 0;
   virtual void SetFlag(HardEvent event, int32_t id) = 0;
@@ -117,16 +150,29 @@ class Model {
   virtual void SyncAll() = 0;
   virtual void SyncAll(GlobalView flags, LocalView scratch, int32_t cores) = 0;
 
+ protected:
+  ~SyncModel() = default;
+};
+
+// Copies to and from global memory.
+class CopyModel {
+ public:
   // These move the bytes too. A null `padding` means DataCopy.
   virtual void CopyIn(LocalView dst, GlobalView src, Rows rows, const Padding* padding) = 0;
   virtual void CopyOut(GlobalView dst, LocalView src, Rows rows, bool padded) = 0;
-  virtual void CopyWithin(LocalView dst, LocalView src, Rows rows) = 0;
   virtual void PadRanges(int64_t block_len, int64_t element_bytes, int64_t src_stride,
                          int64_t dst_stride, bool inward, bool compact) = 0;
   virtual void SetPadValue(const Operand& value) = 0;
   virtual void Fill(const char* call, GlobalView dst, int64_t count, const Operand& value) = 0;
   virtual void SetAtomic(Atomic operation, Type type) = 0;
 
+ protected:
+  ~CopyModel() = default;
+};
+
+// Calls on tensors in UB, and the registers that steer them.
+class VectorModel {
+ public:
   virtual void SetMaskMode(bool counter) = 0;
   virtual void SetMask(uint64_t high, uint64_t low) = 0;
   // Sets those bits, and returns the whole register.
@@ -157,13 +203,28 @@ class Model {
   virtual uint64_t GatherMask(const Operand& dst, const Operand& src, const Operand& pattern,
                               int64_t width, int64_t repeats) = 0;
   virtual void Transpose(const Operand& dst, const Operand& src) = 0;
+  virtual void CopyWithin(LocalView dst, LocalView src, Rows rows) = 0;
 
+ protected:
+  ~VectorModel() = default;
+};
+
+// What a kernel prints.
+class PrintModel {
+ public:
   // The arguments end with an absent one.
   virtual void Print(const char* format, const Operand* arguments) = 0;
   virtual void Abort(const char* what, const char* format, const Operand* arguments) = 0;
   virtual void Dump(const Operand& local, const GlobalView* global, uint32_t label,
                     int64_t count) = 0;
 
+ protected:
+  ~PrintModel() = default;
+};
+
+// Loads and stores, by the scalar unit or by a thread.
+class ScalarModel {
+ public:
   // Only checks that the element lies in the tensor: the access itself arrives as a Load or Store.
   virtual void Element(LocalView tensor, int64_t index, int32_t element_bytes) = 0;
   virtual void Load(const void* address, uint64_t bytes, bool aligned) = 0;
@@ -171,6 +232,13 @@ class Model {
   virtual void Update(const void* address, uint64_t bytes) = 0;  // Atomically.
   virtual void CleanCache(const void* line) = 0;                 // Null for every line.
 
+ protected:
+  ~ScalarModel() = default;
+};
+
+// SIMT blocks.
+class ThreadModel {
+ public:
   // Runs thread(closure) for each thread of the block, and keeps `id` at the running one's x, y, z.
   virtual void RunThreads(uint32_t* size, uint32_t* id, void (*thread)(void*), void* closure) = 0;
   virtual void LaunchBound(int64_t threads) = 0;
@@ -181,17 +249,31 @@ class Model {
   // The core's one array for the declaration that `key` stands for.
   virtual void* SharedArray(const void* key, uint64_t bytes) = 0;
 
+ protected:
+  ~ThreadModel() = default;
+};
+
+// Vector functions.
+class RegisterModel {
+ public:
   // Returns the bytes that Squeeze has counted.
   virtual int64_t Execute(const Instruction& instruction) = 0;
-  virtual void Refuse(const char* message, const char* fix) = 0;
 
  protected:
-  ~Model() = default;
+  ~RegisterModel() = default;
 };
 
 // A compiled kernel's half of the connection. The runtime fills it in.
 struct Link {
   Model* model = nullptr;
+  BufferModel* buffers = nullptr;
+  SyncModel* sync = nullptr;
+  CopyModel* copies = nullptr;
+  VectorModel* vector = nullptr;
+  PrintModel* printer = nullptr;
+  ScalarModel* scalar = nullptr;
+  ThreadModel* threads = nullptr;
+  RegisterModel* register_unit = nullptr;
   // Loads and stores here are not reported: the running stack, or all memory while the engine runs.
   uintptr_t private_begin = 0;
   uintptr_t private_bytes = UINTPTR_MAX;

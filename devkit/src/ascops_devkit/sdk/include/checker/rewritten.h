@@ -9,7 +9,7 @@ inline uint64_t dynamic_ub_bytes = 0;
 
 template <typename Array>
 inline Array& StaticUb(const char* key) {
-  return *static_cast<Array*>(model().SharedArray(key, sizeof(Array)));
+  return *static_cast<Array*>(threads().SharedArray(key, sizeof(Array)));
 }
 
 // Every extern array starts at the same place.
@@ -20,12 +20,12 @@ inline Array& DynamicUb() {
         "an extern __ubuf__ array has the size that its launch gives, and this gives none",
         "run the kernel with dynamic_ub_bytes=");
   }
-  return *static_cast<Array*>(model().SharedArray(&dynamic_ub_bytes, dynamic_ub_bytes));
+  return *static_cast<Array*>(threads().SharedArray(&dynamic_ub_bytes, dynamic_ub_bytes));
 }
 
 // It may stand in a constexpr function.
 constexpr void EndLap() {
-  if (!__builtin_is_constant_evaluated()) model().EndLap();
+  if (!__builtin_is_constant_evaluated()) threads().EndLap();
 }
 
 [[noreturn]] inline void HostCode() {

@@ -49,7 +49,7 @@ inline void RunBlock([[maybe_unused]] dim3 threads, Argument... arguments) {
 #ifdef ASCOPS_CHECKED
   blockDim = threads;
   auto thread = [&] { function(arguments...); };
-  ascops::checker::model().RunThreads(
+  ascops::checker::threads().RunThreads(
       &blockDim.x, &threadIdx.x,
       [](void* closure) { (*static_cast<decltype(thread)*>(closure))(); }, &thread);
 #else
@@ -71,7 +71,7 @@ using ::asc_vf_call;
 }
 
 inline void asc_syncthreads() {
-  if constexpr (ascops::checker::kOn) ascops::checker::model().SyncThreads();
+  if constexpr (ascops::checker::kOn) ascops::checker::threads().SyncThreads();
 }
 
 inline void asc_threadfence_block() {}
@@ -90,7 +90,7 @@ using Given = AscendC::Std::conditional_t<true, T, void>;
 template <typename T, typename Update>
 inline T AtomicUpdate(T* address, Update update) {
   if constexpr (checker::kOn) {
-    checker::model().Update(address, sizeof(T));
+    checker::scalar().Update(address, sizeof(T));
     const checker::Allowed allowed;
     const T old = *address;
     *address = update(old);

@@ -10,7 +10,7 @@ struct VectorScope {
   ~VectorScope() { Mark("a vector function's end", Opcode::kLeave); }
 
   ASCOPS_UNWATCHED static void Mark(const char* call, Opcode opcode) {
-    link.model->Execute({call, opcode});
+    link.register_unit->Execute({call, opcode});
   }
 };
 

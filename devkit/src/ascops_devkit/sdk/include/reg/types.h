@@ -76,7 +76,7 @@ inline Slot Scalar(Value value) {
 }
 
 ASCOPS_UNWATCHED inline int64_t Run(const Instruction& instruction) {
-  return checker::link.model->Execute(instruction);
+  return checker::link.register_unit->Execute(instruction);
 }
 
 constexpr CastTrait Merge(MaskMergeMode mode) { return {RegLayout::ZERO, SatMode::UNKNOWN, mode}; }

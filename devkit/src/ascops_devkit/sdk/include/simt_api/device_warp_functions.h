@@ -17,7 +17,7 @@ struct Warp {
   Warp(const char* call, T own) {
     uint64_t bits = 0;
     __builtin_memcpy(&bits, &own, sizeof(T));
-    active = checker::model().MeetWarp(call, bits, values);
+    active = checker::threads().MeetWarp(call, bits, values);
   }
 
   static int32_t Lane() {

@@ -1,0 +1,110 @@
+// A chip, as a table. The rest of the runtime asks this, and never which chip it is on.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "job.h"
+
+namespace ascops::checker {
+
+using AscendC::detail::kPipes;
+
+constexpr int64_t kBlock = 32, kRepeat = 256, kLine = 64;
+constexpr int kEventIds = 8, kMostBuffers = 64;
+
+constexpr int64_t WholeBlocks(int64_t bytes) { return (bytes + kBlock - 1) / kBlock * kBlock; }
+
+// A bit for each member of an enum.
+using Set = uint32_t;
+
+template <typename... Member>
+constexpr Set SetOf(Member... members) {
+  return (Set{0} | ... | (Set{1} << int(members)));
+}
+
+// In the order of pipe_t.
+constexpr const char* kPipeNames[] = {"S", "V", "MTE2", "MTE3"};
+static_assert(std::size(kPipeNames) == kPipes);
+
+inline const char* PipeName(pipe_t pipe) { return pipe < kPipes ? kPipeNames[pipe] : "ALL"; }
+
+struct Pipe {
+  bool in_order;  // Each piece of work ends before the next starts.
+  // Which of a Cell's reads it keeps. Two pipes that read one memory must not share one.
+  int reader;
+};
+
+// The memories that a core has to itself.
+enum class Space : uint8_t { kUb, kNone };
+constexpr int kSpaces = int(Space::kNone);
+
+struct LocalMemory {
+  const char* name;
+  int64_t Platform::* bytes;
+  int64_t alignment;  // Of a buffer.
+};
+
+struct Position {
+  const char* name;
+  Space space;
+};
+
+// The positions of a queue fix its pipes, whatever the kernel does with the tensors.
+struct Route {
+  TPosition from, to;
+  pipe_t producer, consumer;
+};
+
+struct CoreKind {
+  const char* name;
+  Set pipes, spaces;
+  bool auto_sync;  // Whether the compiler's --cce-auto-sync adds anything to its code.
+};
+
+// The columns of the tables of element types and conversions, in types.cpp.
+enum class TypeColumn { k910b, k950 };
+
+struct Chip {
+  const Position& PositionOf(TPosition position) const;
+  Route RouteOf(TPosition from, TPosition to) const;
+
+  const char* name;
+  int32_t arch;
+  std::array<Pipe, kPipes> pipes;
+  std::array<LocalMemory, kSpaces> memories;
+  std::vector<Position> positions;  // In the order of TPosition.
+  std::vector<Route> routes;
+  CoreKind vector_core;
+  Set types;  // Of TypeColumn.
+
+  // Calls and forms that only some chips have. Context::Need asks for one.
+  bool mutexes, registers, compact_padding, counted_copy, ordered_int32, scalar_in_tensor;
+  bool rounding_shift, last_sum;
+
+  // DataCopyPad's strides.
+  int64_t most_global_stride, most_local_stride;
+  bool repeats_rows;  // A source stride may be as low as -blockLen.
+
+  // Vector calls.
+  bool promises_empty_calls;  // A count of 0 does nothing.
+  bool count_ignores_mask;    // The count form does, even with isSetMask = false.
+  bool fuses;                 // A multiply and an add round once.
+  bool flushes;               // Some functions flush subnormals by default.
+  bool bounds_shifts;         // By the element's width.
+  bool compare_ignores_mask;  // In the repeat form.
+  bool nan_is_never_unequal;
+
+  // Reductions.
+  bool sums_in_turn;        // The count form adds its repeats one by one, with no scratch.
+  bool sums_lanes_first;    // It adds up to four repeats lane by lane.
+  bool extremes_in_place;   // ReduceMax and ReduceMin leave the scratch alone.
+  bool skips_empty_groups;  // A block with no selected lane keeps its result.
+
+  bool one_thread_blocks;  // As on the cpu back end.
+};
+
+const std::vector<Chip>& Chips();
+const Chip& ChipOf(int32_t arch);
+
+}  // namespace ascops::checker

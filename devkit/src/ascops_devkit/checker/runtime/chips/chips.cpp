@@ -1,0 +1,98 @@
+// The table of each chip. types.cpp has their element types and conversions.
+#include <algorithm>
+
+#include "chips/chip.h"
+
+namespace ascops::checker {
+namespace {
+
+using P = TPosition;
+
+Chip Shared() {
+  Chip chip{};
+  chip.pipes[PIPE_S] = {true, 0};
+  chip.pipes[PIPE_V] = {false, 1};
+  chip.pipes[PIPE_MTE2] = {false, 2};
+  chip.pipes[PIPE_MTE3] = {false, 2};
+  chip.memories[int(Space::kUb)] = {"UB", &Platform::ub_bytes, kBlock};
+  chip.positions = {
+      {"GM", Space::kNone}, {"VECIN", Space::kUb}, {"VECOUT", Space::kUb}, {"VECCALC", Space::kUb}};
+  chip.routes = {
+      {P::GM, P::VECIN, PIPE_MTE2, PIPE_V},   {P::GM, P::VECOUT, PIPE_MTE2, PIPE_V},
+      {P::GM, P::VECCALC, PIPE_MTE2, PIPE_V}, {P::VECIN, P::VECOUT, PIPE_MTE2, PIPE_MTE3},
+      {P::VECIN, P::GM, PIPE_V, PIPE_MTE3},   {P::VECOUT, P::GM, PIPE_V, PIPE_MTE3},
+      {P::VECCALC, P::GM, PIPE_V, PIPE_MTE3},
+  };
+  chip.vector_core = {"a vector core", SetOf(PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3),
+                      SetOf(Space::kUb), true};
+  return chip;
+}
+
+Chip Ascend910b() {
+  Chip chip = Shared();
+  chip.name = "ascend910b";
+  chip.arch = 2201;
+  chip.types = SetOf(TypeColumn::k910b);
+  chip.rounding_shift = chip.last_sum = true;
+  chip.most_global_stride = chip.most_local_stride = UINT32_MAX;
+  chip.promises_empty_calls = chip.bounds_shifts = true;
+  chip.compare_ignores_mask = chip.nan_is_never_unequal = true;
+  chip.sums_in_turn = chip.skips_empty_groups = true;
+  return chip;
+}
+
+Chip Ascend950() {
+  Chip chip = Shared();
+  chip.name = "ascend950";
+  chip.arch = 3510;
+  chip.types = SetOf(TypeColumn::k950);
+  chip.mutexes = chip.registers = chip.compact_padding = chip.counted_copy = true;
+  chip.ordered_int32 = chip.scalar_in_tensor = true;
+  chip.most_global_stride = (int64_t{1} << 40) - 1;
+  chip.most_local_stride = UINT16_MAX;
+  chip.repeats_rows = true;
+  chip.count_ignores_mask = chip.fuses = chip.flushes = true;
+  chip.sums_lanes_first = chip.extremes_in_place = true;
+  return chip;
+}
+
+// It has what either chip has, needs the ordering of both, and computes as the cpu back end does.
+Chip Host() {
+  Chip chip = Ascend950();
+  chip.name = "host";
+  chip.arch = 0;
+  chip.types = SetOf(TypeColumn::k910b, TypeColumn::k950);
+  chip.rounding_shift = chip.last_sum = chip.promises_empty_calls = true;
+  chip.count_ignores_mask = chip.fuses = chip.flushes = false;
+  chip.sums_lanes_first = chip.extremes_in_place = false;
+  chip.one_thread_blocks = true;
+  return chip;
+}
+
+}  // namespace
+
+const std::vector<Chip>& Chips() {
+  static const auto* const chips = new std::vector{Ascend910b(), Ascend950(), Host()};
+  return *chips;
+}
+
+// ascops.Platform allows no other arch.
+const Chip& ChipOf(int32_t arch) {
+  return *std::find_if(Chips().begin(), Chips().end() - 1,
+                       [&](const Chip& chip) { return chip.arch == arch; });
+}
+
+const Position& Chip::PositionOf(TPosition position) const {
+  static const Position unknown{"MAX", Space::kNone};
+  return size_t(position) < positions.size() ? positions[int(position)] : unknown;
+}
+
+// A route that is not listed orders nothing.
+Route Chip::RouteOf(TPosition from, TPosition to) const {
+  for (const Route& route : routes) {
+    if (route.from == from && route.to == to) return route;
+  }
+  return {from, to, PIPE_V, PIPE_V};
+}
+
+}  // namespace ascops::checker

@@ -1,0 +1,118 @@
+#include "context.h"
+
+#include "format.h"
+#include "system/traps.h"
+
+namespace ascops::checker {
+
+void Context::Begin(const char* name, pipe_t pipe) {
+  if (interrupted) throw Stop{};
+  call = {name, pipe, 0};
+  if (thread >= 0) {
+    Fail({"unsupported",
+          Text("a SIMT thread cannot call ", name),
+          "call it from the __aicore__ function",
+          {Here()}});
+  }
+  if (pipe == PIPE_S) return;
+  if (vector_depth > 0) {
+    Fail({"unsupported",
+          Text("a vector function cannot call ", name, " on tensors"),
+          "call it before or after the function",
+          {Here()}});
+  }
+  ++core->tick;
+}
+
+void Context::BeginAccess(const char* action) {
+  if (interrupted) throw Stop{};
+  call = {action, thread < 0 ? PIPE_S : PIPE_V, 0};
+}
+
+__attribute__((noinline)) SiteId Context::Capture(const char* action) {
+  const auto frame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  return sites.Intern({action, launch_index, Walk(launch->library->image, frame)});
+}
+
+Party Context::Here(const char* verb) {
+  if (!call.site) call.site = Capture(call.name);
+  return {call.site, core->index, call.pipe, thread, verb};
+}
+
+void Context::Warn(Finding finding) {
+  finding.warning = true;
+  Report(std::move(finding));
+}
+
+void Context::Fail(Finding finding) {
+  Report(std::move(finding));
+  throw Stop{};
+}
+
+void Context::Require(const char* name, int64_t value, int64_t least, int64_t most) {
+  if (least <= value && value <= most) return;
+  Fail({"parameter",
+        Text(name, " must be from ", least, " to ", most, ": it is ", value),
+        value > most ? "split the work into calls that fit" : "skip the call, or mend the value",
+        {Here()}});
+}
+
+void Context::RequireAmount(const char* name, int64_t value, int64_t most) {
+  Require(name, value, 0, most);
+  if (value == 0 && !chip.promises_empty_calls) {
+    Report({"parameter",
+            Text(call.name, " has a ", name, " of 0, and ", platform.name,
+                 " does not promise that it then does nothing"),
+            "skip the call when it has nothing to do",
+            {Here()}});
+  }
+}
+
+void Context::Need(bool Chip::* feature, const char* what) {
+  if (chip.*feature) return;
+  Lack(what, *std::find_if(Chips().begin(), Chips().end(),
+                           [&](const Chip& other) { return other.*feature; }));
+}
+
+void Context::Lack(const char* what, const Chip& instead) {
+  Fail({"unsupported",
+        Text(platform.name, " has no ", what),
+        Text("do without it, or run on ", instead.name),
+        {Here()}});
+}
+
+void Context::Watch(const Fiber& fiber) {
+  Link& link = *launch->library->entry->link;
+  link.private_begin = fiber.stack_begin();
+  link.private_bytes = fiber.stack_bytes();
+  idle_reads = 0;
+}
+
+void Context::Limit(const char* name, int64_t value, int64_t least, int64_t most) {
+  Begin("the parameters");
+  Require(name, value, least, most);
+}
+
+void Context::Refuse(const char* message, const char* fix) {
+  BeginAccess("the call");
+  Fail({"unsupported", message, fix, {Here()}});
+}
+
+uint32_t Context::Mark(const char* action) {
+  BeginAccess(action);
+  return Here().site;
+}
+
+void Context::Report(const Note& note, const Operand* values) {
+  BeginAccess(note.action);
+  std::vector<Party> parties{Here()};
+  if (note.earlier) parties.insert(parties.begin(), {note.earlier, -1, PIPE_ALL});
+  const bool warning = note.grade == Grade::kWarning;
+  if (note.grade != Grade::kStop && findings.Repeats(note.kind, parties, warning)) return;
+  Finding finding{note.kind, Formatted(note.message, values), note.fix, parties};
+  finding.warning = warning;
+  Report(std::move(finding));
+  if (note.grade == Grade::kStop) throw Stop{};
+}
+
+}  // namespace ascops::checker

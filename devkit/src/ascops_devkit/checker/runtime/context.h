@@ -1,0 +1,98 @@
+// What is running now, down to the call in progress, and the findings about it.
+#pragma once
+
+#include "core.h"
+#include "findings.h"
+#include "timeline.h"
+
+namespace ascops::checker {
+
+// Thrown through the kernel, when it cannot go on.
+struct Stop {};
+
+struct Call {
+  const char* name;
+  pipe_t pipe;
+  SiteId site;  // Captured when first needed.
+};
+
+class Context final : public Model {
+ public:
+  explicit Context(const Platform& platform) : platform(platform), chip(ChipOf(platform.arch)) {}
+
+  // Begins a call that only an __aicore__ function may make, as new work on that pipe.
+  void Begin(const char* name, pipe_t pipe = PIPE_S);
+  // Begins something that a SIMT thread may do too.
+  void BeginAccess(const char* action);
+  Party Here(const char* verb = "");
+  Party At(SiteId site, pipe_t pipe = PIPE_S) const { return {site, core->index, pipe}; }
+
+  void Warn(Finding finding);
+  void Report(Finding finding) { findings.Add(std::move(finding)); }
+  [[noreturn]] void Fail(Finding finding);
+  void Require(const char* name, int64_t value, int64_t least, int64_t most);
+  // A count, which not every chip lets be 0.
+  void RequireAmount(const char* name, int64_t value, int64_t most);
+  void Need(bool Chip::* feature, const char* what);
+  [[noreturn]] void Lack(const char* what, const Chip& instead);
+
+  // From now on, the kernel reports each load and store outside this fiber's stack.
+  void Watch(const Fiber& fiber);
+
+  // timeline.cpp
+  Work& WorkNow();
+  void RecordTouch(const Place& place, int64_t bytes, Use use);
+
+  void Limit(const char* name, int64_t value, int64_t least, int64_t most) override;
+  void Refuse(const char* message, const char* fix) override;
+  uint32_t Mark(const char* action) override;
+  void Report(const Note& note, const Operand* values) override;
+  uint64_t TilingKey() const override { return launch->tiling_key; }
+
+  const Platform& platform;
+  const Chip& chip;
+  Sites sites;
+  Findings findings;
+  Timeline* timeline = nullptr;
+
+  const Launch* launch = nullptr;
+  uint32_t launch_index = 0;
+  Core* core = nullptr;
+  int32_t thread = -1;       // -1 outside SIMT.
+  uint32_t barriers = 0;     // The asc_syncthreads that blocks have passed.
+  SiteId launched_at = 0;    // The running SIMT block's asc_vf_call.
+  int32_t vector_depth = 0;  // 0 outside a vector function.
+  Call call{};
+  // Reads of global memory, since the last sign of progress, that only revisited lines.
+  int64_t idle_reads = 0;
+
+ private:
+  SiteId Capture(const char* action);
+};
+
+// The base of the machine's parts, with short names for what they all use.
+class Part {
+ protected:
+  explicit Part(Context& context) : context_(context) {}
+
+  const Platform& platform() const { return context_.platform; }
+  const Chip& chip() const { return context_.chip; }
+  const Launch& launch() const { return *context_.launch; }
+  Core& core() const { return *context_.core; }
+  Call& call() const { return context_.call; }
+
+  void Begin(const char* name, pipe_t pipe = PIPE_S) { context_.Begin(name, pipe); }
+  void BeginAccess(const char* action) { context_.BeginAccess(action); }
+  Party Here(const char* verb = "") { return context_.Here(verb); }
+  Party At(SiteId site, pipe_t pipe = PIPE_S) const { return context_.At(site, pipe); }
+  void Warn(Finding finding) { context_.Warn(std::move(finding)); }
+  void Report(Finding finding) { context_.Report(std::move(finding)); }
+  [[noreturn]] void Fail(Finding finding) { context_.Fail(std::move(finding)); }
+  void Require(const char* name, int64_t value, int64_t least, int64_t most) {
+    context_.Require(name, value, least, most);
+  }
+
+  Context& context_;
+};
+
+}  // namespace ascops::checker

@@ -1,0 +1,13 @@
+// printf's formats, with each argument printed by its own type.
+#pragma once
+
+#include <string>
+
+#include "checker/model.h"
+
+namespace ascops::checker {
+
+// The arguments end with an absent one.
+std::string Formatted(const char* format, const Operand* arguments);
+
+}  // namespace ascops::checker

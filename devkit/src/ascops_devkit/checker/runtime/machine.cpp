@@ -1,0 +1,126 @@
+#include "machine.h"
+
+#include <cstring>
+
+#include "system/traps.h"
+
+namespace ascops::checker {
+namespace {
+
+Image RuntimeImage() {
+  static const Image image = ImageAround(&image);
+  return image;
+}
+
+}  // namespace
+
+Machine::Machine(const Job& job)
+    : job_(job), scalars_(shared_, registers_, {uintptr_t(this), sizeof(*this)}, RuntimeImage()) {}
+
+bool Machine::Run(bool interruptible) {
+  interrupted = 0;
+  bool finished = true;
+  for (uint32_t& index = context_.launch_index; finished && index < job_.launches.size(); ++index) {
+    context_.launch = &job_.launches[index];
+    finished = RunLaunch(interruptible);
+  }
+  if (interrupted) return false;
+  for (Global& global : memory_.globals()) {
+    if (finished) CheckOutput(global);
+  }
+  if (job_.strict ? findings().empty() : !context_.findings.has_faults()) memory_.CopyBack();
+  return true;
+}
+
+bool Machine::RunLaunch(bool interruptible) {
+  const Launch& launch = *context_.launch;
+  arguments_.clear();
+  for (const Launch::Argument& argument : launch.arguments) {
+    arguments_.push_back(argument.array < 0 ? static_cast<const void*>(argument.value.data())
+                                            : &memory_.globals()[argument.array].data);
+  }
+  order_.BeginLaunch();
+  cores_.clear();
+  cores_.resize(launch.cores);
+  Link& link = *launch.library->entry->link;
+  link = {&context_, &buffers_, &sync_,    &copies_,   &vector_,
+          &printer_, &scalars_, &threads_, &registers_};
+
+  bool finished = false;
+  const Trap trap = RunTrapped(launch.library->image, interruptible, [&] {
+    try {
+      RunCores();
+      finished = true;
+    } catch (const Stop&) {
+    }
+  });
+  link = {};
+  if (trap.crashed) {
+    Party party =
+        context_.At(context_.sites.Intern({"the kernel", context_.launch_index, trap.stack}));
+    party.thread = context_.thread;
+    party.verb = "crashes";
+    context_.Report(
+        {"crash",
+         Text("the kernel crashed: ", strsignal(trap.signal)),
+         trap.signal == SIGFPE
+             ? "guard the division: its divisor is 0"
+             : "look for an abort, a local array that is overrun or too large, or recursion",
+         {party}});
+  }
+  return finished;
+}
+
+void Machine::RunCores() {
+  for (int32_t index = 0; index < context_.launch->cores; ++index) {
+    StartCore(index, context_.chip.vector_core);
+  }
+  while (sync_.ReleaseBarrier(cores_)) {
+    for (auto& core : cores_) {
+      if (core && core->waits_for == 0) ResumeCore(*core);
+    }
+  }
+}
+
+void Machine::StartCore(int32_t index, const CoreKind& kind) {
+  Core& core = *(cores_[index] = std::make_unique<Core>());
+  core.index = index;
+  core.kind = &kind;
+  core.auto_sync = kind.auto_sync && context_.launch->auto_sync;
+  core.engine.index = index;
+  core.engine.count = context_.launch->cores;
+  for (int space = 0; space < kSpaces; ++space) {
+    if (!(kind.spaces & SetOf(space))) continue;
+    const LocalMemory& rules = context_.chip.memories[space];
+    core.locals[space] = {&rules, Storage::Take(job_.platform.*rules.bytes)};
+  }
+  core.fiber = Fiber::Make(
+      [](void* self) {
+        Machine& machine = *static_cast<Machine*>(self);
+        machine.context_.launch->library->entry->run(machine.arguments_.data());
+        machine.FinishCore();
+      },
+      this);
+  ResumeCore(core);
+}
+
+void Machine::ResumeCore(Core& core) {
+  auto& engine = *static_cast<engine::Core*>(context_.launch->library->entry->core);
+  context_.core = &core;
+  engine = core.engine;
+  context_.Watch(*core.fiber);
+  core.fiber->Resume();
+  core.engine = engine;
+  if (core.fiber->done()) cores_[core.index].reset();
+}
+
+void Machine::FinishCore() {
+  context_.Begin("the kernel's end");
+  buffers_.RetireBuffers();
+  sync_.CheckFlagsDown();
+  sync_.CheckUnlocked();
+  order_.DropLines(nullptr);
+  if (context_.timeline) context_.timeline->Finish(context_.launch_index, *context_.core);
+}
+
+}  // namespace ascops::checker

@@ -1,0 +1,120 @@
+// Accesses to the same bytes that nothing orders.
+#include "order/ordering.h"
+
+namespace ascops::checker {
+
+// An access in the cell that this use must come after and does not, or 0.
+Stamp Ordering::Conflict(const Cell& cell, Use use) {
+  const auto conflicts = [&](Stamp earlier) {
+    if (Ordered(earlier)) return false;
+    const Access& access = accesses_[earlier / 32];
+    const bool scalar = access.pipe == PIPE_S || call().pipe == PIPE_S;
+    if (!core().auto_sync || !scalar || access.core != core().index) return true;
+    // The flag that the compiler would insert. It orders other accesses too.
+    Clock flag = core().clocks[access.pipe];
+    flag[access.pipe] = call().pipe == PIPE_S ? core().tick++ : core().tick - 1;
+    Await(call().pipe, flag);
+    return false;
+  };
+  // The latest first: ordering that one mends the others too.
+  if (use != Use::kRead) {
+    for (Stamp read : {cell.reads[0], cell.reads[1], cell.reads[2], cell.rival_read}) {
+      if (conflicts(read)) return read;
+    }
+  }
+  if (use != Use::kUpdate) {
+    for (Stamp update : {cell.update, cell.rival_update}) {
+      if (conflicts(update)) return update;
+    }
+  }
+  return conflicts(cell.write) ? cell.write : 0;
+}
+
+void Ordering::Remember(Cell& cell, Use use, Stamp now) const {
+  if (use == Use::kWrite) {
+    cell = {};
+    cell.write = now;
+    return;
+  }
+  Stamp& last = use == Use::kUpdate ? cell.update : cell.reads[chip().pipes[call().pipe].reader];
+  Stamp& rival = use == Use::kUpdate ? cell.rival_update : cell.rival_read;
+  if (!Ordered(last) && Ordered(rival)) rival = last;
+  last = now;
+}
+
+void Ordering::Touch(const Place& place, int64_t bytes, Use use) {
+  if (place.global && place.global->array->role == Role::kInput) {
+    if (context_.timeline) context_.RecordTouch(place, bytes, use);
+    return;
+  }
+  const Stamp now = StampOf(use);
+  if (place.global) CheckCaches(place, bytes, use, now);
+
+  // Neighbouring cells are nearly always alike, so each run of them is judged once.
+  Cell before{}, after{};
+  Remember(after, use, now);
+  Stamp culprit = 0, reported = 0;
+  int64_t begin = 0, end = 0;
+  const auto report = [&] {
+    if (reported) ReportRace(reported, now, place + (begin - place.offset), end - begin);
+  };
+  place.shadow().Each(place.offset, place.offset + bytes,
+                      [&](Cell& cell, int64_t offset, int64_t size) {
+                        if (!(cell == before)) {
+                          before = after = cell;
+                          culprit = Conflict(cell, use);
+                          Remember(after, use, now);
+                        }
+                        cell = after;
+                        if (!culprit) return;
+                        if (culprit != reported || offset != end) {
+                          report();
+                          reported = culprit;
+                          begin = offset;
+                        }
+                        end = offset + size;
+                      });
+  report();
+  if (context_.timeline)
+    context_.RecordTouch(place, bytes, use);  // After the flags that auto-sync adds.
+}
+
+void Ordering::ReportRace(Stamp earlier, Stamp later, const Place& place, int64_t bytes) {
+  const Party a = PartyOf(earlier), b = PartyOf(later);
+  const bool threads = a.thread >= 0 && accesses_[earlier / 32].tick == core().tick;
+  const char* const kind =
+      a.core != b.core ? "core-race" : (threads ? "thread-race" : "missing-sync");
+  if (context_.findings.Repeats(kind, {a, b})) return;
+
+  std::string first, second, fix;
+  if (a.core != b.core) {
+    first = Text("core ", a.core), second = Text("core ", b.core);
+    fix =
+        "give each core its own bytes, update them atomically, or put SyncAll or the end of a "
+        "launch between the two";
+  } else if (threads) {
+    first = Text("thread ", a.thread), second = Text("thread ", b.thread);
+    fix = "add asc_syncthreads() between the two, or make both atomic";
+  } else {
+    first = Text(context_.sites[a.site].action, " on ", PipeName(a.pipe));
+    second = Text(context_.sites[b.site].action, " on ", PipeName(b.pipe));
+    fix = a.pipe == b.pipe ? Text("add PipeBarrier<PIPE_", PipeName(a.pipe), ">() between the two")
+                           : Text("add SetFlag/WaitFlag<HardEvent::", PipeName(a.pipe), "_",
+                                  PipeName(b.pipe), "> between the two");
+  }
+  Report(
+      {kind,
+       Text(second, " ", b.verb, " bytes that ", first, " ", a.verb, ", and nothing orders them"),
+       fix,
+       {a, b},
+       memory_.BytesOf(place, bytes)});
+}
+
+Party Ordering::PartyOf(Stamp stamp) const {
+  constexpr const char* kVerbs[] = {"reads", "writes", "updates"};
+  const Access& access = accesses_[stamp / 32];
+  const int32_t thread = access.warp < 0 ? -1 : access.warp * 32 + stamp % 32;
+  return {access.site, access.core, pipe_t(access.pipe), thread, kVerbs[int(access.use)]};
+}
+
+}  // namespace ascops::checker

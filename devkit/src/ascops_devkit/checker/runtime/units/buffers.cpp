@@ -1,0 +1,170 @@
+#include "units/buffers.h"
+
+namespace ascops::checker {
+
+using State = Buffer::State;
+
+namespace {
+
+Finding MixedLayouts(Party here) {
+  return {"unsupported",
+          "tensors at addresses and a TPipe's buffers are in use at once",
+          "lay out UB in one way or the other",
+          {here}};
+}
+
+}  // namespace
+
+void Buffers::OpenPipe() {
+  Begin("TPipe");
+  if (core().pipe_opened_at) {
+    Fail({"queue",
+          "a second TPipe is made while the first is alive",
+          "share one TPipe, or call Destroy on the first",
+          {At(core().pipe_opened_at), Here()}});
+  }
+  core().pipe_opened_at = Here().site;
+  core().atomic = Atomic::kNone;
+  core().ResetMask();
+}
+
+void Buffers::ResetPipe() {
+  Begin("TPipe::Reset");
+  RetireBuffers();
+}
+
+void Buffers::ClosePipe() {
+  Begin("TPipe::Destroy");
+  RetireBuffers();
+  order_.Drain();
+  core().pipe_opened_at = 0;
+}
+
+void Buffers::RetireBuffers() {
+  for (; core().retired < core().buffers.size(); ++core().retired) {
+    Buffer& buffer = core().buffers[core().retired];
+    if (buffer.state == State::kFree)
+      order_.Await(core().queues[buffer.queue - 1].producer, buffer.flag);
+    if (buffer.state == State::kHeld || buffer.state == State::kQueued) {
+      const bool held = buffer.state == State::kHeld;
+      Report({"leak",
+              held ? "a tensor is never freed" : "a tensor is left in its queue",
+              held ? "call FreeTensor" : "call DeQue and FreeTensor",
+              {At(buffer.changed_at)},
+              memory_.BytesOf(buffer)});
+    }
+    buffer.state = State::kRetired;
+    buffer.changed_at = Here().site;
+  }
+  for (Local& local : core().locals) {
+    // For a timeline: the buffer of tensors at addresses had it all only to make room for them.
+    if (local.placed) core().buffers[local.placed - 1].bytes = local.used;
+    local.used = 0;
+    local.placed = 0;
+  }
+  for (auto& flags : core().flags) {
+    for (Flag& flag : flags) flag.taken = false;
+  }
+}
+
+Local& Buffers::LocalAt(TPosition position) {
+  const Position& where = chip().PositionOf(position);
+  if (!(core().kind->spaces & SetOf(where.space))) {
+    Fail({"unsupported",
+          Text(core().kind->name, " has no buffers at TPosition::", where.name),
+          "use VECIN, VECOUT or VECCALC",
+          {Here()}});
+  }
+  return core().locals[int(where.space)];
+}
+
+void Buffers::CheckFits(const Local& local) {
+  const bool is_ub = &local == &core().ub();
+  const bool simt = is_ub && core().used_simt && platform().simt_ub_bytes < platform().ub_bytes;
+  const int64_t most = simt ? platform().simt_ub_bytes : platform().*local.rules->bytes;
+  if (local.used > most) {
+    Fail({"ub-exhausted",
+          Text("the buffers need ", local.used, " bytes of ", local.rules->name, ", and ",
+               platform().name, " has ", most, simt ? " for a kernel that uses SIMT" : ""),
+          "use smaller tiles or fewer buffers",
+          {Here()}});
+  }
+  if (is_ub && launch().declared_ub_bytes >= 0 && local.used > launch().declared_ub_bytes) {
+    Report({"ub-exhausted",
+            Text("the buffers need ", local.used, " bytes of UB, and the launch declared ",
+                 launch().declared_ub_bytes),
+            "count this buffer in the tiling's ub_bytes, rounded up to 32 bytes",
+            {Here()}});
+  }
+}
+
+void Buffers::CheckCount(int64_t more) {
+  const int64_t count = core().buffers.size() - core().retired + more;
+  if (count <= kMostBuffers) return;
+  Fail({"ub-exhausted",
+        Text("a kernel may have ", kMostBuffers, " buffers: this makes ", count),
+        "cut several tensors from one TBuf",
+        {Here()}});
+}
+
+// Returns the first one's handle.
+uint32_t Buffers::MakeBuffers(Local& local, int64_t count, uint32_t bytes, uint32_t queue) {
+  if (!core().pipe_opened_at) {
+    Fail({"queue", "InitBuffer is called on a destroyed TPipe", "make a new TPipe", {Here()}});
+  }
+  if (local.placed) Fail(MixedLayouts(Here()));
+  CheckCount(count);
+  const int64_t unit = local.rules->alignment;
+  const int64_t size = (bytes + unit - 1) / unit * unit, start = local.used;
+  local.used += count * size;
+  CheckFits(local);
+  for (int64_t i = 0; i < count; ++i) AddBuffer(local, start + i * size, size, queue);
+  return core().buffers.size() - count + 1;
+}
+
+void Buffers::AddBuffer(Local& local, int64_t offset, int64_t bytes, uint32_t queue) {
+  const Storage& storage = *local.storage;
+  const SiteId site = Here().site;
+  const int64_t slot = core().buffers.size() - core().retired;
+  // The slots lie a power of two apart or nearly; the stagger spreads them over the CPU's cache.
+  uint8_t* const data = storage.slots.data() + slot * (storage.slot_bytes + 320) + Storage::kMargin;
+  const Buffer& buffer = core().buffers.emplace_back(Buffer{
+      &local, data, offset, bytes, queue, site, queue ? State::kFree : State::kScratch, site});
+  if (!queue) std::fill_n(buffer.origins(), bytes, memory_.OriginOf("UB that was never written"));
+}
+
+// Such tensors may overlap, so they share one buffer.
+LocalView Buffers::PlaceTensor(TPosition position, int64_t address, int64_t bytes) {
+  Begin("LocalTensor");
+  Local& local = LocalAt(position);
+  if (!local.placed) {
+    const auto& all = core().buffers;
+    const auto is_here = [&](const Buffer& each) { return each.local == &local; };
+    if (std::any_of(all.begin() + core().retired, all.end(), is_here)) Fail(MixedLayouts(Here()));
+    CheckCount(1);
+    AddBuffer(local, 0, platform().*local.rules->bytes, 0);
+    local.placed = core().buffers.size();
+  }
+  local.used = std::max(local.used, address + bytes);
+  CheckFits(local);
+  Buffer& whole = core().buffers[local.placed - 1];
+  return {memory_.LocateLocal(whole, whole.data + address, bytes, local.rules->alignment).data,
+          uint32_t(bytes), local.placed};
+}
+
+LocalView Buffers::InitBuffer(TPosition position, uint32_t bytes) {
+  Begin("InitBuffer");
+  const uint32_t handle = MakeBuffers(LocalAt(position), 1, bytes, 0);
+  const Buffer& buffer = core().buffers.back();
+  return {buffer.data, uint32_t(buffer.bytes), handle};
+}
+
+LocalView Buffers::Part(LocalView buffer, int64_t offset, int64_t bytes) {
+  Begin("TBuf::Get");
+  Buffer& whole = memory_.BufferOf(buffer);
+  const LocalView part{buffer.data + offset, uint32_t(bytes), buffer.buffer};
+  memory_.LocateLocal(whole, part.data, bytes, kBlock);
+  return part;
+}
+
+}  // namespace ascops::checker

@@ -1,0 +1,40 @@
+// TPipe, TBuf and queues.
+#pragma once
+
+#include "units/unit.h"
+
+namespace ascops::checker {
+
+class Buffers final : public BufferModel, Unit {
+ public:
+  using Unit::Unit;
+
+  void OpenPipe() override;
+  void ResetPipe() override;
+  void ClosePipe() override;
+  LocalView InitBuffer(TPosition position, uint32_t bytes) override;
+  LocalView PlaceTensor(TPosition position, int64_t address, int64_t bytes) override;
+  LocalView Part(LocalView buffer, int64_t offset, int64_t bytes) override;
+  uint32_t InitQueue(TPosition from, TPosition to, int32_t depth, int64_t buffers,
+                     uint32_t bytes) override;
+  LocalView AllocTensor(uint32_t queue) override;
+  void EnQue(uint32_t queue, LocalView tensor, TPosition from, TPosition to) override;
+  LocalView DeQue(uint32_t queue, LocalView wanted, TPosition from, TPosition to) override;
+  void FreeAllEvent(uint32_t queue) override;
+  void FreeTensor(uint32_t queue, LocalView tensor) override;
+
+  uint32_t MakeBuffers(Local& local, int64_t count, uint32_t bytes, uint32_t queue);
+  void CheckFits(const Local& local);
+  void RetireBuffers();
+
+ private:
+  Local& LocalAt(TPosition position);
+  void CheckCount(int64_t more);
+  void AddBuffer(Local& local, int64_t offset, int64_t bytes, uint32_t queue);
+
+  // queues.cpp
+  Queue& QueueOf(uint32_t handle);
+  Buffer& HeldBuffer(uint32_t queue, LocalView tensor);
+};
+
+}  // namespace ascops::checker

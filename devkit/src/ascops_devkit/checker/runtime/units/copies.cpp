@@ -1,0 +1,154 @@
+#include "units/copies.h"
+#include "ascendc/half.h"
+
+namespace ascops::checker {
+namespace {
+
+constexpr int64_t kMostRowBytes = 2097151;
+
+template <typename T, typename Computed = T>
+void Combine(Atomic operation, const Place& dst, const Place& src, int64_t bytes) {
+  for (int64_t i = 0; i + int64_t(sizeof(T)) <= bytes; i += sizeof(T)) {
+    const Computed a = simd::Read<T>(dst.data + i), b = simd::Read<T>(src.data + i);
+    Computed result = a + b;
+    if (operation != Atomic::kAdd && a == a && b == b) {
+      result = operation == Atomic::kMax ? std::max(a, b) : std::min(a, b);
+    }
+    simd::Write(dst.data + i, T(result));
+  }
+  for (int64_t i = 0; i < bytes; ++i) dst.origins[i] = std::max(dst.origins[i], src.origins[i]);
+}
+
+}  // namespace
+
+void Copies::PadRanges(int64_t block_len, int64_t element_bytes, int64_t src_stride,
+                       int64_t dst_stride, bool inward, bool compact) {
+  Begin("DataCopyPad");
+  if (compact) context_.Need(&Chip::compact_padding, "PaddingMode::Compact");
+  Require("blockLen", block_len, 0, kMostRowBytes);
+  if (block_len % element_bytes != 0) {
+    Fail({"parameter",
+          Text("blockLen must be a multiple of the element's ", element_bytes, " bytes: it is ",
+               block_len),
+          "give blockLen in bytes, not in elements",
+          {Here()}});
+  }
+  const int64_t global = chip().most_global_stride, local = chip().most_local_stride;
+  Require("srcStride", src_stride, inward && chip().repeats_rows ? -block_len : 0,
+          inward ? global : local);
+  Require("dstStride", dst_stride, 0, inward ? local : global);
+}
+
+void Copies::Deliver(const Place& dst, const Place& src, Rows rows) {
+  if (core().atomic == Atomic::kNone) return memory_.Move(dst, src, rows);
+  for (int64_t row = 0; row < rows.count; ++row) {
+    Accumulate(dst + row * rows.dst_pitch, src + row * rows.src_pitch, rows.bytes);
+  }
+}
+
+void Copies::SetPadValue(const Operand& value) { core().pad_value = value.bits; }
+
+void Copies::Accumulate(const Place& dst, const Place& src, int64_t bytes) {
+  switch (core().atomic_type) {
+    case Type::kInt8:
+      return Combine<int8_t, int64_t>(core().atomic, dst, src, bytes);
+    case Type::kInt16:
+      return Combine<int16_t, int64_t>(core().atomic, dst, src, bytes);
+    case Type::kInt32:
+      return Combine<int32_t, int64_t>(core().atomic, dst, src, bytes);
+    case Type::kHalf:
+      return Combine<half, float>(core().atomic, dst, src, bytes);
+    case Type::kBfloat16:
+      return Combine<bfloat16_t, float>(core().atomic, dst, src, bytes);
+    default:
+      return Combine<float>(core().atomic, dst, src, bytes);
+  }
+}
+
+void Copies::SetAtomic(Atomic operation, Type type) {
+  Begin("SetAtomic");
+  if (operation != Atomic::kNone) CheckType(context_, "an atomic copy", type, false);
+  core().atomic = operation;
+  core().atomic_type = type;
+}
+
+void Copies::CopyIn(LocalView dst, GlobalView src, Rows rows, const Padding* padding) {
+  Begin(padding ? "DataCopyPad" : "DataCopy", PIPE_MTE2);
+  Require("blockCount", rows.count, 0, kMostRows);
+  const bool compact = padding && padding->compact, sides = padding && !compact;
+  const int64_t left = sides ? padding->left : 0, right = sides ? padding->right : 0;
+  Require("leftPadding, in bytes,", left, 0, kBlock);
+  Require("rightPadding, in bytes,", right, 0, kBlock);
+  if (rows.count == 0 || rows.bytes == 0) return;
+
+  // In UB, compact rows are one long row.
+  if (compact) rows.dst_pitch = rows.bytes;
+  const int64_t count = compact ? 1 : rows.count, end = left + rows.count / count * rows.bytes;
+  const int64_t width = WholeBlocks(end + right);
+  const Place to = memory_.Locate(dst, Extent(count, rows.dst_pitch, width));
+  const Place from = memory_.LocateGlobal(src.data, Extent(rows.count, rows.src_pitch, rows.bytes),
+                                          padding ? 1 : src.element_bytes, Use::kRead);
+  EachRow(rows.count, rows.src_pitch, rows.bytes,
+          [&](int64_t offset, int64_t bytes) { order_.Touch(from + offset, bytes, Use::kRead); });
+  EachRow(count, rows.dst_pitch, width,
+          [&](int64_t offset, int64_t bytes) { order_.Touch(to + offset, bytes, Use::kWrite); });
+  memory_.Move(to + left, from, rows);
+  for (int64_t row = 0; width != end - left && row < count; ++row) {
+    Pad(to + row * rows.dst_pitch, left, end, width, *padding);
+  }
+}
+
+// Fills a row of `width` bytes around its data, which lies in [begin, end).
+void Copies::Pad(const Place& row, int64_t begin, int64_t end, int64_t width,
+                 const Padding& padding) {
+  const int64_t element = padding.element_bytes;
+  uint64_t value = padding.given ? padding.value : core().pad_value.value_or(0);
+  Origin origin = 0;
+  if (!padding.compact && padding.left == 0 && padding.right == 0) {
+    std::memcpy(&value, row.data, element);
+    origin = FirstOrigin(row.origins, element);
+  } else if (!padding.given && !core().pad_value) {
+    origin = memory_.OriginOf("padding for which isPad is false");
+  }
+  for (int64_t at = begin ? 0 : end; at < width; at = at + element == begin ? end : at + element) {
+    std::memcpy(row.data + at, &value, element);
+    std::memset(row.origins + at, origin, element);
+  }
+}
+
+void Copies::Fill(const char* call, GlobalView dst, int64_t count, const Operand& value) {
+  Begin(call, PIPE_MTE3);
+  Require("the count", count, 0, int64_t{1} << 40);
+  if (count == 0) return;
+  const int64_t element = value.element_bytes, bytes = count * element;
+  const Use use = core().atomic == Atomic::kNone ? Use::kWrite : Use::kUpdate;
+  const Place to = memory_.LocateGlobal(dst.data, bytes, 1, use);
+  memory_.CheckGaps(to, bytes);
+  order_.Touch(to, bytes, use);
+  uint64_t bits = value.bits;
+  Origin defined[sizeof(bits)] = {};
+  Deliver(to, {nullptr, nullptr, 0, reinterpret_cast<uint8_t*>(&bits), defined},
+          {count, element, element, 0});
+  // The documents do not say what it orders. It is taken to end before the core's next copy out.
+  order_.Await(PIPE_MTE3, order_.Raise(PIPE_MTE3));
+}
+
+void Copies::CopyOut(GlobalView dst, LocalView src, Rows rows, bool padded) {
+  Begin(padded ? "DataCopyPad" : "DataCopy", PIPE_MTE3);
+  Require("blockCount", rows.count, 0, kMostRows);
+  if (rows.count == 0 || rows.bytes == 0) return;
+
+  const Use use = core().atomic == Atomic::kNone ? Use::kWrite : Use::kUpdate;
+  const Place from = memory_.Locate(src, Extent(rows.count, rows.src_pitch, rows.bytes));
+  const Place to = memory_.LocateGlobal(dst.data, Extent(rows.count, rows.dst_pitch, rows.bytes),
+                                        padded ? 1 : dst.element_bytes, use);
+  EachRow(rows.count, rows.src_pitch, rows.bytes,
+          [&](int64_t offset, int64_t bytes) { order_.Touch(from + offset, bytes, Use::kRead); });
+  EachRow(rows.count, rows.dst_pitch, rows.bytes, [&](int64_t offset, int64_t bytes) {
+    memory_.CheckGaps(to + offset, bytes);
+    order_.Touch(to + offset, bytes, use);
+  });
+  Deliver(to, from, rows);
+}
+
+}  // namespace ascops::checker

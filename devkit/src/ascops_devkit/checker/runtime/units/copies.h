@@ -1,0 +1,28 @@
+// Copies between global memory and UB.
+#pragma once
+
+#include "chips/types.h"
+#include "units/rows.h"
+#include "units/unit.h"
+
+namespace ascops::checker {
+
+class Copies final : public CopyModel, Unit {
+ public:
+  using Unit::Unit;
+
+  void CopyIn(LocalView dst, GlobalView src, Rows rows, const Padding* padding) override;
+  void CopyOut(GlobalView dst, LocalView src, Rows rows, bool padded) override;
+  void PadRanges(int64_t block_len, int64_t element_bytes, int64_t src_stride, int64_t dst_stride,
+                 bool inward, bool compact) override;
+  void SetPadValue(const Operand& value) override;
+  void Fill(const char* call, GlobalView dst, int64_t count, const Operand& value) override;
+  void SetAtomic(Atomic operation, Type type) override;
+
+ private:
+  void Deliver(const Place& dst, const Place& src, Rows rows);
+  void Accumulate(const Place& dst, const Place& src, int64_t bytes);
+  void Pad(const Place& row, int64_t begin, int64_t end, int64_t width, const Padding& padding);
+};
+
+}  // namespace ascops::checker

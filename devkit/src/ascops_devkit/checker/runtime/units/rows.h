@@ -1,0 +1,21 @@
+// The rows of a copy.
+#pragma once
+
+#include <cstdint>
+
+namespace ascops::checker {
+
+constexpr int64_t kMostRows = 4095;
+
+inline int64_t Extent(int64_t rows, int64_t pitch, int64_t bytes) {
+  return (rows - 1) * pitch + bytes;
+}
+
+// Calls visit(offset, bytes) for each row, or once if they adjoin.
+template <typename Visit>
+void EachRow(int64_t rows, int64_t pitch, int64_t bytes, Visit visit) {
+  if (pitch == bytes) return visit(0, rows * bytes);
+  for (int64_t row = 0; row < rows; ++row) visit(row * pitch, bytes);
+}
+
+}  // namespace ascops::checker

@@ -1,0 +1,27 @@
+// Loads and stores: GetValue, SetValue and raw pointers, by the scalar unit or by a SIMT thread.
+#pragma once
+
+#include "units/registers/unit.h"
+
+namespace ascops::checker {
+
+class Scalars final : public ScalarModel, Unit {
+ public:
+  // `machine` and `runtime` are where the units and their code lie.
+  Scalars(Shared shared, registers::Unit& registers, Image machine, Image runtime)
+      : Unit(shared), registers_(registers), machine_(machine), runtime_(runtime) {}
+
+  void Element(LocalView tensor, int64_t index, int32_t element_bytes) override;
+  void Load(const void* address, uint64_t bytes, bool aligned) override;
+  void Store(const void* address, uint64_t bytes, bool aligned) override;
+  void Update(const void* address, uint64_t bytes) override;
+  void CleanCache(const void* line) override;
+
+ private:
+  void Raw(const void* address, int64_t bytes, bool aligned, Use use);
+
+  registers::Unit& registers_;
+  const Image machine_, runtime_;
+};
+
+}  // namespace ascops::checker
