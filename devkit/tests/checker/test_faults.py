@@ -108,6 +108,7 @@ FAULTS = {
         "blank_lane_enters_a_sum": Fault("undefined-value", "bytes 0 to 32"),
         "accumulator_never_zeroed": Fault("undefined-value", "bytes 0 to 1024"),
         "tail_left_from_the_last_tile": Fault("undefined-value", "(3 times)"),
+        "temporary_read_after_its_drop": Fault("undefined-value", "since it was given up"),
         "padding_without_is_pad": Fault("undefined-value", "isPad is false"),
         "blank_workspace_copied_to_the_output": Fault("undefined-value", "bytes 992 to 1024"),
         "added_to_a_blank_output": Fault("undefined-value", "zero the output"),
@@ -230,6 +231,11 @@ def zeros():
     return np.zeros(256, np.float32)
 
 
+def own_line(access):
+    """Its innermost line outside the kernel library."""
+    return next(line.number for line in access.lines if Path(line.file).parent == KERNELS)
+
+
 def check_fault(file, name):
     fault, y = FAULTS[file][name], zeros()
     with pytest.raises(ascops.KernelError) as caught:
@@ -237,7 +243,7 @@ def check_fault(file, name):
     findings = caught.value.findings
     assert {each.kind for each in findings} == {fault.kind}, caught.value
     assert fault.says in str(caught.value)
-    named = [[access.lines[0].number for access in each.accesses] for each in findings]
+    named = [[own_line(access) for access in each.accesses] for each in findings]
     assert marked_lines(file, name, fault.marks) in named, caught.value
     assert not y.any()
 

@@ -71,6 +71,12 @@ void tail_left_from_the_last_tile(Rig& r) {
   }
 }
 
+void temporary_read_after_its_drop(Rig& r) {
+  const auto a = r.Ones(kElements);
+  if (!r.mended) ascops::Forget(a);  // earlier
+  DataCopy(r.y, a, kElements);       // here
+}
+
 void padding_without_is_pad(Rig& r) {
   const auto a = r.Blank(kElements);
   DataCopyPad(a, r.x, {1, (kElements - 2) * 4, 0, 0, 0}, {r.mended, 0, 2, 0.0f});  // earlier

@@ -167,4 +167,11 @@ LocalView Buffers::Part(LocalView buffer, int64_t offset, int64_t bytes) {
   return part;
 }
 
+// Only a hint to a CPU's compiler: it is no work for any pipe, and orders nothing.
+void Buffers::Forget(LocalView tensor) {
+  Begin("Forget");
+  std::fill_n(memory_.Locate(tensor, tensor.bytes).origins, tensor.bytes,
+              memory_.OriginOf("UB that was not written since it was given up"));
+}
+
 }  // namespace ascops::checker

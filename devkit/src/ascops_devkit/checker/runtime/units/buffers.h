@@ -15,6 +15,7 @@ class Buffers final : public BufferModel, Unit {
   LocalView InitBuffer(TPosition position, uint32_t bytes) override;
   LocalView PlaceTensor(TPosition position, int64_t address, int64_t bytes) override;
   LocalView Part(LocalView buffer, int64_t offset, int64_t bytes) override;
+  void Forget(LocalView tensor) override;
   uint32_t InitQueue(TPosition from, TPosition to, int32_t depth, int64_t buffers,
                      uint32_t bytes) override;
   LocalView AllocTensor(uint32_t queue) override;

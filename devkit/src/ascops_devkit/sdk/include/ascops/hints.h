@@ -8,7 +8,11 @@ namespace ascops {
 // Says that nothing will read the whole of a TBuf as it now is.
 __aicore__ inline void Forget([[maybe_unused]] const AscendC::LocalTensor<float>& buffer) {
 #ifdef ASCOPS_PER_CORE
-  if constexpr (!checker::kOn) engine::Discard(buffer.Data());
+  if constexpr (checker::kOn) {
+    checker::buffers().Forget(buffer.View());
+  } else {
+    engine::Discard(buffer.Data());
+  }
 #endif
 }
 

@@ -120,6 +120,7 @@ class BufferModel {
   virtual LocalView InitBuffer(TPosition position, uint32_t bytes) = 0;
   virtual LocalView PlaceTensor(TPosition position, int64_t address, int64_t bytes) = 0;
   virtual LocalView Part(LocalView buffer, int64_t offset, int64_t bytes) = 0;
+  virtual void Forget(LocalView tensor) = 0;  // Its bytes become undefined.
 
   // A queue is known by the handle that InitQueue gives; 0 is one that was never initialised.
   virtual uint32_t InitQueue(TPosition from, TPosition to, int32_t depth, int64_t buffers,
