@@ -21,6 +21,7 @@ __all__ = [
     "split_flat",
     "step_tile",
     "tile_bytes",
+    "totals_bytes",
 ]
 
 REPEAT = 64
@@ -56,6 +57,11 @@ def tile_bytes(dtype: DType, tile: int, buffers: int) -> int:
 def row_sum_bytes(tile: int) -> int:
     """The UB of a RowSum (ascops/sums.h)."""
     return float_bytes(tile, tile // REPEAT, 1, REPEAT // 2)
+
+
+def totals_bytes(most: int) -> int:
+    """The UB of a Totals (ascops/sums.h)."""
+    return float_bytes(most, most, min(most, 512))
 
 
 def cores_for(platform: Platform, items: int, traffic: int) -> int:

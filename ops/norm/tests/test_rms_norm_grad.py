@@ -1,3 +1,5 @@
+import dataclasses
+
 import numpy as np
 import pytest
 
@@ -67,3 +69,38 @@ def test_no_rows_give_a_zero_dgamma():
     empty, dgamma = np.ones((0, 300), np.float32), np.ones(300, np.float32)
     op(empty, empty, empty[:, 0], dgamma.copy(), out=(None, dgamma))
     assert not dgamma.any()
+
+
+def one_core(**changes):
+    return ascops.using(platform=dataclasses.replace(ascops.platform("host"), cores=1, **changes))
+
+
+@pytest.mark.parametrize(
+    ("variant", "shape", "ub_bytes"),
+    [
+        ("short_rows", (1 << 21, 2), 1 << 18),
+        ("whole_rows", (1 << 16, 64), 1 << 18),
+        ("split_rows", (1 << 14, 256), 4096),
+    ],
+)
+def test_dgamma_of_many_equal_rows_keeps_its_accuracy(variant, shape, ub_bytes):
+    x, rstd = np.full(shape, 1.1, np.float32), np.ones(shape[0], np.float32)
+    with one_core(ub_bytes=ub_bytes):
+        assert op.tiling(x, x, rstd, x[0]).variant == variant
+        _, dgamma = rms_norm_grad(x, x, rstd, x[0])
+    np.testing.assert_allclose(dgamma, shape[0] * float(x[0, 0]) ** 2, rtol=2e-6)
+
+
+def test_the_mean_along_a_row_of_many_segments_keeps_its_accuracy():
+    x = np.full((1, 1 << 22), 1.1, np.float32)
+    with one_core(ub_bytes=4096):
+        dx, _ = rms_norm_grad(x, x, np.full(1, 2, np.float32), x[0])
+    np.testing.assert_allclose(dx, 2 * 1.21 * (1 - 2.2**2), rtol=3e-6)
+
+
+def test_a_long_sum_that_is_infinite_or_overflows_stays_infinite():
+    dy, ones = np.ones((2, 1000, 64), np.float32)
+    dy[3, :2], dy[:, 2], dy[:2, 3] = (np.inf, -np.inf), 3e38, (np.inf, -np.inf)
+    with one_core():
+        _, dgamma = rms_norm_grad(dy, ones, ones[:, 0], ones[0])
+    np.testing.assert_array_equal(dgamma[:5], [np.inf, -np.inf, np.inf, np.nan, 1000])

@@ -62,7 +62,7 @@ struct RowExchange {
       Muls(h[at], xs, coming_rstd, count);
       Mul(g[at], dys, weights[at], count);
       sum.AddProducts(g[at], h[at], count);
-      MulAddDst(dgamma[at], dys, h[at], count);
+      MulAddDst(dgamma.Recent()[at], dys, h[at], count);
       in.x.Release();
       in.dy.Release();
     }
@@ -70,7 +70,8 @@ struct RowExchange {
 
   Operands<T, Gamma> in;
   TileWriter<T> dx_out;
-  LocalTensor<float> h, g, weights, dgamma;
+  LocalTensor<float> h, g, weights;
+  Totals dgamma;
   RowSum sum;
   RowFactor<kAhead> minus_mean;       // The leaving row's.
   int64_t leaving = -1, coming = -1;  // Where the two rows start; -1 for none.
@@ -102,7 +103,7 @@ struct SegmentGradients {
     const auto h = in.x.Load(start + at, count), g = in.dy.Load(start + at, count);
     Muls(h, h, rstd, count);
     PipeBarrier<PIPE_V>();
-    MulAddDst(dgamma[at], g, h, count);
+    MulAddDst(dgamma.Recent()[at], g, h, count);
     PipeBarrier<PIPE_V>();
     Mul(g, g, weights[at], count);
     ComputeDx(dx_out.Begin(), g, h, RowFactor<false>(minus_mean), rstd, count);
@@ -113,7 +114,8 @@ struct SegmentGradients {
 
   Operands<T, Gamma> in;
   TileWriter<T> dx_out;
-  LocalTensor<float> weights, dgamma;
+  LocalTensor<float> weights;
+  Totals dgamma;
   int64_t start = 0;
   float rstd = 0.0f, minus_mean = 0.0f;
 };
@@ -129,22 +131,20 @@ __aicore__ inline void Merge(GM_ADDR parts, GM_ADDR total, const MergeTiling& t)
   TPipe pipe;
   TileReader<float> parts_in(pipe, parts, t.batch * t.tile, t.buffers);
   TileWriter<float> total_out(pipe, total, t.tile, t.buffers);
+  Totals sums(pipe, t.tile);
   const Range share = ShareOf(t.length, t.tile);
   for (int64_t at = share.begin; at < share.end; at += t.tile) {
     const int32_t count = Lesser<int64_t>(t.tile, share.end - at);
-    const auto sums = total_out.Begin();
-    Duplicate(sums, 0.0f, count);
+    sums.Start(count);
     for (int64_t part = 0; part < t.parts; part += t.batch) {
       const int32_t rows = Lesser<int64_t>(t.batch, t.parts - part);
       const int64_t gap = rows > 1 ? t.length - count : 0;
       const auto fetched = parts_in.Load(part * t.length + at, count, rows, gap);
-      for (int32_t row = 0; row < rows; ++row) {
-        PipeBarrier<PIPE_V>();
-        Add(sums, sums, fetched[row * Pitch<float>(count)], count);
-      }
+      for (int32_t row = 0; row < rows; ++row) sums.AddTerm(fetched[row * Pitch<float>(count)]);
       parts_in.Release();
     }
-    total_out.Store(at, count);
+    total_out.StoreFrom(sums.Finish(), at, count);
+    PipeBarrier<PIPE_V>();
   }
 }
 
@@ -161,9 +161,9 @@ __global__ __vector__ void rms_norm_grad_short_rows(GM_ADDR dy, GM_ADDR x, GM_AD
   TileReader<float> rstd_in(pipe, rstd, t.tile_rows, t.buffers);
   TileWriter<T> dx_out(pipe, dx, t.tile, t.buffers, t.stream);
   ShortRowsTile<T> tile(pipe, cols, t.tile_rows);
-  const auto dgammas = Scratch<float>(pipe, t.tile);  // One for each row of the tile.
+  Totals totals(pipe, t.tile);  // One for each row of the tile.
 
-  Duplicate(dgammas, 0.0f, t.tile);
+  totals.Start(t.tile);
   const auto weights = in.gamma.Load(0, cols);
   const Range share = ShareOf(t.rows);
   for (int64_t row = share.begin; row < share.end; row += t.tile_rows) {
@@ -172,7 +172,8 @@ __global__ __vector__ void rms_norm_grad_short_rows(GM_ADDR dy, GM_ADDR x, GM_AD
     const auto h = in.x.Load(row * cols, cols, rows), g = in.dy.Load(row * cols, cols, rows);
     tile.ScaleRows(h, h, rstds, rows);
     PipeBarrier<PIPE_V>();
-    MulAddDst(dgammas, g, h, span);
+    MulAddDst(totals.Recent(), g, h, span);
+    totals.Count();
     tile.ScaleColumns(g, g, weights, rows);
     const auto means = tile.SumProducts(g, h, rows);
     Muls(means, means, t.inverse_cols, rows);
@@ -186,6 +187,7 @@ __global__ __vector__ void rms_norm_grad_short_rows(GM_ADDR dy, GM_ADDR x, GM_AD
     dx_out.Store(row * cols, cols, rows);
   }
   in.gamma.Release();
+  const auto dgammas = totals.Finish();
   for (int32_t row = 1; row < t.tile_rows; ++row) {
     PipeBarrier<PIPE_V>();
     Add(dgammas, dgammas, dgammas[row * pitch], cols);
@@ -205,11 +207,11 @@ __global__ __vector__ void rms_norm_grad_whole_rows(GM_ADDR dy, GM_ADDR x, GM_AD
                                      Scratch<float>(pipe, cols),
                                      Scratch<float>(pipe, cols),
                                      Scratch<float>(pipe, cols),
-                                     Scratch<float>(pipe, cols),
+                                     {pipe, cols},
                                      {pipe, t.tile},
                                      RowFactor<kAhead>(pipe)};
 
-  Duplicate(rows.dgamma, 0.0f, cols);
+  rows.dgamma.Start(cols);
   LoadWeights(rows.weights, rows.in.gamma, 0, cols, t.tile);
   const Range share = ShareOf(t.rows);
   for (int64_t row = share.begin; row <= share.end; ++row) {
@@ -217,13 +219,14 @@ __global__ __vector__ void rms_norm_grad_whole_rows(GM_ADDR dy, GM_ADDR x, GM_AD
     if (row < share.end) rows.coming_rstd = Global<float>(rstd).GetValue(row);
     ForEachTile(rows, 0, cols, t.tile);
     if (row < share.end) {
+      rows.dgamma.Count();
       rows.minus_mean.Take(rows.sum.Finish());
       rows.minus_mean.Scale(-t.inverse_cols);
     }
     rows.leaving = rows.coming;
     rows.leaving_rstd = rows.coming_rstd;
   }
-  SendSums(workspace, GetBlockIdx() * cols, rows.dgamma, cols);
+  SendSums(workspace, GetBlockIdx() * cols, rows.dgamma.Finish(), cols);
 }
 
 // workspace[segment, row] = that segment's sum of g * h.
@@ -259,21 +262,22 @@ __global__ __vector__ void rms_norm_grad_finish_segments(GM_ADDR dy, GM_ADDR x, 
   SegmentGradients<T, Gamma> work{{pipe, dy, x, gamma, t.tile, t},
                                   {pipe, dx, t.tile, t.buffers, t.stream},
                                   Scratch<float>(pipe, t.segment),
-                                  Scratch<float>(pipe, t.segment)};
+                                  {pipe, t.segment}};
 
   const Range share = ShareOf(t.cols, t.segment);
   for (int64_t first = share.begin; first < share.end; first += t.segment) {
     const int32_t cols = Lesser<int64_t>(t.segment, share.end - first);
     Order<HardEvent::MTE3_V>();  // The last segment's sums may still be on their way out.
-    Duplicate(work.dgamma, 0.0f, cols);
+    work.dgamma.Start(cols);
     LoadWeights(work.weights, work.in.gamma, first, cols, t.tile);
     for (int64_t row = 0; row < t.rows; ++row) {
       work.start = row * t.cols + first;
       work.rstd = Global<float>(rstd).GetValue(row);
       work.minus_mean = Global<float>(workspace).GetValue(row) * -t.inverse_cols;
       ForEachTile(work, 0, cols, t.tile);
+      work.dgamma.Count();
     }
-    SendSums(dgamma, first, work.dgamma, cols);
+    SendSums(dgamma, first, work.dgamma.Finish(), cols);
   }
 }
 

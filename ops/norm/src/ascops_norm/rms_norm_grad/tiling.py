@@ -10,6 +10,7 @@ from ascops.tiling import (
     split_flat,
     step_tile,
     tile_bytes,
+    totals_bytes,
 )
 from ascops_norm._rows import (
     row_factor_bytes,
@@ -42,7 +43,7 @@ class Tiler:
 
         def ub_bytes(rows: int) -> int:
             queues = self._queues(rows * width, width) + self._floats(rows)
-            return queues + short_tile_bytes(rows) + 4 * rows * width
+            return queues + short_tile_bytes(rows) + totals_bytes(rows * width)
 
         most = ceil_div(self.rows, self.cores)
         if not (rows := short_rows_per_tile(self.platform, width, ub_bytes, most)):
@@ -51,8 +52,9 @@ class Tiler:
 
     def whole_rows(self) -> Plan | None:
         def ub_bytes(tile: int) -> int:
-            kept = 4 * 4 * pitch(self.cols, FLOAT32) + row_factor_bytes(self.platform)
-            return self._queues(tile, tile) + row_sum_bytes(tile) + kept
+            kept = 3 * 4 * pitch(self.cols, FLOAT32) + totals_bytes(self.cols)
+            sums = row_sum_bytes(tile) + row_factor_bytes(self.platform)
+            return self._queues(tile, tile) + sums + kept
 
         tile = whole_row_tile(self.platform, self.cols, ub_bytes)
         return self._by_rows("whole_rows", ub_bytes(tile), tile=tile) if tile else None
@@ -61,9 +63,8 @@ class Tiler:
         """Cores take columns. Each row's sum of g * h passes through the workspace."""
 
         def ub_bytes(tile: int, segment: int) -> int:
-            return (
-                self._queues(tile, tile) + row_sum_bytes(tile) + self._floats(1) + 2 * 4 * segment
-            )
+            kept = 4 * segment + totals_bytes(segment)
+            return self._queues(tile, tile) + row_sum_bytes(tile) + self._floats(1) + kept
 
         platform = self.platform
         cores = cores_for(platform, ceil_div(self.cols, REPEAT), 3 * self.x.nbytes)
@@ -118,23 +119,17 @@ class Tiler:
         )
 
     def _merge(self, name: str, parts: int, length: int) -> Launch:
-        traffic = 4 * (parts + 1) * length
-        cores, tile = split_flat(
-            self.platform, length, traffic, lambda tile: 2 * self._floats(tile)
-        )
+        def ub_bytes(tile: int, batch: int = 1) -> int:
+            return self._floats(batch * tile) + self._floats(tile) + totals_bytes(tile)
 
-        def ub_bytes(batch: int) -> int:
-            return self._floats(batch * tile) + self._floats(tile)
-
+        cores, tile = split_flat(self.platform, length, 4 * (parts + 1) * length, ub_bytes)
         # A part's tile may be a few hundred bytes, so a chip fetches several with one copy.
         batch = 1
-        if (
-            not self.platform.is_host and 4 * length < 1 << 32
-        ):  # Or a copy's stride cannot span a part.
+        if not self.platform.is_host and 4 * length < 1 << 32:  # A copy's stride has 32 bits.
             most = min(parts // self.platform.buffers, self.platform.tile_elements // tile, 4095)
-            batch = largest_fit(self.platform.ub_bytes, ub_bytes, most)
+            batch = largest_fit(self.platform.ub_bytes, lambda n: ub_bytes(tile, n), most)
         sizes = {"parts": parts, "length": length, "tile": tile, "batch": batch}
         tiling = {**sizes, "buffers": self.platform.buffers}
         return _SOURCE.launch(
-            f"rms_norm_grad_merge_{name}", (), tiling, cores=cores, ub_bytes=ub_bytes(batch)
+            f"rms_norm_grad_merge_{name}", (), tiling, cores=cores, ub_bytes=ub_bytes(tile, batch)
         )

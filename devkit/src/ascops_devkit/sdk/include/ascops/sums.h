@@ -1,4 +1,4 @@
-// A sum of many elements, and its way to the scalar unit. `ascops.tiling.row_sum_bytes` is its UB.
+// Sums of many elements, and their way to the scalar unit.
 #pragma once
 
 #include "ascops/kernel.h"
@@ -13,7 +13,8 @@ __aicore__ inline float ReadScalar(const LocalTensor<float>& result) {
   return value;
 }
 
-// A sum over many tiles. Lanes add up apart, which is more accurate than one running total.
+// A sum over up to a few hundred tiles. Lanes add up apart, which is more accurate than one running
+// total. `ascops.tiling.row_sum_bytes` is its UB.
 class RowSum {
  public:
   __aicore__ inline RowSum(AscendC::TPipe& pipe, int32_t tile)
@@ -72,6 +73,77 @@ class RowSum {
   int32_t tile_;
   Temporary folded_;
   LocalTensor<float> lanes_, scratch_, total_;
+};
+
+// Element-wise sums whose error does not grow with the number of terms. The caller adds each term
+// to Recent() and calls Count(). Now and then the recent sums move to a second buffer, and what
+// that addition rounds away stays behind for the next. `ascops.tiling.totals_bytes` is its UB.
+//
+// Treat Start, Count and Finish as vector calls that write Recent(). The last two wait for earlier
+// ones themselves.
+class Totals {
+ public:
+  __aicore__ inline Totals(AscendC::TPipe& pipe, int32_t most)
+      : recent_(Scratch<float>(pipe, most)),
+        settled_(Scratch<float>(pipe, most)),
+        moved_(Scratch<float>(pipe, most < kChunk ? most : kChunk)) {}
+
+  // Begins `count` sums at 0.
+  __aicore__ inline void Start(int32_t count) {
+    count_ = count;
+    terms_ = 0;
+    AscendC::Duplicate(recent_, 0.0f, count);
+  }
+
+  __aicore__ inline const LocalTensor<float>& Recent() const { return recent_; }
+
+  __aicore__ inline void Count() {
+    if (++terms_ % kPeriod != 0) return;
+    if (terms_ == kPeriod) AscendC::Duplicate(settled_, 0.0f, count_);
+    for (int32_t at = 0; at < count_; at += kChunk) {
+      Settle(settled_[at], recent_[at], Lesser(kChunk, count_ - at));
+    }
+  }
+
+  // Adds a term that is in a buffer, after all earlier vector work.
+  __aicore__ inline void AddTerm(const LocalTensor<float>& term) {
+    AscendC::PipeBarrier<PIPE_V>();
+    AscendC::Add(recent_, recent_, term, count_);
+    Count();
+  }
+
+  // Leaves the whole sums in Recent().
+  __aicore__ inline const LocalTensor<float>& Finish() {
+    if (terms_ >= kPeriod) {
+      AscendC::PipeBarrier<PIPE_V>();
+      AscendC::Add(recent_, recent_, settled_, count_);
+    }
+    return recent_;
+  }
+
+ private:
+  static constexpr int32_t kPeriod = 64, kChunk = 512;
+
+  __aicore__ inline void Settle(const LocalTensor<float>& settled, const LocalTensor<float>& recent,
+                                int32_t count) {
+    // Whatever lies beyond this stays in `recent`, so an infinity is never subtracted from itself.
+    constexpr float kMostSettled = 0x1p126f;
+    AscendC::PipeBarrier<PIPE_V>();
+    AscendC::Add(moved_, settled, recent, count);
+    AscendC::PipeBarrier<PIPE_V>();
+    AscendC::Mins(moved_, moved_, kMostSettled, count);
+    AscendC::PipeBarrier<PIPE_V>();
+    AscendC::Maxs(moved_, moved_, -kMostSettled, count);
+    AscendC::PipeBarrier<PIPE_V>();
+    AscendC::Sub(moved_, moved_, settled, count);
+    AscendC::PipeBarrier<PIPE_V>();
+    AscendC::Add(settled, settled, moved_, count);
+    AscendC::Sub(recent, recent, moved_, count);
+  }
+
+  LocalTensor<float> recent_, settled_, moved_;
+  int32_t count_ = 0;
+  int64_t terms_ = 0;
 };
 
 }  // namespace ascops
