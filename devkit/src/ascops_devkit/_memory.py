@@ -31,9 +31,14 @@ class Buffer:
 
 
 class Memory:
-    """The buffers of a run. Arguments that are the same elements share one."""
+    """The buffers of a run. Arguments that are the same elements share one.
 
-    def __init__(self) -> None:
+    With `padded`, each is taken to be an allocation on a chip, which has room past its end. A plan
+    has no such room, since it must also run on the caller's own arrays.
+    """
+
+    def __init__(self, *, padded: bool = False) -> None:
+        self.padded = padded
         self.buffers: list[Buffer] = []
         self._layouts: dict[object, int] = {}
 

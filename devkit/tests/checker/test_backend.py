@@ -9,7 +9,15 @@ import ascops
 from ascops.tiling import tile_bytes
 
 SOURCE = ascops.KernelSource(Path(__file__).with_name("kernels") / "scale.cpp", "scale.cpp")
-FAULTS = ("none", "read_gap", "write_input", "skip_row", "drop_barrier", "declare_too_little")
+FAULTS = (
+    "none",
+    "read_gap",
+    "write_input",
+    "skip_row",
+    "drop_barrier",
+    "declare_too_little",
+    "overread",
+)
 
 
 class Scale(ascops.Operator):
@@ -61,6 +69,7 @@ def test_output_may_be_the_input():
     ("fault", "kind", "says"),
     [
         ("read_gap", "undefined-value", "between a strided array's elements"),
+        ("overread", "out-of-buffer", "reads outside x"),  # A plan's arrays have no padding.
         ("write_input", "read-only", "writes x"),
         ("skip_row", "unwritten-output", "64 bytes of y"),
         ("drop_barrier", "missing-sync", "PipeBarrier<PIPE_V>"),
@@ -69,7 +78,7 @@ def test_output_may_be_the_input():
 )
 def test_fault_leaves_the_arrays_alone(fault, kind, says):
     x, y = strided(), np.zeros((7, 16), np.float32)
-    with ascops.using(backend="checked"), pytest.raises(ascops.KernelError) as caught:
+    with ascops.using("checked", "ascend910b"), pytest.raises(ascops.KernelError) as caught:
         Scale()(x, out=(y,), fault=fault)
     assert {each.kind for each in caught.value.findings} == {kind}
     assert str(caught.value).startswith("[Scale] the checker found")

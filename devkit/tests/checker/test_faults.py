@@ -24,14 +24,19 @@ class Fault:
     marks: tuple = ()
     """The comments on its lines, where those lie outside the function."""
     auto_sync_mends: bool = False
+    is_warning: bool = False
 
 
 def on_910b(kind, says):
     return Fault(kind, says, platform="ascend910b")
 
 
+def warning(kind, says, **options):
+    return Fault(kind, says, is_warning=True, **options)
+
+
 def compilers_job(says):
-    return Fault("missing-sync", says, auto_sync_mends=True)
+    return Fault("missing-sync", says, platform="ascend910b", auto_sync_mends=True)
 
 
 FAULTS = {
@@ -58,7 +63,14 @@ FAULTS = {
         "event_id_too_large": Fault("parameter", "from 0 to 7: it is 8"),
     },
     "buffers": {
-        "more_ub_than_the_910b_has": on_910b("ub-exhausted", "need 188448 bytes"),
+        "more_ub_than_the_910b_has": on_910b("ub-exhausted", "need 196640 bytes"),
+        "select_with_ub_full_on_the_910b": on_910b(
+            "ub-exhausted", "188416 for a kernel that calls Select"
+        ),
+        "ub_filled_after_a_select": on_910b(
+            "ub-exhausted", "188416 for a kernel that calls Select"
+        ),
+        "queue_for_scratch": warning("queue", "orders MTE2 and MTE3"),
         "too_many_buffers": Fault("ub-exhausted", "64 buffers"),
         "vector_past_its_buffer": Fault("out-of-tensor", "bytes 0 to 260 of a TBuf"),
         "vector_past_its_tensor": Fault("out-of-tensor", "64 bytes of a tensor that has 32"),
@@ -105,6 +117,7 @@ FAULTS = {
         "blank_read_as_a_scalar": Fault("undefined-value", "bytes 36 to 40"),
         "blank_workspace_read_as_a_scalar": Fault("undefined-value", "argument 3 that were never"),
         "one_blank_lane_reaches_the_output": Fault("undefined-value", "bytes 1020 to 1024"),
+        "second_tensor_at_an_address_is_blank": Fault("undefined-value", "Adds reads"),
         "blank_lane_enters_a_sum": Fault("undefined-value", "bytes 0 to 32"),
         "accumulator_never_zeroed": Fault("undefined-value", "bytes 0 to 1024"),
         "tail_left_from_the_last_tile": Fault("undefined-value", "(3 times)"),
@@ -163,7 +176,7 @@ FAULTS = {
             "undefined-value", "outside the UB buffer", marks=("tail", "output")
         ),
         "unwritten_ub_decides_a_select": Fault(
-            "undefined-value", "bytes 32 to 256", marks=("blank", "output")
+            "undefined-value", "bytes 32 to 256", marks=("blank", "fetch", "output")
         ),
         "sum_into_a_fresh_register": Fault(
             "undefined-value", "register that was never", marks=("fresh", "output")
@@ -205,7 +218,7 @@ def marked_lines(file, name, marks):
     source = source_of(file)
     function = next(found for found in CASE.finditer(source) if found[1] == name)
     lines = []
-    for mark in marks or ("earlier", "here"):
+    for mark in marks or ("earlier", "first", "here"):
         comment = re.compile(rf";  +// (\w+ )?{mark}( \w+)?$", re.MULTILINE)
         found = comment.search(source, *function.span()) or (marks and comment.search(source))
         if found:
@@ -223,6 +236,7 @@ def run(file, name, y, *, mended, auto_sync=True, platform=None):
         *(y, Workspace(y.nbytes), names.index(name), mended),
         blocks=fault.blocks,
         platform=platform or fault.platform,
+        strict=True,
         outputs=[y] if file == "values" else [],
     )
 
@@ -232,8 +246,9 @@ def zeros():
 
 
 def own_line(access):
-    """Its innermost line outside the kernel library."""
-    return next(line.number for line in access.lines if Path(line.file).parent == KERNELS)
+    """Its innermost line outside the rig and the kernel library."""
+    own = (line for line in access.lines if Path(line.file).parent == KERNELS)
+    return next(line.number for line in own if Path(line.file).name != "rig.h")
 
 
 def check_fault(file, name):
@@ -241,7 +256,9 @@ def check_fault(file, name):
     with pytest.raises(ascops.KernelError) as caught:
         run(file, name, y, mended=False, auto_sync=not fault.auto_sync_mends)
     findings = caught.value.findings
-    assert {each.kind for each in findings} == {fault.kind}, caught.value
+    assert {(f.kind, f.is_warning) for f in findings} == {(fault.kind, fault.is_warning)}, (
+        caught.value
+    )
     assert fault.says in str(caught.value)
     named = [[own_line(access) for access in each.accesses] for each in findings]
     assert marked_lines(file, name, fault.marks) in named, caught.value
@@ -271,6 +288,7 @@ def test_auto_sync_mends_only_what_the_compiler_orders(name):
     ("name", "other"),
     [
         ("more_ub_than_the_910b_has", "ascend950"),
+        ("select_with_ub_full_on_the_910b", "ascend950"),
         ("negative_stride_on_the_910b", "ascend950"),
         ("bfloat16_arithmetic_on_the_910b", "ascend950"),
         ("count_of_zero_on_the_950", "ascend910b"),
@@ -279,6 +297,13 @@ def test_auto_sync_mends_only_what_the_compiler_orders(name):
 )
 def test_one_chips_fault_is_not_the_others(name, other):
     run("buffers", name, zeros(), mended=False, platform=other)
+
+
+@pytest.mark.parametrize("name", ["vector_after_vector", "scratch_shared_by_double_buffers"])
+def test_only_the_950_runs_vector_calls_in_turn(name):
+    run("pipes", name, zeros(), mended=False, auto_sync=False, platform="ascend950")
+    with pytest.raises(ascops.KernelError, match="PipeBarrier<PIPE_V>"):
+        run("pipes", name, zeros(), mended=False, auto_sync=False, platform="host")
 
 
 @pytest.mark.parametrize(

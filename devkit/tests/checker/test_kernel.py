@@ -65,7 +65,7 @@ def test_only_outputs_must_be_written_whole(add):
 
 
 def test_tiling_that_is_too_short_is_a_finding(add):
-    with pytest.raises(ascops.KernelError, match="outside argument 4, which has 4 bytes"):
+    with pytest.raises(ascops.KernelError, match="padding after the 4 bytes of argument 4"):
         add.run(*operands(), TILING[:4])
 
 

@@ -107,7 +107,7 @@ class Kernel:
             raise ArgumentError(
                 f"{entry} takes {len(parameters)} arguments: it is given {len(arguments)}"
             )
-        memory, values = Memory(), list[int | bytes](shape)
+        memory, values = Memory(padded=True), list[int | bytes](shape)
         for index, (parameter, value) in enumerate(zip(parameters, arguments, strict=True)):
             name = f"argument {index + 1}"
             if parameter.is_pointer:

@@ -103,6 +103,7 @@ def _execute(
             )
             for s in steps
         ],
+        memory.padded,
         strict,
         room,
     )

@@ -27,6 +27,8 @@ def run(
     arrays: Sequence[tuple[str, int, int, Array | None, Array | None]],
     # Library, arguments (an array's index or a value), cores, declared UB, tiling key, auto-sync.
     launches: Sequence[tuple[object, Sequence[int | bytes], int, int, int, bool]],
+    # Whether each array has an allocation's padding.
+    padded: bool,
     # Whether a warning, too, keeps the arrays from being written.
     strict: bool,
     # The most work to record, past which it raises BufferError; -1 records none.

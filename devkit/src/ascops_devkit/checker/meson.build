@@ -7,6 +7,7 @@ py.extension_module(
     'runtime/format.cpp',
     'runtime/machine.cpp',
     'runtime/memory/arrays.cpp',
+    'runtime/memory/locals.cpp',
     'runtime/memory/locate.cpp',
     'runtime/memory/storage.cpp',
     'runtime/memory/undefined.cpp',

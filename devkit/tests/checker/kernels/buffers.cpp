@@ -3,7 +3,39 @@
 
 void more_ub_than_the_910b_has(Rig& r) {
   TBuf<> buffer;
-  r.pipe.InitBuffer(buffer, 188416 + !r.mended);  // here
+  r.pipe.InitBuffer(buffer, 196608 + !r.mended);  // here
+}
+
+void select_with_ub_full_on_the_910b(Rig& r) {
+  const auto a = r.Ones();
+  const auto bits = a.ReinterpretCast<uint8_t>();
+  r.Blank<uint8_t>(188416 - kCount * 4 + 1);  // earlier
+  const auto mode = r.mended ? SELMODE::VSEL_CMPMASK_SPR : SELMODE::VSEL_TENSOR_TENSOR_MODE;
+  Select(a, bits, a, a, mode, kCount);  // here
+}
+
+void ub_filled_after_a_select(Rig& r) {
+  const auto a = r.Ones();
+  Select(a, a.ReinterpretCast<uint8_t>(), a, 0.0f, SELMODE::VSEL_TENSOR_SCALAR_MODE, 8);  // earlier
+  r.Blank<uint8_t>(188416 - kCount * 4 + !r.mended);                                      // here
+}
+
+// Neither has a race.
+void queue_for_scratch(Rig& r) {
+  const auto pass_through = [&](auto& queue) {
+    for (int32_t at = 0; at < kElements; at += kCount) {
+      auto a = queue.template AllocTensor<float>();
+      DataCopy(a, r.x[at], kCount);
+      queue.EnQue(a);
+      DataCopy(r.y[at], queue.template DeQue<float>(), kCount);
+      queue.FreeTensor(a);
+    }
+  };
+  TQue<TPosition::VECCALC, 1> odd;
+  TQueBind<TPosition::VECIN, TPosition::VECOUT, 1> listed;
+  if (!r.mended) r.pipe.InitBuffer(odd, 1, kCount * 4);  // here
+  if (r.mended) r.pipe.InitBuffer(listed, 1, kCount * 4);
+  r.mended ? pass_through(listed) : pass_through(odd);
 }
 
 void too_many_buffers(Rig& r) {

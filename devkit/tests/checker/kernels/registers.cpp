@@ -119,7 +119,7 @@ void unwritten_ub_decides_a_select(Rig& r) {
   __VEC_SCOPE__ {
     Floats a, one;
     MaskReg positive;
-    LoadAlign(a, At(x));
+    LoadAlign(a, At(x));  // fetch
     Duplicate(one, 1);
     Compares<float, CMPMODE::GT>(positive, a, 0, First(kCount));
     if (r.mended) And(positive, positive, positive, First(8));

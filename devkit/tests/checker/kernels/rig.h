@@ -1,5 +1,6 @@
 // What the faulty kernels share. Each is a function of a Rig, and is its own twin when `mended`.
-// A line that its finding must name ends in a comment: `earlier` or `here`.
+// A line that its finding must name ends in a comment: `earlier`, `first` for the first read
+// of undefined bytes, or `here`.
 #pragma once
 
 #include "ascops/kernel.h"

@@ -11,7 +11,7 @@ struct ScaleTiling {
   int32_t fault;
 };
 
-enum Fault { kNone, kReadGap, kWriteInput, kSkipRow, kDropBarrier };
+enum Fault { kNone, kReadGap, kWriteInput, kSkipRow, kDropBarrier, kDeclareTooLittle, kOverread };
 
 __global__ __vector__ void stage(GM_ADDR x, GM_ADDR workspace, ScaleTiling t) {
   TPipe pipe;
@@ -19,7 +19,8 @@ __global__ __vector__ void stage(GM_ADDR x, GM_ADDR workspace, ScaleTiling t) {
   TileWriter<float> out(pipe, t.fault == kWriteInput ? x : workspace, t.cols, 2);
   const Range share = ShareOf(t.rows);
   for (int64_t row = share.begin; row < share.end; ++row) {
-    const auto tile = in.Load(row * t.stride + (t.fault == kReadGap && row == 0), t.cols);
+    const bool shift = t.fault == kOverread || (t.fault == kReadGap && row == 0);
+    const auto tile = in.Load(row * t.stride + shift, t.cols);
     Muls(tile, tile, 4.0f, t.cols);
     if (t.fault != kDropBarrier) PipeBarrier<PIPE_V>();
     Muls(out.Begin(), tile, 0.5f, t.cols);

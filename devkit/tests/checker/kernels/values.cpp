@@ -32,9 +32,19 @@ void one_blank_lane_reaches_the_output(Rig& r) {
   const auto a = buffer.Get<float>(), b = r.Blank(2 * kElements);
   const auto narrow = r.Blank<half>(2 * kElements);
   Duplicate(a, 1.0f, kElements - !r.mended);
-  Cast(narrow, a, RoundMode::CAST_RINT, 2 * kElements);
+  Cast(narrow, a, RoundMode::CAST_RINT, 2 * kElements);  // first
   Cast(b, narrow, RoundMode::CAST_NONE, 2 * kElements);
   Mul(b, b, b, 64, 8, {});
+  PipeBarrier<PIPE_ALL>();
+  DataCopy(r.y, b, kElements);  // here
+}
+
+void second_tensor_at_an_address_is_blank(Rig& r) {
+  const LocalTensor<float> a(TPosition::VECCALC, 0, kElements);
+  const LocalTensor<float> b(TPosition::VECCALC, kElements * 4, kElements);  // earlier
+  Duplicate(r.mended ? b : a, 1.0f, kElements);
+  Adds(a, b, 1.0f, kElements);  // first
+  Muls(b, a, 2.0f, kElements);
   PipeBarrier<PIPE_ALL>();
   DataCopy(r.y, b, kElements);  // here
 }
@@ -44,7 +54,7 @@ void blank_lane_enters_a_sum(Rig& r) {
   r.pipe.InitBuffer(buffer, kCount * 4);  // earlier
   const auto a = buffer.Get<float>(), sums = r.Ones(), tile = r.Ones(kElements);
   Duplicate(a, 1.0f, 60);
-  WholeReduceSum(sums, a, r.mended ? 60 : 61, 1, 1, 1, 8);
+  WholeReduceSum(sums, a, r.mended ? 60 : 61, 1, 1, 1, 8);  // first
   Brcb(tile, sums, 1, {});
   PipeBarrier<PIPE_ALL>();
   DataCopy(r.y, tile, kElements);  // here
@@ -54,7 +64,7 @@ void accumulator_never_zeroed(Rig& r) {
   TBuf<> buffer;
   r.pipe.InitBuffer(buffer, kElements * 4);  // earlier
   const auto sum = buffer.Get<float>(), a = r.Ones(kElements);
-  r.mended ? Mul(sum, a, a, kElements) : MulAddDst(sum, a, a, kElements);
+  r.mended ? Mul(sum, a, a, kElements) : MulAddDst(sum, a, a, kElements);  // first
   PipeBarrier<PIPE_ALL>();
   DataCopy(r.y, sum, kElements);  // here
 }
@@ -88,7 +98,7 @@ void blank_workspace_copied_to_the_output(Rig& r) {
   const auto a = r.Ones(kElements);
   DataCopy(r.workspace, a, r.mended ? kElements : kElements - 8);
   PipeBarrier<PIPE_ALL>();
-  DataCopy(a, r.workspace, kElements);
+  DataCopy(a, r.workspace, kElements);  // first
   PipeBarrier<PIPE_ALL>();
   DataCopy(r.y, a, kElements);  // here
 }

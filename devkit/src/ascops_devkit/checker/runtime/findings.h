@@ -1,6 +1,7 @@
 // What a run found. docs/checker.md describes each kind.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -43,10 +44,9 @@ class Findings {
     for (Finding& known : all_) {
       if (known.warning != warning) continue;
       if (known.kind != kind || known.parties.size() != parties.size() || parties.empty()) continue;
-      if (known.parties.front().site == parties.front().site &&
-          known.parties.back().site == parties.back().site) {
+      const auto same = [](const Party& a, const Party& b) { return a.site == b.site; };
+      if (std::equal(parties.begin(), parties.end(), known.parties.begin(), same))
         return ++known.count;
-      }
     }
     return false;
   }

@@ -51,6 +51,7 @@ struct Job {
   Platform platform;
   std::vector<Array> arrays;
   std::vector<Launch> launches;
+  bool padded;  // Whether each array is an allocation of its own, with what the chip adds to one.
   bool strict;  // Whether a warning, too, keeps the arrays from being written.
 };
 

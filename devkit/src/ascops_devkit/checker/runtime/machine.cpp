@@ -91,8 +91,7 @@ void Machine::StartCore(int32_t index, const CoreKind& kind) {
   core.engine.count = context_.launch->cores;
   for (int space = 0; space < kSpaces; ++space) {
     if (!(kind.spaces & SetOf(space))) continue;
-    const LocalMemory& rules = context_.chip.memories[space];
-    core.locals[space] = {&rules, Storage::Take(job_.platform.*rules.bytes)};
+    core.locals[space] = memory_.MakeLocal(context_.chip.memories[space]);
   }
   core.fiber = Fiber::Make(
       [](void* self) {

@@ -39,7 +39,7 @@ class Machine {
 
   const Job& job_;
   Context context_{job_.platform};
-  Memory memory_{context_, job_.arrays};
+  Memory memory_{context_, job_};
   Ordering order_{context_, memory_};
 
   const Unit::Shared shared_{context_, memory_, order_};

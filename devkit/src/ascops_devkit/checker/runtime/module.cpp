@@ -154,14 +154,15 @@ PyObject* Describe(const Machine& machine) {
 // It keeps the GIL: signal handlers, fibers and spare memory serve one run at a time.
 PyObject* Run(PyObject* arguments) {
   const char* name;
-  int arch, cores, max_threads, strict;
+  int arch, cores, max_threads, padded, strict;
   long long ub_bytes, simt_ub_bytes, room;
   PyObject *array_items, *launch_items;
-  Checked(PyArg_ParseTuple(arguments, "(siiLLi)OOpL", &name, &arch, &cores, &ub_bytes,
-                           &simt_ub_bytes, &max_threads, &array_items, &launch_items, &strict,
-                           &room));
+  Checked(PyArg_ParseTuple(arguments, "(siiLLi)OOppL", &name, &arch, &cores, &ub_bytes,
+                           &simt_ub_bytes, &max_threads, &array_items, &launch_items, &padded,
+                           &strict, &room));
   Views views;
-  Job job{{name, arch, cores, ub_bytes, simt_ub_bytes, max_threads}, {}, {}, strict != 0};
+  Job job{
+      {name, arch, cores, ub_bytes, simt_ub_bytes, max_threads}, {}, {}, padded != 0, strict != 0};
   EachItem(array_items, [&](PyObject* item) { job.arrays.push_back(ReadArray(item, views)); });
   EachItem(launch_items, [&](PyObject* item) { job.launches.push_back(ReadLaunch(item)); });
 

@@ -43,6 +43,9 @@ struct LocalMemory {
   const char* name;
   int64_t Platform::* bytes;
   int64_t alignment;  // Of a buffer.
+  // Its top `scratch` bytes are a kernel's own unless it makes a call that works there. The
+  // platform's figure leaves them out.
+  int64_t whole = 0, scratch = 0;
 };
 
 struct Position {
@@ -54,6 +57,7 @@ struct Position {
 struct Route {
   TPosition from, to;
   pipe_t producer, consumer;
+  bool documented = true;
 };
 
 struct CoreKind {
@@ -77,6 +81,8 @@ struct Chip {
   std::vector<Route> routes;
   CoreKind vector_core;
   Set types;  // Of TypeColumn.
+  // An allocation of global memory is rounded up to the first, and the second is added.
+  int64_t allocation_unit, allocation_extra;
 
   // Calls and forms that only some chips have. Context::Need asks for one.
   bool mutexes, registers, compact_padding, counted_copy, ordered_int32, scalar_in_tensor;

@@ -21,7 +21,7 @@ Chip Shared() {
       {P::GM, P::VECIN, PIPE_MTE2, PIPE_V},   {P::GM, P::VECOUT, PIPE_MTE2, PIPE_V},
       {P::GM, P::VECCALC, PIPE_MTE2, PIPE_V}, {P::VECIN, P::VECOUT, PIPE_MTE2, PIPE_MTE3},
       {P::VECIN, P::GM, PIPE_V, PIPE_MTE3},   {P::VECOUT, P::GM, PIPE_V, PIPE_MTE3},
-      {P::VECCALC, P::GM, PIPE_V, PIPE_MTE3},
+      {P::VECCALC, P::GM, PIPE_V, PIPE_MTE3}, {P::VECCALC, P::VECCALC, PIPE_MTE2, PIPE_MTE3, false},
   };
   chip.vector_core = {"a vector core", SetOf(PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3),
                       SetOf(Space::kUb), true};
@@ -33,6 +33,9 @@ Chip Ascend910b() {
   chip.name = "ascend910b";
   chip.arch = 2201;
   chip.types = SetOf(TypeColumn::k910b);
+  chip.memories[int(Space::kUb)].whole = 192 << 10;
+  chip.memories[int(Space::kUb)].scratch = 8 << 10;
+  chip.allocation_unit = chip.allocation_extra = 32;
   chip.rounding_shift = chip.last_sum = true;
   chip.most_global_stride = chip.most_local_stride = UINT32_MAX;
   chip.promises_empty_calls = chip.bounds_shifts = true;
@@ -46,6 +49,8 @@ Chip Ascend950() {
   chip.name = "ascend950";
   chip.arch = 3510;
   chip.types = SetOf(TypeColumn::k950);
+  chip.pipes[PIPE_V].in_order = true;
+  chip.allocation_unit = 32;
   chip.mutexes = chip.registers = chip.compact_padding = chip.counted_copy = true;
   chip.ordered_int32 = chip.scalar_in_tensor = true;
   chip.most_global_stride = (int64_t{1} << 40) - 1;
@@ -62,6 +67,8 @@ Chip Host() {
   chip.name = "host";
   chip.arch = 0;
   chip.types = SetOf(TypeColumn::k910b, TypeColumn::k950);
+  chip.pipes[PIPE_V].in_order = false;
+  chip.allocation_unit = 1;
   chip.rounding_shift = chip.last_sum = chip.promises_empty_calls = true;
   chip.count_ignores_mask = chip.fuses = chip.flushes = false;
   chip.sums_lanes_first = chip.extremes_in_place = false;

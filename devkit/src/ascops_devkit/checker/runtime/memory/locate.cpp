@@ -4,7 +4,7 @@
 namespace ascops::checker {
 
 Bytes Memory::BytesOf(const Buffer& buffer) const {
-  if (buffer.is_array) return {"a __ubuf__ array", buffer.made_at, 0, buffer.bytes};
+  if (buffer.name) return {buffer.name, buffer.made_at, 0, buffer.bytes};
   if (!buffer.queue) {
     const Local& local = *buffer.local;
     return {local.placed ? local.rules->name : "a TBuf", buffer.made_at, 0, buffer.bytes};
@@ -17,6 +17,10 @@ Bytes Memory::BytesOf(const Place& place, int64_t bytes) const {
   Bytes result = place.global ? Bytes{place.global->array->name} : BytesOf(*place.buffer);
   result.begin = place.offset - (place.global ? 0 : place.buffer->offset);
   result.end = result.begin + bytes;
+  if (place.global || place.buffer->name) return result;
+  for (const Local::Tensor& tensor : place.buffer->local->tensors) {
+    if (tensor.begin <= place.offset && place.offset < tensor.end) result.made_at = tensor.made_at;
+  }
   return result;
 }
 
@@ -101,7 +105,7 @@ Place Memory::LocateGlobal(const void* address, int64_t bytes, int64_t alignment
     const Array& array = *global.array;
     const int64_t offset = uintptr_t(address) - uintptr_t(global.data);
     Place place{&global, nullptr, offset, global.data + offset, nullptr};
-    if (offset < 0 || bytes < 0 || offset > array.bytes - bytes) {
+    if (offset < 0 || bytes < 0 || offset > array.bytes + global.padding - bytes) {
       Fail({"out-of-buffer",
             Text(call().name, " ", verb, " outside ", array.name, ", which has ", array.bytes,
                  " bytes"),
@@ -123,6 +127,9 @@ Place Memory::LocateGlobal(const void* address, int64_t bytes, int64_t alignment
       CheckPolling(address);
     }
     CheckAlignment(place, bytes, alignment);
+    if (const int64_t past = offset + bytes - array.bytes; past > 0) {
+      UsePadding(global, std::max<int64_t>(past - bytes, 0), past, use);
+    }
     if (global.origins) place.origins = global.origins + offset;
     return place;
   }

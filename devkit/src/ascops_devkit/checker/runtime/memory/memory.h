@@ -8,10 +8,16 @@ namespace ascops::checker {
 class Memory : Part {
  public:
   // arrays.cpp: the copies of the caller's arrays that kernels work on.
-  Memory(Context& context, const std::vector<Array>& arrays);
+  Memory(Context& context, const Job& job);
   ~Memory();
   std::deque<Global>& globals() { return globals_; }
   void CopyBack() const;
+
+  // locals.cpp: how much of a core's memory a kernel may take.
+  Local MakeLocal(const LocalMemory& rules) const;
+  void CheckFits(const Local& local);
+  // The call in progress works in the scratch at the top of that memory.
+  void UseScratch(Local& local);
 
   // locate.cpp: from a tensor or an address to bytes that the call may use.
   Buffer& BufferOf(LocalView tensor);
@@ -25,21 +31,33 @@ class Memory : Part {
   Bytes BytesOf(const Buffer& buffer) const;
 
   // undefined.cpp
+  // For the undefined bytes that the call in progress leaves. `text` must outlive the run.
   Origin OriginOf(const char* text);
+  // For what the call in progress makes of an undefined value that it reads.
+  Origin Read(Origin origin) {
+    return origin && !reasons_[origin].reader.site ? FirstRead(origin) : origin;
+  }
+  // Bytes that are still undefined for that reason are now blamed on the call in progress.
+  void Reblame(Origin* origins, int64_t bytes, const char* text);
   void AddReason(Finding& finding, Origin origin) const;
   void Move(const Place& dst, const Place& src, Rows rows);
 
  private:
   struct Reason {
     std::string text;
-    SiteId site;
+    SiteId site = 0;
+    Party reader = {};  // The first call that read the bytes.
   };
 
+  Origin Add(Reason reason);
+  Origin FirstRead(Origin origin);
+  void UsePadding(Global& global, int64_t begin, int64_t end, Use use);
   void CheckPolling(const void* address);
 
   std::deque<Global> globals_;
   std::vector<Reason> reasons_;
   std::map<std::pair<SiteId, const char*>, Origin> origins_;
+  std::map<std::pair<Origin, SiteId>, Origin> first_reads_;
   uintptr_t recent_lines_[256] = {};
 };
 

@@ -38,7 +38,10 @@ struct Global {
   const Array* array;
   const Mapping* mapping;
   uint8_t* data;
-  Origin* origins;  // Null if every byte is, and stays, defined.
+  Origin* origins;               // Null if every byte is, and stays, defined.
+  int64_t padding = 0;           // The bytes past the array's end that its allocation has.
+  uint64_t padding_written = 0;  // A bit for each.
+  std::string padding_name;
   Origin unwritten = 0;
   bool written = false;
   bool stored_by_scalar = false;
@@ -71,10 +74,18 @@ struct Storage {
 
 // One of a core's own memories.
 struct Local {
+  struct Tensor {
+    int64_t begin, end;
+    SiteId made_at;
+  };
+
   const LocalMemory* rules = nullptr;  // Null if this kind of core lacks it.
   Storage::Owned storage;
-  int64_t used = 0;
-  uint32_t placed = 0;  // The buffer, all of the memory, that tensors with addresses lie in.
+  int64_t capacity = 0, used = 0;
+  SiteId grown_at = 0;    // The call that last added to `used`.
+  SiteId scratch_at = 0;  // A call that works in the scratch at its top.
+  uint32_t placed = 0;    // The buffer, all of the memory, that tensors with addresses lie in.
+  std::vector<Tensor> tensors = {};  // Those tensors, the latest last.
 };
 
 struct Buffer {
@@ -89,8 +100,8 @@ struct Buffer {
   SiteId made_at;
   State state;
   SiteId changed_at;
-  Clock flag = {};        // What EnQue or FreeTensor last set.
-  bool is_array = false;  // Declared __ubuf__, not taken from a TPipe.
+  Clock flag = {};             // What EnQue or FreeTensor last set.
+  const char* name = nullptr;  // If it is not from a TPipe.
 };
 
 // Checked bytes of a core's memory or of global memory.

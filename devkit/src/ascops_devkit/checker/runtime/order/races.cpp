@@ -47,8 +47,11 @@ void Ordering::Touch(const Place& place, int64_t bytes, Use use) {
     if (context_.timeline) context_.RecordTouch(place, bytes, use);
     return;
   }
+  const int64_t moved = bytes;
+  // No result lies in an allocation's padding, so nothing races for it.
+  if (place.global) bytes = std::min(bytes, place.global->array->bytes - place.offset);
   const Stamp now = StampOf(use);
-  if (place.global) CheckCaches(place, bytes, use, now);
+  if (place.global && bytes > 0) CheckCaches(place, bytes, use, now);
 
   // Neighbouring cells are nearly always alike, so each run of them is judged once.
   Cell before{}, after{};
@@ -76,7 +79,7 @@ void Ordering::Touch(const Place& place, int64_t bytes, Use use) {
                       });
   report();
   if (context_.timeline)
-    context_.RecordTouch(place, bytes, use);  // After the flags that auto-sync adds.
+    context_.RecordTouch(place, moved, use);  // After the flags that auto-sync adds.
 }
 
 void Ordering::ReportRace(Stamp earlier, Stamp later, const Place& place, int64_t bytes) {

@@ -6,6 +6,8 @@ using State = Buffer::State;
 
 namespace {
 
+constexpr char kBlank[] = "UB that was never written";
+
 Finding MixedLayouts(Party here) {
   return {"unsupported",
           "tensors at addresses and a TPipe's buffers are in use at once",
@@ -60,7 +62,8 @@ void Buffers::RetireBuffers() {
     // For a timeline: the buffer of tensors at addresses had it all only to make room for them.
     if (local.placed) core().buffers[local.placed - 1].bytes = local.used;
     local.used = 0;
-    local.placed = 0;
+    local.placed = local.scratch_at = 0;
+    local.tensors.clear();
   }
   for (auto& flags : core().flags) {
     for (Flag& flag : flags) flag.taken = false;
@@ -76,26 +79,6 @@ Local& Buffers::LocalAt(TPosition position) {
           {Here()}});
   }
   return core().locals[int(where.space)];
-}
-
-void Buffers::CheckFits(const Local& local) {
-  const bool is_ub = &local == &core().ub();
-  const bool simt = is_ub && core().used_simt && platform().simt_ub_bytes < platform().ub_bytes;
-  const int64_t most = simt ? platform().simt_ub_bytes : platform().*local.rules->bytes;
-  if (local.used > most) {
-    Fail({"ub-exhausted",
-          Text("the buffers need ", local.used, " bytes of ", local.rules->name, ", and ",
-               platform().name, " has ", most, simt ? " for a kernel that uses SIMT" : ""),
-          "use smaller tiles or fewer buffers",
-          {Here()}});
-  }
-  if (is_ub && launch().declared_ub_bytes >= 0 && local.used > launch().declared_ub_bytes) {
-    Report({"ub-exhausted",
-            Text("the buffers need ", local.used, " bytes of UB, and the launch declared ",
-                 launch().declared_ub_bytes),
-            "count this buffer in the tiling's ub_bytes, rounded up to 32 bytes",
-            {Here()}});
-  }
 }
 
 void Buffers::CheckCount(int64_t more) {
@@ -117,7 +100,8 @@ uint32_t Buffers::MakeBuffers(Local& local, int64_t count, uint32_t bytes, uint3
   const int64_t unit = local.rules->alignment;
   const int64_t size = (bytes + unit - 1) / unit * unit, start = local.used;
   local.used += count * size;
-  CheckFits(local);
+  local.grown_at = Here().site;
+  memory_.CheckFits(local);
   for (int64_t i = 0; i < count; ++i) AddBuffer(local, start + i * size, size, queue);
   return core().buffers.size() - count + 1;
 }
@@ -130,7 +114,7 @@ void Buffers::AddBuffer(Local& local, int64_t offset, int64_t bytes, uint32_t qu
   uint8_t* const data = storage.slots.data() + slot * (storage.slot_bytes + 320) + Storage::kMargin;
   const Buffer& buffer = core().buffers.emplace_back(Buffer{
       &local, data, offset, bytes, queue, site, queue ? State::kFree : State::kScratch, site});
-  if (!queue) std::fill_n(buffer.origins(), bytes, memory_.OriginOf("UB that was never written"));
+  if (!queue) std::fill_n(buffer.origins(), bytes, memory_.OriginOf(kBlank));
 }
 
 // Such tensors may overlap, so they share one buffer.
@@ -142,14 +126,22 @@ LocalView Buffers::PlaceTensor(TPosition position, int64_t address, int64_t byte
     const auto is_here = [&](const Buffer& each) { return each.local == &local; };
     if (std::any_of(all.begin() + core().retired, all.end(), is_here)) Fail(MixedLayouts(Here()));
     CheckCount(1);
-    AddBuffer(local, 0, platform().*local.rules->bytes, 0);
+    AddBuffer(local, 0, local.capacity, 0);
     local.placed = core().buffers.size();
   }
-  local.used = std::max(local.used, address + bytes);
-  CheckFits(local);
+  if (address + bytes > local.used) local.used = address + bytes, local.grown_at = Here().site;
+  memory_.CheckFits(local);
+  auto& tensors = local.tensors;
+  const auto covered = [&](const auto& old) {
+    return address <= old.begin && old.end <= address + bytes;
+  };
+  tensors.erase(std::remove_if(tensors.begin(), tensors.end(), covered), tensors.end());
+  tensors.push_back({address, address + bytes, Here().site});
   Buffer& whole = core().buffers[local.placed - 1];
-  return {memory_.LocateLocal(whole, whole.data + address, bytes, local.rules->alignment).data,
-          uint32_t(bytes), local.placed};
+  const Place place =
+      memory_.LocateLocal(whole, whole.data + address, bytes, local.rules->alignment);
+  memory_.Reblame(place.origins, bytes, kBlank);
+  return {place.data, uint32_t(bytes), local.placed};
 }
 
 LocalView Buffers::InitBuffer(TPosition position, uint32_t bytes) {

@@ -25,7 +25,6 @@ class Buffers final : public BufferModel, Unit {
   void FreeTensor(uint32_t queue, LocalView tensor) override;
 
   uint32_t MakeBuffers(Local& local, int64_t count, uint32_t bytes, uint32_t queue);
-  void CheckFits(const Local& local);
   void RetireBuffers();
 
  private:

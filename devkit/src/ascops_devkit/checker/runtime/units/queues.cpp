@@ -11,6 +11,14 @@ uint32_t Buffers::InitQueue(TPosition from, TPosition to, int32_t depth, int64_t
   Require("a queue's number of buffers", buffers, 1, UINT8_MAX);
   const Route route = chip().RouteOf(from, to);
   const TPosition position = from == TPosition::GM ? to : from;
+  if (!route.documented) {
+    Warn({"queue",
+          Text("the vendor lists no queue at TPosition::", chip().PositionOf(position).name,
+               "; a chip orders ", PipeName(route.producer), " and ", PipeName(route.consumer),
+               " by it, and no other pipe"),
+          "use a TBuf for scratch, and a TQueBind<VECIN, VECOUT> from a copy in to a copy out",
+          {Here()}});
+  }
   const uint32_t handle = core().queues.size() + 1;
   const uint32_t first = MakeBuffers(LocalAt(position), buffers, bytes, handle);
   core().queues.push_back(

@@ -21,7 +21,7 @@ void Threads::RunThreads(uint32_t* size, uint32_t* id, void (*thread)(void*), vo
           {Here()}});
   }
   core().used_simt = true;
-  buffers_.CheckFits(core().ub());
+  memory_.CheckFits(core().ub());
   context_.launched_at = Here().site;
   block_.bound = 0;
   block_.size = size, block_.id = id;
@@ -142,7 +142,7 @@ void* Threads::SharedArray(const void* key, uint64_t bytes) {
     const SiteId opened_at = std::exchange(core().pipe_opened_at, Here().site);
     handle = buffers_.MakeBuffers(core().ub(), 1, bytes, 0);
     core().pipe_opened_at = opened_at;
-    core().buffers.back().is_array = true;
+    core().buffers.back().name = "a __ubuf__ array";
   }
   return core().buffers[handle - 1].data;
 }

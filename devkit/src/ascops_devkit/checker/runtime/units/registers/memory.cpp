@@ -65,7 +65,9 @@ void Unit::Fetch(const Cursor& from, int64_t skip, int bytes, int element, Trace
     }
     const Place place = memory_.LocateLocal(from.buffer, from.buffer.data + offset, element, 1);
     const uint32_t source = NoteLoad(from.transfer, offset, element);
-    for (int i = 0; i < element; ++i) to[done + i] = {place.data[i], place.origins[i], source};
+    for (int i = 0; i < element; ++i) {
+      to[done + i] = {place.data[i], memory_.Read(place.origins[i]), source};
+    }
   }
 }
 

@@ -159,6 +159,7 @@ void Vector::ReduceAs(Reduction reduction, const Span& span, const Lanes& lanes,
     const Place to =
         memory_.Locate(dst.view, offset + size, std::min(groups * size, kBlock)) + offset;
     order_.Touch(to, size, Use::kWrite);
+    result.origin = memory_.Read(result.origin);
     std::fill_n(to.origins, size, result.origin);
     if (order == ReduceOrder::ORDER_ONLY_INDEX) {
       simd::Write(to.data, uint32_t(result.index));

@@ -58,7 +58,8 @@ void Vector::Compare(const char* call, CMPMODE mode, const Span& span, const Ope
     Located a = TouchLanes(src0, lanes, Use::kRead), b = TouchLanes(src1, lanes, Use::kRead);
     lanes.Each([&](int64_t repeat, int64_t lane) {
       const int64_t byte = (repeat * width + lane) / 8;
-      const Origin origin = std::max(a.OriginAt(repeat, lane), b.OriginAt(repeat, lane));
+      const Origin origin =
+          memory_.Read(std::max(a.OriginAt(repeat, lane), b.OriginAt(repeat, lane)));
       if (!origin) defined[byte] = true;
       origins[byte] = defined[byte] ? 0 : origin;
       const long double x = ValueOf(src0.type, a.Data(repeat, lane));
@@ -83,6 +84,7 @@ void Vector::Select(SELMODE mode, const Span& span, const Operand& dst, const Op
                     const Operand& src0, Operand src1) {
   const Lanes lanes = BeginVector("Select", dst, span);
   if (lanes.empty()) return;
+  if (mode != SELMODE::VSEL_CMPMASK_SPR) memory_.UseScratch(core().ub());
   const bool scalar = mode == SELMODE::VSEL_TENSOR_SCALAR_MODE;
   if (src1.kind == Operand::kScalar && !scalar) {
     Fail({"parameter",
@@ -117,7 +119,7 @@ void Vector::Select(SELMODE mode, const Span& span, const Operand& dst, const Op
     Located& chosen = from[choices[bit / 8] >> bit % 8 & 1];
     std::memmove(to.Data(repeat, lane), chosen.Data(repeat, lane), dst.element_bytes);
     to.SetOrigin(repeat, lane, 1,
-                 origins[bit / 8] ? origins[bit / 8] : chosen.OriginAt(repeat, lane));
+                 memory_.Read(origins[bit / 8] ? origins[bit / 8] : chosen.OriginAt(repeat, lane)));
   });
 }
 

@@ -227,7 +227,7 @@ void Vector::Map(const char* call, int32_t option, const Span& span, const Opera
       for (int64_t i = lane; i < lane + count; ++i) {
         Origin origin = 0;
         for (int32_t s = 1; s < size && !origin; ++s) origin = located[s].OriginAt(repeat, i);
-        located[0].SetOrigin(repeat, i, 1, origin);
+        located[0].SetOrigin(repeat, i, 1, memory_.Read(origin));
       }
     });
   }
