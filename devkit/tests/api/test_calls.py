@@ -45,15 +45,6 @@ def test_older_parameters(arena):
     arena.check(after, "f4", np.r_[:16, 32:48, 64:80], x[np.r_[:16, 24:40, 48:64]])
 
 
-@pytest.mark.parametrize(
-    ("name", "value"), [("InitOutput", 0), ("Fill", 7), ("InitGlobalMemory", 7)]
-)
-def test_filling_global_memory(arena, name, value):
-    arena.check(arena.run(name, "f4", rows(arena, 0, 101)), "f4", slice(3, 104), value)
-    with pytest.raises(ascops.KernelError, match=f"out-of-buffer: {name} writes outside"):
-        arena.run(name, "f4", rows(arena, 0, 8190))
-
-
 @pytest.mark.parametrize("dtype", ["f4", "f2", "bfloat16", "i1", "i2", "i4"])
 def test_atomic_copies(arena, dtype):
     d, x, _ = arena.fill(dtype)

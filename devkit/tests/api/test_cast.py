@@ -136,4 +136,7 @@ def test_registers_that_steer_a_cast(arena, name, source, to, mode, values, resu
 
 def test_int32_to_half_needs_its_scale(arena):
     with pytest.raises(ascops.KernelError, match="call SetDeqScale"):
-        arena.run(None, "float16", arena.Span("count", 3), source="int32")
+        arena.run(None, "float16", arena.Span("count", 3), source="int32", chip="ascend910b")
+    arena.memory[1].view("int32")[:3] = 1, -2, 3  # The 950's TPipe makes the scale 1.
+    after = arena.run(None, "float16", arena.Span("count", 3), source="int32")
+    arena.check(after, "float16", slice(3), [1, -2, 3])

@@ -117,6 +117,17 @@ def test_other_kinds_of_operand(arena, name, formula):
     arena.check(after, F32, slice(70), formula(d[:70], a[:70], b[:70]))
 
 
+@pytest.mark.parametrize("dtype", [F16, F32])
+def test_the_950_inverts_the_bits_of_floats(arena, dtype):
+    after = arena.run("Not", dtype, arena.Span("count", 70))
+    arena.check(after, "u1", slice(size := 70 * np.dtype(dtype).itemsize), ~arena.memory[1, :size])
+
+
+def test_the_950_takes_reciprocals_of_wide_integers(arena):
+    arena.memory[1].view(I64)[:4] = 1, -1, 2, -(2**40)
+    arena.check(arena.run("Reciprocal", I64, arena.Span("count", 4)), I64, slice(4), [1, -1, 0, 0])
+
+
 def test_half_products_accumulate_in_float(arena):
     (d,), (a,) = arena.fill(F32, [0]), arena.fill(F16, [1])
     after = arena.run("half_into_float", F32, arena.Span("count", 300))
@@ -214,4 +225,6 @@ def test_subnormals_and_nan(arena, name, chip, a, b, result):
 )
 def test_control_bits_choose_saturation(arena, dtype, mode, a, sums):
     arena.memory.view(dtype)[1:3, :3] = a
-    arena.check(arena.run("Add", dtype, arena.Span("count", 3), mode=mode), dtype, slice(3), sums)
+    chip = "ascend910b" if mode == 1 else "ascend950"  # Only it has SetSaturationFlag.
+    after = arena.run("Add", dtype, arena.Span("count", 3), mode=mode, chip=chip)
+    arena.check(after, dtype, slice(3), sums)

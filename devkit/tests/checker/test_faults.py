@@ -141,6 +141,7 @@ FAULTS = {
         "line_cached_while_another_core_writes_it": Fault("stale-cache", "still holds", 2),
         "idle_core_skips_the_barrier": Fault("hang", "core 1 never reaches", 3),
         "barrier_of_more_blocks_than_cores": Fault("hang", "at most 48 blocks", 49, "ascend910b"),
+        "barrier_in_a_vector_only_task": Fault("hang", "KERNEL_TYPE_MIX_AIV_1_0", 2),
         "polling_for_another_core": Fault("hang", "use SyncAll", 2),
     },
     "threads": {
@@ -204,6 +205,63 @@ FAULTS = {
         "zeroing_move": Fault("unsupported", "Move does not take MaskMergeMode::ZEROING"),
         "sums_of_wide_blocks": Fault("unsupported", "does not take registers of int64_t"),
         "merging_product": Fault("unsupported", "MERGING"),
+        "squeeze_of_wide_lanes": Fault("unsupported", "Squeeze does not take registers of int64_t"),
+    },
+    "fills": {
+        "second_value_overwrites_the_first": Fault("missing-sync", "HardEvent::MTE3_V>"),
+        "copy_in_over_the_value": on_910b("missing-sync", "HardEvent::MTE3_MTE2>"),
+        "fill_after_a_buffer": Fault("unsupported", "only before InitBuffer"),
+        "fill_of_bytes_on_the_910b": on_910b("unsupported", "Fill does not take int8_t"),
+        "copy_out_over_an_older_fill": Fault("missing-sync", "PipeBarrier<PIPE_MTE3>"),
+        "older_fill_with_no_ub_left": Fault("ub-exhausted", "works in free UB"),
+        "fill_under_atomics": warning("mode", "combines its value"),
+        "fill_past_the_output": Fault("out-of-buffer", "Fill writes outside"),
+    },
+    "modes": {
+        "atomics_left_on": warning("mode", "still atomic", blocks=4),
+        "counter_left_on": warning("mode", "still a counter"),
+        "control_bit_left_changed": warning("mode", "in bit 48 when"),
+        "repeats_in_counter_mode": warning("mode", "asks for 4 repeats", platform="ascend910b"),
+        "count_in_normal_mode": warning("mode", "runs in normal mode"),
+        "lanes_in_counter_mode": warning("mode", "runs in counter mode"),
+        "atomic_of_another_type": warning(
+            "mode", "copies float while copies out are atomic on half"
+        ),
+        "control_bit_that_the_910b_lacks": on_910b("unsupported", "does not take bit 59"),
+        "saturation_flag_on_the_950": Fault("unsupported", "no SetSaturationFlag"),
+        "control_value_too_wide": Fault("parameter", "from 0 to 1: it is 2"),
+    },
+    "ids": {
+        "five_double_queues": Fault(
+            "event", "all 8 ids of HardEvent::V_MTE2", 1, "ascend910b", ("free",)
+        ),
+        "five_double_queues_used_once": warning("event", "have 10 buffers", platform="ascend910b"),
+        "no_id_left_to_fetch": on_910b("event", "FreeAllEvent"),
+        "fixed_id_of_a_queued_buffer": on_910b("event", "which a queue holds"),
+        "fixed_id_of_a_freed_buffer": on_910b("event", "which a queue holds"),
+        "queue_takes_an_id_that_is_set": on_910b("event", "EnQue takes and sets id 0"),
+        "more_buffers_than_mutexes": Fault("event", "one of 28 mutex ids, and this needs 1 more"),
+        "no_mutex_left_to_take": Fault("event", "all 28 mutex ids"),
+        "fixed_mutex_of_a_queue": warning("event", "mutex 0 belongs to a queue"),
+    },
+    "ranges": {
+        "wide_padding_value": Fault("parameter", "paddingValue must be 0"),
+        "gather_past_its_reach": Fault("parameter", "from 0 to 131071: it is 131072"),
+        "scatter_past_its_reach": Fault("parameter", "from 0 to 65535: it is 65536"),
+        "gather_of_bytes_by_repeats": Fault("unsupported", "Gather in its repeat form"),
+        "negation_without_a_sign": Fault("unsupported", "Neg does not take uint64_t"),
+        "inverted_floats_on_the_910b": on_910b("unsupported", "Not does not take float"),
+        "transpose_of_bfloat16": Fault("unsupported", "Transpose does not take bfloat16_t"),
+        "doubles_ordered_against_a_scalar": Fault("unsupported", "only with CMPMODE::EQ"),
+        "integers_compared_into_the_register": Fault("unsupported", "does not take int32_t"),
+        "pattern_of_another_width": Fault("unsupported", "uint16_t and float"),
+        "copy_stride_too_long": Fault("parameter", "dstRepeatSize must be from 0 to 4095"),
+        "broadcast_onto_one_block": Fault("parameter", "dstBlkStride"),
+        "mask_of_zero_on_the_950": Fault("parameter", "mask of 0"),
+        "mask_register_too_wide": Fault("parameter", "from 0 to 64: it is 65"),
+        "index_beyond_16_bits": Fault("parameter", "65535: it is 65536"),
+        "scalar_inside_the_destination": Fault("overlap", "its scalar"),
+        "sum_into_the_first_source": warning("overlap", "second source"),
     },
 }
 ALL = [(file, name) for file, faults in FAULTS.items() for name in faults]
@@ -287,6 +345,12 @@ def test_auto_sync_mends_only_what_the_compiler_orders(name):
 @pytest.mark.parametrize(
     ("name", "other"),
     [
+        ("five_double_queues", "ascend950"),
+        ("fixed_id_of_a_freed_buffer", "ascend950"),
+        ("more_buffers_than_mutexes", "ascend910b"),
+        ("fill_of_bytes_on_the_910b", "ascend950"),
+        ("gather_past_its_reach", "ascend910b"),
+        ("mask_of_zero_on_the_950", "ascend910b"),
         ("more_ub_than_the_910b_has", "ascend950"),
         ("select_with_ub_full_on_the_910b", "ascend950"),
         ("negative_stride_on_the_910b", "ascend950"),
@@ -296,7 +360,8 @@ def test_auto_sync_mends_only_what_the_compiler_orders(name):
     ],
 )
 def test_one_chips_fault_is_not_the_others(name, other):
-    run("buffers", name, zeros(), mended=False, platform=other)
+    file = next(file for file, each in ALL if each == name)
+    run(file, name, zeros(), mended=False, platform=other)
 
 
 @pytest.mark.parametrize("name", ["vector_after_vector", "scratch_shared_by_double_buffers"])
@@ -309,6 +374,11 @@ def test_only_the_950_runs_vector_calls_in_turn(name):
 @pytest.mark.parametrize(
     ("file", "name", "expected"),
     [
+        ("fills", "second_value_overwrites_the_first", [1] * 64 + [2] * 64),
+        ("fills", "copy_out_over_an_older_fill", [1] * 64),
+        ("fills", "older_fill_with_no_ub_left", [5] * 256),
+        ("fills", "fill_past_the_output", [0] * 3 + [7] * 5),
+        ("modes", "repeats_in_counter_mode", [2] * 256),
         ("cores", "sum_without_atomics", [64] * 64),
         ("cores", "scalar_store_written_back_too_late", [1]),
         ("threads", "exchange_without_a_barrier", [1, 0]),
@@ -333,6 +403,17 @@ def test_clang_finds_the_same(name, monkeypatch):
     monkeypatch.setenv("CXX", "clang++")
     check_fault("threads", name)
     run("threads", name, zeros(), mended=True)
+
+
+def test_only_an_entry_marked_vector_lacks_the_barrier(tmp_path):
+    (tmp_path / "marks.cpp").write_text("""#include "kernel_operator.h"
+        namespace mine {
+        template <int> __global__ __vector__ void alone() { AscendC::SyncAll(); }
+        }
+        __global__ __mix__(0, 1) void mixed() { AscendC::SyncAll(); }""")
+    Kernel(tmp_path / "marks.cpp", "mixed").run(blocks=2)
+    with pytest.raises(ascops.KernelError, match=r"(?s)marks.cpp:3: .*mark the entry __mix__"):
+        Kernel(tmp_path / "marks.cpp", "mine::alone<1>").run(blocks=2)
 
 
 def test_finding_names_the_lines_that_called_a_helper():

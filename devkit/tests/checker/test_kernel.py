@@ -142,6 +142,12 @@ def test_bad_options(add):
             call()
 
 
+def test_more_than_memory_holds_is_refused(add):
+    x, y, _ = operands()
+    with pytest.raises(ascops.ArgumentError, match="argument 3 has 1,099,511,627,776 bytes"):
+        add.run(x, y, Workspace(2**40), TILING)
+
+
 def misbehave(how):
     out = np.zeros(1, np.int32)
     try:
@@ -163,7 +169,9 @@ def test_a_crash_is_a_finding(how):
     assert misbehave(-1) == 1
 
 
-@pytest.mark.parametrize("how", [4, 5], ids=["in its own code", "in the checker's"])
+@pytest.mark.parametrize(
+    "how", [4, 5, 6, 7], ids=["in its own code", "in the checker's", "in printf", "in libm"]
+)
 def test_an_endless_kernel_can_be_interrupted(how):
     misbehave(-1)
     before = signal.signal(signal.SIGALRM, signal.default_int_handler)

@@ -1,5 +1,6 @@
 """A kernel's entry, compiled for one chip and loaded. An edited source is picked up."""
 
+import dataclasses
 import functools
 import os
 import re
@@ -60,6 +61,8 @@ class Program:
     path: Path
     library: object
     parameters: tuple[Parameter, ...]
+    vector_only: bool = False
+    """Whether the entry is marked `__vector__`."""
 
 
 @dataclass(frozen=True)
@@ -84,9 +87,15 @@ def load(source: Source, arch: int) -> Program:
     files = tuple({unescape(name): None for name in _ENTERED.findall(code)})
     versions = list(map(_version, files))
     program = build(source.path, code)
+    program = dataclasses.replace(program, vector_only=_is_vector_only(source.entry, code))
     if all(version and version[0] < started - _CLOCK_GRAIN_NS for version in versions):
         _known[key] = _Known(program, files, versions)
     return program
+
+
+def _is_vector_only(entry: str, code: bytes) -> bool:
+    name = entry.partition("<")[0].rpartition(":")[2].encode()
+    return bool(re.search(rb"ascops_vector_only\)\)[^;{}]*?\b%s\s*\(" % name, code))
 
 
 def preprocess(source: Source, arch: int) -> bytes:

@@ -14,6 +14,7 @@ from ascops_devkit.checker._findings import Access, Finding, Line, report
 from ascops_devkit.checker._lines import lines_of
 from ascops_devkit.checker._program import Program
 from ascops_devkit.checker._recording import Recorded, recording
+from ascops_devkit.checker._room import check_room
 
 if TYPE_CHECKING:
     from ascops_devkit.checker._runtime import _Finding, _Party, _Site, _Timeline
@@ -82,6 +83,7 @@ def _callers_level() -> int:
 def _execute(
     platform: Platform, memory: Memory, steps: Sequence[Step], strict: bool, room: int
 ) -> "tuple[list[_Finding], _Timeline | None]":
+    check_room(memory)
     return _runtime.run(
         (
             platform.name,
@@ -100,6 +102,7 @@ def _execute(
                 s.declared_ub_bytes,
                 s.tiling_key,
                 s.auto_sync,
+                s.program.vector_only,
             )
             for s in steps
         ],

@@ -25,8 +25,9 @@ def run(
     platform: tuple[str, int, int, int, int, int],
     # Name, role, bytes, data, gaps.
     arrays: Sequence[tuple[str, int, int, Array | None, Array | None]],
-    # Library, arguments (an array's index or a value), cores, declared UB, tiling key, auto-sync.
-    launches: Sequence[tuple[object, Sequence[int | bytes], int, int, int, bool]],
+    # Library, arguments (an array's index or a value), cores, declared UB, tiling key, auto-sync,
+    # and whether the entry is marked __vector__.
+    launches: Sequence[tuple[object, Sequence[int | bytes], int, int, int, bool, bool]],
     # Whether each array has an allocation's padding.
     padded: bool,
     # Whether a warning, too, keeps the arrays from being written.

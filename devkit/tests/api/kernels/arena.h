@@ -81,9 +81,14 @@ extern "C" __global__ __aicore__ void run(GM_ADDR memory, Arguments arguments) {
   DataCopy(arena.ub, global, 4 * kStretch);
   PipeBarrier<PIPE_ALL>();
 #ifdef ASCOPS_CHECKED
+  const int64_t saturation = GetCtrlSpr<48, 48>();
   arena.Prepare();
-#endif
   Run(arena);
+  InitSocState();
+  SetCtrlSpr<48, 48>(saturation);
+#else
+  Run(arena);
+#endif
   PipeBarrier<PIPE_ALL>();
   DataCopy(global, arena.ub, 4 * kStretch);
 }

@@ -42,9 +42,6 @@ void Run(Arena& r) {
     params.dstGap = 2;
     DataCopy(d, a, params);
   }
-  CALL(InitOutput) InitOutput(y[3], r.lanes), fetch();
-  CALL(Fill) Fill(y[3], r.lanes, 7.0f), fetch();
-  CALL(InitGlobalMemory) InitGlobalMemory(y[3], r.lanes, 7.0f), fetch();
   CALL(atomic) {
     Among<float, half, bfloat16_t, int8_t, int16_t, int32_t>(r.type, [&](auto zero) {
       using T = decltype(zero);

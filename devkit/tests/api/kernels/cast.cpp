@@ -5,7 +5,7 @@
 
 void Run(Arena& r) {
   const RoundMode mode = RoundMode(r.mode);
-  CALL(wrapping) SetSaturationFlag<SaturationMode::CAST>(false);
+  CALL(wrapping) SetCtrlSpr<59, 59>(1);
   CALL(saturating) SetCtrlSpr<48, 48>(0);
   CALL(scaled) SetDeqScale(r.Scalar<half>());
   CALL(Truncate)

@@ -36,6 +36,8 @@ void Calls(Arena& r) {
   SCALAR(Mins);
   UNARY(Abs);
   UNARY(Relu);
+  UNARY(Not);
+  UNARY(Reciprocal);
   if constexpr (Std::is_floating_point_v<T>) {
     BINARY(FusedMulAdd);
     BINARY(MulAddRelu);
@@ -44,7 +46,6 @@ void Calls(Arena& r) {
     SCALAR(LeakyRelu);
     UNARY(Sqrt);
     UNARY(Rsqrt);
-    UNARY(Reciprocal);
     UNARY(Exp);
     UNARY(Ln);
     CALL(Prelu) Prelu(d, a, b, r.lanes);
@@ -56,7 +57,6 @@ void Calls(Arena& r) {
     SCALAR(Ors);
     SCALAR(ShiftLeft);
     SCALAR(ShiftRight);
-    UNARY(Not);
   }
   CALL(Neg) Neg(d, a, r.lanes);
   CALL(MulAddDst) {

@@ -71,6 +71,7 @@ void Run(GM_ADDR input, GM_ADDR output, void (*snippet)(Bench&), Before before) 
   DataCopy(in.Get<uint8_t>(), from, kBytes);
   DataCopy(out.Get<uint8_t>(), to, kOutputBytes);
   PipeBarrier<PIPE_ALL>();
+  const int64_t saturation = GetCtrlSpr<48, 48>();
   before();
   __VEC_SCOPE__ {
     Bench bench((uint8_t*)in.Get<uint8_t>().GetPhyAddr(),
@@ -78,6 +79,8 @@ void Run(GM_ADDR input, GM_ADDR output, void (*snippet)(Bench&), Before before) 
     snippet(bench);
     bench.Finish();
   }
+  InitSocState();
+  SetCtrlSpr<48, 48>(saturation);
   PipeBarrier<PIPE_ALL>();
   DataCopy(to, out.Get<uint8_t>(), kOutputBytes);
 }

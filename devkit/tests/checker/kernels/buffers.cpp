@@ -39,8 +39,7 @@ void queue_for_scratch(Rig& r) {
 }
 
 void too_many_buffers(Rig& r) {
-  InQueue queue;
-  r.pipe.InitBuffer(queue, 64 + !r.mended, 32);  // here
+  for (int i = 0; i < 64 + !r.mended; ++i) r.Blank(8);  // here
 }
 
 void vector_past_its_buffer(Rig& r) {

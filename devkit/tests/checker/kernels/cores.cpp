@@ -94,6 +94,15 @@ void barrier_of_more_blocks_than_cores(Rig& r) {
   if (!r.mended) SyncAll();  // here
 }
 
+void barrier_in_a_vector_only_task(Rig& r) {
+  KERNEL_TASK_TYPE(1, KERNEL_TYPE_MIX_AIV_1_0);
+  if (r.mended) {
+    KERNEL_TASK_TYPE(0, KERNEL_TYPE_MIX_AIV_1_0);
+  }
+  KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);  // earlier
+  SyncAll();                                       // here
+}
+
 void polling_for_another_core(Rig& r) {
   if (r.core == 1) DataCopy(r.y, r.Ones(), kCount);
   if (r.mended) SyncAll();

@@ -28,4 +28,6 @@ extern "C" __global__ __aicore__ void misbehave(__gm__ int32_t* out, int32_t how
   }
   while (how == 4) asm volatile("");
   while (how == 5) AscendC::PipeBarrier<PIPE_V>();
+  while (how == 6) AscendC::printf("%s", "");
+  for (volatile float x = 1e30f; how == 7;) x = __builtin_fmodf(x, 1e-30f) + 1e30f;
 }

@@ -293,4 +293,12 @@ void merging_product(Rig& r) {
   }
 }
 
+void squeeze_of_wide_lanes(Rig& r) {
+  __VEC_SCOPE__ {
+    RegTensor<int64_t> a;
+    Duplicate(a, 1);
+    if (!r.mended) Squeeze(a, a, First(2));  // here
+  }
+}
+
 ENTRY

@@ -1,12 +1,10 @@
 #include "context.h"
 
 #include "format.h"
-#include "system/traps.h"
 
 namespace ascops::checker {
 
 void Context::Begin(const char* name, pipe_t pipe) {
-  if (interrupted) throw Stop{};
   call = {name, pipe, 0};
   if (thread >= 0) {
     Fail({"unsupported",
@@ -24,10 +22,7 @@ void Context::Begin(const char* name, pipe_t pipe) {
   ++core->tick;
 }
 
-void Context::BeginAccess(const char* action) {
-  if (interrupted) throw Stop{};
-  call = {action, thread < 0 ? PIPE_S : PIPE_V, 0};
-}
+void Context::BeginAccess(const char* action) { call = {action, thread < 0 ? PIPE_S : PIPE_V, 0}; }
 
 __attribute__((noinline)) SiteId Context::Capture(const char* action) {
   const auto frame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));

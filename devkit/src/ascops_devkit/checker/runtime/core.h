@@ -18,6 +18,7 @@ struct Queue {
   int32_t depth;
   uint32_t first, size;  // Handles of its buffers.
   uint32_t turn = 0;
+  bool frees_events = false;  // By FreeAllEvent.
   std::vector<LocalView> queued = {};
 };
 
@@ -25,6 +26,7 @@ struct Flag {
   SiteId set_at = 0;  // 0 while it is down.
   Clock clock = {};
   bool taken = false;
+  bool by_queue = false;  // A queue took it and set it, for one of its buffers.
 };
 
 struct Mutex {
@@ -32,17 +34,51 @@ struct Mutex {
   pipe_t pipe = PIPE_S;  // The last to lock it.
   Clock clock = {};
   bool taken = false;
+  SiteId queue_at = 0;  // The InitBuffer of the queue that has it.
+};
+
+// What a kernel said of its task type.
+struct Task {
+  SiteId declared_at = 0;
+  bool keyed = false;  // For its tiling key, which outranks the default.
+  bool has_barrier = true;
 };
 
 // A bit for each lane of a repeat. In counter mode its low word is the count.
 using Mask = std::bitset<kRepeat>;
+
+// Stands for counter mode among the bits of a Core's `setters`.
+constexpr uint64_t kCounterBit = uint64_t{1} << 56;
 
 struct Core {
   Local& ub() { return locals[int(Space::kUb)]; }
 
   void ResetMask() {
     mask.set();
+    mask_kind = MaskKind::kEither;
     counter_mode = false;
+  }
+
+  void ResetModes(const Chip& chip) {
+    ResetMask();
+    atomic = Atomic::kNone;
+    if (!chip.resets_control) return;
+    control = (control & kIeeeFloats) | (kDefaultControl & ~kIeeeFloats);
+    deq_scale = 1;
+  }
+
+  void NoteSetter(SiteId site, uint64_t bits) {
+    const std::pair setter{site, bits};
+    setters.erase(std::remove(setters.begin(), setters.end(), setter), setters.end());
+    setters.push_back(setter);
+  }
+
+  std::vector<SiteId> SettersOf(uint64_t bits) const {
+    std::vector<SiteId> sites;
+    for (const auto& [site, set] : setters) {
+      if (set & bits) sites.push_back(site);
+    }
+    return sites;
   }
 
   int32_t index;
@@ -57,6 +93,8 @@ struct Core {
   std::shared_ptr<const std::vector<uint32_t>> met;
   int32_t waits_for = 0;  // The number of cores, while it is at a barrier.
   SiteId waits_at = 0;
+  Task task;
+  SiteId hard_barrier_at = 0;  // Its first SyncAll that the hardware carries out.
   Flag flags[kPipes * kPipes][kEventIds];
   Mutex mutexes[32];
 
@@ -68,8 +106,12 @@ struct Core {
   bool used_simt = false;
   std::map<const void*, uint32_t> shared_arrays;  // Their handles, by declaration.
 
+  // The calls that turned a mode on, the latest last, with the control bits of that mode.
+  std::vector<std::pair<SiteId, uint64_t>> setters;
   uint64_t control = kDefaultControl;
   Mask mask = ~Mask();
+  MaskKind mask_kind = MaskKind::kEither;
+  SiteId mask_set_at = 0;
   bool counter_mode = false;
   bool compared = false;  // Whether the next two hold anything.
   uint8_t compare_mask[16] = {};
@@ -81,6 +123,11 @@ struct Core {
 
   Atomic atomic = Atomic::kNone;
   Type atomic_type = Type::kOther;
+  // What the last fill left in free UB.
+  struct {
+    uint64_t bits = 0;
+    int64_t element_bytes = 0, bytes = 0;
+  } staged;
   std::vector<std::pair<Global*, int64_t>> cached_lines;
 };
 

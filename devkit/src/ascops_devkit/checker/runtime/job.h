@@ -45,6 +45,7 @@ struct Launch {
   int64_t declared_ub_bytes;  // -1 if not declared.
   uint64_t tiling_key;
   bool auto_sync;
+  bool vector_only;  // Whether the entry is marked __vector__.
 };
 
 struct Job {

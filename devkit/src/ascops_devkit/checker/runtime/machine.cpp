@@ -20,7 +20,8 @@ Machine::Machine(const Job& job)
 bool Machine::Run(bool interruptible) {
   interrupted = 0;
   bool finished = true;
-  for (uint32_t& index = context_.launch_index; finished && index < job_.launches.size(); ++index) {
+  for (uint32_t& index = context_.launch_index;
+       finished && !interrupted && index < job_.launches.size(); ++index) {
     context_.launch = &job_.launches[index];
     finished = RunLaunch(interruptible);
   }
@@ -55,7 +56,7 @@ bool Machine::RunLaunch(bool interruptible) {
     }
   });
   link = {};
-  if (trap.crashed) {
+  if (trap.signal) {
     Party party =
         context_.At(context_.sites.Intern({"the kernel", context_.launch_index, trap.stack}));
     party.thread = context_.thread;
@@ -118,6 +119,8 @@ void Machine::FinishCore() {
   buffers_.RetireBuffers();
   sync_.CheckFlagsDown();
   sync_.CheckUnlocked();
+  sync_.CheckTask();
+  vector_.CheckModesOff();
   order_.DropLines(nullptr);
   if (context_.timeline) context_.timeline->Finish(context_.launch_index, *context_.core);
 }

@@ -92,17 +92,18 @@ Array ReadArray(PyObject* item, Views& views) {
 
 Launch ReadLaunch(PyObject* item) {
   PyObject *library, *arguments;
-  int cores, auto_sync;
+  int cores, auto_sync, vector_only;
   long long ub_bytes;
   unsigned long long key;
-  Checked(
-      PyArg_ParseTuple(item, "OOiLKp", &library, &arguments, &cores, &ub_bytes, &key, &auto_sync));
+  Checked(PyArg_ParseTuple(item, "OOiLKpp", &library, &arguments, &cores, &ub_bytes, &key,
+                           &auto_sync, &vector_only));
   Launch launch{static_cast<Library*>(Checked(PyCapsule_GetPointer(library, kCapsule))),
                 {},
                 cores,
                 ub_bytes,
                 key,
-                auto_sync != 0};
+                auto_sync != 0,
+                vector_only != 0};
   EachItem(arguments, [&](PyObject* argument) {
     if (PyBytes_Check(argument)) {
       launch.arguments.push_back(

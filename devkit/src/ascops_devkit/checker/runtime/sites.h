@@ -17,6 +17,7 @@ struct Image {
 
   uintptr_t begin = 0;
   uintptr_t bytes = 0;
+  uintptr_t code_begin = 0, code_bytes = 0;  // Its pages of instructions.
 };
 
 // The loaded library that holds the address.

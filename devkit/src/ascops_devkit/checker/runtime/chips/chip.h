@@ -11,7 +11,7 @@ namespace ascops::checker {
 using AscendC::detail::kPipes;
 
 constexpr int64_t kBlock = 32, kRepeat = 256, kLine = 64;
-constexpr int kEventIds = 8, kMostBuffers = 64;
+constexpr int kEventIds = 8, kMutexIds = 28, kMostBuffers = 64;
 
 constexpr int64_t WholeBlocks(int64_t bytes) { return (bytes + kBlock - 1) / kBlock * kBlock; }
 
@@ -28,6 +28,13 @@ constexpr const char* kPipeNames[] = {"S", "V", "MTE2", "MTE3"};
 static_assert(std::size(kPipeNames) == kPipes);
 
 inline const char* PipeName(pipe_t pipe) { return pipe < kPipes ? kPipeNames[pipe] : "ALL"; }
+
+inline pipe_t Setter(HardEvent event) { return pipe_t(int(event) / kPipes); }
+inline pipe_t Waiter(HardEvent event) { return pipe_t(int(event) % kPipes); }
+
+inline std::string EventName(HardEvent event) {
+  return std::string("HardEvent::") + PipeName(Setter(event)) + "_" + PipeName(Waiter(event));
+}
 
 struct Pipe {
   bool in_order;  // Each piece of work ends before the next starts.
@@ -86,7 +93,13 @@ struct Chip {
 
   // Calls and forms that only some chips have. Context::Need asks for one.
   bool mutexes, registers, compact_padding, counted_copy, ordered_int32, scalar_in_tensor;
-  bool rounding_shift, last_sum;
+  bool rounding_shift, last_sum, saturation_flag, control_reset;
+
+  // What a queue orders its buffers with: event ids while they are queued or free, or a mutex each.
+  bool queues_hold_events, queues_hold_mutexes;
+
+  uint64_t control_bits;  // Those that SetCtrlSpr takes.
+  bool resets_control;    // TPipe and InitSocState do, and make the scale of casts 1.
 
   // DataCopyPad's strides.
   int64_t most_global_stride, most_local_stride;
@@ -100,6 +113,7 @@ struct Chip {
   bool bounds_shifts;         // By the element's width.
   bool compare_ignores_mask;  // In the repeat form.
   bool nan_is_never_unequal;
+  bool narrow_offsets;  // Gather and Scatter reach only 2^16 elements of 8 or 16 bits.
 
   // Reductions.
   bool sums_in_turn;        // The count form adds its repeats one by one, with no scratch.

@@ -36,7 +36,9 @@ Chip Ascend910b() {
   chip.memories[int(Space::kUb)].whole = 192 << 10;
   chip.memories[int(Space::kUb)].scratch = 8 << 10;
   chip.allocation_unit = chip.allocation_extra = 32;
-  chip.rounding_shift = chip.last_sum = true;
+  chip.rounding_shift = chip.last_sum = chip.saturation_flag = true;
+  chip.queues_hold_events = true;
+  chip.control_bits = kIeeeFloats;
   chip.most_global_stride = chip.most_local_stride = UINT32_MAX;
   chip.promises_empty_calls = chip.bounds_shifts = true;
   chip.compare_ignores_mask = chip.nan_is_never_unequal = true;
@@ -52,7 +54,10 @@ Chip Ascend950() {
   chip.pipes[PIPE_V].in_order = true;
   chip.allocation_unit = 32;
   chip.mutexes = chip.registers = chip.compact_padding = chip.counted_copy = true;
-  chip.ordered_int32 = chip.scalar_in_tensor = true;
+  chip.ordered_int32 = chip.scalar_in_tensor = chip.control_reset = true;
+  chip.queues_hold_mutexes = chip.resets_control = chip.narrow_offsets = true;
+  chip.control_bits = kAtomicBits | uint64_t{1} << 45 | kIeeeFloats | uint64_t{1} << 50 |
+                      kSaturateIntegers | kTruncateCasts | kGlobalSaturation;
   chip.most_global_stride = (int64_t{1} << 40) - 1;
   chip.most_local_stride = UINT16_MAX;
   chip.repeats_rows = true;
@@ -69,7 +74,8 @@ Chip Host() {
   chip.types = SetOf(TypeColumn::k910b, TypeColumn::k950);
   chip.pipes[PIPE_V].in_order = false;
   chip.allocation_unit = 1;
-  chip.rounding_shift = chip.last_sum = chip.promises_empty_calls = true;
+  chip.rounding_shift = chip.last_sum = chip.saturation_flag = chip.promises_empty_calls = true;
+  chip.queues_hold_mutexes = chip.resets_control = chip.narrow_offsets = false;
   chip.count_ignores_mask = chip.fuses = chip.flushes = false;
   chip.sums_lanes_first = chip.extremes_in_place = false;
   chip.one_thread_blocks = true;

@@ -56,12 +56,12 @@ const auto& Calls() {
          {"Ln", Op::kLn},
          {"Sqrt", Op::kSqrt},
          {"Rsqrt", Op::kRsqrt},
-         {"Reciprocal", Op::kReciprocal},
          {"LeakyRelu", Op::kLeakyRelu}},
         {kFloats, 0, 0});
+    map({{"Reciprocal", Op::kReciprocal}}, {kFloats, 0, k64Bit});
     map({{"Prelu", Op::kLeakyRelu}, {"AbsSub", Op::kAbsSub}}, {0, 0, kFloats});
     map({{"Abs", Op::kAbs}}, {kFloats, kI16 | kI32, kI8 | kI64});
-    map({{"Neg", Op::kNeg}}, {0, 0, kBasic | kI8 | k64Bit});
+    map({{"Neg", Op::kNeg}}, {0, 0, kBasic | kI8 | kI64});
     map({{"Relu", Op::kRelu}}, {kFloats | kI32, 0, kI64});
     map({{"AddRelu", Op::kAddRelu}, {"SubRelu", Op::kSubRelu}}, {kFloats | kI16, 0, k64Bit});
     map({{"MulAddDst", Op::kMulAddDst},
@@ -69,8 +69,8 @@ const auto& Calls() {
          {"FusedMulAddRelu", Op::kMulAddRelu}},
         {kFloats, 0, k64Bit});
     map({{"Axpy", Op::kMulAddDst}, {"FusedMulAdd", Op::kFusedMulAdd}}, {kFloats, kBf16, k64Bit});
-    map({{"And", Op::kAnd}, {"Or", Op::kOr}, {"Not", Op::kNot}},
-        {kI16 | kU16, kI32 | kU32, k8Bit | k64Bit});
+    map({{"And", Op::kAnd}, {"Or", Op::kOr}}, {kI16 | kU16, kI32 | kU32, k8Bit | k64Bit});
+    map({{"Not", Op::kNot}}, {kI16 | kU16, kI32 | kU32 | kFloats, k8Bit | k64Bit});
     map({{"Ands", Op::kAnd}, {"Ors", Op::kOr}}, {0, kI16 | kU16, k64Bit});
     map({{"ShiftLeft", Op::kShiftLeft}, {"ShiftRight", Op::kShiftRight}},
         {kMiddle, 0, k8Bit | k64Bit});
@@ -82,11 +82,14 @@ const auto& Calls() {
     add({"Compare", "Compares", "CompareScalar"},
         {kFloats | kI32, k16Or32Bit, k8Bit | k64Bit | kF64});
     add({"Select"}, {kFloats, k16Or32Bit, k8Bit | k64Bit});
-    add({"Brcb", "Gather"}, {k16Or32Bit, k8Bit | k64Bit, 0});
+    add({"Brcb", "InitOutput"}, {k16Or32Bit, k8Bit | k64Bit, 0});
+    add({"Fill", "InitGlobalMemory"}, {kFloats | kMiddle, kBf16 | k8Bit | k64Bit, 0});
+    add({"Gather"}, {k16Or32Bit, k64Bit, k8Bit});
+    add({"Compare into the register"}, {kFloats, 0, 0});
     add({"Scatter"}, {0, k16Or32Bit | k64Bit, k8Bit});
     add({"Gatherb"}, {kUnsigned, k16Or32Bit | k8Bit | k64Bit, 0});
     add({"GatherMask"}, {k16Or32Bit, k8Bit, 0});
-    add({"Transpose"}, {kI16 | kU16 | kF16, kBf16, 0});
+    add({"Transpose"}, {kI16 | kU16 | kF16, 0, 0});
     add({"ReduceSum"}, {kFloats, 0, k64Bit});
     add({"ReduceMax", "ReduceMin"}, {kFloats, kMiddle, k64Bit});
     add({"ReduceRepeat", "RepeatReduceSum", "WholeReduceSum", "WholeReduceMax", "WholeReduceMin"},

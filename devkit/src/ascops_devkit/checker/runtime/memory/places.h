@@ -88,6 +88,8 @@ struct Local {
   std::vector<Tensor> tensors = {};  // Those tensors, the latest last.
 };
 
+struct Flag;
+
 struct Buffer {
   enum class State { kScratch, kFree, kHeld, kQueued, kRetired };
 
@@ -101,6 +103,7 @@ struct Buffer {
   State state;
   SiteId changed_at;
   Clock flag = {};             // What EnQue or FreeTensor last set.
+  Flag* event = nullptr;       // The id that it set that on.
   const char* name = nullptr;  // If it is not from a TPipe.
 };
 

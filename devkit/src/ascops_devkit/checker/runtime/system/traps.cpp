@@ -34,6 +34,10 @@ Registers RegistersOf([[maybe_unused]] const ucontext_t& context) {
 #endif
 }
 
+void Protect(const Image& image, int access) {
+  mprotect(reinterpret_cast<void*>(image.code_begin), image.code_bytes, access);
+}
+
 void OnCrash(int signal, siginfo_t*, void* context) {
   if (!pthread_equal(pthread_self(), guard.thread) || !Fiber::running()) {
     // Not the kernel's doing.
@@ -41,9 +45,10 @@ void OnCrash(int signal, siginfo_t*, void* context) {
     raise(signal);
     return;
   }
+  if (interrupted) siglongjmp(guard.escape, 1);
   const Registers registers = RegistersOf(*static_cast<ucontext_t*>(context));
   // A stack holds return addresses, each one past its instruction.
-  guard.trap = {signal, true, Walk(*guard.image, registers.frame, registers.instruction + 1)};
+  guard.trap = {signal, Walk(*guard.image, registers.frame, registers.instruction + 1)};
   siglongjmp(guard.escape, 1);
 }
 
@@ -58,11 +63,10 @@ void OnInterrupt(int signal, siginfo_t* info, void* context) {
   } else {
     usual.sa_handler(signal);
   }
+  // It is safe to jump away only from the kernel's own code, and this may be in the C library or in
+  // the runtime. So the kernel's next instruction is made to fault.
   interrupted = 1;
-  if (guard.image->Holds(RegistersOf(*static_cast<ucontext_t*>(context)).instruction)) {
-    guard.trap.signal = signal;
-    siglongjmp(guard.escape, 1);
-  }
+  Protect(*guard.image, PROT_READ);
 }
 
 class Handlers {
@@ -110,8 +114,11 @@ Trap RunTrapped(const Image& image, bool interruptible, const std::function<void
   guard.thread = pthread_self();
   guard.image = &image;
   guard.trap = {};
-  const Handlers handlers(interruptible);
-  if (sigsetjmp(guard.escape, 1) == 0) work();
+  {
+    const Handlers handlers(interruptible);
+    if (sigsetjmp(guard.escape, 1) == 0) work();
+  }
+  if (interrupted) Protect(image, PROT_READ | PROT_EXEC);
   Fiber::Abandon();
   return guard.trap;
 }

@@ -10,13 +10,11 @@
 namespace ascops::checker {
 
 struct Trap {
-  int signal = 0;  // 0 if the work ran to its end.
-  bool crashed = false;
+  int signal = 0;  // Of a crash.
   Stack stack;
 };
 
-// Set when an interrupt came outside the kernel's own code, where jumping away is not safe. The
-// work must then end itself.
+// Set by an interrupt. The work ends at the next instruction of the kernel.
 inline volatile sig_atomic_t interrupted = 0;
 
 // Calls `work`, which runs the code of `image`. An interrupt also reaches its usual handler.

@@ -26,12 +26,12 @@ void Buffers::OpenPipe() {
           {At(core().pipe_opened_at), Here()}});
   }
   core().pipe_opened_at = Here().site;
-  core().atomic = Atomic::kNone;
-  core().ResetMask();
+  core().ResetModes(chip());
 }
 
 void Buffers::ResetPipe() {
   Begin("TPipe::Reset");
+  if (chip().resets_control) core().control |= kGlobalSaturation;
   RetireBuffers();
 }
 
@@ -43,6 +43,11 @@ void Buffers::ClosePipe() {
 }
 
 void Buffers::RetireBuffers() {
+  CheckQueueSizes();
+  for (Mutex& mutex : core().mutexes) {
+    if (std::exchange(mutex.queue_at, 0)) mutex.taken = false;
+  }
+  core().staged = {};
   for (; core().retired < core().buffers.size(); ++core().retired) {
     Buffer& buffer = core().buffers[core().retired];
     if (buffer.state == State::kFree)
@@ -55,6 +60,7 @@ void Buffers::RetireBuffers() {
               {At(buffer.changed_at)},
               memory_.BytesOf(buffer)});
     }
+    ReleaseEvent(buffer);
     buffer.state = State::kRetired;
     buffer.changed_at = Here().site;
   }
@@ -107,6 +113,7 @@ uint32_t Buffers::MakeBuffers(Local& local, int64_t count, uint32_t bytes, uint3
 }
 
 void Buffers::AddBuffer(Local& local, int64_t offset, int64_t bytes, uint32_t queue) {
+  core().staged = {};
   const Storage& storage = *local.storage;
   const SiteId site = Here().site;
   const int64_t slot = core().buffers.size() - core().retired;

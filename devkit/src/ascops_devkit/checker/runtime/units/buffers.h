@@ -35,6 +35,14 @@ class Buffers final : public BufferModel, Unit {
   // queues.cpp
   Queue& QueueOf(uint32_t handle);
   Buffer& HeldBuffer(uint32_t queue, LocalView tensor);
+
+  // queue_ids.cpp
+  void TakeMutexes(int64_t count);
+  void TakeEvent(Buffer& buffer, pipe_t from, pipe_t to);
+  void ReleaseEvent(Buffer& buffer);
+  void CheckQueueSizes();
+
+  bool out_of_events_ = false;
 };
 
 }  // namespace ascops::checker

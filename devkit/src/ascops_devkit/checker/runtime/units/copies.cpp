@@ -6,6 +6,9 @@ namespace {
 
 constexpr int64_t kMostRowBytes = 2097151;
 
+// Atomic copies have only signed integers, which add as the unsigned do.
+Type Signed(Type type) { return type <= Type::kUint64 ? Type(int(type) & ~1) : type; }
+
 template <typename T, typename Computed = T>
 void Combine(Atomic operation, const Place& dst, const Place& src, int64_t bytes) {
   for (int64_t i = 0; i + int64_t(sizeof(T)) <= bytes; i += sizeof(T)) {
@@ -70,6 +73,14 @@ void Copies::SetAtomic(Atomic operation, Type type) {
   if (operation != Atomic::kNone) CheckType(context_, "an atomic copy", type, false);
   core().atomic = operation;
   core().atomic_type = type;
+  if (operation != Atomic::kNone) core().NoteSetter(Here().site, kAtomicBits);
+}
+
+void Copies::WarnAtomic(const std::string& what, const char* fix) {
+  Warn({"mode",
+        Text(call().name, " ", what),
+        fix,
+        {At(core().SettersOf(kAtomicBits).back()), Here()}});
 }
 
 void Copies::CopyIn(LocalView dst, GlobalView src, Rows rows, const Padding* padding) {
@@ -79,6 +90,12 @@ void Copies::CopyIn(LocalView dst, GlobalView src, Rows rows, const Padding* pad
   const int64_t left = sides ? padding->left : 0, right = sides ? padding->right : 0;
   Require("leftPadding, in bytes,", left, 0, kBlock);
   Require("rightPadding, in bytes,", right, 0, kBlock);
+  if (padding && padding->given && padding->element_bytes == 8 && padding->value != 0) {
+    Report({"parameter",
+            "paddingValue must be 0 for elements of 64 bits",
+            "pad with 0, and write the value afterwards",
+            {Here()}});
+  }
   if (rows.count == 0 || rows.bytes == 0) return;
 
   // In UB, compact rows are one long row.
@@ -116,29 +133,17 @@ void Copies::Pad(const Place& row, int64_t begin, int64_t end, int64_t width,
   }
 }
 
-void Copies::Fill(const char* call, GlobalView dst, int64_t count, const Operand& value) {
-  Begin(call, PIPE_MTE3);
-  Require("the count", count, 0, int64_t{1} << 40);
-  if (count == 0) return;
-  const int64_t element = value.element_bytes, bytes = count * element;
-  const Use use = core().atomic == Atomic::kNone ? Use::kWrite : Use::kUpdate;
-  const Place to = memory_.LocateGlobal(dst.data, bytes, 1, use);
-  memory_.CheckGaps(to, bytes);
-  order_.Touch(to, bytes, use);
-  uint64_t bits = value.bits;
-  Origin defined[sizeof(bits)] = {};
-  Deliver(to, {nullptr, nullptr, 0, reinterpret_cast<uint8_t*>(&bits), defined},
-          {count, element, element, 0});
-  // The documents do not say what it orders. It is taken to end before the core's next copy out.
-  order_.Await(PIPE_MTE3, order_.Raise(PIPE_MTE3));
-}
-
 void Copies::CopyOut(GlobalView dst, LocalView src, Rows rows, bool padded) {
   Begin(padded ? "DataCopyPad" : "DataCopy", PIPE_MTE3);
   Require("blockCount", rows.count, 0, kMostRows);
   if (rows.count == 0 || rows.bytes == 0) return;
 
   const Use use = core().atomic == Atomic::kNone ? Use::kWrite : Use::kUpdate;
+  if (use == Use::kUpdate && Signed(Type(dst.type)) != core().atomic_type) {
+    WarnAtomic(Text("copies ", TypeName(Type(dst.type)), " while copies out are atomic on ",
+                    TypeName(core().atomic_type)),
+               "call SetAtomicNone first, or give the atomic the tensor's type");
+  }
   const Place from = memory_.Locate(src, Extent(rows.count, rows.src_pitch, rows.bytes));
   const Place to = memory_.LocateGlobal(dst.data, Extent(rows.count, rows.dst_pitch, rows.bytes),
                                         padded ? 1 : dst.element_bytes, use);

@@ -20,6 +20,8 @@ class Copies final : public CopyModel, Unit {
   void SetAtomic(Atomic operation, Type type) override;
 
  private:
+  void CheckNoBuffers();
+  void WarnAtomic(const std::string& what, const char* fix);
   void Deliver(const Place& dst, const Place& src, Rows rows);
   void Accumulate(const Place& dst, const Place& src, int64_t bytes);
   void Pad(const Place& row, int64_t begin, int64_t end, int64_t width, const Padding& padding);

@@ -21,6 +21,7 @@ uint32_t Buffers::InitQueue(TPosition from, TPosition to, int32_t depth, int64_t
   }
   const uint32_t handle = core().queues.size() + 1;
   const uint32_t first = MakeBuffers(LocalAt(position), buffers, bytes, handle);
+  TakeMutexes(buffers);
   core().queues.push_back(
       {position, route.producer, route.consumer, depth, first, uint32_t(buffers)});
   return handle;
@@ -59,6 +60,7 @@ LocalView Buffers::AllocTensor(uint32_t handle) {
     if (buffer.state != State::kFree) continue;
     buffer.state = State::kHeld;
     buffer.changed_at = Here().site;
+    ReleaseEvent(buffer);
     if (queue.producer != queue.consumer) order_.Await(queue.producer, buffer.flag);
     std::fill_n(buffer.origins(), buffer.bytes,
                 memory_.OriginOf("UB that was not written since it was allocated"));
@@ -99,7 +101,9 @@ void Buffers::EnQue(uint32_t handle, LocalView tensor, TPosition from, TPosition
           memory_.BytesOf(buffer)});
   }
   buffer.state = State::kQueued;
-  buffer.flag = order_.Raise(chip().RouteOf(from, to).producer);
+  const Route route = chip().RouteOf(from, to);
+  TakeEvent(buffer, route.producer, route.consumer);
+  buffer.flag = order_.Raise(route.producer);
   queue.queued.push_back(tensor);
 }
 
@@ -121,6 +125,7 @@ LocalView Buffers::DeQue(uint32_t handle, LocalView wanted, TPosition from, TPos
   Buffer& buffer = core().buffers[tensor.buffer - 1];
   buffer.state = State::kHeld;
   buffer.changed_at = Here().site;
+  ReleaseEvent(buffer);
   const Route route = chip().RouteOf(from, to);
   if (route.producer != route.consumer) order_.Await(route.consumer, buffer.flag);
   return tensor;
@@ -128,10 +133,13 @@ LocalView Buffers::DeQue(uint32_t handle, LocalView wanted, TPosition from, TPos
 
 void Buffers::FreeAllEvent(uint32_t handle) {
   Begin("FreeAllEvent");
-  const Queue& queue = QueueOf(handle);
+  Queue& queue = QueueOf(handle);
+  queue.frees_events = true;
   for (uint32_t i = 0; i < queue.size; ++i) {
-    const Buffer& buffer = core().buffers[queue.first + i - 1];
-    if (buffer.state == State::kFree) order_.Await(queue.producer, buffer.flag);
+    Buffer& buffer = core().buffers[queue.first + i - 1];
+    if (buffer.state != State::kFree) continue;
+    ReleaseEvent(buffer);
+    order_.Await(queue.producer, buffer.flag);
   }
 }
 
@@ -140,6 +148,7 @@ void Buffers::FreeTensor(uint32_t handle, LocalView tensor) {
   const Queue& queue = QueueOf(handle);
   Buffer& buffer = HeldBuffer(handle, tensor);
   buffer.state = State::kFree;
+  TakeEvent(buffer, queue.consumer, queue.producer);
   buffer.flag = queue.producer == queue.consumer ? Clock{} : order_.Raise(queue.consumer);
 }
 

@@ -43,9 +43,7 @@ inline void DisableDmaAtomic() {
 inline void SetAtomicNone() { DisableDmaAtomic(); }
 
 inline void InitSocState() {
-  DisableDmaAtomic();
-  SetMaskNorm();
-  ResetMask();
+  if constexpr (checker::kOn) checker::vector().InitState();
 }
 
 enum class CacheLine : uint64_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };

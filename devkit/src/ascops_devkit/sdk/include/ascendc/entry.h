@@ -13,9 +13,33 @@ enum KernelMetaType {
   KERNEL_TYPE_MIX_AIC_1_2,
 };
 
-#define KERNEL_TASK_TYPE_DEFAULT(type) \
+#ifdef ASCOPS_CHECKED
+namespace ascops::checker {
+
+// Outside a function it runs when the kernel is loaded, and there is no core to tell.
+ASCOPS_UNWATCHED inline bool DeclareTask(KernelMetaType type, bool keyed = false,
+                                         uint64_t key = 0) {
+  if (link.sync && (!keyed || key == link.model->TilingKey())) {
+    link.sync->DeclareTask(keyed, type != KERNEL_TYPE_AIV_ONLY);
+  }
+  return true;
+}
+
+}  // namespace ascops::checker
+
+#define ASCOPS_PASTE(a, b) a##b
+#define ASCOPS_TASK_NAME(number) ASCOPS_PASTE(ascops_task_, number)
+#define ASCOPS_DECLARE_TASK(...)                              \
+  [[maybe_unused]] const bool ASCOPS_TASK_NAME(__COUNTER__) = \
+      ascops::checker::DeclareTask(__VA_ARGS__);
+#else
+#define ASCOPS_DECLARE_TASK(...)
+#endif
+
+#define ASCOPS_VECTOR_CORES(type) \
   static_assert(type <= KERNEL_TYPE_MIX_AIV_1_0, "kernels that use cube cores are not supported");
-#define KERNEL_TASK_TYPE(key, type) KERNEL_TASK_TYPE_DEFAULT(type)
+#define KERNEL_TASK_TYPE_DEFAULT(type) ASCOPS_VECTOR_CORES(type) ASCOPS_DECLARE_TASK(type)
+#define KERNEL_TASK_TYPE(key, type) ASCOPS_VECTOR_CORES(type) ASCOPS_DECLARE_TASK(type, true, key)
 
 #define ASCEND_IS_AIV constexpr(true)
 #define ASCEND_IS_AIC constexpr(false)

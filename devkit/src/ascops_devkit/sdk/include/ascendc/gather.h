@@ -10,11 +10,11 @@ namespace AscendC {
 template <typename T>
 ASCOPS_CALL void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                       checker::Field<uint8_t> repeats, const BrcbRepeatParams& params) {
-  const int32_t block_stride = params.dstBlkStride == 0 ? 1 : params.dstBlkStride;
   if constexpr (checker::kOn) {
-    checker::vector().Brcb(detail::Describe(dst, block_stride, params.dstRepStride),
+    checker::vector().Brcb(detail::Describe(dst, params.dstBlkStride, params.dstRepStride),
                            detail::Describe(src), repeats);
   } else {
+    const int32_t block_stride = params.dstBlkStride == 0 ? 1 : params.dstBlkStride;
     ascops::engine::FillBlocks<T>({dst.Data(), block_stride, params.dstRepStride}, src.Data(),
                                   repeats);
   }

@@ -22,13 +22,15 @@ inline void SetMaskNorm() {
 }
 
 inline void ResetMask() {
-  if constexpr (checker::kOn) checker::vector().SetMask(UINT64_MAX, UINT64_MAX);
+  if constexpr (checker::kOn) checker::vector().SetMask(UINT64_MAX, UINT64_MAX, {});
 }
 
 template <typename T, MaskMode mode = MaskMode::NORMAL>
 inline void SetVectorMask(uint64_t high, uint64_t low) {
   ASCOPS_CHECKED_ONLY("mask register: pass the mask or the count to the call", mode);
-  checker::vector().SetMask(high, low);
+  checker::vector().SetMask(
+      high, low,
+      mode == MaskMode::COUNTER ? checker::MaskKind::kCount : checker::MaskKind::kEither);
 }
 
 template <typename T, MaskMode mode = MaskMode::NORMAL>
@@ -37,7 +39,10 @@ inline void SetVectorMask(int32_t length) {
   if constexpr (mode == MaskMode::COUNTER) {
     SetVectorMask<T, mode>(0, length);
   } else {
-    SetVectorMask<T, mode>(ones(length - 64), ones(length));
+    ASCOPS_CHECKED_ONLY("mask register: pass the mask or the count to the call", mode);
+    checker::model().Limit("SetVectorMask's length", length, 0,
+                           sizeof(T) > 2 ? 256 / sizeof(T) : 128);
+    checker::vector().SetMask(ones(length - 64), ones(length), checker::MaskKind::kLanes);
   }
 }
 
@@ -57,23 +62,27 @@ template <int8_t first, int8_t last>
 inline void SetCtrlSpr(int64_t value) {
   static_assert(first > 10 || last < 6,
                 "bits 6 to 10 are not supported: call SetAtomicAdd and its kin");
-  checker::vector().Control(detail::ControlBits<first, last>(), uint64_t(value) << first);
+  constexpr uint64_t kBits = detail::ControlBits<first, last>();
+  checker::model().Limit("SetCtrlSpr's value", value, 0, kBits >> first);
+  checker::vector().SetControl(checker::Setting::kSetCtrlSpr, kBits, uint64_t(value) << first);
 }
 
 template <int8_t first, int8_t last>
 inline int64_t GetCtrlSpr() {
-  return (checker::vector().Control(0, 0) & detail::ControlBits<first, last>()) >> first;
+  return (checker::vector().Control() & detail::ControlBits<first, last>()) >> first;
 }
 
 template <int8_t first, int8_t last>
 inline void ResetCtrlSpr() {
-  checker::vector().Control(detail::ControlBits<first, last>(), checker::kDefaultControl);
+  checker::vector().SetControl(checker::Setting::kResetCtrlSpr, detail::ControlBits<first, last>(),
+                               checker::kDefaultControl);
 }
 
 template <SaturationMode mode>
 inline void SetSaturationFlag(bool saturate) {
   constexpr int8_t kBit = mode == SaturationMode::FLOAT ? 48 : 59;
-  SetCtrlSpr<kBit, kBit>(!saturate);
+  checker::vector().SetControl(checker::Setting::kSetSaturationFlag,
+                               detail::ControlBits<kBit, kBit>(), saturate ? 0 : UINT64_MAX);
 }
 
 template <SaturationMode mode>

@@ -129,7 +129,7 @@ class GlobalTensor {
   const detail::GlobalView& View() const { return view_; }
 
  private:
-  detail::GlobalView view_{nullptr, 0, true, sizeof(T)};
+  detail::GlobalView view_{nullptr, 0, true, sizeof(T), uint8_t(checker::kTypeOf<T>)};
 };
 
 enum class Hardware : uint8_t { GM, UB };

@@ -58,6 +58,7 @@ struct GlobalView {
   uint64_t bytes = 0;  // 0 when the kernel did not say.
   bool cached = true;
   uint8_t element_bytes = 1;
+  uint8_t type = 0;  // The checker's Type.
 };
 
 // Every form of copy, in bytes. A pitch runs from one row's start to the next row's.

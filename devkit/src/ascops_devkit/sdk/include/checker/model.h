@@ -78,6 +78,14 @@ constexpr uint64_t kIeeeFloats = 1ull << 48, kSaturateIntegers = 1ull << 53,
                    kTruncateCasts = 1ull << 59, kGlobalSaturation = 1ull << 60,
                    kDefaultControl = kIeeeFloats | kGlobalSaturation;
 
+constexpr uint64_t kAtomicBits = 31ull << 6;
+
+// How a call sets control bits. The chips take different ones.
+enum class Setting : uint8_t { kSetCtrlSpr, kResetCtrlSpr, kSetSaturationFlag };
+
+// What SetVectorMask was told that its mask is. Two words of the default mode may be either.
+enum class MaskKind : uint8_t { kEither, kLanes, kCount };
+
 enum class Atomic : uint8_t { kNone, kAdd, kMax, kMin };
 
 struct Instruction;
@@ -148,6 +156,8 @@ class SyncModel {
   virtual void ReleaseMutexId(int32_t id) = 0;
   virtual void Lock(pipe_t pipe, int32_t id) = 0;
   virtual void Unlock(pipe_t pipe, int32_t id) = 0;
+  // `keyed` is for the running tiling key, and not the default.
+  virtual void DeclareTask(bool keyed, bool has_barrier) = 0;
   virtual void SyncAll() = 0;
   virtual void SyncAll(GlobalView flags, LocalView scratch, int32_t cores) = 0;
 
@@ -175,9 +185,10 @@ class CopyModel {
 class VectorModel {
  public:
   virtual void SetMaskMode(bool counter) = 0;
-  virtual void SetMask(uint64_t high, uint64_t low) = 0;
-  // Sets those bits, and returns the whole register.
-  virtual uint64_t Control(uint64_t bits, uint64_t values) = 0;
+  virtual void SetMask(uint64_t high, uint64_t low, MaskKind kind) = 0;
+  virtual uint64_t Control() = 0;
+  virtual void SetControl(Setting setting, uint64_t bits, uint64_t values) = 0;
+  virtual void InitState() = 0;
   virtual void SetDeqScale(float scale) = 0;
 
   // The vector calls. These compute the results too, since the chips differ in them.

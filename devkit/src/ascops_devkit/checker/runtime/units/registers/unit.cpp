@@ -1,8 +1,6 @@
 // Vector functions, their instructions and the operands of those.
 #include "unit.h"
 
-#include "system/traps.h"
-
 namespace ascops::checker::registers {
 
 int64_t Unit::Execute(const Instruction& instruction) {
@@ -103,7 +101,7 @@ void Unit::CheckChip() {
 void Unit::CheckType() {
   using O = Opcode;
   const O opcode = now_->opcode;
-  const Type type = now_->a.type;
+  const Type type = opcode == O::kUnsqueeze ? now_->dst.type : now_->a.type;
   const bool integer = type <= Type::kUint64, number = type <= Type::kFloat;
   const bool plain_float = type == Type::kHalf || type == Type::kFloat;
   const bool wide = number && now_->a.width > 1, bf16 = type == Type::kBfloat16;
@@ -159,6 +157,12 @@ void Unit::CheckType() {
         return integer && now_->a.width == 4;
       case O::kMulsCast:
         return type == Type::kFloat;
+      case O::kNot:
+        return !bf16 && type != Type::kDouble;
+      case O::kSqueeze:
+        return number && !bf16 && now_->a.width < 8;
+      case O::kUnsqueeze:
+        return integer && now_->dst.width < 8;
       case O::kHistogram:
         return type == Type::kUint8;
       default:

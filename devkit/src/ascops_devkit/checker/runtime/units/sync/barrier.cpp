@@ -3,8 +3,28 @@
 
 namespace ascops::checker {
 
+void Sync::DeclareTask(bool keyed, bool has_barrier) {
+  Begin(keyed ? "KERNEL_TASK_TYPE" : "KERNEL_TASK_TYPE_DEFAULT");
+  if (keyed || !core().task.keyed) core().task = {Here().site, keyed, has_barrier};
+}
+
+// The type is the compiler's to know, so it may be declared after the barrier.
+void Sync::CheckTask() {
+  const Task& task = core().task;
+  if (!core().hard_barrier_at || (task.declared_at ? task.has_barrier : !launch().vector_only))
+    return;
+  std::vector<Party> parties{At(core().hard_barrier_at)};
+  if (task.declared_at) parties.insert(parties.begin(), At(task.declared_at));
+  Report({"hang",
+          Text("SyncAll needs the hardware's barrier, and a kernel that is ",
+               task.declared_at ? "KERNEL_TYPE_AIV_ONLY" : "__vector__", " has none"),
+          task.declared_at ? "declare KERNEL_TYPE_MIX_AIV_1_0" : "mark the entry __mix__(0, 1)",
+          parties});
+}
+
 void Sync::SyncAll() {
   Begin("SyncAll");
+  if (!core().hard_barrier_at) core().hard_barrier_at = Here().site;
   Meet(launch().cores);
 }
 

@@ -2,16 +2,6 @@
 #include "units/sync/sync.h"
 
 namespace ascops::checker {
-namespace {
-
-pipe_t Setter(HardEvent event) { return pipe_t(int(event) / kPipes); }
-pipe_t Waiter(HardEvent event) { return pipe_t(int(event) % kPipes); }
-
-std::string Name(HardEvent event) {
-  return Text("HardEvent::", PipeName(Setter(event)), "_", PipeName(Waiter(event)));
-}
-
-}  // namespace
 
 Flag& Sync::FlagOf(HardEvent event, int32_t id) {
   if (int(event) >= kPipes * kPipes || SetOf(Setter(event), Waiter(event)) & ~core().kind->pipes) {
@@ -24,6 +14,19 @@ Flag& Sync::FlagOf(HardEvent event, int32_t id) {
   return core().flags[int(event)][id];
 }
 
+// The flag that the kernel names, which must not be one that a queue holds.
+Flag& Sync::OwnFlag(HardEvent event, int32_t id) {
+  Flag& flag = FlagOf(event, id);
+  if (flag.by_queue) {
+    Fail({"event",
+          Text(call().name, " names id ", id, " of ", EventName(event),
+               ", which a queue holds and has set"),
+          "take the id from AllocEventID, or from FetchEventID just before",
+          {At(flag.set_at, Setter(event)), Here()}});
+  }
+  return flag;
+}
+
 int32_t Sync::NextEventId(HardEvent event, bool take) {
   Begin(take ? "AllocEventID" : "FetchEventID");
   for (int32_t id = 0; id < kEventIds; ++id) {
@@ -33,16 +36,16 @@ int32_t Sync::NextEventId(HardEvent event, bool take) {
     return id;
   }
   Fail({"event",
-        Text("all ", kEventIds, " ids of ", Name(event), " are taken"),
-        "give each id back with ReleaseEventID",
+        Text("all ", kEventIds, " ids of ", EventName(event), " are taken"),
+        "give each id back with ReleaseEventID, and a finished queue's with FreeAllEvent",
         {Here()}});
 }
 
 void Sync::ReleaseEventId(HardEvent event, int32_t id) {
   Begin("ReleaseEventID");
-  if (!std::exchange(FlagOf(event, id).taken, false)) {
+  if (!std::exchange(OwnFlag(event, id).taken, false)) {
     Report({"event",
-            Text("id ", id, " of ", Name(event), " is released but was not taken"),
+            Text("id ", id, " of ", EventName(event), " is released but was not taken"),
             "release only what AllocEventID gave, once",
             {Here()}});
   }
@@ -50,10 +53,10 @@ void Sync::ReleaseEventId(HardEvent event, int32_t id) {
 
 void Sync::SetFlag(HardEvent event, int32_t id) {
   Begin("SetFlag", Setter(event));
-  Flag& flag = FlagOf(event, id);
+  Flag& flag = OwnFlag(event, id);
   if (flag.set_at) {
     Fail({"event",
-          Text("id ", id, " of ", Name(event), " is set again before it was waited for"),
+          Text("id ", id, " of ", EventName(event), " is set again before it was waited for"),
           "wait for it first, or take a second id with AllocEventID",
           {At(flag.set_at, Setter(event)), Here()}});
   }
@@ -63,11 +66,11 @@ void Sync::SetFlag(HardEvent event, int32_t id) {
 
 void Sync::WaitFlag(HardEvent event, int32_t id) {
   Begin("WaitFlag", Waiter(event));
-  Flag& flag = FlagOf(event, id);
+  Flag& flag = OwnFlag(event, id);
   if (!flag.set_at) {
     Fail({"hang",
-          Text("WaitFlag waits for id ", id, " of ", Name(event), ", which is not set"),
-          Text("call SetFlag<", Name(event), ">(", id, ") before it"),
+          Text("WaitFlag waits for id ", id, " of ", EventName(event), ", which is not set"),
+          Text("call SetFlag<", EventName(event), ">(", id, ") before it"),
           {Here()}});
   }
   flag.set_at = 0;
@@ -89,9 +92,9 @@ void Sync::CheckFlagsDown() {
     for (int id = 0; id < kEventIds; ++id) {
       if (const SiteId site = core().flags[index][id].set_at) {
         Report({"event",
-                Text("id ", id, " of ", Name(event),
+                Text("id ", id, " of ", EventName(event),
                      " is set and never waited for, so it is still up in the next kernel"),
-                Text("add WaitFlag<", Name(event), ">(", id, ") before the kernel ends"),
+                Text("add WaitFlag<", EventName(event), ">(", id, ") before the kernel ends"),
                 {At(site, Setter(event))}});
       }
     }

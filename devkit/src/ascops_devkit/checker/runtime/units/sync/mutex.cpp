@@ -10,20 +10,19 @@ Mutex& Sync::MutexOf(int32_t id) {
 }
 
 int32_t Sync::AllocMutexId() {
-  constexpr int32_t kForKernels = 28;
   Begin("AllocMutexID");
-  for (int32_t id = 0; id < kForKernels; ++id) {
+  for (int32_t id = 0; id < kMutexIds; ++id) {
     if (!std::exchange(MutexOf(id).taken, true)) return id;
   }
   Fail({"event",
-        Text("all ", kForKernels, " mutex ids are taken"),
+        Text("all ", kMutexIds, " mutex ids are taken, counting one for each buffer of a queue"),
         "give each id back with ReleaseMutexID",
         {Here()}});
 }
 
 void Sync::ReleaseMutexId(int32_t id) {
   Begin("ReleaseMutexID");
-  if (!std::exchange(MutexOf(id).taken, false)) {
+  if (MutexOf(id).queue_at || !std::exchange(MutexOf(id).taken, false)) {
     Report({"event",
             Text("mutex ", id, " is released but was not taken"),
             "release only what AllocMutexID gave, once",
@@ -34,6 +33,12 @@ void Sync::ReleaseMutexId(int32_t id) {
 void Sync::Lock(pipe_t pipe, int32_t id) {
   Begin("Mutex::Lock", pipe);
   Mutex& mutex = MutexOf(id);
+  if (mutex.queue_at) {
+    Warn({"event",
+          Text("mutex ", id, " belongs to a queue's buffer"),
+          "take the id from AllocMutexID",
+          {At(mutex.queue_at), Here()}});
+  }
   if (mutex.locked_at) {
     Fail({"hang",
           Text("mutex ", id, " is locked again before it was unlocked"),

@@ -18,15 +18,18 @@ class Sync final : public SyncModel, Unit {
   void ReleaseMutexId(int32_t id) override;
   void Lock(pipe_t pipe, int32_t id) override;
   void Unlock(pipe_t pipe, int32_t id) override;
+  void DeclareTask(bool keyed, bool has_barrier) override;
   void SyncAll() override;
   void SyncAll(GlobalView flags, LocalView scratch, int32_t cores) override;
 
   void CheckFlagsDown();
   void CheckUnlocked();
+  void CheckTask();
   bool ReleaseBarrier(const std::vector<std::unique_ptr<Core>>& cores);
 
  private:
   Flag& FlagOf(HardEvent event, int32_t id);
+  Flag& OwnFlag(HardEvent event, int32_t id);
   Mutex& MutexOf(int32_t id);
   void Meet(int32_t cores);
 };

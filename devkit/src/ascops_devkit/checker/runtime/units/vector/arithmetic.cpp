@@ -80,7 +80,7 @@ void Calculate(const Formula& formula, Integer* out, const Integer* const* x, in
     ASCOPS_CASE(kMin, std::min(a, b));
     ASCOPS_CASE(kAnd, (a & b));
     ASCOPS_CASE(kOr, a | b);
-    ASCOPS_CASE(kNot, ~a);
+    ASCOPS_CASE(kReciprocal, a == 0 ? -1 : 1 / a);
     ASCOPS_CASE(kShiftLeft, __uint128_t(a) << places(b));
     ASCOPS_CASE(kShiftRight, (a >> places(b)) + (formula.option && (2 * a >> places(b) & 1)));
     ASCOPS_CASE(kAbs, a < 0 ? -a : a);
@@ -188,6 +188,8 @@ void Evaluate(const Formula& formula, const Elements* operands, int32_t size, in
     for (int64_t done = dst.bytes; src.scalar && done < bytes; done *= 2) {
       std::memcpy(dst.data + done, dst.data, std::min(done, bytes - done));
     }
+  } else if (formula.op == Op::kNot) {
+    for (int64_t i = 0; i < count * dst.bytes; ++i) dst.data[i] = ~src.data[i];
   } else if (formula.op == Op::kCast && !IsPlain(formula, dst.type, src.type)) {
     Round(formula, dst, src, count);
   } else if (IsFloat(dst.type)) {

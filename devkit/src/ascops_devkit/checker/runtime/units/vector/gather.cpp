@@ -78,12 +78,15 @@ void Vector::Indexed(bool scatter, const Span& span, const Operand& walked, cons
   if (lanes.empty()) return;
   const Operand list{Operand::kTensor, Type::kUint32, 4, offsets, 1, int32_t(lanes.width / 8)};
   const Located located = TouchLanes(list, lanes, Use::kRead);
+  const bool narrow = chip().narrow_offsets && walked.element_bytes <= 2;
+  const int64_t most = narrow ? (int64_t{walked.element_bytes} << 16) - 1 : UINT32_MAX;
   std::vector<Piece> pieces;
   lanes.Each([&](int64_t repeat, int64_t lane) {
     const Place place = located.place + located.Offset(repeat, lane);
     RequireDefined(place, 4);
-    const int64_t here = LaneOffset(walked, repeat, lane),
-                  there = base + simd::Read<uint32_t>(place.data);
+    const int64_t offset = simd::Read<uint32_t>(place.data);
+    Require("an offset", offset, 0, most);
+    const int64_t here = LaneOffset(walked, repeat, lane), there = uint32_t(base + offset);
     pieces.push_back(scatter ? Piece{there, here} : Piece{here, there});
   });
   MovePieces(scatter ? indexed : walked, scatter ? walked : indexed, pieces, walked.element_bytes);
@@ -127,6 +130,13 @@ uint64_t Vector::GatherMask(const Operand& dst, const Operand& src, const Operan
   core().ResetMask();
   const bool fixed = pattern.kind == Operand::kScalar;
   if (fixed) Require("src1Pattern", pattern.bits, 1, std::size(kPatterns) - 1);
+  if (!fixed && pattern.element_bytes != src.element_bytes) {
+    Report({"unsupported",
+            Text("GatherMask takes a pattern as wide as its elements: they are ",
+                 TypeName(pattern.type), " and ", TypeName(src.type)),
+            "ReinterpretCast the pattern to the unsigned type of that width",
+            {Here()}});
+  }
 
   std::vector<Piece> pieces;
   for (int64_t repeat = 0; repeat < repeats; ++repeat) {

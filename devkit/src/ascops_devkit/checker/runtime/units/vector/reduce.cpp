@@ -165,6 +165,8 @@ void Vector::ReduceAs(Reduction reduction, const Span& span, const Lanes& lanes,
       simd::Write(to.data, uint32_t(result.index));
       continue;
     }
+    if (size > element && element == 2)
+      Require("the index of a 16-bit result", result.index, -1, UINT16_MAX);
     const bool index_first = order == ReduceOrder::ORDER_INDEX_VALUE;
     Encode(dst.type, to.data + index_first * element, 1, &result.value, false);
     if (size > element) std::memcpy(to.data + !index_first * element, &result.index, element);
@@ -182,8 +184,6 @@ void Vector::Reduce(const char* call, Reduction reduction, const Span& span, con
   Require("dstRepStride", dst.repeat_stride, 0, UINT16_MAX);
   Require("srcBlkStride", src.block_stride, 0, UINT16_MAX);
   Require("srcRepStride", src.repeat_stride, 0, UINT16_MAX);
-  if (lanes.repeats > 0 && lanes.empty() && !chip().skips_empty_groups)
-    Require("mask", 0, 1, lanes.width);
   if (lanes.empty()) return;
   if (IsFloat(src.type)) {
     ReduceAs<float>(reduction, span, lanes, dst, src, scratch);

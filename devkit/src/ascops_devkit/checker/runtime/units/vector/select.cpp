@@ -42,6 +42,14 @@ void Vector::Compare(const char* call, CMPMODE mode, const Span& span, const Ope
   if (src0.type == Type::kInt32 && mode != CMPMODE::EQ) {
     context_.Need(&Chip::ordered_int32, "comparison of int32_t but CMPMODE::EQ");
   }
+  if (to_register) CheckType(context_, "Compare into the register", src0.type, false);
+  const bool with_scalar = src0.kind != Operand::kTensor || src1.kind != Operand::kTensor;
+  if (with_scalar && src0.type == Type::kDouble && mode != CMPMODE::EQ) {
+    Fail({"unsupported",
+          Text(call, " takes double only with CMPMODE::EQ"),
+          "Duplicate the scalar, and Compare two tensors",
+          {Here()}});
+  }
   const int64_t count = span.counted ? lanes.count : 0, width = lanes.width;
   if (span.counted) {
     lanes = {width, count / width, width};

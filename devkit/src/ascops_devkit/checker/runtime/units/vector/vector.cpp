@@ -11,19 +11,19 @@ bool Overlap(const Operand& a, int64_t a_bytes, const Operand& b, int64_t b_byte
   return a.view.data < b.view.data + b_bytes && b.view.data < a.view.data + a_bytes;
 }
 
+// Whether a repeat may read, through that operand, what the last one wrote.
+bool MayAccumulate(Op op, Type type, int32_t operand) {
+  // These have their destination as their first source.
+  if (op >= Op::kMulAddDst) return operand == 1;
+  const bool listed = op == Op::kAdd || op == Op::kSub || op == Op::kMul || op == Op::kMax ||
+                      op == Op::kMin || op == Op::kAddRelu || op == Op::kSubRelu;
+  return listed && operand == 2 &&
+         (type == Type::kHalf || type == Type::kFloat || type == Type::kInt32);
+}
+
 Mask Leading(int64_t lanes) { return ~Mask() >> (Mask().size() - lanes); }
 
 }  // namespace
-
-void Vector::SetMaskMode(bool counter) { core().counter_mode = counter; }
-
-void Vector::SetDeqScale(float scale) { core().deq_scale = scale; }
-
-void Vector::SetMask(uint64_t high, uint64_t low) { core().mask = Mask(high) << 64 | Mask(low); }
-
-uint64_t Vector::Control(uint64_t bits, uint64_t values) {
-  return core().control = (core().control & ~bits) | (values & bits);
-}
 
 bool Vector::Saturates(Type type, bool cast) const {
   const uint64_t control = core().control;
@@ -44,10 +44,12 @@ Lanes Vector::BeginVector(const char* call, const Operand& widest, const Span& s
     return Lanes::Counted(span.lanes, width);
   }
 
+  CheckMaskMode(span, width, std::strcmp(call, "Copy") == 0);
+  if (span.sets_mask) core().mask_kind = MaskKind::kEither;
   Mask& mask = core().mask;
   if (span.sets_mask && span.bits) {
     // For wider types, the kernel's array may have just the one word.
-    SetMask(width > 64 && !core().counter_mode ? span.bits[1] : 0, span.bits[0]);
+    SetMask(width > 64 && !core().counter_mode ? span.bits[1] : 0, span.bits[0], MaskKind::kEither);
   } else if (span.sets_mask && core().counter_mode) {
     mask = span.lanes;
   } else if (span.sets_mask) {
@@ -57,6 +59,7 @@ Lanes Vector::BeginVector(const char* call, const Operand& widest, const Span& s
   if (core().counter_mode) {
     const int64_t count = (mask & Leading(64)).to_ullong();
     Require("in counter mode, the mask", count, 0, platform().ub_bytes * UINT8_MAX);
+    context_.RequireAmount("mask", count, INT64_MAX);
     return Lanes::Counted(count, width);
   }
 
@@ -64,6 +67,7 @@ Lanes Vector::BeginVector(const char* call, const Operand& widest, const Span& s
   context_.RequireAmount("repeatTime", repeats, most_repeats);
   const Mask used = mask & Leading(width);
   const int64_t lanes = used.count();
+  if (repeats > 0) context_.RequireAmount("mask", lanes, width);
   return {width, repeats, used == Leading(lanes) ? lanes : 0, -1, used};
 }
 
@@ -113,7 +117,11 @@ void Vector::CheckOverlap(const Operand& dst, const Operand& src, int64_t count)
   }
 }
 
-void Vector::CheckOverlap(const Operand& dst, const Operand& src, const Lanes& lanes) {
+void Vector::CheckOverlap(const Operand& dst, const Operand& src, const Lanes& lanes,
+                          bool may_accumulate) {
+  if (src.kind == Operand::kElement && Overlap(dst, lanes.Extent(dst), src, src.element_bytes)) {
+    ReportOverlap(dst, "covers the element that is its scalar");
+  }
   if (src.kind != Operand::kTensor) return;
   if (lanes.count >= 0 && lanes.repeats == 1 && dst.block_stride == 1 && src.block_stride == 1) {
     return CheckOverlap(dst, src, lanes.count);
@@ -125,6 +133,7 @@ void Vector::CheckOverlap(const Operand& dst, const Operand& src, const Lanes& l
   // For each block of the destination, the repeat that first wrote it.
   std::vector<int64_t> writers(lanes.Extent(dst) / kBlock + 1, -1);
   const char* fault = nullptr;
+  bool accumulated = false;
   for (int64_t repeat = 0; repeat < lanes.repeats && !fault; ++repeat) {
     lanes.EachRun(repeat, kBlock / dst.element_bytes, [&](int64_t lane, int64_t) {
       int64_t& first = writers[LaneOffset(dst, repeat, lane) / kBlock];
@@ -135,6 +144,7 @@ void Vector::CheckOverlap(const Operand& dst, const Operand& src, const Lanes& l
       if (offset < 0 || uint64_t(offset / kBlock) >= writers.size()) return;
       const int64_t first = writers[offset / kBlock];
       const bool in_place = offset == LaneOffset(dst, repeat, lane);
+      accumulated |= first >= 0 && first < repeat;
       if (first >= 0 && first < repeat && !(accumulates && in_place)) {
         fault = "is read as a source by a later repeat";
       } else if (first >= 0 && !in_place && dst.element_bytes >= src.element_bytes) {
@@ -142,7 +152,14 @@ void Vector::CheckOverlap(const Operand& dst, const Operand& src, const Lanes& l
       }
     });
   }
-  if (fault) ReportOverlap(dst, fault);
+  if (fault) return ReportOverlap(dst, fault);
+  if (!accumulated || may_accumulate) return;
+  Warn({"overlap",
+        Text(context_.call.name, "'s repeats accumulate in a way that the vendor does not promise"),
+        "accumulate in the second source of Add, Sub, Mul, Max, Min, AddRelu or SubRelu, on half, "
+        "float or int32_t",
+        {Here()},
+        memory_.BytesOf(memory_.BufferOf(dst.view))});
 }
 
 Formula Vector::FormulaOf(Op op, int32_t option, const Operand* operands) {
@@ -180,6 +197,10 @@ void Vector::Map(const char* call, int32_t option, const Span& span, const Opera
   if (std::strcmp(call, "Cast") == 0) CheckCast(context_, dst.type, operands[1].type, option);
   if (std::strcmp(call, "Copy") == 0 && span.counted)
     context_.Need(&Chip::counted_copy, "count form of Copy");
+  if (std::strcmp(call, "Copy") == 0) {
+    Require("dstRepeatSize", dst.repeat_stride, 0, kMostRows);
+    Require("srcRepeatSize", operands[1].repeat_stride, 0, kMostRows);
+  }
   if (std::strcmp(call, "Copy") == 0 && !span.counted && lanes.count >= 0) {
     // Here alone the counter is of one repeat's lanes.
     context_.RequireAmount("repeatTime", span.repeats, UINT8_MAX);
@@ -202,7 +223,9 @@ void Vector::Map(const char* call, int32_t option, const Span& span, const Opera
     if (!spread[s]) cut = std::min(cut, lanes.Together(operands[s]));
   }
   located[0] = TouchDestination(dst, lanes);
-  for (int32_t s = 1; s < size; ++s) CheckOverlap(dst, operands[s], lanes);
+  for (int32_t s = 1; s < size; ++s) {
+    CheckOverlap(dst, operands[s], lanes, MayAccumulate(op, dst.type, s));
+  }
 
   for (int64_t repeat = 0; repeat < lanes.repeats; ++repeat) {
     lanes.EachRun(repeat, std::min(cut, kMostElements), [&](int64_t lane, int64_t count) {

@@ -14,8 +14,10 @@ class Vector final : public VectorModel, Unit {
   using Unit::Unit;
 
   void SetMaskMode(bool counter) override;
-  void SetMask(uint64_t high, uint64_t low) override;
-  uint64_t Control(uint64_t bits, uint64_t values) override;
+  void SetMask(uint64_t high, uint64_t low, MaskKind kind) override;
+  uint64_t Control() override;
+  void SetControl(Setting setting, uint64_t bits, uint64_t values) override;
+  void InitState() override;
   void SetDeqScale(float scale) override;
   void Map(const char* call, int32_t option, const Span& span, const Operand* operands,
            int32_t size) override;
@@ -37,7 +39,12 @@ class Vector final : public VectorModel, Unit {
   void Transpose(const Operand& dst, const Operand& src) override;
   void CopyWithin(LocalView dst, LocalView src, Rows rows) override;
 
+  void CheckModesOff();
+
  private:
+  // modes.cpp
+  void CheckMaskMode(const Span& span, int64_t width, bool counts_repeats);
+
   // vector.cpp: lanes, and element-wise calls.
   bool Saturates(Type type, bool cast) const;
   Lanes BeginVector(const char* call, const Operand& widest, const Span& span,
@@ -45,7 +52,8 @@ class Vector final : public VectorModel, Unit {
   Located TouchLanes(const Operand& operand, const Lanes& lanes, Use use);
   Located TouchDestination(const Operand& dst, const Lanes& lanes);
   void CheckOverlap(const Operand& dst, const Operand& src, int64_t count);
-  void CheckOverlap(const Operand& dst, const Operand& src, const Lanes& lanes);
+  void CheckOverlap(const Operand& dst, const Operand& src, const Lanes& lanes,
+                    bool may_accumulate = false);
   void ReportOverlap(const Operand& dst, const char* how);
   Formula FormulaOf(Op op, int32_t option, const Operand* operands);
 

@@ -1,0 +1,71 @@
+// The event ids and mutexes that queues order their buffers with. They take them from the same few
+// as the kernel does.
+#include "units/buffers.h"
+
+namespace ascops::checker {
+
+void Buffers::TakeMutexes(int64_t count) {
+  if (!chip().queues_hold_mutexes) return;
+  for (int id = 0; id < kMutexIds && count > 0; ++id) {
+    Mutex& mutex = core().mutexes[id];
+    if (std::exchange(mutex.taken, true)) continue;
+    mutex.queue_at = Here().site;
+    --count;
+  }
+  if (count == 0) return;
+  Report({"event",
+          Text("each buffer of a queue takes one of ", kMutexIds, " mutex ids, and this needs ",
+               count, " more"),
+          "use fewer queues or buffers, or cut several tensors from one buffer",
+          {Here()}});
+}
+
+void Buffers::TakeEvent(Buffer& buffer, pipe_t from, pipe_t to) {
+  if (!chip().queues_hold_events || from == to) return;
+  const HardEvent event = AscendC::detail::EventOf(from, to);
+  auto& flags = core().flags[int(event)];
+  Flag* const flag = std::find_if(flags, flags + kEventIds, [](Flag& each) { return !each.taken; });
+  if (flag == flags + kEventIds) {
+    out_of_events_ = true;
+    Report({"event",
+            Text(call().name, " finds all ", kEventIds, " ids of ", EventName(event),
+                 " taken: a queue's buffer holds one while it is queued, and while it is free"),
+            Text("keep to ", kEventIds,
+                 " buffers for each TPosition, or call FreeAllEvent on a queue that is done"),
+            {Here()},
+            memory_.BytesOf(buffer)});
+    return;
+  }
+  if (flag->set_at) {
+    Fail({"event",
+          Text(call().name, " takes and sets id ", flag - flags, " of ", EventName(event),
+               ", which is already set"),
+          "take the id with AllocEventID, so that no queue does",
+          {At(flag->set_at, from), Here()}});
+  }
+  *flag = {Here().site, {}, true, true};
+  buffer.event = flag;
+}
+
+void Buffers::ReleaseEvent(Buffer& buffer) {
+  if (buffer.event) *std::exchange(buffer.event, nullptr) = {};
+}
+
+// Queues that had ids enough only because this run did not go round all their buffers.
+void Buffers::CheckQueueSizes() {
+  if (!chip().queues_hold_events || out_of_events_) return;
+  std::map<TPosition, int64_t> sizes;
+  for (const Queue& queue : core().queues) {
+    if (queue.first <= core().retired || queue.turn == 0 || queue.frees_events) continue;
+    const int64_t before = std::exchange(sizes[queue.position], sizes[queue.position] + queue.size);
+    if (before > kEventIds || before + queue.size <= kEventIds) continue;
+    Warn({"event",
+          Text("with this queue, those at TPosition::", chip().PositionOf(queue.position).name,
+               " have ", before + queue.size, " buffers, and ", platform().name,
+               " has event ids for ", kEventIds),
+          "use fewer queues, or give one buffer to a queue that is filled once",
+          {At(core().buffers[queue.first - 1].made_at)}});
+  }
+}
+
+}  // namespace ascops::checker
