@@ -12,5 +12,6 @@ kernels = {
   'came': [f'came_vector_{moment|update}<@float@>'],
   'inplace_apply_keras_momentum': [f'inplace_apply_keras_momentum<@float@>'],
   'inplace_apply_rms_prop': [f'inplace_apply_rms_prop<@float@>'],
+  'rms_prop': [f'rms_prop<@float@>'],
 }
 subdir('sdk')

@@ -27,6 +27,11 @@ def matrix(d: Draw, elements: int | None = None) -> tuple[int, int]:
     return (first, second) if d.chance() else (second, first)
 
 
+def gradient_scale(d: Draw, dtype: DTypeLike) -> float:
+    """Some have squares that float16 cannot hold, and some squares that float32 cannot."""
+    return d.choice((2.0, 1e-3, 300.0, *(() if dtype == np.float16 else (1e20, 1e37, 1e-25))))
+
+
 def positive(d: Draw, shape: Shape | int, dtype: DTypeLike, scale: float = 1.0) -> Array:
     """Such as a mean square."""
     return d.floats(shape, dtype, 0.01 * scale, 2 * scale, special=(0.0, np.inf, np.nan))

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from ascops import (
-    FLOAT32,
     ArgumentError,
     DType,
     Input,
@@ -15,9 +14,18 @@ from ascops import (
     TensorDesc,
 )
 from ascops.shapes import merge, with_rank
-from ascops.tiling import REPEAT, ceil_div, cores_for, float_bytes, largest_fit, round_up, step_tile
+from ascops.tiling import (
+    REPEAT,
+    ceil_div,
+    cores_for,
+    float_bytes,
+    largest_fit,
+    round_up,
+    step_tile,
+    tile_bytes,
+)
 from ascops_optim._shared.grid import matrices
-from ascops_optim._shared.launches import SCALAR_BYTES, pattern_bytes, queue_bytes, total_bytes
+from ascops_optim._shared.launches import SCALAR_BYTES, pattern_bytes, total_bytes
 
 GLOBAL_SHAPE = Input("global_shape", ("int64",), optional=True, value_dependent=True)
 
@@ -85,8 +93,8 @@ class Averages:
 
         def ub_bytes(tile: int) -> int:
             held = stack(tile)
-            tiles = queue_bytes(platform, tile, *[self.dtype] * 5, *[FLOAT32] * 4)
-            sums = queue_bytes(platform, held, FLOAT32) + queue_bytes(platform, 1, FLOAT32)
+            tiles = 5 * tile_bytes(self.dtype, tile, 1) + 4 * float_bytes(tile)
+            sums = float_bytes(held, 1)
             scratch = 2 * tile * self.dtype.itemsize + float_bytes(tile, held) + SCALAR_BYTES
             patterns = pattern_bytes(held, held * rows) if held > 1 else 0
             return tiles + sums + scratch + patterns + total_bytes(min(tile, rows + 1))
@@ -102,7 +110,6 @@ class Averages:
             "tile": tile,
             "step": min(tile, step_tile(platform)),
             "stack": stack(tile),
-            "buffers": platform.buffers,
             "inverse_rows": 1 / full_rows,
             "inverse_cols": 1 / full_cols,
             "has_sum_r": self.has_sum_r,

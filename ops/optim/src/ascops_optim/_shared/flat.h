@@ -9,8 +9,10 @@ struct FlatTiling {
   int64_t elements;
   int32_t tile;
   int32_t buffers;
-  uint32_t narrow;  // RMSProp: a bit for each scalar that has the state's 16-bit type.
-  bool nesterov;    // Keras momentum.
+  uint32_t narrow;    // RMSProp: a bit for each scalar that has the state's 16-bit type.
+  bool nesterov;      // Keras momentum.
+  bool has_momentum;  // PyTorch's RMSProp: whether it keeps momentum_buffer,
+  bool centered;      // and grad_avg.
 };
 
 // Calls work.Step(at, count) for each of this core's tiles. As in kernel.h, tiles of one repeat get

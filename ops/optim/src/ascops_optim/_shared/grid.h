@@ -26,8 +26,11 @@ struct GridTiling {
   float inverse_size;  // Part 3: 1 / (N * M), or 0 if nothing is clipped.
   bool packed;
   bool keep_moment;  // Part 3: whether m is stored.
-  bool published;    // Part 3: it clips by the root mean square, and is given 1 - beta1.
-  bool stream;       // Part 2: whether u is written past the cache.
+  // The pass is part of a whole step, whose results between passes may take any form. Those of
+  // parts 1 to 3 are then ones that cannot overflow where the state does not, and part 3 clips by
+  // the root mean square and is given 1 - beta1.
+  bool published;
+  bool stream;  // Part 2: whether u is written past the cache.
 };
 
 // This core's blocks: `for (Block block(t); block.Next();)`.

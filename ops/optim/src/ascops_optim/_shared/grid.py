@@ -13,6 +13,7 @@ _LEAST_BAND = 32  # A band leaves one row of partial sums, so this bounds the wo
 _LEAST_STRIP = 512
 _MOST_STRIP = 8192
 _MOST_BAND = 4095  # The rows that one copy can take.
+_MOST_PADDED_BAND = 256  # Its columns add up row by row, in one chain of roundings.
 _LONGEST_PACKED = 32  # A longer row is worth vector calls of its own.
 _PACKED_ROWS = 32  # Sums of packed rows take a call for each column, so a tile needs many rows.
 _MOST_PACKED_ROWS = 256  # Sums of their columns take a call for each row of a tile.
@@ -33,13 +34,13 @@ class Sizes(NamedTuple):
         """The UB of `SquareSums`."""
         lengths = (self.band, self.strip, 1)
         outputs = sum(queue_bytes(platform, self.stack * n, FLOAT32) for n in lengths)
-        scratch = float_bytes(self.tile_cols, ceil_div(self.tile_cols + self.band, REPEAT))
+        scratch = float_bytes(self.tile_cols, ceil_div(self.tile_cols + self.band, REPEAT), 1)
         patterns = pattern_bytes(self.tile_rows, self.stack * self.strip)
         return outputs + scratch + self.packed * patterns
 
     def factors_bytes(self) -> int:
         """The UB of `Factors`."""
-        factors = float_bytes(self.stack * self.band, self.stack * self.strip)
+        factors = float_bytes(self.stack * self.band, self.stack * self.strip, self.tile_cols)
         return factors + self.packed * pattern_bytes(self.tile, self.tile)
 
 
@@ -62,8 +63,7 @@ def _padded(shape: Shape, platform: Platform, cores: int, ub_bytes: UbBytes) -> 
     batches, rows, cols = matrices(shape)
 
     def bounds(limit: int) -> Sizes:
-        # Columns add up row by row and then band by band: keep both chains short.
-        band = min(limit, rows, max(256, math.isqrt(rows)), _MOST_BAND)
+        band = min(limit, rows, _MOST_PADDED_BAND)
         strip, tile = min(limit, round_up(cols, REPEAT)), min(limit, platform.tile_elements)
         return Sizes(band, strip, tile // REPEAT * REPEAT, 1, min(tile, strip))
 

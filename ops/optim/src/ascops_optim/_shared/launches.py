@@ -12,6 +12,7 @@ from ascops.tiling import (
     largest_fit,
     split_flat,
     tile_bytes,
+    totals_bytes,
 )
 
 SCALAR_BYTES = 64
@@ -22,7 +23,12 @@ _SOURCE = KernelSource(__file__)
 
 def total_bytes(tile: int) -> int:
     """The UB of a `Total`."""
-    return float_bytes(tile, ceil_div(tile, REPEAT), 1, 1)
+    return float_bytes(tile, ceil_div(tile, REPEAT), 1) + totals_bytes(1)
+
+
+def mean_square_bytes(tile: int) -> int:
+    """The UB of a `MeanSquare`, beside its reader and writer."""
+    return float_bytes(tile, tile, 1)
 
 
 def pattern_bytes(*places: int) -> int:
@@ -44,7 +50,7 @@ def flat_launch(
     arrays: Sequence[DType],
     other_bytes: Callable[[int], int],
     narrow: int = 0,
-    nesterov: bool = False,
+    **flags: bool,
 ) -> Launch:
     """An element-wise kernel over `x`, which reads or writes an array of each of `arrays`."""
 
@@ -58,7 +64,8 @@ def flat_launch(
         "tile": tile,
         "buffers": platform.buffers,
         "narrow": narrow,
-        "nesterov": nesterov,
+        **dict.fromkeys(("nesterov", "has_momentum", "centered"), False),
+        **flags,
     }
     return source.launch(entry, (x.dtype,), tiling, cores=cores, ub_bytes=ub_bytes(tile))
 
@@ -101,7 +108,7 @@ class Merge:
         if longest := max(each.length for each in sums):
 
             def ub_bytes(tile: int) -> int:
-                return 4 * queue_bytes(platform, tile, FLOAT32)
+                return 4 * queue_bytes(platform, tile, FLOAT32) + totals_bytes(tile)
 
             tile = largest_fit(platform.ub_bytes, ub_bytes, platform.tile_elements, REPEAT)
             traffic = sum(4 * each.length * (each.parts + 1) for each in sums)

@@ -13,6 +13,11 @@ def numbers(*arrays: Array) -> list[Array]:
     return [array.reshape(()) for array in wide(*arrays)]
 
 
+def faded(keep: Array, state: Array) -> Array:
+    """keep * state, but a state with no memory forgets infinities and NaN too."""
+    return np.asarray(keep * state if keep != 0 else np.zeros_like(state))
+
+
 def sums(q: Array) -> tuple[Array, Array, Array]:
     return q.sum(-1), q.sum(-2), q.sum((-2, -1))
 
@@ -33,8 +38,8 @@ def averages(
     n, m = (r.size, c.size) if global_shape is None else global_shape.tolist()
     if n * m == 0:
         return r, c, np.zeros((r.size, c.size))
-    r = beta * r + (1 - beta) * row_sums / m
-    c = beta * c + (1 - beta) * col_sums / n
-    d = beta * sum_r / n + (1 - beta) * total / n / m
+    r = faded(beta, r) + (1 - beta) * row_sums / m
+    c = faded(beta, c) + (1 - beta) * col_sums / n
+    d = faded(beta, sum_r) / n + (1 - beta) * total / n / m
     kept_r, kept_c = wide(*(stored or (r.astype(dtype), c.astype(dtype))))
     return r, c, np.sqrt(np.outer(kept_r, kept_c) / d)

@@ -6,6 +6,9 @@
 
 namespace ascops {
 
+// A sum of squares that is not below this is taken to have overflowed.
+constexpr float kNearOverflow = 0x1p127f;
+
 template <int32_t kCount>
 struct Scalars {
   float values[kCount];
@@ -49,17 +52,30 @@ struct Decay {
   float gain;
 };
 
+// A rate as two factors, for before a division and after it, so that only a result can overflow.
+struct Rate {
+  __aicore__ inline Rate(float rate)
+      : before(rate > -1.0f && rate < 1.0f ? rate : 1.0f), after(before == rate ? 1.0f : rate) {}
+
+  float before;
+  float after;
+};
+
+// In a whole step, sum_square_u has a second element for when the first overflows: the sum of the
+// squares of u times this.
+constexpr float kShrinkU = 0x1p-80f;
+
 // What CAME multiplies u by: 1 / max(1, size / threshold), where the size of u is its mean square
-// or, with `root`, its root mean square. It takes 32 bytes of UB.
+// or, with `root`, its root mean square in that `unit`. It takes 32 bytes of UB.
 __aicore__ inline float ClipScale(AscendC::TPipe& pipe, float mean_square, float threshold,
-                                  bool root) {
+                                  bool root, float unit = 1.0f) {
   const auto slot = Scratch<float>(pipe, 1);
   float size = mean_square;
   if (root) {
     AscendC::Duplicate(slot, mean_square, 1);
     AscendC::PipeBarrier<PIPE_V>();
     AscendC::Sqrt(slot, slot, 1);  // Only the vector pipe has it.
-    size = ReadScalar(slot);
+    size = ReadScalar(slot) * unit;
   }
   return threshold > 0.0f && size > threshold ? threshold / size : 1.0f;
 }

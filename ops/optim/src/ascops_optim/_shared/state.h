@@ -5,6 +5,17 @@
 
 namespace ascops {
 
+// dst = keep * src. A `keep` of 0 gives 0 even for an infinity or a NaN, which would else stay for
+// good in a state that is meant to have no memory.
+__aicore__ inline void Fade(const LocalTensor<float>& dst, const LocalTensor<float>& src,
+                            float keep, int32_t count) {
+  if (keep == 0.0f) {
+    AscendC::Duplicate(dst, 0.0f, count);
+  } else {
+    AscendC::Muls(dst, src, keep, count);
+  }
+}
+
 template <typename T>
 class State {
  public:
@@ -17,7 +28,7 @@ class State {
                                                int32_t rows = 1, int64_t gap = 0) {
     const auto old = reader_.Load(offset, count, rows, gap);
     const auto updated = writer_.Begin();
-    AscendC::Muls(updated, old, keep, Span<T>(count, rows));
+    Fade(updated, old, keep, Span<T>(count, rows));
     reader_.Release();
     AscendC::PipeBarrier<PIPE_V>();
     return updated;
@@ -27,17 +38,12 @@ class State {
     writer_.Store(offset, count, rows, gap);
   }
 
-  // The whole update at once: tile += step, or tile -= step.
-  template <bool kSubtract>
+  // The whole update at once: tile += step.
   __aicore__ inline void Move(const LocalTensor<float>& step, int64_t offset, int32_t count) {
     const auto old = reader_.Load(offset, count);
     const auto updated = writer_.Begin();
     AscendC::PipeBarrier<PIPE_V>();
-    if constexpr (kSubtract) {
-      AscendC::Sub(updated, old, step, count);
-    } else {
-      AscendC::Add(updated, old, step, count);
-    }
+    AscendC::Add(updated, old, step, count);
     reader_.Release();
     writer_.Store(offset, count);
   }

@@ -1,6 +1,7 @@
 // One sum over many tiles.
 #pragma once
 
+#include "ascops/sums.h"
 #include "ascops/tiles.h"
 
 namespace ascops {
@@ -13,9 +14,9 @@ class Total {
         lanes_(Scratch<float>(pipe, tile)),
         scratch_(Scratch<float>(pipe, CeilDiv(tile, kRepeatFloats))),
         part_(Scratch<float>(pipe, 1)),
-        total_(Scratch<float>(pipe, 1)) {
+        parts_(pipe, 1) {
     AscendC::Duplicate(lanes_, 0.0f, tile_);
-    AscendC::Duplicate(total_, 0.0f, 1);
+    parts_.Start(1);
   }
 
   __aicore__ inline void AddValues(const LocalTensor<float>& x, int32_t count) {
@@ -30,31 +31,34 @@ class Total {
 
   // Puts the sum in dst[0] and starts a new one.
   __aicore__ inline void Finish(const LocalTensor<float>& dst) {
-    AddLanes(dst);
+    AddLanes();
+    const auto sum = parts_.Finish();
     AscendC::PipeBarrier<PIPE_V>();
-    AscendC::Duplicate(total_, 0.0f, 1);
+    AscendC::Adds(dst, sum, 0.0f, 1);
+    AscendC::PipeBarrier<PIPE_V>();
+    parts_.Start(1);
   }
 
  private:
   static constexpr int32_t kChain = 512;
 
-  __aicore__ inline void AddLanes(const LocalTensor<float>& dst) {
+  __aicore__ inline void AddLanes() {
     AscendC::PipeBarrier<PIPE_V>();
     AscendC::ReduceSum(part_, lanes_, scratch_, tile_);
-    AscendC::PipeBarrier<PIPE_V>();
-    AscendC::Add(dst, total_, part_, 1);
+    parts_.AddTerm(part_);
     AscendC::Duplicate(lanes_, 0.0f, tile_);
     added_ = 0;
   }
 
   __aicore__ inline void MakeRoom() {
-    if (++added_ == kChain) AddLanes(total_);
+    if (++added_ == kChain) AddLanes();
     AscendC::PipeBarrier<PIPE_V>();
   }
 
   int32_t tile_;
   int32_t added_ = 0;
-  LocalTensor<float> lanes_, scratch_, part_, total_;
+  LocalTensor<float> lanes_, scratch_, part_;
+  Totals parts_;
 };
 
 }  // namespace ascops

@@ -17,6 +17,12 @@ struct Part1 {
     grad.Release();
   }
 
+  __aicore__ inline void Repeat(const Tile& tile) {
+    const auto grads = grad.Load(tile.offset, tile.cols, tile.rows, tile.gap);
+    for (int32_t i = 0; i < tile.rows; ++i) sums.AddShrunken(tile.Row<T>(grads, i), tile, i);
+    grad.Release();
+  }
+
   __aicore__ inline void EndRow(int32_t row) { sums.EndRow(row); }
 
   TileReader<T> grad;
@@ -26,16 +32,13 @@ struct Part1 {
 }  // namespace
 
 template <typename T>
-__global__ __vector__ void apply_came_part1(GM_ADDR grad, GM_ADDR eps, GM_ADDR row_sums,
-                                            GM_ADDR col_sums, GM_ADDR total, GridTiling t) {
+__global__ __vector__ void apply_came_part1(GM_ADDR grad, GM_ADDR eps, GM_ADDR gain2,
+                                            GM_ADDR row_sums, GM_ADDR col_sums, GM_ADDR total,
+                                            GridTiling t) {
   TPipe pipe;
-  const float epsilon = ReadScalars(pipe, {eps}).values[0];
+  const auto [epsilon, gain] = ReadScalars(pipe, {eps, gain2}).values;
   Part1<T> work{{pipe, grad, t.tile, t.buffers}, {pipe, t, row_sums, col_sums, total}};
-  for (Block block(t); block.Next();) {
-    work.sums.Begin(block);
-    ForEachTile(work, t, block);
-    work.sums.Store(block, epsilon);
-  }
+  work.sums.Run(work, epsilon, gain);
 }
 
 }  // namespace ascops

@@ -1,6 +1,7 @@
 // u = grad / sqrt(r' * c' / d), and each core's part of the sum of u^2. came_factors comes first.
 #include "../_shared/factors.h"
 #include "../_shared/grid.h"
+#include "../_shared/scalars.h"
 #include "../_shared/total.h"
 
 namespace ascops {
@@ -32,6 +33,25 @@ struct Part2 {
   Total squares;
 };
 
+// The rare second pass, for a sum of u^2 that has overflowed.
+template <typename T>
+struct Shrunken {
+  __aicore__ inline void Step(const Tile& tile) {
+    const auto grads = pass.grad.Load(tile.offset, tile.cols, tile.rows, tile.gap);
+    for (int32_t i = 0; i < tile.rows; ++i) {
+      const auto row = tile.Row<T>(grads, i);
+      const float rest = pass.factors.Scale(row, row, tile, i);
+      Muls(row, row, rest * kShrinkU, tile.cols);
+      pass.squares.AddSquares(row, tile.cols);
+    }
+    pass.grad.Release();
+  }
+
+  __aicore__ inline void EndRow(int32_t) {}
+
+  Part2<T>& pass;
+};
+
 }  // namespace
 
 template <typename T>
@@ -42,14 +62,21 @@ __global__ __vector__ void apply_came_part2(GM_ADDR grad, GM_ADDR u, GM_ADDR tot
                 {pipe, u, t.tile, t.buffers, t.stream},
                 {pipe, t, workspace},
                 {pipe, t.tile_cols}};
-  TileWriter<float> total_out(pipe, total, 1, 1);
-  for (Block block(t); block.Next();) {
-    work.factors.Load(block);
-    ForEachTile(work, t, block);
-    work.factors.Release();
+  TileWriter<float> total_out(pipe, total, 1, 2);
+  work.factors.ForEachBlock(work);
+  const auto sum = Scratch<float>(pipe, 1);
+  work.squares.Finish(sum);
+  const int64_t at = t.total_at + GetBlockIdx() * (1 + t.published);
+  total_out.StoreFrom(sum, at, 1);
+  if (!t.published) return;
+  if (const float plain = ReadScalar(sum); plain >= kNearOverflow) {
+    Shrunken<T> again{work};
+    work.factors.ForEachBlock(again);
+    work.squares.Finish(sum);
+  } else {
+    Duplicate(sum, plain * kShrinkU * kShrinkU, 1);
   }
-  work.squares.Finish(total_out.Begin());
-  total_out.Store(t.total_at + GetBlockIdx(), 1);
+  total_out.StoreFrom(sum, at + 1, 1);
 }
 
 }  // namespace ascops

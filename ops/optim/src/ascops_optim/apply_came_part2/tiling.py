@@ -16,15 +16,16 @@ def plan(grad: TensorDesc, averages: Averages, platform: Platform) -> Plan:
         return Merge(Sum("sum_square_u", 1, 0), start=end).plan("empty", platform, *factors)
 
     def other_bytes(sizes: Sizes) -> int:
-        return sizes.factors_bytes() + total_bytes(sizes.tile_cols) + float_bytes(1)
+        return sizes.factors_bytes() + total_bytes(sizes.tile_cols) + float_bytes(1, 1, 1)
 
     grid = Grid(grad.shape, platform, [grad.dtype, FLOAT32], other_bytes)
-    sums = Merge(Sum("sum_square_u", 1, grid.cores), start=end)
+    sums = Merge(Sum("sum_square_u", 1 + averages.published, grid.cores), start=end)
     launch = grid.launch(
         _SOURCE,
         "apply_came_part2",
         (grad.dtype,),
         (rows_at, cols_at, sums.offsets[-1]),
+        published=averages.published,
         stream=4 * grad.size >= platform.stream_bytes,
     )
     return sums.plan(grid.variant, platform, *factors, launch.bind(**sums.targets))

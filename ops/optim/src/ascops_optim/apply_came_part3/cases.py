@@ -4,7 +4,7 @@ import numpy as np
 
 from ascops_devkit.testing import Cancellation, Case, Draw
 from ascops_optim._shared.cases import matrix, scalar
-from ascops_optim._shared.reference import numbers, sums
+from ascops_optim._shared.reference import faded, numbers, sums
 from ascops_optim.apply_came_part3.reference import clipped
 
 
@@ -26,9 +26,9 @@ def draw(d: Draw) -> Case:
 def allowances(*inputs: Any) -> dict[str, Cancellation]:
     u, m, _, beta1, clip_threshold, sum_square_u, global_shape = inputs
     v, (beta1,) = clipped(u, clip_threshold, sum_square_u, global_shape), numbers(beta1)
-    terms = beta1 * np.abs(m.astype(np.float64)) + (1 - beta1) * np.abs(v)
+    terms = faded(beta1, np.abs(m.astype(np.float64))) + (1 - beta1) * np.abs(v)
     # An error e in the difference x is an error 2 x e in its square.
-    difference = beta1 * np.abs(v - m.astype(np.float64))
+    difference = faded(beta1, np.abs(v - m.astype(np.float64)))
     squares = map(Cancellation, sums(2 * difference * (np.abs(v) + terms)))
     named = dict(zip(("sum_u_r", "sum_u_c", "sum_u_rc"), squares, strict=True))
     return {"m": Cancellation(terms), **named}

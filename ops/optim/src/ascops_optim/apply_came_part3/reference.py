@@ -1,7 +1,7 @@
 import numpy as np
 
 from ascops import Array
-from ascops_optim._shared.reference import numbers, sums, wide
+from ascops_optim._shared.reference import faded, numbers, sums, wide
 
 
 def clipped(u: Array, threshold: Array, sum_square_u: Array, global_shape: Array | None) -> Array:
@@ -24,6 +24,6 @@ def reference(
 ) -> tuple[Array, ...]:
     v = clipped(u, clip_threshold, sum_square_u, global_shape)
     (m,), (eps, beta1) = wide(m), numbers(eps, beta1)
-    updated = beta1 * m + (1 - beta1) * v
+    updated = faded(beta1, m) + (1 - beta1) * v
     rows, cols, total = sums((v - updated) ** 2 + eps)
     return updated if use_first_moment else m, rows, cols, total.reshape(1)

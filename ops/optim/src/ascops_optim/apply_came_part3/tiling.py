@@ -15,7 +15,7 @@ def plan(
         return zero_sums(m.shape, *_SUMS).plan("empty", platform)
 
     def other_bytes(sizes: Sizes) -> int:
-        return 4 * SCALAR_BYTES + float_bytes(1) + sizes.sums_bytes(platform)
+        return 6 * SCALAR_BYTES + float_bytes(1) + sizes.sums_bytes(platform)
 
     grid = Grid(m.shape, platform, [FLOAT32, m.dtype, m.dtype], other_bytes)
     sums = grid.square_sums(*_SUMS)
@@ -28,4 +28,6 @@ def plan(
         keep_moment=keep_moment,
         published=published,
     )
+    if not published:
+        launch = launch.bind(gain3="eps")  # Its value is never used.
     return sums.plan(grid.variant, platform, launch.bind(**sums.targets))

@@ -17,8 +17,8 @@ struct Part4 {
     const auto updated = param.Decayed(keep, tile.offset, tile.cols, tile.rows, tile.gap);
     for (int32_t i = 0; i < tile.rows; ++i) {
       const auto row = tile.Row<Moment>(ms, i);
-      const float rest = factors.Scale(row, row, tile, i);
-      Axpy(tile.Row<T>(updated, i), row, -lr * rest, tile.cols);
+      const float rest = factors.Scale(row, row, tile, i, lr < 0.0f ? -lr : lr);
+      Axpy(tile.Row<T>(updated, i), row, lr < 0.0f ? rest : -rest, tile.cols);
     }
     m.Release();
     param.Store(tile.offset, tile.cols, tile.rows, tile.gap);
@@ -44,11 +44,7 @@ __global__ __vector__ void apply_came_part4(GM_ADDR param, GM_ADDR m, GM_ADDR we
                         {pipe, t, workspace},
                         1.0f - rate * decay,
                         rate};
-  for (Block block(t); block.Next();) {
-    work.factors.Load(block);
-    ForEachTile(work, t, block);
-    work.factors.Release();
-  }
+  work.factors.ForEachBlock(work);
 }
 
 }  // namespace ascops

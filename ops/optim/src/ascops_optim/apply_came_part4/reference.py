@@ -1,5 +1,5 @@
 from ascops import Array
-from ascops_optim._shared.reference import averages, numbers, wide
+from ascops_optim._shared.reference import averages, faded, numbers, wide
 
 
 def reference(
@@ -19,4 +19,4 @@ def reference(
 ) -> tuple[Array, ...]:
     r, c, root = averages(r, c, beta3, (sum_u_r, sum_u_c, sum_u_rc), sum_r, global_shape, stored)
     (param, m), (weight_decay, lr) = wide(param, m), numbers(weight_decay, lr)
-    return (1 - lr * weight_decay) * param - lr * m / root, r, c
+    return faded(1 - lr * weight_decay, param) - lr * m / root, r, c

@@ -21,5 +21,7 @@ def plan(param: TensorDesc, averages: Averages, platform: Platform) -> Plan:
         [param.dtype, *types],
         lambda sizes: 2 * SCALAR_BYTES + sizes.factors_bytes(),
     )
-    launch = grid.launch(_SOURCE, "apply_came_part4", types, averages.offsets)
+    launch = grid.launch(
+        _SOURCE, "apply_came_part4", types, averages.offsets, published=averages.published
+    )
     return Plan(grid.variant, (*factors, launch), workspace_bytes)

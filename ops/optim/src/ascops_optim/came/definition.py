@@ -63,7 +63,7 @@ class MatrixStep(_Step):
 
     def infer_shape(self, param: Shape, grad: Shape, *rest: Shape) -> tuple[Shape, ...]:
         state = _checked_state(param, grad, rest)
-        return param, *state, *state[:3], param[:-2], (1,)
+        return param, *state, *state[:3], param[:-2], (2,)
 
     def tiling(self, param: TensorDesc, *rest: TensorDesc, platform: Platform) -> Plan:
         return matrix_plan(param, platform) if param.size else Plan("empty")

@@ -24,11 +24,11 @@ template <typename T>
 struct SecondMoment {
   __aicore__ inline void Step(int64_t at, int32_t count) {
     const auto grads = grad.Load(at, count);
-    Mul(scratch, grads, grads, count);
-    PipeBarrier<PIPE_V>();
-    Adds(scratch, scratch, eps, count);
+    Muls(scratch, grads, gain, count);  // First, since the bare square may overflow.
     const auto mean_square = exp_avg_sq.Decayed(1.0f - gain, at, count);
-    Axpy(mean_square, scratch, gain, count);
+    Adds(mean_square, mean_square, gain * eps, count);
+    PipeBarrier<PIPE_V>();
+    MulAddDst(mean_square, scratch, grads, count);
     Normalise(grads, scratch, mean_square, count);
     squares.AddSquares(grads, count);
     grad.Release();

@@ -24,7 +24,7 @@ def matrix_plan(param: TensorDesc, platform: Platform) -> Plan:
     averages = Averages(param.shape, FLOAT32, published=True)
     moment = TensorDesc(param.shape, FLOAT32)
     parts = (
-        (part1.plan(param, platform), {"eps": "eps1"}),
+        (part1.plan(param, platform, published=True), {"eps": "eps1"}),
         (part2.plan(param, averages, platform), {"r": "exp_avg_sq_row", "c": "exp_avg_sq_col"}),
         (
             part3.plan(moment, param.size, platform, keep_moment=True, published=True),

@@ -14,6 +14,7 @@ template <typename T>
 struct Momentum {
   // With no branch inside an update, a CPU keeps its tiles in registers.
   __aicore__ inline void Step(int64_t at, int32_t count) {
+    if (momentum == 0.0f) return Update<false>(at, count);  // The two rules are then one.
     nesterov ? Update<true>(at, count) : Update<false>(at, count);
   }
 
@@ -27,9 +28,9 @@ struct Momentum {
       Muls(grads, grads, -lr, count);
       PipeBarrier<PIPE_V>();
       Axpy(grads, updated, momentum, count);
-      var.template Move<false>(grads, at, count);
+      var.Move(grads, at, count);
     } else {
-      var.template Move<false>(updated, at, count);
+      var.Move(updated, at, count);
     }
     grad.Release();
     accum.Store(at, count);

@@ -1,5 +1,5 @@
 from ascops import Array
-from ascops_optim._shared.reference import numbers, wide
+from ascops_optim._shared.reference import faded, numbers, wide
 
 
 def reference(
@@ -7,5 +7,5 @@ def reference(
 ) -> tuple[Array, Array]:
     var, accum, grad = wide(var, accum, grad)
     lr, momentum = numbers(lr, momentum)
-    accum = momentum * accum - lr * grad
-    return var + (momentum * accum - lr * grad if use_nesterov else accum), accum
+    accum = faded(momentum, accum) - lr * grad
+    return var + (faded(momentum, accum) - lr * grad if use_nesterov else accum), accum

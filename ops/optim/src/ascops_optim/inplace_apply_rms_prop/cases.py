@@ -2,7 +2,7 @@ import numpy as np
 
 from ascops import Array
 from ascops_devkit.testing import Cancellation, Case, Draw
-from ascops_optim._shared.cases import any_shape, positive, scalar
+from ascops_optim._shared.cases import any_shape, gradient_scale, positive, scalar
 from ascops_optim.inplace_apply_rms_prop.reference import reference
 
 _SCALARS = (
@@ -15,7 +15,7 @@ _SCALARS = (
 
 def draw(d: Draw) -> Case:
     dtype, shape = d.dtype(), any_shape(d)
-    scale = d.choice((2.0, 1e-3, 300.0))  # Squares that float16 cannot hold.
+    scale = gradient_scale(d, dtype)
     ms = np.zeros(shape, dtype) if d.chance(0.2) else positive(d, shape, dtype)
     narrow = d.choice((0.0, 1.0, 0.5))
     scalars = [scalar(d, each, dtype if d.chance(narrow) else "float32") for each in _SCALARS]

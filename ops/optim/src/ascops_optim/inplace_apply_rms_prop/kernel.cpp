@@ -1,8 +1,7 @@
 // ms' = rho * ms + (1 - rho) * grad^2, mom' = momentum * mom + lr * grad / sqrt(ms' + epsilon),
 // var' = var - mom'.
 #include "../_shared/flat.h"
-#include "../_shared/scalars.h"
-#include "../_shared/state.h"
+#include "../_shared/mean_square.h"
 
 namespace ascops {
 
@@ -14,29 +13,31 @@ template <typename T>
 struct RmsProp {
   __aicore__ inline void Step(int64_t at, int32_t count) {
     const auto grads = grad.Load(at, count);
-    const auto scratch = temporary.Take();
-    Mul(scratch, grads, grads, count);
-    const auto mean_square = ms.Decayed(rho, at, count);
-    Axpy(mean_square, scratch, 1.0f - rho, count);
+    ms.Update(grads, at, count);
+    const auto step = mom.Decayed(momentum, at, count), vars = var_in.Load(at, count);
+    const auto roots = ms.Roots(grads, count);
+    Muls(grads, grads, lr.before, count);
     PipeBarrier<PIPE_V>();
-    Adds(scratch, mean_square, epsilon, count);
+    Div(grads, grads, roots, count);
+    ms.Release(roots);
     PipeBarrier<PIPE_V>();
-    Sqrt(scratch, scratch, count);
-    ms.Store(at, count);
-    PipeBarrier<PIPE_V>();
-    Div(grads, grads, scratch, count);
-    temporary.Drop(scratch);
-    const auto step = mom.Decayed(momentum, at, count);
-    Axpy(step, grads, lr, count);
+    Axpy(step, grads, lr.after, count);
     grad.Release();
-    var.template Move<true>(step, at, count);
+    const auto updated = var_out.Begin();
+    PipeBarrier<PIPE_V>();
+    Sub(updated, vars, step, count);
+    var_in.Release();
+    var_out.Store(at, count);
     mom.Store(at, count);
   }
 
-  State<T> var, ms, mom;
+  TileReader<T> var_in;
+  TileWriter<T> var_out;
+  State<T> mom;
+  MeanSquare<T> ms;
   TileReader<T> grad;
-  float lr, rho, momentum, epsilon;
-  Temporary temporary{};
+  Rate lr;
+  float momentum;
 };
 
 }  // namespace
@@ -49,15 +50,14 @@ __global__ __vector__ void inplace_apply_rms_prop(GM_ADDR var, GM_ADDR ms, GM_AD
   TPipe pipe;
   const auto [rate, keep_square, keep_step, given] =
       ReadScalars<T>(pipe, {lr, rho, momentum, epsilon}, t.narrow).values;
+  const float floored = given > kSmallestNormal ? given : kSmallestNormal;
   RmsProp<T> work{{pipe, var, t.tile, t.buffers},
-                  {pipe, ms, t.tile, t.buffers},
+                  {pipe, var, t.tile, t.buffers},
                   {pipe, mom, t.tile, t.buffers},
+                  {pipe, ms, t.tile, t.buffers, keep_square, 1.0f - keep_square, floored, false},
                   {pipe, grad, t.tile, t.buffers},
                   rate,
-                  keep_square,
-                  keep_step,
-                  given > kSmallestNormal ? given : kSmallestNormal};
-  work.temporary.Init(pipe, t.tile);
+                  keep_step};
   ForEachTile(work, t);
 }
 

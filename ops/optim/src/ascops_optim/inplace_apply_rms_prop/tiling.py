@@ -1,8 +1,7 @@
 from collections.abc import Sequence
 
 from ascops import FLOAT32, KernelSource, Plan, Platform, TensorDesc
-from ascops.tiling import float_bytes
-from ascops_optim._shared.launches import SCALAR_BYTES, flat_launch
+from ascops_optim._shared.launches import SCALAR_BYTES, flat_launch, mean_square_bytes
 
 _SOURCE = KernelSource(__file__)
 
@@ -16,7 +15,7 @@ def plan(var: TensorDesc, scalars: Sequence[TensorDesc], platform: Platform) -> 
         var,
         platform,
         arrays=[var.dtype] * 7,
-        other_bytes=lambda tile: float_bytes(tile) + len(scalars) * SCALAR_BYTES,
+        other_bytes=lambda tile: mean_square_bytes(tile) + len(scalars) * SCALAR_BYTES,
         narrow=sum((each.dtype != FLOAT32) << i for i, each in enumerate(scalars)),
     )
     return Plan("flat", (launch,))

@@ -3,7 +3,7 @@ from typing import Any, ClassVar
 
 import torch
 
-from ascops import Array
+from ascops import Array, Shape
 from ascops_optim import came_step
 from ascops_optim._hyperparameters import Rule, amount, fraction, several, threshold
 from ascops_optim.came.definition import state_shapes
@@ -20,6 +20,8 @@ class CAME(Optimizer):
         "betas": several(3, fraction),
         "weight_decay": amount,
     }
+    _KIN, _SIGNS = "came_pytorch.CAME", ("betas", "clip_threshold")
+    _ELEMENTWISE = False
 
     def __init__(
         self,
@@ -45,9 +47,8 @@ class CAME(Optimizer):
             saved: dict[str, Any] = super().state_dict()
         return saved
 
-    def _layout(self, param: torch.Tensor) -> Layout:
-        shapes = state_shapes(tuple(param.shape))
-        return {key: (shape, torch.float32) for key, shape in shapes.items()}
+    def _layout(self, shape: Shape, dtype: torch.dtype, options: Group) -> Layout:
+        return {key: (each, torch.float32) for key, each in state_shapes(shape).items()}
 
     def _update(self, param: Array, grad: Array, state: dict[str, Array], options: Group) -> None:
         came_step(param, grad, state, **options)

@@ -1,47 +1,42 @@
-"""TensorFlow's RMSProp and Keras's momentum, under the names that `torch.optim` uses."""
+"""PyTorch's RMSProp and Keras's momentum. Both save their state as `torch.optim` reads it."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
 
+import numpy as np
 import torch
 
-from ascops import Array
-from ascops_optim import keras_momentum_step, rms_prop_step
+from ascops import Array, Shape
+from ascops.torch import as_array
+from ascops_optim import keras_momentum_step
 from ascops_optim._hyperparameters import Rule, amount, fraction
-from ascops_optim.torch._optimizer import Group, Layout, Optimizer, State
-from ascops_optim.torch._options import flag, off, on
+from ascops_optim.rms_prop.definition import STATE, UNUSED, RMSPropStep
+from ascops_optim.torch._optimizer import FIRST_FORMAT, Group, Layout, Optimizer, State, entry
+from ascops_optim.torch._options import flag, off
 
-# Our buffer includes the learning rate and PyTorch's does not. This option tells saves apart.
-_MARK = "lr_in_momentum"
 _SHARED: dict[str, Rule] = {
     **dict.fromkeys(("lr", "momentum", "weight_decay"), amount),
     **dict.fromkeys(("foreach", "differentiable"), off),
     "maximize": flag,
-    _MARK: on,
 }
+_ONE = torch.ones((), device="cpu")  # Adding a Python number takes twice as long.
+_RMS_PROP = RMSPropStep()
+_UNUSED = {key: np.zeros(UNUSED, np.float32) for key in STATE}
 
 
-class _Momentum(Optimizer):
-    def _gradient(self, param: torch.Tensor, options: Group) -> torch.Tensor:
-        grad = -param.grad if options["maximize"] else param.grad
-        return grad.add(param, alpha=options["weight_decay"]) if options["weight_decay"] else grad
-
-
-class RMSProp(_Momentum):
-    """`torch.optim.RMSprop`'s arguments and TensorFlow's rule, in which `eps` is inside the root.
-
-    square_avg = alpha * square_avg + (1 - alpha) * grad^2;
-    momentum_buffer = momentum * momentum_buffer + lr * grad / sqrt(square_avg + eps);
-    param -= momentum_buffer.
-    """
+class RMSProp(Optimizer):
+    """`torch.optim.RMSprop`. Its state is float32, whatever the parameters are."""
 
     _RULES: ClassVar[Mapping[str, Rule]] = {
         **_SHARED,
         "alpha": fraction,
         "eps": amount,
-        "centered": off,
+        "centered": flag,
         "capturable": off,
     }
+    _KIN, _SIGNS = "torch.optim.RMSprop", ("alpha", "momentum")
+    _LATE = STATE[1:]
 
     def __init__(
         self,
@@ -69,35 +64,40 @@ class RMSProp(_Momentum):
             "maximize": maximize,
             "differentiable": differentiable,
         }
-        super().__init__(params, defaults | {_MARK: True})
+        super().__init__(params, defaults)
 
-    def _layout(self, param: torch.Tensor) -> Layout:
-        return dict.fromkeys(("square_avg", "momentum_buffer"), (tuple(param.shape), param.dtype))
+    def _layout(self, shape: Shape, dtype: torch.dtype, options: Group) -> Layout:
+        wanted = zip(STATE, (True, options["momentum"] > 0, options["centered"]), strict=True)
+        return {key: (shape, torch.float32) for key, kept in wanted if kept}
 
     def _update(self, param: Array, grad: Array, state: dict[str, Array], options: Group) -> None:
-        rms_prop_step(
+        _RMS_PROP(
             param,
             grad,
-            state["square_avg"],
-            state["momentum_buffer"],
-            lr=options["lr"],
-            rho=options["alpha"],
-            momentum=options["momentum"],
-            epsilon=options["eps"],
+            *(_UNUSED | state).values(),
+            *(options["lr"], options["alpha"], 1 - options["alpha"], options["eps"]),
+            *(options["momentum"], options["weight_decay"], -1.0 if options["maximize"] else 1.0),
         )
 
-    def _translate(self, group: Group, state: State) -> State:
-        if _MARK in group or "square_avg" not in state:
-            return state
-        # Without momentum, PyTorch keeps no buffer.
-        buffer = state.get("momentum_buffer", torch.zeros_like(state["square_avg"]))
-        return state | {"momentum_buffer": buffer * float(group["lr"])}
+    def _count(self, state: State, options: Group) -> None:
+        if "step" not in state:
+            state["step"] = torch.zeros((), device="cpu")
+        state["step"].add_(_ONE)
+
+    def _restore(self, name: str, param: torch.Tensor, group: Group, saved: State) -> State:
+        is_first = _is_first_format(group, saved)
+        # As in PyTorch, a tensor outlasts its option. The first format had a buffer regardless.
+        held = {"centered": True} if is_first else {"centered": True, "momentum": 1}
+        state = self._copy(name, param, group | held, saved)
+        if is_first and "momentum_buffer" in state:
+            _take_rate_out(state["momentum_buffer"], group)
+        return {"step": torch.tensor(float(saved.get("step", 0)), device="cpu")} | state
 
 
-class KerasMomentum(_Momentum):
-    """`torch.optim.SGD`'s arguments and Keras's rule. They agree while `lr` stays the same.
+class KerasMomentum(Optimizer):
+    """Keras's rule, in which a new `lr` takes effect gradually. It is not `torch.optim.SGD`'s.
 
-    momentum_buffer = momentum * momentum_buffer - lr * grad; param += momentum_buffer.
+    velocity = momentum * velocity - lr * grad; param += velocity.
     """
 
     _RULES: ClassVar[Mapping[str, Rule]] = {
@@ -106,6 +106,7 @@ class KerasMomentum(_Momentum):
         "dampening": off,
         "fused": off,
     }
+    _KIN, _SIGNS = "torch.optim.SGD", ("dampening", "momentum")
 
     def __init__(
         self,
@@ -132,16 +133,72 @@ class KerasMomentum(_Momentum):
             "differentiable": differentiable,
             "fused": fused,
         }
-        super().__init__(params, defaults | {_MARK: True})
+        super().__init__(params, defaults)
 
-    def _layout(self, param: torch.Tensor) -> Layout:
-        return {"momentum_buffer": (tuple(param.shape), param.dtype)}
+    def state_dict(self) -> dict[str, Any]:
+        """The state as `torch.optim.SGD` keeps it, and under "rates" what leads back to ours."""
+        with self.register_state_dict_post_hook(_as_sgd, prepend=True):
+            saved: dict[str, Any] = super().state_dict()
+        return saved
+
+    def _layout(self, shape: Shape, dtype: torch.dtype, options: Group) -> Layout:
+        return {"velocity": (shape, dtype)}
+
+    def _gradient(self, param: torch.Tensor, grad: Array, options: Group) -> Array:
+        signed, decay = -param.grad if options["maximize"] else param.grad, options["weight_decay"]
+        return as_array(signed.add(param, alpha=decay) if decay else signed)
 
     def _update(self, param: Array, grad: Array, state: dict[str, Array], options: Group) -> None:
         wanted = {name: options[name] for name in ("lr", "momentum", "nesterov")}
-        keras_momentum_step(param, grad, state["momentum_buffer"], **wanted)
+        keras_momentum_step(param, grad, state["velocity"], **wanted)
 
-    def _translate(self, group: Group, state: State) -> State:
-        if _MARK in group or state.get("momentum_buffer") is None:
-            return state
-        return state | {"momentum_buffer": state["momentum_buffer"] * -float(group["lr"])}
+    def _count(self, state: State, options: Group) -> None:
+        super()._count(state, options)
+        state["rate"] = options["lr"] or state.get("rate", 1.0)
+
+    def _saved_state(self, saved: dict[str, Any], key: Any) -> State:
+        state = super()._saved_state(saved, key)
+        if state.get("momentum_buffer", True) is None:  # Older SGDs, with no momentum.
+            return {}
+        return state and state | {"rate": saved.get("rates", {}).get(key)}
+
+    def _restore(self, name: str, param: torch.Tensor, group: Group, saved: State) -> State:
+        velocity = entry(name, saved, "momentum_buffer", tuple(param.shape)).detach()
+        rate = amount("the saved rate", saved["rate"] or float(group["lr"]))
+        if not _is_first_format(group, saved):
+            velocity = velocity.double() * -rate
+        state = super()._restore(name, param, group, saved | {"velocity": velocity})
+        return state | {"rate": rate or float(group.get("initial_lr", 0)) or 1.0}
+
+
+def _as_sgd(_: KerasMomentum, saved: dict[str, Any]) -> None:
+    """SGD's buffer is the velocity over -lr; in a wider dtype, that can be undone exactly.
+
+    The rates go beside the state. SGD drops them there, and would pass on stale ones from within.
+    """
+    states, saved["rates"] = saved["state"], {}
+    for key, state in states.items():
+        if "velocity" in state:
+            velocity, rate = state["velocity"], state["rate"]
+            wider = torch.float64 if velocity.dtype == torch.float32 else torch.float32
+            buffer = (velocity.double() / -rate).to(wider)
+            states[key] = {"step": state["step"], "momentum_buffer": buffer}
+            saved["rates"][key] = rate
+
+
+def _is_first_format(group: Group, saved: State) -> bool:
+    """`torch.optim` passes the mark on with buffers of its own, but it keeps no int as `step`."""
+    return FIRST_FORMAT in group and isinstance(saved.get("step"), int)
+
+
+def _take_rate_out(buffer: torch.Tensor, group: Group) -> None:
+    """From a buffer of the first format, so that the next step carries as much as it would have.
+
+    A schedule that has run down leaves a rate too small to have built the buffer. Dividing by it
+    would blow up the first step at a new rate, so the rate at which the schedule began stands in.
+    """
+    rate, alpha, momentum = (float(group[key]) for key in ("lr", "alpha", "momentum"))
+    least = buffer.abs() * (math.sqrt(1 - alpha) * (1 - momentum))
+    if (least > rate).any():
+        rate = max(rate, float(group.get("initial_lr", 0)))
+    buffer.copy_(buffer.double() / rate if rate else torch.zeros(()))

@@ -1,5 +1,6 @@
 """What the optimizers share: checks before any write, and state that survives a save unchanged."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, ClassVar
@@ -14,6 +15,10 @@ from ascops_optim._hyperparameters import Rule
 Group = dict[str, Any]
 State = dict[str, Any]
 Layout = dict[str, tuple[Shape, torch.dtype]]
+_Work = tuple[torch.Tensor, Group, Layout, Array, Array, dict[str, Array]]
+
+FIRST_FORMAT = "lr_in_momentum"
+"""Marks the groups of release 0.1.0's saves, whose momentum_buffer includes the learning rate."""
 
 _FLOATS = (torch.float32, torch.float16, torch.bfloat16)
 _MOST_AXES = 8
@@ -21,20 +26,30 @@ _MOST_AXES = 8
 
 class Optimizer(torch.optim.Optimizer):
     _RULES: ClassVar[Mapping[str, Rule]]
+    _KIN: ClassVar[str]
+    """The other optimizer whose saves this one can read."""
+    _SIGNS: ClassVar[tuple[str, ...]]
+    """Options that, together, only the saves of those two have."""
+    _ELEMENTWISE: ClassVar[bool] = True
+    _LATE: ClassVar[tuple[str, ...]] = ()
+    """Tensors that start as zeros when an option first needs them."""
 
-    def _layout(self, param: torch.Tensor) -> Layout:
-        """The tensors in a parameter's state."""
+    def _layout(self, shape: Shape, dtype: torch.dtype, options: Group) -> Layout:
+        """The tensors that a step needs in a parameter's state."""
         raise NotImplementedError
 
     def _update(self, param: Array, grad: Array, state: dict[str, Array], options: Group) -> None:
         raise NotImplementedError
 
-    def _gradient(self, param: torch.Tensor, options: Group) -> torch.Tensor:
-        return param.grad
+    def _gradient(self, param: torch.Tensor, grad: Array, options: Group) -> Array:
+        return grad
 
-    def _translate(self, group: Group, state: State) -> State:
-        """A saved state in our terms, should the optimizer that we replace have written it."""
-        return state
+    def _count(self, state: State, options: Group) -> None:
+        state["step"] = state.get("step", 0) + 1
+
+    def _restore(self, name: str, param: torch.Tensor, group: Group, saved: State) -> State:
+        """A copy of a saved state, in our terms."""
+        return {"step": int(saved.get("step", 0))} | self._copy(name, param, group, saved)
 
     def add_param_group(self, param_group: Group) -> None:
         if isinstance(param_group, dict):
@@ -53,10 +68,10 @@ class Optimizer(torch.optim.Optimizer):
                 options = self._options(group)
                 for index, param in enumerate(group["params"]):
                     if param.grad is not None:
-                        self._check(f"parameter {index} of group {number}", param)
-                        work.append((param, options))
-            for param, options in work:
-                self._step(param, options)
+                        name = f"parameter {index} of group {number}"
+                        work.append(self._checked(name, param, options))
+            for each in work:
+                self._step(*each)
         return loss
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
@@ -65,14 +80,20 @@ class Optimizer(torch.optim.Optimizer):
 
         # The state goes round PyTorch's loader, which would round it to each parameter's dtype.
         def take(_: Any, saved: dict[str, Any]) -> dict[str, Any]:
+            groups = []
             with self._naming():
-                for own, group in zip(self.param_groups, saved["param_groups"], strict=False):
-                    self._options(self.defaults | group)
+                for number, group in enumerate(saved["param_groups"]):
+                    self._check_kind(number, group)
+                    groups.append(self.defaults | group)
+                    self._options(groups[-1])
+                for own, group in zip(self.param_groups, groups, strict=False):
                     for param, key in zip(own["params"], group["params"], strict=False):
-                        if state := saved["state"].get(key):
-                            state = self._translate(group, state)
-                            states[param] = self._copy(f"saved parameter {key}", param, state)
-            return {"state": {}, "param_groups": [self.defaults | g for g in saved["param_groups"]]}
+                        if state := self._saved_state(saved, key):
+                            name = f"saved parameter {key}"
+                            states[param] = self._restore(name, param, group, state)
+            for group in groups:
+                group.pop(FIRST_FORMAT, None)
+            return {"state": {}, "param_groups": groups}
 
         with (
             self.register_load_state_dict_pre_hook(take),
@@ -80,59 +101,92 @@ class Optimizer(torch.optim.Optimizer):
         ):
             super().load_state_dict(state_dict)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if self.defaults.pop(FIRST_FORMAT, False):  # The optimizer itself was pickled.
+            self.load_state_dict(torch.optim.Optimizer.state_dict(self))
+
+    def _saved_state(self, saved: dict[str, Any], key: Any) -> State:
+        return saved["state"].get(key) or {}
+
+    def _check_kind(self, number: int, group: Group) -> None:
+        if missing := [key for key in self._SIGNS if key not in group]:
+            raise ArgumentError(
+                f"state_dict must be a save of {type(self).__name__} or of {self._KIN}: its group "
+                f"{number} has no {' or '.join(missing)}, only {', '.join(map(str, group))}"
+            )
+
     def _options(self, group: Group) -> Group:
         return {key: rule(key, _without_tensors(group[key])) for key, rule in self._RULES.items()}
 
-    def _check(self, name: str, param: torch.Tensor) -> None:
-        if param.dtype not in _FLOATS or param.grad.dtype != param.dtype:
+    def _checked(self, name: str, param: torch.Tensor, options: Group) -> _Work:
+        gradient = param.grad
+        if param.dtype not in _FLOATS or gradient.dtype != param.dtype:
             raise DTypeError(
                 f"{name} and its gradient must be both float32, float16 or bfloat16: "
-                f"they are {param.dtype} and {param.grad.dtype}"
+                f"they are {param.dtype} and {gradient.dtype}"
             )
-        array, grad = as_array(param, name), as_array(param.grad, f"the gradient of {name}")
+        array, grad = as_array(param, name), as_array(gradient, f"the gradient of {name}")
         if _may_overlap_itself(array) or np.shares_memory(array, grad):
             raise ArgumentError(
                 f"the elements of {name} must overlap neither each other nor its gradient: "
                 f"it is {array.shape} with strides {param.stride()}"
             )
-        if param.grad.shape != param.shape:
+        if grad.shape != array.shape:
             raise ShapeError(
-                f"the gradient of {name} must have its shape, {tuple(param.shape)}: "
-                f"it is {tuple(param.grad.shape)}"
+                f"the gradient of {name} must have its shape, {array.shape}: it is {grad.shape}"
             )
+        layout, held = self._layout(array.shape, param.dtype, options), {}
         if state := self.state.get(param):
-            for key, (shape, dtype) in self._layout(param).items():
-                as_array(_entry(name, state, key, shape), f"{key} of {name}")
-                if state[key].dtype != dtype:
-                    raise DTypeError(f"{key} of {name} must be {dtype}: it is {state[key].dtype}")
+            for key, (shape, dtype) in layout.items():
+                if key in state or key not in self._LATE:
+                    held[key] = as_array(entry(name, state, key, shape), f"{key} of {name}")
+                    if state[key].dtype != dtype:
+                        raise DTypeError(
+                            f"{key} of {name} must be {dtype}: it is {state[key].dtype}"
+                        )
+        return param, options, layout, array, grad, held
 
-    def _step(self, param: torch.Tensor, options: Group) -> None:
-        layout, state = self._layout(param), self.state[param]
-        if not state:
-            state.update(self._zeros(param))
-        written = [param, *(state[key] for key in layout)]
+    def _step(
+        self,
+        param: torch.Tensor,
+        options: Group,
+        layout: Layout,
+        array: Array,
+        grad: Array,
+        held: dict[str, Array],
+    ) -> None:
+        state = self.state[param]
+        for key in layout:
+            if key not in held:
+                held[key] = as_array(state.setdefault(key, self._zeros(param, *layout[key])))
         # The kernels write behind autograd's back, so tell it that saved values are stale.
-        torch.autograd.graph.increment_version(written)
-        tensors = [self._gradient(param, options), *written]
-        if param.ndim > _MOST_AXES:
-            tensors = [tensor.flatten(0, param.ndim - 3) for tensor in tensors]
-        grad, own, *arrays = map(as_array, tensors)
-        self._update(own, grad, dict(zip(layout, arrays, strict=True)), options)
-        for tensor, flat in zip(written, tensors[1:], strict=True):
-            if flat.data_ptr() != tensor.data_ptr():  # Flattening had to copy.
-                tensor.copy_(flat.view(tensor.shape))
-        state["step"] += 1
+        torch.autograd.graph.increment_version([param, *(state[key] for key in held)])
+        arrays = [self._gradient(param, grad, options), array, *held.values()]
+        if self._ELEMENTWISE and not array.flags.c_contiguous:
+            # In the order of its memory, a parameter such as a channels-last one needs no copy.
+            axes = sorted(range(array.ndim), key=array.strides.__getitem__, reverse=True)
+            arrays = [each.transpose(axes) for each in arrays]
+        flats = arrays
+        if (merged := array.ndim - 2) > _MOST_AXES - 2:
+            flats = [a.reshape(math.prod(a.shape[:merged]), *a.shape[merged:]) for a in arrays]
+        self._update(flats[1], flats[0], dict(zip(held, flats[2:], strict=True)), options)
+        if flats is not arrays:  # Flattening may have had to copy.
+            for written, flat in zip(arrays[1:], flats[1:], strict=True):
+                written[...] = flat.reshape(written.shape)
+        self._count(state, options)
 
-    def _zeros(self, param: torch.Tensor) -> State:
-        layout = self._layout(param).items()
-        return {"step": 0} | {key: param.new_zeros(shape, dtype=d) for key, (shape, d) in layout}
+    def _zeros(self, param: torch.Tensor, shape: Shape, dtype: torch.dtype) -> torch.Tensor:
+        if self._ELEMENTWISE:
+            return torch.zeros_like(param, dtype=dtype)
+        return param.new_zeros(shape, dtype=dtype)
 
-    def _copy(self, name: str, param: torch.Tensor, saved: State) -> State:
-        state = self._zeros(param)
-        state["step"] = int(saved.get("step", 0))
-        for key, (shape, _) in self._layout(param).items():
-            state[key].copy_(_entry(name, saved, key, shape).detach())
-        return state
+    def _copy(self, name: str, param: torch.Tensor, group: Group, saved: State) -> State:
+        return {
+            key: self._zeros(param, shape, dtype).copy_(entry(name, saved, key, shape).detach())
+            for key, (shape, dtype) in self._layout(tuple(param.shape), param.dtype, group).items()
+            if key in saved or key not in self._LATE
+        }
 
     @contextmanager
     def _naming(self) -> Iterator[None]:
@@ -161,7 +215,7 @@ def _may_overlap_itself(array: Array) -> bool:
     return False
 
 
-def _entry(name: str, state: State, key: str, shape: Shape) -> torch.Tensor:
+def entry(name: str, state: State, key: str, shape: Shape) -> torch.Tensor:
     tensor = state.get(key)
     if not isinstance(tensor, torch.Tensor):
         raise ArgumentError(f"the state of {name} must hold the tensor {key}: it has {list(state)}")

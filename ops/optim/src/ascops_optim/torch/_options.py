@@ -14,8 +14,3 @@ def flag(name: str, value: Any) -> bool:
 def off(name: str, value: Any) -> None:
     if value:
         raise refusal(name, "left off, since it is not supported", value)
-
-
-def on(name: str, value: Any) -> None:
-    if value is not True:
-        raise refusal(name, "True", value)
