@@ -42,9 +42,12 @@ def run_pytest(site, tmp_path):
     return run
 
 
-def test_a_long_run_is_cut_into_shares_for_each_isa_and_supported_chip(run_pytest):
+def test_a_long_run_is_cut_into_shares_for_each_isa_and_supported_platform(run_pytest):
     result = run_pytest(GENERATED, "--collect-only", "-q", "--ascops-cases=250")
-    places = [f"cpu-{isa}" for isa in ascops.CpuBackend().isas] + ["checked-ascend950"]
+    places = [f"cpu-{isa}" for isa in ascops.CpuBackend().isas] + [
+        "checked-ascend950",
+        "checked-host",
+    ]
     shares = [f"Shift-{place}-{start}" for place in places for start in (0, 100, 200)]
     assert re.findall(r"test_generated\[(.*)\]", result.stdout) == shares
 

@@ -12,3 +12,7 @@ def test_generated_cases(share):
 
 def test_cases_reach_every_variant(operator):
     assert unreached_variants(operator) == []
+
+
+def test_every_built_entry_is_checked(entry):
+    entry.check()

@@ -13,3 +13,7 @@ def test_generated_cases(share):
 def test_cases_reach_every_variant(operator):
     # 64-bit offsets need 2^31 elements: test_offsets.py has them.
     assert set(unreached_variants(operator)) <= {"offsets_64"}
+
+
+def test_every_built_entry_is_checked(entry):
+    entry.check()

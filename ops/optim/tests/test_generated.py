@@ -1,8 +1,9 @@
 import pytest
 
 from ascops_devkit.testing import unreached_variants
+from ascops_optim.rms_prop.definition import RMSPropStep
 
-pytestmark = pytest.mark.generated("ascops_optim")
+pytestmark = pytest.mark.generated("ascops_optim", RMSPropStep())
 
 
 def test_generated_cases(share):
@@ -12,3 +13,7 @@ def test_generated_cases(share):
 
 def test_cases_reach_every_variant(operator):
     assert unreached_variants(operator) == []
+
+
+def test_every_built_entry_is_checked(entry):
+    entry.check()

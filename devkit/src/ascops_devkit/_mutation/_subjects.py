@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import importlib
 import itertools
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -16,6 +15,7 @@ from ascops_devkit._mutation._mutants import Mutant
 from ascops_devkit.checker._backend import CheckedBackend
 from ascops_devkit.checker._plans import has_findings
 from ascops_devkit.testing import Draw, stat_rel_err
+from ascops_devkit.testing._calls import calls_of
 from ascops_devkit.testing._generate import nth_trial, supports
 from ascops_devkit.testing._tape import Tape
 from ascops_devkit.testing._trial import Trial
@@ -42,10 +42,9 @@ def subjects(names: Sequence[str]) -> dict[str, Subject]:
     """Operators, and the folders whose cases.py has a `call` of a front function."""
     operators = ascops.operators()
     calls = {
-        path.parent.name: functools.partial(_of_call, module.call)
-        for package, folder in packages().items()
-        for path in sorted(folder.glob("*/cases.py"))
-        if hasattr(module := importlib.import_module(f"{package}.{path.parent.name}.cases"), "call")
+        folder: functools.partial(_of_call, call)
+        for package in packages()
+        for folder, call in calls_of(package).items()
     }
     if names:
         operators = [ascops.get(name) for name in names if name not in calls]

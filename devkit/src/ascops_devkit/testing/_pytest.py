@@ -8,6 +8,7 @@ import pytest
 import ascops
 from ascops import Operator
 from ascops_devkit.checker._backend import CheckedBackend
+from ascops_devkit.testing._entries import built_entries
 from ascops_devkit.testing._generate import CHIPS, supports
 from ascops_devkit.testing._report import Report
 from ascops_devkit.testing._verify import verify
@@ -18,7 +19,7 @@ _SHARE = 100  # The cases in one test, which is what pytest-xdist hands to a wor
 
 @dataclass(frozen=True)
 class Share:
-    """Some of one operator's cases, on one instruction set or chip."""
+    """Some of one operator's cases, on one instruction set or checked platform."""
 
     operator: Operator
     backend: str
@@ -57,7 +58,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--ascops-cases",
         type=int,
         metavar="N",
-        help="generated cases for each operator, instruction set and chip "
+        help="generated cases for each operator, instruction set and checked platform "
         f"(default: {_QUICK['cpu']} on cpu, {_QUICK['checked']} on checked)",
     )
     group.addoption("--ascops-seed", type=int, default=0, metavar="S", help="default: 0")
@@ -69,7 +70,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers",
-        "generated(*names): the packages or operators for the `share` and `operator` arguments",
+        "generated(*names): the packages or operators behind `share`, `operator` and `entry`",
     )
     cases = config.getoption("ascops_cases")
     if cases is not None and not 1 <= cases <= 1_000_000:
@@ -92,6 +93,9 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
             metafunc.parametrize("share", shares, ids=str)
         if "operator" in metafunc.fixturenames:
             metafunc.parametrize("operator", operators, ids=lambda operator: operator.name)
+        if "entry" in metafunc.fixturenames:
+            strict = _is_strict(metafunc.config)
+            metafunc.parametrize("entry", built_entries(operators, strict), ids=str)
 
 
 @pytest.fixture(params=ascops.CpuBackend().isas)
@@ -101,7 +105,9 @@ def isa(request: pytest.FixtureRequest) -> Iterator[str]:
         yield request.param
 
 
-def _operators(name: str) -> list[Operator]:
+def _operators(name: str | Operator) -> list[Operator]:
+    if isinstance(name, Operator):  # One that is not registered.
+        return [name]
     of_package = [
         each for each in ascops.operators() if type(each).__module__.partition(".")[0] == name
     ]
@@ -110,7 +116,8 @@ def _operators(name: str) -> list[Operator]:
 
 def _shares(operator: Operator, config: pytest.Config) -> Iterator[Share]:
     places = [("cpu", isa) for isa in ascops.CpuBackend().isas]
-    places += [("checked", chip) for chip in CHIPS if supports(operator, ascops.platform(chip))]
+    platforms = (each for each in (*CHIPS, "host") if supports(operator, ascops.platform(each)))
+    places += [("checked", each) for each in platforms]
     seed = config.getoption("ascops_seed")
     for backend, where in places:
         cases = range(config.getoption("ascops_cases") or _QUICK[backend])

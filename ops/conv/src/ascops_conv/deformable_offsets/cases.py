@@ -3,6 +3,7 @@ from typing import Any
 import numpy as np
 
 from ascops import Array, Shape
+from ascops_conv import deform_conv2d
 from ascops_conv.deformable_offsets.reference import reference
 from ascops_devkit.testing import Allowance, Cancellation, Case, Draw
 
@@ -58,3 +59,13 @@ def _axis(d: Draw, outputs: int, kernel: int) -> tuple[int, int, int, int, int]:
 def allowances(x: Array, offsets: Array, **attrs: Any) -> dict[str, Allowance]:
     """The four pixels may differ in sign."""
     return {"y": Cancellation(reference(np.abs(x), offsets, **attrs)[0])}
+
+
+def call(d: Draw) -> None:
+    """Only `deform_conv2d` samples into float32 from offsets of 16 bits."""
+    dtype, groups, side = d.dtype(), d.integer(1, 2), d.integer(1, 9)
+    channels = groups * d.size(40)
+    shapes = (2, channels, side, side), (2, 18 * groups, side, side), (3, channels, 3, 3)
+    x, offset, weight = (d.floats(shape, dtype, special=()) for shape in shapes)
+    mask = d.optional(d.floats((2, 9 * groups, side, side), dtype, special=()))
+    deform_conv2d(x, offset, weight, padding=1, mask=mask)

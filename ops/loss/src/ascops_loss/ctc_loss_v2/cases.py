@@ -1,9 +1,12 @@
 from typing import Any
+from unittest import mock
 
 import numpy as np
 
-from ascops import Array
+from ascops import Array, Operator
 from ascops_devkit.testing import Cancellation, Case, Draw
+from ascops_loss._shared import ctc_tiling
+from ascops_loss.ctc_loss_v2.definition import CTCLossV2
 
 _BYTES_FOR_A_LABEL = 72  # In the gradient's smallest plan, with room to spare.
 
@@ -50,3 +53,13 @@ def excluded(*, blank: int) -> dict[str, int]:
 def allowances(*_: Array) -> dict[str, Any]:
     """A logarithm near 0 is the difference between 1 and a sum of probabilities close to it."""
     return {"neg_log_likelihood": Cancellation(2.0), "log_alpha": Cancellation(2.0)}
+
+
+def call(d: Draw) -> None:
+    call_with_64_bit_offsets(CTCLossV2(), draw(d))
+
+
+def call_with_64_bit_offsets(unused: Operator, case: Case) -> None:
+    """No case is large enough to get them. An operator that is `unused` has no cached plan."""
+    with mock.patch.object(ctc_tiling, "_LOOP_OVERRUN", 1 << 31):
+        unused(*case.inputs, **case.attrs)

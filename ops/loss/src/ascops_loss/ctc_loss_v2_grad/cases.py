@@ -4,9 +4,11 @@ import numpy as np
 
 from ascops import Array
 from ascops_devkit.testing import Case, Draw, Float32Run
+from ascops_loss.ctc_loss_v2.cases import call_with_64_bit_offsets
 from ascops_loss.ctc_loss_v2.cases import draw as draw_forward
 from ascops_loss.ctc_loss_v2.cases import excluded as excluded
 from ascops_loss.ctc_loss_v2.reference import reference as forward
+from ascops_loss.ctc_loss_v2_grad.definition import CTCLossV2Grad
 from ascops_loss.ctc_loss_v2_grad.reference import reference
 
 
@@ -24,3 +26,7 @@ def draw(d: Draw) -> Case:
 def allowances(*inputs: Array, blank: int, zero_infinity: bool) -> dict[str, Any]:
     (grad,) = reference(*inputs, blank=blank, zero_infinity=zero_infinity, dtype=np.float32)
     return {"grad": Float32Run(grad)}
+
+
+def call(d: Draw) -> None:
+    call_with_64_bit_offsets(CTCLossV2Grad(), draw(d))

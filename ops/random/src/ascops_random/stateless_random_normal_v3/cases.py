@@ -2,6 +2,7 @@ import math
 
 from ascops import Array
 from ascops_devkit.testing import Allowance, Case, Draw, NormalSamples
+from ascops_random import normal
 from ascops_random._stream.cases import draw_state
 from ascops_random._stream.reference import standard_normals
 
@@ -25,3 +26,10 @@ def allowances(
     z = standard_normals(shape, key, counter)
     std = stdev.reshape(z.shape if stdev.size == z.size else ())
     return {"y": NormalSamples(std, rounded=(z * std, z * std, *expected))}
+
+
+def call(d: Draw) -> None:
+    """Only `normal` gives the kernel operands of 16 bits."""
+    dtype, size = d.dtype(), d.size(least=2)
+    mean, std = (d.floats(size, dtype, low, special=()) for low in (-2.0, 0.0))
+    normal(mean, std if d.chance() else 0.5, seed=d.integer(0, 99))
