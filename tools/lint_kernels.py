@@ -36,6 +36,16 @@ _DEFINITION = re.compile(
     r"\s*(?=\((?:[^()]|\([^()]*\))*\)\s*(?:const\s*)?[{:])"
 )
 
+_CALLEE = re.compile(
+    r"(?:\btemplate\s*<(?P<template>[^;{}]*?)>\s*)?(?:__attribute__\(\(.*?\)\)\s*)?"
+    r"\b__simt_callee__(?P<result>[^(]*?)(?P<name>\w+)\s*\((?P<parameters>(?:[^()]|\([^()]*\))*)\)"
+)
+_QUALIFIER = re.compile(r"\b(inline|static|constexpr|const|volatile|__gm__|__ubuf__)\b")
+_BUILT_IN = re.compile(
+    r"void|bool|GM_ADDR|u?int(8|16|32|64)_t|bfloat16(x2)?_t|unsigned"
+    r"|(half|float|u?(char|short|int|long|longlong))[24]?"
+)
+
 
 def kernel_files() -> list[Path]:
     """Every kernel.cpp, and all headers of the packages and of the shared helpers."""
@@ -52,6 +62,22 @@ def outside_namespace(code: str) -> Iterator[re.Match[str]]:
         if depth == 0 and not match["ours"] and match[0][0] != "#":
             yield match
         depth += match[0].count("{") - match[0].count("}")
+
+
+def callee_faults(code: str, pointers: set[str]) -> Iterator[tuple[re.Match[str], str]]:
+    """Each result or parameter of a __simt_callee__ that is neither built in nor a pointer.
+
+    `pointers` are aliases of pointer types. A template's own types are taken on trust.
+    """
+    for match in _CALLEE.finditer(code):
+        allowed = pointers | set(
+            re.findall(r"\b(?:typename|class)\s+(\w+)", match["template"] or "")
+        )
+        for declared in (match["result"], *match["parameters"].split(",")):
+            words = re.findall(r"\w+", _QUALIFIER.sub("", declared))
+            plain = not words or words[0] in allowed or _BUILT_IN.fullmatch(words[0])
+            if "&" in declared or not (plain or "*" in declared):
+                yield match, " ".join(_QUALIFIER.sub("", declared).split())
 
 
 def foreign_names(code: str, own: set[str], functions: set[str]) -> Iterator[re.Match[str]]:
@@ -74,6 +100,7 @@ def findings(files: list[Path]) -> Iterator[tuple[Path, int, str]]:
     # A name that is also used without a call is a variable, which may be initialised with one.
     functions -= set(re.findall(r"\b\w+\b(?![(<])", " ".join(codes.values())))
     documented = set(re.sub("#.*", "", _NAMES.read_text(encoding="utf-8")).split())
+    pointers = set(re.findall(r"\busing (\w+) =[^;]*\*", " ".join(codes.values())))
 
     for file, code in codes.items():
         for match in _HEADER.finditer(texts[file]):
@@ -85,6 +112,9 @@ def findings(files: list[Path]) -> Iterator[tuple[Path, int, str]]:
                 yield file, _line(match), f"{match[0]}: {rule}"
         if stray := next(outside_namespace(code), None):
             yield file, _line(stray), "put this in namespace ascops: the toolkit takes global names"
+        for match, declared in callee_faults(code, pointers):
+            rule = "a __simt_callee__ takes and gives only built-in types and pointers"
+            yield file, _line(match), f"{declared}, in {match['name']}: {rule}"
         for match in foreign_names(code, own, functions):
             if match[0] not in documented:
                 yield (

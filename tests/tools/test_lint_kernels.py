@@ -14,6 +14,17 @@ def test_device_cpp_passes(tool):
     assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
 
 
+def test_a_simt_callee_may_take_built_in_types_and_pointers(tool):
+    code = """struct Pair {};
+using Shared = const __ubuf__ Pair*;
+template <typename Type>
+__simt_callee__ inline uint4 Mix(Shared a, __gm__ Pair* b, const Type c, bfloat16_t d) {}
+}
+"""
+    result = tool("lint_kernels.py", files={KERNEL: CLEAN + code})
+    assert (result.returncode, result.stdout) == (0, "")
+
+
 @pytest.mark.parametrize(
     ("code", "message"),
     [
@@ -31,6 +42,10 @@ def test_device_cpp_passes(tool):
         ("int n = __builtin_ctz(x);", "__builtin_ctz is not in"),
         ("inline int Twice(int n) { return 2 * n; }", "mark the function __aicore__"),
         ("TQue<AscendC::TPosition::VECCALC, 1> queue;", "no such queue"),
+        ("__simt_callee__ inline Pair Both(int n) {}", "Pair, in Both: a __simt_callee__ takes"),
+        ("__simt_callee__ inline int First(int n, const Pair pair) {}", "Pair pair, in First"),
+        ("__simt_callee__ inline void Clear(float& x) {}", "float& x, in Clear"),
+        ("__simt_callee__ inline void Clear(float (&x)[4]) {}", "float (&x)[4], in Clear"),
         ("} struct OpTiling {", "put this in namespace ascops"),
         ("} using namespace ascops; namespace ascops {", "put this in namespace ascops"),
         ("} namespace other {", "put this in namespace ascops"),

@@ -8,9 +8,9 @@
 
 int main(int, char** arguments) {
   const auto word = [&](int i) { return uint32_t(strtoull(arguments[i], nullptr, 10)); };
-  ascops::Block first{word(2), word(3), word(4), word(5)}, second = first;
-  ascops::Philox(first, second, strtoull(arguments[1], nullptr, 10));
-  for (const ascops::Block block : {first, second}) {
-    printf("%08x %08x %08x %08x\n", block.w0, block.w1, block.w2, block.w3);
+  uint4 first{word(2), word(3), word(4), word(5)}, second = first;
+  ascops::Philox(&first, &second, strtoull(arguments[1], nullptr, 10));
+  for (const uint4 block : {first, second}) {
+    printf("%08x %08x %08x %08x\n", block.x, block.y, block.z, block.w);
   }
 }

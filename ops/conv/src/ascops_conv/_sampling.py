@@ -12,9 +12,8 @@ from ascops_conv._geometry import Geometry
 _MOST_THREADS = 512  # The kernels' launch bound.
 _WARP = 32
 _MOST_ENTRIES = 512
-_UB_BYTES = (
-    72 * (_MOST_ENTRIES + 16) + 256
-)  # The padded table and the tiling struct, in whole blocks.
+# The padded table, its block and the tiling struct, in whole blocks of UB.
+_UB_BYTES = 72 * (_MOST_ENTRIES + 16) + 320
 _LANES = 16  # A multiple of this many columns leaves a CPU's vectors no tail.
 
 

@@ -49,7 +49,7 @@ using SharedTiling = const __ubuf__ SamplingTiling* __restrict__;
 // sets.
 constexpr int32_t kRoom = 512 + 16;
 
-// For each entry, the two pixels around its coordinate along one axis.
+// For each entry, the two pixels around its coordinate along one axis->
 //
 // Where one lies outside the image, both name the other, with half its weight each. No work then
 // needs a case for the edges, and a weight of 0 never meets an infinity that does not count.
@@ -61,8 +61,19 @@ struct Neighbours {
 
 enum Plane { kPlaneX, kPlaneY, kPlaneMask };
 
+struct Block {
+  int64_t line;  // The output row, counted through all images.
+  int64_t image;
+  int32_t row;
+  int32_t first_column;
+  int32_t columns;
+  int32_t first_tap;
+  int32_t taps;
+};
+
 // The entry of a block's k-th tap and c-th column is k * columns + c.
 struct Table {
+  Block block;
   Neighbours rows;
   Neighbours columns;
   float planes[3][kRoom];
@@ -72,7 +83,7 @@ struct Table {
 
 using SharedTable = const __ubuf__ Table* __restrict__;
 
-// Runs thread functions that take the tiling, the table and a block's index.
+// Runs thread functions that take the tiling and the table.
 class Blocks {
  public:
   // A thread function takes no struct, so the tiling follows the table in UB.
@@ -90,8 +101,8 @@ class Blocks {
   __aicore__ inline int64_t PerImage() const { return per_image_; }
 
   template <auto function, typename... Argument>
-  __aicore__ inline void Run(int64_t index, Argument... arguments) const {
-    RunThreads<function>(threads_, (const __ubuf__ SamplingTiling*)(table_ + 1), table_, index,
+  __aicore__ inline void Run(Argument... arguments) const {
+    RunThreads<function>(threads_, (const __ubuf__ SamplingTiling*)(table_ + 1), table_,
                          arguments...);
   }
 
@@ -101,32 +112,30 @@ class Blocks {
   __ubuf__ Table* table_;
 };
 
-struct Block {
-  int64_t line;  // The output row, counted through all images.
-  int64_t image;
-  int32_t row;
-  int32_t first_column;
-  int32_t columns;
-  int32_t first_tap;
-  int32_t taps;
-};
-
 // A block with several columns has all the taps, so blocks come in the order of their taps.
-__simt_callee__ inline Block BlockAt(SharedTiling t, int64_t index) {
+__simt_vf__ __launch_bounds__(kMostThreads) inline void Choose(SharedTiling t,
+                                                               __ubuf__ Table* __restrict__ table,
+                                                               int64_t index) {
+  if (threadIdx.x + threadIdx.y > 0) return;
   const int64_t line = index / t->row_blocks, in_row = index % t->row_blocks;
   const int32_t parts = (t->taps - 1) / t->block_taps + 1;
   const int32_t column = in_row / parts * t->block_columns, tap = in_row % parts * t->block_taps;
-  const int32_t columns = min(t->block_columns, t->out_width - column);
-  const int32_t taps = min(t->block_taps, t->taps - tap), row = line % t->out_height;
-  return {line, line / t->out_height, row, column, columns, tap, taps};
+  // A struct cannot be written to UB whole.
+  table->block.line = line;
+  table->block.image = line / t->out_height;
+  table->block.row = line % t->out_height;
+  table->block.first_column = column;
+  table->block.columns = min(t->block_columns, t->out_width - column);
+  table->block.first_tap = tap;
+  table->block.taps = min(t->block_taps, t->taps - tap);
 }
 
 // Threads lie along the columns in x and the taps in y, here and in Place. Kernels share one copy.
 template <typename T>
 __attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) inline void Fetch(
-    SharedTiling t, __ubuf__ Table* __restrict__ table, int64_t index,
-    const __gm__ T* __restrict__ shifts, const __gm__ T* __restrict__ masks) {
-  const Block block = BlockAt(t, index);
+    SharedTiling t, __ubuf__ Table* __restrict__ table, const __gm__ T* __restrict__ shifts,
+    const __gm__ T* __restrict__ masks) {
+  const __ubuf__ Block& block = table->block;
   for (int32_t plane = kPlaneX; plane <= kPlaneMask; ++plane) {
     const __ubuf__ int64_t* const steps = t->planes + 5 * plane;
     const __gm__ T* const first = (plane == kPlaneMask ? masks : shifts) +
@@ -142,30 +151,30 @@ __attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) i
 
 // Moves an entry from its place in an ordinary convolution, which is in pixel[0].
 // The shift is split before the origin is added, so the fraction keeps its bits in a large image.
-__simt_callee__ inline void Shift(__ubuf__ Neighbours& axis, int32_t entry, float shift,
+__simt_callee__ inline void Shift(__ubuf__ Neighbours* axis, int32_t entry, float shift,
                                   int32_t size) {
   constexpr float kFar = 1 << 30;  // Outside any image. NaN goes there too.
   const float bounded = fmaxf(fminf(shift, kFar), -kFar);
   const float whole = floorf(bounded), fraction = bounded - whole;
   // Just below 0 the fraction is rounded, and what it lost is most of the other weight.
   const float rest = (1.0f - fraction) - (bounded - (whole + fraction));
-  const int32_t low = axis.pixel[0][entry] + int32_t(whole);
+  const int32_t low = axis->pixel[0][entry] + int32_t(whole);
   // A coordinate of exactly -1 is outside the image, and so has no neighbour in it.
   const float lower = int32_t((low >= 0) & (low < size));
   const float higher = int32_t((low + (fraction > 0.0f) >= 0) & (low < size - 1));
   // The part of a pixel's weight that moves to the other side.
   const float moved = 0.5f - 0.5f * lower * higher, kept = 1.0f - moved;
-  axis.pixel[0][entry] = min(max(low, 0), size - 1);
-  axis.pixel[1][entry] = min(max(low + 1, 0), size - 1);
-  axis.weight[0][entry] = kept * lower * rest + moved * higher * fraction;
-  axis.weight[1][entry] = kept * higher * fraction + moved * lower * rest;
-  axis.slope[0][entry] = moved * higher - kept * lower;
-  axis.slope[1][entry] = kept * higher - moved * lower;
+  axis->pixel[0][entry] = min(max(low, 0), size - 1);
+  axis->pixel[1][entry] = min(max(low + 1, 0), size - 1);
+  axis->weight[0][entry] = kept * lower * rest + moved * higher * fraction;
+  axis->weight[1][entry] = kept * higher * fraction + moved * lower * rest;
+  axis->slope[0][entry] = moved * higher - kept * lower;
+  axis->slope[1][entry] = kept * higher - moved * lower;
 }
 
 __attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) inline void Place(
-    SharedTiling t, __ubuf__ Table* __restrict__ table, int64_t index) {
-  const Block block = BlockAt(t, index);
+    SharedTiling t, __ubuf__ Table* __restrict__ table) {
+  const __ubuf__ Block& block = table->block;
   const int64_t samples =
       block.line * t->out_width * t->taps * t->group_channels + block.first_column * t->column_step;
   for (int32_t k = threadIdx.y; k < block.taps; k += int32_t(blockDim.y)) {
@@ -186,15 +195,16 @@ __attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) i
   asc_syncthreads();
   const int32_t thread = threadIdx.y * blockDim.x + threadIdx.x, threads = blockDim.x * blockDim.y;
   for (int32_t entry = thread; entry < block.taps * block.columns; entry += threads) {
-    Shift(table->rows, entry, table->planes[kPlaneY][entry], t->height);
-    Shift(table->columns, entry, table->planes[kPlaneX][entry], t->width);
+    Shift(&table->rows, entry, table->planes[kPlaneY][entry], t->height);
+    Shift(&table->columns, entry, table->planes[kPlaneX][entry], t->width);
   }
 }
 
 template <typename T>
 __aicore__ inline void Locate(const Blocks& blocks, int64_t index, GM_ADDR shifts, GM_ADDR masks) {
-  blocks.Run<Fetch<T>>(index, (__gm__ T*)shifts, (__gm__ T*)masks);
-  blocks.Run<Place>(index);
+  blocks.Run<Choose>(index);
+  blocks.Run<Fetch<T>>((__gm__ T*)shifts, (__gm__ T*)masks);
+  blocks.Run<Place>();
 }
 
 // A tap that misses the image samples 0 and has no gradient.
@@ -203,8 +213,8 @@ __simt_callee__ inline bool Hits(SharedTable table, int32_t entry) {
 }
 
 // Where the block's image starts in x or its gradient.
-__simt_callee__ inline int64_t ImageOf(SharedTiling t, Block block) {
-  return block.image * t->height * t->width * t->channels;
+__simt_callee__ inline int64_t ImageOf(SharedTiling t, SharedTable table) {
+  return table->block.image * t->height * t->width * t->channels;
 }
 
 // From there to the entry's pixel in row `a` and column `b`, each 0 or 1.

@@ -60,7 +60,7 @@ void SinCos(double angle, double& sine, double& cosine) {
   cosine = BitCast<double>(c ^ swap ^ (quarters + 1) >> 1 << 63);
 }
 
-ascops::Block Counter(__uint128_t counter) {
+uint4 Counter(__uint128_t counter) {
   return {uint32_t(counter), uint32_t(counter >> 32), uint32_t(counter >> 64),
           uint32_t(counter >> 96)};
 }
@@ -99,12 +99,12 @@ void Draw(const Py_buffer& y, uint64_t key, __uint128_t counter, const Operand& 
   for (Py_ssize_t at = 0; at < count; at += kTile) {
     double radii[kTile / 2], angles[kTile / 2], z[kTile];
     for (int i = 0; i < kTile / 2; i += 2, counter += 2) {
-      ascops::Block blocks[] = {Counter(counter), Counter(counter + 1)};
-      ascops::Philox(blocks[0], blocks[1], key);
+      uint4 blocks[] = {Counter(counter), Counter(counter + 1)};
+      ascops::Philox(&blocks[0], &blocks[1], key);
       for (int j = 0; j < 2; ++j) {
-        const double u = Uniform(blocks[j].w0, blocks[j].w1);
+        const double u = Uniform(blocks[j].x, blocks[j].y);
         radii[i + j] = u < 1e-7 ? 1e-7 : u;
-        angles[i + j] = 2 * M_PI * Uniform(blocks[j].w2, blocks[j].w3);
+        angles[i + j] = 2 * M_PI * Uniform(blocks[j].z, blocks[j].w);
       }
     }
     for (double& each : radii) each = sqrt(-2 * Log(each));

@@ -37,10 +37,9 @@ __simt_callee__ inline void Interpolate(SharedTiling t, SharedTable table, int32
 // columns in y.
 template <typename X, typename Y>
 __attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) inline void Sample(
-    SharedTiling t, SharedTable table, int64_t index, const __gm__ X* __restrict__ x,
-    __gm__ Y* __restrict__ y) {
-  const Block block = BlockAt(t, index);
-  x += ImageOf(t, block);
+    SharedTiling t, SharedTable table, const __gm__ X* __restrict__ x, __gm__ Y* __restrict__ y) {
+  const __ubuf__ Block& block = table->block;
+  x += ImageOf(t, table);
   for (int32_t column = threadIdx.y; column < block.columns; column += int32_t(blockDim.y)) {
     for (int32_t k = 0, entry = column; k < block.taps; ++k, entry += block.columns) {
       __gm__ Y* const samples = y + (table->sample[k] + column * t->column_step);
@@ -68,7 +67,7 @@ __global__ __vector__ void deformable_offsets(GM_ADDR x, GM_ADDR shifts, GM_ADDR
   const Range share = ShareOf(t.images * blocks.PerImage());
   for (int64_t index = share.begin; index < share.end; ++index) {
     Locate<T>(blocks, index, shifts, masks);
-    blocks.Run<Sample<X, Y>>(index, (__gm__ X*)x, (__gm__ Y*)y);
+    blocks.Run<Sample<X, Y>>((__gm__ X*)x, (__gm__ Y*)y);
   }
 }
 

@@ -21,8 +21,8 @@ constexpr int32_t kPartials = 16;
 
 // The dot product of `samples` with each of four pixels.
 template <typename T>
-__simt_callee__ inline void Dots(float (&dots)[4], const __gm__ T* samples,
-                                 const __gm__ float* const (&pixels)[4], int32_t count) {
+__simt_callee__ inline void Dots(float* dots, const __gm__ T* samples,
+                                 const __gm__ float* const* pixels, int32_t count) {
   int32_t c = 0;
   if (count >= kPartials) {
     float partial[4][kPartials] = {};
@@ -49,11 +49,11 @@ __simt_callee__ inline void Dots(float (&dots)[4], const __gm__ T* samples,
 // the taps in x and the columns in y.
 template <typename T>
 __simt_vf__ __launch_bounds__(kMostThreads) inline void Differentiate(
-    SharedTiling t, SharedTable table, int64_t index, const __gm__ T* __restrict__ grad,
+    SharedTiling t, SharedTable table, const __gm__ T* __restrict__ grad,
     const __gm__ float* __restrict__ x, __gm__ T* __restrict__ grad_offsets) {
-  const Block block = BlockAt(t, index);
+  const __ubuf__ Block& block = table->block;
   const int64_t plane = t->taps;
-  x += ImageOf(t, block);
+  x += ImageOf(t, table);
   grad_offsets += (block.line * t->out_width + block.first_column) * 3 * plane + block.first_tap;
   for (int32_t column = threadIdx.y; column < block.columns; column += int32_t(blockDim.y)) {
     for (int32_t k = threadIdx.x; k < block.taps; k += int32_t(blockDim.x)) {
@@ -86,8 +86,8 @@ __simt_vf__ __launch_bounds__(kMostThreads) inline void Differentiate(
 template <typename T>
 __simt_callee__ inline void AddToFour(__gm__ float* __restrict__ a, __gm__ float* __restrict__ b,
                                       __gm__ float* __restrict__ c, __gm__ float* __restrict__ d,
-                                      const float (&factors)[4],
-                                      const __gm__ T* __restrict__ samples, int32_t count) {
+                                      const float* factors, const __gm__ T* __restrict__ samples,
+                                      int32_t count) {
   for (int32_t i = threadIdx.x; i < count; i += int32_t(blockDim.x)) {
     const float sample = AsFloat(samples[i]);
     a[i] += factors[0] * sample;
@@ -101,11 +101,11 @@ __simt_callee__ inline void AddToFour(__gm__ float* __restrict__ a, __gm__ float
 // columns in y. Without `atomic`, the core must own the rows and have one line of threads.
 template <typename T, bool atomic>
 __simt_vf__ __launch_bounds__(kMostThreads) inline void ScatterGradient(
-    SharedTiling t, SharedTable table, int64_t index, const __gm__ T* __restrict__ grad,
+    SharedTiling t, SharedTable table, const __gm__ T* __restrict__ grad,
     __gm__ float* __restrict__ sums, int32_t first_row, int32_t end_row) {
-  const Block block = BlockAt(t, index);
+  const __ubuf__ Block& block = table->block;
   const int32_t channels = t->group_channels;
-  sums += ImageOf(t, block);
+  sums += ImageOf(t, table);
   for (int32_t column = threadIdx.y; column < block.columns; column += int32_t(blockDim.y)) {
     for (int32_t k = 0, entry = column; k < block.taps; ++k, entry += block.columns) {
       const int32_t rows[2] = {table->rows.pixel[0][entry], table->rows.pixel[1][entry]};
@@ -145,7 +145,7 @@ __global__ __vector__ void deformable_offsets_grad_offsets(GM_ADDR grad, GM_ADDR
   const Range share = ShareOf(t.images * blocks.PerImage());
   for (int64_t index = share.begin; index < share.end; ++index) {
     Locate<T>(blocks, index, offsets, offsets);
-    blocks.Run<Differentiate<T>>(index, (__gm__ T*)grad, (__gm__ float*)x, (__gm__ T*)grad_offsets);
+    blocks.Run<Differentiate<T>>((__gm__ T*)grad, (__gm__ float*)x, (__gm__ T*)grad_offsets);
   }
 }
 
@@ -169,7 +169,7 @@ __global__ __vector__ void deformable_offsets_grad_atomic(GM_ADDR grad, GM_ADDR 
   const Range share = ShareOf(t.images * blocks.PerImage());
   for (int64_t index = share.begin; index < share.end; ++index) {
     Locate<T>(blocks, index, offsets, offsets);
-    blocks.Run<ScatterGradient<T, true>>(index, (__gm__ T*)grad, (__gm__ float*)sums, 0, t.height);
+    blocks.Run<ScatterGradient<T, true>>((__gm__ T*)grad, (__gm__ float*)sums, 0, t.height);
   }
 }
 
@@ -186,8 +186,7 @@ __global__ __vector__ void deformable_offsets_grad_owned_rows(GM_ADDR grad, GM_A
   const int32_t first_row = band * t.height / t.bands, end_row = (band + 1) * t.height / t.bands;
   for (int64_t index = begin; index < end; ++index) {
     Locate<T>(blocks, index, offsets, offsets);
-    blocks.Run<ScatterGradient<T, false>>(index, (__gm__ T*)grad, (__gm__ float*)sums, first_row,
-                                          end_row);
+    blocks.Run<ScatterGradient<T, false>>((__gm__ T*)grad, (__gm__ float*)sums, first_row, end_row);
   }
 }
 

@@ -19,11 +19,11 @@ __simt_callee__ inline float LogOfUniform(uint32_t word) {
   return logf(__uint_as_float(min(max(bits, __float_as_uint(1e-7f)), __float_as_uint(1.0f))));
 }
 
-__simt_callee__ inline void Keep(Block block, __ubuf__ uint32_t* radii, __ubuf__ uint32_t* angles) {
-  radii[0] = block.w0;
-  angles[0] = block.w1;
-  radii[1] = block.w2;
-  angles[1] = block.w3;
+__simt_callee__ inline void Keep(uint4 block, __ubuf__ uint32_t* radii, __ubuf__ uint32_t* angles) {
+  radii[0] = block.x;
+  angles[0] = block.y;
+  radii[1] = block.z;
+  angles[1] = block.w;
 }
 
 __simt_callee__ inline void PutPair(uint32_t log, uint32_t word, __ubuf__ float* z) {
@@ -44,10 +44,11 @@ __attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(
                                           uint64_t key, uint64_t low, uint64_t high) {
   const int32_t thread = threadIdx.x, threads = blockDim.x, middle = 2 * steps;
   for (int32_t i = thread; i < steps; i += threads) {
-    Block first{uint32_t(low) + i, uint32_t(low >> 32), uint32_t(high), uint32_t(high >> 32)};
-    Block second = first;
-    second.w0 += steps;
-    Philox(first, second, key);
+    uint4 first =
+        make_uint4(uint32_t(low) + i, uint32_t(low >> 32), uint32_t(high), uint32_t(high >> 32));
+    uint4 second = first;
+    second.x += steps;
+    Philox(&first, &second, key);
     Keep(first, radii + 2 * i, angles + 2 * i);
     Keep(second, radii + middle + 2 * i, angles + middle + 2 * i);
   }
