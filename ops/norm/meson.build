@@ -3,10 +3,9 @@ project('ascops-norm', 'cpp', meson_version: '>=1.3', default_options: ['warning
 package = 'ascops_norm'
 float = '{float|half|bfloat16_t}'
 with_gamma = '{float, float|half, half|half, float|bfloat16_t, bfloat16_t|bfloat16_t, float}'
-same_gamma = '{float, float|half, half|bfloat16_t, bfloat16_t}'
 kernels = {
   'add_rms_norm': [
-    f'add_rms_norm_{short_rows|whole_rows|scale_segments}<@same_gamma@>',
+    f'add_rms_norm_{short_rows|whole_rows|scale_segments}<@with_gamma@>',
     f'add_rms_norm_sum_segments<@float@>',
   ],
   'bn_infer': [f'bn_infer_{channels_first|stepped_planes|channels_last}<@float@>'],

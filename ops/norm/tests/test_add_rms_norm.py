@@ -22,10 +22,15 @@ def test_inference():
         op.infer_shape((2, 8), (1, 8), (8,))
 
 
-def test_gamma_cannot_be_wider():
-    x1, x2, gamma = operands((2, 8), np.float16)
-    with pytest.raises(ascops.DTypeError, match="gamma is float32, x1 is float16"):
-        op(x1, x2, gamma.astype(np.float32))
+@pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
+def test_gamma_is_as_for_rms_norm(shape):
+    x1, x2, gamma = operands(shape, np.float16)
+    assert_matches_reference(op, x1, x2, gamma.astype(np.float32) / 3)
+    other = gamma.astype("bfloat16")
+    y, _ = add_rms_norm(x1, x2, other)
+    np.testing.assert_array_equal(y, op(x1, x2, other.astype(np.float32))[0])
+    with pytest.raises(ascops.DTypeError, match="gamma is bfloat16, x1 is float16"):
+        op(x1, x2, other)
 
 
 @pytest.mark.parametrize("dtype", FLOATS, ids=str)
@@ -41,8 +46,11 @@ def test_the_sum_is_normalised_before_it_is_rounded(isa, dtype, variant, shape):
 
 
 @pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
-def test_the_outputs_may_overwrite_the_inputs(shape):
+@pytest.mark.parametrize("size", [1, 1e30])
+def test_the_outputs_may_overwrite_the_inputs(shape, size):
     x1, x2, gamma = operands(shape, np.float32)
+    x1, x2 = x1 * np.float32(size), x2 * np.float32(size)
+    assert_matches_reference(op, x1, x2, gamma)
     y, x = add_rms_norm(x1, x2, gamma)
     op(x1, x2, gamma, out=(x2, None, x1))
     np.testing.assert_array_equal(x1, x)

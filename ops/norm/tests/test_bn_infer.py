@@ -143,3 +143,32 @@ def test_in_place_and_empty():
     assert bn_infer(x, *parameters(3), epsilon=1e-5, out=x) is x
     np.testing.assert_array_equal(x, expected)
     assert bn_infer(x[:0], *parameters(3), epsilon=1e-5).shape == (0, 3, 50, 50)
+
+
+@pytest.mark.parametrize("shape", [(2, 3), (2, 3, 7), (2, 3, 200)])
+@pytest.mark.parametrize(
+    ("x", "scale", "mean", "variance", "epsilon"),
+    [
+        (1e-30, 1e30, 0, 1e-20, 0),  # The factor overflows.
+        (1e20, 1e30, 1e20, 1e-20, 0),
+        (2e20, -1e30, 1e20, 1e-20, 0),
+        (1e38, 1e-30, 0, 1e30, 0),  # It vanishes.
+        (np.inf, 1e-38, 0, 1e30, 0),
+        (3e38, 1e-5, -3e38, 1, 0),  # x - mean overflows.
+        (3e38, 0, -3e38, 1, 0),
+        (1, 1, 0, 3e38, 3e38),  # So does the sum under the root.
+        (1, 1, 0, 1e-44, 0),
+    ],
+)
+def test_steps_that_leave_the_range_of_float32(isa, shape, x, scale, mean, variance, epsilon):
+    xs, given = normal(shape), parameters(3)
+    plain = bn_infer(xs, *given, epsilon=epsilon)
+    xs[:, 1] = x
+    for array, value in zip(given, (scale, 0, mean, variance), strict=True):
+        array[1] = value
+    y = bn_infer(xs, *given, epsilon=epsilon)
+    with np.errstate(over="ignore"):
+        expected = op.reference(xs, *given, epsilon=epsilon)[0].astype(np.float32)
+    np.testing.assert_allclose(y[:, 1], expected[:, 1], rtol=1e-6)
+    if not epsilon:
+        np.testing.assert_array_equal(y[:, ::2], plain[:, ::2])

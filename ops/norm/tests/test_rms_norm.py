@@ -137,6 +137,32 @@ def test_results_ignore_threads_and_may_overwrite_x(variant, shape):
         np.testing.assert_array_equal(y, expected)
 
 
+@pytest.mark.parametrize("dtype", [np.float32, bfloat16])
+@pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
+@pytest.mark.parametrize(
+    ("size", "epsilon"), [(3e30, 1e-6), (6e37, 1e-6), (1e18, 1e38), (1e-30, 0), (1e-20, 1e-40)]
+)
+def test_rows_whose_squares_leave_the_range_of_float32(isa, dtype, shape, size, epsilon):
+    x, gamma = normal(shape, dtype), normal(shape[1], dtype)
+    plain = rms_norm(x, gamma, epsilon)
+    x[0], x[1] = size, x[1].astype(np.float64) * size
+    assert_matches_reference(op, x, gamma, epsilon=epsilon)
+    y, rstd = op(x, gamma, epsilon=epsilon)
+    np.testing.assert_allclose(rstd, op.reference(x, gamma, epsilon=epsilon)[1], rtol=1e-5)
+    np.testing.assert_array_equal(y[2:], plain[2:])
+    np.testing.assert_array_equal(rms_norm(x, gamma, epsilon, out=x), y)
+
+
+@pytest.mark.parametrize("cols", [4, 2000, 100_000])
+def test_one_huge_value_subnormal_values_and_a_nan_beside_them(isa, cols):
+    x = np.ones((3, cols), np.float32)
+    x[0, -1], x[1], x[2, 0] = 3e38, 1e-44, np.nan
+    y = rms_norm(x, np.ones(cols, np.float32), 0)
+    np.testing.assert_allclose(y[0, -1], cols**0.5, rtol=1e-6)
+    np.testing.assert_allclose(y[1], 1, rtol=1e-6)
+    assert np.isnan(y[2]).all()
+
+
 def test_a_very_long_row_of_equal_values_keeps_its_accuracy():
     x = np.full(1 << 24, 1.1, np.float32)
     np.testing.assert_allclose(op(x, x, epsilon=0)[1], 1 / 1.1, rtol=2e-6)

@@ -25,13 +25,15 @@ def normalised_shapes(name: str, x: Shape, gamma: Shape) -> tuple[Shape, Shape]:
     return leading + row, leading + (1,) * len(row)
 
 
-def check_gamma_dtype(x: np.dtype[Any], gamma: np.dtype[Any]) -> None:
+def check_gamma_dtype(name: str, x: np.dtype[Any], gamma: np.dtype[Any]) -> None:
     if gamma not in (x, np.float32):
-        raise DTypeError(f"gamma must be float32 or the dtype of x: gamma is {gamma}, x is {x}")
+        raise DTypeError(
+            f"gamma must be float32 or the dtype of {name}: gamma is {gamma}, {name} is {x}"
+        )
 
 
 def runs_ahead(platform: Platform) -> tuple[bool, ...]:
-    """The last template argument of a kernel with a RowFactor. A CPU takes the default."""
+    """The last template argument of a kernel for whole rows. A CPU takes the default."""
     return () if platform.is_host else (True,)
 
 

@@ -20,12 +20,6 @@ class RowFactor {
   __aicore__ inline void Take(const LocalTensor<float>& result) { value_ = ReadScalar(result); }
   __aicore__ inline void Scale(float by) { value_ *= by; }
 
-  // dst = src * factor
-  __aicore__ inline void Times(const LocalTensor<float>& dst, const LocalTensor<float>& src,
-                               int32_t count) const {
-    Muls(dst, src, value_, count);
-  }
-
   // dst += src * factor
   __aicore__ inline void AddTimes(const LocalTensor<float>& dst, const LocalTensor<float>& src,
                                   int32_t count) const {
@@ -52,13 +46,6 @@ class RowFactor<true> {
   __aicore__ inline void Scale(float by) {
     Muls(block_, block_, by, 8);
     PipeBarrier<PIPE_V>();
-  }
-
-  __aicore__ inline void Times(const LocalTensor<float>& dst, const LocalTensor<float>& src,
-                               int32_t count) const {
-    for (int32_t at = 0; at < count; at += Lanes(count - at) * Repeats(count - at)) {
-      Mul(dst[at], src[at], block_, Lanes(count - at), Repeats(count - at), {1, 1, 0, 8, 8, 0});
-    }
   }
 
   __aicore__ inline void AddTimes(const LocalTensor<float>& dst, const LocalTensor<float>& src,

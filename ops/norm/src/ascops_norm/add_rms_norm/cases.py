@@ -6,4 +6,4 @@ def draw(d: Draw) -> Case:
     single = draw_rms_norm(d)
     x1, gamma = single.inputs
     x2 = d.floats(x1.shape, x1.dtype)
-    return Case(x1, x2, gamma.astype(x1.dtype), **single.attrs)
+    return Case(x1, x2, gamma, **single.attrs)

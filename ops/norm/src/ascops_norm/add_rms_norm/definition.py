@@ -4,7 +4,7 @@ import numpy as np
 
 from ascops import FLOATS, Attr, Input, Operator, Output, Plan, Platform, Shape, TensorDesc
 from ascops.shapes import same
-from ascops_norm._rows import normalised_shapes
+from ascops_norm._rows import check_gamma_dtype, normalised_shapes
 from ascops_norm.add_rms_norm.tiling import SumTiler
 
 
@@ -14,7 +14,7 @@ class AddRmsNorm(Operator):
     inputs = (
         Input("x1", FLOATS),
         Input("x2", FLOATS, like="x1"),
-        Input("gamma", FLOATS, like="x1"),
+        Input("gamma", FLOATS),
     )
     outputs = (Output("y", may_be="x2"), Output("rstd"), Output("x", may_be="x1"))
     attrs = (Attr("epsilon", float, default=1e-6, minimum=0),)
@@ -24,7 +24,10 @@ class AddRmsNorm(Operator):
         y, rstd = normalised_shapes("x1", same(x1=x1, x2=x2), gamma)
         return y, rstd, y
 
-    def infer_dtype(self, x1: np.dtype[Any], *_: np.dtype[Any]) -> tuple[np.dtype[Any], ...]:
+    def infer_dtype(
+        self, x1: np.dtype[Any], _: np.dtype[Any], gamma: np.dtype[Any]
+    ) -> tuple[np.dtype[Any], ...]:
+        check_gamma_dtype("x1", x1, gamma)
         return x1, np.dtype(np.float32), x1
 
     def tiling(

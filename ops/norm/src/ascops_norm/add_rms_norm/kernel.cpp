@@ -1,5 +1,6 @@
 // x = x1 + x2, and the RMS norm of that sum as it is before rounding.
 #include "../rms_norm/forward.h"
+#include "../rms_norm/segments.h"
 
 namespace ascops {
 
@@ -12,17 +13,22 @@ class SumReader {
   __aicore__ inline SumReader(TPipe& pipe, GM_ADDR x1, GM_ADDR x2, const RmsNormTiling& t)
       : x1_(pipe, x1, t.tile, t.buffers), x2_(pipe, x2, t.tile, t.buffers) {}
 
-  __aicore__ inline LocalTensor<float> Load(int64_t offset, int32_t count, int32_t rows = 1) {
-    const auto sum = x1_.Load(offset, count, rows);
-    Add(sum, sum, x2_.Load(offset, count, rows), Span<T>(count, rows));
+  __aicore__ inline void Request(int64_t offset, int32_t count, int32_t rows = 1) {
+    x1_.Request(offset, count, rows);
+    x2_.Request(offset, count, rows);
+  }
+
+  __aicore__ inline LocalTensor<float> Receive(int32_t count, int32_t rows = 1) {
+    const auto sum = x1_.Receive(count, rows);
+    Add(sum, sum, x2_.Receive(count, rows), Span<T>(count, rows));
     x2_.Release();
     return sum;
   }
 
   __aicore__ inline void Release() { x1_.Release(); }
 
-  __aicore__ inline void LoadInto(const LocalTensor<float>& dst, int64_t offset, int32_t count) {
-    const auto first = x1_.Load(offset, count), second = x2_.Load(offset, count);
+  __aicore__ inline void ReceiveInto(const LocalTensor<float>& dst, int32_t count) {
+    const auto first = x1_.Receive(count), second = x2_.Receive(count);
     PipeBarrier<PIPE_V>();
     Add(dst, first, second, count);
     x1_.Release();
@@ -42,23 +48,29 @@ class SumKeeper {
       : sums_(pipe, x1, x2, t), x_(pipe, x, t.tile, t.buffers, t.stream) {}
 
   // The inputs are contiguous, so rows have no gap.
-  __aicore__ inline LocalTensor<float> Load(int64_t offset, int32_t count, int32_t rows = 1,
-                                            int64_t /* gap */ = 0) {
-    const auto sum = sums_.Load(offset, count, rows);
-    x_.StoreFrom(sum, offset, count, rows);
+  __aicore__ inline void Request(int64_t offset, int32_t count, int32_t rows = 1,
+                                 int64_t /* gap */ = 0) {
+    offset_ = offset;
+    sums_.Request(offset, count, rows);
+  }
+
+  __aicore__ inline LocalTensor<float> Receive(int32_t count, int32_t rows = 1) {
+    const auto sum = sums_.Receive(count, rows);
+    x_.StoreFrom(sum, offset_, count, rows);
     return sum;
   }
 
   __aicore__ inline void Release() { sums_.Release(); }
 
-  __aicore__ inline void LoadInto(const LocalTensor<float>& dst, int64_t offset, int32_t count) {
-    sums_.LoadInto(dst, offset, count);
-    x_.StoreFrom(dst, offset, count);
+  __aicore__ inline void ReceiveInto(const LocalTensor<float>& dst, int32_t count) {
+    sums_.ReceiveInto(dst, count);
+    x_.StoreFrom(dst, offset_, count);
   }
 
  private:
   SumReader<T> sums_;
   TileWriter<T> x_;
+  int64_t offset_ = 0;  // Of the requested tile.
 };
 
 }  // namespace
@@ -86,10 +98,11 @@ __global__ __vector__ void add_rms_norm_sum_segments(GM_ADDR x1, GM_ADDR x2, GM_
   TPipe pipe;
   if constexpr (kIsFloat<T>) {
     SumKeeper<T> sums(pipe, x1, x2, x, t);
-    SumSegments(pipe, sums, workspace, t);
+    TileReader<T> written(pipe, x, t.tile, t.buffers);  // x may be x1.
+    SumSegments<T>(pipe, sums, written, workspace, t);
   } else {
     SumReader<T> sums(pipe, x1, x2, t);
-    SumSegments(pipe, sums, workspace, t);
+    SumSegments<T>(pipe, sums, sums, workspace, t);
   }
 }
 

@@ -24,6 +24,11 @@ def draw(d: Draw) -> Case:
     mean = d.floats(channels, "float32", centre - 2, centre + 2)
     variance = d.floats(channels, "float32", 0, 4, special=(0, -1, np.inf, np.nan))
     epsilon = d.choice((1e-5, 1e-3, 0.0))
+    if d.chance(0.2):  # Some factors leave the range of float32.
+        for size, spread in ((1e38, 1e-8), (1e-38, 1e12)):
+            some = d.rng.random(channels) < 0.2
+            scale[some] *= np.float32(size)
+            variance[some] *= np.float32(spread)
     return Case(x, scale, offset, mean, variance, epsilon=epsilon, format=format)
 
 

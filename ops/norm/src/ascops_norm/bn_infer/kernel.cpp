@@ -1,6 +1,6 @@
 // y = (x - mean) * factor + offset, with factor = scale / sqrt(variance + epsilon).
 // The mean is not folded into the offset: that would cancel digits when it is large.
-#include "ascops/tiles.h"
+#include "channels.h"
 
 namespace ascops {
 
@@ -38,96 +38,13 @@ __aicore__ inline void Repeat(const LocalTensor<uint32_t>& buffer, int32_t width
   }
 }
 
-__aicore__ inline int32_t WholeRepeats(int32_t count) {
-  return CeilDiv(count, kRepeatFloats) * kRepeatFloats;
-}
-
-// The parameters of a run of channels.
-struct Channels {
-  __aicore__ inline Channels(TPipe& pipe, GM_ADDR scales, GM_ADDR offsets, GM_ADDR means,
-                             GM_ADDR variances, const BNInferTiling& t)
-      : scale_in(Global<float>(scales)),
-        offset_in(Global<float>(offsets)),
-        mean_in(Global<float>(means)),
-        variance_in(Global<float>(variances)),
-        factor(Scratch<float>(pipe, WholeRepeats(t.span))),
-        offset(Scratch<float>(pipe, WholeRepeats(t.span))),
-        mean(Scratch<float>(pipe, WholeRepeats(t.span))),
-        spare(Scratch<float>(pipe, WholeRepeats(t.span))),
-        epsilon(t.epsilon) {}
-
-  __aicore__ inline void Load(int64_t first, int32_t count) {
-    Order<HardEvent::V_MTE2>();  // Either pipe may still be reading the last run.
-    Order<HardEvent::S_MTE2>();
-    CopyIn(factor, scale_in[first], count);
-    CopyIn(offset, offset_in[first], count);
-    CopyIn(mean, mean_in[first], count);
-    CopyIn(spare, variance_in[first], count);
-    Order<HardEvent::MTE2_V>();
-    Adds(spare, spare, epsilon, count);
-    PipeBarrier<PIPE_V>();
-    Sqrt(spare, spare, count);
-    PipeBarrier<PIPE_V>();
-    Div(factor, factor, spare, count);
-    PipeBarrier<PIPE_V>();
-  }
-
-  // Moves the `window` of loaded channels, if it must, for the scalar pipe to read `channel`.
-  __aicore__ inline void Reach(Range& window, int64_t channel, const BNInferTiling& t) {
-    if (channel >= window.begin && channel < window.end) return;
-    window.begin = channel - channel % t.span;
-    window.end = Lesser(window.begin + t.span, t.channels);
-    Load(window.begin, window.end - window.begin);
-    Order<HardEvent::V_S>();
-  }
-
-  // Loads `real` channels and pads them to `count`. `spare` becomes a bit mask of the real ones.
-  __aicore__ inline void LoadPadded(int64_t first, int32_t real, int32_t count) {
-    const auto mask = spare.ReinterpretCast<uint32_t>();
-    PipeBarrier<PIPE_V>();
-    Duplicate(factor, 0.0f, count);
-    Duplicate(offset, 0.0f, count);
-    Duplicate(mean, 0.0f, count);
-    if (real > 0) Load(first, real);
-    Duplicate(mask, 0u, count);
-    PipeBarrier<PIPE_V>();
-    if (real > 0) Duplicate(mask, ~0u, real);
-    PipeBarrier<PIPE_V>();
-  }
-
-  GlobalTensor<float> scale_in, offset_in, mean_in, variance_in;
-  LocalTensor<float> factor, offset, mean, spare;
-  float epsilon;
-};
-
-// One channel's parameters, as scalars.
-struct Channel {
-  template <typename T>
-  __aicore__ inline void Apply(const LocalTensor<float>& ys, TileReader<T>& x_in, int64_t at,
-                               int32_t count) const {
-    const auto xs = x_in.Load(at, count);
-    Adds(xs, xs, -mean, count);
-    Duplicate(ys, offset, count);
-    PipeBarrier<PIPE_V>();
-    Axpy(ys, xs, factor, count);
-    x_in.Release();
-  }
-
-  float mean, factor, offset;
-};
-
-__aicore__ inline Channel ChannelOf(const Channels& loaded, int32_t index) {
-  return {loaded.mean.GetValue(index), loaded.factor.GetValue(index),
-          loaded.offset.GetValue(index)};
-}
-
 // Elements of one channel.
 template <typename T>
 struct Plane {
   __aicore__ inline void Step(int64_t at, int32_t count) { Step(at, count, count); }
 
-  __aicore__ inline void Step(int64_t at, int32_t count, int32_t stored) {
-    channel.Apply(y_out.Begin(), x_in, at, count);
+  __aicore__ inline void Step(int64_t at, int32_t count, int32_t stored, bool gained = false) {
+    channel.Apply(y_out.Begin(), x_in, at, count, gained);
     y_out.Store(at, stored);
   }
 
@@ -138,10 +55,10 @@ struct Plane {
 
 template <typename T>
 __aicore__ inline void Place(const LocalTensor<T>& ys, Temporary& result, const Channel& channel,
-                             TileReader<T>& x_in, int64_t at, int32_t count) {
+                             TileReader<T>& x_in, int64_t at, int32_t count, bool gained) {
   const auto wide = result.Take();
   PipeBarrier<PIPE_V>();
-  channel.Apply(wide, x_in, at, count);
+  channel.Apply(wide, x_in, at, count, gained);
   PipeBarrier<PIPE_V>();
   Narrow(ys, wide, count);
   result.Drop(wide);
@@ -152,8 +69,13 @@ template <typename T>
 struct Run {
   __aicore__ inline void Step(int64_t at, int32_t count) { Step(at, count, count); }
 
-  __aicore__ inline void Step(int64_t at, int32_t count, int32_t stored, bool padded = false) {
+  __aicore__ inline void Step(int64_t at, int32_t count, int32_t stored, bool padded = false,
+                              bool gained = false) {
     const auto xs = x_in.Load(start + at, count);
+    if (gained) {
+      Mul(xs, xs, loaded.gain[at], count);
+      PipeBarrier<PIPE_V>();
+    }
     const auto ys = y_out.Begin();
     Sub(ys, xs, loaded.mean[at], count);
     x_in.Release();
@@ -181,17 +103,24 @@ __global__ __vector__ void bn_infer_channels_first(GM_ADDR x, GM_ADDR scale, GM_
                                                    GM_ADDR mean, GM_ADDR variance, GM_ADDR y,
                                                    BNInferTiling t) {
   TPipe pipe;
-  Channels loaded(pipe, scale, offset, mean, variance, t);
+  Channels loaded(pipe, scale, offset, mean, variance, t.span, t.epsilon);
   Plane<T> work{{pipe, x, t.tile, t.buffers}, {pipe, y, t.tile, t.buffers, t.stream}};
   Range window{0, 0};
 
   const Range share = ShareOf(t.outer * t.groups * t.rows, t.tile);
   int64_t plane = share.begin / t.rows, channel = plane % t.groups;
   for (int64_t at = share.begin; at < share.end; ++plane) {
-    loaded.Reach(window, channel, t);
-    work.channel = ChannelOf(loaded, channel - window.begin);
+    loaded.Reach(window, channel, t.channels);
+    work.channel = loaded.At(channel - window.begin);
     const int64_t end = Lesser((plane + 1) * t.rows, share.end);
-    ForEachTile(work, at, end, t.tile, share.end);
+    if (loaded.gained) {
+      for (; at < end; at += t.tile) {
+        const int32_t count = Lesser<int64_t>(t.tile, end - at);
+        work.Step(at, count, count, true);
+      }
+    } else {
+      ForEachTile(work, at, end, t.tile, share.end);
+    }
     at = end;
     channel = channel + 1 < t.groups ? channel + 1 : 0;
   }
@@ -204,12 +133,12 @@ __global__ __vector__ void bn_infer_short_planes(GM_ADDR x, GM_ADDR scale, GM_AD
                                                  GM_ADDR mean, GM_ADDR variance, GM_ADDR y,
                                                  BNInferTiling t) {
   TPipe pipe;
-  Channels loaded(pipe, scale, offset, mean, variance, t);
+  Channels loaded(pipe, scale, offset, mean, variance, t.span, t.epsilon);
   TileReader<T> x_in(pipe, x, t.tile, t.buffers);
   TileWriter<T> y_out(pipe, y, t.tile, t.buffers, t.stream);
   const int32_t plane = t.rows, blocks = 8 * Pitch<float>(t.span);
   const auto means = Scratch<float>(pipe, blocks), factors = Scratch<float>(pipe, blocks),
-             offsets = Scratch<float>(pipe, blocks);
+             offsets = Scratch<float>(pipe, blocks), gains = Scratch<float>(pipe, blocks);
   const uint8_t step = Pitch<T>(plane) / 8;
 
   const Range share = ShareOf(CeilDiv<int64_t>(t.channels, t.span) * t.outer);
@@ -218,6 +147,7 @@ __global__ __vector__ void bn_infer_short_planes(GM_ADDR x, GM_ADDR scale, GM_AD
     const int32_t planes = Lesser<int64_t>(t.span, t.channels - first);
     if (item == share.begin || image == 0) {
       loaded.Load(first, planes);
+      if (loaded.gained) Brcb(gains, loaded.gain, CeilDiv(planes, 8), {1, 8});
       Brcb(means, loaded.mean, CeilDiv(planes, 8), {1, 8});
       Brcb(factors, loaded.factor, CeilDiv(planes, 8), {1, 8});
       Brcb(offsets, loaded.offset, CeilDiv(planes, 8), {1, 8});
@@ -228,6 +158,10 @@ __global__ __vector__ void bn_infer_short_planes(GM_ADDR x, GM_ADDR scale, GM_AD
     const auto ys = y_out.Begin();
     for (int32_t at = 0; at < plane; at += kRepeatFloats) {
       const int32_t lanes = Lesser(plane - at, kRepeatFloats);
+      if (loaded.gained) {
+        Mul(xs[at], xs[at], gains, lanes, planes, {1, 1, 0, step, step, 1});
+        PipeBarrier<PIPE_V>();
+      }
       Sub(ys[at], xs[at], means, lanes, planes, {1, 1, 0, step, step, 1});
       PipeBarrier<PIPE_V>();
       FusedMulAdd(ys[at], factors, offsets, lanes, planes, {1, 0, 0, step, 1, 1});
@@ -245,7 +179,7 @@ __global__ __vector__ void bn_infer_stepped_planes(GM_ADDR x, GM_ADDR scale, GM_
                                                    GM_ADDR mean, GM_ADDR variance, GM_ADDR y,
                                                    BNInferTiling t) {
   TPipe pipe;
-  Channels loaded(pipe, scale, offset, mean, variance, t);
+  Channels loaded(pipe, scale, offset, mean, variance, t.span, t.epsilon);
   TileReader<T> x_in(pipe, x, kRepeatFloats, t.buffers);
   Temporary result;
   result.Init(pipe, kRepeatFloats);
@@ -255,17 +189,17 @@ __global__ __vector__ void bn_infer_stepped_planes(GM_ADDR x, GM_ADDR scale, GM_
   const Range share = ShareOf(t.outer * t.channels);
   Range window{0, 0};
   for (int64_t next = share.begin, channel = next % t.channels; next < share.end;) {
-    loaded.Reach(window, channel, t);
+    loaded.Reach(window, channel, t.channels);
     const int32_t planes =
         Lesser<int64_t>(t.step_rows, Lesser(window.end - channel, share.end - next));
     const int64_t start = next * plane;
     for (int32_t i = 0; i < planes; ++i) {
-      const Channel each = ChannelOf(loaded, channel + i - window.begin);
+      const Channel each = loaded.At(channel + i - window.begin);
       const int64_t at = start + i * plane;
-      if (at + kRepeatFloats <= share.end * plane) {
-        Place(ys[i * pitch], result, each, x_in, at, kRepeatFloats);
+      if (!loaded.gained && at + kRepeatFloats <= share.end * plane) {
+        Place(ys[i * pitch], result, each, x_in, at, kRepeatFloats, false);
       } else {
-        Place(ys[i * pitch], result, each, x_in, at, plane);
+        Place(ys[i * pitch], result, each, x_in, at, plane, loaded.gained);
       }
     }
     Order<HardEvent::V_MTE3>();
@@ -283,7 +217,7 @@ __global__ __vector__ void bn_infer_channels_last(GM_ADDR x, GM_ADDR scale, GM_A
                                                   GM_ADDR mean, GM_ADDR variance, GM_ADDR y,
                                                   BNInferTiling t) {
   TPipe pipe;
-  Channels loaded(pipe, scale, offset, mean, variance, t);
+  Channels loaded(pipe, scale, offset, mean, variance, t.span, t.epsilon);
   Run<T> work{{pipe, x, t.tile, t.buffers}, {pipe, y, t.tile, t.buffers, t.stream}, loaded};
   int64_t loaded_first = -1;
 
@@ -304,6 +238,7 @@ __global__ __vector__ void bn_infer_channels_last(GM_ADDR x, GM_ADDR scale, GM_A
       } else {
         loaded.Load(first, width);
       }
+      if (loaded.gained) Repeat(loaded.gain.ReinterpretCast<uint32_t>(), width, length);
       Repeat(loaded.mean.ReinterpretCast<uint32_t>(), width, length);
       Repeat(loaded.factor.ReinterpretCast<uint32_t>(), width, length);
       Repeat(loaded.offset.ReinterpretCast<uint32_t>(), width, length);
@@ -315,10 +250,10 @@ __global__ __vector__ void bn_infer_channels_last(GM_ADDR x, GM_ADDR scale, GM_A
       const int64_t row = (step - block * steps) * t.step_rows;
       work.start = origin + row * t.width;
       const int64_t count = width * Lesser<int64_t>(t.step_rows, t.rows - row);
-      if (padded) {
+      if (padded || loaded.gained) {
         for (int64_t at = 0; at < count; at += t.tile) {
           const int32_t part = Lesser<int64_t>(t.tile, count - at);
-          work.Step(at, part, part, true);
+          work.Step(at, part, part, padded, loaded.gained);
         }
       } else {
         const bool next_is_ours = parts == 1 && step + 1 < end && row + 2 * t.step_rows <= t.rows;

@@ -70,7 +70,7 @@ class Tiler:
         platform, width = self.platform, pitch(self.rows, self.x.dtype)
 
         def ub_bytes(span: int) -> int:
-            return self._ub_bytes(span * width, span) + 3 * 32 * round_up(span, 8)
+            return self._ub_bytes(span * width, span) + 4 * 32 * round_up(span, 8)
 
         if self.rows > _MOST_SHORT_PLANE or ub_bytes(1) > platform.ub_bytes:
             return None
@@ -134,7 +134,7 @@ class Tiler:
 
 
 def _parameter_bytes(span: int) -> int:
-    return 4 * float_bytes(round_up(span, REPEAT))
+    return 5 * float_bytes(round_up(span, REPEAT)) + float_bytes(1)
 
 
 def _step_rows(width: int, wanted: int, room: int, rows: int) -> int:

@@ -11,6 +11,8 @@ def draw(d: Draw) -> Case:
     leading = () if rows == 1 and d.chance() else d.shape(rows, most_rank=5)
     scale = d.choice((2.0, 1e-3, 1e3))  # Squares that float16 cannot hold.
     x = d.floats((rows, cols), dtype, -scale, scale)
+    if dtype != "float16" and d.chance(0.2):  # Squares that float32 cannot hold.
+        x = (x * d.rng.choice((1, 1e30, 1e-30), (rows, 1))).astype(dtype)
     if d.chance(0.1):
         x[-1:] = 0
     gamma = d.floats(row, "float32" if d.chance() else dtype)

@@ -19,7 +19,7 @@ class RmsNorm(Operator):
         return normalised_shapes("x", x, gamma)
 
     def infer_dtype(self, x: np.dtype[Any], gamma: np.dtype[Any]) -> tuple[np.dtype[Any], ...]:
-        check_gamma_dtype(x, gamma)
+        check_gamma_dtype("x", x, gamma)
         return x, np.dtype(np.float32)
 
     def reads_strided(self, x: TensorDesc, gamma: TensorDesc) -> tuple[str, ...]:

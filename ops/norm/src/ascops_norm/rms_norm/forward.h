@@ -1,9 +1,10 @@
 // rstd = 1 / sqrt(mean(x^2) + epsilon), y = (x * rstd) * gamma, for each row.
 //
-// `Source` is a TileReader of x, or anything else that loads tiles as one does.
+// `Source` is a TileReader of x, or anything else that requests and receives tiles as one does.
 #pragma once
 
 #include "../rows.h"
+#include "rstd.h"
 
 namespace ascops {
 
@@ -29,56 +30,91 @@ __aicore__ inline int64_t RowStart(const RmsNormTiling& t, int64_t row) {
   return row / t.inner_rows * t.outer_stride + row % t.inner_rows * t.inner_stride;
 }
 
-// From sums of squares, which it overwrites.
-__aicore__ inline void ComputeRstd(const RmsNormTiling& t, const LocalTensor<float>& rstd,
-                                   const LocalTensor<float>& sums, int32_t count) {
-  Muls(sums, sums, t.inverse_cols, count);
-  PipeBarrier<PIPE_V>();
-  Adds(sums, sums, t.epsilon, count);
-  PipeBarrier<PIPE_V>();
-  Sqrt(sums, sums, count);
-  Duplicate(rstd, 1.0f, count);
-  PipeBarrier<PIPE_V>();
-  Div(rstd, rstd, sums, count);
-}
+__aicore__ inline RstdRule RuleOf(const RmsNormTiling& t) { return {t.inverse_cols, t.epsilon}; }
 
-// The rstd of the row whose squares are in `sum`, both in dst[0] and in `rstd`.
-template <bool kAhead>
-__aicore__ inline void FinishRstd(const RmsNormTiling& t, RowSum& sum,
-                                  const LocalTensor<float>& dst, RowFactor<kAhead>& rstd) {
-  ComputeRstd(t, dst, sum.Finish(), 1);
-  rstd.Take(dst);
-}
-
-template <bool kAhead>
-__aicore__ inline void Scale(const LocalTensor<float>& y, const LocalTensor<float>& x,
-                             const RowFactor<kAhead>& rstd, const LocalTensor<float>& gamma,
-                             int32_t count) {
-  rstd.Times(y, x, count);
+__aicore__ inline void Scale(const LocalTensor<float>& y, const LocalTensor<float>& x, float factor,
+                             const LocalTensor<float>& gamma, int32_t count) {
+  Muls(y, x, factor, count);
   PipeBarrier<PIPE_V>();
   Mul(y, y, gamma, count);
+}
+
+// The gains of a tile of short rows.
+template <typename T>
+class RowGains {
+ public:
+  __aicore__ inline RowGains(TPipe& pipe, int32_t most_rows)
+      : gains_(Scratch<float>(pipe, most_rows)), scratch_(Scratch<float>(pipe, 8)) {}
+
+  // Whether any row may need one. It overwrites `roots`.
+  __aicore__ inline bool Needed(const LocalTensor<float>& rstds, const LocalTensor<float>& roots,
+                                int32_t rows) const {
+    if constexpr (!kMayNeedGain<T>) return false;
+    PipeBarrier<PIPE_V>();
+    Add(roots, roots, rstds, rows);
+    PipeBarrier<PIPE_V>();
+    ReduceSum(gains_, roots, scratch_, rows);
+    return !(ReadScalar(gains_) < kLargestRstd / 2);  // A NaN may hide one.
+  }
+
+  // Multiplies each row by its gain, and replaces its rstd with that of the product.
+  __aicore__ inline void Apply(const RstdRule& rule, ShortRowsTile<T>& tile,
+                               const LocalTensor<float>& xs, const LocalTensor<float>& rstds,
+                               int32_t rows) const {
+    for (int32_t r = 0; r < rows; ++r) gains_.SetValue(r, GainFor<T>(rstds.GetValue(r)));
+    Order<HardEvent::S_V>();
+    tile.ScaleRows(xs, xs, gains_, rows);
+    const auto means = tile.SumProducts(xs, xs, rows);
+    Muls(means, means, rule.inverse_cols, rows);
+    Muls(rstds, gains_, rule.epsilon, rows);
+    PipeBarrier<PIPE_V>();
+    MulAddDst(means, rstds, gains_, rows);
+    InvertRoots(rstds, means, rows);
+  }
+
+  __aicore__ inline void Restore(const LocalTensor<float>& rstds, int32_t rows) const {
+    Mul(rstds, rstds, gains_, rows);
+  }
+
+ private:
+  LocalTensor<float> gains_, scratch_;
+};
+
+// Requests the tile of short rows that starts at `row`, and gives their number.
+template <typename Source>
+__aicore__ inline int32_t RequestRows(Source& x_in, int64_t row, int64_t end,
+                                      const RmsNormTiling& t) {
+  if (row >= end) return 0;
+  const int64_t left = Lesser(end - row, t.inner_rows - row % t.inner_rows);
+  const int32_t rows = Lesser<int64_t>(t.tile_rows, left);
+  x_in.Request(RowStart(t, row), t.cols, rows, rows > 1 ? t.inner_stride - t.cols : 0);
+  return rows;
 }
 
 template <typename T, typename Gamma, typename Source>
 __aicore__ inline void ShortRows(TPipe& pipe, Source& x_in, GM_ADDR gamma, GM_ADDR y, GM_ADDR rstd,
                                  const RmsNormTiling& t) {
   ShortRowsTile<T> tile(pipe, t.cols, t.tile_rows);
+  const RowGains<T> gains(pipe, t.tile_rows);
   TileReader<Gamma> gamma_in(pipe, gamma, Pitch<T>(t.cols), t.buffers);
   TileWriter<T> y_out(pipe, y, t.tile, t.buffers, t.stream);
   TileWriter<float> rstd_out(pipe, rstd, t.tile_rows, t.buffers);
 
   const auto weights = gamma_in.Load(0, t.cols);
   const Range share = ShareOf(t.rows);
+  int32_t requested = 0;
   for (int64_t row = share.begin; row < share.end;) {
-    const int64_t left = Lesser(share.end - row, t.inner_rows - row % t.inner_rows);
-    const int32_t rows = Lesser<int64_t>(t.tile_rows, left);
-    const int64_t gap = rows > 1 ? t.inner_stride - t.cols : 0;
-    const auto xs = x_in.Load(RowStart(t, row), t.cols, rows, gap);
-    const auto rstds = rstd_out.Begin();
-    ComputeRstd(t, rstds, tile.SumProducts(xs, xs, rows), rows);
+    const int32_t rows = requested > 0 ? requested : RequestRows(x_in, row, share.end, t);
+    const auto xs = x_in.Receive(t.cols, rows);
+    if (t.buffers > 1) requested = RequestRows(x_in, row + rows, share.end, t);
+    const auto rstds = rstd_out.Begin(), sums = tile.SumProducts(xs, xs, rows);
+    RuleOf(t).Apply(rstds, sums, rows);
+    const bool gained = gains.Needed(rstds, sums, rows);
+    if (gained) gains.Apply(RuleOf(t), tile, xs, rstds, rows);
     const auto ys = y_out.Begin();
     tile.ScaleRows(ys, xs, rstds, rows);
     x_in.Release();
+    if (gained) gains.Restore(rstds, rows);
     rstd_out.Store(row, rows);
     tile.ScaleColumns(ys, ys, weights, rows);
     y_out.Store(row * t.cols, t.cols, rows);
@@ -88,25 +124,38 @@ __aicore__ inline void ShortRows(TPipe& pipe, Source& x_in, GM_ADDR gamma, GM_AD
 }
 
 // As each tile of one row leaves UB, the same tile of the next row takes its place, so memory is
-// read and written at the same time.
+// read and written at the same time. With kAhead, a row's first tile has been requested already.
 template <typename T, typename Source, bool kAhead>
 struct RowExchange {
   __aicore__ inline void Step(int64_t at, int32_t count) {
     if (leaving >= 0) {
-      Scale(y_out.Begin(), kept[at], rstd, weights[at], count);
+      Scale(y_out.Begin(), kept[at], factor, weights[at], count);
       y_out.Store(leaving + at, count);
     }
     if (coming >= 0) {
-      x_in.LoadInto(kept[at], coming + at, count);
+      if (!kAhead || at > 0) x_in.Request(coming + at, count);
+      x_in.ReceiveInto(kept[at], count);
       squares.AddProducts(kept[at], kept[at], count);
     }
   }
 
+  // Of the kept row, which is left multiplied by the gain.
+  __aicore__ inline LocalTensor<float> SumSquares(float gain) {
+    if (gain != 1.0f) {
+      Muls(kept, kept, gain, t.cols);
+      for (int32_t at = 0; at < t.cols; at += t.tile) {
+        squares.AddProducts(kept[at], kept[at], Lesser<int64_t>(t.tile, t.cols - at));
+      }
+    }
+    return squares.Finish();
+  }
+
+  const RmsNormTiling& t;
   Source& x_in;
   TileWriter<T> y_out;
   LocalTensor<float> kept, weights;
   RowSum squares;
-  RowFactor<kAhead> rstd;             // The leaving row's.
+  float factor = 0.0f;                // The leaving row's.
   int64_t leaving = -1, coming = -1;  // Where the two rows start in y and x; -1 for none.
 };
 
@@ -115,104 +164,25 @@ __aicore__ inline void WholeRows(TPipe& pipe, Source& x_in, GM_ADDR gamma, GM_AD
                                  const RmsNormTiling& t) {
   TileReader<Gamma> gamma_in(pipe, gamma, t.tile, t.buffers);
   TileWriter<float> rstd_out(pipe, rstd, 1, t.buffers);
-  RowExchange<T, Source, kAhead> rows{x_in,
+  RowExchange<T, Source, kAhead> rows{t,
+                                      x_in,
                                       {pipe, y, t.tile, t.buffers, t.stream},
                                       Scratch<float>(pipe, t.cols),
                                       Scratch<float>(pipe, t.cols),
-                                      {pipe, t.tile},
-                                      RowFactor<kAhead>(pipe)};
+                                      {pipe, t.tile}};
 
   LoadWeights(rows.weights, gamma_in, 0, t.cols, t.tile);
   const Range share = ShareOf(t.rows);
   for (int64_t row = share.begin; row <= share.end; ++row) {
     rows.coming = row < share.end ? RowStart(t, row) : -1;
+    // The scalar unit issues every copy, and is about to wait for the last row's rstd.
+    if (kAhead && row < share.end) x_in.Request(rows.coming, Lesser<int64_t>(t.tile, t.cols));
+    if (row > share.begin) {
+      rows.factor = FindRstd<T>(RuleOf(t), rstd_out.Begin(), rows).factor;
+      rstd_out.Store(row - 1, 1);
+      rows.leaving = (row - 1) * t.cols;
+    }
     ForEachTile(rows, 0, t.cols, t.tile);
-    if (row < share.end) {
-      FinishRstd(t, rows.squares, rstd_out.Begin(), rows.rstd);
-      rstd_out.Store(row, 1);
-      rows.leaving = row * t.cols;
-    }
-  }
-}
-
-template <typename Source>
-struct SegmentSquares {
-  __aicore__ inline void Step(int64_t at, int32_t count) {
-    const auto xs = x_in.Load(at, count);
-    sum.AddProducts(xs, xs, count);
-    x_in.Release();
-  }
-
-  Source& x_in;
-  RowSum sum;
-};
-
-// workspace[row, segment] = that segment's sum of squares.
-template <typename Source>
-__aicore__ inline void SumSegments(TPipe& pipe, Source& x_in, GM_ADDR workspace,
-                                   const RmsNormTiling& t) {
-  SegmentSquares<Source> squares{x_in, {pipe, t.tile}};
-  TileWriter<float> sums_out(pipe, workspace, 1, t.buffers);
-
-  const int64_t segments = CeilDiv(t.cols, t.segment);
-  const Range share = ShareOf(t.rows * segments);
-  for (int64_t item = share.begin; item < share.end; ++item) {
-    const int64_t start = RowStart(t, item / segments);
-    const int64_t begin = item % segments * t.segment, end = Lesser(begin + t.segment, t.cols);
-    ForEachTile(squares, start + begin, start + end, t.tile);
-    squares.sum.FinishInto(sums_out.Begin());
-    sums_out.Store(item, 1);
-  }
-}
-
-template <typename T, typename Gamma, typename Source>
-struct SegmentScaling {
-  __aicore__ inline void Step(int64_t at, int32_t count) {
-    const auto xs = x_in.Load(x_start + at, count);
-    const auto weights = gamma_in.Load(at, count);
-    Scale(y_out.Begin(), xs, rstd, weights, count);
-    x_in.Release();
-    gamma_in.Release();
-    y_out.Store(y_start + at, count);
-  }
-
-  Source& x_in;
-  TileReader<Gamma> gamma_in;
-  TileWriter<T> y_out;
-  RowFactor<false> rstd;
-  int64_t x_start = 0, y_start = 0;  // Of the row.
-};
-
-template <typename T, typename Gamma, typename Source>
-__aicore__ inline void ScaleSegments(TPipe& pipe, Source& x_in, GM_ADDR gamma, GM_ADDR y,
-                                     GM_ADDR rstd, GM_ADDR workspace, const RmsNormTiling& t) {
-  SegmentScaling<T, Gamma, Source> work{x_in,
-                                        {pipe, gamma, t.tile, t.buffers},
-                                        {pipe, y, t.tile, t.buffers, t.stream},
-                                        RowFactor<false>(pipe)};
-  TileReader<float> sums_in(pipe, workspace, t.tile, t.buffers);
-  RowSum sum(pipe, t.tile);
-  TileWriter<float> rstd_out(pipe, rstd, 1, t.buffers);
-
-  const int64_t segments = CeilDiv(t.cols, t.segment);
-  const Range share = ShareOf(t.rows * segments);
-  for (int64_t item = share.begin; item < share.end; ++item) {
-    // A segment of each row in turn, so that its weights are still in the cache.
-    const int64_t row = item % t.rows;
-    const int64_t begin = item / t.rows * t.segment, end = Lesser(begin + t.segment, t.cols);
-    if (item == share.begin || t.rows > 1) {
-      for (int64_t at = 0; at < segments; at += t.tile) {
-        const int32_t count = Lesser<int64_t>(t.tile, segments - at);
-        sum.AddValues(sums_in.Load(row * segments + at, count), count);
-        sums_in.Release();
-      }
-      FinishRstd(t, sum, rstd_out.Begin(), work.rstd);
-      // Several cores may share a row; the one with its first segment writes its rstd.
-      rstd_out.Store(row, begin == 0 ? 1 : 0);
-    }
-    work.x_start = RowStart(t, row);
-    work.y_start = row * t.cols;
-    ForEachTile(work, begin, end, t.tile);
   }
 }
 

@@ -1,5 +1,6 @@
-// RmsNorm's entries. forward.h holds the work, which AddRmsNorm shares.
+// RmsNorm's entries. The headers hold the work, which AddRmsNorm shares.
 #include "forward.h"
+#include "segments.h"
 
 namespace ascops {
 
@@ -23,7 +24,7 @@ template <typename T>
 __global__ __vector__ void rms_norm_sum_segments(GM_ADDR x, GM_ADDR workspace, RmsNormTiling t) {
   TPipe pipe;
   TileReader<T> x_in(pipe, x, t.tile, t.buffers);
-  SumSegments(pipe, x_in, workspace, t);
+  SumSegments<T>(pipe, x_in, x_in, workspace, t);
 }
 
 template <typename T, typename Gamma>

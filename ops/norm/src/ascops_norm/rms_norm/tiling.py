@@ -5,6 +5,7 @@ from ascops.tiling import (
     REPEAT,
     ceil_div,
     cores_for,
+    float_bytes,
     largest_fit,
     pitch,
     row_sum_bytes,
@@ -12,7 +13,6 @@ from ascops.tiling import (
     tile_bytes,
 )
 from ascops_norm._rows import (
-    row_factor_bytes,
     runs_ahead,
     short_rows_per_tile,
     short_tile_bytes,
@@ -20,7 +20,8 @@ from ascops_norm._rows import (
 )
 
 _MOST_SEGMENTS = 4096
-_SEGMENT_TILES = 256  # Each lane adds a segment's squares one by one, so segments are short.
+_SEGMENT_TILES = 256
+_GAINS = 3  # The sums that segments.h keeps for each segment.
 
 
 class Rows(NamedTuple):
@@ -48,7 +49,7 @@ def rows_of(x: TensorDesc, axes: int) -> Rows | None:
 
 
 class Tiler:
-    """Plans the kernels of forward.h. A subclass names another operator's entries and queues."""
+    """Plans RmsNorm's kernels. A subclass names another operator's entries and queues."""
 
     source = KernelSource(__file__)
     prefix = "rms_norm"
@@ -78,7 +79,8 @@ class Tiler:
         width = pitch(self.cols, self.x.dtype)
 
         def ub_bytes(rows: int) -> int:
-            return self._queues(rows * width, width, rows) + short_tile_bytes(rows)
+            gains = float_bytes(rows, 8)
+            return self._queues(rows * width, width, rows) + short_tile_bytes(rows) + gains
 
         cores = cores_for(self.platform, self.rows, self.traffic)
         most = ceil_div(self.rows, cores)
@@ -93,7 +95,7 @@ class Tiler:
 
     def whole_rows(self) -> Plan | None:
         def ub_bytes(tile: int) -> int:
-            kept = 2 * 4 * pitch(self.cols, FLOAT32) + row_factor_bytes(self.platform)
+            kept = 2 * 4 * pitch(self.cols, FLOAT32)
             return self._queues(tile, tile, 1) + row_sum_bytes(tile) + kept
 
         if not (tile := whole_row_tile(self.platform, self.cols, ub_bytes)):
@@ -105,7 +107,7 @@ class Tiler:
         """One launch sums the squares of each segment of each row, and a second scales it."""
 
         def sum_bytes(tile: int) -> int:
-            like_x = self.reads + self.writes - 1  # All but y.
+            like_x = self.reads + 2 * (self.writes - 1)  # A written sum may be read back.
             queues = like_x * self._queue(self.x.dtype, tile) + self._queue(FLOAT32, 1)
             return queues + row_sum_bytes(tile)
 
@@ -123,7 +125,7 @@ class Tiler:
             self._launch("sum_segments", cores, sum_bytes(tile), tile=tile, segment=segment),
             self._launch("scale_segments", cores, scale_bytes(tile), tile=tile, segment=segment),
         )
-        return Plan("split_rows", launches, workspace_bytes=4 * items)
+        return Plan("split_rows", launches, workspace_bytes=4 * _GAINS * items)
 
     def _queue(self, dtype: Any, tile: int) -> int:
         return tile_bytes(dtype, tile, self.platform.buffers)

@@ -10,8 +10,9 @@ def draw(d: Draw) -> Case:
     x, gamma = draw_rms_norm(d).inputs
     shape = x.shape[: x.ndim - gamma.ndim] + (1,) * gamma.ndim * d.chance()
     # Any rstd of about the right size: it is used as given.
-    size = float(np.nan_to_num(np.abs(x.astype(np.float32)), posinf=0).max(initial=1e-3))
-    rstd = d.floats(shape, "float32", 0.2 / size, 4 / size)
+    rows = np.nan_to_num(np.abs(x.astype(np.float64)), posinf=0).reshape(-1, gamma.size)
+    sizes = rows.max(axis=1, initial=1e-3).reshape(shape)
+    rstd = np.asarray(d.floats(shape, "float32", 0.2, 4) / sizes, np.float32)
     return Case(d.floats(x.shape, x.dtype), x, rstd, gamma)
 
 

@@ -37,7 +37,7 @@ class RmsNormGrad(Operator):
     def infer_dtype(
         self, dy: np.dtype[Any], x: np.dtype[Any], rstd: np.dtype[Any], gamma: np.dtype[Any]
     ) -> tuple[np.dtype[Any], ...]:
-        check_gamma_dtype(x, gamma)
+        check_gamma_dtype("x", x, gamma)
         return dy, np.dtype(np.float32)
 
     def tiling(

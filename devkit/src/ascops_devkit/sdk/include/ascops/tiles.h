@@ -46,13 +46,8 @@ class TileReader {
   // The tile, which the caller may overwrite, until Release. Rows are as for CopyIn.
   __aicore__ inline LocalTensor<float> Load(int64_t offset, int32_t count, int32_t rows = 1,
                                             int64_t gap = 0) {
-    if constexpr (kIsFloat<T>) {
-      wide_ = Fetch(offset, count, rows, gap);
-    } else {
-      wide_ = widened_.Take();
-      LoadInto(wide_, offset, count, rows, gap);
-    }
-    return wide_;
+    Request(offset, count, rows, gap);
+    return Receive(count, rows);
   }
 
   __aicore__ inline void Release() {
@@ -66,7 +61,31 @@ class TileReader {
   // Loads into the caller's buffer, after all earlier vector work and before all later.
   __aicore__ inline void LoadInto(const LocalTensor<float>& dst, int64_t offset, int32_t count,
                                   int32_t rows = 1, int64_t gap = 0) {
-    LocalTensor<T> tile = Fetch(offset, count, rows, gap);
+    Request(offset, count, rows, gap);
+    ReceiveInto(dst, count, rows);
+  }
+
+  // The two halves of a load. A kernel that is about to wait for the vector pipe first requests
+  // its next tile, which then comes in meanwhile.
+  __aicore__ inline void Request(int64_t offset, int32_t count, int32_t rows = 1, int64_t gap = 0) {
+    const LocalTensor<T> tile = queue_.template AllocTensor<T>();
+    CopyIn(tile, global_[offset], count, rows, gap);
+    queue_.EnQue(tile);
+  }
+
+  __aicore__ inline LocalTensor<float> Receive(int32_t count, int32_t rows = 1) {
+    if constexpr (kIsFloat<T>) {
+      wide_ = queue_.template DeQue<T>();
+    } else {
+      wide_ = widened_.Take();
+      ReceiveInto(wide_, count, rows);
+    }
+    return wide_;
+  }
+
+  __aicore__ inline void ReceiveInto(const LocalTensor<float>& dst, int32_t count,
+                                     int32_t rows = 1) {
+    LocalTensor<T> tile = queue_.template DeQue<T>();
     AscendC::PipeBarrier<PIPE_V>();
     Widen(dst, tile, Span<T>(count, rows));
     queue_.FreeTensor(tile);
@@ -74,13 +93,6 @@ class TileReader {
   }
 
  private:
-  __aicore__ inline LocalTensor<T> Fetch(int64_t offset, int32_t count, int32_t rows, int64_t gap) {
-    const LocalTensor<T> tile = queue_.template AllocTensor<T>();
-    CopyIn(tile, global_[offset], count, rows, gap);
-    queue_.EnQue(tile);
-    return queue_.template DeQue<T>();
-  }
-
   GlobalTensor<T> global_;
   AscendC::TQue<AscendC::TPosition::VECIN, 1> queue_;
   Temporary widened_;
