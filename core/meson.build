@@ -18,7 +18,11 @@ py.extension_module(
     'native/pool.cpp',
     'native/program.cpp',
     'native/signature.cpp',
+    'native/torch.cpp',
   ],
+  # Python ends a daemon thread by unwinding it, without the GIL. With no exceptions, that runs none
+  # of our destructors.
+  override_options: ['cpp_eh=none'],
   # include_directories() would refuse a virtual environment inside this folder.
   cpp_args: ['-fno-plt', '-isystem' + numpy_include.stdout().strip()],
   dependencies: [dependency('threads'), dependency('dl')],

@@ -13,6 +13,10 @@
 
 #include "native.h"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace {
 
 constexpr size_t kLargeBytes = 1 << 18;  // Below this, placing an array costs more than it saves.
@@ -46,6 +50,11 @@ PyDataMemAllocator& Numpy() {
 
 void Drop(Block block) { Numpy().free(Numpy().ctx, block.start, block.bytes + kSlack); }
 
+void DropAll() {
+  while (kept_count > 0) Drop(kept[--kept_count]);
+  kept_bytes = 0;
+}
+
 Block& BlockOf(void* data) { return static_cast<Block*>(data)[-1]; }
 
 void* Take(void*, size_t bytes) {
@@ -57,8 +66,7 @@ void* Take(void*, size_t bytes) {
     std::copy(kept + found + 1, kept + kept_count--, kept + found);
     kept_bytes -= bytes;
   } else {
-    while (kept_count > 0) Drop(kept[--kept_count]);
-    kept_bytes = 0;
+    DropAll();
     start = static_cast<char*>(Numpy().malloc(Numpy().ctx, bytes + kSlack));
     if (!start) return nullptr;
   }
@@ -123,6 +131,15 @@ PyObject* NewArray(int rank, const npy_intp* shape, PyArray_Descr* dtype) {
   const Owned restored(PyDataMem_SetHandler(theirs.get()));
   if (type) PyErr_Restore(type, error, traceback);
   return restored ? array.release() : nullptr;
+}
+
+PyObject* ReleaseMemory(PyObject*, PyObject*) {
+  const size_t bytes = kept_bytes;
+  DropAll();
+#ifdef __GLIBC__
+  malloc_trim(0);  // It keeps the pages of blocks under kLendBytes.
+#endif
+  return PyLong_FromSize_t(bytes);
 }
 
 PyObject* Empty(PyObject*, PyObject* const* args, Py_ssize_t count) {

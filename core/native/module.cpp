@@ -1,7 +1,6 @@
 // ascops._native: the launcher of every package's kernels.
 #define ASCOPS_IMPORTS_NUMPY
 #include "native.h"
-#include "pool.h"
 
 namespace {
 
@@ -20,12 +19,6 @@ PyObject* Isas(PyObject*, PyObject*) {
   return Py_BuildValue("(s)", "portable");
 }
 
-PyObject* ShareThreads(PyObject*, PyObject* args) {
-  const char* library;
-  if (!PyArg_ParseTuple(args, "y", &library)) return nullptr;
-  return PyBool_FromLong(pool::ShareThreadsOf(library));
-}
-
 template <PyObject* (*function)(PyObject*, PyObject* const*, Py_ssize_t)>
 PyMethodDef Fast(const char* name, const char* doc = nullptr) {
   return {name, reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(function)), METH_FASTCALL,
@@ -41,7 +34,9 @@ PyMethodDef methods[] = {
     Fast<Uint64>("uint64"),
     {"isas", Isas, METH_NOARGS, nullptr},
     {"program", MakeProgram, METH_VARARGS, nullptr},
-    {"share_threads", ShareThreads, METH_VARARGS, nullptr},
+    {"most_threads", MostThreads, METH_NOARGS, nullptr},
+    {"release_memory", ReleaseMemory, METH_NOARGS,
+     "release_memory()\n--\n\nGive back the memory kept for new outputs. Returns its bytes."},
     {},
 };
 

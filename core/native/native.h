@@ -28,6 +28,11 @@ PyObject* Kinds(PyObject*, PyObject* const* args, Py_ssize_t count);
 PyObject* Uint64(PyObject*, PyObject* const* args, Py_ssize_t count);
 PyObject* MakeCallerType();
 PyObject* MakeProgram(PyObject*, PyObject* args);
+PyObject* MostThreads(PyObject*, PyObject*);
+PyObject* ReleaseMemory(PyObject*, PyObject*);
+
+// Makes the pool follow PyTorch, once that is imported. False if an error is set.
+bool NoticeTorch();
 
 // A new array with no values yet. It takes over the reference to `dtype`.
 PyObject* NewArray(int rank, const npy_intp* shape, PyArray_Descr* dtype);

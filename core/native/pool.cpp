@@ -8,11 +8,11 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
-#include <cstdlib>
-#include <cstring>
-#include <memory>
 #include <mutex>
 #include <thread>
+
+#include "float_mode.h"
+#include "ub.h"
 
 namespace pool {
 namespace {
@@ -21,22 +21,6 @@ constexpr int kMostThreads = 64;
 
 // Long enough to bridge back-to-back calls, short enough to leave the CPU to other work.
 constexpr std::chrono::microseconds kSpin{100};
-
-// The headers round each of up to 64 buffers up to 256 bytes, and leave a cache line between them.
-constexpr size_t kUbSlack = 64 * (256 + 64);
-
-// This thread's UB, or null. It starts as zeros: stray subnormals would slow tails down.
-void* Ub(size_t bytes) {
-  thread_local std::unique_ptr<void, void (*)(void*)> ub(nullptr, std::free);
-  thread_local size_t capacity = 0;
-  bytes = (bytes + kUbSlack + 4095) / 4096 * 4096;
-  if (bytes > capacity) {
-    ub.reset(std::aligned_alloc(4096, bytes));
-    capacity = ub ? bytes : 0;
-    if (ub) std::memset(ub.get(), 0, bytes);
-  }
-  return ub.get();
-}
 
 void Pause() {
 #if defined(__x86_64__)
@@ -67,15 +51,21 @@ class Job {
     }
   }
 
+  // In the caller's floating-point mode, so that a result does not depend on who computes it.
   void Work(int thread) {
-    void* const ub = thread < threads_ ? Ub(launch_.ub_bytes) : nullptr;
-    for (int i = 0; ub && i < threads_; ++i) {
-      Share& share = shares_[(thread + i) % threads_];
-      for (int64_t core; (core = share.next++) < share.end;) {
-        launch_.kernel(launch_.buffers, launch_.tiling, core, launch_.cores, ub);
-      }
+    Ub* const ub = thread < threads_ ? Ub::Of(launch_.ub_bytes) : nullptr;
+    if (!ub) return;
+    const uint64_t own_mode = FloatMode();
+    SetFloatMode(mode_);
+    uint64_t asked;
+    if (!ub->Guard([&] { TakeCores(thread, ub->Data()); }, asked)) {
+      asked_ = asked;
+      over_budget_ = true;
     }
+    SetFloatMode(own_mode);
   }
+
+  Outcome Result() const { return {over_budget_ ? Outcome::kOverBudget : Outcome::kDone, asked_}; }
 
  private:
   struct alignas(64) Share {
@@ -83,8 +73,20 @@ class Job {
     int64_t end;
   };
 
+  void TakeCores(int thread, void* ub) {
+    for (int i = 0; i < threads_; ++i) {
+      Share& share = shares_[(thread + i) % threads_];
+      for (int64_t core; (core = share.next++) < share.end;) {
+        launch_.kernel(launch_.buffers, launch_.tiling, core, launch_.cores, ub);
+      }
+    }
+  }
+
   const Launch launch_;
   const int threads_;
+  const uint64_t mode_ = FloatMode();
+  std::atomic<bool> over_budget_{false};
+  std::atomic<uint64_t> asked_{0};
   Share shares_[kMostThreads];
 };
 
@@ -107,16 +109,28 @@ class Workers {
   }
 
  private:
+  struct Seat {
+    Workers* workers;
+    int thread;
+    uint64_t seen;
+  };
+
+  static void* Begin(void* given) {
+    const Seat& seat = *static_cast<Seat*>(given);
+    seat.workers->Serve(seat.thread, seat.seen);
+    return nullptr;
+  }
+
   void Grow(int wanted) {
     if (started_ >= wanted) return;
     sigset_t all, before;  // Signals belong to the interpreter's threads.
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    try {
-      for (; started_ < wanted; ++started_) {
-        std::thread(&Workers::Serve, this, started_ + 1, generation_.load()).detach();
-      }
-    } catch (const std::exception&) {  // The threads that exist share the work.
+    for (; started_ < wanted; ++started_) {
+      Seat& seat = seats_[started_] = {this, started_ + 1, generation_};
+      pthread_t thread;
+      if (pthread_create(&thread, nullptr, Begin, &seat) != 0) break;  // The others share the work.
+      pthread_detach(thread);
     }
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
   }
@@ -139,6 +153,7 @@ class Workers {
 
   std::mutex turn_;
   int started_ = 0;
+  Seat seats_[kMostThreads];
   std::atomic<Job*> job_{nullptr};
   std::atomic<uint64_t> generation_{0};
   std::atomic<int> working_{0};
@@ -151,12 +166,14 @@ class Workers {
 // with them for the same CPUs, so we hand them our work instead.
 struct OpenMp {
   void (*parallel)(void (*)(void*), void*, unsigned threads, unsigned flags);
-  int (*max_threads)();
   int (*thread_number)();
 };
 
 OpenMp found;
 std::atomic<const OpenMp*> openmp{nullptr};
+
+// Unlike OpenMP's own count, it follows torch.set_num_threads in a new thread too.
+std::atomic<int (*)()> torch_threads{nullptr};
 
 // Never destroyed: its threads outlive the interpreter.
 Workers* workers = [] {
@@ -170,42 +187,51 @@ Workers* workers = [] {
 
 }  // namespace
 
-bool Run(const Launch& launch, int threads) {
-  void* const ub = Ub(launch.ub_bytes);
-  if (!ub) return false;
+Outcome Run(const Launch& launch, int threads) {
+  Ub* const ub = Ub::Of(launch.ub_bytes);
+  if (!ub) return {Outcome::kNoMemory, 0};
   threads = std::min<int64_t>({threads, launch.cores, kMostThreads});
+  const int team = threads > 1 ? MostThreads() : 1;
+  threads = std::min(threads, team);
   if (threads <= 1) {
-    for (int64_t core = 0; core < launch.cores; ++core) {
-      launch.kernel(launch.buffers, launch.tiling, core, launch.cores, ub);
-    }
-    return true;
+    const auto work = [&] {
+      for (int64_t core = 0; core < launch.cores; ++core) {
+        launch.kernel(launch.buffers, launch.tiling, core, launch.cores, ub->Data());
+      }
+    };
+    Outcome outcome{Outcome::kDone, 0};
+    if (!ub->Guard(work, outcome.ub_bytes)) outcome.end = Outcome::kOverBudget;
+    return outcome;
   }
-  const OpenMp* shared = openmp;
-  const int team = shared ? shared->max_threads() : 1;
-  Job job(launch, team > 1 ? std::min(threads, team) : threads);
-  if (team > 1) {
+  Job job(launch, threads);
+  if (const OpenMp* shared = openmp) {
     // The whole team, since OpenMP ends the threads that a smaller one leaves out.
     const auto work = [](void* job) { static_cast<Job*>(job)->Work(found.thread_number()); };
     shared->parallel(work, &job, team, 0);
   } else {
     workers->Run(job, threads);
   }
-  return true;
+  return job.Result();
 }
 
-bool ShareThreadsOf(const char* library) {
-  if (openmp) return true;
-  void* const handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
+void FollowTorch(const char* library, bool share) {
+  void* const handle = torch_threads ? nullptr : dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
   const auto find = [&](auto& function, const char* name) {
     function = reinterpret_cast<std::decay_t<decltype(function)>>(dlsym(handle, name));
     return function != nullptr;
   };
-  if (handle && find(found.parallel, "GOMP_parallel") &&
-      find(found.max_threads, "omp_get_max_threads") &&
+  int (*count)();
+  if (!handle || !find(count, "_ZN2at15get_num_threadsEv")) return;  // at::get_num_threads
+  torch_threads = count;
+  if (share && find(found.parallel, "GOMP_parallel") &&
       find(found.thread_number, "omp_get_thread_num")) {
     openmp = &found;
   }
-  return openmp != nullptr;
+}
+
+int MostThreads() {
+  const auto count = torch_threads.load();
+  return count ? count() : kMostThreads;
 }
 
 }  // namespace pool

@@ -16,14 +16,23 @@ struct Launch {
   void* const* buffers;
   const void* tiling;
   int64_t cores;
-  size_t ub_bytes;
+  size_t ub_bytes;  // What the plan declares.
 };
 
-// Runs every core, on at most `threads` threads, the caller's among them. Returns false, having
-// run nothing, if there is no memory for the caller's UB.
-bool Run(const Launch& launch, int threads);
+struct Outcome {
+  enum { kDone, kNoMemory, kOverBudget } end;
+  uint64_t ub_bytes;  // Over budget: what a core had asked for when it was stopped.
+};
 
-// From now on, run on the OpenMP threads of this loaded library, if it has any.
-bool ShareThreadsOf(const char* library);
+// Runs every core, on at most `threads` threads, the caller's among them. With no memory for the
+// caller's UB it runs nothing.
+Outcome Run(const Launch& launch, int threads);
+
+// From now on, use no more threads than this loaded PyTorch library does. With `share`, use its own
+// OpenMP threads, if it has any.
+void FollowTorch(const char* library, bool share);
+
+// That limit, for the calling thread.
+int MostThreads();
 
 }  // namespace pool

@@ -14,27 +14,31 @@ struct Step {
   std::string arguments;  // Each byte is the index of a buffer.
   std::string tiling;
   long long cores;
+  Py_ssize_t ub_bytes;
 };
 
 struct Program {
   std::vector<Step> steps;
   Py_ssize_t arrays;  // The buffer after these is the workspace.
   Py_ssize_t workspace_bytes;
-  Py_ssize_t ub_bytes;
   int threads;
+  Owned refuse;
   int brief = false;
 };
 
-bool RunSteps(const Program& program, void* const* buffers) {
+// `done` counts the steps that ran to their end.
+pool::Outcome RunSteps(const Program& program, void* const* buffers, int& done) {
   for (const Step& step : program.steps) {
     void* arguments[kMostBuffers];
     void** next = arguments;
     for (const unsigned char index : step.arguments) *next++ = buffers[index];
     const pool::Launch launch{step.kernel, arguments, step.tiling.data(), step.cores,
-                              static_cast<size_t>(program.ub_bytes)};
-    if (!pool::Run(launch, program.threads)) return false;
+                              static_cast<size_t>(step.ub_bytes)};
+    const pool::Outcome outcome = pool::Run(launch, program.threads);
+    if (outcome.end != pool::Outcome::kDone) return outcome;
+    ++done;
   }
-  return true;
+  return {pool::Outcome::kDone, 0};
 }
 
 Program* Unwrap(PyObject* capsule) {
@@ -46,6 +50,7 @@ PyObject* Run(PyObject* self, PyObject* arrays) {
   if (!PyTuple_Check(arrays) || PyTuple_Size(arrays) != program.arrays) {
     return PyErr_Format(PyExc_TypeError, "expected a tuple of %zd arrays", program.arrays);
   }
+  if (!program.brief && !NoticeTorch()) return nullptr;
   void* buffers[kMostBuffers + 1];
   for (Py_ssize_t i = 0; i < program.arrays; ++i) {
     PyObject* array = PyTuple_GetItem(arrays, i);
@@ -62,10 +67,15 @@ PyObject* Run(PyObject* self, PyObject* arrays) {
     buffers[program.arrays] = start + -reinterpret_cast<uintptr_t>(start) % 64;
   }
   PyThreadState* const state = program.brief ? nullptr : PyEval_SaveThread();
-  const bool ran = RunSteps(program, buffers);
+  int done = 0;
+  const pool::Outcome outcome = RunSteps(program, buffers, done);
   if (state) PyEval_RestoreThread(state);
   Py_XDECREF(workspace);
-  if (!ran) return PyErr_NoMemory();
+  if (outcome.end == pool::Outcome::kNoMemory) return PyErr_NoMemory();
+  if (outcome.end == pool::Outcome::kOverBudget) {
+    return PyObject_CallFunction(program.refuse.get(), "iK", done,
+                                 static_cast<unsigned long long>(outcome.ub_bytes));
+  }
   Py_RETURN_NONE;
 }
 
@@ -75,19 +85,19 @@ PyMethodDef run_method = {"run", Run, METH_O, nullptr};
 
 PyObject* MakeProgram(PyObject*, PyObject* args) {
   auto program = std::make_unique<Program>();
-  PyObject* steps;
-  if (!PyArg_ParseTuple(args, "O!nnni|p", &PyList_Type, &steps, &program->arrays,
-                        &program->workspace_bytes, &program->ub_bytes, &program->threads,
-                        &program->brief)) {
+  PyObject *steps, *refuse;
+  if (!PyArg_ParseTuple(args, "O!nniO|p", &PyList_Type, &steps, &program->arrays,
+                        &program->workspace_bytes, &program->threads, &refuse, &program->brief)) {
     return nullptr;
   }
+  program->refuse.reset(Py_NewRef(refuse));
   for (Py_ssize_t i = 0; i < PyList_Size(steps); ++i) {
     PyObject* capsule;
     const char *arguments, *tiling;
-    Py_ssize_t count, tiling_bytes;
+    Py_ssize_t count, tiling_bytes, ub_bytes;
     long long cores;
-    if (!PyArg_ParseTuple(PyList_GetItem(steps, i), "Oy#y#L", &capsule, &arguments, &count, &tiling,
-                          &tiling_bytes, &cores)) {
+    if (!PyArg_ParseTuple(PyList_GetItem(steps, i), "Oy#y#Ln", &capsule, &arguments, &count,
+                          &tiling, &tiling_bytes, &cores, &ub_bytes)) {
       return nullptr;
     }
     void* const kernel = PyCapsule_GetPointer(capsule, pool::kInterface);
@@ -96,7 +106,7 @@ PyObject* MakeProgram(PyObject*, PyObject* args) {
       return PyErr_Format(PyExc_ValueError, "a kernel takes at most %d buffers", kMostBuffers);
     }
     program->steps.push_back({reinterpret_cast<pool::Kernel>(kernel), std::string(arguments, count),
-                              std::string(tiling, tiling_bytes), cores});
+                              std::string(tiling, tiling_bytes), cores, ub_bytes});
   }
   PyObject* self = PyCapsule_New(program.get(), nullptr, [](PyObject* p) { delete Unwrap(p); });
   if (!self) return nullptr;

@@ -1,13 +1,15 @@
 """Large outputs are placed for the cache, and their memory is recycled."""
 
 import gc
+import resource
 import tracemalloc
 import weakref
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from ascops import FLOAT32
+from ascops import FLOAT32, release_memory
 from ascops.front import empty
 
 LARGE = 1 << 20
@@ -68,3 +70,18 @@ def test_an_operator_dies_with_its_calls(blend, runs):
     del operator
     gc.collect()
     assert alive() is None
+
+
+def test_kept_memory_is_given_back_on_request():
+    def resident():
+        return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
+
+    release_memory()
+    alive, *dead = (empty((10 * LARGE,), FLOAT32) for _ in range(4))
+    for each in (alive, *dead):
+        each[:] = 1
+    del dead, each
+    before = resident()
+    assert release_memory() == 3 * alive.nbytes
+    assert before - resident() > 2 * alive.nbytes
+    assert (release_memory(), alive.min()) == (0, 1)

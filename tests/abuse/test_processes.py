@@ -1,10 +1,12 @@
 """Threads, forks and Ctrl-C."""
 
+import dataclasses
 import multiprocessing
 import resource
 import signal
 import subprocess
 import sys
+import textwrap
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -13,7 +15,6 @@ import numpy as np
 import pytest
 
 import ascops
-from ascops import _registry
 
 from .judge import REFUSED, assert_same, attempt, plain
 
@@ -74,21 +75,98 @@ def test_a_fork_while_another_thread_computes(cases):
     assert codes == [0, 0, 0]
 
 
-def test_a_fork_while_another_thread_looks_an_operator_up():
-    inside, forked = threading.Event(), threading.Event()
+def python(code):
+    command = [sys.executable, "-W", "ignore::DeprecationWarning", "-c", textwrap.dedent(code)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120)
 
-    def look_up():
-        with _registry._lock:
-            inside.set()
-            forked.wait()
 
-    with ThreadPoolExecutor(1) as pool:
-        pool.submit(look_up)
-        inside.wait()
-        try:
-            assert in_a_fork(lambda: ascops.get("Cast")) == 0
-        finally:
-            forked.set()
+@pytest.mark.parametrize(
+    ("event", "name"),
+    [
+        ("call", "kept"),  # A lazy attribute.
+        ("call", "threads"),
+        ("module", "ascops_norm._plugin"),
+        ("c_call", "exec_dynamic"),  # The import of a package's kernels.
+    ],
+)
+def test_a_fork_while_another_thread_is_in_a_first_call(event, name):
+    done = python(f"""
+        import os, signal, sys, threading, numpy, ascops, ascops_loss
+
+        def work():
+            ascops_loss.cross_entropy_and_grad(numpy.ones((2, 3), "f4"), [0, 1])
+            ascops.get("Cast")
+
+        def pause(frame, event, argument):
+            called = argument.__name__ if event == "c_call" else frame.f_code.co_name
+            here = (event, called), ("module", frame.f_globals.get("__name__"))
+            if {(event, name)!r} in here and not inside.is_set():
+                inside.set()
+                forked.wait(1)  # The fork may be waiting for this thread.
+
+        inside, forked = threading.Event(), threading.Event()
+        threading.setprofile(pause)
+        (thread := threading.Thread(target=work)).start()
+        assert inside.wait(60)
+        if os.fork() == 0:
+            signal.alarm(30)
+            work()
+            os._exit(0)
+        forked.set()
+        thread.join()
+        assert os.wait()[1] == 0
+    """)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "ascops_norm.rms_norm(x, x[0])",
+        "ascops_norm.rms_norm(x.T, x[:, 0])",  # NumPy lets go of the GIL to copy it.
+        "ascops_random.normal(0, 1, x.shape, seed=1, dtype='float64')",
+    ],
+)
+def test_the_program_may_end_while_a_daemon_thread_computes(call):
+    for _ in range(3):
+        done = python(f"""
+            import threading, time, numpy, ascops_norm, ascops_random
+
+            def loop():
+                while True:
+                    {call}
+                    begun.set()
+
+            class Late:  # It keeps the interpreter ending until the thread has come back.
+                def __del__(self, sleep=time.sleep):
+                    sleep(0.05)
+
+            x, begun, time.late = numpy.ones((256, 1024), "f4"), threading.Event(), Late()
+            threading.Thread(target=loop, daemon=True).start()
+            assert begun.wait(60)
+        """)
+        assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize("ub_bytes", [64, 1 << 18])
+def test_a_plan_that_understates_its_ub(threads, ub_bytes):
+    class Understated(type(ascops.get("RmsNorm"))):
+        __module__ = "ascops_norm"  # Where its kernels are.
+
+        def tiling(self, x, gamma, *, platform):
+            roomy = dataclasses.replace(platform, ub_bytes=1 << 26)
+            plan = ascops.get("RmsNorm").tiling(x, gamma, platform=roomy)
+            launch = dataclasses.replace(plan.launches[0], ub_bytes=ub_bytes)
+            return ascops.Plan(plan.variant, (launch,))
+
+    x = np.full((3, 1 << 20), 2, np.float32)
+    message = rf"\[Understated\] .* needs at least [\d,]+ bytes, and ub_bytes is {ub_bytes:,}"
+    with ascops.using(ascops.CpuBackend(threads=threads)):
+        with pytest.raises(ascops.TilingError, match=message):
+            Understated()(x, x[0].copy(), out=(x, None))
+        assert (x == 2).all()
+        assert_same(ascops.get("RmsNorm")(x, x[0], epsilon=0)[0], x)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")

@@ -13,6 +13,7 @@ from . import hostile
 from .judge import REFUSED, assert_same, attempt
 
 torch = pytest.importorskip("torch")
+forward_ad = torch.autograd.forward_ad
 
 PACKAGES = sorted({type(op).__module__.partition(".")[0] for op in ascops.operators()})
 MODULES = [importlib.import_module(f"{package}.torch") for package in PACKAGES]
@@ -90,6 +91,41 @@ def test_wrong_arguments(name, faults):
                 result = call(name, good | {parameter: value})
                 assert result is REFUSED or isinstance(result, torch.Tensor)
     assert all(torch.equal(good[parameter], copy) for parameter, copy in before.items())
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_what_is_no_tensor_is_refused_by_name(name):
+    good = good_arguments(name)
+    for parameter in (key for key, usual in good.items() if isinstance(usual, torch.Tensor)):
+        for value in ("junk", {}, [None], np.ones(2, object)):
+            with pytest.raises(ascops.AscopsError, match=rf"\[{name}\] {parameter} must"):
+                PUBLIC[name](**good | {parameter: value})
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+@pytest.mark.parametrize("recorded", [False, True])
+def test_forward_mode_is_an_error(name, recorded):
+    good = good_arguments(name)
+    for parameter, usual in good.items():
+        if isinstance(usual, torch.Tensor) and usual.is_floating_point():
+
+            def function(value, parameter=parameter):
+                return PUBLIC[name](**good | {parameter: value})
+
+            with pytest.raises(ascops.ArgumentError, match="forward-mode"):
+                torch.func.jacfwd(function, randomness="same")(
+                    usual.clone().requires_grad_(recorded)
+                )
+            with forward_ad.dual_level(), pytest.raises(ascops.ArgumentError, match="forward-mode"):
+                function(forward_ad.make_dual(usual, usual))
+
+
+@pytest.mark.parametrize("name", OPTIMIZERS)
+def test_a_parameter_stays_resizable_after_a_step(name):
+    weight = torch.ones(5, 7, requires_grad=True)
+    weight.grad = torch.ones(5, 7)
+    PUBLIC[name]([weight], lr=0.1).step()
+    assert all(each.untyped_storage().resizable() for each in (weight, weight.grad))
 
 
 @pytest.mark.parametrize("name", OPTIMIZERS)

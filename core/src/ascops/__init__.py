@@ -18,6 +18,7 @@ from ascops._errors import (
     UnknownOperatorError,
 )
 from ascops._hooks import Command, hookimpl
+from ascops._native import release_memory
 from ascops._operator import Operator
 from ascops._plan import Launch, Plan
 from ascops._platforms import Platform, platform
@@ -59,5 +60,6 @@ __all__ = [
     "hookimpl",
     "operators",
     "platform",
+    "release_memory",
     "using",
 ]

@@ -6,13 +6,14 @@ import importlib.util
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from ascops import _native
 from ascops._backends import Backend, Runner
 from ascops._declaration import is_integer
-from ascops._errors import ArgumentError, PluginError, either, shown
-from ascops._plan import WORKSPACE, Plan
+from ascops._errors import ArgumentError, PluginError, TilingError, either, shown
+from ascops._forks import LOADING, cached
+from ascops._plan import WORKSPACE, Launch, Plan
 
 if TYPE_CHECKING:
     from ascops._operator import Operator
@@ -35,7 +36,7 @@ class CpuBackend(Backend):
     def __init__(self, *, isa: str | None = None, threads: int | None = None) -> None:
         self._isa, self._threads = isa, threads
 
-    @functools.cached_property
+    @cached
     def isas(self) -> tuple[str, ...]:
         """The instruction sets that may be used, widest first."""
         name, cap = "isa", self._isa
@@ -45,7 +46,7 @@ class CpuBackend(Backend):
             raise ArgumentError(f"{name} must be {either(_WIDTHS)}: it is {shown(cap)}")
         return tuple(isa for isa in _native.isas() if _WIDTHS[isa] <= _WIDTHS[cap])
 
-    @functools.cached_property
+    @cached
     def threads(self) -> int:
         name = "threads"
         count: Any = self._threads
@@ -58,6 +59,10 @@ class CpuBackend(Backend):
             raise ArgumentError(f"{name} must be from 1 to 99,999: it is {shown(count)}")
         return int(count)
 
+    def usable_threads(self) -> int:
+        """Those of `threads` that a call would use now. `torch.set_num_threads` caps them."""
+        return min(self.threads, _native.most_threads())
+
     def isa_of(self, operator: "Operator") -> str:
         """The widest usable instruction set that the operator's package was built for."""
         for isa in self.isas:
@@ -66,26 +71,38 @@ class CpuBackend(Backend):
         raise PluginError(f"its package has no kernels built for {either(self.isas)}")
 
     def prepare(self, operator: "Operator", plan: Plan) -> Runner:
-        if "torch" in sys.modules:
-            _share_threads_with_torch()
         buffers = [*plan.tensors, WORKSPACE]
         steps = []
         for launch in plan.launches:
             module = _module_name(operator, self.isa_of(operator))
-            function, *built = importlib.import_module(module).kernels.get(launch.kernel, [None])
+            with LOADING:
+                kernels = importlib.import_module(module).kernels
+            function, *built = kernels.get(launch.kernel, [None])
             tiling = bytes(launch.tiling)
             if built != [len(launch.args), len(tiling)]:
                 raise PluginError(
                     f"{module} has no {launch.kernel} that matches {launch.source}; "
                     f"list it in meson.build and reinstall the package"
                 )
-            steps.append((function, bytes(map(buffers.index, launch.args)), tiling, launch.cores))
-        sizes = (len(buffers) - 1, plan.workspace_bytes, plan.platform.ub_bytes)
+            arguments = bytes(map(buffers.index, launch.args))
+            steps.append((function, arguments, tiling, launch.cores, launch.ub_bytes))
+        sizes = (len(buffers) - 1, plan.workspace_bytes, self.threads)
+        refuse = functools.partial(_refuse, plan.launches)
         brief = sum(tensor.nbytes for tensor in plan.tensors.values() if tensor) <= _BRIEF_BYTES
         try:
-            return _native.program(steps, *sizes, self.threads, brief)
+            return _native.program(steps, *sizes, refuse, brief)
         except ValueError as error:
             raise PluginError(f"its kernels were built for another interface: {error}") from None
+
+
+def _refuse(launches: tuple[Launch, ...], index: int, asked: int) -> NoReturn:
+    kernel, declared = launches[index].kernel, launches[index].ub_bytes
+    if asked <= declared:
+        raise TilingError(f"a kernel may have at most 64 buffers in UB: {kernel} has more")
+    raise TilingError(
+        f"a launch's ub_bytes must cover its kernel's buffers: "
+        f"{kernel} needs at least {asked:,} bytes, and ub_bytes is {declared:,}"
+    )
 
 
 def _usable_cpus() -> int:
@@ -96,15 +113,18 @@ def _module_name(operator: "Operator", isa: str) -> str:
     return f"{type(operator).__module__.partition('.')[0]}._kernels_{isa}"
 
 
-@functools.cache
-def _share_threads_with_torch() -> None:
-    """Use PyTorch's OpenMP threads, unless a fork may have left them behind in the parent."""
+def torch_library() -> tuple[bytes, bool] | None:
+    """For native/torch.cpp: PyTorch's library once it is loaded, and whether to use its threads.
+
+    A fork may have left those behind in the parent.
+    """
+    torch: Any = sys.modules["torch"]
+    if not hasattr(torch, "get_num_threads"):
+        return None
     stat = Path("/proc/self/stat")
-    torch = getattr(sys.modules["torch"], "__file__", None)
-    if torch and stat.exists():
-        flags = int(stat.read_bytes().rpartition(b")")[2].split()[6])
-        if not flags & _FORKED_WITHOUT_EXEC:
-            _native.share_threads(os.fsencode(Path(torch).with_name("lib") / "libtorch_cpu.so"))
+    flags = int(stat.read_bytes().rpartition(b")")[2].split()[6]) if stat.exists() else -1
+    library = Path(torch.__file__).with_name("lib") / "libtorch_cpu.so"
+    return os.fsencode(library), not flags & _FORKED_WITHOUT_EXEC
 
 
 CPU = CpuBackend()

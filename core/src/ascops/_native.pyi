@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -16,11 +16,13 @@ class Caller:
 def borrow(
     owner: object,
     address: int,
+    nbytes: int,
+    offset: int,
     shape: tuple[int, ...],
     strides: tuple[int, ...],
     dtype: np.dtype[Any],
 ) -> np.ndarray[Any, Any]:
-    """An array at that address, which keeps `owner` alive. The strides are in elements."""
+    """An array within those bytes, which keeps `owner` alive. Offset and strides count elements."""
 
 def empty(shape: tuple[int, ...], dtype: np.dtype[Any], /) -> np.ndarray[Any, Any]:
     """An array for a kernel to write. A large one starts on a cache line, and may be recycled."""
@@ -43,18 +45,22 @@ def kinds(
 def isas() -> tuple[str, ...]:
     """The instruction sets that this CPU runs, widest first."""
 
+def most_threads() -> int:
+    """The most that a launch from this thread uses: PyTorch's number, once that is imported."""
+
+def release_memory() -> int:
+    """Give back the memory kept for new outputs. Returns its bytes."""
+
 def program(
-    steps: list[tuple[object, bytes, bytes, int]],
+    steps: list[tuple[object, bytes, bytes, int, int]],
     arrays: int,
     workspace_bytes: int,
-    ub_bytes: int,
     threads: int,
+    refuse: Callable[[int, int], NoReturn],
     brief: bool = False,
 ) -> Callable[[tuple[Any, ...]], None]:
-    """Bind steps of (kernel, indices of its buffers, tiling, cores). The workspace comes last.
+    """Bind steps of (kernel, indices of its buffers, tiling, cores, UB). The workspace comes last.
 
-    A `brief` program keeps the GIL.
+    `refuse` gets the index of a step that asks for more UB, and the bytes asked for so far. A
+    `brief` program keeps the GIL.
     """
-
-def share_threads(library: bytes) -> bool:
-    """Run on the OpenMP threads of this library from now on, if it is loaded and has any."""

@@ -1,7 +1,5 @@
 """Finds plugins on first use, and looks up what they supply."""
 
-import os
-import threading
 import warnings
 from collections import defaultdict
 from collections.abc import Callable
@@ -19,6 +17,7 @@ from ascops._errors import (
     shown,
     suggestion,
 )
+from ascops._forks import LOADING
 from ascops._hooks import INTERFACE, Command
 from ascops._operator import Operator
 from ascops._validation import validate
@@ -129,27 +128,12 @@ class Registry:
         return supplied
 
 
-_lock = threading.RLock()  # A plugin may look an operator up while it loads.
 _registry: Registry | None = None
-
-
-def _after_fork() -> None:
-    """The child has no other thread to release the lock, or to finish loading."""
-    global _lock, _registry
-    if _lock.acquire(blocking=False):
-        _lock.release()
-        return
-    _lock = threading.RLock()
-    if _registry and _registry.waiting is not None:
-        _registry = None
-
-
-os.register_at_fork(after_in_child=_after_fork)
 
 
 def registry() -> Registry:
     global _registry
-    with _lock:
+    with LOADING:  # It is re-entrant: a plugin may look an operator up while it loads.
         if _registry is None:
             from importlib.metadata import entry_points  # Slow to import.
 

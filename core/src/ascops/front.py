@@ -7,10 +7,20 @@ from typing import ParamSpec, TypeVar
 from ascops._arguments import plain_array
 from ascops._declaration import is_integer
 from ascops._errors import AscopsError, out_of_memory, shown
+from ascops._forks import cached
 from ascops._memory import require_memory
 from ascops._native import empty, kinds
 
-__all__ = ["empty", "is_integer", "kinds", "named", "plain_array", "require_memory", "shown"]
+__all__ = [
+    "cached",
+    "empty",
+    "is_integer",
+    "kinds",
+    "named",
+    "plain_array",
+    "require_memory",
+    "shown",
+]
 
 P = ParamSpec("P")
 R = TypeVar("R")

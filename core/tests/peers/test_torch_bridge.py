@@ -6,12 +6,13 @@ import weakref
 import numpy as np
 import pytest
 import torch
+from torch.autograd import forward_ad
 from torch.fx.experimental.proxy_tensor import make_fx
 from torch.fx.experimental.symbolic_shapes import is_concrete_int
 
 import ascops
 from ascops._arguments import as_tensors
-from ascops.torch import as_array, as_tensor, call
+from ascops.torch import as_array, as_tensor, borrow_array, call
 from ascops.torch._schema import snake_name
 
 every_operator = pytest.mark.parametrize("operator", ascops.operators(), ids=lambda op: op.name)
@@ -132,14 +133,47 @@ def test_tensors_and_arrays_share_memory(dtype):
     assert (back.data_ptr(), back.stride(), back.dtype) == (tensor.data_ptr(), (2, 6), dtype)
 
 
-def test_an_array_keeps_its_tensor_alive_and_no_longer():
+@pytest.mark.parametrize("convert", [as_array, borrow_array])
+def test_an_array_keeps_its_memory_alive_and_no_longer(convert):
     tensor = torch.ones(3)
-    array, alive = as_array(tensor), weakref.ref(tensor)
+    array, alive = convert(tensor), weakref.ref(tensor.untyped_storage())
+    tensor.set_(torch.zeros(5))
     del tensor
     gc.collect()
-    assert alive() is not None
+    assert (alive() is not None, array.tolist()) == (True, [1, 1, 1])
     del array
     assert alive() is None
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_only_an_array_that_is_kept_stops_its_tensor_from_resizing(dtype):
+    x = torch.ones(2, 8, dtype=dtype)
+    call("rms_norm", x, x[0])
+    torch.ops.ascops.rms_norm(x, x[0])
+    array = as_array(x.resize_(4, 8).fill_(2)[1:])
+    for resize in (lambda: x.untyped_storage().resize_(0), lambda: x.resize_(1 << 20)):
+        with pytest.raises(RuntimeError, match="not resizable"):
+            resize()
+    assert (array == 2).all()
+
+
+@pytest.mark.parametrize("left", [0, 64, 124])
+def test_a_view_that_reaches_past_its_storage_is_refused(left):
+    view = torch.ones(4, 8)[2:]
+    view.untyped_storage().resize_(left)
+    for use in (as_array, lambda x: call("rms_norm", x, torch.ones(8))):
+        with pytest.raises(ascops.ArgumentError, match=f"it needs 128 bytes, and has {left}"):
+            use(view)
+
+
+def test_a_function_with_its_own_forward_rule_may_take_arrays():
+    class Twice(torch.autograd.Function):
+        forward = staticmethod(lambda ctx, x: as_tensor(2 * as_array(x)))
+        jvp = staticmethod(lambda ctx, tangent: 2 * tangent)
+
+    with forward_ad.dual_level():
+        y = Twice.apply(forward_ad.make_dual(torch.ones(1), torch.ones(1)))
+        assert [each.item() for each in forward_ad.unpack_dual(y)] == [2, 2]
 
 
 class Spy(ascops.CpuBackend):

@@ -146,4 +146,51 @@ def test_kernels_run_on_pytorchs_threads_and_survive_a_fork():
         """,
         ASCOPS_NUM_THREADS="3",
     )
-    assert done.stdout.splitlines() == ["shared 0", "child 2", "status 0", "parent 0", "alone 2"]
+    assert done.stdout.splitlines() == ["shared 0", "child 2", "status 0", "parent 0", "alone 0"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")
+@pytest.mark.parametrize("most", [1, 2])
+def test_pytorchs_number_of_threads_holds_in_a_new_thread_and_for_a_known_call(most):
+    done = run(
+        f"""
+        import os, threading, numpy, ascops
+
+        def count():
+            before = len(os.listdir("/proc/self/task"))
+            ascops.get("RmsNorm")(x, x[0])
+            print(len(os.listdir("/proc/self/task")) - before, ascops.CpuBackend().usable_threads())
+
+        x = numpy.ones((1024, 1024), numpy.float32)
+        count()
+        import torch
+        torch.set_num_threads({most})
+        threading.Thread(target=count).start()
+        """,
+        ASCOPS_NUM_THREADS="4",
+        OMP_NUM_THREADS="4",
+    )
+    assert done.stdout.splitlines() == ["3 4", f"{most - 1} {most}"]
+
+
+@pytest.mark.parametrize("forked", [False, True], ids=["pytorch's threads", "ours"])
+def test_every_thread_flushes_subnormals_while_the_caller_does(forked):
+    done = run(
+        f"""
+        import os, numpy, torch, ascops, ascops_conv
+        if {forked} and os.fork():
+            os._exit(os.wait()[1] != 0)
+        torch.set_num_threads(3)
+        x = numpy.full((8, 16, 64, 64), 1e-39, numpy.float32)
+        ones = numpy.ones(16, numpy.float32)
+        small, weight = numpy.full_like(x, 1e-20), numpy.full((1, 16, 1, 1), 1e-20, numpy.float32)
+        for flush in (True, False, True):
+            assert torch.set_flush_denormal(flush)
+            (y,) = ascops.get("BNInfer")(x, ones, 0 * ones, 0 * ones, ones, epsilon=0)
+            z = ascops_conv.deform_conv2d(small, numpy.zeros_like(x[:, :2]), weight)
+            kept = [numpy.count_nonzero(each.view("i4")) / each.size for each in (y, z)]
+            print(kept == [not flush] * 2)
+        """,
+        ASCOPS_NUM_THREADS="3",
+    )
+    assert done.stdout.split() == ["True"] * 3

@@ -118,3 +118,17 @@ def test_the_mean_of_ignored_labels_is_nan_with_a_zero_gradient():
     loss, grad = cross_entropy_and_grad(logits(2, 5)[0], [-100, -100])
     assert np.isnan(loss)
     assert not grad.any()
+
+
+@pytest.mark.parametrize("backend", ["cpu", "checked"])
+@pytest.mark.parametrize("ignore_index", [-100, 1])
+@pytest.mark.parametrize("cols", [2, *WIDTHS])
+def test_an_ignored_row_has_no_gradient_whatever_it_holds(backend, ignore_index, cols):
+    x, target = logits(5, cols)[0], [0, *[ignore_index] * 3, 0]
+    with ascops.using(backend):
+        expected = cross_entropy_and_grad(x, target, ignore_index=ignore_index)
+        x[1], x[2, -1], x[3, 0] = -np.inf, np.inf, np.nan
+        loss, grad = cross_entropy_and_grad(x, target, ignore_index=ignore_index)
+    assert loss == expected[0]
+    assert not grad[1:4].any()
+    np.testing.assert_array_equal(grad, expected[1])

@@ -4,13 +4,11 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from torch.autograd import forward_ad
-
-from ascops._errors import ArgumentError, AscopsError, DTypeError
+from ascops._errors import AscopsError, DTypeError
 from ascops._operator import Operator
 from ascops.torch._inference import empty_outputs
 from ascops.torch._schema import own_attrs, packed, returned
-from ascops.torch._tensors import as_array, as_tensor
+from ascops.torch._tensors import as_tensor, borrow_array
 
 Kernel = Callable[..., Any]
 
@@ -20,10 +18,10 @@ def kernel(operator: Operator) -> Kernel:
 
     def run(*tensors: Any, **attrs: Any) -> Any:
         try:
-            if forward_ad._current_level >= 0:  # PyTorch would take the tangents to be zero.
-                raise ArgumentError("forward-mode differentiation is not supported: it is on")
             pairs = zip(tensors, names[: len(tensors)], strict=True)
-            arrays = [None if tensor is None else as_array(tensor, name) for tensor, name in pairs]
+            arrays = [
+                None if tensor is None else borrow_array(tensor, name) for tensor, name in pairs
+            ]
             # The core allocates the outputs: NumPy asks for huge pages, and PyTorch does not.
             outputs = operator(*arrays, **own_attrs(attrs))
             return packed([as_tensor(outputs[i]) for i in results])

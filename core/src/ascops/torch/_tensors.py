@@ -2,6 +2,7 @@
 
 import numpy as np
 import torch
+from torch.autograd import forward_ad
 
 from ascops._dtypes import FLOATS, DType
 from ascops._errors import ArgumentError, DTypeError, shown
@@ -30,12 +31,33 @@ def torch_dtype(dtype: DType, name: str) -> torch.dtype:
     return _TO_TORCH[dtype]
 
 
+def require_tensors(function: str, /, optional: tuple[str, ...] = (), **tensors: object) -> None:
+    """Refuse, in that function's name, any other value. The `optional` ones may be None."""
+    for name, value in tensors.items():
+        if not (isinstance(value, torch.Tensor) or (value is None and name in optional)):
+            raise ArgumentError(f"[{function}] {name} must be a tensor: {name} is {shown(value)}")
+
+
 def as_array(tensor: torch.Tensor, name: str = "tensor") -> Array:
     """A CPU tensor's own elements as an array, unseen by autograd. `name` is for errors.
 
-    It is valid until the tensor is resized. `Tensor.numpy` would instead forbid resizing for good,
-    and it refuses bfloat16.
+    As after `Tensor.numpy`, which refuses bfloat16, the tensor's storage can no longer be resized.
     """
+    array = _view(tensor, name)
+    if array.size:
+        torch.empty(0, dtype=torch.uint8, device="cpu").set_(tensor.untyped_storage()).numpy()
+    return array
+
+
+def borrow_array(tensor: torch.Tensor, name: str = "tensor") -> Array:
+    """`as_array` for the length of one call: the tensor stays resizable, so keep no such array."""
+    # Every kernel's data passes through here, and PyTorch would take its tangents to be zero.
+    if forward_ad._current_level >= 0:
+        raise ArgumentError("forward-mode differentiation is not supported: it is on")
+    return _view(tensor, name)
+
+
+def _view(tensor: torch.Tensor, name: str) -> Array:
     if not isinstance(tensor, torch.Tensor):
         raise ArgumentError(f"{name} must be a tensor: {name} is {shown(tensor)}")
     if not tensor.is_cpu or tensor.layout is not torch.strided:
@@ -48,7 +70,9 @@ def as_array(tensor: torch.Tensor, name: str = "tensor") -> Array:
         )
     dtype = numpy_dtype(tensor.dtype, name)
     try:
-        return borrow(tensor, tensor.data_ptr(), tensor.shape, tensor.stride(), dtype)
+        storage = tensor.untyped_storage()  # The tensor itself may be given another.
+        memory = storage.data_ptr(), storage.nbytes(), tensor.storage_offset()
+        return borrow(storage, *memory, tensor.shape, tensor.stride(), dtype)
     except (ValueError, RuntimeError) as error:
         raise ArgumentError(f"{name} must have elements that can be read: {error}") from None
 

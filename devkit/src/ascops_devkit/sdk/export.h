@@ -28,7 +28,7 @@ struct Exported {
   template <typename Entry>
   Exported(const char* kernel, Entry)
       : name(kernel),
-        run(Entry::Run),
+        run(Entry::RunInBudget),
         buffers(Entry::kBuffers),
         tiling_bytes(Entry::kTilingBytes),
         next(first) {
@@ -61,8 +61,14 @@ struct Entry<kernel> {
   static constexpr int kBuffers = sizeof...(Argument) - 1;
   static constexpr int kTilingBytes = sizeof(Tiling);
 
-  ASCOPS_FLATTEN static void Run(void* const* buffers, const void* tiling, int64_t core,
-                                 int64_t cores, void* ub) {
+  static void RunInBudget(void* const* buffers, const void* tiling, int64_t core, int64_t cores,
+                          void* ub) {
+    engine::budget = static_cast<const engine::Budget*>(ub) - 1;
+    Run(buffers, tiling, core, cores, ub);
+  }
+
+  __attribute__((noinline)) ASCOPS_FLATTEN static void Run(void* const* buffers, const void* tiling,
+                                                           int64_t core, int64_t cores, void* ub) {
     engine::core = {core, cores, static_cast<uint8_t*>(ub), nullptr};
     Call(buffers, simd::Read<Tiling>(tiling), std::make_index_sequence<kBuffers>());
     simd::FinishStreams();

@@ -1,6 +1,5 @@
 """Records a checked run, and gives its timeline."""
 
-import functools
 import os
 import reprlib
 from collections.abc import Callable, Sequence
@@ -10,6 +9,7 @@ from typing import Any, final
 import ascops
 from ascops import ArgumentError, Platform
 from ascops._commands._files import write_files
+from ascops.front import cached
 from ascops_devkit.checker._kernel import Kernel
 from ascops_devkit.checker._recording import Recorded, Recording, recording
 from ascops_devkit.trace._costs import CAVEAT, Costs
@@ -30,7 +30,7 @@ class Timeline:
         self._recorded = launches
         self._costs = costs
 
-    @functools.cached_property
+    @cached
     def launches(self) -> tuple[Summary, ...]:
         return tuple(map(summarise, self._schedules))
 
@@ -58,7 +58,7 @@ class Timeline:
             parts.append(f"estimate for {len(parts)} launches: {microseconds(self.estimated_us)}")
         return "\n".join([*parts, CAVEAT])
 
-    @functools.cached_property
+    @cached
     def _schedules(self) -> list[Schedule]:
         return [schedule(launch, self._costs) for launch in self._recorded]
 

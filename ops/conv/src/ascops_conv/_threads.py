@@ -9,6 +9,7 @@ import contextlib
 import contextvars
 import functools
 import os
+import sys
 import threading
 from collections.abc import Callable, Generator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -24,11 +25,10 @@ _MOST_THREADS = 64
 
 def run_all(tasks: Generator[Task, None, None], count: int) -> None:
     """Run `count` tasks, on as many threads as the current back end has."""
-    one_blas_thread, pool = _shared(os.getpid())
-    with one_blas_thread:
+    with _one_blas_thread(os.getpid()):
         threads = min(_threads(), count, _MOST_THREADS)
         if threads > 1:
-            _share(tasks, pool, threads)
+            _share(tasks, _pool(os.getpid(), sys.float_info.min / 2 == 0), threads)
         else:
             for task in tasks:
                 task()
@@ -36,7 +36,8 @@ def run_all(tasks: Generator[Task, None, None], count: int) -> None:
 
 def _threads() -> int:
     with ascops.using() as target:
-        return target.backend.threads if isinstance(target.backend, ascops.CpuBackend) else 1
+        backend = target.backend
+        return backend.usable_threads() if isinstance(backend, ascops.CpuBackend) else 1
 
 
 def _share(tasks: Generator[Task, None, None], pool: ThreadPoolExecutor, threads: int) -> None:
@@ -94,6 +95,12 @@ class _OneBlasThread:
 
 
 @functools.cache
-def _shared(_process: int) -> tuple[_OneBlasThread, ThreadPoolExecutor]:
+def _one_blas_thread(_process: int) -> _OneBlasThread:
     """For each process, since a child of fork has none of its parent's threads."""
-    return _OneBlasThread(), ThreadPoolExecutor(_MOST_THREADS, "ascops_conv")
+    return _OneBlasThread()
+
+
+@functools.cache
+def _pool(_process: int, _flushes: bool) -> ThreadPoolExecutor:
+    """A thread flushes subnormals to zero for good if the one that started it did."""
+    return ThreadPoolExecutor(_MOST_THREADS, "ascops_conv")

@@ -1,12 +1,12 @@
 """The arguments that `nll_loss` and `cross_entropy` share."""
 
-import functools
 import math
 from typing import Any
 
 import numpy as np
 
 from ascops import FLOAT32, Array, DTypeError, Operator, Shape, ShapeError
+from ascops.front import cached
 from ascops_loss._arguments import INT64, floats, integers
 from ascops_loss._shared.labels import check_labels
 from ascops_loss._shared.nll import IGNORE_INDEX, REDUCTION
@@ -73,11 +73,11 @@ class Classification:
     def check_target(self) -> None:
         check_labels("target", self.target, self.classes, self.ignore_index)
 
-    @functools.cached_property
+    @cached
     def kept(self) -> Array:
         return np.asarray(self.target != self.ignore_index)
 
-    @functools.cached_property
+    @cached
     def weights(self) -> Array:
         """Each position's, as bool or float64."""
         if self.weight is None:

@@ -63,7 +63,15 @@ class CrossEntropy(Operator):
         ignore_index: int,
     ) -> Plan:
         wanted = scale is not None
-        rows = Tiler(features, labels, platform, wanted, likelihoods=True, gradient=wanted).plan()
+        rows = Tiler(
+            features,
+            labels,
+            platform,
+            wanted,
+            likelihoods=True,
+            gradient=wanted,
+            ignore_index=ignore_index,
+        ).plan()
         # Whichever class NLLLoss looks up, it finds the row's one number.
         x = TensorDesc((labels.size, features.shape[-1]), FLOAT32, (1, 0))
         y_dtype, *_ = self.infer_dtype(features.dtype, labels.dtype, reduction=reduction)

@@ -167,3 +167,52 @@ def test_cross_entropy_refuses_a_complex_weight_and_a_huge_ignore_index():
         ours.cross_entropy(x, target, torch.ones(3, dtype=torch.complex64))
     with pytest.raises(ascops.ArgumentError, match=f"ignore_index is {2**63}"):
         ours.cross_entropy(x, target, ignore_index=2**63)
+
+
+def test_an_ignored_row_of_minus_infinity_has_no_gradient():
+    x = torch.tensor([[0, 0], [-torch.inf, -torch.inf]])
+    _, grad = results(ours.cross_entropy, x, torch.tensor([0, -100]))
+    assert grad.tolist() == [[-0.25, 0.25], [0, 0]]
+
+
+def assert_gradient(operator, function, x, scale=1.0, atol=1e-7):
+    """That of `operator` is that of `function` in float64, rounded once or twice."""
+    x, wide = x.requires_grad_(), x.detach().double().requires_grad_()
+    loss = operator(x)[0]
+    loss.backward(torch.full_like(loss, scale))
+    (function(wide).sum() * scale).backward()
+    assert_close(x.grad, wide.grad.to(x.dtype), rtol=torch.finfo(x.dtype).eps, atol=atol)
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_the_nll_operators_gradient_over_many_rows(dtype, weighted):
+    target = torch.randint(-1, 3, (100_000,))
+    weight = torch.tensor([1, 2, 3], dtype=dtype) if weighted else None
+    assert_gradient(
+        lambda x: torch.ops.ascops.nll_loss(x, target, weight, ignore_index=-1),
+        lambda x: F.nll_loss(x, target, weight.double() if weighted else None, ignore_index=-1),
+        torch.randn(100_000, 3).to(dtype),
+        scale=1024,
+    )
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+def test_the_ctc_operators_gradient_over_many_steps(dtype):
+    rest = torch.randint(1, 20, (2, 30)), torch.tensor([200, 180]), torch.tensor([30, 11])
+    assert_gradient(
+        lambda x: torch.ops.ascops.ctc_loss_v2(x, *rest),
+        lambda x: F.ctc_loss(x, *rest, reduction="none"),
+        torch.randn(200, 2, 20).log_softmax(2).to(dtype),
+        atol=1e-4,  # The error of the recursion in float32.
+    )
+
+
+def test_the_softmax_operators_gradient_keeps_small_values_under_a_scaled_loss():
+    target = torch.randint(1000, (4,))
+    assert_gradient(
+        lambda x: torch.ops.ascops.sparse_softmax_cross_entropy_with_logits(x, target),
+        lambda x: F.cross_entropy(x, target, reduction="none"),
+        (4 * torch.randn(4, 1000)).half(),
+        scale=4096,
+    )

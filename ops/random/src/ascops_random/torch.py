@@ -7,7 +7,7 @@ import torch
 
 import ascops_random
 from ascops import ArgumentError, DTypeError, ShapeError
-from ascops.torch import as_array, as_tensor, numpy_dtype
+from ascops.torch import as_tensor, borrow_array, numpy_dtype, require_tensors
 
 __all__ = ["normal"]
 
@@ -30,6 +30,7 @@ def normal(
     Without `seed`, one is drawn from `generator` or PyTorch's default generator. As in PyTorch,
     the gradients for `mean` and `std` are zero.
     """
+    require_tensors("normal", ("out",), out=out)
     if device is not None and torch.device(device).type != "cpu":
         raise ArgumentError(f"[normal] device must be the CPU: device is {device}")
     if seed is not None and generator is not None:
@@ -96,7 +97,7 @@ def _normal(
     dtype: torch.dtype,
 ) -> torch.Tensor:
     seed, offset = state.tolist()
-    arrays = as_array(mean, "mean"), as_array(std, "std")
+    arrays = borrow_array(mean, "mean"), borrow_array(std, "std")
     # Numbers take the quickest route.
     m, s = (float(a) if a.ndim == 0 and a.dtype == float else a for a in arrays)
     return as_tensor(

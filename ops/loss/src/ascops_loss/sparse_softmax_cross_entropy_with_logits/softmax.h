@@ -15,7 +15,8 @@ struct CrossEntropyTiling {
   int64_t rows;
   int64_t cols;
   int64_t segment;  // Columns in a piece of a split row.
-  int32_t parts;    // The most maxima that are merged at once.
+  int64_t ignore_index;
+  int32_t parts;  // The most maxima that are merged at once.
   int32_t tile;
   int32_t tile_rows;
   int32_t pitch;  // From one row of a tile to the next.
@@ -36,12 +37,20 @@ using namespace AscendC;
 constexpr float kLowest = -3.40282347e38f;
 
 // Sets each row's label, if it is among the tile's columns, to its value, or else to -inf.
+//
+// An ignored row's gradients are multiplied by 0, which leaves NaN where its logits have no
+// softmax. Its value is then NaN too, and the row is cleared.
 template <bool kMask>
 __simt_vf__ __launch_bounds__(kMostThreads) inline void SetLabels(
     __ubuf__ float* tile, __ubuf__ float* values, GM_ADDR labels, int32_t label_bytes,
-    int64_t first_row, int32_t rows, int32_t pitch, int64_t first_col, int32_t cols) {
+    int64_t first_row, int32_t rows, int32_t pitch, int64_t first_col, int32_t cols,
+    int64_t ignore_index) {
   for (int32_t r = threadIdx.x; r < rows; r += int32_t(blockDim.x)) {
     const int64_t label = LabelAt(labels, label_bytes, first_row + r);
+    if (!kMask && label == ignore_index && values[r] != values[r]) {
+      for (int32_t c = 0; c < cols; ++c) tile[r * pitch + c] = 0.0f;
+      continue;
+    }
     if (label < first_col || label >= first_col + cols) continue;
     tile[r * pitch + (label - first_col)] = kMask ? -Infinity() : values[r];
   }
@@ -134,7 +143,7 @@ class Rows {
   __aicore__ inline void Set(const LocalTensor<float>& tile, int64_t row, int32_t rows, int64_t col,
                              int32_t cols) const {
     RunThreads<SetLabels<kMask>>(dim3(t_.threads), Pointer(tile), Pointer(label_grads_), labels_,
-                                 t_.label_bytes, row, rows, t_.pitch, col, cols);
+                                 t_.label_bytes, row, rows, t_.pitch, col, cols, t_.ignore_index);
   }
 
   const LocalTensor<float> losses_, label_grads_;

@@ -34,6 +34,7 @@ class Tiler:
     scaled: bool = False
     likelihoods: bool = False
     gradient: bool = True
+    ignore_index: int = -1
 
     def plan(self) -> Plan:
         """The variant depends on the row's length alone, so a row's results ignore the batch."""
@@ -153,6 +154,7 @@ class Tiler:
             "rows": self.labels.size,
             "cols": self._cols,
             "segment": 0,
+            "ignore_index": self.ignore_index,
             "parts": 0,
             "tile": tile,
             "tile_rows": 1,

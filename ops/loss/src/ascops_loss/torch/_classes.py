@@ -4,7 +4,7 @@ import torch
 
 from ascops import ArgumentError, ShapeError
 from ascops.front import is_integer, shown
-from ascops.torch import call
+from ascops.torch import call, require_tensors
 from ascops_loss.torch._arguments import as_indices, check_floats, check_reduction, result_dtype
 from ascops_loss.torch._row_losses import row_losses
 
@@ -20,6 +20,7 @@ def cross_entropy(
     label_smoothing: float = 0.0,
 ) -> torch.Tensor:
     """`torch.nn.functional.cross_entropy` for a `target` of class indices."""
+    require_tensors("cross_entropy", ("weight",), input=input, target=target, weight=weight)
     check_reduction("cross_entropy", reduction, size_average=size_average, reduce=reduce)
     if label_smoothing != 0:
         raise ArgumentError(
@@ -54,6 +55,7 @@ def nll_loss(
     reduction: str = "mean",
 ) -> torch.Tensor:
     """`torch.nn.functional.nll_loss`."""
+    require_tensors("nll_loss", ("weight",), input=input, target=target, weight=weight)
     check_reduction("nll_loss", reduction, size_average=size_average, reduce=reduce)
     dtype = result_dtype("nll_loss", "input", input)
     labels = target = _checked_target("nll_loss", input, target, weight)
@@ -62,10 +64,6 @@ def nll_loss(
         weight = weight.to(dtype)
     if x.ndim not in (1, 2, 4):
         x, labels = x.flatten(2).unsqueeze(2), target.flatten(1).unsqueeze(1)
-    if dtype == torch.float16 and reduction == "mean":
-        # The operator's total weight would overflow past 65,504, and every gradient would be 0.
-        y, _ = call("nll_loss", x, labels, weight, reduction="none", ignore_index=ignore_index)
-        return (y.sum(dtype=torch.float32) / _weights(target, weight, ignore_index).sum()).half()
     y, _ = call("nll_loss", x, labels, weight, reduction=reduction, ignore_index=ignore_index)
     return y.view(target.shape) if reduction == "none" else y
 

@@ -4,7 +4,9 @@ from typing import TypeAlias
 
 import torch
 
-from ascops.torch import call
+from ascops import ArgumentError
+from ascops.front import shown
+from ascops.torch import call, require_tensors
 from ascops_loss.torch._arguments import as_indices, check_reduction, result_dtype
 
 Lengths: TypeAlias = torch.Tensor | Sequence[int]
@@ -20,6 +22,7 @@ def ctc_loss(
     zero_infinity: bool = False,
 ) -> torch.Tensor:
     """`torch.nn.functional.ctc_loss`. It keeps float32 between forward and backward."""
+    require_tensors("ctc_loss", log_probs=log_probs, targets=targets)
     check_reduction("ctc_loss", reduction)
     dtype = result_dtype("ctc_loss", "log_probs", log_probs)
     targets = as_indices("ctc_loss", "targets", targets)
@@ -40,5 +43,12 @@ def ctc_loss(
 
 
 def _as_lengths(name: str, lengths: Lengths) -> torch.Tensor:
-    tensor = lengths if isinstance(lengths, torch.Tensor) else torch.tensor(lengths, device="cpu")
+    try:
+        tensor = (
+            lengths if isinstance(lengths, torch.Tensor) else torch.tensor(lengths, device="cpu")
+        )
+    except (TypeError, ValueError, RuntimeError):
+        raise ArgumentError(
+            f"[ctc_loss] {name} must be a tensor or a sequence of ints: {name} is {shown(lengths)}"
+        ) from None
     return (as_indices("ctc_loss", name, tensor) if tensor.numel() else tensor.long()).reshape(-1)

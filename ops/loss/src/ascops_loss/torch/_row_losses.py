@@ -8,21 +8,21 @@ from typing import Any
 
 import torch
 
-from ascops.torch import as_array, as_tensor
+from ascops.torch import as_tensor, borrow_array
 from ascops_loss._operators import CROSS_ENTROPY
 
 
 @torch.library.custom_op("ascops_loss::row_losses", mutates_args=())
 def row_losses(logits: torch.Tensor, target: torch.Tensor, ignore_index: int) -> torch.Tensor:
-    inputs = as_array(logits, "input"), as_array(target, "target")
+    inputs = borrow_array(logits, "input"), borrow_array(target, "target")
     return as_tensor(CROSS_ENTROPY(*inputs, reduction="none", ignore_index=ignore_index)[0])
 
 
 @torch.library.custom_op("ascops_loss::row_losses_grad", mutates_args=())
-def _row_losses_grad(
+def row_losses_grad(
     logits: torch.Tensor, target: torch.Tensor, scale: torch.Tensor, ignore_index: int
 ) -> torch.Tensor:
-    inputs = as_array(logits), as_array(target), None, as_array(scale)
+    inputs = borrow_array(logits), borrow_array(target), None, borrow_array(scale)
     return as_tensor(CROSS_ENTROPY(*inputs, ignore_index=ignore_index)[1])
 
 
@@ -34,11 +34,11 @@ def _save(ctx: Any, inputs: Any, output: Any) -> None:
 def _backward(ctx: Any, grad: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
     logits, target = ctx.saved_tensors
     scale = grad.where(target != ctx.ignore_index, 0)
-    return _row_losses_grad(logits, target, scale, ctx.ignore_index), None, None
+    return row_losses_grad(logits, target, scale, ctx.ignore_index), None, None
 
 
 row_losses.register_fake(
     lambda logits, target, _: logits.new_empty(target.shape, dtype=torch.float)
 )
 row_losses.register_autograd(_backward, setup_context=_save)
-_row_losses_grad.register_fake(lambda logits, *_: logits.new_empty(logits.shape))
+row_losses_grad.register_fake(lambda logits, *_: logits.new_empty(logits.shape))

@@ -1,7 +1,7 @@
 import torch
 
 from ascops import ArgumentError, DTypeError, ShapeError
-from ascops.torch import call
+from ascops.torch import call, require_tensors
 
 # For each rank, the operator's format and PyTorch's for the same order in memory.
 _CHANNELS_LAST = {4: ("NHWC", torch.channels_last), 5: ("NDHWC", torch.channels_last_3d)}
@@ -29,6 +29,10 @@ def batch_norm(
             "[batch_norm] running_mean and running_var are required, as track_running_stats=True "
             f"keeps them: {'running_mean' if running_mean is None else 'running_var'} is None"
         )
+    statistics = {"running_mean": running_mean, "running_var": running_var}
+    require_tensors(
+        "batch_norm", ("weight", "bias"), input=input, weight=weight, bias=bias, **statistics
+    )
     if input.ndim < 2:
         raise ShapeError(f"[batch_norm] input must be [N, C, ...]: input is {tuple(input.shape)}")
     mean = _float32("running_mean", running_mean)
@@ -54,7 +58,7 @@ def _float32(name: str, tensor: torch.Tensor) -> torch.Tensor:
 
 class _Inference(torch.nn.modules.batchnorm._BatchNorm):
     def forward(self, input: torch.Tensor) -> torch.Tensor:
-        if not isinstance(input, torch.fx.Proxy):  # It has no rank yet.
+        if isinstance(input, torch.Tensor):  # A tracer's proxy has no rank yet.
             self._check_input_dim(input)
         statistics = (self.running_mean, self.running_var)
         return batch_norm(input, *statistics, self.weight, self.bias, self.training, eps=self.eps)

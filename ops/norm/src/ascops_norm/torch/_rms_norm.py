@@ -4,7 +4,7 @@ import torch
 
 from ascops import ShapeError
 from ascops.front import shown
-from ascops.torch import call
+from ascops.torch import call, require_tensors
 
 _DEFAULT_EPS = torch.finfo(torch.float32).eps  # PyTorch's, for 16-bit inputs too.
 
@@ -17,6 +17,7 @@ def rms_norm(
     eps: float | None = None,
 ) -> torch.Tensor:
     """`torch.nn.functional.rms_norm`. The result has the dtype of `input`."""
+    require_tensors("rms_norm", ("weight",), input=input, weight=weight)
     if not isinstance(normalized_shape, tuple | list):
         raise ShapeError(
             f"[rms_norm] normalized_shape must be a tuple: it is {shown(normalized_shape)}"

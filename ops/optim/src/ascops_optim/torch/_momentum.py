@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from ascops import Array, Shape
-from ascops.torch import as_array
+from ascops.torch import borrow_array
 from ascops_optim import keras_momentum_step
 from ascops_optim._hyperparameters import Rule, amount, fraction
 from ascops_optim.rms_prop.definition import STATE, UNUSED, RMSPropStep
@@ -146,7 +146,7 @@ class KerasMomentum(Optimizer):
 
     def _gradient(self, param: torch.Tensor, grad: Array, options: Group) -> Array:
         signed, decay = -param.grad if options["maximize"] else param.grad, options["weight_decay"]
-        return as_array(signed.add(param, alpha=decay) if decay else signed)
+        return borrow_array(signed.add(param, alpha=decay) if decay else signed)
 
     def _update(self, param: Array, grad: Array, state: dict[str, Array], options: Group) -> None:
         wanted = {name: options[name] for name in ("lr", "momentum", "nesterov")}

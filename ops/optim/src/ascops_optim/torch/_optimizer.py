@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from ascops import ArgumentError, Array, AscopsError, DTypeError, Shape, ShapeError
-from ascops.torch import as_array
+from ascops.torch import borrow_array
 from ascops_optim._hyperparameters import Rule
 
 Group = dict[str, Any]
@@ -126,7 +126,7 @@ class Optimizer(torch.optim.Optimizer):
                 f"{name} and its gradient must be both float32, float16 or bfloat16: "
                 f"they are {param.dtype} and {gradient.dtype}"
             )
-        array, grad = as_array(param, name), as_array(gradient, f"the gradient of {name}")
+        array, grad = borrow_array(param, name), borrow_array(gradient, f"the gradient of {name}")
         if _may_overlap_itself(array) or np.shares_memory(array, grad):
             raise ArgumentError(
                 f"the elements of {name} must overlap neither each other nor its gradient: "
@@ -140,7 +140,7 @@ class Optimizer(torch.optim.Optimizer):
         if state := self.state.get(param):
             for key, (shape, dtype) in layout.items():
                 if key in state or key not in self._LATE:
-                    held[key] = as_array(entry(name, state, key, shape), f"{key} of {name}")
+                    held[key] = borrow_array(entry(name, state, key, shape), f"{key} of {name}")
                     if state[key].dtype != dtype:
                         raise DTypeError(
                             f"{key} of {name} must be {dtype}: it is {state[key].dtype}"
@@ -159,7 +159,7 @@ class Optimizer(torch.optim.Optimizer):
         state = self.state[param]
         for key in layout:
             if key not in held:
-                held[key] = as_array(state.setdefault(key, self._zeros(param, *layout[key])))
+                held[key] = borrow_array(state.setdefault(key, self._zeros(param, *layout[key])))
         # The kernels write behind autograd's back, so tell it that saved values are stale.
         torch.autograd.graph.increment_version([param, *(state[key] for key in held)])
         arrays = [self._gradient(param, grad, options), array, *held.values()]

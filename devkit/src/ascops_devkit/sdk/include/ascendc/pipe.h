@@ -159,6 +159,7 @@ class TPipe {
       queue.buffers_ = buffers;
       return true;
     }
+    Charge(buffers, bytes);
     queue.bytes_ = detail::RoundUp(bytes, detail::kBlockBytes);
     queue.pitch_ = detail::RoundUp(bytes, ascops::engine::kDiscardBytes);
     queue.buffers_ = buffers;
@@ -172,6 +173,7 @@ class TPipe {
       buffer.view_ = checker::buffers().InitBuffer(position, bytes);
       return true;
     }
+    Charge(1, bytes);
     buffer.view_ = {Take(detail::RoundUp(bytes, ascops::engine::kDiscardBytes)),
                     detail::RoundUp(bytes, detail::kBlockBytes)};
     return true;
@@ -181,6 +183,7 @@ class TPipe {
 
   void Reset() {
     if constexpr (checker::kOn) checker::buffers().ResetPipe();
+    bytes_ = buffers_ = 0;
     free_ = ascops::engine::FreshUb();
   }
 
@@ -218,6 +221,17 @@ class TPipe {
   // Buffers start on cache lines, not blocks. The launcher's UB has room for the difference.
   static constexpr uint32_t kAlignment = 64;
 
+  // Counts as a chip does. Beyond the budget, a buffer would lie outside the launcher's UB.
+  void Charge(uint64_t buffers, uint64_t bytes) {
+    const ascops::engine::Budget* const budget = ascops::engine::budget;
+    bytes_ += buffers * ((bytes + detail::kBlockBytes - 1) & -uint64_t{detail::kBlockBytes});
+    buffers_ += buffers;
+    if (budget && (bytes_ > budget->bytes || buffers_ > budget->buffers)) {
+      budget->exceeded(bytes_);
+      __builtin_unreachable();
+    }
+  }
+
   uint8_t* Take(uint32_t bytes) {
     uint8_t* const buffer = free_;
     free_ += bytes + kAlignment;  // A tail rewrites a whole vector, which must not reach the next.
@@ -226,6 +240,7 @@ class TPipe {
   }
 
   uint8_t* free_;
+  uint64_t bytes_ = 0, buffers_ = 0;
 };
 
 }  // namespace AscendC

@@ -27,6 +27,15 @@ struct Core {
 
 ASCOPS_PER_CORE Core core;
 
+// What the launch's plan allows. The launcher keeps it in the bytes before UB.
+struct Budget {
+  uint64_t bytes;
+  uint64_t buffers;
+  void (*exceeded)(uint64_t bytes);  // It does not return.
+};
+
+ASCOPS_PER_CORE const Budget* budget;
+
 // Tells the compiler that a buffer in UB overlaps no other. It can then keep a small tile in
 // registers from one vector call to the next, and drop the stores that are overwritten.
 #if __has_attribute(noipa)
