@@ -129,3 +129,9 @@ def arena(request):
 @pytest.fixture
 def spans():
     return SPANS
+
+
+@pytest.fixture(autouse=True)
+def watched_integers(monkeypatch):
+    """A call that compiled only with plain integers would silence their checks in any kernel."""
+    monkeypatch.setattr("ascops_devkit.checker._compiler._PLAIN_INTEGERS", (b"", b""))

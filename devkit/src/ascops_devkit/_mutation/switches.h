@@ -28,12 +28,13 @@ T Shifted(int mutant, T value) {
 
 // Marks a call that is given the pipe, to shrink the first buffer that it makes.
 template <typename Pipe>
-Pipe& Shrinking(int mutant, Pipe& pipe) {
+__attribute__((no_sanitize("thread"), noinline)) Pipe& Shrinking(int mutant, Pipe& pipe) {
   if (Is(mutant)) ascops_shrink_next = true;
   return pipe;
 }
 
-inline unsigned Shrunk(int mutant, unsigned bytes) {
+__attribute__((no_sanitize("thread"), noinline)) inline unsigned Shrunk(int mutant,
+                                                                        unsigned bytes) {
   const bool shrink = Is(mutant) || ascops_shrink_next;
   ascops_shrink_next = false;
   return !shrink ? bytes : (bytes > 32 ? bytes - 32 : 0);

@@ -24,6 +24,8 @@ _FLAGS = (
     "-fstack-clash-protection",
     # Every load, store and memcpy becomes a call of a hook in checker/entry.h.
     *("-fsanitize=thread", "-fno-builtin-memcpy", "-fno-builtin-memmove", "-fno-builtin-memset"),
+    # These call the handlers in checker/undefined.h.
+    "-fsanitize=signed-integer-overflow,shift",
 )
 _GCC_FLAGS = (
     "--param=tsan-instrument-func-entry-exit=0",
@@ -31,6 +33,7 @@ _GCC_FLAGS = (
     # Or a struct that a call takes from memory, or returns straight into it, gets no hook.
     "-fno-elide-constructors",
     "-fmax-errors=5",
+    "-fsanitize=bounds-strict",  # Plain `bounds` leaves out an array that ends a struct.
 )
 _CLANG_FLAGS = (
     *(
@@ -43,6 +46,7 @@ _CLANG_FLAGS = (
     *("-mllvm", "-simplifycfg-hoist-common=false", "-mllvm", "-simplifycfg-sink-common=false"),
     *("-mllvm", "-enable-tail-merge=false", "-gdwarf-4", "-gline-tables-only", "-gdwarf-aranges"),
     *("-fno-vectorize", "-fno-slp-vectorize", "-ferror-limit=5"),
+    "-fsanitize=array-bounds,unsigned-integer-overflow,implicit-integer-truncation",
 )
 # Linked without -fsanitize, so that the sanitizer's own library stays out.
 _LINK_FLAGS = (
@@ -50,6 +54,7 @@ _LINK_FLAGS = (
     "-Wl,--gc-sections",
     "-Wl,-z,defs,--as-needed,--wrap=memcpy,--wrap=memmove,--wrap=memset",
 )
+_PLAIN_INTEGERS = (b"kWatchesIntegers = kOn", b"kWatchesIntegers = false")
 
 
 @dataclass(frozen=True)
@@ -74,7 +79,10 @@ class Compiler:
             unlinked = str(path.with_suffix(".o"))
             language = ("-x", "c++-cpp-output")
             arguments = [*self.flags, *options, "-c", *language, "-", "-o", unlinked]
-            self._run(what, arguments, preprocessed)
+            try:
+                self._run(what, arguments, preprocessed)
+            except KernelError:  # See checker/narrow.h.
+                self._run(what, arguments, preprocessed.replace(*_PLAIN_INTEGERS, 1))
             self._run(what, [unlinked, *_LINK_FLAGS, "-o", str(path)])
 
         flags = os.fsencode(" ".join((*self.command, *self.flags, *options, *_LINK_FLAGS)))

@@ -32,6 +32,7 @@ py.extension_module(
     'runtime/units/registers/order.cpp',
     'runtime/units/registers/unit.cpp',
     'runtime/units/scalars.cpp',
+    'runtime/units/statics.cpp',
     'runtime/units/sync/barrier.cpp',
     'runtime/units/sync/events.cpp',
     'runtime/units/sync/mutex.cpp',
@@ -42,6 +43,7 @@ py.extension_module(
     'runtime/units/vector/reduce.cpp',
     'runtime/units/vector/select.cpp',
     'runtime/units/vector/vector.cpp',
+    'runtime/wraps.cpp',
   ),
   # Source lines come from frame pointers. Fibers jump between stacks, which both of the other
   # protections take for an attack.

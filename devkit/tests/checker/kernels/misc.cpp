@@ -24,7 +24,8 @@ extern "C" __global__ __aicore__ void misbehave(__gm__ int32_t* out, int32_t how
   if (how == 2) reinterpret_cast<void (*)()>(uint64_t(how))();
   if (how == 3) {
     volatile int32_t locals[4];
-    for (int32_t i = 0; i < 1 << 20; ++i) locals[i] = -1;
+    volatile int32_t* volatile unchecked = locals;
+    for (int32_t i = 0; i < 1 << 20; ++i) unchecked[i] = -1;
   }
   while (how == 4) asm volatile("");
   while (how == 5) AscendC::PipeBarrier<PIPE_V>();

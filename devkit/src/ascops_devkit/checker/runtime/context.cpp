@@ -45,6 +45,8 @@ void Context::Fail(Finding finding) {
 }
 
 void Context::Require(const char* name, int64_t value, int64_t least, int64_t most) {
+  // Nearly every call has a stride or a padding of 0.
+  if (value != 0 || least > 0) wraps.UseAsCount(value, [&] { return Here(); });
   if (least <= value && value <= most) return;
   Fail({"parameter",
         Text(name, " must be from ", least, " to ", most, ": it is ", value),
@@ -53,6 +55,7 @@ void Context::Require(const char* name, int64_t value, int64_t least, int64_t mo
 }
 
 void Context::RequireAmount(const char* name, int64_t value, int64_t most) {
+  wraps.UseAsCount(value, [&] { return Here(); });
   Require(name, value, 0, most);
   if (value == 0 && !chip.promises_empty_calls) {
     Report({"parameter",
@@ -96,6 +99,20 @@ void Context::Refuse(const char* message, const char* fix) {
 uint32_t Context::Mark(const char* action) {
   BeginAccess(action);
   return Here().site;
+}
+
+void Context::Wrapped(const void* operation, uint64_t exact, int64_t result, int32_t bits) {
+  wraps.Add(operation, exact, result, bits, [&] {
+    BeginAccess(bits == 32 ? "a product" : "a conversion");
+    return Here();
+  });
+}
+
+void Context::Uses(int64_t amount) {
+  wraps.UseAsCount(amount, [&] {
+    BeginAccess("a call");
+    return Here();
+  });
 }
 
 void Context::Report(const Note& note, const Operand* values) {

@@ -4,6 +4,7 @@
 #include "core.h"
 #include "findings.h"
 #include "timeline.h"
+#include "wraps.h"
 
 namespace ascops::checker {
 
@@ -47,12 +48,15 @@ class Context final : public Model {
   void Refuse(const char* message, const char* fix) override;
   uint32_t Mark(const char* action) override;
   void Report(const Note& note, const Operand* values) override;
+  void Wrapped(const void* operation, uint64_t exact, int64_t result, int32_t bits) override;
+  void Uses(int64_t amount) override;
   uint64_t TilingKey() const override { return launch->tiling_key; }
 
   const Platform& platform;
   const Chip& chip;
   Sites sites;
   Findings findings;
+  Wraps wraps;
   Timeline* timeline = nullptr;
 
   const Launch* launch = nullptr;

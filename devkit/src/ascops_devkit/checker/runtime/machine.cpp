@@ -56,6 +56,7 @@ bool Machine::RunLaunch(bool interruptible) {
     }
   });
   link = {};
+  context_.wraps.EndLaunch(context_.findings);
   if (trap.signal) {
     Party party =
         context_.At(context_.sites.Intern({"the kernel", context_.launch_index, trap.stack}));

@@ -104,6 +104,7 @@ Place Memory::LocateGlobal(const void* address, int64_t bytes, int64_t alignment
     if (!global.mapping->Near(address)) continue;
     const Array& array = *global.array;
     const int64_t offset = uintptr_t(address) - uintptr_t(global.data);
+    context_.wraps.UseAsOffset(offset, [&] { return Here(verb); });
     Place place{&global, nullptr, offset, global.data + offset, nullptr};
     if (offset < 0 || bytes < 0 || offset > array.bytes + global.padding - bytes) {
       Fail({"out-of-buffer",

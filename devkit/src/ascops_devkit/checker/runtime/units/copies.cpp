@@ -42,6 +42,12 @@ void Copies::PadRanges(int64_t block_len, int64_t element_bytes, int64_t src_str
   Require("dstStride", dst_stride, 0, inward ? local : global);
 }
 
+void Copies::FitStride(int64_t stride) {
+  if (chip().most_global_stride > UINT32_MAX) return;
+  BeginAccess("an assignment");
+  Require("the stride", stride, 0, UINT32_MAX);
+}
+
 void Copies::Deliver(const Place& dst, const Place& src, Rows rows) {
   if (core().atomic == Atomic::kNone) return memory_.Move(dst, src, rows);
   for (int64_t row = 0; row < rows.count; ++row) {

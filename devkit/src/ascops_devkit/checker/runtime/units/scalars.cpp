@@ -38,8 +38,12 @@ void Scalars::Raw(const void* address, int64_t bytes, bool aligned, Use use) {
         "threadIdx, blockDim, blockIdx or gridDim is read outside a SIMT thread",
         "run a pure SIMT kernel with threads=; in an __aicore__ function, use GetBlockIdx()");
   }
-  // The kernel's constants, and the arguments that its threads were given.
-  if (launch().library->image.Holds(uintptr_t(address)) || core().fiber->Holds(address)) return;
+  // Those ids, and the arguments that the threads were given.
+  if (uintptr_t(address) - ids < kIdsBytes && ids) return;
+  if (core().fiber->Holds(address)) return;
+  if (launch().library->image.Holds(uintptr_t(address))) {
+    return statics_.Access(uintptr_t(address), bytes, use);
+  }
   // Each call of a hook loads a unit's table of methods.
   if (machine_.Holds(uintptr_t(address)) || runtime_.Holds(uintptr_t(address)) || bytes == 0)
     return;

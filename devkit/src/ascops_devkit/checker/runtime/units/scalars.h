@@ -2,6 +2,7 @@
 #pragma once
 
 #include "units/registers/unit.h"
+#include "units/statics.h"
 
 namespace ascops::checker {
 
@@ -22,6 +23,7 @@ class Scalars final : public ScalarModel, Unit {
 
   registers::Unit& registers_;
   const Image machine_, runtime_;
+  Statics statics_{context_};
 };
 
 }  // namespace ascops::checker

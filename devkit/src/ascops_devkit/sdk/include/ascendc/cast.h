@@ -28,7 +28,7 @@ __attribute__((noinline)) void CastEach(To* dst, const From* src, RoundMode mode
 
 template <typename To, typename From>
 inline void Cast(const LocalTensor<To>& dst, const LocalTensor<From>& src, const RoundMode& mode,
-                 uint32_t count) {
+                 checker::Amount<uint32_t> count) {
   // The chip scales int32_t on its way to half, by a register that a CPU lacks.
   ASCOPS_ON_CPU(detail::kIsNumber<To> && detail::kIsNumber<From> &&
                 sizeof(To) + sizeof(From) < 16 &&
@@ -55,7 +55,8 @@ inline void Cast(const LocalTensor<To>& dst, const LocalTensor<From>& src, const
 }
 
 template <typename T, RoundMode mode>
-inline void Truncate(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
+inline void Truncate(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                     checker::Amount<uint32_t> count) {
   ASCOPS_CHECKED_ONLY("Truncate", mode);
   detail::CheckedMap("Truncate", int32_t(mode), detail::Count(count), dst, src);
 }

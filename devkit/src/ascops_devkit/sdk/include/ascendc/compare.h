@@ -44,7 +44,7 @@ using ElementOf = typename Std::conditional_t<kIsTensor<A>, A, B>::PrimType;
 
 template <typename T, typename U>
 inline void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0,
-                    const LocalTensor<T>& src1, CMPMODE mode, uint32_t count) {
+                    const LocalTensor<T>& src1, CMPMODE mode, checker::Amount<uint32_t> count) {
   detail::Compare("Compare", mode, detail::Count(count), dst, src0, src1);
 }
 
@@ -69,7 +69,7 @@ inline void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPM
             const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename U, typename A,           \
             typename B>                                                                           \
   inline void Name(const LocalTensor<U>& dst, const A& src0, const B& src1, CMPMODE mode,         \
-                   uint32_t count) {                                                              \
+                   checker::Amount<uint32_t> count) {                                             \
     using T = detail::ElementOf<A, B>;                                                            \
     detail::Compare(#Name, mode, detail::Count(count), dst, detail::Side<T, 0, config, B>(src0),  \
                     detail::Side<T, 1, config, A>(src1));                                         \
@@ -91,7 +91,8 @@ ASCOPS_COMPARES(CompareScalar)
 
 template <typename T, typename U, typename B>
 inline void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits,
-                   const LocalTensor<T>& src0, const B& src1, SELMODE mode, uint32_t count) {
+                   const LocalTensor<T>& src0, const B& src1, SELMODE mode,
+                   checker::Amount<uint32_t> count) {
   detail::Select(mode, detail::Count(count), dst, bits, src0, detail::TensorOrScalar<T>(src1));
 }
 

@@ -16,15 +16,15 @@ struct DataCopyParams {
         srcStride(checker::Fit<uint16_t>("srcStride", src_stride)),
         dstStride(checker::Fit<uint16_t>("dstStride", dst_stride)) {}
 
-  uint16_t blockCount = 1;
-  uint16_t blockLen = 0;
+  checker::Member<uint16_t> blockCount = 1;
+  checker::Member<uint16_t> blockLen = 0;
   union {
-    uint16_t srcStride = 0;
-    uint16_t srcGap;
+    checker::Member<uint16_t> srcStride = 0;
+    checker::Member<uint16_t> srcGap;
   };
   union {
-    uint16_t dstStride = 0;
-    uint16_t dstGap;
+    checker::Member<uint16_t> dstStride = 0;
+    checker::Member<uint16_t> dstGap;
   };
 };
 
@@ -38,10 +38,10 @@ struct DataCopyExtParams {
         dstStride(dst_stride),
         rsv(reserved) {}
 
-  uint16_t blockCount = 1;
-  uint32_t blockLen = 0;
-  int64_t srcStride = 0;
-  int64_t dstStride = 0;
+  checker::Member<uint16_t> blockCount = 1;
+  checker::Member<uint32_t> blockLen = 0;
+  checker::Member<int64_t> srcStride = 0;
+  checker::Member<int64_t> dstStride = 0;
   uint32_t rsv = 0;
 };
 
@@ -56,8 +56,8 @@ struct DataCopyPadExtParams {
         paddingValue(value) {}
 
   bool isPad = false;
-  uint8_t leftPadding = 0;
-  uint8_t rightPadding = 0;
+  checker::Member<uint8_t> leftPadding = 0;
+  checker::Member<uint8_t> rightPadding = 0;
   T paddingValue{};
 };
 
@@ -149,14 +149,14 @@ __attribute__((noinline)) void PadRows(uint8_t* ub, Rows rows, uint32_t width,
 
 }  // namespace detail
 
-#define ASCOPS_DATA_COPY(Dst, Src)                                                           \
-  template <typename T>                                                                      \
-  inline void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t count) {               \
-    detail::Transfer(dst.View(), src.View(), detail::WholeBlocks<T>(count));                 \
-  }                                                                                          \
-  template <typename T>                                                                      \
-  inline void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params) { \
-    detail::Transfer(dst.View(), src.View(), detail::WholeBlocks(params));                   \
+#define ASCOPS_DATA_COPY(Dst, Src)                                                              \
+  template <typename T>                                                                         \
+  inline void DataCopy(const Dst<T>& dst, const Src<T>& src, checker::Amount<uint32_t> count) { \
+    detail::Transfer(dst.View(), src.View(), detail::WholeBlocks<T>(count));                    \
+  }                                                                                             \
+  template <typename T>                                                                         \
+  inline void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params) {    \
+    detail::Transfer(dst.View(), src.View(), detail::WholeBlocks(params));                      \
   }
 
 ASCOPS_DATA_COPY(LocalTensor, GlobalTensor)
@@ -197,7 +197,7 @@ ASCOPS_CALL void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& s
   const uint32_t width = detail::RoundUp(params.blockLen, detail::kBlockBytes);
   const detail::Rows rows{params.blockCount, params.blockLen, params.blockLen + params.dstStride,
                           mode == PaddingMode::Compact
-                              ? params.blockLen
+                              ? int64_t{params.blockLen}
                               : width + params.srcStride * detail::kBlockBytes};
   if constexpr (checker::kOn) {
     checker::copies().CopyOut(dst.View(), src.View(), rows, true);

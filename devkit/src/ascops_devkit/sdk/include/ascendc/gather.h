@@ -14,7 +14,7 @@ ASCOPS_CALL void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src,
     checker::vector().Brcb(detail::Describe(dst, params.dstBlkStride, params.dstRepStride),
                            detail::Describe(src), repeats);
   } else {
-    const int32_t block_stride = params.dstBlkStride == 0 ? 1 : params.dstBlkStride;
+    const int32_t block_stride = params.dstBlkStride == 0 ? 1 : +params.dstBlkStride;
     ascops::engine::FillBlocks<T>({dst.Data(), block_stride, params.dstRepStride}, src.Data(),
                                   repeats);
   }
@@ -47,7 +47,8 @@ inline uint64_t Compact(const LocalTensor<T>& dst, const LocalTensor<T>& src,
 
 template <typename T>
 inline void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src,
-                   const LocalTensor<uint32_t>& offsets, uint32_t base, uint32_t count) {
+                   const LocalTensor<uint32_t>& offsets, uint32_t base,
+                   checker::Amount<uint32_t> count) {
   if constexpr (checker::kOn || !detail::kIsNumber<T>) {
     detail::Indexed(false, detail::Count(count), dst, src, offsets, base);
   } else {
@@ -58,21 +59,22 @@ inline void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src,
 template <typename T, typename Mask>
 inline void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                    const LocalTensor<uint32_t>& offsets, uint32_t base, Mask mask,
-                   checker::Field<uint8_t> repeats, uint16_t dst_repeat_stride) {
+                   checker::Field<uint8_t> repeats, checker::Amount<uint16_t> dst_repeat_stride) {
   detail::Indexed(false, detail::Masked(mask, repeats), detail::Strided(dst, 1, dst_repeat_stride),
                   src, offsets, base);
 }
 
 template <typename T>
 inline void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src,
-                    const LocalTensor<uint32_t>& offsets, uint32_t base, uint32_t count) {
+                    const LocalTensor<uint32_t>& offsets, uint32_t base,
+                    checker::Amount<uint32_t> count) {
   detail::Indexed(true, detail::Count(count), src, dst, offsets, base);
 }
 
 template <typename T, typename Mask>
 inline void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                     const LocalTensor<uint32_t>& offsets, uint32_t base, Mask mask,
-                    checker::Field<uint8_t> repeats, uint8_t src_repeat_stride) {
+                    checker::Field<uint8_t> repeats, checker::Amount<uint8_t> src_repeat_stride) {
   detail::Indexed(true, detail::Masked(mask, repeats), detail::Strided(src, 1, src_repeat_stride),
                   dst, offsets, base);
 }
@@ -83,7 +85,7 @@ inline void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                     const LocalTensor<uint32_t>& offsets, checker::Field<uint8_t> repeats,
                     const GatherRepeatParams& params) {
   ASCOPS_CHECKED_ONLY("Gatherb", sizeof(T));
-  const int32_t block_stride = params.dstBlkStride == 0 ? 1 : params.dstBlkStride;
+  const int32_t block_stride = params.dstBlkStride == 0 ? 1 : +params.dstBlkStride;
   checker::vector().GatherBlocks(detail::Describe(dst, block_stride, params.dstRepStride),
                                  detail::Describe(src), offsets.View(), repeats);
 }

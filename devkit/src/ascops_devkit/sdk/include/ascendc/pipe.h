@@ -3,6 +3,7 @@
 
 #include "ascendc/sync.h"
 #include "ascendc/tensor.h"
+#include "checker/narrow.h"
 
 namespace AscendC {
 
@@ -152,7 +153,7 @@ class TPipe {
 
   template <TPosition source, TPosition destination, int32_t depth, auto mask>
   bool InitBuffer(TQueBind<source, destination, depth, mask>& queue,
-                  checker::Field<uint8_t> buffers, uint32_t bytes) {
+                  checker::Field<uint8_t> buffers, checker::Amount<uint32_t> bytes) {
     queue = {};
     if constexpr (checker::kOn) {
       queue.handle_ = checker::buffers().InitQueue(source, destination, depth, buffers, bytes);
@@ -168,7 +169,7 @@ class TPipe {
   }
 
   template <TPosition position>
-  bool InitBuffer(TBuf<position>& buffer, uint32_t bytes) {
+  bool InitBuffer(TBuf<position>& buffer, checker::Amount<uint32_t> bytes) {
     if constexpr (checker::kOn) {
       buffer.view_ = checker::buffers().InitBuffer(position, bytes);
       return true;

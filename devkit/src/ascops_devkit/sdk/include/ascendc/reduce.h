@@ -63,7 +63,7 @@ inline void ReduceParts([[maybe_unused]] const char* call, const LocalTensor<T>&
 
 template <typename T, bool set_mask = true>
 inline void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src,
-                      const LocalTensor<T>& scratch, int32_t count) {
+                      const LocalTensor<T>& scratch, checker::Amount<int32_t> count) {
   detail::Reduce<ReduceType::SUM, set_mask>("ReduceSum", dst, src, scratch, count);
 }
 
@@ -78,12 +78,13 @@ inline void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src,
 #define ASCOPS_EXTREME(Name, type)                                                                \
   template <typename T>                                                                           \
   inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                          \
-                   const LocalTensor<T>& scratch, int32_t count) {                                \
+                   const LocalTensor<T>& scratch, checker::Amount<int32_t> count) {               \
     detail::Reduce<type, true>(#Name, dst, src, scratch, count);                                  \
   }                                                                                               \
   template <typename T>                                                                           \
   inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                          \
-                   const LocalTensor<T>& scratch, int32_t count, bool with_index) {               \
+                   const LocalTensor<T>& scratch, checker::Amount<int32_t> count,                 \
+                   bool with_index) {                                                             \
     detail::CheckedReduce(#Name, detail::OfAll(type, with_index), detail::Count(count), dst, src, \
                           scratch);                                                               \
   }                                                                                               \

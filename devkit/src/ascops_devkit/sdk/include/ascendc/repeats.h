@@ -1,7 +1,7 @@
 // The strides of the repeat forms. All count 32-byte blocks, from start to start.
 #pragma once
 
-#include "checker/hooks.h"
+#include "checker/narrow.h"
 
 namespace AscendC {
 
@@ -16,10 +16,10 @@ struct UnaryRepeatParams {
         dstRepStride(checker::Fit<uint8_t>("dstRepStride", dst_repeat)),
         srcRepStride(checker::Fit<uint8_t>("srcRepStride", src_repeat)) {}
 
-  uint16_t dstBlkStride = 1;
-  uint16_t srcBlkStride = 1;
-  uint8_t dstRepStride = 8;
-  uint8_t srcRepStride = 8;
+  checker::Member<uint16_t> dstBlkStride = 1;
+  checker::Member<uint16_t> srcBlkStride = 1;
+  checker::Member<uint8_t> dstRepStride = 8;
+  checker::Member<uint8_t> srcRepStride = 8;
 };
 
 struct BinaryRepeatParams {
@@ -37,12 +37,12 @@ struct BinaryRepeatParams {
         src0RepStride(checker::Fit<uint8_t>("src0RepStride", src0_repeat)),
         src1RepStride(checker::Fit<uint8_t>("src1RepStride", src1_repeat)) {}
 
-  uint8_t dstBlkStride = 1;
-  uint8_t src0BlkStride = 1;
-  uint8_t src1BlkStride = 1;
-  uint8_t dstRepStride = 8;
-  uint8_t src0RepStride = 8;
-  uint8_t src1RepStride = 8;
+  checker::Member<uint8_t> dstBlkStride = 1;
+  checker::Member<uint8_t> src0BlkStride = 1;
+  checker::Member<uint8_t> src1BlkStride = 1;
+  checker::Member<uint8_t> dstRepStride = 8;
+  checker::Member<uint8_t> src0RepStride = 8;
+  checker::Member<uint8_t> src1RepStride = 8;
 };
 
 struct BrcbRepeatParams {
@@ -52,8 +52,8 @@ struct BrcbRepeatParams {
       : dstBlkStride(checker::Fit<uint16_t>("dstBlkStride", dst_block)),
         dstRepStride(checker::Fit<uint16_t>("dstRepStride", dst_repeat)) {}
 
-  uint16_t dstBlkStride = 1;
-  uint16_t dstRepStride = 8;
+  checker::Member<uint16_t> dstBlkStride = 1;
+  checker::Member<uint16_t> dstRepStride = 8;
 };
 
 using GatherRepeatParams = BrcbRepeatParams;
@@ -68,10 +68,10 @@ struct CopyRepeatParams {
         dstRepeatSize(checker::Fit<uint16_t>("dstRepeatSize", dst_repeat)),
         srcRepeatSize(checker::Fit<uint16_t>("srcRepeatSize", src_repeat)) {}
 
-  uint16_t dstStride = 1;
-  uint16_t srcStride = 1;
-  uint16_t dstRepeatSize = 8;
-  uint16_t srcRepeatSize = 8;
+  checker::Member<uint16_t> dstStride = 1;
+  checker::Member<uint16_t> srcStride = 1;
+  checker::Member<uint16_t> dstRepeatSize = 8;
+  checker::Member<uint16_t> srcRepeatSize = 8;
 };
 
 struct GatherMaskParams {
@@ -84,10 +84,10 @@ struct GatherMaskParams {
         src0RepeatStride(checker::Fit<uint16_t>("src0RepeatStride", src0_repeat)),
         src1RepeatStride(checker::Fit<uint8_t>("src1RepeatStride", src1_repeat)) {}
 
-  uint8_t src0BlockStride = 1;
-  uint16_t repeatTimes = 0;
-  uint16_t src0RepeatStride = 8;
-  uint8_t src1RepeatStride = 8;
+  checker::Member<uint8_t> src0BlockStride = 1;
+  checker::Member<uint16_t> repeatTimes = 0;
+  checker::Member<uint16_t> src0RepeatStride = 8;
+  checker::Member<uint8_t> src1RepeatStride = 8;
 };
 
 }  // namespace AscendC

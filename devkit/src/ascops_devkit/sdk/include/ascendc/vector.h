@@ -32,7 +32,8 @@ constexpr bool KeepsSubnormals(Config config) {
 
 #define ASCOPS_UNARY(Name, on_cpu, formula, default_config)                                       \
   template <typename T, const auto& config = default_config>                                      \
-  inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const int32_t& count) {  \
+  inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                          \
+                   checker::Amount<int32_t> count) {                                              \
     detail::Elementwise<on_cpu, true, detail::KeepsSubnormals(config)>(                           \
         #Name, [](auto a) { return formula; }, count, dst, src);                                  \
   }                                                                                               \
@@ -47,7 +48,7 @@ constexpr bool KeepsSubnormals(Config config) {
 #define ASCOPS_BINARY_AS(Old, Name, on_cpu, formula, default_config)                              \
   template <typename T, const auto& config = default_config>                                      \
   inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0,                         \
-                   const LocalTensor<T>& src1, const int32_t& count) {                            \
+                   const LocalTensor<T>& src1, checker::Amount<int32_t> count) {                  \
     detail::Elementwise<on_cpu, true, detail::KeepsSubnormals(config)>(                           \
         #Name, [](Old(auto d) auto a, auto b) { return formula; }, count, dst, Old(dst) src0,     \
         src1);                                                                                    \
@@ -71,7 +72,7 @@ constexpr bool KeepsSubnormals(Config config) {
             const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename T, typename A,         \
             typename B>                                                                         \
   inline void Name(const LocalTensor<T>& dst, const A& src0, const B& src1,                     \
-                   const int32_t& count) {                                                      \
+                   checker::Amount<int32_t> count) {                                            \
     detail::Elementwise<on_cpu && detail::kIsTensor<A> != detail::kIsTensor<B>, set_mask>(      \
         #Name, [](auto a, auto b) { return formula; }, count, dst,                              \
         detail::Side<T, 0, config, B>(src0), detail::Side<T, 1, config, A>(src1));              \
@@ -90,7 +91,7 @@ constexpr bool KeepsSubnormals(Config config) {
 #define ASCOPS_BY_SCALAR(Name, on_cpu, formula)                                                 \
   template <typename T, bool set_mask = true>                                                   \
   inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                        \
-                   const detail::Same<T>& scalar, const int32_t& count) {                       \
+                   const detail::Same<T>& scalar, checker::Amount<int32_t> count) {             \
     detail::Elementwise<on_cpu, set_mask>(                                                      \
         #Name, [](auto a, auto b) { return formula; }, count, dst, src,                         \
         detail::Scalar<T>{scalar});                                                             \
@@ -183,7 +184,7 @@ inline constexpr auto kIdentity = [](auto a) { return a; };
 
 template <typename T, typename U>
 inline void MulAddDst(const LocalTensor<T>& dst, const LocalTensor<U>& src0,
-                      const LocalTensor<U>& src1, const int32_t& count) {
+                      const LocalTensor<U>& src1, checker::Amount<int32_t> count) {
   detail::Elementwise<detail::kIsFloat<T>>("MulAddDst", detail::Accumulate<T, U>(), count, dst, dst,
                                            src0, src1);
 }
@@ -200,7 +201,7 @@ inline void MulAddDst(const LocalTensor<T>& dst, const LocalTensor<U>& src0,
 
 template <typename T, typename U>
 inline void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src,
-                 const detail::Same<U>& scalar, const int32_t& count) {
+                 const detail::Same<U>& scalar, checker::Amount<int32_t> count) {
   detail::Elementwise<detail::kIsFloat<T>>("Axpy", detail::Accumulate<T, U>(), count, dst, dst, src,
                                            detail::Scalar<U>{scalar});
 }
@@ -217,14 +218,14 @@ inline void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src,
 
 template <typename T>
 inline void Duplicate(const LocalTensor<T>& dst, const detail::Same<T>& scalar,
-                      const int32_t& count) {
+                      checker::Amount<int32_t> count) {
   detail::Elementwise<detail::kIsNumber<T>>("Duplicate", detail::kIdentity, count, dst,
                                             detail::Scalar<T>{scalar});
 }
 
 template <typename T>
 inline void Duplicate(const LocalTensor<T>& dst, const LocalTensor<T>& first,
-                      const int32_t& count) {
+                      checker::Amount<int32_t> count) {
   detail::Elementwise<false>("Duplicate", detail::kIdentity, count, dst, detail::Element<T>{first});
 }
 
@@ -240,7 +241,7 @@ inline void Duplicate(const LocalTensor<T>& dst, const detail::Same<T>& scalar, 
 
 template <typename T>
 inline void CreateVecIndex(const LocalTensor<T>& dst, const detail::Same<T>& first,
-                           uint32_t count) {
+                           checker::Amount<uint32_t> count) {
   detail::Elementwise<false>("CreateVecIndex", detail::kIdentity, count, dst,
                              detail::Scalar<T>{first});
 }
@@ -255,7 +256,8 @@ inline void CreateVecIndex(const LocalTensor<T>& dst, const detail::Same<T>& fir
 }
 
 template <typename T, bool = true>
-inline void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
+inline void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                 checker::Amount<uint32_t> count) {
   detail::Elementwise<false>("Copy", detail::kIdentity, count, dst, src);
 }
 

@@ -113,6 +113,9 @@ class Model {
   virtual uint32_t Mark(const char* action) = 0;
   // The values end with an absent one.
   virtual void Report(const Note& note, const Operand* values) = 0;
+  // An operation gave `result`, because `exact` does not fit its bits. That alone is no finding.
+  virtual void Wrapped(const void* operation, uint64_t exact, int64_t result, int32_t bits) = 0;
+  virtual void Uses(int64_t amount) = 0;  // As a count, size or stride.
   virtual uint64_t TilingKey() const = 0;
 
  protected:
@@ -173,6 +176,7 @@ class CopyModel {
   virtual void CopyOut(GlobalView dst, LocalView src, Rows rows, bool padded) = 0;
   virtual void PadRanges(int64_t block_len, int64_t element_bytes, int64_t src_stride,
                          int64_t dst_stride, bool inward, bool compact) = 0;
+  virtual void FitStride(int64_t stride) = 0;  // As it is assigned to DataCopyExtParams.
   virtual void SetPadValue(const Operand& value) = 0;
   virtual void Fill(const char* call, GlobalView dst, int64_t count, const Operand& value) = 0;
   virtual void SetAtomic(Atomic operation, Type type) = 0;

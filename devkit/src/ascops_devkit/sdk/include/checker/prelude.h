@@ -4,6 +4,7 @@
 #include "ascendc/builtins.h"
 #include "checker/entry.h"
 #include "checker/rewritten.h"
+#include "checker/undefined.h"
 #include "kernel_operator.h"
 
 // Left in the code, for the rewrite to find the arrays that it declares.
