@@ -140,7 +140,7 @@ def test_a_cpu_widens_float16_only_if_the_copy_is_no_larger_than_y(
 
 def test_too_little_ub_is_reported_in_bytes():
     tiny = dataclasses.replace(ascops.platform("ascend950"), simt_ub_bytes=64)
-    with pytest.raises(ascops.TilingError, match=r"needs 38272 bytes of UB, and \w+ has 64"):
+    with pytest.raises(ascops.TilingError, match=r"needs 40448 bytes of UB, and \w+ has 64"):
         op.tiling(normal(1, 2, 2, 1), normal(1, 2, 2, 3), platform=tiny, **POINTWISE)
 
 

@@ -73,15 +73,17 @@ def test_only_a_chip_uses_atomics():
         plan(2, 56, 56, 64, platform="ascend910b")
 
 
-def test_a_workspace_holds_the_sums_of_16_bit_gradients():
-    assert plan(2, 8, 8, 4).workspace_bytes == 0
-    assert plan(2, 8, 8, 4, dtype="bfloat16").workspace_bytes == 4 * 2 * 8 * 8 * 4
+def test_a_workspace_holds_roundings_counts_and_the_sums_of_16_bit_gradients():
+    floats, counts = 4 * 2 * 8 * 8 * 4, 2 * 2 * 8 * 8
+    assert plan(2, 8, 8, 4, platform="ascend950").workspace_bytes == floats
+    assert plan(2, 8, 8, 4).workspace_bytes == floats + counts
+    assert plan(2, 8, 8, 4, dtype="bfloat16").workspace_bytes == 2 * floats + counts
 
 
 @pytest.mark.parametrize("platform", ["host", "ascend950"])
 def test_a_plan_beyond_32_bits(platform):
     large = plan(3, 1 << 12, 1 << 12, 64, dtype="float16", platform=platform)
-    assert large.workspace_bytes == 12 << 30
+    assert large.workspace_bytes == (24 << 30) + (6 << 24) * (platform == "host")
     assert large.launches[-1].tiling["elements"] == 3 << 30
 
 
@@ -137,6 +139,57 @@ def test_16_bit_gradients_are_summed_in_float32(backend, dtype):
         grad_x, _ = op(ones, ones, offsets, **POINTWISE)
     assert grad_x.flat[0] == 4096
     assert np.count_nonzero(grad_x) == 1
+
+
+def onto_one_cell(side, channels):
+    """Equal taps, all amid the first four pixels. Equal terms round the same way each time."""
+    offsets = np.ones((1, side, side, 3), np.float32)
+    offsets[0, ..., 1], offsets[0, ..., 0] = 0.5 - np.indices((side, side))
+    grad = np.full((1, side, side, channels), 1.1, np.float32)
+    return grad, np.ones_like(grad), offsets
+
+
+@pytest.mark.parametrize(
+    ("backend", "platform", "side"),
+    [("cpu", "host", 1000), ("checked", "host", 128), ("checked", "ascend950", 128)],
+)
+def test_the_error_of_a_pixel_does_not_grow_with_its_taps(backend, platform, side):
+    grad, x, offsets = onto_one_cell(side, 2)
+    grad[0, -1, -1, 1] = np.inf
+    with ascops.using(backend, platform):
+        grad_x, _ = op(grad, x, offsets, **POINTWISE)
+    np.testing.assert_allclose(grad_x[0, :2, :2], [[[1.1 * side**2 / 4, np.inf]] * 2] * 2, 1e-5)
+
+
+def test_a_busy_pixel_has_the_same_bits_in_any_band():
+    grad, x, offsets = onto_one_cell(64, 64)
+    offsets[..., 1] += 15  # The cell lies across the border of two bands.
+    grad *= np.random.default_rng(0).random(grad.shape, np.float32)
+    results = []
+    for cores in (1, 64):
+        with ascops.using(platform=dataclasses.replace(ascops.platform("host"), cores=cores)):
+            results.append(op(grad, x, offsets, **POINTWISE)[0])
+    np.testing.assert_array_equal(*results)
+
+
+def test_the_error_of_an_offset_does_not_grow_with_the_channels(isa):
+    grad, x, offsets = onto_one_cell(1, 1 << 21)
+    expected = np.array([-0.5, -0.5, 0.25]) * 1.1 * x.size
+    np.testing.assert_allclose(op(grad, x, offsets, **POINTWISE)[1].ravel(), expected, 1e-6)
+
+
+@BACKENDS
+@pytest.mark.parametrize(
+    ("grad", "x", "mask"),
+    [(1e25, 1e25, 1e-20), (3e38, 3e38, 2e-38), (1e19, 1e19, 1.0), (1e-10, 1e-10, 1e30)],
+)
+def test_offsets_have_gradients_though_a_dot_product_overflows(backend, grad, x, mask):
+    inputs = operands(1, 6, 6, 40, kernel=1)
+    for array, scale in zip((*inputs[:2], inputs[2][..., 2]), (grad, x, mask), strict=True):
+        array[...] = np.clip(array, -1, 1) * np.float32(scale)
+    inputs[1][0, ::2, ::2] = 1
+    with ascops.using(backend):
+        assert_matches_reference(op, *inputs, **POINTWISE)
 
 
 @pytest.mark.parametrize("dtype", FLOATS)

@@ -13,7 +13,7 @@ _MOST_THREADS = 512  # The kernels' launch bound.
 _WARP = 32
 _MOST_ENTRIES = 512
 # The padded table, its block and the tiling struct, in whole blocks of UB.
-_UB_BYTES = 72 * (_MOST_ENTRIES + 16) + 320
+_UB_BYTES = 76 * (_MOST_ENTRIES + 16) + 320
 _LANES = 16  # A multiple of this many columns leaves a CPU's vectors no tail.
 
 
@@ -85,10 +85,9 @@ class Sampling:
         return self._launch(source, entry, types, cores, width, lines, bands=1)
 
     def by_band(self, source: KernelSource, entry: str, bands: int) -> Launch:
-        """Cores share the images' bands, and one line of threads shares the channels."""
-        width = min(self.platform.max_threads, _MOST_THREADS, self.group_channels)
+        """Cores share the images' bands, each with the one thread that a CPU has."""
         cores = self.cores(self.x.shape[0] * bands)
-        return self._launch(source, entry, (self.x.dtype,), cores, width, 1, bands)
+        return self._launch(source, entry, (self.x.dtype,), cores, 1, 1, bands)
 
     def _launch(
         self,

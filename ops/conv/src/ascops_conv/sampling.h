@@ -77,7 +77,8 @@ struct Table {
   Neighbours rows;
   Neighbours columns;
   float planes[3][kRoom];
-  int32_t channel[kRoom];  // For each tap: where its channels start in a pixel of x,
+  int32_t group[kRoom];    // For each tap: its group,
+  int32_t channel[kRoom];  // where its channels start in a pixel of x,
   int64_t sample[kRoom];   // and in y or its gradient, for the block's first column.
 };
 
@@ -180,8 +181,10 @@ __attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) i
   for (int32_t k = threadIdx.y; k < block.taps; k += int32_t(blockDim.y)) {
     const int32_t tap = block.first_tap + k, j = tap % t->kernel_width;
     const int32_t i = tap / t->kernel_width % t->kernel_height;
-    const int32_t channel = tap / t->kernel_width / t->kernel_height * t->group_channels;
+    const int32_t group = tap / t->kernel_width / t->kernel_height;
+    const int32_t channel = group * t->group_channels;
     if (threadIdx.x == 0) {
+      table->group[k] = group;
       table->channel[k] = channel;
       table->sample[k] = samples + i * t->i_step + int64_t{j} * t->channels + channel;
     }
@@ -226,6 +229,12 @@ __simt_callee__ inline int64_t Corner(SharedTiling t, SharedTable table, int32_t
 
 __simt_callee__ inline float Weight(SharedTable table, int32_t entry, int32_t a, int32_t b) {
   return table->rows.weight[a][entry] * table->columns.weight[b][entry];
+}
+
+// What sum + term rounds away, if the term is the smaller. An infinite sum loses nothing.
+__simt_callee__ inline float Lost(float sum, float term) {
+  const float lost = term - ((sum + term) - sum);
+  return fabsf(lost) < Infinity() ? lost : 0.0f;
 }
 
 }  // namespace sampling

@@ -1,5 +1,5 @@
 from ascops import FLOAT32, KernelSource, Launch, Plan, Platform
-from ascops.tiling import split_flat
+from ascops.tiling import ceil_div, split_flat
 from ascops_conv._sampling import Sampling
 from ascops_conv.deformable_offsets.tiling import convert
 
@@ -14,24 +14,29 @@ def plan(sampling: Sampling) -> Plan:
     offsets = sampling.by_block(
         _SOURCE, "deformable_offsets_grad_offsets", (x.dtype,), sampling.block[1]
     )
+    end = x.size * (1 if x.dtype == FLOAT32 else 2)  # Of `lost` in the workspace, in floats.
     if platform.is_host:
         variant = "owned_rows"
         add = sampling.by_band(_SOURCE, "deformable_offsets_grad_owned_rows", _bands(sampling))
+        # Only the counts start at 0, so the pages of `lost` mostly stay untouched.
+        cleared = range(end, end + ceil_div(x.size // sampling.group_channels, 2))
     else:
         variant = "atomic"
         add = sampling.by_block(
             _SOURCE, "deformable_offsets_grad_atomic", (x.dtype,), sampling.group_channels
         )
-    launches = (offsets, _clear(x.size, platform), add)
+        cleared = range(end - x.size, end)
+    clears = (_clear(range(x.size), platform), _clear(cleared, platform).bind(sums="workspace"))
+    launches, workspace_bytes = (offsets, *clears, add), 4 * cleared.stop
     if x.dtype == FLOAT32:
-        return Plan(variant, tuple(each.bind(sums="grad_x") for each in launches))
-    # The workspace holds x in float32, and then the sums.
+        return Plan(variant, tuple(each.bind(sums="grad_x") for each in launches), workspace_bytes)
+    # The start of the workspace holds x in float32, and then the sums.
     launches_in_float32 = (
         convert(x.size, x.dtype, FLOAT32, platform).bind(source="x", target="workspace"),
         *(each.bind(x="workspace", sums="workspace") for each in launches),
         convert(x.size, FLOAT32, x.dtype, platform).bind(source="workspace", target="grad_x"),
     )
-    return Plan(variant, launches_in_float32, workspace_bytes=4 * x.size)
+    return Plan(variant, launches_in_float32, workspace_bytes)
 
 
 def _bands(sampling: Sampling) -> int:
@@ -42,9 +47,10 @@ def _bands(sampling: Sampling) -> int:
     return max(1, min(cores // images, repaid))
 
 
-def _clear(elements: int, platform: Platform) -> Launch:
+def _clear(floats: range, platform: Platform) -> Launch:
+    elements = len(floats)
     cores, tile = split_flat(platform, elements, 4 * elements, lambda tile: 4 * tile)
-    tiling = {"elements": elements, "tile": tile}
+    tiling = {"first": floats.start, "elements": elements, "tile": tile}
     return _SOURCE.launch(
         "deformable_offsets_grad_clear", (), tiling, cores=cores, ub_bytes=4 * tile
     )
