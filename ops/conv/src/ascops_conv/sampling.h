@@ -49,7 +49,7 @@ using SharedTiling = const __ubuf__ SamplingTiling* __restrict__;
 // sets.
 constexpr int32_t kRoom = 512 + 16;
 
-// For each entry, the two pixels around its coordinate along one axis->
+// For each entry, the two pixels around its coordinate along one axis.
 //
 // Where one lies outside the image, both name the other, with half its weight each. No work then
 // needs a case for the edges, and a weight of 0 never meets an infinity that does not count.

@@ -10,7 +10,7 @@ using namespace AscendC;
 
 namespace {
 
-// A number that the vector pipe computes for a row, and then multiplies the row by.
+// A number that a RowSum has finished for a row, and that the row is then multiplied by.
 template <bool kAhead>
 class RowFactor {
  public:
@@ -38,7 +38,6 @@ class RowFactor<true> {
   __aicore__ inline explicit RowFactor(TPipe& pipe) : block_(Scratch<float>(pipe, kRepeatFloats)) {}
 
   __aicore__ inline void Take(const LocalTensor<float>& result) {
-    PipeBarrier<PIPE_V>();
     Brcb(block_, result, 1, {1, 8});
     PipeBarrier<PIPE_V>();
   }
