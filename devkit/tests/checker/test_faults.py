@@ -35,6 +35,14 @@ def warning(kind, says, **options):
     return Fault(kind, says, is_warning=True, **options)
 
 
+def handed(kind, says, blocks):
+    return Fault(kind, says, blocks, marks=("produce", "consume"))
+
+
+def stale(blocks, *marks):
+    return Fault("stale-cache", "the SIMT cache", blocks, marks=marks)
+
+
 def compilers_job(says):
     return Fault("missing-sync", says, platform="ascend910b", auto_sync_mends=True)
 
@@ -206,6 +214,34 @@ FAULTS = {
         "sums_of_wide_blocks": Fault("unsupported", "does not take registers of int64_t"),
         "merging_product": Fault("unsupported", "MERGING"),
         "squeeze_of_wide_lanes": Fault("unsupported", "Squeeze does not take registers of int64_t"),
+    },
+    "flags": {
+        "flag_without_a_fence": handed("thread-race", "make a fence", 1),
+        "fence_before_the_data": handed("core-race", "core 1 reads", 2),
+        "fence_of_the_block_between_cores": handed("core-race", "call asc_threadfence", 3),
+        "flag_that_nobody_sets": Fault("hang", "no running thread", 2, marks=("wait",)),
+        "flag_of_a_block_that_cannot_start": Fault(
+            "hang", "at most 64 blocks", 65, marks=("wait",)
+        ),
+        "only_one_thread_makes_its_fence": Fault(
+            "core-race", "core 3 reads", 4, marks=("part", "sum")
+        ),
+        "lock_given_up_without_a_fence": Fault(
+            "core-race", "core 1", 5, marks=("locked", "locked")
+        ),
+        "plain_flags_without_a_fence": Fault(
+            "core-race", "core 3 reads", 5, marks=("pass", "pass")
+        ),
+        "copy_in_before_the_flag_is_seen": Fault("core-race", "core 0 reads", 2),
+        "line_cached_before_a_copy_out": stale(1, "peek", "write", "peek"),
+        "neighbour_cached_while_another_core_writes": stale(2, "peek", "write", "peek"),
+    },
+    "dropped_lines": {
+        "data_cached_while_the_producer_is_ahead": stale(2, "early", "write", "late"),
+        "data_cached_while_the_consumer_waits": stale(2, "early", "write", "late"),
+        "broadcast_of_what_no_fence_covers": Fault(
+            "core-race", "core 0", 2, marks=("give", "take")
+        ),
     },
     "fills": {
         "second_value_overwrites_the_first": Fault("missing-sync", "HardEvent::MTE3_V>"),
@@ -392,17 +428,38 @@ def test_twins_compute_what_a_chip_would(file, name, expected):
     assert y.tolist() == expected + [0] * (256 - len(expected))
 
 
+@pytest.mark.parametrize(
+    ("file", "name", "expected"),
+    [
+        ("flags", "flag_without_a_fence", [7]),
+        ("flags", "fence_of_the_block_between_cores", [7]),
+        ("flags", "flag_of_a_block_that_cannot_start", [7]),
+        ("flags", "only_one_thread_makes_its_fence", [160]),
+        ("flags", "lock_given_up_without_a_fence", [5]),
+        ("flags", "plain_flags_without_a_fence", [5]),
+        ("dropped_lines", "data_cached_while_the_consumer_waits", [7]),
+        ("dropped_lines", "broadcast_of_what_no_fence_covers", [7] * 4),
+    ],
+)
+def test_data_arrives_after_its_flag(file, name, expected):
+    y = zeros()
+    run(file, name, y, mended=True)
+    assert y[: len(expected)].tolist() == expected
+
+
 @pytest.mark.parametrize("file", FAULTS)
 def test_every_kernel_is_in_the_table(file):
     assert CASE.findall(source_of(file)) == list(FAULTS[file])
 
 
 @pytest.mark.skipif(not shutil.which("clang++"), reason="needs clang++")
-@pytest.mark.parametrize("name", FAULTS["threads"])
-def test_clang_finds_the_same(name, monkeypatch):
+@pytest.mark.parametrize(
+    ("file", "name"), [each for each in ALL if each[0] in ("threads", "flags")]
+)
+def test_clang_finds_the_same(file, name, monkeypatch):
     monkeypatch.setenv("CXX", "clang++")
-    check_fault("threads", name)
-    run("threads", name, zeros(), mended=True)
+    check_fault(file, name)
+    run(file, name, zeros(), mended=True)
 
 
 def test_only_an_entry_marked_vector_lacks_the_barrier(tmp_path):

@@ -32,6 +32,8 @@ _HOST_HEADERS = ("-idirafter", str(INCLUDE / "checker" / "host"))
 _ENTERED = re.compile(rb'^# 1 "(/.*)" 1$', re.MULTILINE)
 _SIMT = re.compile(rb"\b(?:__simt_vf__|threadIdx\s*\.)")
 _OLDER_SIMT = re.compile(rb"\b(?:Simt|GetUintDivMagicAndShift)\b")
+_GCC_VOLATILE = ("--param=tsan-distinguish-volatile=1",)
+_CLANG_VOLATILE = ("-mllvm", "-tsan-distinguish-volatile")
 # An edit this soon after the last may leave a file's time as it was.
 _CLOCK_GRAIN_NS = 2 * 10**9
 
@@ -122,7 +124,10 @@ def preprocess(source: Source, arch: int) -> bytes:
 
 
 def build(source: Path, preprocessed: bytes) -> Program:
-    return _open(compiler().library(source, *rewrite(preprocessed)))
+    code, options = rewrite(preprocessed)
+    if b"asc_threadfence" in code:  # A SIMT thread's volatile load goes past its cache.
+        options += _CLANG_VOLATILE if b"clang" in compiler().identity else _GCC_VOLATILE
+    return _open(compiler().library(source, code, options))
 
 
 @functools.cache

@@ -10,6 +10,7 @@ import ascops
 from ascops import ArgumentError, Operator
 from ascops._commands import missed_plugins
 from ascops_devkit.checker._backend import CheckedBackend
+from ascops_devkit.checker._once import each_warning_once
 from ascops_devkit.testing._generate import supports
 from ascops_devkit.testing._report import Report
 from ascops_devkit.testing._table import run_table
@@ -45,7 +46,8 @@ def run(args: argparse.Namespace) -> int:
     for name in stray:
         if getattr(args, name) is not None:
             raise ArgumentError(f"--{name} {'does not go with' if args.table else 'needs'} --table")
-    return _run_table(args) if args.table else _run_generated(args)
+    with each_warning_once():
+        return _run_table(args) if args.table else _run_generated(args)
 
 
 def _backend(args: argparse.Namespace) -> str | ascops.Backend | None:

@@ -29,11 +29,6 @@ __attribute__((noinline)) SiteId Context::Capture(const char* action) {
   return sites.Intern({action, launch_index, Walk(launch->library->image, frame)});
 }
 
-Party Context::Here(const char* verb) {
-  if (!call.site) call.site = Capture(call.name);
-  return {call.site, core->index, call.pipe, thread, verb};
-}
-
 void Context::Warn(Finding finding) {
   finding.warning = true;
   Report(std::move(finding));

@@ -25,7 +25,10 @@ class Context final : public Model {
   void Begin(const char* name, pipe_t pipe = PIPE_S);
   // Begins something that a SIMT thread may do too.
   void BeginAccess(const char* action);
-  Party Here(const char* verb = "");
+  Party Here(const char* verb = "") {
+    if (!call.site) call.site = Capture(call.name);
+    return {call.site, core->index, call.pipe, thread, verb};
+  }
   Party At(SiteId site, pipe_t pipe = PIPE_S) const { return {site, core->index, pipe}; }
 
   void Warn(Finding finding);
@@ -62,10 +65,10 @@ class Context final : public Model {
   const Launch* launch = nullptr;
   uint32_t launch_index = 0;
   Core* core = nullptr;
-  int32_t thread = -1;       // -1 outside SIMT.
-  uint32_t barriers = 0;     // The asc_syncthreads that blocks have passed.
-  SiteId launched_at = 0;    // The running SIMT block's asc_vf_call.
-  int32_t vector_depth = 0;  // 0 outside a vector function.
+  int32_t thread = -1;         // -1 outside SIMT.
+  Witness* witness = nullptr;  // That thread's.
+  SiteId launched_at = 0;      // The running SIMT block's asc_vf_call.
+  int32_t vector_depth = 0;    // 0 outside a vector function.
   Call call{};
   // Reads of global memory, since the last sign of progress, that only revisited lines.
   int64_t idle_reads = 0;

@@ -4,10 +4,11 @@
 #include <bitset>
 #include <deque>
 #include <optional>
+#include <unordered_map>
 #include <utility>
 
 #include "engine/core.h"
-#include "memory/places.h"
+#include "order/access.h"
 #include "system/fiber.h"
 
 namespace ascops::checker {
@@ -93,6 +94,9 @@ struct Core {
   std::shared_ptr<const std::vector<uint32_t>> met;
   int32_t waits_for = 0;  // The number of cores, while it is at a barrier.
   SiteId waits_at = 0;
+  bool polls = false;     // Its threads wait for a flag, so it has given other cores a turn.
+  uint32_t barriers = 0;  // The asc_syncthreads that its blocks have passed.
+  std::vector<std::pair<uint32_t, Knowledge>> learnt;  // By its blocks, each with its tick.
   Task task;
   SiteId hard_barrier_at = 0;  // Its first SyncAll that the hardware carries out.
   Flag flags[kPipes * kPipes][kEventIds];
@@ -129,6 +133,7 @@ struct Core {
     int64_t element_bytes = 0, bytes = 0;
   } staged;
   std::vector<std::pair<Global*, int64_t>> cached_lines;
+  std::unordered_map<uintptr_t, ThreadLine> thread_lines;
 };
 
 }  // namespace ascops::checker

@@ -15,7 +15,8 @@ Image RuntimeImage() {
 }  // namespace
 
 Machine::Machine(const Job& job)
-    : job_(job), scalars_(shared_, registers_, {uintptr_t(this), sizeof(*this)}, RuntimeImage()) {}
+    : job_(job),
+      scalars_(shared_, registers_, threads_, {uintptr_t(this), sizeof(*this)}, RuntimeImage()) {}
 
 bool Machine::Run(bool interruptible) {
   interrupted = 0;
@@ -74,13 +75,20 @@ bool Machine::RunLaunch(bool interruptible) {
 }
 
 void Machine::RunCores() {
-  for (int32_t index = 0; index < context_.launch->cores; ++index) {
-    StartCore(index, context_.chip.vector_core);
-  }
-  while (sync_.ReleaseBarrier(cores_)) {
-    for (auto& core : cores_) {
-      if (core && core->waits_for == 0) ResumeCore(*core);
+  std::vector<int32_t> running;
+  for (int32_t next = 0; next < context_.launch->cores || !running.empty();) {
+    // A block starts only when the chip has a core free.
+    for (; next < context_.launch->cores && int32_t(running.size()) < job_.platform.cores; ++next) {
+      StartCore(next, context_.chip.vector_core);
+      if (cores_[next]) running.push_back(next);
     }
+    const auto polls = [&](int32_t index) { return cores_[index]->polls; };
+    sync_.ReleaseBarrier(cores_, std::any_of(running.begin(), running.end(), polls));
+    for (const int32_t index : running) {
+      if (cores_[index]->waits_for == 0) ResumeCore(*cores_[index]);
+    }
+    const auto ended = [&](int32_t index) { return !cores_[index]; };
+    running.erase(std::remove_if(running.begin(), running.end(), ended), running.end());
   }
 }
 

@@ -37,12 +37,14 @@ Buffer& Memory::BufferOf(LocalView tensor) {
 // The buffer that a raw pointer started in, even if it has since left it. Null outside UB.
 Buffer* Memory::BufferAt(const void* address) {
   const Storage& ub = *core().ub().storage;
-  const uint64_t slot = (uintptr_t(address) - uintptr_t(ub.slots.data())) / ub.slot_bytes;
+  const uint64_t distance = uintptr_t(address) - uintptr_t(ub.slots.data());
+  if (distance >= ub.slots.bytes()) return nullptr;
+  const uint64_t slot = distance / ub.slot_bytes;
   if (slot >= core().buffers.size() - core().retired) return nullptr;
   return &core().buffers[core().retired + slot];
 }
 
-void Memory::CheckAlignment(const Place& place, int64_t bytes, int64_t alignment) {
+void Memory::CheckRemainder(const Place& place, int64_t bytes, int64_t alignment) {
   if (place.offset % alignment == 0) return;
   Report({"misaligned",
           Text(call().name, " needs an address that is a multiple of ", alignment, " bytes: it is ",
@@ -154,7 +156,7 @@ void Memory::CheckGaps(const Place& place, int64_t bytes) {
         BytesOf(place, bytes)});
 }
 
-// A loop that waits for another core's write would spin for ever, since cores take turns here.
+// A loop of cached loads, or of the scalar unit's, never gives other cores a turn.
 void Memory::CheckPolling(const void* address) {
   constexpr int64_t kMostIdleReads = 1 << 21;
   const uintptr_t line = uintptr_t(address) / kLine;
@@ -164,7 +166,9 @@ void Memory::CheckPolling(const void* address) {
     Fail({"hang",
           Text("a loop has read the same global memory ", kMostIdleReads,
                " times and written nothing"),
-          "to wait for another core use SyncAll; otherwise mend the loop's condition",
+          context_.thread < 0
+              ? "to wait for another core use SyncAll; otherwise mend the loop's condition"
+              : "to wait for a flag read it through volatile; otherwise mend the loop's condition",
           {Here("reads")}});
   }
 }

@@ -25,7 +25,10 @@ class Memory : Part {
   Place Locate(LocalView tensor, int64_t bytes, int64_t alignment = kBlock);
   Place LocateLocal(Buffer& buffer, const uint8_t* address, int64_t bytes, int64_t alignment);
   Place LocateGlobal(const void* address, int64_t bytes, int64_t alignment, Use use);
-  void CheckAlignment(const Place& place, int64_t bytes, int64_t alignment);
+  void CheckAlignment(const Place& place, int64_t bytes, int64_t alignment) {
+    // A power of two, as nearly all are, needs no division.
+    if ((place.offset | alignment) & (alignment - 1)) CheckRemainder(place, bytes, alignment);
+  }
   void CheckGaps(const Place& place, int64_t bytes);
   Bytes BytesOf(const Place& place, int64_t bytes) const;
   Bytes BytesOf(const Buffer& buffer) const;
@@ -52,6 +55,7 @@ class Memory : Part {
   Origin Add(Reason reason);
   Origin FirstRead(Origin origin);
   void UsePadding(Global& global, int64_t begin, int64_t end, Use use);
+  void CheckRemainder(const Place& place, int64_t bytes, int64_t alignment);
   void CheckPolling(const void* address);
 
   std::deque<Global> globals_;

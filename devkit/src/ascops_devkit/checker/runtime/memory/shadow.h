@@ -43,6 +43,18 @@ class Shadow {
     next_part_ = 0;
   }
 
+  // The cell of just these bytes, if an earlier access has split one off. Most scalar accesses have
+  // one.
+  Cell* Part(int64_t begin, int64_t bytes) {
+    const uint64_t page = begin / 32 / kCells, index = begin / 32 % kCells;
+    if (bytes >= 32 || page >= blocks_.size() || !blocks_[page]) return nullptr;
+    const uint32_t parts =
+        blocks_[page]->starts >> index & 1 ? blocks_[page]->cells[index].parts : 0;
+    const int shift = 5 - parts % 8;
+    if (bytes != 1 << shift || (begin & (bytes - 1))) return nullptr;
+    return Parts(parts / 8) + (begin % 32 >> shift);
+  }
+
   // Calls visit(cell, offset, bytes) for cells that exactly cover [begin, end).
   template <typename Visit>
   void Each(int64_t begin, int64_t end, Visit visit) {

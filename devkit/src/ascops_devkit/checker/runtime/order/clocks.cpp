@@ -5,6 +5,7 @@ namespace ascops::checker {
 
 void Ordering::BeginLaunch() {
   first_stamp_ = accesses_.size() * 32;
+  signals_ = {};
   for (Global& global : memory_.globals()) global.cached.clear();
 }
 
@@ -30,12 +31,18 @@ void Ordering::Drain() {
 
 Stamp Ordering::StampOf(Use use) {
   const int32_t warp = context_.thread < 0 ? -1 : context_.thread / 32;
-  const Access now{
-      Here().site, core().tick, context_.barriers, uint16_t(core().index), uint8_t(call().pipe),
-      use,         warp};
+  const Access now{Here().site,
+                   core().tick,
+                   core().barriers,
+                   uint16_t(core().index),
+                   uint8_t(call().pipe),
+                   use,
+                   warp,
+                   context_.witness ? context_.witness->last.number : 0,
+                   role_};
   // Loops repeat an access many times between two ticks, and can share its record.
   uint32_t& recent = recent_accesses_[(now.site * 3 + int(use)) % std::size(recent_accesses_)];
-  if (std::memcmp(&accesses_[recent], &now, sizeof(now)) != 0) {
+  if (!(accesses_[recent] == now)) {
     if (accesses_.size() >= UINT32_MAX / 32) throw std::bad_alloc();
     recent = accesses_.size();
     accesses_.push_back(now);
@@ -43,15 +50,13 @@ Stamp Ordering::StampOf(Use use) {
   return recent * 32 + (warp < 0 ? 0 : context_.thread % 32);
 }
 
-// Whether the access is complete before the one in progress starts, or is part of it.
-bool Ordering::Ordered(Stamp earlier) const {
-  if (earlier < first_stamp_) return true;
+bool Ordering::OrderedByClocks(Stamp earlier) const {
   const Access& access = accesses_[earlier / 32];
   if (access.core != core().index) return core().met && access.tick <= (*core().met)[access.core];
   if (access.pipe == call().pipe) {
     if (access.pipe == PIPE_S) return true;
     if (access.tick == core().tick) {
-      return access.warp < 0 || access.barriers != context_.barriers ||
+      return access.warp < 0 || access.barriers != core().barriers ||
              access.warp * 32 + int32_t(earlier % 32) == context_.thread;
     }
     if (chip().pipes[access.pipe].in_order) return true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "memory/memory.h"
+#include "order/signals.h"
 
 namespace ascops::checker {
 
@@ -16,27 +17,32 @@ class Ordering : Part {
   void Await(pipe_t pipe, const Clock& flag);
   void Drain();
 
-  // races.cpp: the call in progress uses these bytes.
-  void Touch(const Place& place, int64_t bytes, Use use);
+  // races.cpp: the call in progress uses these bytes. Gives what the last of them had seen before.
+  Cell Touch(const Place& place, int64_t bytes, Use use);
   Party PartyOf(Stamp stamp) const;
 
   // cache.cpp: the scalar unit's cache of global memory.
   void DropLines(const void* line);
 
- private:
-  // The record behind a Stamp.
-  struct Access {
-    SiteId site;
-    uint32_t tick;
-    uint32_t barriers;  // The asc_syncthreads that its block had passed.
-    uint16_t core;
-    uint8_t pipe;
-    Use use;
-    int32_t warp;  // -1 outside SIMT.
-  };
+  // threads.cpp
+  void TouchByThread(const Place& place, int64_t bytes, Use use, bool uncached);
+  void Fence(bool wide);
+  void PassBarrier(std::vector<Witness>& block);
+  void EndBlock(const std::vector<Witness>& block);
+  const Knowledge& Known() const;
 
+  // thread_cache.cpp: forgets the line at that address; every line if it is null.
+  void DropThreadLines(const void* address);
+
+ private:
   Stamp StampOf(Use use);
-  bool Ordered(Stamp earlier) const;
+  // Whether the access is complete before the one in progress starts, or is part of it.
+  bool Ordered(Stamp earlier) const {
+    return earlier < first_stamp_ || OrderedByClocks(earlier) ||
+           (!signals_.empty() && OrderedByFlags(earlier));
+  }
+  bool OrderedByFlags(Stamp earlier) const;
+  bool OrderedByClocks(Stamp earlier) const;
 
   Stamp Conflict(const Cell& cell, Use use);
   void Remember(Cell& cell, Use use, Stamp now) const;
@@ -46,7 +52,13 @@ class Ordering : Part {
   void CheckSharedLine(const Place& place, int64_t begin, int64_t end, Stamp now);
   void CacheLine(Global& global, int64_t line);
 
+  bool IsHandshake(Stamp earlier) const;
+  void ReadThroughCache(const Place& place, int64_t bytes, const Cell& before);
+  bool Precedes(Stamp stamp, const ThreadLine& line) const;
+
   Memory& memory_;
+  Signals signals_;
+  uint32_t role_ = 0, flag_ = Signals::kNoFlag;  // Of the thread's access in progress.
   std::vector<Access> accesses_{Access{}};
   Stamp first_stamp_ = 0;  // Those below are of earlier launches.
   uint32_t recent_accesses_[1024] = {};

@@ -1,4 +1,6 @@
 // Accesses to the same bytes that nothing orders.
+#include <string_view>
+
 #include "order/ordering.h"
 
 namespace ascops::checker {
@@ -6,7 +8,7 @@ namespace ascops::checker {
 // An access in the cell that this use must come after and does not, or 0.
 Stamp Ordering::Conflict(const Cell& cell, Use use) {
   const auto conflicts = [&](Stamp earlier) {
-    if (Ordered(earlier)) return false;
+    if (Ordered(earlier) || (role_ && IsHandshake(earlier))) return false;
     const Access& access = accesses_[earlier / 32];
     const bool scalar = access.pipe == PIPE_S || call().pipe == PIPE_S;
     if (!core().auto_sync || !scalar || access.core != core().index) return true;
@@ -42,16 +44,25 @@ void Ordering::Remember(Cell& cell, Use use, Stamp now) const {
   last = now;
 }
 
-void Ordering::Touch(const Place& place, int64_t bytes, Use use) {
+Cell Ordering::Touch(const Place& place, int64_t bytes, Use use) {
   if (place.global && place.global->array->role == Role::kInput) {
     if (context_.timeline) context_.RecordTouch(place, bytes, use);
-    return;
+    return {};
   }
   const int64_t moved = bytes;
   // No result lies in an allocation's padding, so nothing races for it.
   if (place.global) bytes = std::min(bytes, place.global->array->bytes - place.offset);
   const Stamp now = StampOf(use);
   if (place.global && bytes > 0) CheckCaches(place, bytes, use, now);
+
+  Shadow& shadow = place.shadow();
+  if (Cell* const cell = shadow.Part(place.offset, bytes); cell && !context_.timeline) {
+    const Cell before = *cell;
+    const Stamp culprit = Conflict(before, use);
+    Remember(*cell, use, now);
+    if (culprit) ReportRace(culprit, now, place, bytes);
+    return before;
+  }
 
   // Neighbouring cells are nearly always alike, so each run of them is judged once.
   Cell before{}, after{};
@@ -61,25 +72,25 @@ void Ordering::Touch(const Place& place, int64_t bytes, Use use) {
   const auto report = [&] {
     if (reported) ReportRace(reported, now, place + (begin - place.offset), end - begin);
   };
-  place.shadow().Each(place.offset, place.offset + bytes,
-                      [&](Cell& cell, int64_t offset, int64_t size) {
-                        if (!(cell == before)) {
-                          before = after = cell;
-                          culprit = Conflict(cell, use);
-                          Remember(after, use, now);
-                        }
-                        cell = after;
-                        if (!culprit) return;
-                        if (culprit != reported || offset != end) {
-                          report();
-                          reported = culprit;
-                          begin = offset;
-                        }
-                        end = offset + size;
-                      });
+  shadow.Each(place.offset, place.offset + bytes, [&](Cell& cell, int64_t offset, int64_t size) {
+    if (!(cell == before)) {
+      before = after = cell;
+      culprit = Conflict(cell, use);
+      Remember(after, use, now);
+    }
+    cell = after;
+    if (!culprit) return;
+    if (culprit != reported || offset != end) {
+      report();
+      reported = culprit;
+      begin = offset;
+    }
+    end = offset + size;
+  });
   report();
-  if (context_.timeline)
-    context_.RecordTouch(place, moved, use);  // After the flags that auto-sync adds.
+  // After the flags that auto-sync adds.
+  if (context_.timeline) context_.RecordTouch(place, moved, use);
+  return before;
 }
 
 void Ordering::ReportRace(Stamp earlier, Stamp later, const Place& place, int64_t bytes) {
@@ -104,6 +115,12 @@ void Ordering::ReportRace(Stamp earlier, Stamp later, const Place& place, int64_
     fix = a.pipe == b.pipe ? Text("add PipeBarrier<PIPE_", PipeName(a.pipe), ">() between the two")
                            : Text("add SetFlag/WaitFlag<HardEvent::", PipeName(a.pipe), "_",
                                   PipeName(b.pipe), "> between the two");
+  }
+  if (a.thread >= 0 && kind != std::string_view("missing-sync")) {
+    fix += a.core == b.core
+               ? "; or make a fence after the first, and then set a flag that the second waits for"
+               : "; or call asc_threadfence after the first, and then set a flag that the second "
+                 "waits for";
   }
   Report(
       {kind,

@@ -9,6 +9,10 @@ namespace ascops::checker {
 namespace {
 
 constexpr uint64_t kStackBytes = 512 << 10;
+// A process may have only about 65,000 mappings. Stacks with no guard between them count as one.
+constexpr size_t kMostGuarded = 16384, kMostIdle = 4096;
+
+size_t fibers_alive = 0;
 
 std::vector<Fiber*>& IdleFibers() {
   static auto* fibers = new std::vector<Fiber*>;
@@ -18,7 +22,8 @@ std::vector<Fiber*>& IdleFibers() {
 }  // namespace
 
 // A context only gets the stack going. Switching is by _longjmp, which makes no system call.
-Fiber::Fiber() : stack_(kStackBytes, Mapping::kPage) {
+Fiber::Fiber() : stack_(kStackBytes, fibers_alive < kMostGuarded ? Mapping::kPage : 0) {
+  ++fibers_alive;
   ucontext_t context;
   getcontext(&context);
   context.uc_stack = {stack_.data(), 0, stack_.bytes()};
@@ -56,9 +61,10 @@ Fiber::Owned Fiber::Make(void (*body)(void*), void* argument) {
 
 // One that did not finish may have crashed, with its stack overwritten.
 void Fiber::Recycle::operator()(Fiber* fiber) const {
-  if (fiber->done_) {
+  if (fiber->done_ && IdleFibers().size() < kMostIdle && fiber->stack_.margin() > 0) {
     IdleFibers().push_back(fiber);
   } else {
+    --fibers_alive;
     delete fiber;
   }
 }

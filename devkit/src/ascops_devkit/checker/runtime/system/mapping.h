@@ -29,6 +29,7 @@ class Mapping {
 
   uint8_t* data() const { return data_; }
   uint64_t bytes() const { return bytes_; }
+  uint64_t margin() const { return margin_; }
 
   // Whether the address is in it or in its margins.
   bool Near(const void* address) const {

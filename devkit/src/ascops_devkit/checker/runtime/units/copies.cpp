@@ -75,7 +75,9 @@ void Copies::Accumulate(const Place& dst, const Place& src, int64_t bytes) {
 }
 
 void Copies::SetAtomic(Atomic operation, Type type) {
-  Begin("SetAtomic");
+  constexpr const char* kCalls[] = {"SetAtomicNone", "SetAtomicAdd", "SetAtomicMax",
+                                    "SetAtomicMin"};
+  Begin(kCalls[int(operation)]);
   if (operation != Atomic::kNone) CheckType(context_, "an atomic copy", type, false);
   core().atomic = operation;
   core().atomic_type = type;

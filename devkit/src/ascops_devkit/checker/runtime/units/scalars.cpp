@@ -2,8 +2,6 @@
 
 namespace ascops::checker {
 
-constexpr uintptr_t kIdsBytes = 4 * 3 * sizeof(uint32_t);
-
 void Scalars::Element(LocalView tensor, int64_t index, int32_t element_bytes) {
   Begin("a scalar access");
   const int64_t offset = index * element_bytes, size = int32_t(tensor.bytes);
@@ -23,6 +21,10 @@ void Scalars::Load(const void* address, uint64_t bytes, bool aligned) {
   Raw(address, bytes, aligned, Use::kRead);
 }
 
+void Scalars::LoadUncached(const void* address, uint64_t bytes, bool aligned) {
+  Raw(address, bytes, aligned, Use::kRead, true);
+}
+
 void Scalars::Store(const void* address, uint64_t bytes, bool aligned) {
   Raw(address, bytes, aligned, Use::kWrite);
 }
@@ -31,7 +33,7 @@ void Scalars::Update(const void* address, uint64_t bytes) {
   Raw(address, bytes, true, Use::kUpdate);
 }
 
-void Scalars::Raw(const void* address, int64_t bytes, bool aligned, Use use) {
+void Scalars::Raw(const void* address, int64_t bytes, bool aligned, Use use, bool uncached) {
   const uintptr_t ids = uintptr_t(*launch().library->entry->thread_ids);
   if (context_.thread < 0 && use == Use::kRead && ids && uintptr_t(address) - ids < kIdsBytes) {
     context_.Refuse(
@@ -47,6 +49,7 @@ void Scalars::Raw(const void* address, int64_t bytes, bool aligned, Use use) {
   // Each call of a hook loads a unit's table of methods.
   if (machine_.Holds(uintptr_t(address)) || runtime_.Holds(uintptr_t(address)) || bytes == 0)
     return;
+  if (uncached) threads_.Poll(address);
   constexpr const char* kActions[] = {"a load", "a store", "an atomic"};
   BeginAccess(kActions[int(use)]);
 
@@ -67,7 +70,12 @@ void Scalars::Raw(const void* address, int64_t bytes, bool aligned, Use use) {
     place = memory_.LocateGlobal(address, bytes, aligned ? bytes : 1, use);
     if (use != Use::kRead) memory_.CheckGaps(place, bytes);
   }
-  order_.Touch(place, bytes, use);
+  if (context_.witness) {
+    order_.TouchByThread(place, bytes, use, uncached);
+    context_.witness->writes += use != Use::kRead;
+  } else {
+    order_.Touch(place, bytes, use);
+  }
 
   if (use == Use::kWrite) {
     std::memset(place.origins, 0, bytes);

@@ -3,25 +3,32 @@
 
 #include "units/registers/unit.h"
 #include "units/statics.h"
+#include "units/threads.h"
 
 namespace ascops::checker {
 
 class Scalars final : public ScalarModel, Unit {
  public:
   // `machine` and `runtime` are where the units and their code lie.
-  Scalars(Shared shared, registers::Unit& registers, Image machine, Image runtime)
-      : Unit(shared), registers_(registers), machine_(machine), runtime_(runtime) {}
+  Scalars(Shared shared, registers::Unit& registers, Threads& threads, Image machine, Image runtime)
+      : Unit(shared),
+        registers_(registers),
+        threads_(threads),
+        machine_(machine),
+        runtime_(runtime) {}
 
   void Element(LocalView tensor, int64_t index, int32_t element_bytes) override;
   void Load(const void* address, uint64_t bytes, bool aligned) override;
+  void LoadUncached(const void* address, uint64_t bytes, bool aligned) override;
   void Store(const void* address, uint64_t bytes, bool aligned) override;
   void Update(const void* address, uint64_t bytes) override;
   void CleanCache(const void* line) override;
 
  private:
-  void Raw(const void* address, int64_t bytes, bool aligned, Use use);
+  void Raw(const void* address, int64_t bytes, bool aligned, Use use, bool uncached = false);
 
   registers::Unit& registers_;
+  Threads& threads_;
   const Image machine_, runtime_;
   Statics statics_{context_};
 };

@@ -22,6 +22,7 @@ constexpr bool kOn = true;
 
 inline Link link;
 inline const void* thread_ids = nullptr;  // If the kernel has SIMT.
+inline bool drops_lines = false;
 
 // While one lives, loads and stores are the engine's, doing what the model has just allowed.
 class Allowed {

@@ -244,6 +244,8 @@ class ScalarModel {
   // Only checks that the element lies in the tensor: the access itself arrives as a Load or Store.
   virtual void Element(LocalView tensor, int64_t index, int32_t element_bytes) = 0;
   virtual void Load(const void* address, uint64_t bytes, bool aligned) = 0;
+  // Through volatile or asc_ldcg, with which a thread goes past its cache.
+  virtual void LoadUncached(const void* address, uint64_t bytes, bool aligned) = 0;
   virtual void Store(const void* address, uint64_t bytes, bool aligned) = 0;
   virtual void Update(const void* address, uint64_t bytes) = 0;  // Atomically.
   virtual void CleanCache(const void* line) = 0;                 // Null for every line.
@@ -259,6 +261,12 @@ class ThreadModel {
   virtual void RunThreads(uint32_t* size, uint32_t* id, void (*thread)(void*), void* closure) = 0;
   virtual void LaunchBound(int64_t threads) = 0;
   virtual void SyncThreads() = 0;
+  // `wide` is for all cores, and not only for the block.
+  virtual void Fence(bool wide) = 0;
+  // Takes the line at that address out of the threads' cache, or every line.
+  virtual void DropLines(const void* address, bool all) = 0;
+  // The atomic update that the thread has just made left the value as it was.
+  virtual void Unchanged(const void* address) = 0;
   // Waits for the lanes that make the same call; returns their mask, and their values in `values`.
   virtual uint32_t MeetWarp(const char* call, uint64_t value, uint64_t* values) = 0;
   virtual void EndLap() = 0;  // Of a loop, where the lanes of a warp come together again.
@@ -310,6 +318,7 @@ struct Entry {
   const Parameter* parameters;
   int32_t size;
   const void* const* thread_ids;  // Where threadIdx, blockDim, blockIdx and gridDim lie.
+  const bool* drops_lines;        // Whether it has a call of asc_dcci_single or asc_dcci_entire.
 };
 
 }  // namespace ascops::checker

@@ -74,10 +74,16 @@ inline void asc_syncthreads() {
   if constexpr (ascops::checker::kOn) ascops::checker::threads().SyncThreads();
 }
 
-inline void asc_threadfence_block() {}
+inline void asc_threadfence_block() {
+  if constexpr (ascops::checker::kOn) ascops::checker::threads().Fence(false);
+}
 
 inline void asc_threadfence() {
-  if constexpr (!ascops::checker::kOn) __atomic_thread_fence(__ATOMIC_SEQ_CST);
+  if constexpr (ascops::checker::kOn) {
+    ascops::checker::threads().Fence(true);
+  } else {
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+  }
 }
 
 namespace ascops::engine {
@@ -91,9 +97,15 @@ template <typename T, typename Update>
 inline T AtomicUpdate(T* address, Update update) {
   if constexpr (checker::kOn) {
     checker::scalar().Update(address, sizeof(T));
-    const checker::Allowed allowed;
-    const T old = *address;
-    *address = update(old);
+    bool unchanged;
+    const T old = [&] {
+      const checker::Allowed allowed;
+      const T before = *address, after = *address = update(before);
+      using Bits = checker::Bits<sizeof(T)>;
+      unchanged = simd::BitCast<Bits>(before) == simd::BitCast<Bits>(after);
+      return before;
+    }();
+    if (unchanged) checker::threads().Unchanged(address);
     return old;
   } else {
     using AscendC::Std::conditional_t;

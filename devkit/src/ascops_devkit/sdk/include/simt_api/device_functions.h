@@ -91,7 +91,7 @@ inline uint32_t __byte_perm(uint32_t x, uint32_t y, uint32_t selectors) {
   return bytes;
 }
 
-// A CPU's caches are coherent, and the checker does not model the threads' own.
+// A CPU's caches are coherent, so only the checker tells these apart.
 template <typename T>
 inline T asc_ldca(const T* address) {
   return *address;
@@ -99,6 +99,10 @@ inline T asc_ldca(const T* address) {
 
 template <typename T>
 inline T asc_ldcg(const T* address) {
+  if constexpr (ascops::checker::kOn) {
+    ascops::checker::scalar().LoadUncached(address, sizeof(T), sizeof(T) <= 8);
+  }
+  const ascops::checker::Allowed allowed;
   return *address;
 }
 
@@ -112,6 +116,25 @@ inline void asc_stwt(T* address, ascops::engine::Given<T> value) {
   *address = value;
 }
 
+#ifdef ASCOPS_CHECKED
+namespace ascops::checker {
+// Made only in a kernel that has one of the calls below.
+template <int>
+inline const bool kDropsLines = (drops_lines = true);
+}  // namespace ascops::checker
+
+template <int unused = 0>
+inline void asc_dcci_single(void* address) {
+  if (ascops::checker::kDropsLines<unused>) ascops::checker::threads().DropLines(address, false);
+}
+
+template <int unused = 0>
+inline void asc_dcci_entire(void* address) {
+  if (ascops::checker::kDropsLines<unused>) ascops::checker::threads().DropLines(address, true);
+}
+#else
 inline void asc_dcci_single(void*) {}
 inline void asc_dcci_entire(void*) {}
+#endif
+
 inline void asc_nop() {}

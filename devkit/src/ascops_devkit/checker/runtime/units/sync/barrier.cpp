@@ -71,18 +71,20 @@ void Sync::Meet(int32_t cores) {
   Fiber::Suspend();
 }
 
-// Every core has ended or waits. Lets one barrier's cores go on; false if none is left.
-bool Sync::ReleaseBarrier(const std::vector<std::unique_ptr<Core>>& cores) {
+// Lets one barrier's cores go on, if they are all there.
+void Sync::ReleaseBarrier(const std::vector<std::unique_ptr<Core>>& cores, bool more_may_come) {
   const Core* least = nullptr;
   for (const auto& core : cores) {
-    if (core && (!least || core->waits_for < least->waits_for)) least = core.get();
+    if (core && core->waits_for > 0 && (!least || core->waits_for < least->waits_for))
+      least = core.get();
   }
-  if (!least) return false;
+  if (!least) return;
   const int32_t count = least->waits_for;
   auto met = std::make_shared<std::vector<uint32_t>>(launch().cores);
   for (int32_t index = 0; index < count; ++index) {
     const Core* const core = cores[index].get();
     if (!core || core->waits_for != count) {
+      if (more_may_come) return;
       Fail({"hang",
             Text("core ", least->index, " waits in a SyncAll that core ", index, " never reaches"),
             "call SyncAll equally often on every core, idle ones included",
@@ -98,7 +100,6 @@ bool Sync::ReleaseBarrier(const std::vector<std::unique_ptr<Core>>& cores) {
     core.met = met;
     core.waits_for = 0;
   }
-  return true;
 }
 
 }  // namespace ascops::checker

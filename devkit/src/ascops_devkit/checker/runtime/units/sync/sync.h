@@ -25,7 +25,7 @@ class Sync final : public SyncModel, Unit {
   void CheckFlagsDown();
   void CheckUnlocked();
   void CheckTask();
-  bool ReleaseBarrier(const std::vector<std::unique_ptr<Core>>& cores);
+  void ReleaseBarrier(const std::vector<std::unique_ptr<Core>>& cores, bool more_may_come);
 
  private:
   Flag& FlagOf(HardEvent event, int32_t id);
