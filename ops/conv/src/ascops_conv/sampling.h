@@ -137,6 +137,7 @@ __attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) i
     SharedTiling t, __ubuf__ Table* __restrict__ table, const __gm__ T* __restrict__ shifts,
     const __gm__ T* __restrict__ masks) {
   const __ubuf__ Block& block = table->block;
+  if (int32_t(threadIdx.x) >= block.columns) return;
   for (int32_t plane = kPlaneX; plane <= kPlaneMask; ++plane) {
     const __ubuf__ int64_t* const steps = t->planes + 5 * plane;
     const __gm__ T* const first = (plane == kPlaneMask ? masks : shifts) +
@@ -179,6 +180,7 @@ __attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) i
   const int64_t samples =
       block.line * t->out_width * t->taps * t->group_channels + block.first_column * t->column_step;
   for (int32_t k = threadIdx.y; k < block.taps; k += int32_t(blockDim.y)) {
+    if (int32_t(threadIdx.x) >= block.columns) break;
     const int32_t tap = block.first_tap + k, j = tap % t->kernel_width;
     const int32_t i = tap / t->kernel_width % t->kernel_height;
     const int32_t group = tap / t->kernel_width / t->kernel_height;
