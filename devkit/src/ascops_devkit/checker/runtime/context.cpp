@@ -26,7 +26,7 @@ void Context::BeginAccess(const char* action) { call = {action, thread < 0 ? PIP
 
 __attribute__((noinline)) SiteId Context::Capture(const char* action) {
   const auto frame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-  return sites.Intern({action, launch_index, Walk(launch->library->image, frame)});
+  return sites.Find(action, launch_index, launch->library->image, frame);
 }
 
 void Context::Warn(Finding finding) {

@@ -1,6 +1,7 @@
 // Places in a kernel's code, as return addresses. Python turns those of a finding into lines.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
@@ -29,12 +30,13 @@ using Stack = std::array<uint32_t, 12>;
 // Follows the running fiber's frame pointers from `frame`. Calls visit(offset) for each return
 // address in the kernel, for as long as that gives true.
 template <typename Visit>
-void EachCaller(const Image& image, uintptr_t frame, Visit visit) {
+void EachCaller(const Image image, uintptr_t frame, Visit visit) {
   constexpr uintptr_t kAddressBits = (uintptr_t{1} << 48) - 1;  // ARM signs the others.
   const Fiber* const fiber = Fiber::running();
-  while (fiber) {
+  if (!fiber) return;
+  const uintptr_t first = fiber->stack_begin(), last = fiber->stack_bytes() - 2 * sizeof(frame);
+  while (frame % sizeof(frame) == 0 && frame - first <= last) {
     const auto* const record = reinterpret_cast<const uintptr_t*>(frame);
-    if (frame % sizeof(frame) != 0 || !fiber->Holds(record) || !fiber->Holds(record + 1)) break;
     const uintptr_t caller = record[1] & kAddressBits;
     if (image.Holds(caller) && !visit(caller - image.begin)) break;
     if (record[0] <= frame) break;
@@ -42,7 +44,7 @@ void EachCaller(const Image& image, uintptr_t frame, Visit visit) {
   }
 }
 
-inline Stack Walk(const Image& image, uintptr_t frame, uintptr_t innermost = 0) {
+inline Stack Walk(const Image& image, uintptr_t frame, uintptr_t innermost) {
   Stack stack{};
   size_t depth = 0;
   if (image.Holds(innermost)) stack[depth++] = innermost - image.begin;
@@ -67,18 +69,29 @@ using SiteId = uint32_t;
 
 class Sites {
  public:
-  SiteId Intern(const Site& site) {
-    uint32_t hash = 0;
-    for (size_t i = 0; i < site.stack.size() && site.stack[i]; ++i) {
-      hash = (hash + site.stack[i]) * 0x9e3779b1u;
-    }
+  __attribute__((noinline)) SiteId Intern(const Site& site) {
+    const auto [found, added] = ids_.try_emplace(site, sites_.size());
+    if (added) sites_.push_back(site);
+    return found->second;
+  }
+
+  // The site of the calls above `frame`. Every access asks, so a recent one is found with no copy.
+  SiteId Find(const char* action, uint32_t launch, const Image& image, uintptr_t frame) {
+    Stack stack;
+    uint32_t hash = 0, depth = 0;
+    EachCaller(image, frame, [&](uint32_t caller) {
+      stack[depth++] = caller;
+      hash = (hash + caller) * 0x9e3779b1u;
+      return depth < stack.size();
+    });
     SiteId& recent = recent_[hash >> 22];
-    if (sites_[recent].Key() != site.Key()) {
-      const auto [found, added] = ids_.try_emplace(site, sites_.size());
-      if (added) sites_.push_back(site);
-      recent = found->second;
-    }
-    return recent;
+    const Site& known = sites_[recent];
+    bool same = known.action == action && known.launch == launch &&
+                (depth == stack.size() || !known.stack[depth]);
+    for (uint32_t i = 0; same && i < depth; ++i) same = known.stack[i] == stack[i];
+    if (same) return recent;
+    std::fill(stack.begin() + depth, stack.end(), 0);
+    return recent = Intern({action, launch, stack});
   }
 
   const Site& operator[](SiteId id) const { return sites_[id]; }

@@ -59,6 +59,7 @@ void Ordering::CheckCaches(const Place& place, int64_t bytes, Use use, Stamp now
   const int64_t begin = place.offset, end = begin + bytes;
   const int64_t first = begin / kLine, last = (end - 1) / kLine;
   const bool scalar = call().pipe == PIPE_S, writes = use != Use::kRead;
+  if (!scalar && !global.stored_by_scalar && global.cached.empty()) return;
   global.stored_by_scalar |= scalar && writes;
   if (writes && global.stored_by_scalar) {
     CheckSharedLine(place, first * kLine, begin, now);

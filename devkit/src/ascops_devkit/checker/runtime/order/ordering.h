@@ -44,6 +44,8 @@ class Ordering : Part {
   bool OrderedByFlags(Stamp earlier) const;
   bool OrderedByClocks(Stamp earlier) const;
 
+  Cell TouchCells(const Place& place, int64_t bytes, Use use, Stamp now);
+  bool Races(Stamp earlier);
   Stamp Conflict(const Cell& cell, Use use);
   void Remember(Cell& cell, Use use, Stamp now) const;
   void ReportRace(Stamp earlier, Stamp later, const Place& place, int64_t bytes);

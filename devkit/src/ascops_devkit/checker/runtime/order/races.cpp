@@ -5,19 +5,22 @@
 
 namespace ascops::checker {
 
+// For an access that is not ordered before the one in progress.
+bool Ordering::Races(Stamp earlier) {
+  if (role_ && IsHandshake(earlier)) return false;
+  const Access& access = accesses_[earlier / 32];
+  const bool scalar = access.pipe == PIPE_S || call().pipe == PIPE_S;
+  if (!core().auto_sync || !scalar || access.core != core().index) return true;
+  // The flag that the compiler would insert. It orders other accesses too.
+  Clock flag = core().clocks[access.pipe];
+  flag[access.pipe] = call().pipe == PIPE_S ? core().tick++ : core().tick - 1;
+  Await(call().pipe, flag);
+  return false;
+}
+
 // An access in the cell that this use must come after and does not, or 0.
 Stamp Ordering::Conflict(const Cell& cell, Use use) {
-  const auto conflicts = [&](Stamp earlier) {
-    if (Ordered(earlier) || (role_ && IsHandshake(earlier))) return false;
-    const Access& access = accesses_[earlier / 32];
-    const bool scalar = access.pipe == PIPE_S || call().pipe == PIPE_S;
-    if (!core().auto_sync || !scalar || access.core != core().index) return true;
-    // The flag that the compiler would insert. It orders other accesses too.
-    Clock flag = core().clocks[access.pipe];
-    flag[access.pipe] = call().pipe == PIPE_S ? core().tick++ : core().tick - 1;
-    Await(call().pipe, flag);
-    return false;
-  };
+  const auto conflicts = [&](Stamp earlier) { return !Ordered(earlier) && Races(earlier); };
   // The latest first: ordering that one mends the others too.
   if (use != Use::kRead) {
     for (Stamp read : {cell.reads[0], cell.reads[1], cell.reads[2], cell.rival_read}) {
@@ -55,15 +58,22 @@ Cell Ordering::Touch(const Place& place, int64_t bytes, Use use) {
   const Stamp now = StampOf(use);
   if (place.global && bytes > 0) CheckCaches(place, bytes, use, now);
 
-  Shadow& shadow = place.shadow();
-  if (Cell* const cell = shadow.Part(place.offset, bytes); cell && !context_.timeline) {
+  if (Cell* const cell = place.shadow().Part(place.offset, bytes); cell && !context_.timeline) {
     const Cell before = *cell;
     const Stamp culprit = Conflict(before, use);
     Remember(*cell, use, now);
     if (culprit) ReportRace(culprit, now, place, bytes);
     return before;
   }
+  const Cell before = TouchCells(place, bytes, use, now);
+  // After the flags that auto-sync adds.
+  if (context_.timeline) context_.RecordTouch(place, moved, use);
+  return before;
+}
 
+__attribute__((noinline)) Cell Ordering::TouchCells(const Place& place, int64_t bytes, Use use,
+                                                    Stamp now) {
+  Shadow& shadow = place.shadow();
   // Neighbouring cells are nearly always alike, so each run of them is judged once.
   Cell before{}, after{};
   Remember(after, use, now);
@@ -88,8 +98,6 @@ Cell Ordering::Touch(const Place& place, int64_t bytes, Use use) {
     end = offset + size;
   });
   report();
-  // After the flags that auto-sync adds.
-  if (context_.timeline) context_.RecordTouch(place, moved, use);
   return before;
 }
 

@@ -33,22 +33,25 @@ void Scalars::Update(const void* address, uint64_t bytes) {
   Raw(address, bytes, true, Use::kUpdate);
 }
 
-void Scalars::Raw(const void* address, int64_t bytes, bool aligned, Use use, bool uncached) {
-  const uintptr_t ids = uintptr_t(*launch().library->entry->thread_ids);
-  if (context_.thread < 0 && use == Use::kRead && ids && uintptr_t(address) - ids < kIdsBytes) {
+// Most loads end here, so this is kept apart from the rest, which is slow to enter.
+inline void Scalars::Raw(const void* address, int64_t bytes, bool aligned, Use use, bool uncached) {
+  const uintptr_t at = uintptr_t(address);
+  // Each call of a hook loads a unit's table of methods.
+  if (machine_.Holds(at) || runtime_.Holds(at) || bytes == 0) return;
+  if (core().fiber->Holds(address)) return;  // The arguments that the threads were given.
+  const Library& library = *launch().library;
+  if (!library.image.Holds(at)) return Access(address, bytes, aligned, use, uncached);
+  const uintptr_t ids = uintptr_t(*library.entry->thread_ids);
+  if (!ids || at - ids >= kIdsBytes) return statics_.Access(at, bytes, use);
+  if (context_.thread < 0 && use == Use::kRead) {
     context_.Refuse(
         "threadIdx, blockDim, blockIdx or gridDim is read outside a SIMT thread",
         "run a pure SIMT kernel with threads=; in an __aicore__ function, use GetBlockIdx()");
   }
-  // Those ids, and the arguments that the threads were given.
-  if (uintptr_t(address) - ids < kIdsBytes && ids) return;
-  if (core().fiber->Holds(address)) return;
-  if (launch().library->image.Holds(uintptr_t(address))) {
-    return statics_.Access(uintptr_t(address), bytes, use);
-  }
-  // Each call of a hook loads a unit's table of methods.
-  if (machine_.Holds(uintptr_t(address)) || runtime_.Holds(uintptr_t(address)) || bytes == 0)
-    return;
+}
+
+__attribute__((noinline)) void Scalars::Access(const void* address, int64_t bytes, bool aligned,
+                                               Use use, bool uncached) {
   if (uncached) threads_.Poll(address);
   constexpr const char* kActions[] = {"a load", "a store", "an atomic"};
   BeginAccess(kActions[int(use)]);

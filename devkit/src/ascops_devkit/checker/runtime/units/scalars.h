@@ -26,6 +26,7 @@ class Scalars final : public ScalarModel, Unit {
 
  private:
   void Raw(const void* address, int64_t bytes, bool aligned, Use use, bool uncached = false);
+  void Access(const void* address, int64_t bytes, bool aligned, Use use, bool uncached);
 
   registers::Unit& registers_;
   Threads& threads_;
