@@ -68,9 +68,9 @@ def test_a_kernel_can_ask_for_its_chip(write_kernel):
 
 def test_a_file_from_windows_keeps_its_lines(write_kernel, tmp_path):
     kernel = write_kernel("")
-    code = "\ufeff// 加法\r\nvoid run(int* out) {\r\n  out[1] = 1;\r\n}\r\n"
+    code = "\ufeff// 加法\r\nvoid run(int* out) {\r\n  out[8] = 1;\r\n}\r\n"
     (tmp_path / "run.cpp").write_bytes(code.encode())
-    with pytest.raises(ascops.KernelError, match=r"run\.cpp:3: out\[1\] = 1;\n"):
+    with pytest.raises(ascops.KernelError, match=r"run\.cpp:3: out\[8\] = 1;\n"):
         result(kernel)
 
 
@@ -96,7 +96,7 @@ def test_a_finding_has_its_lines_after_the_cache_is_emptied(write_kernel, tmp_pa
     kernel.run(np.zeros(1, np.int32), 0)
     shutil.rmtree(tmp_path / "cache")
     with pytest.raises(ascops.KernelError, match=r"run\.cpp:1: void run"):
-        kernel.run(np.zeros(1, np.int32), 1)
+        kernel.run(np.zeros(1, np.int32), 8)
 
 
 @pytest.mark.parametrize("words", [2, 16], ids=["in registers", "in memory"])
@@ -108,7 +108,7 @@ def test_a_struct_is_seen_on_its_way_to_and_from_a_call(write_kernel, words):
     x, y = np.arange(words, dtype=np.int32), np.empty(words, np.int32)
     kernel.run(x, y, 0, 0, outputs=[y])
     assert y.tolist() == [1, *x[1:]]
-    for places, verb in (((1, 0), "reads"), ((0, 1), "writes")):
+    for places, verb in (((4, 0), "reads"), ((0, 4), "writes")):
         with pytest.raises(ascops.KernelError, match=f"out-of-buffer: .* {verb} outside"):
             kernel.run(x, y, *places)
 

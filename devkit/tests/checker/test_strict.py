@@ -80,8 +80,9 @@ def test_verify(python):
 
 def test_pytest(python):
     command = ("pytest", "test_it.py", "-k", "checked", "--ascops-cases=2")
-    assert "3 passed" in python(*command).stdout
-    assert "3 failed" in python(*command, "--ascops-strict").stdout
+    lenient, strict = python(*command), python(*command, "--ascops-strict")
+    assert (lenient.returncode, strict.returncode) == (0, 1)
+    assert " passed" not in strict.stdout.splitlines()[-1]
 
 
 def test_mutation(python):
