@@ -38,7 +38,7 @@ class MeanSquare {
     writer_.Store(at, count);
   }
 
-  // After Update: sqrt(mean_square' + epsilon - mean^2), until Release. Without a `mean`, that is
+  // After Update: sqrt(mean_square' + epsilon - mean^2), until Drop. Without a `mean`, that is
   // 0. It waits for the vector pipe, so the caller starts its other loads first.
   __aicore__ inline LocalTensor<float> Roots(const LocalTensor<float>& grads, int32_t count,
                                              const LocalTensor<float>* mean = nullptr) {
@@ -56,7 +56,7 @@ class MeanSquare {
     return roots;
   }
 
-  __aicore__ inline void Release(const LocalTensor<float>& roots) { roots_.Drop(roots); }
+  __aicore__ inline void Drop(const LocalTensor<float>& roots) { roots_.Drop(roots); }
 
  private:
   __aicore__ inline bool InRange(const LocalTensor<float>& squares,

@@ -19,7 +19,7 @@ struct RmsProp {
     Muls(grads, grads, lr.before, count);
     PipeBarrier<PIPE_V>();
     Div(grads, grads, roots, count);
-    ms.Release(roots);
+    ms.Drop(roots);
     PipeBarrier<PIPE_V>();
     Axpy(step, grads, lr.after, count);
     grad.Release();

@@ -53,7 +53,7 @@ struct Update {
     if (!has_momentum) Muls(grads, grads, Rate(lr).before, count);
     PipeBarrier<PIPE_V>();
     Div(grads, grads, roots, count);
-    square_avg.Release(roots);
+    square_avg.Drop(roots);
   }
 
   TileReader<T> grad, param_in;

@@ -81,7 +81,7 @@ class RMSProp(Optimizer):
 
     def _count(self, state: State, options: Group) -> None:
         if "step" not in state:
-            state["step"] = torch.zeros((), device="cpu")
+            state["step"] = _step_count(0)
         state["step"].add_(_ONE)
 
     def _restore(self, name: str, param: torch.Tensor, group: Group, saved: State) -> State:
@@ -91,7 +91,7 @@ class RMSProp(Optimizer):
         state = self._copy(name, param, group | held, saved)
         if is_first and "momentum_buffer" in state:
             _take_rate_out(state["momentum_buffer"], group)
-        return {"step": torch.tensor(float(saved.get("step", 0)), device="cpu")} | state
+        return {"step": _step_count(saved.get("step", 0))} | state
 
 
 class KerasMomentum(Optimizer):
@@ -169,6 +169,10 @@ class KerasMomentum(Optimizer):
             velocity = velocity.double() * -rate
         state = super()._restore(name, param, group, saved | {"velocity": velocity})
         return state | {"rate": rate or float(group.get("initial_lr", 0)) or 1.0}
+
+
+def _step_count(steps: float | torch.Tensor) -> torch.Tensor:
+    return torch.tensor(float(steps), dtype=torch.float32, device="cpu")
 
 
 def _as_sgd(_: KerasMomentum, saved: dict[str, Any]) -> None:
