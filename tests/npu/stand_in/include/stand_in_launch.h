@@ -18,6 +18,23 @@ extern "C" void stand_in_enqueue(void* stream, const StandInLaunch* launch);
 #ifdef STAND_IN_ARCH
 #include "export.h"
 
+// Some of the plain names that the toolkit and its compiler take.
+struct RmsNormTiling {};
+struct LayerNormTiling {};
+struct SoftMaxTiling {};
+enum class Order;
+enum class Dist;
+enum class Post;
+enum class Part;
+enum class Mode;
+enum class Pat;
+enum class Pos;
+namespace AscendC {
+namespace Pattern {}
+void Sum();
+void Normalize();
+}  // namespace AscendC
+
 template <auto kernel, typename... Argument>
 void StandInEnqueue(uint32_t cores, uint32_t ub_bytes, void* stream, Argument... arguments) {
   using Entry = ascops::Entry<kernel>;
