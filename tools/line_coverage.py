@@ -16,7 +16,9 @@ _INSTRUMENTED = ("-Db_coverage=true", "-Doptimization=0", "-Dcpp_args=-fprofile-
 
 def _install(member: Member, store: Path, scratch: Path) -> None:
     instrumented = wheels.build(member, scratch, _INSTRUMENTED, f"-Cbuild-dir={scratch / 'build'}")
-    others = [wheels.wheel(other, store) for other in wheels.with_foundation([]) if other != member]
+    others = [
+        wheels.tested_wheel(other, store) for other in wheels.with_foundation([]) if other != member
+    ]
     wheels.install([*others, instrumented])
 
 

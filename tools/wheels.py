@@ -32,6 +32,12 @@ def wheel(member: Member, store: Path, setup: Sequence[str] = ()) -> Path:
     return next(folder.glob("*.whl"))
 
 
+def tested_wheel(member: Member, store: Path) -> Path:
+    """What a source install builds, and beside it the `portable` kernels of a release."""
+    has_kernels = (member.path / "meson.options").exists()
+    return wheel(member, store, ["-Disas=native,portable"] if has_kernels else [])
+
+
 def build(member: Member, folder: Path, setup: Sequence[str], *options: str) -> Path:
     print(f"building {member.distribution}", flush=True)
     options += tuple(f"-Csetup-args={argument}" for argument in setup)
@@ -79,7 +85,9 @@ def main() -> None:
     parser.add_argument("store", type=Path, help="the folder that keeps the wheels")
     parser.add_argument("modules", nargs="*", help="besides core and devkit (default: all)")
     args = parser.parse_args()
-    install([wheel(member, args.store) for member in with_foundation(args.modules or members())])
+    install(
+        [tested_wheel(member, args.store) for member in with_foundation(args.modules or members())]
+    )
 
 
 if __name__ == "__main__":

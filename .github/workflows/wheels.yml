@@ -26,7 +26,9 @@ jobs:
       - run: pip install "cibuildwheel~=4.4"
       - name: Build from the root, where operators find the devkit's headers
         run: |
-          for package in core devkit ops/*/; do
+          cibuildwheel --config-file pyproject.toml --output-dir dist core
+          export CIBW_CONFIG_SETTINGS=setup-args=-Disas=portable,avx2,avx512,neon
+          for package in devkit ops/*/; do
             cibuildwheel --config-file pyproject.toml --output-dir dist "$package"
           done
       - name: Run every operator's example from the wheels

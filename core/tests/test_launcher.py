@@ -160,3 +160,35 @@ def test_a_bad_setting_is_named(monkeypatch, name, value):
 def test_an_operator_without_built_kernels_says_so(blend):
     with pytest.raises(ascops.PluginError, match=r"\[Blend\] its package has no kernels built"):
         blend(np.ones(1, "f4"), np.ones(1, "f4"))
+
+
+@pytest.mark.parametrize(
+    ("cap", "folder", "lists", "expected"),
+    [
+        (None, "gains", True, "avx512"),
+        (None, "built", True, "avx2"),
+        ("avx512", "built", True, "avx512"),
+        ("avx512", "left_out", True, "avx2"),
+        ("avx2", "gains", True, "avx2"),
+        (None, "built", False, "avx512"),
+        ("portable", "built", True, None),
+    ],
+)
+def test_avx512_runs_what_it_speeds_up_or_is_asked_to(
+    monkeypatch, tmp_path, blend, cap, folder, lists, expected
+):
+    package = tmp_path / f"kernels_{cap}_{folder}_{lists}"
+    package.mkdir()
+    (package / "_kernels_avx2.py").touch()
+    (package / "_kernels_avx512.py").write_text(
+        lists * "folders, preferred = 'gains built', 'gains'"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delenv("ASCOPS_ISA", raising=False)
+    monkeypatch.setattr(_native, "isas", lambda: ("avx512", "avx2", "portable"))
+    type(blend).__module__ = f"{package.name}.{folder}.definition"
+    if expected:
+        assert ascops.CpuBackend(isa=cap).isa_of(blend) == expected
+    else:
+        with pytest.raises(ascops.PluginError, match="-Csetup-args=-Disas=native,portable"):
+            ascops.CpuBackend(isa=cap).isa_of(blend)

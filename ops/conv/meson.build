@@ -17,4 +17,5 @@ kernels = {
     'deformable_offsets_grad_clear',
   ],
 }
+gains_from_avx512 = ['deformable_offsets']
 subdir('sdk')

@@ -18,4 +18,5 @@ kernels = {
     f'cross_entropy_{narrow_rows|short_rows|long_rows|sum_segments|finish_segments}<@float@>',
   ],
 }
+gains_from_avx512 = ['ctc_loss_v2', 'ctc_loss_v2_grad', 'sparse_softmax_cross_entropy_with_logits']
 subdir('sdk')

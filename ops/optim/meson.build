@@ -14,4 +14,5 @@ kernels = {
   'inplace_apply_rms_prop': [f'inplace_apply_rms_prop<@float@>'],
   'rms_prop': [f'rms_prop<@float@>'],
 }
+gains_from_avx512 = ['apply_came_part1', 'apply_came_part3']
 subdir('sdk')

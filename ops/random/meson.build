@@ -8,6 +8,7 @@ kernels = {
     'stateless_random_normal_v3<{half, half|bfloat16_t, bfloat16_t}>',
   ],
 }
+gains_from_avx512 = kernels.keys()
 
 # Without these, g++ undoes the interleaving of two blocks in philox.h. Results are the same.
 add_project_arguments(

@@ -100,8 +100,7 @@ def checkout(tmp_path):
             shutil.copy(ROOT / name, top)
         for file in top.rglob("meson.options"):
             text = file.read_text(encoding="utf-8")
-            if "value:" not in text:
-                file.write_text(text.replace("'isas',", "'isas', value: ['portable'],"))
+            file.write_text(text.replace("value: ['native']", "value: ['portable']"))
         for step in (["init"], ["add", "--all"], ["commit", "--no-gpg-sign", "--message", "copy"]):
             call(*GIT, *step, cwd=top)
         return top

@@ -16,7 +16,10 @@ np.testing.assert_allclose(y, [[1, 2, -3, 4]], rtol=1e-6)
 WIDEST_ISA = """
 import platform, ascops
 cpu = ascops.CpuBackend()
-assert {cpu.isa_of(operator) for operator in ascops.operators()} == {cpu.isas[0]}
+for backend in (cpu, ascops.CpuBackend(isa="avx512")):
+    assert backend.isa_of(ascops.get("StatelessRandomNormalV2")) == cpu.isas[0]
+    assert backend.isa_of(ascops.get("RmsNorm")) == cpu.isas[0].replace("avx512", "avx2")
+assert {ascops.CpuBackend(isa="portable").isa_of(op) for op in ascops.operators()} == {"portable"}
 assert (cpu.isas[0] == "neon") == (platform.machine() == "aarch64")
 """
 

@@ -6,6 +6,7 @@ import importlib.util
 import os
 import sys
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from ascops import _native
@@ -27,7 +28,7 @@ class CpuBackend(Backend):
     """Kernels built into each wheel, as SIMD loops on threads.
 
     `isa` caps the instruction set and `threads` the threads. They default to ASCOPS_ISA and
-    ASCOPS_NUM_THREADS, and then to all that this process may use.
+    ASCOPS_NUM_THREADS, and then to each kernel's fastest set and all of this process's CPUs.
     """
 
     name = "cpu"
@@ -37,14 +38,19 @@ class CpuBackend(Backend):
         self._isa, self._threads = isa, threads
 
     @cached
-    def isas(self) -> tuple[str, ...]:
-        """The instruction sets that may be used, widest first."""
+    def _cap(self) -> str | None:
         name, cap = "isa", self._isa
         if cap is None:
-            name, cap = "ASCOPS_ISA", os.environ.get("ASCOPS_ISA", "").strip().lower() or "avx512"
-        if not isinstance(cap, str) or cap not in _WIDTHS:
+            name, cap = "ASCOPS_ISA", os.environ.get("ASCOPS_ISA", "").strip().lower() or None
+        if cap is not None and not (isinstance(cap, str) and cap in _WIDTHS):
             raise ArgumentError(f"{name} must be {either(_WIDTHS)}: it is {shown(cap)}")
-        return tuple(isa for isa in _native.isas() if _WIDTHS[isa] <= _WIDTHS[cap])
+        return cap
+
+    @property
+    def isas(self) -> tuple[str, ...]:
+        """The instruction sets that may be used, widest first."""
+        widest = _WIDTHS[self._cap or "avx512"]
+        return tuple(isa for isa in _native.isas() if _WIDTHS[isa] <= widest)
 
     @cached
     def threads(self) -> int:
@@ -63,25 +69,35 @@ class CpuBackend(Backend):
         """Those of `threads` that a call would use now. `torch.set_num_threads` caps them."""
         return min(self.threads, _native.most_threads())
 
-    def isa_of(self, operator: "Operator") -> str:
-        """The widest usable instruction set that the operator's package was built for."""
-        for isa in self.isas:
-            if importlib.util.find_spec(_module_name(operator, isa)):
-                return isa
-        raise PluginError(f"its package has no kernels built for {either(self.isas)}")
+    def isa_of(self, operator: "Operator", folder: str | None = None) -> str:
+        """The instruction set that runs the kernels in the operator's folder, or in another.
+
+        It is the widest that was built for them and, unless it was asked for, speeds them up.
+        """
+        if folder is None:
+            folder = type(operator).__module__.partition(".")[2].partition(".")[0]
+        built = [isa for isa in self.isas if importlib.util.find_spec(_module_name(operator, isa))]
+        if not built:
+            raise PluginError(
+                f"its package has no kernels built for {either(self.isas)}; "
+                f"reinstall it with pip's option -Csetup-args=-Disas=native,{self.isas[0]}"
+            )
+        if built[0] != "avx512" or len(built) == 1:
+            return built[0]
+        # A package has its own copy of the build logic, which may list no folders.
+        listed = getattr(_load(operator, "avx512"), "folders" if self._cap else "preferred", None)
+        return built[0] if listed is None or folder in listed.split() else built[1]
 
     def prepare(self, operator: "Operator", plan: Plan) -> Runner:
         buffers = [*plan.tensors, WORKSPACE]
         steps = []
         for launch in plan.launches:
-            module = _module_name(operator, self.isa_of(operator))
-            with LOADING:
-                kernels = importlib.import_module(module).kernels
-            function, *built = kernels.get(launch.kernel, [None])
+            module = _load(operator, self.isa_of(operator, launch.source.parent.name))
+            function, *built = module.kernels.get(launch.kernel, [None])
             tiling = bytes(launch.tiling)
             if built != [len(launch.args), len(tiling)]:
                 raise PluginError(
-                    f"{module} has no {launch.kernel} that matches {launch.source}; "
+                    f"{module.__name__} has no {launch.kernel} that matches {launch.source}; "
                     f"list it in meson.build and reinstall the package"
                 )
             arguments = bytes(map(buffers.index, launch.args))
@@ -111,6 +127,11 @@ def _usable_cpus() -> int:
 
 def _module_name(operator: "Operator", isa: str) -> str:
     return f"{type(operator).__module__.partition('.')[0]}._kernels_{isa}"
+
+
+def _load(operator: "Operator", isa: str) -> ModuleType:
+    with LOADING:
+        return importlib.import_module(_module_name(operator, isa))
 
 
 def torch_library() -> tuple[bytes, bool] | None:

@@ -1,6 +1,7 @@
 # Builds and installs a package of kernels. The package links this folder as `sdk`, and sets:
 #   package  the name of its folder under src/
 #   kernels  for each folder that has a kernel.cpp, the instantiations to build (see instantiate.py)
+#   gains_from_avx512  optionally, the folders whose kernels were measured to be faster with it
 
 py = import('python').find_installation(pure: false)
 cpp = meson.get_compiler('cpp')
@@ -9,15 +10,26 @@ sources = meson.project_source_root() / 'src' / package
 # One module for each instruction set, so the linker cannot mix their inline functions.
 isa_args = {'portable': []}
 fallback = ['-DASCOPS_FALLBACK']
+faster = get_variable('gains_from_avx512', [])
+native = {'portable': kernels.keys()}  # The folders that pay on this machine, for each set.
 if host_machine.cpu_family() == 'x86_64'
   avx2 = ['-mavx2', '-mfma', '-mf16c', '-mbmi2']
+  avx512 = ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl']
   isa_args += {
     'portable': fallback,
     'avx2': avx2 + cpp.get_supported_arguments('-mtune=haswell'),
-    'avx512': avx2 + ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl'],
+    'avx512': avx2 + avx512 + cpp.get_supported_arguments('-mtune=skylake-avx512', '-mprefer-vector-width=512'),
   }
+  probe = 'int main() { return __builtin_cpu_supports("@0@") ? 0 : 1; }'
+  if meson.is_cross_build() or cpp.run(probe.format('avx2')).returncode() == 0
+    native = {'avx2': kernels.keys()}
+  endif
+  if not meson.is_cross_build() and cpp.run(probe.format('avx512vl')).returncode() == 0
+    native += faster == [] ? {} : {'avx512': faster}
+  endif
 elif host_machine.cpu_family() == 'aarch64'
   isa_args += {'portable': fallback, 'neon': []}
+  native = {'neon': kernels.keys()}
 endif
 
 # Results follow IEEE 754: no contraction and no reassociation. Dropping traps and errno only
@@ -31,21 +43,34 @@ kernel_args = [
   '-fno-rtti',
 ] + cpp.get_supported_arguments('-Wno-psabi')
 
-exports = []
+exports = {}
 foreach folder, patterns : kernels
-  exports += custom_target(
-    input: sources / folder / 'kernel.cpp',
-    output: folder.underscorify() + '.cpp',
-    command: [py, files('instantiate.py'), '@INPUT@', '@OUTPUT@', patterns],
-  )
+  exports += {
+    folder: custom_target(
+      input: sources / folder / 'kernel.cpp',
+      output: folder.underscorify() + '.cpp',
+      command: [py, files('instantiate.py'), '@INPUT@', '@OUTPUT@', patterns],
+    ),
+  }
 endforeach
 
 foreach isa, args : isa_args
-  if isa in get_option('isas')
+  if isa in get_option('isas') or ('native' in get_option('isas') and isa in native)
+    folders = isa in get_option('isas') ? kernels.keys() : native[isa]
+    built = []
+    foreach folder : folders
+      built += exports[folder]
+    endforeach
+    about = [
+      '-DASCOPS_ISA_' + isa.to_upper(),
+      '-DASCOPS_MODULE=_kernels_' + isa,
+      '-DASCOPS_FOLDERS="@0@"'.format(' '.join(folders)),
+      '-DASCOPS_PREFERRED="@0@"'.format(' '.join(isa == 'avx512' ? faster : folders)),
+    ]
     py.extension_module(
       '_kernels_' + isa,
-      ['module.cpp', exports],
-      cpp_args: kernel_args + args + ['-DASCOPS_ISA_' + isa.to_upper(), '-DASCOPS_MODULE=_kernels_' + isa],
+      ['module.cpp', built],
+      cpp_args: kernel_args + args + about,
       include_directories: 'include',
       gnu_symbol_visibility: 'inlineshidden',
       limited_api: '3.11',

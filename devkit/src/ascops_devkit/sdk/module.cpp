@@ -1,4 +1,5 @@
-// A package's native module. All it holds is `kernels`: name -> (function, buffers, tiling bytes).
+// A package's native module. It holds `kernels`: name -> (function, buffers, tiling bytes). Its
+// `folders` are those that they come from, and the `preferred` ones gain from this instruction set.
 #include <Python.h>
 
 #include "export.h"
@@ -21,6 +22,8 @@ int AddTable(PyObject* module) {
     Py_XDECREF(row);
   }
   Py_XDECREF(table);
+  if (status == 0) status = PyModule_AddStringConstant(module, "folders", ASCOPS_FOLDERS);
+  if (status == 0) status = PyModule_AddStringConstant(module, "preferred", ASCOPS_PREFERRED);
   return status;
 }
 

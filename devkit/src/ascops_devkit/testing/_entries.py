@@ -50,7 +50,8 @@ def built_entries(operators: Sequence[Operator], strict: bool) -> list[Entry]:
         packages.setdefault(type(operator).__module__.partition(".")[0], []).append(operator)
     entries = []
     for package, own in packages.items():
-        module = importlib.import_module(f"{package}._kernels_{CpuBackend().isa_of(own[0])}")
+        isa = CpuBackend().isa_of(own[0], folder="")  # The set that has every folder's kernels.
+        module = importlib.import_module(f"{package}._kernels_{isa}")
         search = _Search([*map(_of_operator, own), *map(_of_call, calls_of(package).values())])
         entries += [Entry(name, search, strict) for name in sorted(module.kernels)]
     return entries

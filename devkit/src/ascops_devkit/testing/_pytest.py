@@ -1,12 +1,12 @@
 """The pytest plugin: generated cases in shares, and a fixture for every instruction set."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import pytest
 
 import ascops
-from ascops import Operator
+from ascops import Array, Operator, Plan
 from ascops_devkit.checker._backend import CheckedBackend
 from ascops_devkit.testing._entries import built_entries
 from ascops_devkit.testing._generate import CHIPS, supports
@@ -41,15 +41,18 @@ class Share:
 class _OneIsa(ascops.CpuBackend):
     """Skips the test where the `cpu` back end would fall back to a narrower instruction set."""
 
-    def isa_of(self, operator: Operator) -> str:
-        widest = ascops.CpuBackend().isa_of(operator)  # A package with no kernels is an error.
+    def isa_of(self, operator: Operator, folder: str | None = None) -> str:
+        ascops.CpuBackend().isa_of(operator)  # A package with no kernels is an error.
         try:
-            built = widest == self.isas[0] or super().isa_of(operator) == self.isas[0]
+            return super().isa_of(operator, folder)
         except ascops.PluginError:
-            built = False
-        if not built:
             pytest.skip(f"{operator.name} was not built for {self.isas[0]}")
-        return self.isas[0]
+
+    def prepare(self, operator: Operator, plan: Plan) -> Callable[[tuple[Array | None, ...]], None]:
+        used = {self.isa_of(operator, each.source.parent.name) for each in plan.launches}
+        if used and self.isas[0] not in used:
+            pytest.skip(f"{operator.name} was not built for {self.isas[0]}")
+        return super().prepare(operator, plan)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -75,9 +78,8 @@ def pytest_configure(config: pytest.Config) -> None:
     cases = config.getoption("ascops_cases")
     if cases is not None and not 1 <= cases <= 1_000_000:
         raise pytest.UsageError(f"--ascops-cases must be from 1 to 1,000,000: it is {cases}")
-    if _is_strict(
-        config
-    ):  # For tests that enter the checked back end, or run a Kernel, themselves.
+    # For tests that enter the checked back end, or run a Kernel, themselves.
+    if _is_strict(config):
         config.addinivalue_line("filterwarnings", "error::ascops.KernelWarning")
 
 
