@@ -14,21 +14,16 @@ SOURCE = Path(__file__).parent / "kernels" / "cpu.cpp"
 COMPILE = ["c++", "-std=c++17", "-w", "-Wno-narrowing", "-fno-strict-aliasing", f"-I{INCLUDE}"]
 
 REFUSED = [
-    "Add(f, f, f, bits, 1, {})",
     "Add<float, false>(f, f, f, MASK_PLACEHOLDER, 1, {})",
-    "Adds(f, f, f, 1)",
-    "Abs(i, i, 1)",
-    "Div(i, i, i, 1)",
-    "Exp<float, kExact>(f, f, 1)",
-    "ShiftLeft(i, i, 1, 1)",
+    "Adds<float, false>(f, f, 1.0f, 1)",
+    "Not(f, f, 1)",
     "Cast(f.ReinterpretCast<half>(), i, RoundMode::CAST_NONE, 1)",
-    "Cast(i, f, RoundMode::CAST_RINT, 64, 1, {})",
-    "Compare(i, f, f, CMPMODE::LT, 64)",
-    "Select(f, i, f, f, SELMODE::VSEL_TENSOR_TENSOR_MODE, 1)",
-    "ReduceMax(f, f, f, 1, true)",
-    "ReduceMax(i, i, i, 1)",
-    "BlockReduceSum(f, f, 1, 64, 1, 1, 8)",
-    "Gather(f, f, i.ReinterpretCast<uint32_t>(), 0, 64, 1, 8)",
+    "Cast(f, i.ReinterpretCast<double>(), RoundMode::CAST_RINT, 1)",
+    "SetDeqScale(half(1))",
+    "GetCmpMask(i)",
+    "Compare(f, f, CMPMODE::LT, 64, {})",
+    "GetAccVal<float>()",
+    "BlockReduceSum(i, i, 1, 64, 1, 1, 8)",
     "DataCopyPad<float, PaddingMode::Compact>(g, f, DataCopyExtParams())",
     "SetPadValue(0.0f)",
     "SetMaskCount()",
@@ -72,8 +67,7 @@ def test_the_rest_is_refused_in_words():
     lines = [
         '#include "kernel_operator.h"',
         "using namespace AscendC;",
-        "LocalTensor<float> f; LocalTensor<int32_t> i; GlobalTensor<float> g; uint64_t bits[2];",
-        "constexpr ExpConfig kExact{ExpAlgo::PRECISION_1ULP_FTZ_FALSE};",
+        "LocalTensor<float> f; LocalTensor<int32_t> i; GlobalTensor<float> g;",
     ]
     first = len(lines) + 1
     lines += [f"void f{number}() {{ (void){call}; }}" for number, call in enumerate(REFUSED)]

@@ -34,7 +34,7 @@ struct Arena : Arguments {
     return {strides[0], strides[2], strides[4], strides[1], strides[3], strides[5]};
   }
 
-#ifdef ASCOPS_CHECKED
+#if defined(ASCOPS_CHECKED) || defined(ASCOPS_VECTOR_STATE)
   // Sets the mask register as the form asks.
   void Prepare() const {
     if (form >= kCounter) SetMaskCount();
@@ -86,9 +86,20 @@ extern "C" __global__ __aicore__ void run(GM_ADDR memory, Arguments arguments) {
   Run(arena);
   InitSocState();
   SetCtrlSpr<48, 48>(saturation);
+#elif defined(ASCOPS_VECTOR_STATE)
+  arena.Prepare();
+  Run(arena);
 #else
   Run(arena);
 #endif
   PipeBarrier<PIPE_ALL>();
   DataCopy(global, arena.ub, 4 * kStretch);
 }
+
+#ifndef ASCOPS_CHECKED
+extern "C" void launch(uint8_t* memory, const Arguments* arguments) {
+  alignas(64) static uint8_t ub[5 * kStretch];
+  ascops::engine::core = {0, 1, ub, nullptr};
+  run(memory, *arguments);
+}
+#endif

@@ -1,4 +1,4 @@
-// Every vector call that the cpu back end has. The test builds this for it and for the checker.
+// The common calls, in the count and lane forms. The test builds this for cpu and for the checker.
 #include "arena.h"
 #include "ascops/kernel.h"
 
@@ -78,11 +78,3 @@ void Run(Arena& r) {
   Floats(r);
   Integers(r);
 }
-
-#ifndef ASCOPS_CHECKED
-extern "C" void launch(uint8_t* memory, const Arguments* arguments) {
-  alignas(64) static uint8_t ub[5 * kStretch];
-  ascops::engine::core = {0, 1, ub, nullptr};
-  run(memory, *arguments);
-}
-#endif

@@ -1,9 +1,10 @@
 // The AscendC interface for vector cores, implemented for CPUs.
 //
-// ascendc/ holds the documented calls; engine/ holds the loops that do their work; checker/
-// hands that work to the checked back end instead.
+// ascendc/ holds the documented calls; ascendc/cpu/ hands their work to the loops in engine/;
+// checker/ hands it to the checked back end instead.
 #pragma once
 
+#include "ascendc/builtins.h"
 #include "ascendc/cast.h"
 #include "ascendc/compare.h"
 #include "ascendc/copy.h"

@@ -1,6 +1,4 @@
 // What the vendor's compiler and headers put in every kernel's reach, unasked.
-//
-// Only the checker includes this: a package's kernels do without, and so build faster.
 #pragma once
 
 #include <cstdint>
@@ -12,6 +10,8 @@
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define __forceinline__ inline
+
+#ifdef ASCOPS_CHECKED
 #undef assert
 #define assert ascendc_assert
 #define ASSERT(condition) ascendc_assert(condition)
@@ -19,15 +19,24 @@
 
 using AscendC::printf;
 using AscendC::PRINTF;
+#endif
 
-inline void pipe_barrier(pipe_t pipe) { ascops::checker::sync().PipeBarrier(pipe); }
-
-inline void set_flag(pipe_t from, pipe_t to, int32_t id) {
-  ascops::checker::sync().SetFlag(AscendC::detail::EventOf(from, to), id);
+inline void pipe_barrier([[maybe_unused]] pipe_t pipe) {
+  if constexpr (ascops::checker::kOn) ascops::checker::sync().PipeBarrier(pipe);
 }
 
-inline void wait_flag(pipe_t from, pipe_t to, int32_t id) {
-  ascops::checker::sync().WaitFlag(AscendC::detail::EventOf(from, to), id);
+inline void set_flag([[maybe_unused]] pipe_t from, [[maybe_unused]] pipe_t to,
+                     [[maybe_unused]] int32_t id) {
+  if constexpr (ascops::checker::kOn) {
+    ascops::checker::sync().SetFlag(AscendC::detail::EventOf(from, to), id);
+  }
+}
+
+inline void wait_flag([[maybe_unused]] pipe_t from, [[maybe_unused]] pipe_t to,
+                      [[maybe_unused]] int32_t id) {
+  if constexpr (ascops::checker::kOn) {
+    ascops::checker::sync().WaitFlag(AscendC::detail::EventOf(from, to), id);
+  }
 }
 
 inline int64_t get_block_idx() { return AscendC::GetBlockIdx(); }

@@ -4,6 +4,10 @@
 #include "ascendc/vector.h"
 #include "engine/rounding.h"
 
+#ifndef ASCOPS_CHECKED
+#include "ascendc/cpu/cast.h"
+#endif
+
 namespace AscendC {
 namespace detail {
 
@@ -24,24 +28,29 @@ __attribute__((noinline)) void CastEach(To* dst, const From* src, RoundMode mode
   for (uint32_t i = 0; i < count; ++i) dst[i] = Rounded<To>(src[i], mode);
 }
 
+#ifdef ASCOPS_CHECKED
+template <typename To, typename From>
+inline void Convert(const char* call, RoundMode mode, const Span& span, const To& dst,
+                    const From& src) {
+  CheckedMap(call, int32_t(mode), span, dst, src);
+}
+#endif
+
 }  // namespace detail
 
 template <typename To, typename From>
 inline void Cast(const LocalTensor<To>& dst, const LocalTensor<From>& src, const RoundMode& mode,
                  checker::Amount<uint32_t> count) {
-  // The chip scales int32_t on its way to half, by a register that a CPU lacks.
-  ASCOPS_ON_CPU(detail::kIsNumber<To> && detail::kIsNumber<From> &&
-                sizeof(To) + sizeof(From) < 16 &&
-                !(Std::is_same_v<To, half> && Std::is_same_v<From, int32_t>));
-  if constexpr (checker::kOn) {
-    detail::CheckedMap("Cast", int32_t(mode), detail::Count(count), dst, src);
-  } else {
-    if constexpr (detail::kIsFloat<To> && detail::kIsFloat<From> && !Std::is_same_v<To, From>) {
-      if (mode <= RoundMode::CAST_RINT) {
-        return detail::Elementwise<true>("Cast", detail::kIdentity, count, dst, src);
-      }
+  // The casts that nearly every kernel makes take the way that is quickest to compile.
+  if constexpr (!checker::kOn && detail::kIsFloat<To> && detail::kIsFloat<From> &&
+                !Std::is_same_v<To, From>) {
+    if (mode <= RoundMode::CAST_RINT) {
+      return detail::Elementwise<true>("Cast", detail::kIdentity, count, dst, src);
     }
+    if constexpr (ascops::engine::kKeepsState) ascops::engine::ResetMask();
     detail::CastEach(dst.Data(), src.Data(), mode, count);
+  } else {
+    detail::Convert("Cast", mode, detail::Count(count), dst, src);
   }
 }
 
@@ -49,22 +58,24 @@ inline void Cast(const LocalTensor<To>& dst, const LocalTensor<From>& src, const
 template <typename To, typename From, bool set_mask = true, typename Mask>
 inline void Cast(const LocalTensor<To>& dst, const LocalTensor<From>& src, const RoundMode& mode,
                  Mask mask, checker::Field<uint8_t> repeats, const UnaryRepeatParams& params) {
-  ASCOPS_CHECKED_ONLY("repeat form of Cast", set_mask);
-  detail::CheckedMap("Cast", int32_t(mode), detail::Masked<set_mask>(mask, repeats),
-                     detail::Dst(dst, params), detail::Src(src, params));
+  detail::Convert("Cast", mode, detail::Masked<set_mask>(mask, repeats), detail::Dst(dst, params),
+                  detail::Src(src, params));
 }
 
 template <typename T, RoundMode mode>
 inline void Truncate(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                      checker::Amount<uint32_t> count) {
-  ASCOPS_CHECKED_ONLY("Truncate", mode);
-  detail::CheckedMap("Truncate", int32_t(mode), detail::Count(count), dst, src);
+  detail::Convert("Truncate", mode, detail::Count(count), dst, src);
 }
 
 template <int unused = 0>
 inline void SetDeqScale(half scale) {
-  ASCOPS_CHECKED_ONLY("SetDeqScale", unused);
-  checker::vector().SetDeqScale(scale);
+  ASCOPS_NEEDS_STATE("SetDeqScale", unused);
+  if constexpr (checker::kOn) {
+    checker::vector().SetDeqScale(scale);
+  } else {
+    ascops::engine::state.scale = scale;
+  }
 }
 
 template <typename From, typename To, RoundMode mode>

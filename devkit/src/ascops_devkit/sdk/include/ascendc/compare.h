@@ -3,29 +3,34 @@
 
 #include "ascendc/operands.h"
 
+#ifndef ASCOPS_CHECKED
+#include "ascendc/cpu/compare.h"
+#endif
+
 namespace AscendC {
 namespace detail {
 
-// Stands for the 128-bit compare register, in place of a tensor.
-inline constexpr struct CompareMask {
-} kCompareMask;
-
+#ifdef ASCOPS_CHECKED
 inline checker::Operand Describe(CompareMask) { return {}; }
 
 template <typename Bits, typename A, typename B>
 ASCOPS_CALL void Compare(const char* call, CMPMODE mode, const Span& span, const Bits& dst,
                          const A& src0, const B& src1) {
-  ASCOPS_CHECKED_ONLY("comparisons of tensors", sizeof(A));
   checker::vector().Compare(call, mode, span, Describe(dst), Describe(src0), Describe(src1));
 }
 
 template <typename To, typename Bits, typename A, typename B>
 ASCOPS_CALL void Select(SELMODE mode, const Span& span, const To& dst, const Bits& bits,
                         const A& src0, const B& src1) {
-  ASCOPS_CHECKED_ONLY("Select", sizeof(A));
   checker::vector().Select(mode, span, Describe(dst), Describe(bits), Describe(src0),
                            Describe(src1));
 }
+
+template <typename T>
+inline void MoveCompareMask(const LocalTensor<T>& tensor, bool set) {
+  checker::vector().MoveCompareMask(tensor.View(), set);
+}
+#endif
 
 template <typename T>
 inline const LocalTensor<T>& TensorOrScalar(const LocalTensor<T>& tensor) {
@@ -125,14 +130,12 @@ inline void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0,
 
 template <typename T>
 inline void SetCmpMask(const LocalTensor<T>& src) {
-  ASCOPS_CHECKED_ONLY("compare register", sizeof(T));
-  checker::vector().MoveCompareMask(src.View(), true);
+  detail::MoveCompareMask(src, true);
 }
 
 template <typename T>
 inline void GetCmpMask(const LocalTensor<T>& dst) {
-  ASCOPS_CHECKED_ONLY("compare register", sizeof(T));
-  checker::vector().MoveCompareMask(dst.View(), false);
+  detail::MoveCompareMask(dst, false);
 }
 
 }  // namespace AscendC

@@ -235,6 +235,7 @@ inline void SetPadValue(T value) {
                              detail::Describe(detail::Scalar<T>{value}));                      \
     } else {                                                                                   \
       for (uint64_t i = 0; i < count; ++i) dst.SetValue(i, value);                             \
+      if constexpr (ascops::engine::kKeepsState) ascops::engine::ResetMask();                  \
     }                                                                                          \
   }
 

@@ -44,6 +44,7 @@ inline void SetAtomicNone() { DisableDmaAtomic(); }
 
 inline void InitSocState() {
   if constexpr (checker::kOn) checker::vector().InitState();
+  if constexpr (ascops::engine::kKeepsState) ascops::engine::ResetState();
 }
 
 enum class CacheLine : uint64_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };

@@ -2,7 +2,11 @@
 #pragma once
 
 #include "ascendc/operands.h"
-#include "engine/gather.h"
+#include "engine/map.h"
+
+#ifndef ASCOPS_CHECKED
+#include "ascendc/cpu/gather.h"
+#endif
 
 namespace AscendC {
 
@@ -20,14 +24,13 @@ ASCOPS_CALL void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src,
   }
 }
 
+#ifdef ASCOPS_CHECKED
 namespace detail {
 
 // `lanes` is walked in order; `indexed` is reached by `base` plus the offsets, in bytes.
-template <typename Lanes, typename T>
-ASCOPS_CALL void Indexed(bool scatter, const Span& span, const Lanes& lanes,
-                         const LocalTensor<T>& indexed, const LocalTensor<uint32_t>& offsets,
-                         uint32_t base) {
-  ASCOPS_CHECKED_ONLY("Gather or Scatter", sizeof(T));
+template <bool scatter, typename Lanes, typename T>
+ASCOPS_CALL void Indexed(const Span& span, const Lanes& lanes, const LocalTensor<T>& indexed,
+                         const LocalTensor<uint32_t>& offsets, uint32_t base) {
   checker::vector().Indexed(scatter, span, Describe(lanes), Describe(indexed), offsets.View(),
                             base);
 }
@@ -36,47 +39,54 @@ template <typename T, typename Pattern>
 inline uint64_t Compact(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                         const Pattern& pattern, bool counted, uint32_t count,
                         const GatherMaskParams& params) {
-  ASCOPS_CHECKED_ONLY("GatherMask", sizeof(T));
   return checker::vector().GatherMask(
       Describe(dst), Describe(src, params.src0BlockStride, params.src0RepeatStride),
       Describe(Strided(pattern, 1, params.src1RepeatStride)), counted ? count : 256 / sizeof(T),
       params.repeatTimes);
 }
 
+template <typename T>
+inline void GatherBlocks(const Repeats<T>& dst, const LocalTensor<T>& src,
+                         const LocalTensor<uint32_t>& offsets, int64_t repeats) {
+  checker::vector().GatherBlocks(Describe(dst), Describe(src), offsets.View(), repeats);
+}
+
+template <typename T>
+inline void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src) {
+  checker::vector().Transpose(Describe(dst), Describe(src));
+}
+
 }  // namespace detail
+#endif
 
 template <typename T>
 inline void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                    const LocalTensor<uint32_t>& offsets, uint32_t base,
                    checker::Amount<uint32_t> count) {
-  if constexpr (checker::kOn || !detail::kIsNumber<T>) {
-    detail::Indexed(false, detail::Count(count), dst, src, offsets, base);
-  } else {
-    ascops::engine::Gather(dst.Data(), src.View().data + base, offsets.Data(), count);
-  }
+  detail::Indexed<false>(detail::Count(count), dst, src, offsets, base);
 }
 
 template <typename T, typename Mask>
 inline void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                    const LocalTensor<uint32_t>& offsets, uint32_t base, Mask mask,
                    checker::Field<uint8_t> repeats, checker::Amount<uint16_t> dst_repeat_stride) {
-  detail::Indexed(false, detail::Masked(mask, repeats), detail::Strided(dst, 1, dst_repeat_stride),
-                  src, offsets, base);
+  detail::Indexed<false>(detail::Masked(mask, repeats), detail::Strided(dst, 1, dst_repeat_stride),
+                         src, offsets, base);
 }
 
 template <typename T>
 inline void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                     const LocalTensor<uint32_t>& offsets, uint32_t base,
                     checker::Amount<uint32_t> count) {
-  detail::Indexed(true, detail::Count(count), src, dst, offsets, base);
+  detail::Indexed<true>(detail::Count(count), src, dst, offsets, base);
 }
 
 template <typename T, typename Mask>
 inline void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                     const LocalTensor<uint32_t>& offsets, uint32_t base, Mask mask,
                     checker::Field<uint8_t> repeats, checker::Amount<uint8_t> src_repeat_stride) {
-  detail::Indexed(true, detail::Masked(mask, repeats), detail::Strided(src, 1, src_repeat_stride),
-                  dst, offsets, base);
+  detail::Indexed<true>(detail::Masked(mask, repeats), detail::Strided(src, 1, src_repeat_stride),
+                        dst, offsets, base);
 }
 
 // Gathers whole blocks, eight a repeat.
@@ -84,10 +94,9 @@ template <typename T>
 inline void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                     const LocalTensor<uint32_t>& offsets, checker::Field<uint8_t> repeats,
                     const GatherRepeatParams& params) {
-  ASCOPS_CHECKED_ONLY("Gatherb", sizeof(T));
   const int32_t block_stride = params.dstBlkStride == 0 ? 1 : +params.dstBlkStride;
-  checker::vector().GatherBlocks(detail::Describe(dst, block_stride, params.dstRepStride),
-                                 detail::Describe(src), offsets.View(), repeats);
+  detail::GatherBlocks(detail::Strided(dst, block_stride, params.dstRepStride), src, offsets,
+                       repeats);
 }
 
 // Packs the elements whose bit is set. With `counted`, a repeat has `count` elements.
@@ -108,8 +117,7 @@ inline void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, uin
 // Of a 16 by 16 matrix.
 template <typename T>
 inline void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src) {
-  ASCOPS_CHECKED_ONLY("Transpose", sizeof(T));
-  checker::vector().Transpose(detail::Describe(dst), detail::Describe(src));
+  detail::Transpose(dst, src);
 }
 
 }  // namespace AscendC

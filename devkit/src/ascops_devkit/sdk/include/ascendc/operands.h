@@ -1,9 +1,9 @@
-// How a vector call's arguments reach the engine, or the checker, which then does the work itself.
+// A vector call's operands, and how they reach the checker, which then does the work itself.
 #pragma once
 
 #include "ascendc/repeats.h"
 #include "ascendc/tensor.h"
-#include "engine/map.h"
+#include "engine/lanes.h"
 
 namespace AscendC {
 
@@ -40,6 +40,22 @@ struct Scalar {
 template <typename T>
 struct Element {
   LocalTensor<T> tensor;
+};
+
+// The first of the numbers that CreateVecIndex counts.
+template <typename T>
+struct Indices : Scalar<T> {};
+
+// Stands for the 128-bit compare register, in place of a tensor.
+inline constexpr struct CompareMask {
+} kCompareMask;
+
+// The work of Copy.
+struct Move {
+  template <typename V>
+  V operator()(V a) const {
+    return a;
+  }
 };
 
 template <typename T>
@@ -122,31 +138,23 @@ inline checker::Operand Describe(Scalar<T> scalar) {
   return operand;
 }
 
-template <typename T>
-inline const T* Source(const LocalTensor<T>& tensor) {
-  return tensor.Data();
-}
+// A mask is a number of lanes, or points to a bit for each lane.
+template <typename Mask>
+constexpr bool kIsBits = false;
+template <typename Word>
+constexpr bool kIsBits<Word*> = true;
 
-template <typename T>
-inline ascops::engine::Scalar<T> Source(Scalar<T> scalar) {
-  return ascops::engine::Scalar<T>(scalar.value);
-}
-
-template <typename T>
-inline ascops::engine::Strided<T> Source(const Repeats<T>& operand) {
-  return {operand.tensor.Data(), operand.block_stride, operand.repeat_stride};
+// cpu/elementwise.h has the cpu back end's counterparts of the rest.
+#ifdef ASCOPS_CHECKED
+template <typename Operand>
+inline const Operand& Raw(const Operand& operand) {
+  return operand;
 }
 
 template <bool set_mask = true>
 inline Span Count(int64_t count) {
   return {true, set_mask, count};
 }
-
-// A mask is a number of lanes, or points to a bit for each lane.
-template <typename Mask>
-constexpr bool kIsBits = false;
-template <typename Word>
-constexpr bool kIsBits<Word*> = true;
 
 template <bool set_mask = true, typename Mask>
 inline Span Masked(Mask mask, int64_t repeats) {
@@ -164,38 +172,23 @@ ASCOPS_CALL void CheckedMap(const char* call, int32_t option, const Span& span,
   checker::vector().Map(call, option, span, operands, sizeof...(operand));
 }
 
-#define ASCOPS_ON_CPU(condition)   \
-  static_assert(                   \
-      checker::kOn || (condition), \
-      "the cpu back end lacks this call, or this form or type of it: see docs/ascendc.md")
-
 // Every element-wise call of the count form ends here. The checker knows the work from `call`;
-// `op` is the same work for the engine.
+// the operation is the same work for the engine.
 template <bool on_cpu, bool set_mask = true, int32_t option = 0, typename Op, typename T,
           typename... Operand>
-inline void Elementwise([[maybe_unused]] const char* call, [[maybe_unused]] Op op,
-                        checker::Field<int32_t> count, const LocalTensor<T>& dst,
-                        const Operand&... src) {
-  ASCOPS_ON_CPU(on_cpu && set_mask && option == 0);
-  if constexpr (checker::kOn) {
-    CheckedMap(call, option, Count<set_mask>(count), dst, src...);
-  } else if constexpr (on_cpu) {
-    ascops::engine::Map(op, count, dst.Data(), Source(src)...);
-  }
+inline void Elementwise(const char* call, Op, checker::Field<int32_t> count,
+                        const LocalTensor<T>& dst, const Operand&... src) {
+  CheckedMap(call, option, Count<set_mask>(count), dst, src...);
 }
 
 // Every one of the repeat form ends here.
 template <bool on_cpu, bool set_mask, int32_t option = 0, typename Op, typename Mask, typename T,
           typename... Operand>
-inline void Repeated([[maybe_unused]] const char* call, [[maybe_unused]] Op op, Mask mask,
-                     checker::Field<uint8_t> repeats, Repeats<T> dst, Operand... src) {
-  ASCOPS_ON_CPU(on_cpu && set_mask && option == 0 && !kIsBits<Mask>);
-  if constexpr (checker::kOn) {
-    CheckedMap(call, option, Masked<set_mask>(mask, repeats), dst, src...);
-  } else if constexpr (on_cpu && !kIsBits<Mask>) {
-    ascops::engine::MapRepeats(op, mask, repeats, Source(dst), Source(src)...);
-  }
+inline void Repeated(const char* call, Op, Mask mask, checker::Field<uint8_t> repeats,
+                     Repeats<T> dst, Operand... src) {
+  CheckedMap(call, option, Masked<set_mask>(mask, repeats), dst, src...);
 }
+#endif
 
 }  // namespace detail
 }  // namespace AscendC

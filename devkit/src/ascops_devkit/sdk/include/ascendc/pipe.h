@@ -146,6 +146,7 @@ class TPipe {
     ascops::engine::core.pipe = this;
     free_ = ascops::engine::FreshUb();
     if constexpr (checker::kOn) checker::buffers().OpenPipe();
+    if constexpr (ascops::engine::kKeepsState) ascops::engine::ResetState();
   }
   ~TPipe() { Destroy(); }
   TPipe(const TPipe&) = delete;

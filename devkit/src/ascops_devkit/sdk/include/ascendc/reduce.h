@@ -2,9 +2,18 @@
 #pragma once
 
 #include "ascendc/operands.h"
-#include "engine/fold.h"
+
+#define ASCOPS_RESULT_TYPE(type, T, U)                                                             \
+  static_assert(Std::is_same_v<T, U> || (type == ReduceType::SUM && !kIsFloat<T> && !kIsFloat<U>), \
+                "only a sum of integers may have a result of another type")
+
+#ifndef ASCOPS_CHECKED
+#include "ascendc/cpu/reduce.h"
+#endif
 
 namespace AscendC {
+
+#ifdef ASCOPS_CHECKED
 namespace detail {
 
 using checker::Reduction;
@@ -12,54 +21,42 @@ using checker::Reduction;
 template <typename To, typename From, typename... Scratch>
 ASCOPS_CALL void CheckedReduce(const char* call, Reduction reduction, const Span& span,
                                const To& dst, const From& src, const Scratch&... scratch) {
-  ASCOPS_CHECKED_ONLY("such reduction: see docs/ascendc.md", sizeof(To));
   checker::vector().Reduce(call, reduction, span, Describe(dst), Describe(src),
                            checker::Operand{Describe(scratch)...});
 }
 
-template <ReduceType type>
-using Folder = Std::conditional_t<
-    type == ReduceType::SUM, ascops::engine::Sum,
-    Std::conditional_t<type == ReduceType::MAX, ascops::engine::Largest, ascops::engine::Smallest>>;
-
-constexpr Reduction OfAll(ReduceType type, bool with_index = false) {
-  return {type, Reduction::kAll,
-          with_index ? ReduceOrder::ORDER_VALUE_INDEX : ReduceOrder::ORDER_ONLY_VALUE};
+template <ReduceType type, typename T, typename From>
+inline void ReduceAll(const char* call, bool with_index, const Span& span,
+                      const LocalTensor<T>& dst, const From& src, const LocalTensor<T>& scratch) {
+  const auto order = with_index ? ReduceOrder::ORDER_VALUE_INDEX : ReduceOrder::ORDER_ONLY_VALUE;
+  CheckedReduce(call, {type, Reduction::kAll, order}, span, dst, src, scratch);
 }
 
-// The chip needs scratch space for these; a CPU's registers suffice.
 template <ReduceType type, bool set_mask, typename T>
-inline void Reduce([[maybe_unused]] const char* call, const LocalTensor<T>& dst,
-                   const LocalTensor<T>& src, [[maybe_unused]] const LocalTensor<T>& scratch,
-                   int32_t count) {
-  if constexpr (checker::kOn || !kIsFloat<T> || !set_mask) {
-    CheckedReduce(call, OfAll(type), Count<set_mask>(count), dst, src, scratch);
-  } else if (count > 0) {
-    dst.Data()[0] = ascops::engine::Fold(Folder<type>{}, src.Data(), count);
-  }
+inline void Reduce(const char* call, const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                   const LocalTensor<T>& scratch, int32_t count) {
+  ReduceAll<type>(call, false, Count<set_mask>(count), dst, src, scratch);
 }
 
 template <ReduceType type, Reduction::Scope scope, bool set_mask, typename T, typename U,
           typename Mask>
-inline void ReduceParts([[maybe_unused]] const char* call, const LocalTensor<T>& dst,
-                        const LocalTensor<U>& src, Mask mask, int32_t repeats,
-                        int32_t dst_repeat_stride, int32_t src_block_stride,
-                        int32_t src_repeat_stride,
-                        [[maybe_unused]] ReduceOrder order = ReduceOrder::ORDER_ONLY_VALUE) {
-  static_assert(Std::is_same_v<T, U> || (type == ReduceType::SUM && !kIsFloat<T> && !kIsFloat<U>),
-                "only a sum of integers may have a result of another type");
-  if constexpr (!checker::kOn && type == ReduceType::SUM && scope == Reduction::kRepeat &&
-                set_mask && kIsFloat<T> && !kIsBits<Mask>) {
-    ascops::engine::FoldRepeats<Folder<type>, T>({}, mask, repeats, dst.Data(), dst_repeat_stride,
-                                                 {src.Data(), src_block_stride, src_repeat_stride});
-  } else {
-    CheckedReduce(call, {type, scope, order}, Masked<set_mask>(mask, repeats),
-                  Strided(dst, 1, dst_repeat_stride),
-                  Strided(src, src_block_stride, src_repeat_stride));
-  }
+inline void ReduceParts(const char* call, const LocalTensor<T>& dst, const LocalTensor<U>& src,
+                        Mask mask, int32_t repeats, int32_t dst_repeat_stride,
+                        int32_t src_block_stride, int32_t src_repeat_stride,
+                        ReduceOrder order = ReduceOrder::ORDER_ONLY_VALUE) {
+  ASCOPS_RESULT_TYPE(type, T, U);
+  CheckedReduce(call, {type, scope, order}, Masked<set_mask>(mask, repeats),
+                Strided(dst, 1, dst_repeat_stride),
+                Strided(src, src_block_stride, src_repeat_stride));
+}
+
+template <typename T>
+inline T LastSum() {
+  return ascops::simd::BitCast<T>(checker::Bits<sizeof(T)>(checker::vector().LastSum()));
 }
 
 }  // namespace detail
+#endif
 
 template <typename T, bool set_mask = true>
 inline void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src,
@@ -71,29 +68,29 @@ template <typename T, typename Mask>
 inline void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                       const LocalTensor<T>& scratch, Mask mask, int32_t repeats,
                       int32_t src_repeat_stride) {
-  detail::CheckedReduce("ReduceSum", detail::OfAll(ReduceType::SUM), detail::Masked(mask, repeats),
-                        dst, detail::Strided(src, 1, src_repeat_stride), scratch);
+  detail::ReduceAll<ReduceType::SUM>("ReduceSum", false, detail::Masked(mask, repeats), dst,
+                                     detail::Strided(src, 1, src_repeat_stride), scratch);
 }
 
-#define ASCOPS_EXTREME(Name, type)                                                                \
-  template <typename T>                                                                           \
-  inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                          \
-                   const LocalTensor<T>& scratch, checker::Amount<int32_t> count) {               \
-    detail::Reduce<type, true>(#Name, dst, src, scratch, count);                                  \
-  }                                                                                               \
-  template <typename T>                                                                           \
-  inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                          \
-                   const LocalTensor<T>& scratch, checker::Amount<int32_t> count,                 \
-                   bool with_index) {                                                             \
-    detail::CheckedReduce(#Name, detail::OfAll(type, with_index), detail::Count(count), dst, src, \
-                          scratch);                                                               \
-  }                                                                                               \
-  template <typename T, typename Mask>                                                            \
-  inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                          \
-                   const LocalTensor<T>& scratch, Mask mask, int32_t repeats,                     \
-                   int32_t src_repeat_stride, bool with_index = false) {                          \
-    detail::CheckedReduce(#Name, detail::OfAll(type, with_index), detail::Masked(mask, repeats),  \
-                          dst, detail::Strided(src, 1, src_repeat_stride), scratch);              \
+#define ASCOPS_EXTREME(Name, type)                                                  \
+  template <typename T>                                                             \
+  inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,            \
+                   const LocalTensor<T>& scratch, checker::Amount<int32_t> count) { \
+    detail::Reduce<type, true>(#Name, dst, src, scratch, count);                    \
+  }                                                                                 \
+  template <typename T>                                                             \
+  inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,            \
+                   const LocalTensor<T>& scratch, checker::Amount<int32_t> count,   \
+                   bool with_index) {                                               \
+    detail::ReduceAll<type>(#Name, with_index, detail::Count(count), dst,           \
+                            detail::Strided(src, 1, 8), scratch);                   \
+  }                                                                                 \
+  template <typename T, typename Mask>                                              \
+  inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,            \
+                   const LocalTensor<T>& scratch, Mask mask, int32_t repeats,       \
+                   int32_t src_repeat_stride, bool with_index = false) {            \
+    detail::ReduceAll<type>(#Name, with_index, detail::Masked(mask, repeats), dst,  \
+                            detail::Strided(src, 1, src_repeat_stride), scratch);   \
   }
 
 ASCOPS_EXTREME(ReduceMax, ReduceType::MAX)
@@ -143,8 +140,7 @@ inline void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src
 // The result of the last ReduceSum.
 template <typename T>
 inline T GetReduceRepeatSumSpr() {
-  ASCOPS_CHECKED_ONLY("register of the last sum: read the destination", sizeof(T));
-  return ascops::simd::BitCast<T>(checker::Bits<sizeof(T)>(checker::vector().LastSum()));
+  return detail::LastSum<T>();
 }
 
 template <typename T>

@@ -13,24 +13,31 @@ enum class SaturationMode : uint8_t { FLOAT, CAST };
 
 template <int unused = 0>
 inline void SetMaskCount() {
-  ASCOPS_CHECKED_ONLY("mask register: pass the mask or the count to the call", unused);
-  checker::vector().SetMaskMode(true);
+  ASCOPS_NEEDS_STATE("mask register", unused);
+  if constexpr (checker::kOn) checker::vector().SetMaskMode(true);
+  if constexpr (ascops::engine::kKeepsState) ascops::engine::SetCounter(true);
 }
 
 inline void SetMaskNorm() {
   if constexpr (checker::kOn) checker::vector().SetMaskMode(false);
+  if constexpr (ascops::engine::kKeepsState) ascops::engine::SetCounter(false);
 }
 
 inline void ResetMask() {
   if constexpr (checker::kOn) checker::vector().SetMask(UINT64_MAX, UINT64_MAX, {});
+  if constexpr (ascops::engine::kKeepsState) ascops::engine::SetMask(UINT64_MAX, UINT64_MAX);
 }
 
 template <typename T, MaskMode mode = MaskMode::NORMAL>
 inline void SetVectorMask(uint64_t high, uint64_t low) {
-  ASCOPS_CHECKED_ONLY("mask register: pass the mask or the count to the call", mode);
-  checker::vector().SetMask(
-      high, low,
-      mode == MaskMode::COUNTER ? checker::MaskKind::kCount : checker::MaskKind::kEither);
+  ASCOPS_NEEDS_STATE("mask register", mode);
+  if constexpr (checker::kOn) {
+    checker::vector().SetMask(
+        high, low,
+        mode == MaskMode::COUNTER ? checker::MaskKind::kCount : checker::MaskKind::kEither);
+  } else {
+    ascops::engine::SetMask(high, low);
+  }
 }
 
 template <typename T, MaskMode mode = MaskMode::NORMAL>
@@ -38,8 +45,9 @@ inline void SetVectorMask(int32_t length) {
   const auto ones = [](int32_t n) { return n <= 0 ? 0 : UINT64_MAX >> (n < 64 ? 64 - n : 0); };
   if constexpr (mode == MaskMode::COUNTER) {
     SetVectorMask<T, mode>(0, length);
+  } else if constexpr (!checker::kOn) {
+    SetVectorMask<T, mode>(ones(length - 64), ones(length));
   } else {
-    ASCOPS_CHECKED_ONLY("mask register: pass the mask or the count to the call", mode);
     checker::model().Limit("SetVectorMask's length", length, 0,
                            sizeof(T) > 2 ? 256 / sizeof(T) : 128);
     checker::vector().SetMask(ones(length - 64), ones(length), checker::MaskKind::kLanes);

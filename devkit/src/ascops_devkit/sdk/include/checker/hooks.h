@@ -5,6 +5,7 @@
 #include "ascendc/half.h"
 #include "ascendc/traits.h"
 #include "checker/model.h"
+#include "engine/state.h"
 
 #ifdef ASCOPS_CHECKED
 // The checker compiles with the thread sanitizer, to see raw pointers; its own code must not be.
@@ -69,11 +70,14 @@ constexpr bool kCanRun = kOn;
 #define ASCOPS_CHECKED_ONLY(what, dependent) \
   static_assert(ascops::checker::kCanRun<dependent>, "the cpu back end has no " what)
 
+// The same for a call that the cpu back end has only with the registers of engine/state.h.
+#define ASCOPS_NEEDS_STATE(what, dependent)                                         \
+  static_assert(ascops::checker::kCanRun<dependent> || ascops::engine::kKeepsState, \
+                "the cpu back end has no " what                                     \
+                " without -DASCOPS_VECTOR_STATE: see docs/ascendc.md")
+
 template <int bytes>
-using Bits =
-    AscendC::Std::conditional_t<bytes <= 2,
-                                AscendC::Std::conditional_t<bytes == 1, uint8_t, uint16_t>,
-                                AscendC::Std::conditional_t<bytes == 4, uint32_t, uint64_t>>;
+using Bits = simd::Unsigned<bytes>;
 
 // A narrow parameter. The checker takes it wide, to see the value that would not have fitted.
 template <typename T>

@@ -20,7 +20,13 @@ inline void MapLanes(Op op, int32_t count, T* dst, Source... src) {
     StorePair(dst + i + 2 * kLanes, c, d);
   }
   for (; i + kLanes <= count; i += kLanes) Store(dst + i, op(Load(src + i)...));
-  if (i < count) StoreFirst(dst + i, op(Load(src + i)...), count - i);
+  if constexpr (kLanes * sizeof(T) > 64 || ((sizeof(Load(src)) > 64) || ...)) {
+    // So long a vector could reach across the gap after a buffer.
+    for (; i < count; i += kLanes / 2)
+      StoreFirst(dst + i, op(Load<kLanes / 2>(src + i)...), count - i);
+  } else {
+    if (i < count) StoreFirst(dst + i, op(Load(src + i)...), count - i);
+  }
 }
 
 template <typename... Argument>

@@ -64,6 +64,13 @@ inline F Exp(F x) {
   return x < -87.25f ? F{} : capped;
 }
 
+// The same, with subnormal results. Where they arise, adding 32 to x is exact.
+template <typename F>
+inline F GradualExp(F x) {
+  constexpr float kExpOfMinus32 = 1.2664165549094176e-14f;
+  return Exp(x < -80.0f ? x + 32.0f : x) * (x < -80.0f ? Splat<F>(kExpOfMinus32) : Splat<F>(1.0f));
+}
+
 constexpr uint32_t kRootHalfBits = 0x3f3504f3;
 
 // ln(2^e * (1 + f)) = e * ln 2 + 2 * atanh(f / (2 + f)), for 1 + f within a root of 2 of 1.

@@ -21,6 +21,12 @@ inline void Stream(void* to, Vec<float, 8> value) {
   _mm256_stream_ps(static_cast<float*>(to), value);
 }
 
+inline uint32_t PackBits(Vec<int32_t, 4> holds) { return _mm_movemask_ps(BitCast<__m128>(holds)); }
+
+inline uint32_t PackBits(Vec<int32_t, 8> holds) {
+  return _mm256_movemask_ps(BitCast<__m256>(holds));
+}
+
 inline Vec<uint32_t, 8> WidenBits(Vec<uint16_t, 8> bits) {
   return BitCast<Vec<uint32_t, 8>>(_mm256_cvtepu16_epi32(BitCast<__m128i>(bits)));
 }

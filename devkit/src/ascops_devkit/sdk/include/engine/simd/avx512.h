@@ -18,6 +18,20 @@ inline void Stream(void* to, Vec<float, 16> value) {
   _mm512_stream_ps(static_cast<float*>(to), value);
 }
 
+inline uint32_t PackBits(Vec<int32_t, 16> holds) {
+  return _mm512_movepi32_mask(BitCast<__m512i>(holds));
+}
+
+inline Vec<uint32_t, 16> Blend(uint32_t bits, Vec<uint32_t, 16> set, Vec<uint32_t, 16> clear) {
+  return BitCast<Vec<uint32_t, 16>>(
+      _mm512_mask_blend_epi32(bits, BitCast<__m512i>(clear), BitCast<__m512i>(set)));
+}
+
+inline Vec<uint16_t, 16> Blend(uint32_t bits, Vec<uint16_t, 16> set, Vec<uint16_t, 16> clear) {
+  return BitCast<Vec<uint16_t, 16>>(
+      _mm256_mask_blend_epi16(bits, BitCast<__m256i>(clear), BitCast<__m256i>(set)));
+}
+
 inline Vec<uint32_t, 16> WidenBits(Vec<uint16_t, 16> bits) {
   return BitCast<Vec<uint32_t, 16>>(
       _mm512_maskz_cvtepu16_epi32(kEveryLane, BitCast<__m256i>(bits)));

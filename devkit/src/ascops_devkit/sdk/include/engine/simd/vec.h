@@ -4,6 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "ascendc/traits.h"
+
 namespace ascops::simd {
 
 template <typename T, int N>
@@ -22,6 +24,23 @@ using Vec = typename VecOf<T, N>::type;
 // As many lanes of T as V has 32-bit lanes.
 template <typename T, typename V>
 using Like = Vec<T, sizeof(V) / 4>;
+
+template <typename V>
+auto FirstLane(V v) {
+  return v[0];
+}
+
+template <typename V>
+using LaneOf = decltype(FirstLane(V{}));
+
+template <typename V>
+constexpr int kLanesOf = sizeof(V) / sizeof(LaneOf<V>);
+
+template <int bytes>
+using Unsigned =
+    AscendC::Std::conditional_t<bytes <= 2,
+                                AscendC::Std::conditional_t<bytes == 1, uint8_t, uint16_t>,
+                                AscendC::Std::conditional_t<bytes == 4, uint32_t, uint64_t>>;
 
 template <typename To, typename From>
 constexpr To BitCast(From value) {
@@ -78,6 +97,29 @@ inline V Fma(V a, V b, V c) {
 template <typename V>
 inline void Stream(void* to, V value) {
   Write(to, value);
+}
+
+// A bit for each 32-bit lane of a comparison's result, lowest first.
+template <typename M>
+inline uint32_t PackBits(M holds) {
+  M weights{};
+  for (int i = 0; i < kLanesOf<M>; ++i) weights[i] = 1 << i;
+  holds &= weights;
+  uint32_t bits = 0;
+  for (int i = 0; i < kLanesOf<M>; ++i) bits |= holds[i];
+  return bits;
+}
+
+// The lanes of `set` whose bits are set, and the others of `clear`.
+template <typename V>
+inline V Blend(uint32_t bits, V set, V clear) {
+  // Bytes have too few bits for a weight each, and SSE2 cannot compare 64-bit lanes.
+  using Weight = Unsigned<sizeof(LaneOf<V>) <= 2 ? 2 : 4>;
+  Vec<Weight, kLanesOf<V>> weights{};
+  for (int i = 0; i < kLanesOf<V>; ++i) weights[i] = 1 << i;
+  using M = decltype(set == clear);
+  const M chosen = __builtin_convertvector((weights & Weight(bits)) == weights, M);
+  return BitCast<V>((BitCast<M>(set) & chosen) | (BitCast<M>(clear) & ~chosen));
 }
 
 // The 16-bit formats travel as the low half of 32-bit lanes. No branches, so loops vectorise.
