@@ -29,6 +29,7 @@ REFUSED = [
     "SetMaskCount()",
     "SetVectorMask<float>(1)",
     "SetCtrlSpr<48, 48>(0)",
+    "SetCtrlSpr<53, 53>(1)",
     "SetAtomicAdd<float>()",
     "SyncAll()",
     "TQue<TPosition::VECIN, 0>()",

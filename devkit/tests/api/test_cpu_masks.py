@@ -176,6 +176,12 @@ def test_other_conversions(arena, agree, spans):
         agree("narrowing", "f2", span, mode=6)
 
 
+def test_the_control_register_steers_overflow(arena, agree, spans):
+    arena.fill("f4", [1])[0][: len(EDGES)] = EDGES
+    agree("saturating", "f2", spans[0], needs_state=True)
+    agree("wrapping", "i4", spans[0], needs_state=True, chip="ascend910b")
+
+
 def test_rearranging(arena, agree, spans):
     agree("Transpose", "f2", spans[0], moves=True)
     for pattern in range(8):

@@ -8,6 +8,7 @@
 
 #include "engine/core.h"
 #include "engine/simd.h"
+#include "engine/state.h"
 
 // Flattened, a kernel keeps its queues and tensors in registers, and takes three times as long to
 // compile. That is not worth it for the build that only serves CPUs too old for the others.
@@ -70,6 +71,7 @@ struct Entry<kernel> {
   __attribute__((noinline)) ASCOPS_FLATTEN static void Run(void* const* buffers, const void* tiling,
                                                            int64_t core, int64_t cores, void* ub) {
     engine::core = {core, cores, static_cast<uint8_t*>(ub), nullptr};
+    if constexpr (engine::kKeepsState) engine::StartCore();
     Call(buffers, simd::Read<Tiling>(tiling), std::make_index_sequence<kBuffers>());
     simd::FinishStreams();
   }

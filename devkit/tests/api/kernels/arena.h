@@ -100,6 +100,7 @@ extern "C" __global__ __aicore__ void run(GM_ADDR memory, Arguments arguments) {
 extern "C" void launch(uint8_t* memory, const Arguments* arguments) {
   alignas(64) static uint8_t ub[5 * kStretch];
   ascops::engine::core = {0, 1, ub, nullptr};
+  ascops::engine::StartCore();
   run(memory, *arguments);
 }
 #endif

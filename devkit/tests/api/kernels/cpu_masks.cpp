@@ -112,6 +112,22 @@ void Singles(Arena& r) {
     ReduceSum(d, a, b, r.lanes);
     d.SetValue(1, GetAccVal<float>());
   }
+  CALL(saturating) {
+    const auto narrow = r.At<half>(0);
+    SetCtrlSpr<48, 48>(0);
+    Cast(narrow, a, RoundMode::CAST_RINT, 64);
+    Cast(r.At<bfloat16_t>(0)[64], a, RoundMode::CAST_RINT, 64);
+    Sub(narrow[128], r.At<half>(2), r.At<half>(3), 512);
+    Duplicate(narrow[640], NumericLimits<half>::Infinity(), 16);
+    ResetCtrlSpr<48, 48>();
+    Cast(narrow[704], a, RoundMode::CAST_RINT, 64);
+  }
+  CALL(wrapping) {
+    SetSaturationFlag<SaturationMode::CAST>(false);
+    Cast(r.At<int32_t>(0), a, RoundMode::CAST_TRUNC, 64);
+    Cast(r.At<int32_t>(0)[64], r.At<int64_t>(2), RoundMode::CAST_NONE, 64);
+    SetSaturationFlag<SaturationMode::CAST>(true);
+  }
   CALL(scaled) {
     SetDeqScale(half(0x1p-17f));
     Cast(r.At<half>(0), r.At<int32_t>(1), RoundMode::CAST_NONE, r.lanes);

@@ -42,12 +42,11 @@ template <typename To, typename From>
 inline void Cast(const LocalTensor<To>& dst, const LocalTensor<From>& src, const RoundMode& mode,
                  checker::Amount<uint32_t> count) {
   // The casts that nearly every kernel makes take the way that is quickest to compile.
-  if constexpr (!checker::kOn && detail::kIsFloat<To> && detail::kIsFloat<From> &&
-                !Std::is_same_v<To, From>) {
+  if constexpr (!checker::kOn && !ascops::engine::kKeepsState && detail::kIsFloat<To> &&
+                detail::kIsFloat<From> && !Std::is_same_v<To, From>) {
     if (mode <= RoundMode::CAST_RINT) {
       return detail::Elementwise<true>("Cast", detail::kIdentity, count, dst, src);
     }
-    if constexpr (ascops::engine::kKeepsState) ascops::engine::ResetMask();
     detail::CastEach(dst.Data(), src.Data(), mode, count);
   } else {
     detail::Convert("Cast", mode, detail::Count(count), dst, src);

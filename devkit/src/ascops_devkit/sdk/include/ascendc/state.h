@@ -60,9 +60,25 @@ template <int first, int last>
 constexpr uint64_t ControlBits() {
   static_assert(0 <= first && first <= last && last < 64,
                 "the bits must lie from 0 to 63, in order");
-  ASCOPS_CHECKED_ONLY("control register", first);
+  ASCOPS_NEEDS_STATE("control register", first);
+  static_assert(checker::kOn || (first == last && (first == 48 || first == 59)),
+                "the cpu back end has only bits 48 and 59 of the control register");
   return UINT64_MAX >> (63 - last) >> first << first;
 }
+
+#ifdef ASCOPS_CHECKED
+inline uint64_t Control() { return checker::vector().Control(); }
+
+inline void SetControl(checker::Setting call, uint64_t bits, uint64_t values) {
+  checker::vector().SetControl(call, bits, values);
+}
+#else
+inline uint64_t Control() { return ascops::engine::state.control; }
+
+inline void SetControl(checker::Setting, uint64_t bits, uint64_t values) {
+  ascops::engine::state.control = (Control() & ~bits) | (values & bits);
+}
+#endif
 
 }  // namespace detail
 
@@ -71,26 +87,27 @@ inline void SetCtrlSpr(int64_t value) {
   static_assert(first > 10 || last < 6,
                 "bits 6 to 10 are not supported: call SetAtomicAdd and its kin");
   constexpr uint64_t kBits = detail::ControlBits<first, last>();
-  checker::model().Limit("SetCtrlSpr's value", value, 0, kBits >> first);
-  checker::vector().SetControl(checker::Setting::kSetCtrlSpr, kBits, uint64_t(value) << first);
+  if constexpr (checker::kOn)
+    checker::model().Limit("SetCtrlSpr's value", value, 0, kBits >> first);
+  detail::SetControl(checker::Setting::kSetCtrlSpr, kBits, uint64_t(value) << first);
 }
 
 template <int8_t first, int8_t last>
 inline int64_t GetCtrlSpr() {
-  return (checker::vector().Control() & detail::ControlBits<first, last>()) >> first;
+  return (detail::Control() & detail::ControlBits<first, last>()) >> first;
 }
 
 template <int8_t first, int8_t last>
 inline void ResetCtrlSpr() {
-  checker::vector().SetControl(checker::Setting::kResetCtrlSpr, detail::ControlBits<first, last>(),
-                               checker::kDefaultControl);
+  detail::SetControl(checker::Setting::kResetCtrlSpr, detail::ControlBits<first, last>(),
+                     checker::kDefaultControl);
 }
 
 template <SaturationMode mode>
 inline void SetSaturationFlag(bool saturate) {
   constexpr int8_t kBit = mode == SaturationMode::FLOAT ? 48 : 59;
-  checker::vector().SetControl(checker::Setting::kSetSaturationFlag,
-                               detail::ControlBits<kBit, kBit>(), saturate ? 0 : UINT64_MAX);
+  detail::SetControl(checker::Setting::kSetSaturationFlag, detail::ControlBits<kBit, kBit>(),
+                     saturate ? 0 : UINT64_MAX);
 }
 
 template <SaturationMode mode>

@@ -29,7 +29,7 @@ inline F Whole(F x, RoundMode mode) {
 template <typename T>
 constexpr T kLargest = T(Ones(8 * sizeof(T) - (T(-1) < 0)));
 
-// An operation for Map. Integers saturate, and NaN becomes the integer 0.
+// An operation for Map. Integers saturate, or else keep their low bits. NaN becomes the integer 0.
 template <typename To, typename From>
 struct Conversion {
   template <typename V>
@@ -37,6 +37,7 @@ struct Conversion {
     constexpr int kCount = simd::kLanesOf<V>;
     using Result = Vec<Computed<To>, kCount>;
     if constexpr (!kIsFloat<To> && !kIsFloat<From>) {
+      if (wraps) return __builtin_convertvector(x, Result);
       if constexpr (uint64_t(kLargest<To>) < uint64_t(kLargest<From>)) {
         x = x > From(kLargest<To>) ? simd::Splat<V>(From(kLargest<To>)) : x;
       }
@@ -48,6 +49,7 @@ struct Conversion {
     } else if constexpr (is_same_v<To, From>) {
       return Whole(x, mode);
     } else if constexpr (!kIsFloat<To> && (sizeof(To) < 4 || is_same_v<To, int32_t>)) {
+      if (wraps) return EachLane(x);
       using Ints = Vec<int32_t, kCount>;
       constexpr float kLeast = To(~kLargest<To>), kPastMost = kLargest<To> + 1.0;
       const V whole = Whole(x, mode);
@@ -68,21 +70,28 @@ struct Conversion {
           }
         }
       }
-      Result result{};
-      for (int i = 0; i < kCount; ++i) result[i] = One(Widen(x[i]), mode);
-      return result;
+      return EachLane(x);
     }
   }
 
-  __attribute__((noinline)) static Computed<To> One(double x, RoundMode mode) {
+  template <typename V>
+  auto EachLane(V x) const {
+    Vec<Computed<To>, simd::kLanesOf<V>> result{};
+    for (int i = 0; i < simd::kLanesOf<V>; ++i) result[i] = One(Widen(x[i]), mode, wraps);
+    return result;
+  }
+
+  __attribute__((noinline)) static Computed<To> One(double x, RoundMode mode,
+                                                    [[maybe_unused]] bool wraps = false) {
     if constexpr (kIsFloat<To>) {
       return RoundToFloat<To>(x, mode);
     } else {
-      return RoundToInteger<To>(x, mode);
+      return RoundToInteger<To>(x, mode, !wraps);
     }
   }
 
   RoundMode mode;
+  bool wraps;
 };
 
 // From int32_t to half. A double holds the product exactly, so it rounds once.

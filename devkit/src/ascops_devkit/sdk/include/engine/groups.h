@@ -10,7 +10,7 @@ namespace ascops::engine {
 
 template <typename Op, typename Number>
 constexpr Number Identity() {
-  if constexpr (is_same_v<Number, float> || is_same_v<Op, Sum>) {
+  if constexpr (is_same_v<Number, float> || __is_base_of(Sum, Op)) {
     return Number(Op::kIdentity);
   } else {
     constexpr Number kMost = Number(Ones(8 * sizeof(Number) - (Number(-1) < 0)));
@@ -27,6 +27,8 @@ inline void EachVector(const Extent& extent, Strided<T> src, int64_t repeat, Vis
     return;
   }
   const auto identity = simd::Splat<Vec<Computed<T>, N>>(Identity<Op, Computed<T>>());
+  // Unrolled too, so that a visitor's array of vectors can stay in registers.
+#pragma GCC unroll 16
   for (int i = 0; i < kRepeatLanes<T>; i += N) {
     const uint32_t bits = extent.Bits(repeat, i) & Ones(N);
     visit(i, bits ? simd::Blend(bits, Load<N>(src.At(repeat, i)), identity) : identity);
@@ -109,7 +111,7 @@ __attribute__((noinline, flatten)) void FoldEachRepeat(Op op, Extent extent,
   using AscendC::ReduceOrder;
   for (int64_t r = 0; r < extent.repeats; ++r) {
     const auto value = FoldMasked<Computed<To>>(op, extent, src, r, r + 1);
-    if (is_same_v<Op, Sum> || order == ReduceOrder::ORDER_ONLY_VALUE) {
+    if (__is_base_of(Sum, Op) || order == ReduceOrder::ORDER_ONLY_VALUE) {
       dst[r * dst_stride] = value;
       continue;
     }
@@ -125,22 +127,35 @@ __attribute__((noinline, flatten)) void FoldEachRepeat(Op op, Extent extent,
   }
 }
 
+// Folds each two of the first `count` vectors into one.
+template <template <int> class Pattern, int count, typename Op, typename V>
+inline void FoldTwos(Op op, V* v) {
+#pragma GCC unroll 16
+  for (int i = 0; i < count; i += 2) {
+    v[i / 2] =
+        op(simd::Shuffle<Pattern<0>>(v[i], v[i + 1]), simd::Shuffle<Pattern<1>>(v[i], v[i + 1]));
+  }
+}
+
 // One result for each `group` neighbouring lanes. `dst_stride` counts a repeat's results.
 template <int group, typename Op, typename T>
 __attribute__((noinline, flatten)) void FoldGroups(Op op, Extent extent, T* dst, int64_t dst_stride,
                                                    Strided<T> src) {
   constexpr int kWidth = kLanes < 8 ? kLanes : 8, kVectors = kRepeatLanes<T> / kWidth;
-  constexpr int kResults = kRepeatLanes<T> / group, kRounds = __builtin_ctz(group);
+  constexpr int kResults = kRepeatLanes<T> / group;
   for (int64_t r = 0; r < extent.repeats; ++r) {
     Vec<float, kWidth> v[kVectors];
     EachVector<Op, kWidth>(extent, src, r, [&](int i, auto lanes) { v[i / kWidth] = lanes; });
-#pragma GCC unroll 4
-    for (int round = 1; round <= kRounds; ++round) {
-#pragma GCC unroll 16
-      for (int i = 0; i < kVectors >> round; ++i) {
-        v[i] = op(simd::Shuffle<simd::Unzip<0>>(v[2 * i], v[2 * i + 1]),
-                  simd::Shuffle<simd::Unzip<1>>(v[2 * i], v[2 * i + 1]));
-      }
+    if constexpr (group == 2) {
+      FoldTwos<simd::Unzip, kVectors>(op, v);
+    } else {
+      // Each block becomes one vector, and then the eight fold together.
+      constexpr int kEach = kVectors / 8;
+#pragma GCC unroll 32
+      for (int i = 0; i < kVectors; ++i) v[i / kEach] = i % kEach ? op(v[i / kEach], v[i]) : v[i];
+      FoldTwos<simd::UnzipFours, 8>(op, v);
+      FoldTwos<simd::UnzipFours, 4>(op, v);
+      if constexpr (kWidth == 8) FoldTwos<simd::Halves, 2>(op, v);
     }
     T* const to = dst + r * dst_stride * kResults;
     const int results = (extent.Reach(r) + group - 1) / group;

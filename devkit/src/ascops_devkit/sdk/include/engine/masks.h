@@ -63,6 +63,12 @@ __attribute__((noinline, flatten)) void MapMasked(Op op, Extent extent, Strided<
                                                   Source... src) {
   constexpr int kWidth = Strided<Wide>::kWidth;
   for (int64_t r = 0; r < extent.repeats; ++r) {
+    if (extent.IsWhole(r)) {
+#pragma GCC unroll 8
+      for (int i = 0; i < kRepeatLanes<Wide>; i += kWidth)
+        Store(dst.At(r, i), op(Load<kWidth>(src.At(r, i))...));
+      continue;
+    }
     for (int first = 0; first < kRepeatLanes<Wide>; first += 64) {
       uint64_t bits = extent.Bits(r, first);
       for (int i = first; bits; i += kWidth, bits >>= kWidth) {

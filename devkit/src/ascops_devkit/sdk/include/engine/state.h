@@ -14,7 +14,11 @@ constexpr bool kKeepsState = true;
 constexpr bool kKeepsState = false;
 #endif
 
+// The bits of the control register that cpu has.
+constexpr uint64_t kIeeeFloats = uint64_t{1} << 48, kWrappingCasts = uint64_t{1} << 59;
+
 struct State {
+  uint64_t control;
   uint64_t mask[2];  // A bit for each lane; or, with `counter`, a count in the first word.
   bool counter;
   uint8_t compared[16];
@@ -37,9 +41,16 @@ inline void ResetMask() {
   SetCounter(false);
 }
 
+// What a new TPipe does.
 inline void ResetState() {
   ResetMask();
-  if constexpr (kKeepsState) state.scale = 1;
+  if constexpr (kKeepsState) state.scale = 1, state.control &= kIeeeFloats;
+}
+
+// Cores share threads, so one must not find what another has left.
+inline void StartCore() {
+  if constexpr (kKeepsState) state.control = kIeeeFloats;
+  ResetState();
 }
 
 }  // namespace ascops::engine

@@ -11,9 +11,11 @@ inline auto ConversionOf([[maybe_unused]] RoundMode mode) {
   ASCOPS_ON_CPU(kIsNumber<To> && kIsNumber<From> && sizeof(To) + sizeof(From) < 16);
   if constexpr (Std::is_same_v<To, half> && Std::is_same_v<From, int32_t>) {
     ASCOPS_NEEDS_STATE("scale for a Cast from int32_t to half", sizeof(To));
-    return engine::ScaledConversion{engine::state.scale};
+    return Governed<true, To>(engine::ScaledConversion{engine::state.scale});
   } else {
-    return engine::Conversion<To, From>{mode};
+    const bool wraps = engine::kKeepsState && engine::state.control & engine::kWrappingCasts;
+    return Governed < engine::kKeepsState && engine::kIsFloat16<To>,
+           To > (engine::Conversion<To, From>{mode, wraps});
   }
 }
 

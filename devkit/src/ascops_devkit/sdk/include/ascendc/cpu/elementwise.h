@@ -4,6 +4,7 @@
 #include "ascendc/operands.h"
 #include "engine/indices.h"
 #include "engine/masks.h"
+#include "engine/saturation.h"
 #include "engine/state.h"
 
 namespace AscendC::detail {
@@ -114,6 +115,21 @@ inline engine::Extent ExtentOf(RepeatForm<set_mask, Mask> form) {
   return engine::Extent::Masked(high, low, form.repeats, kWidth);
 }
 
+// `op`, under the control register's bit for 16-bit floats if that is `governed`.
+template <bool governed, typename T, typename Op>
+inline auto Governed(Op op) {
+  if constexpr (governed) {
+    return engine::Saturating<T, Op>{op, !(engine::state.control & engine::kIeeeFloats)};
+  } else {
+    return op;
+  }
+}
+
+// The bit governs arithmetic on half. A call with just a scalar is Duplicate, which does none.
+template <typename T, typename... Operand>
+constexpr bool kSaturates =
+    engine::kKeepsState && Std::is_same_v<T, half> && !(Std::is_same_v<Operand, Scalar<T>> && ...);
+
 // Whether the call's own arguments say that it works on the first lanes of each repeat.
 template <bool set_mask, typename Mask>
 constexpr bool kIsLaneForm = set_mask && !kIsBits<Mask> && !engine::kKeepsState;
@@ -124,7 +140,11 @@ inline void Elementwise(const char*, Op op, int32_t count, const LocalTensor<T>&
                         const Operand&... src) {
   ASCOPS_ON_CPU(on_cpu);
   if constexpr (!set_mask || engine::kKeepsState) Count<set_mask>(count);
-  if constexpr (on_cpu) engine::Map(op, count, dst.Data(), Source(src)...);
+  if constexpr (on_cpu && kSaturates<T, Operand...>) {
+    engine::Map(Governed<true, T>(op), count, dst.Data(), Source(src)...);
+  } else if constexpr (on_cpu) {
+    engine::Map(op, count, dst.Data(), Source(src)...);
+  }
 }
 
 template <bool on_cpu, bool set_mask, int32_t = 0, typename Op, typename Mask, typename T,
@@ -146,7 +166,8 @@ inline void Repeated(const char*, Op op, Mask mask, uint8_t repeats, Repeats<T> 
     if constexpr (sizeof(T) == 1 && !kIsBits<Mask>) {
       engine::MapRepeats(op, mask, repeats, Source(dst), Source(src)...);
     } else {
-      engine::MapMasked<T>(op, extent, Source(dst), Source(src)...);
+      engine::MapMasked<T>(Governed<kSaturates<T, Operand...>, T>(op), extent, Source(dst),
+                           Source(src)...);
     }
   }
 }

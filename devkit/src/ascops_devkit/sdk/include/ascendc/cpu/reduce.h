@@ -14,10 +14,8 @@ using Folder = Std::conditional_t<
     Std::conditional_t<type == ReduceType::MAX, engine::Largest, engine::Smallest>>;
 
 template <ReduceType type, typename T>
-inline void KeepSum(const LocalTensor<T>& dst) {
-  if constexpr (engine::kKeepsState && type == ReduceType::SUM) {
-    engine::state.last_sum = *Raw(dst).Data();
-  }
+inline auto FolderOf() {
+  return Governed < kSaturates<T, LocalTensor<T>> && type == ReduceType::SUM, T > (Folder<type>{});
 }
 
 template <typename T>
@@ -32,20 +30,22 @@ inline void ReduceAll(const char*, bool with_index, Form form, const LocalTensor
   ASCOPS_ON_CPU(kIsNumber<T> && sizeof(T) > 1);
   const engine::Extent extent = ExtentOf<T>(form);
   if constexpr (type != ReduceType::SUM) {
-    if (with_index) return engine::FoldAll<true>(Folder<type>{}, extent, dst.Data(), Source(src));
+    if (with_index)
+      return engine::FoldAll<true>(FolderOf<type, T>(), extent, dst.Data(), Source(src));
   }
-  engine::FoldAll<false>(Folder<type>{}, extent, dst.Data(), Source(src));
-  if (extent.repeats > 0) KeepSum<type>(dst);
+  engine::FoldAll<false>(FolderOf<type, T>(), extent, dst.Data(), Source(src));
+  if constexpr (engine::kKeepsState && type == ReduceType::SUM) {
+    if (extent.repeats > 0) engine::state.last_sum = *Raw(dst).Data();
+  }
 }
 
 template <ReduceType type, bool set_mask, typename T>
 inline void Reduce(const char* call, const LocalTensor<T>& dst, const LocalTensor<T>& src,
                    const LocalTensor<T>& scratch, int32_t count) {
-  if constexpr (!kIsFloat<T> || !set_mask) {
+  if constexpr (!kIsFloat<T> || !set_mask || engine::kKeepsState) {
     ReduceAll<type>(call, false, Count<set_mask>(count), dst, Strided(src, 1, 8), scratch);
   } else if (count > 0) {
     dst.Data()[0] = engine::Fold(Folder<type>{}, src.Data(), count);
-    if constexpr (engine::kKeepsState) engine::ResetMask(), KeepSum<type>(dst);
   }
 }
 
@@ -65,10 +65,11 @@ inline void ReduceParts(const char*, const LocalTensor<T>& dst, const LocalTenso
     const engine::Extent extent = ExtentOf<U>(Masked<set_mask>(mask, repeats));
     const engine::Strided<U> from{src.Data(), src_block_stride, src_repeat_stride};
     if constexpr (kRepeats) {
-      engine::FoldEachRepeat(Folder<type>{}, extent, order, dst.Data(), dst_repeat_stride, from);
+      engine::FoldEachRepeat(FolderOf<type, T>(), extent, order, dst.Data(), dst_repeat_stride,
+                             from);
     } else if constexpr (kIsFloat<U>) {
       constexpr int kGroup = scope == Reduction::kPair ? 2 : engine::Strided<U>::kBlock;
-      engine::FoldGroups<kGroup>(Folder<type>{}, extent, dst.Data(), dst_repeat_stride, from);
+      engine::FoldGroups<kGroup>(FolderOf<type, T>(), extent, dst.Data(), dst_repeat_stride, from);
     }
   }
 }

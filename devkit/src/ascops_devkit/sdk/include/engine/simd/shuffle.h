@@ -29,6 +29,20 @@ struct Unzip {
   static constexpr int Lane(int i, int) { return 2 * i + parity; }
 };
 
+// The same within each 16 bytes of floats, which x86 does in one instruction.
+template <int parity>
+struct UnzipFours {
+  static constexpr int Lane(int i, int lanes) {
+    return i / 4 * 4 + i % 4 / 2 * lanes + i % 2 * 2 + parity;
+  }
+};
+
+// The low halves of both vectors, or the high.
+template <int high>
+struct Halves {
+  static constexpr int Lane(int i, int lanes) { return i + (i / (lanes / 2) + high) * (lanes / 2); }
+};
+
 // A lane of each vector in turn, from their low halves or their high.
 template <int high>
 struct Zip {
