@@ -70,7 +70,71 @@ void broadcast_onto_one_block(Rig& r) {
 }
 
 void mask_of_zero_on_the_950(Rig& r) {
-  Abs(r.Blank(), r.Ones(), uint64_t{r.mended}, 1, {});  // here
+  WholeReduceSum(r.Blank(), r.Ones(), int32_t{r.mended}, 1, 1, 1, 8);  // here
+}
+
+void mask_register_of_zero_on_the_950(Rig& r) {
+  const auto a = r.Ones(), b = r.Blank();
+  SetVectorMask<float>(r.mended);
+  Abs<float, false>(b, a, MASK_PLACEHOLDER, 1, {});  // here
+  ResetMask();
+}
+
+// The twin makes the empty calls that the 950 does promise.
+void empty_scatter(Rig& r) {
+  const auto offsets = r.Ones<uint32_t>();
+  const auto a = r.Ones(), b = r.Blank();
+  if (!r.mended) Scatter(b, a, offsets, 0, 0);  // here
+  Gather(b, a, offsets, 0, 0);
+  Gather(b, a, offsets, 0, kCount, 0, 8);
+  Gatherb(b, a, offsets, 0, {1, 8});
+  Abs(b, a, uint64_t{0}, 1, {});
+}
+
+void empty_padded_copy_in(Rig& r) {
+  if (!r.mended) DataCopyPad(r.Blank(), r.x, {1, 0, 0, 0, 0}, {});  // here
+  if (r.mended) ascops::CopyIn(r.Blank(), r.x, 0);
+}
+
+void padded_copy_in_of_no_rows(Rig& r) {
+  if (!r.mended) DataCopyPad(r.Blank(), r.x, {0, 4, 0, 0, 0}, {});  // here
+  if (r.mended) ascops::CopyIn(r.Blank(), r.x, 1, 0);
+}
+
+void empty_padded_copy_out(Rig& r) {
+  if (!r.mended) DataCopyPad(r.y, r.Ones(), {1, 0, 0, 0, 0});  // here
+  if (r.mended) ascops::CopyOut(r.y, r.Ones(), 0);
+}
+
+void padded_copy_out_of_no_rows(Rig& r) {
+  if (!r.mended) DataCopyPad(r.y, r.Ones(), {0, 4, 0, 0, 0});  // here
+  if (r.mended) ascops::CopyOut(r.y, r.Ones(), 1, 0);
+}
+
+void copy_of_empty_rows(Rig& r) {
+  if (!r.mended) DataCopy(r.Blank(), r.x, DataCopyParams{1, 0, 0, 0});  // here
+  if (r.mended) DataCopy(r.Blank(), r.x, 7);
+}
+
+void copy_within_of_no_rows(Rig& r) {
+  DataCopy(r.Blank(), r.Ones(), DataCopyParams{r.mended, 1, 0, 0});  // here
+}
+
+void copy_of_bools_on_the_910b(Rig& r) {
+  if (!r.mended) DataCopy(r.Blank<bool>(), r.x.ReinterpretCast<bool>(), kCount);  // here
+  if (r.mended) DataCopy(r.Blank<uint8_t>(), r.x.ReinterpretCast<uint8_t>(), kCount);
+}
+
+void padded_copy_of_bools_on_the_910b(Rig& r) {
+  const DataCopyExtParams row(1, 5, 0, 0, 0);
+  if (!r.mended) DataCopyPad(r.Blank<bool>(), r.x.ReinterpretCast<bool>(), row, {});  // here
+  if (r.mended) DataCopyPad(r.Blank<int8_t>(), r.x.ReinterpretCast<int8_t>(), row, {});
+}
+
+void little_room_for_the_compare_register(Rig& r) {
+  const auto a = r.Ones();
+  Compare(a, a, CMPMODE::EQ, kCount, {});
+  GetCmpMask(r.Blank<uint8_t>(r.mended ? 128 : 96));  // here
 }
 
 void mask_register_too_wide(Rig& r) {

@@ -49,10 +49,10 @@ void Context::Require(const char* name, int64_t value, int64_t least, int64_t mo
         {Here()}});
 }
 
-void Context::RequireAmount(const char* name, int64_t value, int64_t most) {
+void Context::RequireAmount(const char* name, int64_t value, int64_t most, bool may_be_zero) {
   wraps.UseAsCount(value, [&] { return Here(); });
   Require(name, value, 0, most);
-  if (value == 0 && !chip.promises_empty_calls) {
+  if (value == 0 && !may_be_zero && !chip.promises_empty_calls) {
     Report({"parameter",
             Text(call.name, " has a ", name, " of 0, and ", platform.name,
                  " does not promise that it then does nothing"),

@@ -35,8 +35,8 @@ class Context final : public Model {
   void Report(Finding finding) { findings.Add(std::move(finding)); }
   [[noreturn]] void Fail(Finding finding);
   void Require(const char* name, int64_t value, int64_t least, int64_t most);
-  // A count, which not every chip lets be 0.
-  void RequireAmount(const char* name, int64_t value, int64_t most);
+  // A count, which not every chip lets be 0 unless the call's own page does.
+  void RequireAmount(const char* name, int64_t value, int64_t most, bool may_be_zero = false);
   void Need(bool Chip::* feature, const char* what);
   [[noreturn]] void Lack(const char* what, const Chip& instead);
 

@@ -104,9 +104,10 @@ struct Chip {
   // DataCopyPad's strides.
   int64_t most_global_stride, most_local_stride;
   bool repeats_rows;  // A source stride may be as low as -blockLen.
+  bool copies_bools;
 
   // Vector calls.
-  bool promises_empty_calls;  // A count of 0 does nothing.
+  bool promises_empty_calls;  // A count of 0 does nothing. That goes for copies too.
   bool count_ignores_mask;    // The count form does, even with isSetMask = false.
   bool fuses;                 // A multiply and an add round once.
   bool flushes;               // Some functions flush subnormals by default.

@@ -60,7 +60,7 @@ Chip Ascend950() {
                       kSaturateIntegers | kTruncateCasts | kGlobalSaturation;
   chip.most_global_stride = (int64_t{1} << 40) - 1;
   chip.most_local_stride = UINT16_MAX;
-  chip.repeats_rows = true;
+  chip.repeats_rows = chip.copies_bools = true;
   chip.count_ignores_mask = chip.fuses = chip.flushes = true;
   chip.sums_lanes_first = chip.extremes_in_place = true;
   return chip;

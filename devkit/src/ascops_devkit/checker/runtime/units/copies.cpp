@@ -42,6 +42,15 @@ void Copies::PadRanges(int64_t block_len, int64_t element_bytes, int64_t src_str
   Require("dstStride", dst_stride, 0, inward ? local : global);
 }
 
+void Copies::NeedBools(const char* name) {
+  Begin(name);
+  if (chip().copies_bools) return;
+  Report({"unsupported",
+          Text(name, " does not take bool on ", platform().name),
+          "ReinterpretCast both tensors to uint8_t",
+          {Here()}});
+}
+
 void Copies::FitStride(int64_t stride) {
   if (chip().most_global_stride > UINT32_MAX) return;
   BeginAccess("an assignment");
@@ -93,7 +102,7 @@ void Copies::WarnAtomic(const std::string& what, const char* fix) {
 
 void Copies::CopyIn(LocalView dst, GlobalView src, Rows rows, const Padding* padding) {
   Begin(padding ? "DataCopyPad" : "DataCopy", PIPE_MTE2);
-  Require("blockCount", rows.count, 0, kMostRows);
+  RequireRows(context_, rows);
   const bool compact = padding && padding->compact, sides = padding && !compact;
   const int64_t left = sides ? padding->left : 0, right = sides ? padding->right : 0;
   Require("leftPadding, in bytes,", left, 0, kBlock);
@@ -143,7 +152,7 @@ void Copies::Pad(const Place& row, int64_t begin, int64_t end, int64_t width,
 
 void Copies::CopyOut(GlobalView dst, LocalView src, Rows rows, bool padded) {
   Begin(padded ? "DataCopyPad" : "DataCopy", PIPE_MTE3);
-  Require("blockCount", rows.count, 0, kMostRows);
+  RequireRows(context_, rows);
   if (rows.count == 0 || rows.bytes == 0) return;
 
   const Use use = core().atomic == Atomic::kNone ? Use::kWrite : Use::kUpdate;

@@ -15,6 +15,7 @@ class Copies final : public CopyModel, Unit {
   void CopyOut(GlobalView dst, LocalView src, Rows rows, bool padded) override;
   void PadRanges(int64_t block_len, int64_t element_bytes, int64_t src_stride, int64_t dst_stride,
                  bool inward, bool compact) override;
+  void NeedBools(const char* name) override;
   void FitStride(int64_t stride) override;
   void SetPadValue(const Operand& value) override;
   void Fill(const char* call, GlobalView dst, int64_t count, const Operand& value) override;

@@ -1,11 +1,17 @@
 // The rows of a copy.
 #pragma once
 
-#include <cstdint>
+#include "context.h"
 
 namespace ascops::checker {
 
 constexpr int64_t kMostRows = 4095;
+
+inline void RequireRows(Context& context, const Rows& rows) {
+  context.RequireAmount("blockCount", rows.count, kMostRows);
+  // A count is rounded down to whole blocks, and no page forbids one that leaves none.
+  if (rows.bytes == 0 && !rows.counted) context.RequireAmount("blockLen", 0, 0);
+}
 
 inline int64_t Extent(int64_t rows, int64_t pitch, int64_t bytes) {
   return (rows - 1) * pitch + bytes;

@@ -72,7 +72,7 @@ namespace detail {
 
 template <typename T>
 inline Rows WholeBlocks(uint32_t count) {
-  return {1, int64_t(count * sizeof(T) / kBlockBytes * kBlockBytes), 0, 0};
+  return {1, int64_t(count * sizeof(T) / kBlockBytes * kBlockBytes), 0, 0, true};
 }
 
 inline Rows WholeBlocks(const DataCopyParams& params) {
@@ -110,9 +110,10 @@ inline void CheckedCopy(const LocalView& dst, const LocalView& src, Rows rows) {
   if constexpr (checker::kOn) checker::vector().CopyWithin(dst, src, rows);
 }
 
-template <typename Dst, typename Src>
+template <typename T, typename Dst, typename Src>
 inline void Transfer(const Dst& dst, const Src& src, Rows rows) {
   if constexpr (checker::kOn) {
+    if constexpr (Std::is_same_v<T, bool>) checker::copies().NeedBools("DataCopy");
     CheckedCopy(dst, src, rows);
   } else {
     MoveRows(dst, src, rows);
@@ -125,6 +126,7 @@ inline void CheckRanges([[maybe_unused]] const DataCopyExtParams& params,
   static_assert(checker::kOn || mode == PaddingMode::Normal,
                 "the cpu back end has no PaddingMode::Compact");
   if constexpr (checker::kOn) {
+    if constexpr (Std::is_same_v<T, bool>) checker::copies().NeedBools("DataCopyPad");
     checker::copies().PadRanges(params.blockLen, sizeof(T), params.srcStride, params.dstStride,
                                 inward, mode == PaddingMode::Compact);
   }
@@ -152,11 +154,11 @@ __attribute__((noinline)) void PadRows(uint8_t* ub, Rows rows, uint32_t width,
 #define ASCOPS_DATA_COPY(Dst, Src)                                                              \
   template <typename T>                                                                         \
   inline void DataCopy(const Dst<T>& dst, const Src<T>& src, checker::Amount<uint32_t> count) { \
-    detail::Transfer(dst.View(), src.View(), detail::WholeBlocks<T>(count));                    \
+    detail::Transfer<T>(dst.View(), src.View(), detail::WholeBlocks<T>(count));                 \
   }                                                                                             \
   template <typename T>                                                                         \
   inline void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params) {    \
-    detail::Transfer(dst.View(), src.View(), detail::WholeBlocks(params));                      \
+    detail::Transfer<T>(dst.View(), src.View(), detail::WholeBlocks(params));                   \
   }
 
 ASCOPS_DATA_COPY(LocalTensor, GlobalTensor)

@@ -67,6 +67,7 @@ struct Rows {
   int64_t bytes;
   int64_t dst_pitch;
   int64_t src_pitch;
+  bool counted = false;  // DataCopy was given a count, and no blockCount and blockLen.
 };
 
 }  // namespace detail

@@ -107,10 +107,12 @@ class Temporary {
 };
 
 // Copies `rows` rows of `count` elements, which lie `gap` elements apart in global memory.
-// In UB each row starts a new 32-byte block.
+// In UB each row starts a new 32-byte block. An empty copy is skipped, since the 950 does not
+// promise that it does nothing.
 template <typename T>
 __aicore__ inline void CopyIn(const LocalTensor<T>& dst, const GlobalTensor<T>& src, int32_t count,
                               int32_t rows = 1, int64_t gap = 0) {
+  if (count == 0 || rows == 0) return;
   const AscendC::DataCopyExtParams params(rows, count * sizeof(T), gap * sizeof(T), 0, 0);
   AscendC::DataCopyPad(dst, src, params, AscendC::DataCopyPadExtParams<T>());
 }
@@ -118,6 +120,7 @@ __aicore__ inline void CopyIn(const LocalTensor<T>& dst, const GlobalTensor<T>& 
 template <typename T>
 __aicore__ inline void CopyOut(const GlobalTensor<T>& dst, const LocalTensor<T>& src, int32_t count,
                                int32_t rows = 1, int64_t gap = 0) {
+  if (count == 0 || rows == 0) return;
   const AscendC::DataCopyExtParams params(rows, count * sizeof(T), 0, gap * sizeof(T), 0);
   AscendC::DataCopyPad(dst, src, params);
 }

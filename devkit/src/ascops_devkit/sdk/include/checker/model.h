@@ -176,6 +176,7 @@ class CopyModel {
   virtual void CopyOut(GlobalView dst, LocalView src, Rows rows, bool padded) = 0;
   virtual void PadRanges(int64_t block_len, int64_t element_bytes, int64_t src_stride,
                          int64_t dst_stride, bool inward, bool compact) = 0;
+  virtual void NeedBools(const char* call) = 0;
   virtual void FitStride(int64_t stride) = 0;  // As it is assigned to DataCopyExtParams.
   virtual void SetPadValue(const Operand& value) = 0;
   virtual void Fill(const char* call, GlobalView dst, int64_t count, const Operand& value) = 0;

@@ -110,7 +110,8 @@ void Vector::GatherBlocks(const Operand& dst, const Operand& src, LocalView offs
                           int64_t repeats) {
   Begin("Gatherb", PIPE_V);
   CheckType(context_, "Gatherb", src.type, true);
-  context_.RequireAmount("repeatTime", repeats, UINT8_MAX);
+  context_.RequireAmount("repeatTime", repeats, UINT8_MAX, true);
+  if (repeats == 0) return;
   const Place list = memory_.Locate(offsets, repeats * kBlock);
   order_.Touch(list, repeats * kBlock, Use::kRead);
   RequireDefined(list, repeats * kBlock);
@@ -172,7 +173,7 @@ void Vector::Transpose(const Operand& dst, const Operand& src) {
 
 void Vector::CopyWithin(LocalView dst, LocalView src, Rows rows) {
   Begin("DataCopy", PIPE_V);
-  Require("blockCount", rows.count, 0, kMostRows);
+  RequireRows(context_, rows);
   if (rows.count == 0 || rows.bytes == 0) return;
 
   const Place from = memory_.Locate(src, Extent(rows.count, rows.src_pitch, rows.bytes));

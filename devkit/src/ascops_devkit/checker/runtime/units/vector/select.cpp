@@ -28,7 +28,8 @@ Place Vector::TouchBits(const Operand& bits, int64_t bytes, Use use) {
 void Vector::MoveCompareMask(LocalView tensor, bool set) {
   constexpr int64_t kBytes = sizeof(Core::compare_mask);
   Begin(set ? "SetCmpMask" : "GetCmpMask", PIPE_V);
-  const Place memory = memory_.Locate(tensor, kBytes, kBytes);
+  // GetCmpMask's page asks for more room than the register fills.
+  const Place memory = memory_.Locate(tensor, set ? kBytes : 128, kBytes);
   order_.Touch(memory, kBytes, set ? Use::kRead : Use::kWrite);
   const Place held = TouchBits({}, kBytes, set ? Use::kWrite : Use::kRead);
   memory_.Move(set ? held : memory, set ? memory : held, {1, kBytes, 0, 0});

@@ -21,6 +21,11 @@ bool MayAccumulate(Op op, Type type, int32_t operand) {
          (type == Type::kHalf || type == Type::kFloat || type == Type::kInt32);
 }
 
+// The page on masks lets a number of lanes be 0. These calls' pages do not, or not on every chip.
+bool WantsLanes(std::string_view call) {
+  return call.find("Reduce") != call.npos || call == "Scatter" || call == "Ands" || call == "Ors";
+}
+
 Mask Leading(int64_t lanes) { return ~Mask() >> (Mask().size() - lanes); }
 
 }  // namespace
@@ -38,8 +43,11 @@ Lanes Vector::BeginVector(const char* call, const Operand& widest, const Span& s
   Begin(call, PIPE_V);
   CheckType(context_, call, widest.type, !span.counted);
   const int64_t width = kRepeat / widest.element_bytes;
+  const auto may_be_zero = [&](int64_t amount) {
+    return amount == 0 && std::strcmp(call, "Gather") == 0;
+  };
   if (span.counted && (span.sets_mask || chip().count_ignores_mask)) {
-    context_.RequireAmount("count", span.lanes, INT32_MAX);
+    context_.RequireAmount("count", span.lanes, INT32_MAX, may_be_zero(span.lanes));
     core().ResetMask();
     return Lanes::Counted(span.lanes, width);
   }
@@ -64,10 +72,11 @@ Lanes Vector::BeginVector(const char* call, const Operand& widest, const Span& s
   }
 
   const int64_t repeats = span.counted ? 1 : span.repeats;
-  context_.RequireAmount("repeatTime", repeats, most_repeats);
+  context_.RequireAmount("repeatTime", repeats, most_repeats, may_be_zero(repeats));
   const Mask used = mask & Leading(width);
   const int64_t lanes = used.count();
-  if (repeats > 0) context_.RequireAmount("mask", lanes, width);
+  const bool no_lanes = lanes == 0 && span.sets_mask && !span.bits;
+  if (repeats > 0) context_.RequireAmount("mask", lanes, width, no_lanes && !WantsLanes(call));
   return {width, repeats, used == Leading(lanes) ? lanes : 0, -1, used};
 }
 
