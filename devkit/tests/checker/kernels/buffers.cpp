@@ -102,7 +102,8 @@ void mask_too_wide(Rig& r) {
 }
 
 void too_many_rows(Rig& r) {
-  DataCopyPad(r.y, r.Ones(), {r.mended ? 4095 : 4096, 0, 0, 0, 0});  // here
+  const DataCopyExtParams same_row(r.mended ? 4095 : 4096, 4, -4, 0, 0);
+  DataCopyPad(r.Blank(8 * 4096), r.x, same_row, {});  // here
 }
 
 void length_in_elements(Rig& r) {
