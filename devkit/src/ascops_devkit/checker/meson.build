@@ -5,6 +5,7 @@ py.extension_module(
     'runtime/chips/types.cpp',
     'runtime/context.cpp',
     'runtime/format.cpp',
+    'runtime/integers.cpp',
     'runtime/machine.cpp',
     'runtime/memory/arrays.cpp',
     'runtime/memory/locals.cpp',

@@ -96,20 +96,6 @@ uint32_t Context::Mark(const char* action) {
   return Here().site;
 }
 
-void Context::Wrapped(const void* operation, uint64_t exact, int64_t result, int32_t bits) {
-  wraps.Add(operation, exact, result, bits, [&] {
-    BeginAccess(bits == 32 ? "a product" : "a conversion");
-    return Here();
-  });
-}
-
-void Context::Uses(int64_t amount) {
-  wraps.UseAsCount(amount, [&] {
-    BeginAccess("a call");
-    return Here();
-  });
-}
-
 void Context::Report(const Note& note, const Operand* values) {
   BeginAccess(note.action);
   std::vector<Party> parties{Here()};

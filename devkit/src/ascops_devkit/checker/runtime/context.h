@@ -51,9 +51,13 @@ class Context final : public Model {
   void Refuse(const char* message, const char* fix) override;
   uint32_t Mark(const char* action) override;
   void Report(const Note& note, const Operand* values) override;
-  void Wrapped(const void* operation, uint64_t exact, int64_t result, int32_t bits) override;
-  void Uses(int64_t amount) override;
   uint64_t TilingKey() const override { return launch->tiling_key; }
+
+  // integers.cpp
+  void Sanitized(Sanitizer check, const void* data, uintptr_t a, uintptr_t b,
+                 const char* header) override;
+  void Narrowed(int64_t given, Type type, int64_t kept, int32_t bits) override;
+  void Uses(int64_t amount) override;
 
   const Platform& platform;
   const Chip& chip;
@@ -75,6 +79,8 @@ class Context final : public Model {
 
  private:
   SiteId Capture(const char* action);
+  // An operation gave `result`, because `exact` does not fit its bits. That alone is no finding.
+  void Wrapped(const void* operation, uint64_t exact, int64_t result, int32_t bits);
 };
 
 // The base of the machine's parts, with short names for what they all use.

@@ -71,9 +71,8 @@ __attribute__((always_inline, no_sanitize("thread"))) inline bool IsShared(const
   ASCOPS_HOOK void prefix##volatile_read##bytes(void* at) {                                     \
     ASCOPS_REPORT(LoadUncached, at, bytes, aligned);                                            \
   }                                                                                             \
-  ASCOPS_HOOK void prefix##volatile_write##bytes(void* at) {                                    \
-    ASCOPS_REPORT(Store, at, bytes, aligned);                                                   \
-  }
+  ASCOPS_HOOK void prefix##volatile_write##bytes(void*)                                         \
+      __attribute__((alias(#prefix "write" #bytes)));
 
 ASCOPS_HOOKS(__tsan_, 1, true)
 ASCOPS_HOOKS(__tsan_, 2, true)

@@ -103,6 +103,18 @@ struct Note {
   uint32_t earlier = 0;  // From Mark.
 };
 
+// The checks of the undefined-behaviour sanitizer.
+enum class Sanitizer : uint8_t {
+  kAdd,
+  kSubtract,
+  kMultiply,
+  kDivide,
+  kNegate,
+  kShift,
+  kIndex,
+  kConvert
+};
+
 // What belongs to no unit. hooks.h has short ways to report.
 class Model {
  public:
@@ -113,8 +125,11 @@ class Model {
   virtual uint32_t Mark(const char* action) = 0;
   // The values end with an absent one.
   virtual void Report(const Note& note, const Operand* values) = 0;
-  // An operation gave `result`, because `exact` does not fit its bits. That alone is no finding.
-  virtual void Wrapped(const void* operation, uint64_t exact, int64_t result, int32_t bits) = 0;
+  // A handler's arguments, and the path by which the kernel included checker/undefined.h.
+  virtual void Sanitized(Sanitizer check, const void* data, uintptr_t a, uintptr_t b,
+                         const char* header) = 0;
+  // A call's parameter of that many bits was given a value of that type.
+  virtual void Narrowed(int64_t given, Type type, int64_t kept, int32_t bits) = 0;
   virtual void Uses(int64_t amount) = 0;  // As a count, size or stride.
   virtual uint64_t TilingKey() const = 0;
 

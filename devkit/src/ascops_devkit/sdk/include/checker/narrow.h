@@ -90,9 +90,8 @@ class WatchedAmount {
       // A change of sign alone loses nothing, and the call's own limits judge the result.
       constexpr int64_t kValues = int64_t{1} << 8 * sizeof(T);
       if (int64_t(+value) < -kValues / 2 || int64_t(+value) >= kValues) {
-        Report({Grade::kWarning, "narrowed", "a call", "%d is cut to %d by a parameter of %d bits",
-                "split the work into calls that fit"},
-               +value, value_, 8 * sizeof(T));
+        constexpr bool kUnsigned = kTypeOf<decltype(+value)> == Type::kUint64;
+        model().Narrowed(+value, kUnsigned ? Type::kUint64 : Type::kInt64, value_, 8 * sizeof(T));
       }
     }
     if constexpr (kSeesWraps) model().Uses(value_);
