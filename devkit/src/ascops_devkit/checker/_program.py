@@ -125,7 +125,7 @@ def preprocess(source: Source, arch: int) -> bytes:
 
 def build(source: Path, preprocessed: bytes) -> Program:
     code, options = rewrite(preprocessed)
-    if b"asc_threadfence" in code:  # A SIMT thread's volatile load goes past its cache.
+    if b"__tsan_volatile_read" in code:  # A SIMT thread's volatile load goes past its cache.
         options += _CLANG_VOLATILE if b"clang" in compiler().identity else _GCC_VOLATILE
     return _open(compiler().library(source, code, options))
 

@@ -20,15 +20,25 @@ __aicore__ inline void Normalise(const LocalTensor<float>& grads, const LocalTen
   Div(grads, grads, roots, count);
 }
 
+// A bare square may overflow where its share of the average does not. So the gradient is first
+// multiplied by this power of two, which changes no digit.
+__aicore__ inline float UnitFor(float gain) {
+  float unit = 1.0f;
+  while (unit * unit > gain && unit > 0x1p-12f) unit /= 2;
+  return unit;
+}
+
 template <typename T>
 struct SecondMoment {
   __aicore__ inline void Step(int64_t at, int32_t count) {
     const auto grads = grad.Load(at, count);
-    Muls(scratch, grads, gain, count);  // First, since the bare square may overflow.
-    const auto mean_square = exp_avg_sq.Decayed(1.0f - gain, at, count);
-    Adds(mean_square, mean_square, gain * eps, count);
+    Muls(scratch, grads, unit, count);
     PipeBarrier<PIPE_V>();
-    MulAddDst(mean_square, scratch, grads, count);
+    Mul(scratch, scratch, scratch, count);
+    PipeBarrier<PIPE_V>();
+    Adds(scratch, scratch, eps * unit * unit, count);
+    const auto mean_square = exp_avg_sq.Decayed(1.0f - gain, at, count);
+    Axpy(mean_square, scratch, gain / (unit * unit), count);
     Normalise(grads, scratch, mean_square, count);
     squares.AddSquares(grads, count);
     grad.Release();
@@ -40,6 +50,7 @@ struct SecondMoment {
   Total squares;
   LocalTensor<float> scratch;
   float eps, gain;
+  float unit = UnitFor(gain);
 };
 
 template <typename T>

@@ -65,14 +65,9 @@ __attribute__((always_inline, no_sanitize("thread"))) inline bool IsShared(const
   if (ascops::checker::IsShared(address))              \
   ascops::checker::link.scalar->Access(address, bytes, aligned)
 
-#define ASCOPS_HOOKS(prefix, bytes, aligned)                                                    \
-  ASCOPS_HOOK void prefix##read##bytes(void* at) { ASCOPS_REPORT(Load, at, bytes, aligned); }   \
-  ASCOPS_HOOK void prefix##write##bytes(void* at) { ASCOPS_REPORT(Store, at, bytes, aligned); } \
-  ASCOPS_HOOK void prefix##volatile_read##bytes(void* at) {                                     \
-    ASCOPS_REPORT(LoadUncached, at, bytes, aligned);                                            \
-  }                                                                                             \
-  ASCOPS_HOOK void prefix##volatile_write##bytes(void*)                                         \
-      __attribute__((alias(#prefix "write" #bytes)));
+#define ASCOPS_HOOKS(prefix, bytes, aligned)                                                  \
+  ASCOPS_HOOK void prefix##read##bytes(void* at) { ASCOPS_REPORT(Load, at, bytes, aligned); } \
+  ASCOPS_HOOK void prefix##write##bytes(void* at) { ASCOPS_REPORT(Store, at, bytes, aligned); }
 
 ASCOPS_HOOKS(__tsan_, 1, true)
 ASCOPS_HOOKS(__tsan_, 2, true)

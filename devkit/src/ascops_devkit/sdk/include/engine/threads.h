@@ -10,6 +10,10 @@
 #include "checker/hooks.h"
 #include "engine/simd.h"
 
+#ifdef ASCOPS_CHECKED
+#include "checker/volatile.h"
+#endif
+
 #define __simt_vf__
 #define __simt_callee__
 #define LAUNCH_BOUND(threads) __launch_bounds__(threads)
