@@ -172,3 +172,9 @@ def test_steps_that_leave_the_range_of_float32(isa, shape, x, scale, mean, varia
     np.testing.assert_allclose(y[:, 1], expected[:, 1], rtol=1e-6)
     if not epsilon:
         np.testing.assert_array_equal(y[:, ::2], plain[:, ::2])
+
+
+def test_an_infinite_offset_outweighs_a_product_that_overflows(isa):
+    scale, offset, mean, variance = np.float32([[3e38], [-np.inf], [0], [1]])
+    y = bn_infer(np.float32([[9], [-9], [np.inf]]), scale, offset, mean, variance, epsilon=0)
+    np.testing.assert_array_equal(y.ravel(), [-np.inf, -np.inf, np.nan])

@@ -39,10 +39,12 @@ struct Channel {
 };
 
 // The gain, mean and factor that keep every step in range.
-__aicore__ inline Channel InRange(float scale, float root, float mean) {
+__aicore__ inline Channel InRange(float scale, float root, float mean, float offset) {
   constexpr float kGain = 0x1p96f;
   const float factor = scale / root, size = Magnitude(factor);
   if (root > 0.0f && root <= kLargestFloat && scale != 0.0f && Magnitude(scale) <= kLargestFloat) {
+    // A product that overflowed could cancel an infinite offset. Only its sign matters then.
+    if (Magnitude(offset) > kLargestFloat) return {0.5f, mean / 2, scale < 0.0f ? -0.5f : 0.5f};
     if (size < 0x1p-100f) return {1.0f / kGain, mean / kGain, scale * kGain / root};
     if (size > kLargestFloat / 2) {
       if (Magnitude(mean) <= 0x1p30f) return {kGain, mean * kGain, scale / (root * kGain)};
@@ -154,7 +156,8 @@ class Channels {
     bool any = false;
     for (int32_t i = 0; i < count; ++i) {
       const float root = spare.GetValue(i) / gain.GetValue(i);
-      const Channel channel = InRange(scale_in_.GetValue(first + i), root, mean.GetValue(i));
+      const Channel channel =
+          InRange(scale_in_.GetValue(first + i), root, mean.GetValue(i), offset.GetValue(i));
       gain.SetValue(i, channel.gain);
       mean.SetValue(i, channel.mean);
       factor.SetValue(i, channel.factor);
