@@ -76,7 +76,7 @@ class CpuBackend(Backend):
         """
         if folder is None:
             folder = type(operator).__module__.partition(".")[2].partition(".")[0]
-        built = [isa for isa in self.isas if importlib.util.find_spec(_module_name(operator, isa))]
+        built = [isa for isa in self.isas if _is_built(_module_name(operator, isa))]
         if not built:
             raise PluginError(
                 f"its package has no kernels built for {either(self.isas)}; "
@@ -127,6 +127,12 @@ def _usable_cpus() -> int:
 
 def _module_name(operator: "Operator", isa: str) -> str:
     return f"{type(operator).__module__.partition('.')[0]}._kernels_{isa}"
+
+
+@functools.cache
+def _is_built(module: str) -> bool:
+    """Each new plan asks, and an editable package runs its build to look for a missing module."""
+    return importlib.util.find_spec(module) is not None
 
 
 def _load(operator: "Operator", isa: str) -> ModuleType:
