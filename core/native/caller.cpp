@@ -37,6 +37,7 @@ PyObject* Run(PyObject* call, PyObject* inputs, PyObject* out) {
     } else {
       PyObject* const output = PyTuple_GetItem(outputs, i - declared);
       array = PyLong_CheckExact(output) ? Py_XNewRef(PyTuple_GetItem(out, PyLong_AsSsize_t(output)))
+              : output == Py_None       ? Py_NewRef(output)
                                         : PyObject_CallNoArgs(output);
     }
     if (!array) return nullptr;
@@ -54,7 +55,7 @@ PyObject* Run(PyObject* call, PyObject* inputs, PyObject* out) {
   PyObject* const results = PyTuple_New(returned);
   for (Py_ssize_t i = 0; results && i < returned; ++i) {
     const Py_ssize_t index = PyLong_AsSsize_t(PyTuple_GetItem(indices, i));
-    PyObject* const from = index < declared ? inputs : arrays.get();
+    PyObject* const from = index < given ? inputs : arrays.get();
     PyTuple_SetItem(results, i, Py_NewRef(PyTuple_GetItem(from, index)));
   }
   return results;

@@ -7,7 +7,9 @@
 
 namespace {
 
-constexpr int kMostBuffers = 64;
+constexpr int kMostBuffers = 128;
+constexpr Py_ssize_t kLine = 64;
+constexpr Py_ssize_t kLargeScratch = 1 << 18;
 
 struct Step {
   pool::Kernel kernel;
@@ -19,8 +21,9 @@ struct Step {
 
 struct Program {
   std::vector<Step> steps;
-  Py_ssize_t arrays;  // The buffer after these is the workspace.
-  Py_ssize_t workspace_bytes;
+  Py_ssize_t arrays;
+  std::vector<Py_ssize_t> scratch;  // The buffers after the arrays: offsets, or -1 for null.
+  Py_ssize_t workspace_bytes = 0;   // One allocation holds them all.
   int threads;
   Owned refuse;
   int brief = false;
@@ -51,21 +54,23 @@ PyObject* Run(PyObject* self, PyObject* arrays) {
     return PyErr_Format(PyExc_TypeError, "expected a tuple of %zd arrays", program.arrays);
   }
   if (!program.brief && !NoticeTorch()) return nullptr;
-  void* buffers[kMostBuffers + 1];
+  void* buffers[kMostBuffers];
   for (Py_ssize_t i = 0; i < program.arrays; ++i) {
     PyObject* array = PyTuple_GetItem(arrays, i);
     buffers[i] =
         PyArray_Check(array) ? PyArray_DATA(reinterpret_cast<PyArrayObject*>(array)) : nullptr;
   }
   PyObject* workspace = nullptr;
-  buffers[program.arrays] = nullptr;
+  char* start = nullptr;
   if (program.workspace_bytes > 0) {
-    npy_intp bytes = program.workspace_bytes + 63;
+    npy_intp bytes = program.workspace_bytes + kLine - 1;
     workspace = NewArray(1, &bytes, PyArray_DescrFromType(NPY_UINT8));
     if (!workspace) return nullptr;
-    char* const start = PyArray_BYTES(reinterpret_cast<PyArrayObject*>(workspace));
-    buffers[program.arrays] = start + -reinterpret_cast<uintptr_t>(start) % 64;
+    start = PyArray_BYTES(reinterpret_cast<PyArrayObject*>(workspace));
+    start += -reinterpret_cast<uintptr_t>(start) % kLine;
   }
+  void** next = buffers + program.arrays;
+  for (const Py_ssize_t offset : program.scratch) *next++ = offset < 0 ? nullptr : start + offset;
   PyThreadState* const state = program.brief ? nullptr : PyEval_SaveThread();
   int done = 0;
   const pool::Outcome outcome = RunSteps(program, buffers, done);
@@ -79,15 +84,29 @@ PyObject* Run(PyObject* self, PyObject* arrays) {
   Py_RETURN_NONE;
 }
 
+bool LayOut(Program& program, PyObject* sizes) {
+  for (Py_ssize_t i = 0; i < PyList_Size(sizes); ++i) {
+    const Py_ssize_t bytes = PyLong_AsSsize_t(PyList_GetItem(sizes, i));
+    if (PyErr_Occurred()) return false;
+    Py_ssize_t offset = (program.workspace_bytes + kLine - 1) / kLine * kLine;
+    // Large tensors that start at the same offset in 4 KiB hold back each other's loads.
+    if (offset > 0 && bytes >= kLargeScratch) offset += 1024;
+    program.scratch.push_back(bytes > 0 ? offset : -1);
+    if (bytes > 0) program.workspace_bytes = offset + bytes;
+  }
+  return true;
+}
+
 PyMethodDef run_method = {"run", Run, METH_O, nullptr};
 
 }  // namespace
 
 PyObject* MakeProgram(PyObject*, PyObject* args) {
   auto program = std::make_unique<Program>();
-  PyObject *steps, *refuse;
-  if (!PyArg_ParseTuple(args, "O!nniO|p", &PyList_Type, &steps, &program->arrays,
-                        &program->workspace_bytes, &program->threads, &refuse, &program->brief)) {
+  PyObject *steps, *scratch, *refuse;
+  if (!PyArg_ParseTuple(args, "O!nO!iO|p", &PyList_Type, &steps, &program->arrays, &PyList_Type,
+                        &scratch, &program->threads, &refuse, &program->brief) ||
+      !LayOut(*program, scratch)) {
     return nullptr;
   }
   program->refuse.reset(Py_NewRef(refuse));
@@ -102,8 +121,8 @@ PyObject* MakeProgram(PyObject*, PyObject* args) {
     }
     void* const kernel = PyCapsule_GetPointer(capsule, pool::kInterface);
     if (!kernel) return nullptr;
-    if (count > kMostBuffers || program->arrays > kMostBuffers) {
-      return PyErr_Format(PyExc_ValueError, "a kernel takes at most %d buffers", kMostBuffers);
+    if (count > kMostBuffers || program->arrays + PyList_Size(scratch) > kMostBuffers) {
+      return PyErr_Format(PyExc_ValueError, "a plan has at most %d buffers", kMostBuffers);
     }
     program->steps.push_back({reinterpret_cast<pool::Kernel>(kernel), std::string(arguments, count),
                               std::string(tiling, tiling_bytes), cores, ub_bytes});

@@ -61,7 +61,7 @@ def refuse(index, asked):
 def threads_of(step, cores, threads):
     """The threads that ran cores which can only finish together."""
     ids = np.zeros(cores, np.int64)
-    run = _native.program([step("meet", [0, 1], cores, cores)], 2, 0, threads, refuse)
+    run = _native.program([step("meet", [0, 1], cores, cores)], 2, [], threads, refuse)
     run((ids, np.zeros(1, np.int64)))
     assert ids.all()
     return set(ids.tolist())
@@ -71,22 +71,29 @@ def threads_of(step, cores, threads):
 @pytest.mark.parametrize("cores", [1, 3, 64, 1000])
 def test_every_core_runs_once(step, cores, threads):
     counts = np.zeros(cores, np.int64)
-    _native.program([step("add", [0], 5, cores)], 1, 0, threads, refuse)((counts,))
+    _native.program([step("add", [0], 5, cores)], 1, [], threads, refuse)((counts,))
     np.testing.assert_array_equal(counts, 5 + cores + np.arange(cores))
 
 
 def test_launches_run_in_order_through_the_workspace(step):
     x, y = np.arange(64), np.zeros(64, np.int64)
     steps = [step("move", [0, 3], 0, 64), step("move", [3, 2], 0, 64)]
-    _native.program(steps, 3, x.nbytes, 4, refuse)((x, None, y))
+    _native.program(steps, 3, [x.nbytes], 4, refuse)((x, None, y))
     np.testing.assert_array_equal(y, x)
+
+
+def test_scratch_tensors_lie_apart(step):
+    x, y, first, second = np.arange(4 * 9).reshape(4, 9)
+    steps = [step("move", pair, 0, 9) for pair in ([0, 4], [1, 6], [4, 2], [6, 3])]
+    _native.program(steps, 4, [72, 0, 72], 1, refuse)((x, y, first, second))
+    np.testing.assert_array_equal([first, second], [x, y])
 
 
 @pytest.mark.parametrize("threads", [1, 4])
 def test_a_kernel_that_goes_over_its_budget_ends_the_program(step, threads):
     counts = np.zeros(8, np.int64)
     steps = [step("add", [0], 0, 8), step("overspend", [0], 0, 8), step("add", [0], 0, 8)]
-    run = _native.program(steps, 1, 0, threads, refuse)
+    run = _native.program(steps, 1, [], threads, refuse)
     for calls in (1, 2):
         with pytest.raises(OverflowError, match=r"\(1, 65\)"):
             run((counts,))
@@ -101,14 +108,14 @@ def test_one_core_stays_on_the_calling_thread(step):
 def test_the_gil_is_released_and_callers_do_not_wait_for_each_other(step):
     arrived, ids = np.zeros(1, np.int64), np.zeros((2, 2), np.int64)
     # Each caller's cores wait for the third arrival, which only the other caller can make.
-    run = _native.program([step("meet", [0, 1], 3, 2)], 2, 0, 2, refuse)
+    run = _native.program([step("meet", [0, 1], 3, 2)], 2, [], 2, refuse)
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(lambda row: run((row, arrived)), ids))
     assert ids.all()
 
 
 def test_many_python_threads(step):
-    run = _native.program([step("add", [0], 0, 16)], 1, 0, 3, refuse)
+    run = _native.program([step("add", [0], 0, 16)], 1, [], 3, refuse)
 
     def call(_):
         counts = np.zeros(16, np.int64)
@@ -136,7 +143,7 @@ def test_a_forked_child_gets_threads_of_its_own(step):
 
 def test_a_kernel_of_another_interface_is_refused(step):
     with pytest.raises(ValueError, match="incorrect name"):
-        _native.program([step("add", [0], 0, 1, b"ascops.kernel.0")], 1, 0, 1, refuse)
+        _native.program([step("add", [0], 0, 1, b"ascops.kernel.0")], 1, [], 1, refuse)
 
 
 def test_the_environment_sets_threads_and_caps_the_instruction_set(monkeypatch):

@@ -27,7 +27,7 @@ class Backend(ABC):
 
     @abstractmethod
     def prepare(self, operator: "Operator", plan: Plan) -> Runner:
-        """A function that runs the plan, on workspace of its own. The core caches it.
+        """A function that runs the plan, on `plan.scratch_bytes` of its own. The core caches it.
 
         It takes the arrays of `plan.tensors`, in that order, which the core has checked against
         the plan. It may be called from several threads at once.

@@ -29,8 +29,8 @@ class Call(NamedTuple):
 
     converts: tuple[Convert | None, ...]
     """For each input, what makes the array that the back end gets, unless it gets the input."""
-    outputs: tuple[int | Callable[[], Array], ...]
-    """For each output that is not in place, where it stands in `out`, or what makes it."""
+    outputs: tuple[int | Callable[[], Array] | None, ...]
+    """For each output that is not in place: where it stands in `out`, what makes it, or None."""
     check: Callable[..., None] | None
     run: Runner
     results: tuple[int, ...]
@@ -57,7 +57,7 @@ def prepare(
     new = [
         name for name in tensors if name not in arrays or not _lies_as(arrays[name], tensors[name])
     ]
-    needed = plan.workspace_bytes + sum(tensors[name].nbytes for name in new)
+    needed = sum(plan.scratch_bytes.values()) + sum(tensors[name].nbytes for name in new)
     require_memory("the outputs, copies and workspace", needed)
 
     converts: list[Convert | None] = [None] * len(inputs)
@@ -67,7 +67,7 @@ def prepare(
         elif value is not None and type(value) is not np.ndarray:
             converts[index] = _converter(declared, value, tensors[declared.name].dtype)
     outputs = tuple(
-        position if name in arrays else functools.partial(empty, tensor.shape, tensor.dtype)
+        position if name in arrays else _maker(tensor)
         for position, (name, tensor) in enumerate(plan.outputs.items())
         if name not in plan.inputs
     )
@@ -77,9 +77,13 @@ def prepare(
         copies = [(index_of(name), tensors[name], name in plan.inputs) for name in staged]
         run = functools.partial(_run_on_copies, run, copies)
     check = None
-    if rule := operator._rules.get("check_values"):
+    if operator._checks_values and (rule := operator._rules.get("check_values")):
         check = functools.partial(rule.function, operator, **rule.wanted(plan.attrs))
     return Call(tuple(converts), outputs, check, run, tuple(map(index_of, plan.outputs)), scope)
+
+
+def _maker(tensor: TensorDesc | None) -> Callable[[], Array] | None:
+    return None if tensor is None else functools.partial(empty, tensor.shape, tensor.dtype)
 
 
 def _run_on_copies(
@@ -111,6 +115,10 @@ def _check_outputs(
     for (name, tensor), array in zip(plan.outputs.items(), out, strict=True):
         if array is None:
             continue
+        if tensor is None:
+            raise ArgumentError(
+                f"this call has no {name}, so out's {name} must be None: it is {shown(array)}"
+            )
         if not isinstance(array, np.ndarray):
             raise ArgumentError(f"out's {name} must be a NumPy array: it is {shown(array)}")
         if type(array) is not np.ndarray and isinstance(array, np.ma.MaskedArray):

@@ -14,7 +14,7 @@ from ascops._backends import Backend, Runner
 from ascops._declaration import is_integer
 from ascops._errors import ArgumentError, PluginError, TilingError, either, shown
 from ascops._forks import LOADING, cached
-from ascops._plan import WORKSPACE, Launch, Plan
+from ascops._plan import Launch, Plan
 
 if TYPE_CHECKING:
     from ascops._operator import Operator
@@ -89,7 +89,8 @@ class CpuBackend(Backend):
         return built[0] if listed is None or folder in listed.split() else built[1]
 
     def prepare(self, operator: "Operator", plan: Plan) -> Runner:
-        buffers = [*plan.tensors, WORKSPACE]
+        scratch = {**plan.scratch_bytes, None: 0}
+        index_of = {name: index for index, name in enumerate([*plan.tensors, *scratch])}
         steps = []
         for launch in plan.launches:
             module = _load(operator, self.isa_of(operator, launch.source.parent.name))
@@ -100,11 +101,12 @@ class CpuBackend(Backend):
                     f"{module.__name__} has no {launch.kernel} that matches {launch.source}; "
                     f"list it in meson.build and reinstall the package"
                 )
-            arguments = bytes(map(buffers.index, launch.args))
+            arguments = bytes(index_of[name] for name in launch.args)
             steps.append((function, arguments, tiling, launch.cores, launch.ub_bytes))
-        sizes = (len(buffers) - 1, plan.workspace_bytes, self.threads)
+        sizes = (len(plan.tensors), list(scratch.values()), self.threads)
         refuse = functools.partial(_refuse, plan.launches)
-        brief = sum(tensor.nbytes for tensor in plan.tensors.values() if tensor) <= _BRIEF_BYTES
+        tensors = (*plan.tensors.values(), *plan.scratch.values())
+        brief = sum(tensor.nbytes for tensor in tensors if tensor) <= _BRIEF_BYTES
         try:
             return _native.program(steps, *sizes, refuse, brief)
         except ValueError as error:

@@ -49,6 +49,8 @@ class Input:
 class Output:
     name: str
     _: KW_ONLY
+    optional: bool = False
+    """It is None when `infer_shape` gives None for it, as is an absent in-place input's output."""
     may_be: str | None = None
     """An input that the caller may also pass as this output, since the kernel reads it first."""
 

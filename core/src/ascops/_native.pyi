@@ -54,13 +54,13 @@ def release_memory() -> int:
 def program(
     steps: list[tuple[object, bytes, bytes, int, int]],
     arrays: int,
-    workspace_bytes: int,
+    scratch_bytes: list[int],
     threads: int,
     refuse: Callable[[int, int], NoReturn],
     brief: bool = False,
 ) -> Callable[[tuple[Any, ...]], None]:
-    """Bind steps of (kernel, indices of its buffers, tiling, cores, UB). The workspace comes last.
+    """Bind steps of (kernel, indices of its buffers, tiling, cores, UB).
 
-    `refuse` gets the index of a step that asks for more UB, and the bytes asked for so far. A
-    `brief` program keeps the GIL.
+    The scratch buffers follow the arrays, and an empty one is null. `refuse` gets the index of a
+    step that asks for more UB, and the bytes asked for so far. A `brief` program keeps the GIL.
     """

@@ -1,5 +1,6 @@
 """The operator interface: authors write rules, and this class stands between those and users."""
 
+import copy
 import dataclasses
 import functools
 import importlib
@@ -23,7 +24,7 @@ from ascops._arguments import (
 from ascops._call import Call, prepare
 from ascops._context import Target, current, target_for
 from ascops._declaration import Attr, Input, Output
-from ascops._dtypes import DType, as_dtype
+from ascops._dtypes import as_dtype
 from ascops._errors import (
     ArgumentError,
     DTypeError,
@@ -34,12 +35,13 @@ from ascops._errors import (
 )
 from ascops._given_plan import attrs_of, equal, require_same
 from ascops._native import Caller
-from ascops._plan import Frozen, Plan, validate
+from ascops._plan import Frozen, Plan, own_scratch, validate
 from ascops._platforms import Platform
-from ascops._tensors import Array, Shape, TensorDesc, as_shape
+from ascops._tensors import Array, TensorDesc, as_shape
 
 REQUIRED_RULES = ("infer_shape", "infer_dtype", "tiling")
 _OPTIONAL_RULES = ("reads_strided", "check_values")
+_ADAPTED = ("name", "inputs", "_checks_values")
 _CACHE_SIZE = 256
 _CALL = inspect.signature(lambda *inputs, out=None, **attrs: None)
 _FEW = 1 << 16  # More values than this are read only once their shapes have passed.
@@ -78,6 +80,7 @@ class Operator(Caller):
     """The names that its plans can have."""
 
     _rules: ClassVar[dict[str, Rule]] = {}
+    _checks_values = True
     _calls: dict[bytes, Call]
     _plans: Callable[..., Plan]
 
@@ -99,17 +102,31 @@ class Operator(Caller):
             setattr(self, name, getattr(Operator, name).__get__(self))
         return self
 
-    def __reduce__(self) -> tuple[type[Self], tuple[()]]:
-        return type(self), ()
+    def __reduce__(self) -> tuple[type[Self], tuple[()], dict[str, Any]]:
+        return type(self), (), {key: vars(self)[key] for key in _ADAPTED if key in vars(self)}
 
     def __repr__(self) -> str:
         return f"<ascops operator {self.name}>"
 
-    def infer_shape(self, /, *shapes: Any, **attrs: Any) -> tuple[Shape, ...]:
+    def adapted(self, name: str, /, *inputs: Input, check_values: bool = True) -> Self:
+        """A copy for a front function, whose errors bear `name`.
+
+        `inputs` replace the declarations of the same names. Turn `check_values` off only if the
+        kernels are safe on any data.
+        """
+        given = {each.name: each for each in inputs}
+        declared = tuple(given.pop(each.name, each) for each in self.inputs)
+        if given:
+            raise PluginError(f"{self.name} has no input {', '.join(given)} to adapt")
+        other = copy.copy(self)
+        vars(other).update(zip(_ADAPTED, (name, declared, check_values), strict=True))
+        return other
+
+    def infer_shape(self, /, *shapes: Any, **attrs: Any) -> tuple[Any, ...]:
         """The outputs' shapes, from the inputs'. -1 is an unknown size, (-2,) an unknown rank.
 
         For a value-dependent input, pass its array or list if you have it; the rule receives a
-        `TensorDesc`.
+        `TensorDesc`. An absent output has None.
         """
         with naming(self.name):
             pairs = bind_inputs(self.inputs, shapes)
@@ -118,7 +135,7 @@ class Operator(Caller):
             ]
             return self._infer("infer_shape", given, attrs, as_shape)
 
-    def infer_dtype(self, /, *dtypes: Any, **attrs: Any) -> tuple[DType, ...]:
+    def infer_dtype(self, /, *dtypes: Any, **attrs: Any) -> tuple[Any, ...]:
         """The outputs' dtypes, from the inputs'."""
         with naming(self.name):
             given = [
@@ -164,14 +181,16 @@ class Operator(Caller):
         """Typical inputs and attributes, for `ascops run`."""
         raise ArgumentError(f"{self.name} has no built-in example; pass its inputs")
 
-    def reference(self, /, *inputs: Any, **attrs: Any) -> tuple[Array, ...]:
+    def reference(self, /, *inputs: Any, **attrs: Any) -> tuple[Any, ...]:
         """The outputs in float64, from `reference` in the module of that name."""
         with naming(self.name):
             arrays = self._arrays(inputs)
             plan = self._tile(arrays, _platforms.HOST, attrs)
             rule = Rule(self.companion("reference").reference)
             with np.errstate(all="ignore"):
-                return tuple(map(np.asarray, rule.function(*arrays, **rule.wanted(plan.attrs))))
+                results = rule.function(*arrays, **rule.wanted(plan.attrs))
+            pairs = zip(plan.outputs.values(), results, strict=True)
+            return tuple(None if tensor is None else np.asarray(each) for tensor, each in pairs)
 
     def companion(self, name: str) -> ModuleType:
         """A module beside the operator's definition: reference, cases or benchmarks."""
@@ -228,7 +247,11 @@ class Operator(Caller):
         results = self._apply(name, inputs, attrs)
         if not isinstance(results, tuple | list) or len(results) != len(self.outputs):
             raise PluginError(f"{name} must return one item for each output: it gave {results!r}")
-        return tuple(check(o.name, r) for o, r in zip(self.outputs, results, strict=True))
+        absent = {e.name for e, value in zip(self.inputs, inputs, strict=True) if value is None}
+        return tuple(
+            None if o.name in absent or (o.optional and result is None) else check(o.name, result)
+            for o, result in zip(self.outputs, results, strict=True)
+        )
 
     def _arrays(self, inputs: Sequence[Any]) -> list[Array | None]:
         arrays = as_tensors(self.inputs, inputs)
@@ -263,15 +286,19 @@ class Operator(Caller):
         for name, tensor in inputs.items():
             if tensor and tensor.strides and name not in kept:
                 inputs[name] = dataclasses.replace(tensor, strides=None)
-        outputs = zip(self.outputs, shapes, dtypes, strict=True)
+        outputs = {
+            each.name: None if shape is None else TensorDesc(shape, dtype)
+            for each, shape, dtype in zip(self.outputs, shapes, dtypes, strict=True)
+        }
         plan: Plan = dataclasses.replace(
             self._apply("tiling", list(inputs.values()), {**attrs, "platform": platform}),
             operator=self.name,
             platform=platform,
             inputs=Frozen(inputs),
-            outputs=Frozen({each.name: TensorDesc(shape, dtype) for each, shape, dtype in outputs}),
+            outputs=Frozen(outputs),
             attrs=attrs,
         )
+        plan = dataclasses.replace(plan, scratch=own_scratch(plan))
         if self.variants and plan.variant not in self.variants:
             raise PluginError(f"the plan's variant, {plan.variant!r}, is not among its `variants`")
         validate(plan)

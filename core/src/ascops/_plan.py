@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ascops._errors import TilingError
+from ascops._errors import TilingError, shown
 from ascops._platforms import HOST, PLATFORMS, Platform
 from ascops._tensors import TensorDesc
 
@@ -55,33 +55,66 @@ class Launch:
     source: Path
     kernel: str
     """The entry with its template arguments, as C++ writes it."""
-    args: tuple[str, ...]
-    """The tensor, or "workspace", behind each GM_ADDR."""
+    args: tuple[str | None, ...]
+    """The tensor or scratch tensor behind each GM_ADDR; None for a null pointer."""
     tiling: TilingData
     cores: int
     ub_bytes: int
     threads: int = 0
     """SIMT threads in a block; 0 for a kernel that uses no SIMT."""
 
-    def bind(self, **tensors: str) -> "Launch":
+    def bind(self, /, **tensors: str | None) -> "Launch":
         """The same launch, with these tensors behind the kernel's arguments of other names."""
-        return replace(self, args=tuple(tensors.get(arg, arg) for arg in self.args))
+        return replace(self, args=tuple(arg and tensors.get(arg, arg) for arg in self.args))
 
 
 @dataclass(frozen=True)
 class Plan:
-    """Launches to run in order. Tiling gives the first three fields and the core adds the rest."""
+    """Launches to run in order. Tiling gives the first four fields and the core adds the rest."""
 
     variant: str
     launches: tuple[Launch, ...] = ()
     workspace_bytes: int = 0
+    """The size of the scratch tensor named "workspace"."""
     _: KW_ONLY
+    scratch: Mapping[str, TensorDesc] = field(default_factory=Frozen)
+    """Tensors that last for one call. One that is named for a present output is that output."""
     operator: str = ""
     platform: Platform = HOST
     inputs: Mapping[str, TensorDesc | None] = field(default_factory=Frozen)
     """As the kernels see them."""
-    outputs: Mapping[str, TensorDesc] = field(default_factory=Frozen)
+    outputs: Mapping[str, TensorDesc | None] = field(default_factory=Frozen)
     attrs: Mapping[str, Any] = field(default_factory=Frozen)
+
+    @classmethod
+    def chain(
+        cls, variant: str, /, *parts: "Plan | Launch", scratch: Mapping[str, TensorDesc] = Frozen()
+    ) -> "Plan":
+        """The parts, one after another. They share each scratch tensor, at its largest size."""
+        plans = [part.bind() if isinstance(part, Plan) else cls("", (part,)) for part in parts]
+        named = [*scratch.items(), *(each for plan in plans for each in plan.scratch.items())]
+        return cls(
+            variant,
+            tuple(launch for plan in plans for launch in plan.launches),
+            max((plan.workspace_bytes for plan in plans), default=0),
+            scratch=_largest(named),
+        )
+
+    def bind(self, /, **tensors: str | None) -> "Plan":
+        """This plan as a part of another operator's, where these tensors have other names.
+
+        Its outputs become scratch tensors, and its absent tensors null pointers.
+        """
+        absent = [name for name, tensor in self.tensors.items() if tensor is None]
+        names = {name: None for name in absent if name not in self.scratch} | tensors
+        made = {name: each for name, each in self.outputs.items() if name not in self.inputs}
+        scratch = [
+            (bound, tensor)
+            for name, tensor in {**made, **self.scratch}.items()
+            if tensor is not None and (bound := names.get(name, name))
+        ]
+        launches = tuple(launch.bind(**names) for launch in self.launches)
+        return Plan(self.variant, launches, self.workspace_bytes, scratch=_largest(scratch))
 
     @property
     def cores(self) -> int:
@@ -96,14 +129,47 @@ class Plan:
         """The inputs, then the outputs that are not in place: the order of a back end's arrays."""
         return {**self.inputs, **self.outputs}
 
+    @property
+    def scratch_bytes(self) -> dict[str, int]:
+        """What a back end allocates for a run. It comes before an absent tensor of its name."""
+        named = {name: tensor.nbytes for name, tensor in self.scratch.items()}
+        return {WORKSPACE: self.workspace_bytes, **named}
+
     def __str__(self) -> str:
         lines = [f"{self.variant} on {self.platform.name}, {self.workspace_bytes:,} B of workspace"]
+        lines += [f"scratch {name}: {tensor}" for name, tensor in self.scratch.items()]
         for launch in self.launches:
             threads = f" of {launch.threads} threads" if launch.threads else ""
             cores = f"{launch.cores} core{'s' * (launch.cores > 1)}{threads}"
             lines.append(f"{launch.kernel}: {cores}, {launch.ub_bytes:,} B of UB")
             lines.append("  " + " ".join(f"{k}={v}" for k, v in launch.tiling.items()))
         return "\n".join(lines)
+
+
+def _largest(named: list[tuple[str, TensorDesc]]) -> Frozen[TensorDesc]:
+    largest: dict[str, TensorDesc] = {}
+    for name, tensor in named:
+        if name not in largest or tensor.nbytes > largest[name].nbytes:
+            largest[name] = tensor
+    return Frozen(largest)
+
+
+def own_scratch(plan: Plan) -> Frozen[TensorDesc]:
+    """The scratch tensors that are not outputs, in a plan that knows its tensors."""
+    for name, tensor in plan.scratch.items():
+        if not isinstance(tensor, TensorDesc) or tensor.strides or min((0, *tensor.shape)) < 0:
+            raise TilingError(
+                f"a scratch tensor must be a contiguous TensorDesc of known sizes: "
+                f"{name} is {shown(tensor)}"
+            )
+        output = plan.outputs.get(name)
+        if name == WORKSPACE or (output is None and plan.inputs.get(name) is not None):
+            raise TilingError(
+                f"a scratch tensor cannot be named for the workspace or an input: it is {name}"
+            )
+        if output is not None and (output.dtype, output.size) != (tensor.dtype, tensor.size):
+            raise TilingError(f"the plan writes {name} as {tensor}, but the output is {output}")
+    return Frozen({name: t for name, t in plan.scratch.items() if plan.outputs.get(name) is None})
 
 
 def require_simt(platform: Platform) -> None:
@@ -133,8 +199,9 @@ def validate(plan: Plan) -> None:
                     f"{launch.kernel} ({plan.variant}) needs {needed} {unit}, "
                     f"and {platform.name} has {available} available"
                 )
-        if unknown := set(launch.args) - {*plan.tensors, WORKSPACE}:
+        known = {**plan.tensors, **plan.scratch_bytes}
+        if unknown := {name for name in launch.args if name and name not in known}:
             raise TilingError(
                 f"{launch.kernel} takes {', '.join(sorted(unknown))}; "
-                f"its buffers must be among: {', '.join([*plan.tensors, WORKSPACE])}"
+                f"its buffers must be among: {', '.join(known)}"
             )

@@ -50,15 +50,18 @@ def _tensors(operator: Operator) -> Iterator[str]:
     for each in operator.inputs:
         if not each.dtypes:
             yield f"{each.name} accepts no dtype"
-        if each.in_place and (each.optional or each.value_dependent):
-            yield f"{each.name} is in place, so it cannot be optional or value-dependent"
+        if each.in_place and each.value_dependent:
+            yield f"{each.name} is in place, so it cannot be value-dependent"
         if each.value_dependent and any(dtype.kind not in "iu" for dtype in each.dtypes):
             yield f"{each.name} is value-dependent, so it must hold integers"
         if each.like not in (None, *earlier):
             yield f"{each.name} is like {each.like}, which is not an earlier, required input"
         if not each.optional:
             earlier.append(each.name)
+    in_place = [each.name for each in operator.inputs if each.in_place]
     for output in operator.outputs:
+        if output.optional and output.name in in_place:
+            yield f"the output {output.name} is in place, so its input says whether it is optional"
         if output.may_be not in (None, *earlier):
             yield f"{output.name} may be {output.may_be}, which is not a required input"
 

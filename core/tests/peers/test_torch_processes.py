@@ -42,6 +42,14 @@ class Everything(Plain):
 class Hashes(Plain):
     def infer_shape(self, x): return (functools.cache(tuple)(x),)
 
+class Sparse(Plain):
+    inputs = (Input("x", FLOATS), Input("total", FLOATS, in_place=True, optional=True))
+    outputs = (Output("total"), Output("y"), Output("z", optional=True))
+    attrs = (Attr("wanted", bool),)
+    def infer_shape(self, x, total, *, wanted): return total, x, x if wanted else None
+    def infer_dtype(self, x, total): return total, x, x
+    def tiling(self, x, total): return Plan("empty")
+
 class Name(Plain): pass
 class Größe(Plain): pass
 class Twice(Plain): pass
@@ -51,13 +59,13 @@ class Fill(ascops.Backend):
     def prepare(self, operator, plan):
         def run(arrays):
             for name, array in zip(plan.tensors, arrays):
-                if name in plan.outputs:
+                if plan.outputs.get(name):
                     array[...] = plan.attrs.get("times", 7)
         return run
 
 @ascops.hookimpl
 def ascops_operators():
-    return [Everything(), Größe(), Hashes(), Name(), Plain(), Twice(), Twice()]
+    return [Everything(), Größe(), Hashes(), Name(), Plain(), Sparse(), Twice(), Twice()]
 
 @ascops.hookimpl
 def ascops_backends():
@@ -72,6 +80,30 @@ def run(code, *paths, **environment):
     )
     assert done.returncode == 0, done.stderr
     return done
+
+
+def test_absent_tensors(install, tmp_path):
+    install("strangers", STRANGERS)
+    run(
+        """
+        import torch, ascops, ascops.torch
+        sparse = torch.ops.ascops.sparse
+
+        def function(x, total, wanted):
+            y, z = sparse(x, total, wanted=wanted)
+            return y + 1, z
+
+        compiled = torch.compile(function, backend="aot_eager", fullgraph=True)
+        with ascops.using("fill"):
+            for call in (function, compiled):
+                y, z = call(torch.ones(2), None, False)
+                assert (y.tolist(), z) == ([8, 8], None)
+                y, z = call(torch.ones(2), total := torch.ones(2), True)
+                assert z.tolist() == total.tolist() == [7, 7]
+            assert sparse(torch.ones(2, device="meta"), wanted=False)[1] is None
+        """,
+        tmp_path,
+    )
 
 
 def test_strangers_operators(install, tmp_path):

@@ -43,16 +43,19 @@ class Memory:
         self._layouts: dict[object, int] = {}
 
     @classmethod
-    def of_plan(cls, plan: Plan, arrays: Sequence[Array | None]) -> tuple["Memory", dict[str, int]]:
+    def of_plan(
+        cls, plan: Plan, arrays: Sequence[Array | None]
+    ) -> tuple["Memory", dict[str | None, int]]:
         """The memory, and the index of the buffer behind each argument that is not absent."""
-        memory, indices = cls(), {}
+        memory, indices = cls(), dict[str | None, int]()
         for name, array in zip(plan.tensors, arrays, strict=True):
             if array is not None:
                 written = Role.UPDATED if name in plan.inputs else Role.OUTPUT
                 indices[name] = memory.add(
                     name, written if name in plan.outputs else Role.INPUT, array
                 )
-        indices["workspace"] = memory.add_workspace("workspace", plan.workspace_bytes)
+        for name, nbytes in plan.scratch_bytes.items():
+            indices[name] = memory.add_workspace(name, nbytes)
         return memory, indices
 
     def add_workspace(self, name: str, nbytes: int) -> int:

@@ -59,16 +59,17 @@ def run(args: argparse.Namespace) -> int:
         plan = operator.tiling(*inputs, **attrs)
         expected = operator.reference(*inputs, **attrs) if is_example else None
         timed = copy.deepcopy(inputs) if plan.inputs.keys() & plan.outputs.keys() else inputs
-        outputs = dict(zip(plan.outputs, operator(*inputs, **attrs), strict=True))
+        outputs = _by_name(plan, operator(*inputs, **attrs))
         report = _report(plan) | {"seconds": _time(operator, timed, attrs)}
     backend = target.backend
     report["backend"] = backend.name
     if isinstance(backend, CpuBackend):
         report |= {"isa": backend.isa_of(operator), "threads": backend.threads}
     if expected is not None:
-        report["largest_difference"] = dict(
-            zip(outputs, map(_difference, outputs.values(), expected), strict=True)
-        )
+        report["largest_difference"] = {
+            name: _difference(outputs[name], each)
+            for name, each in _by_name(plan, expected).items()
+        }
     if path:
         write_files({path: lambda file: np.savez(file, allow_pickle=False, **outputs)})
         report["output"] = str(path)
@@ -77,6 +78,11 @@ def run(args: argparse.Namespace) -> int:
     else:
         _print(plan, report)
     return 0
+
+
+def _by_name(plan: Plan, outputs: tuple[Any, ...]) -> dict[str, Array]:
+    named = zip(plan.outputs, outputs, strict=True)
+    return {name: each for name, each in named if each is not None}
 
 
 def _time(operator: Operator, inputs: tuple[Any, ...], attrs: dict[str, Any]) -> float:
@@ -98,7 +104,11 @@ def _difference(actual: Array, expected: Array) -> float:
 def _report(plan: Plan) -> dict[str, Any]:
     tensors = {
         side: {name: t and {"shape": t.shape, "dtype": t.dtype} for name, t in described.items()}
-        for side, described in (("inputs", plan.inputs), ("outputs", plan.outputs))
+        for side, described in (
+            ("inputs", plan.inputs),
+            ("outputs", plan.outputs),
+            ("scratch", plan.scratch),
+        )
     }
     launches = [{**vars(launch), "tiling": dict(launch.tiling)} for launch in plan.launches]
     return {

@@ -7,7 +7,7 @@ import json
 from typing import Any
 
 from ascops._commands import print_table
-from ascops._declaration import Attr, Input
+from ascops._declaration import Attr, Input, Output
 from ascops._operator import Operator
 from ascops._registry import get
 
@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
     print(f"{operator.name}: {doc}\n\ninputs")
     print_table([(i.name, ", ".join(map(str, i.dtypes)), _input_notes(i)) for i in operator.inputs])
     print("outputs")
-    print_table([(o.name, f"may be {o.may_be}" if o.may_be else "") for o in operator.outputs])
+    print_table([(o.name, _output_notes(o)) for o in operator.outputs])
     if operator.attrs:
         print("attributes")
         print_table([(a.name, a.type.__name__, _attr_notes(a)) for a in operator.attrs])
@@ -64,6 +64,11 @@ def _input_notes(each: Input) -> str:
         "its values decide the plan": each.value_dependent,
         f"dtype of {each.like}": each.like,
     }
+    return "; ".join(note for note, applies in notes.items() if applies)
+
+
+def _output_notes(each: Output) -> str:
+    notes = {"optional": each.optional, f"may be {each.may_be}": each.may_be}
     return "; ".join(note for note, applies in notes.items() if applies)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import torch
 
 from ascops._declaration import Input
+from ascops._dtypes import DType
 from ascops._errors import ArgumentError, AscopsError, ShapeError
 from ascops._operator import Operator
 from ascops._tensors import UNKNOWN_RANK, Shape, TensorDesc
@@ -16,7 +17,7 @@ from ascops.torch._tensors import numpy_dtype, torch_dtype
 
 def empty_outputs(
     operator: Operator, tensors: Sequence[torch.Tensor | None], attrs: Mapping[str, Any]
-) -> list[torch.Tensor]:
+) -> list[torch.Tensor | None]:
     pairs = list(zip(operator.inputs, tensors, strict=True))
     devices = {each.name: tensor.device for each, tensor in pairs if tensor is not None}
     if len(set(devices.values())) > 1:
@@ -26,12 +27,15 @@ def empty_outputs(
     given = [None if t is None else numpy_dtype(t.dtype, each.name) for each, t in pairs]
     dtypes = operator.infer_dtype(*given, **attrs)
     shapes = _shapes(operator, pairs, attrs)
-    outputs = []
-    for i in returned(operator):
-        name = operator.outputs[i].name
-        dtype = torch_dtype(dtypes[i], name)
-        outputs.append(torch.empty(_sizes(name, shapes[i], device), dtype=dtype, device=device))
-    return outputs
+
+    def empty(name: str, shape: Shape, dtype: DType) -> torch.Tensor:
+        sizes = _sizes(name, shape, device)
+        return torch.empty(sizes, dtype=torch_dtype(dtype, name), device=device)
+
+    return [
+        None if shapes[i] is None else empty(operator.outputs[i].name, shapes[i], dtypes[i])
+        for i in returned(operator)
+    ]
 
 
 def _shapes(

@@ -24,7 +24,7 @@ def kernel(operator: Operator) -> Kernel:
             ]
             # The core allocates the outputs: NumPy asks for huge pages, and PyTorch does not.
             outputs = operator(*arrays, **own_attrs(attrs))
-            return packed([as_tensor(outputs[i]) for i in results])
+            return packed([None if outputs[i] is None else as_tensor(outputs[i]) for i in results])
         except AscopsError as error:
             _reword(error, operator)
             raise

@@ -44,17 +44,16 @@ def own_attrs(attrs: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def packed(results: list[torch.Tensor]) -> Any:
-    """Results as that schema returns them."""
+def packed(results: list[Any]) -> Any:
+    """Results as that schema returns them. As in PyTorch's own, an absent `Tensor` is None."""
     return tuple(results) if len(results) > 1 else results[0] if results else None
 
 
 def _input(declared: Input, position: int, trailing: bool) -> str:
-    if declared.in_place:
-        return f"Tensor(a{position}!) {declared.name}"
+    kind = f"Tensor(a{position}!)" if declared.in_place else "Tensor"
     if declared.optional:
-        return f"Tensor? {declared.name}" + ("=None" if trailing else "")
-    return f"Tensor {declared.name}"
+        return f"{kind}? {declared.name}" + ("=None" if trailing else "")
+    return f"{kind} {declared.name}"
 
 
 def _attr(attr: Attr) -> str:

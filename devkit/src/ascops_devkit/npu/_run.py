@@ -43,7 +43,7 @@ class Runner:
         for data, result in results:
             data[...] = result
 
-    def _launch(self, stream: c_void_p, addresses: dict[str, c_void_p]) -> None:
+    def _launch(self, stream: c_void_p, addresses: dict[str | None, c_void_p]) -> None:
         for launch, library in zip(self._plan.launches, self._kernels, strict=True):
             buffers = (c_void_p * len(launch.args))(*map(addresses.get, launch.args))
             # SIMT's data cache takes the UB that a kernel does not declare.

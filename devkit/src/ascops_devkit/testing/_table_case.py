@@ -66,7 +66,7 @@ def _excluded(operator: Operator, attrs: Mapping[str, Any]) -> Mapping[str, Any]
 
 def output_mismatches(row: Row, plan: Plan) -> list[str]:
     """Where the outputs that the row states are not those that the operator infers."""
-    _check_size("outputs", [tensor.shape for tensor in plan.outputs.values()])
+    _check_size("outputs", [tensor.shape for tensor in plan.outputs.values() if tensor])
     count = len(plan.outputs)
     shapes = _shapes(row, "output_shapes") or [None] * count
     if len(shapes) != count:
@@ -74,6 +74,10 @@ def output_mismatches(row: Row, plan: Plan) -> list[str]:
     problems = []
     dtypes = _for_each(row, "output_dtypes", count)
     for (name, tensor), shape, dtype in zip(plan.outputs.items(), shapes, dtypes, strict=True):
+        if tensor is None:
+            if shape is not None:
+                problems.append(f"{name}: the table says {shape}, and inference gives none")
+            continue
         if shape is None or (shape == (1,) and tensor.size == 1):  # Tables write scalars so.
             shape = tensor.shape
         try:

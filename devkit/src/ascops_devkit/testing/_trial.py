@@ -60,20 +60,21 @@ class Trial:
         except Exception as error:  # A slip in a tiling rule deserves a small case too.
             description = description or self._describe(list(self.case.inputs), ())
             return Outcome(description, faults=(f"{type(error).__name__}: {error}",), error=error)
-        actual = tuple(np.array(output) for output in outputs)
+        actual = tuple(None if output is None else np.array(output) for output in outputs)
         faults = tuple(
             f"{name}: the call changed {'memory around it' if each.array.flags.writeable else 'it'}"
             for name, each in placed.items()
             if not each.is_intact()
         )
         comparisons = _judge(self.operator, self.case, plan, actual)
-        return Outcome(description, plan.variant, comparisons, sum(a.size for a in actual), faults)
+        elements = sum(each.size for each in plan.outputs.values() if each)
+        return Outcome(description, plan.variant, comparisons, elements, faults)
 
     def _place(self, plan: Plan) -> tuple[list[Any], tuple[Array | None, ...], dict[str, Placed]]:
         sources = {name: name for name in plan.outputs if name in plan.inputs}
         for output in self.operator.outputs if self.over_input else ():
             source, wanted = plan.inputs.get(output.may_be or ""), plan.outputs[output.name]
-            if source and (source.shape, source.dtype) == (wanted.shape, wanted.dtype):
+            if source and wanted and (source.shape, source.dtype) == (wanted.shape, wanted.dtype):
                 sources[output.name] = str(output.may_be)
         given = dict(zip(plan.inputs, self.case.inputs, strict=False))
         placed = {
@@ -84,7 +85,7 @@ class Trial:
             if isinstance(value, np.ndarray)
         }
         for name, tensor in plan.outputs.items():
-            if name in self.layouts and name not in sources:
+            if tensor and name in self.layouts and name not in sources:
                 blank = poison(tensor.shape, tensor.dtype)
                 placed[name] = Placed(blank, self.layouts[name], written=True)
         arrays = {name: each.array for name, each in placed.items()}
@@ -115,7 +116,7 @@ def assert_matches_reference(operator: Operator, /, *inputs: Any, **attrs: Any) 
 
 
 def _judge(
-    operator: Operator, case: Case, plan: Plan, actual: tuple[Array, ...]
+    operator: Operator, case: Case, plan: Plan, actual: tuple[Array | None, ...]
 ) -> dict[str, Comparison]:
     given = [*case.inputs, *[None] * (len(plan.inputs) - len(case.inputs))]
     arrays = [
@@ -132,6 +133,8 @@ def _judge(
     comparisons = {}
     allowances = None
     for name, got, wanted in zip(plan.outputs, actual, expected, strict=True):
+        if got is None:
+            continue
         exact = name in getattr(module, "EXACT", ())
         comparisons[name] = (exactly if exact else stat_rel_err)(got, wanted)
         if not comparisons[name] and not exact and hasattr(module, "allowances"):
