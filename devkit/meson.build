@@ -3,5 +3,8 @@ project('ascops-devkit', 'cpp', meson_version: '>=1.3', default_options: ['warni
 package = 'ascops_devkit'
 kernels = {'bench': ['copy_bytes']}
 gains_from_avx512 = ['bench']  # A copy is a yardstick, so it gets the widest loads and stores.
-subdir('src/ascops_devkit/sdk')
+subdir('sdk')
 subdir('src/ascops_devkit/checker')
+
+# The checker and the npu back end compile against it, and the scaffold copies it.
+install_subdir('sdk', install_dir: py.get_install_dir() / package, exclude_files: 'OWNERS')

@@ -49,8 +49,8 @@ def _report_cpp(member: Member, build: Path, output: Path) -> int:
         source["file"] = (ROOT / source["file"]).resolve().relative_to(ROOT).as_posix()
     counts.write_text(json.dumps(document))
     reports = {"cpp": member.folder}
-    if member.folder.startswith("ops/"):  # The kernels are what exercises the devkit's headers.
-        reports["headers"] = "devkit"
+    if member.folder.startswith("ops/"):  # The kernels are what exercises the headers.
+        reports["headers"] = "sdk"
     for name, folder in reports.items():
         source = [f"--add-tracefile={counts}", f"--filter={folder}/"]
         # A template's line counts once, however many times it was instantiated.

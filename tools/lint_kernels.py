@@ -8,7 +8,7 @@ from pathlib import Path
 from lint_cpp import without_comments
 from members import ROOT
 
-_INCLUDE = ROOT / "devkit/src/ascops_devkit/sdk/include"
+_INCLUDE = ROOT / "sdk/include"
 _NAMES = Path(__file__).with_name("ascendc_names.txt")
 _CXX = {"sizeof", "static_assert", "decltype", "int32_t", "uint32_t"}
 _HEADER = re.compile(r'^#\s*include\s*([<"])(.*)[>"]', re.MULTILINE)

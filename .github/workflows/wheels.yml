@@ -24,7 +24,7 @@ jobs:
         with:
           python-version: "3.12"
       - run: pip install "cibuildwheel~=4.4"
-      - name: Build from the root, where operators find the devkit's headers
+      - name: Build from the root, where each package's link to sdk/ leads
         run: |
           cibuildwheel --config-file pyproject.toml --output-dir dist core
           export CIBW_CONFIG_SETTINGS=setup-args=-Disas=portable,avx2,avx512,neon

@@ -21,7 +21,7 @@ py.extension_module(
   '_float64',
   sources / '_float64.cpp',
   cpp_args: kernel_args,
-  include_directories: 'sdk/include',
+  include_directories: sdk_include,
   gnu_symbol_visibility: 'inlineshidden',
   limited_api: '3.11',
   override_options: ['cpp_std=c++17'],

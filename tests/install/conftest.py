@@ -94,7 +94,7 @@ def checkout(tmp_path):
     def copy(*members):
         top = tmp_path / "a checkout"
         ignore = shutil.ignore_patterns("__pycache__", "build", "dist", "tests", ".*")
-        for folder in ["tools", *members]:
+        for folder in ["tools", "sdk", *members]:
             shutil.copytree(ROOT / folder, top / folder, symlinks=True, ignore=ignore)
         for name in ROOT_FILES:
             shutil.copy(ROOT / name, top)

@@ -8,10 +8,8 @@ from pathlib import Path
 
 import pytest
 
-import ascops_devkit
-
 STAND_IN = Path(__file__).with_name("stand_in")
-SDK = Path(ascops_devkit.__file__).with_name("sdk")
+SDK = Path(__file__).parents[2] / "sdk"
 
 
 @pytest.fixture(scope="session")

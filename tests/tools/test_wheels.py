@@ -19,7 +19,7 @@ FILES = {
 build-system = { requires = [], build-backend = "backend", backend-path = ["."] }
 project = { name = "toy", version = "1" }
 """,
-    "devkit/sdk/header.h": "",
+    "sdk/header.h": "",
     "tools/fetch_toy.py": """
 from members import ROOT, members
 from wheels import wheel
@@ -35,8 +35,8 @@ def test_only_a_change_to_its_sources_rebuilds_a_wheel(tool, tmp_path):
         return "building toy" in result.stdout
 
     (tmp_path / "ops/toy").mkdir(parents=True)
-    (tmp_path / "ops/toy/sdk").symlink_to("../../devkit/sdk")
+    (tmp_path / "ops/toy/sdk").symlink_to("../../sdk")
     assert builds(FILES)
     assert not builds({"ops/toy/tests/test_a.py": "", "ops/toy/api.json": "", "devkit/a.py": ""})
-    assert builds({"devkit/sdk/header.h": "// edited"})
+    assert builds({"sdk/header.h": "// edited"})
     assert len(list(tmp_path.glob("store/**/*.whl"))) == 1

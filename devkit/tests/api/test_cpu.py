@@ -7,9 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-import ascops_devkit
+from ascops_devkit._sdk import INCLUDE
 
-INCLUDE = Path(ascops_devkit.__file__).parent / "sdk" / "include"
 SOURCE = Path(__file__).parent / "kernels" / "cpu.cpp"
 COMPILE = ["c++", "-std=c++17", "-w", "-Wno-narrowing", "-fno-strict-aliasing", f"-I{INCLUDE}"]
 

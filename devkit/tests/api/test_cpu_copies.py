@@ -7,9 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-import ascops_devkit
+from ascops_devkit._sdk import INCLUDE
 
-INCLUDE = Path(ascops_devkit.__file__).parent / "sdk" / "include"
 SOURCE = Path(__file__).parent / "kernels" / "cpu_copies.cpp"
 
 

@@ -9,9 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-import ascops_devkit
+from ascops_devkit._sdk import SDK
 
-SDK = Path(ascops_devkit.__file__).parent / "sdk"
 SOURCE = Path(__file__).parent / "kernels" / "cpu_masks.cpp"
 FLAGS = re.findall(r"'(-[fm][\w=-]+)'", (SDK / "meson.build").read_text())
 FLOATS = ["f4", "f2"]

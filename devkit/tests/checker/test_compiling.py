@@ -3,17 +3,14 @@
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import ascops
-import ascops_devkit
 from ascops_devkit import Kernel
+from ascops_devkit._sdk import INCLUDE
 from ascops_devkit.checker import _program
-
-INCLUDE = Path(ascops_devkit.__file__).with_name("sdk") / "include"
 
 
 def result(kernel, **options):

@@ -16,7 +16,7 @@ ALL = "lint,core,devkit,norm,loss,api,install,torch"
         ("ops/norm/OWNERS", "lint,devkit"),
         ("ops/unknown/a.py", ALL),
         ("core/src/ascops/a.py", ALL),
-        ("devkit/src/ascops_devkit/include/kernel_operator.h", ALL),
+        ("sdk/include/kernel_operator.h", ALL),
         ("devkit/src/ascops_devkit/ownership/_git.py", "lint,devkit"),
         ("README.md", "lint,install,torch"),
         ("ops/norm/README.md", "lint,install,torch"),

@@ -98,14 +98,14 @@ def test_a_file_without_owners_is_an_error(checkout, gate):
 
 def test_the_projects_own_files_give_each_package_its_module(checkout, gate):
     packages = ["core", "devkit", *(f"ops/{path.name}" for path in PROJECT.glob("ops/*/"))]
-    names = ["OWNERS", "OWNERS_ALIASES", *(f"{package}/OWNERS" for package in packages)]
+    names = ["OWNERS", "OWNERS_ALIASES", *(f"{each}/OWNERS" for each in ["sdk", *packages])]
     readmes = sorted(f"{package}/README.md" for package in packages)
     definition = "ops/norm/src/ascops_norm/rms_norm/definition.py"
     base = {name: (PROJECT / name).read_bytes() for name in names}
-    checkout.change("README.md", "core/api.json", definition, *readmes, base=base)
+    checkout.change("README.md", "core/api.json", "sdk/export.h", definition, *readmes, base=base)
     modules = gate().modules
     filters = {"package READMEs", "operator definitions", "API snapshots"}
-    assert set(modules) == {"(root)", *packages, *filters}
+    assert set(modules) == {"(root)", "sdk", *packages, *filters}
     assert modules["package READMEs"]["files"] == readmes
     assert modules["operator definitions"]["files"] == [definition]
     # A role that OWNERS_ALIASES lacks would be taken for a user of that name.

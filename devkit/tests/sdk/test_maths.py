@@ -10,9 +10,8 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-import ascops_devkit
+from ascops_devkit._sdk import SDK
 
-SDK = Path(ascops_devkit.__file__).parent / "sdk"
 KERNEL_FLAGS = re.findall(r"'(-[fm][\w=-]+)'", (SDK / "meson.build").read_text())
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")

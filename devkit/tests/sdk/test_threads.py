@@ -1,9 +1,7 @@
 import subprocess
 from pathlib import Path
 
-import ascops_devkit
-
-SDK = Path(ascops_devkit.__file__).parent / "sdk"
+from ascops_devkit._sdk import SDK
 
 
 def test_cores_on_different_threads_know_their_block_and_lose_no_atomic_update(tmp_path):

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import ascops
-import ascops_devkit
 from ascops_optim.inplace_apply_rms_prop import tiling
 from ascops_optim.inplace_apply_rms_prop.definition import InplaceApplyRMSProp
 
@@ -25,7 +24,7 @@ def edit(tmp_path, monkeypatch):
     for name in (folder.name, "_shared"):
         shutil.copytree(folder.with_name(name), tmp_path / name)
     # A quoted include is looked for beside its includer first.
-    helpers = Path(ascops_devkit.__file__).parent / "sdk/include/ascops"
+    helpers = Path(__file__).parents[1] / "sdk/include/ascops"
     shutil.copytree(helpers, tmp_path / "_shared/ascops")
     monkeypatch.setattr(tiling, "_SOURCE", ascops.KernelSource(tmp_path / folder.name / "x"))
 

@@ -11,9 +11,8 @@ from pathlib import Path
 
 from ascops import BackendError, KernelError
 from ascops_devkit._compile_cache import cached
+from ascops_devkit._sdk import INCLUDE
 from ascops_devkit.checker._absent import explain
-
-INCLUDE = Path(__file__).parents[1].resolve() / "sdk" / "include"
 
 _FLAGS = (
     *("-std=c++17", "-O1", "-g1", "-fPIC", "-w", "-Wno-narrowing", "-fdiagnostics-color=never"),

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from ascops import KernelError
-from ascops_devkit.checker._compiler import INCLUDE
+from ascops_devkit._sdk import INCLUDE
 from ascops_devkit.checker._findings import Line
 
 _PLACE = re.compile(r"(/.*):([1-9]\d*)(?: \(discriminator \d+\))?")

@@ -11,9 +11,10 @@ from pathlib import Path
 import ml_dtypes
 import numpy as np
 
+from ascops_devkit._sdk import INCLUDE
 from ascops_devkit.checker import _runtime
 from ascops_devkit.checker._code import Code, unescape
-from ascops_devkit.checker._compiler import INCLUDE, Compiler, compiler
+from ascops_devkit.checker._compiler import Compiler, compiler
 from ascops_devkit.checker._rewrite import rewrite
 
 # In the order of checker::Type.

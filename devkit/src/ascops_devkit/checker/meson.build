@@ -54,7 +54,7 @@ py.extension_module(
   # protections take for an attack.
   cpp_args: ['-fno-omit-frame-pointer', '-U_FORTIFY_SOURCE', '-ftree-vectorize', '-ffp-contract=off']
   + cpp.get_supported_arguments('-fcf-protection=none', '-fvect-cost-model=dynamic', '-Wno-psabi'),
-  include_directories: ['runtime', '../sdk/include'],
+  include_directories: ['runtime', sdk_include],
   dependencies: dependency('dl'),
   gnu_symbol_visibility: 'inlineshidden',
   limited_api: '3.11',

@@ -11,8 +11,9 @@ from pathlib import Path
 
 from ascops import BackendError, KernelError, Launch
 from ascops_devkit._compile_cache import cached
+from ascops_devkit._sdk import INCLUDE
 
-_HELPERS = Path(__file__).parents[1] / "sdk" / "include" / "ascops"
+_HELPERS = INCLUDE / "ascops"
 _QUOTED_INCLUDE = re.compile(rb'^\s*#\s*include\s*"([^"]+)"', re.MULTILINE)
 
 

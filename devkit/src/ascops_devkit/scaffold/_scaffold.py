@@ -8,10 +8,10 @@ from string import Template
 import ascops
 from ascops import ArgumentError
 from ascops._commands._files import write_files
+from ascops_devkit._sdk import SDK
 from ascops_devkit.scaffold._register import with_kernel, with_operator
 
 _TEMPLATES = Path(__file__).with_name("templates")
-_SDK = Path(__file__).parents[1] / "sdk"
 
 
 def add_operator(name: str, folder: Path) -> list[Path]:
@@ -43,9 +43,9 @@ def start_package(name: str, folder: Path) -> list[Path]:
     files = _with_operator(files, name, folder, package)
     # No index has the devkit for a build to ask for, so the package carries its headers.
     copies = {
-        folder / "sdk" / path.relative_to(_SDK): path.read_bytes()
-        for path in _SDK.rglob("*")
-        if path.is_file() and path.parent.name != "__pycache__"
+        folder / "sdk" / path.relative_to(SDK): path.read_bytes()
+        for path in SDK.rglob("*")
+        if path.is_file() and path.parent.name != "__pycache__" and path.name != "OWNERS"
     }
     copies[folder / "meson.options"] = copies[folder / "sdk" / "meson.options"]
     write_files({**files, **copies})

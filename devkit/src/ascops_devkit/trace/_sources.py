@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from ascops_devkit.checker._compiler import INCLUDE
+from ascops_devkit._sdk import INCLUDE
 from ascops_devkit.checker._lines import lines_of
 from ascops_devkit.checker._recording import Recorded
 

@@ -6,6 +6,7 @@
 py = import('python').find_installation(pure: false)
 cpp = meson.get_compiler('cpp')
 sources = meson.project_source_root() / 'src' / package
+sdk_include = include_directories('include')
 
 # One module for each instruction set, so the linker cannot mix their inline functions.
 isa_args = {'portable': []}
@@ -71,7 +72,7 @@ foreach isa, args : isa_args
       '_kernels_' + isa,
       ['module.cpp', built],
       cpp_args: kernel_args + args + about,
-      include_directories: 'include',
+      include_directories: sdk_include,
       gnu_symbol_visibility: 'inlineshidden',
       limited_api: '3.11',
       override_options: ['cpp_std=c++17'] + (args == fallback ? ['optimization=2'] : []),
