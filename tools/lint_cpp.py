@@ -1,4 +1,4 @@
-"""Check the format of all C and C++, and that kernels use the C-style SIMT interface."""
+"""Check the format of all C and C++, the headers' layers, and that kernels use C-style SIMT."""
 
 import argparse
 import re
@@ -11,6 +11,17 @@ from members import ROOT
 
 _SUFFIXES = {".c", ".cc", ".cpp", ".h", ".hpp", ".asc", ".inc"}
 _COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
+_QUOTED_INCLUDE = re.compile(r'^#\s*include\s*"(.*)"', re.MULTILINE)
+_HEADERS = Path("sdk/include")
+# From the bottom up. A header includes those of its own layer and of the layers below it.
+_LAYERS = (
+    {"types"},
+    {"engine"},
+    {"model"},
+    {"ascendc", "kernel_operator.h", "kernel_tiling", "reg", "simt_api"},
+    {"checker"},
+    {"ascops"},
+)
 _OLD_SIMT = re.compile(r"\bSimt\b(?:\s*::\s*(\w+))?")
 _REPLACEMENTS = {
     "VF_CALL": "asc_vf_call",
@@ -55,6 +66,27 @@ def _replacement(name: str) -> str:
     return _REPLACEMENTS.get(name, "the C-style names of simt_api/asc_simt.h")
 
 
+def layer_faults(header: Path, source: str) -> Iterator[tuple[int, str]]:
+    """The line and the rule for each include that reaches upwards. `header` is as included."""
+    heights = {name: height for height, layer in enumerate(_LAYERS) for name in layer}
+    own = header.parts[0]
+    if own not in heights:
+        yield 1, f"{own} is in no layer: give it one in tools/lint_cpp.py"
+        return
+    for match in _QUOTED_INCLUDE.finditer(source):
+        if heights.get(Path(match[1]).parts[0], len(_LAYERS)) > heights[own]:
+            line = source.count("\n", 0, match.start()) + 1
+            yield line, f"{own} may include only its own layer and those below: {match[1]} is not"
+
+
+def _faults(file: Path) -> Iterator[tuple[int, str]]:
+    source = (ROOT / file).read_text(encoding="utf-8")
+    if file.parts[0] == "ops":
+        yield from old_simt_names(source)
+    elif file.is_relative_to(_HEADERS):
+        yield from layer_faults(file.relative_to(_HEADERS), source)
+
+
 def _sources(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
         generated = path.name in ("build", "dist") or (path / "pyvenv.cfg").exists()
@@ -71,12 +103,7 @@ def main() -> int:
     parser.add_argument("--fix", action="store_true", help="reformat the files in place")
     options = ["-i"] if parser.parse_args().fix else ["--dry-run", "--Werror"]
     files = [path.relative_to(ROOT) for path in _sources(ROOT)]
-    findings = [
-        f"{file}:{line}: {advice}"
-        for file in files
-        if file.parts[0] == "ops"
-        for line, advice in old_simt_names((ROOT / file).read_text(encoding="utf-8"))
-    ]
+    findings = [f"{file}:{line}: {advice}" for file in files for line, advice in _faults(file)]
     for finding in findings:
         print(finding, flush=True)
     status = subprocess.call(["clang-format", *options, *files], cwd=ROOT, stdin=subprocess.DEVNULL)

@@ -31,3 +31,21 @@ def test_bad_format_fails_until_fixed(tool):
     assert "core/a.cpp" in result.stderr
     tool("lint_cpp.py", "--fix")
     assert tool("lint_cpp.py").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("header", "included", "fault"),
+    [
+        ("ascendc/a.h", "engine/b.h", None),
+        ("ascendc/a.h", "simt_api/b.h", None),
+        ("engine/simd/a.h", "model/b.h", "engine/simd/a.h:2: engine may include only"),
+        ("kernel_operator.h", "ascops/b.h", "ascops/b.h is not"),
+        ("types/a.h", "../engine/b.h", "../engine/b.h is not"),
+        ("other/a.h", "types/b.h", "other is in no layer"),
+    ],
+)
+def test_a_header_includes_nothing_above_its_layer(tool, header, included, fault):
+    files = {f"sdk/include/{header}": f'#pragma once\n#include "{included}"\n'}
+    result = tool("lint_cpp.py", files=files)
+    assert result.returncode == bool(fault)
+    assert (fault or "") in result.stdout

@@ -3,7 +3,7 @@
 
 #include "ascendc/sync.h"
 #include "ascendc/tensor.h"
-#include "checker/narrow.h"
+#include "model/narrow.h"
 
 namespace AscendC {
 

@@ -1,7 +1,7 @@
 // The strides of the repeat forms. All count 32-byte blocks, from start to start.
 #pragma once
 
-#include "checker/narrow.h"
+#include "model/narrow.h"
 
 namespace AscendC {
 

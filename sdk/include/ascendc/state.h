@@ -1,7 +1,7 @@
 // The registers that steer later vector calls: the mask and the control bits.
 #pragma once
 
-#include "checker/hooks.h"
+#include "model/hooks.h"
 
 namespace AscendC {
 

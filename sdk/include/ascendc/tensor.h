@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ascendc/language.h"
-#include "checker/hooks.h"
+#include "model/hooks.h"
 
 namespace AscendC {
 

@@ -1,8 +1,8 @@
 // An entry for a launch that gives more than its number of blocks.
 #pragma once
 
+#include "ascendc/simt/threads.h"
 #include "checker/rewritten.h"
-#include "engine/threads.h"
 
 namespace ascops::checker {
 

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "ascendc/builtins.h"
-#include "checker/entry.h"
 #include "checker/rewritten.h"
 #include "checker/undefined.h"
 #include "kernel_operator.h"
+#include "model/entry.h"
 
 // Left in the code, for the rewrite to find the arrays that it declares.
 #undef __ubuf__

@@ -1,7 +1,7 @@
 // What the checker's rewrite of a kernel calls.
 #pragma once
 
-#include "checker/hooks.h"
+#include "model/hooks.h"
 
 namespace ascops::checker {
 

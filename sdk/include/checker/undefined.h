@@ -2,7 +2,7 @@
 // compiles them anew, so they only pass their arguments on to the runtime.
 #pragma once
 
-#include "checker/entry.h"
+#include "model/entry.h"
 
 // A static variable's initialiser runs before any model is linked.
 #define ASCOPS_HANDLER(name, check, second, ...)                                            \

@@ -1,10 +1,10 @@
 // Reductions of the lanes that a mask chooses: of all, of each repeat, of each block or pair.
 #pragma once
 
-#include "ascendc/modes.h"
 #include "engine/fold.h"
 #include "engine/masks.h"
 #include "engine/simd/shuffle.h"
+#include "types/modes.h"
 
 namespace ascops::engine {
 

@@ -1,9 +1,9 @@
 // How elements in UB become lanes of a vector and go back. The 16-bit floats compute as float.
 #pragma once
 
-#include "ascendc/half.h"
-#include "ascendc/traits.h"
+#include "engine/half.h"
 #include "engine/simd.h"
+#include "types/traits.h"
 
 namespace ascops::engine {
 

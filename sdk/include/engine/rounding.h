@@ -1,8 +1,8 @@
 // One value converted in any RoundMode. Exact rather than fast.
 #pragma once
 
-#include "ascendc/modes.h"
 #include "engine/lanes.h"
+#include "types/modes.h"
 
 namespace ascops::engine {
 

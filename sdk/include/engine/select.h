@@ -1,8 +1,8 @@
 // Comparison into a bit for each lane, and selection by such bits.
 #pragma once
 
-#include "ascendc/modes.h"
 #include "engine/masks.h"
+#include "types/modes.h"
 
 namespace ascops::engine {
 

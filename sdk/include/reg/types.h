@@ -1,8 +1,8 @@
 // Registers, and how a call hands them to the checker.
 #pragma once
 
-#include "checker/hooks.h"
-#include "checker/registers.h"
+#include "model/hooks.h"
+#include "model/registers.h"
 
 namespace AscendC {
 

@@ -1,4 +1,4 @@
 // asc_vf_call, dim3 and the thread ids.
 #pragma once
 
-#include "engine/threads.h"
+#include "ascendc/simt/threads.h"

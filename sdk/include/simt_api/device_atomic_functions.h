@@ -1,8 +1,8 @@
 // Atomic updates of UB or global memory. Each returns the old value.
 #pragma once
 
+#include "ascendc/simt/threads.h"
 #include "engine/lanes.h"
-#include "engine/threads.h"
 #include "simt_api/vector_functions.h"
 
 // The pointer alone decides the type.

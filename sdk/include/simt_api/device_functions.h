@@ -1,8 +1,8 @@
 // Bit patterns, conversions, integer arithmetic, and loads and stores that name a cache.
 #pragma once
 
-#include "engine/conversions.h"
-#include "engine/threads.h"
+#include "ascendc/simt/conversions.h"
+#include "ascendc/simt/threads.h"
 #include "simt_api/math_functions.h"
 
 inline uint32_t __float_as_uint(float x) { return ascops::simd::BitCast<uint32_t>(x); }

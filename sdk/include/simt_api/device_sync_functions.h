@@ -1,4 +1,4 @@
 // asc_syncthreads and the fences.
 #pragma once
 
-#include "engine/threads.h"
+#include "ascendc/simt/threads.h"

@@ -2,8 +2,8 @@
 // lanes.
 #pragma once
 
+#include "ascendc/simt/threads.h"
 #include "engine/lanes.h"
-#include "engine/threads.h"
 
 namespace ascops::engine {
 

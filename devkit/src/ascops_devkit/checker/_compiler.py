@@ -21,7 +21,7 @@ _FLAGS = (
     # Findings get their lines from frame pointers, and a fatal one is thrown through the kernel.
     *("-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-funwind-tables"),
     "-fstack-clash-protection",
-    # Every load, store and memcpy becomes a call of a hook in checker/entry.h.
+    # Every load, store and memcpy becomes a call of a hook in model/entry.h.
     *("-fsanitize=thread", "-fno-builtin-memcpy", "-fno-builtin-memmove", "-fno-builtin-memset"),
     # These call the handlers in checker/undefined.h.
     "-fsanitize=signed-integer-overflow,shift",
@@ -80,7 +80,7 @@ class Compiler:
             arguments = [*self.flags, *options, "-c", *language, "-", "-o", unlinked]
             try:
                 self._run(what, arguments, preprocessed)
-            except KernelError:  # See checker/narrow.h.
+            except KernelError:  # See model/narrow.h.
                 self._run(what, arguments, preprocessed.replace(*_PLAIN_INTEGERS, 1))
             self._run(what, [unlinked, *_LINK_FLAGS, "-o", str(path)])
 

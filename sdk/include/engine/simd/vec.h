@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "ascendc/traits.h"
+#include "types/traits.h"
 
 namespace ascops::simd {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "checker/model.h"
+#include "model/model.h"
 
 namespace ascops::checker {
 

@@ -1,4 +1,4 @@
-// What the undefined-behaviour sanitizer and checker/narrow.h see of a kernel's integers.
+// What the undefined-behaviour sanitizer and model/narrow.h see of a kernel's integers.
 #include <cstring>
 
 #include "context.h"

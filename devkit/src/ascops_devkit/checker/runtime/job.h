@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "checker/model.h"
+#include "model/model.h"
 #include "sites.h"
 
 namespace ascops::checker {

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <limits>
 
-#include "checker/model.h"
 #include "engine/rounding.h"
+#include "model/model.h"
 
 namespace ascops::checker {
 

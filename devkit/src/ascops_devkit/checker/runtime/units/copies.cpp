@@ -1,5 +1,5 @@
 #include "units/copies.h"
-#include "ascendc/half.h"
+#include "engine/half.h"
 
 namespace ascops::checker {
 namespace {

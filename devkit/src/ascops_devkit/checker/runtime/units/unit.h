@@ -1,4 +1,4 @@
-// The base of the units. Each carries out one kind of call, which checker/model.h declares: it
+// The base of the units. Each carries out one kind of call, which model/model.h declares: it
 // locates the call's bytes in the memory, touches them in the ordering, and computes the result.
 #pragma once
 

@@ -1,8 +1,8 @@
 // An operand's lanes, and the numbers in them.
 #pragma once
 
-#include "checker/registers.h"
 #include "engine/rounding.h"
+#include "model/registers.h"
 #include "numbers.h"
 
 namespace ascops::checker::registers {

@@ -2,7 +2,7 @@
 // threads.
 #pragma once
 
-#include "checker/entry.h"
+#include "model/entry.h"
 
 #define ASCOPS_VOLATILE_HOOKS(prefix, bytes, aligned)       \
   ASCOPS_HOOK void prefix##volatile_read##bytes(void* at) { \

@@ -3,8 +3,8 @@
 // A method returns only if the call may go ahead. Otherwise it records a finding and ends the run.
 #pragma once
 
-#include "ascendc/modes.h"
-#include "ascendc/views.h"
+#include "types/modes.h"
+#include "types/views.h"
 
 namespace ascops::checker {
 

@@ -3,8 +3,8 @@
 
 #include <stddef.h>
 
-#include "checker/hooks.h"
 #include "engine/core.h"
+#include "model/hooks.h"
 
 namespace ascops::checker {
 

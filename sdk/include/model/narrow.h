@@ -2,7 +2,7 @@
 // are the plain integers that AscendC documents.
 #pragma once
 
-#include "checker/hooks.h"
+#include "model/hooks.h"
 
 namespace ascops::checker {
 

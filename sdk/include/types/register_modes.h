@@ -1,7 +1,7 @@
 // The template arguments of the register calls.
 #pragma once
 
-#include "ascendc/modes.h"
+#include "types/modes.h"
 
 namespace AscendC {
 

@@ -1,8 +1,8 @@
 // What the register calls tell the checker, whose runtime carries them out.
 #pragma once
 
-#include "checker/model.h"
-#include "reg/modes.h"
+#include "model/model.h"
+#include "types/register_modes.h"
 
 namespace ascops::checker {
 

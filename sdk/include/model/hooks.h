@@ -2,10 +2,10 @@
 // a build for the cpu back end holds none of them.
 #pragma once
 
-#include "ascendc/half.h"
-#include "ascendc/traits.h"
-#include "checker/model.h"
+#include "engine/half.h"
 #include "engine/state.h"
+#include "model/model.h"
+#include "types/traits.h"
 
 #ifdef ASCOPS_CHECKED
 // The checker compiles with the thread sanitizer, to see raw pointers; its own code must not be.

@@ -6,12 +6,12 @@
 #pragma once
 
 #include "ascendc/language.h"
-#include "ascendc/traits.h"
-#include "checker/hooks.h"
 #include "engine/simd.h"
+#include "model/hooks.h"
+#include "types/traits.h"
 
 #ifdef ASCOPS_CHECKED
-#include "checker/volatile.h"
+#include "model/volatile.h"
 #endif
 
 #define __simt_vf__
