@@ -1,8 +1,6 @@
 project('ascops-devkit', 'cpp', meson_version: '>=1.3', default_options: ['warning_level=2'])
 
 package = 'ascops_devkit'
-kernels = {'bench': ['copy_bytes']}
-gains_from_avx512 = ['bench']  # A copy is a yardstick, so it gets the widest loads and stores.
 subdir('sdk')
 subdir('src/ascops_devkit/checker')
 

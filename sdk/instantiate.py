@@ -1,7 +1,7 @@
-"""Build step: write the C++ file that exports a kernel source's instantiations.
+"""Build step: write the C++ file that exports the instantiations that a kernel source asks for.
 
-Usage: instantiate.py KERNEL OUTPUT PATTERN...
-A pattern offers choices in braces: ``cast<{float|half}, float>`` names two kernels.
+Usage: instantiate.py KERNEL OUTPUT [PATTERN...]
+The source asks in lines such as ``// Build: scale_{rows|segments}<FLOATS>``, which names six.
 """
 
 import itertools
@@ -10,15 +10,55 @@ import re
 import sys
 from pathlib import Path
 
+SETS = {
+    "FLOATS": ["float", "half", "bfloat16_t"],
+    # Two arguments: the data's type, and that of weights or state, which is the same or float.
+    "MIXED_FLOATS": [
+        "float, float",
+        "half, half",
+        "half, float",
+        "bfloat16_t, bfloat16_t",
+        "bfloat16_t, float",
+    ],
+    "INDICES": ["int32_t", "int64_t"],
+}
+_SET = re.compile(rf"\b({'|'.join(SETS)})\b")
+_CHOICE = re.compile(r"\{([^{}]*)\}")
+_REQUEST = re.compile(r"[ \t]*//\s*Build\s*:(.*)")
+_INSTANTIATION = re.compile(r"\w+(<[-\w, ]+>)?")
+
 
 def expand(pattern: str) -> list[str]:
-    parts = [part.split("|") for part in re.split(r"[{}]", pattern)]
-    return ["".join(choice) for choice in itertools.product(*parts)]
+    """Every combination of its choices, each spelt as a launch spells it."""
+    if choice := _CHOICE.search(pattern):
+        options = choice[1].split("|")
+    elif choice := _SET.search(pattern):
+        options = SETS[choice[1]]
+    else:
+        return [re.sub(r"\s*([<>,])\s*", r"\1", pattern).replace(",", ", ").strip()]
+    before, after = pattern[: choice.start()], pattern[choice.end() :]
+    return [name for option in options for name in expand(before + option.strip() + after)]
+
+
+def requested(kernel: Path) -> list[str]:
+    names = []
+    for number, line in enumerate(kernel.read_text(encoding="utf-8-sig").splitlines(), 1):
+        if request := _REQUEST.fullmatch(line):
+            names += expand(request[1])
+            if not all(map(_INSTANTIATION.fullmatch, names)):
+                sys.exit(
+                    f"{kernel}:{number}: error: a Build line must have one pattern, such as "
+                    f"scale_{{rows|segments}}<FLOATS, int32_t>: it has {request[1].strip()!r}"
+                )
+    return names
 
 
 def main(kernel: str, output: str, *patterns: str) -> None:
-    names = [name for pattern in patterns for name in expand(pattern)]
-    source = json.dumps(str(Path(kernel).resolve()), ensure_ascii=False)
+    path = Path(kernel).resolve()
+    names = dict.fromkeys(itertools.chain(requested(path), *map(expand, patterns)))
+    if not names:
+        sys.exit(f"{path}: error: name its entries in a line such as `// Build: scale<FLOATS>`")
+    source = json.dumps(str(path), ensure_ascii=False)
     rows = "".join(f'    {{"{name}", ascops::Entry<&{name}>()}},\n' for name in names)
     Path(output).write_text(
         f'#include "export.h"\n#include {source}\n\n'

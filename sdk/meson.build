@@ -1,18 +1,36 @@
 # Builds and installs a package of kernels. The package links this folder as `sdk`, and sets:
 #   package  the name of its folder under src/
-#   kernels  for each folder that has a kernel.cpp, the instantiations to build (see instantiate.py)
-#   gains_from_avx512  optionally, the folders whose kernels were measured to be faster with it
+#   kernels  optionally, instantiations for each folder, besides those that its kernel.cpp names
 
 py = import('python').find_installation(pure: false)
 cpp = meson.get_compiler('cpp')
 sources = meson.project_source_root() / 'src' / package
 sdk_include = include_directories('include')
 
+find = 'import glob, sys; print(*sorted(glob.glob("*/kernel.cpp", root_dir=sys.argv[1])))'
+fs = import('fs')
+exports = {}
+faster = []
+foreach file : run_command(py, '-Sc', find, sources, check: true).stdout().split()
+  folder = fs.parent(file)
+  # Reading it here also has the build set up anew, and so find new folders, when it changes.
+  if '// Build for AVX-512 too' in fs.read(sources / file)
+    faster += folder
+  endif
+  listed = get_variable('kernels', {}).get(folder, [])
+  exports += {
+    folder: custom_target(
+      input: sources / file,
+      output: folder.underscorify() + '.cpp',
+      command: [py, files('instantiate.py'), '@INPUT@', '@OUTPUT@', listed],
+    ),
+  }
+endforeach
+
 # One module for each instruction set, so the linker cannot mix their inline functions.
 isa_args = {'portable': []}
 fallback = ['-DASCOPS_FALLBACK']
-faster = get_variable('gains_from_avx512', [])
-native = {'portable': kernels.keys()}  # The folders that pay on this machine, for each set.
+native = {'portable': exports.keys()}  # The folders that pay on this machine, for each set.
 if host_machine.cpu_family() == 'x86_64'
   avx2 = ['-mavx2', '-mfma', '-mf16c', '-mbmi2']
   avx512 = ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl']
@@ -23,14 +41,14 @@ if host_machine.cpu_family() == 'x86_64'
   }
   probe = 'int main() { return __builtin_cpu_supports("@0@") ? 0 : 1; }'
   if meson.is_cross_build() or cpp.run(probe.format('avx2')).returncode() == 0
-    native = {'avx2': kernels.keys()}
+    native = {'avx2': exports.keys()}
   endif
   if not meson.is_cross_build() and cpp.run(probe.format('avx512vl')).returncode() == 0
     native += faster == [] ? {} : {'avx512': faster}
   endif
 elif host_machine.cpu_family() == 'aarch64'
   isa_args += {'portable': fallback, 'neon': []}
-  native = {'neon': kernels.keys()}
+  native = {'neon': exports.keys()}
 endif
 
 # Results follow IEEE 754: no contraction and no reassociation. Dropping traps and errno only
@@ -44,29 +62,22 @@ kernel_args = [
   '-fno-rtti',
 ] + cpp.get_supported_arguments('-Wno-psabi')
 
-exports = {}
-foreach folder, patterns : kernels
-  exports += {
-    folder: custom_target(
-      input: sources / folder / 'kernel.cpp',
-      output: folder.underscorify() + '.cpp',
-      command: [py, files('instantiate.py'), '@INPUT@', '@OUTPUT@', patterns],
-    ),
-  }
-endforeach
-
 foreach isa, args : isa_args
   if isa in get_option('isas') or ('native' in get_option('isas') and isa in native)
-    folders = isa in get_option('isas') ? kernels.keys() : native[isa]
+    folders = isa in get_option('isas') ? exports.keys() : native[isa]
     built = []
     foreach folder : folders
       built += exports[folder]
     endforeach
+    # In a file and not in flags, so that a new folder does not compile the others again.
+    listing = configuration_data()
+    listing.set_quoted('ASCOPS_FOLDERS', ' '.join(folders))
+    listing.set_quoted('ASCOPS_PREFERRED', ' '.join(isa == 'avx512' ? faster : folders))
+    configure_file(output: f'folders_@isa@.h', configuration: listing)
     about = [
       '-DASCOPS_ISA_' + isa.to_upper(),
       '-DASCOPS_MODULE=_kernels_' + isa,
-      '-DASCOPS_FOLDERS="@0@"'.format(' '.join(folders)),
-      '-DASCOPS_PREFERRED="@0@"'.format(' '.join(isa == 'avx512' ? faster : folders)),
+      f'-DASCOPS_LISTING="folders_@isa@.h"',
     ]
     py.extension_module(
       '_kernels_' + isa,

@@ -3,6 +3,7 @@
 #include <Python.h>
 
 #include "export.h"
+#include ASCOPS_LISTING
 
 #define ASCOPS_JOIN_(a, b) a##b
 #define ASCOPS_JOIN(a, b) ASCOPS_JOIN_(a, b)

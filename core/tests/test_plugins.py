@@ -1,3 +1,4 @@
+import importlib
 import subprocess
 import sys
 
@@ -138,3 +139,31 @@ def test_a_failed_rebuild_shows_the_compilers_message_once(install, capsys):
     assert "there is no operator" not in shown
     with pytest.raises(ascops.UnknownOperatorError, match=r"(?s)^the plugin edited .*kernel\.cpp"):
         ascops.get("Edited")
+
+
+@pytest.fixture
+def folders(tmp_path, monkeypatch):
+    """Write a package whose folders have these definition.py files, and find its operators."""
+
+    def find(**definitions):
+        package = tmp_path / tmp_path.name
+        for folder, text in definitions.items():
+            (package / folder).mkdir(parents=True)
+            (package / folder / "definition.py").write_text(f"from ascops import Operator\n{text}")
+        (package / "_plugin.py").write_text("")
+        monkeypatch.syspath_prepend(tmp_path)
+        plugin = importlib.import_module(f"{package.name}._plugin")
+        return [operator.name for operator in ascops.find_operators(plugin.__name__)]
+
+    return find
+
+
+def test_each_folder_gives_the_public_operators_that_it_defines(folders):
+    gradient = "from ..first.definition import First\nclass Grad(First): ...\nAlias = Grad"
+    first = "class _Base(Operator): ...\nclass First(_Base): ...\nclass Other: ..."
+    assert folders(gradient=gradient, first=first) == ["First", "Grad"]
+
+
+def test_a_definition_without_an_operator_is_an_error(folders):
+    with pytest.raises(ascops.PluginError, match=r"empty/definition\.py must define a subclass"):
+        folders(empty="")

@@ -37,10 +37,16 @@ def test_operators_join_any_list_with_imports_in_order(package, listed):
         assert main(["new", name, "--in", str(package)]) == 0
     tree = ast.parse(plugin.read_bytes())
     modules = [node.module.split(".")[1] for node in tree.body if isinstance(node, ast.ImportFrom)]
-    assert modules == ["ctc_loss_v9", "middle_op", "z_last"]
+    assert modules == ["ctc_loss_v9", "z_last"]
     items = tree.body[-1].body[0].value.elts
     assert sorted(map(ast.unparse, items)) == ["A", "CTCLossV9()", "ZLast()", "b.C()"]
-    assert (package / "meson.build").read_text().count("kernels += ") == 3
+
+
+def test_an_operator_adds_only_its_own_files(package):
+    before = snapshot(package)
+    assert main(["new", "Other", "--in", str(package)]) == 0
+    changed = {path for path, _ in snapshot(package).items() - before.items()}
+    assert {path.parent.name for path in changed} == {"other", "tests"}
 
 
 @pytest.mark.parametrize(
@@ -62,13 +68,9 @@ def test_a_refusal_writes_nothing(package, capsys, name, option, where, message)
     assert snapshot(package) == before
 
 
-@pytest.mark.parametrize(
-    ("file", "message"),
-    [("meson.build", "subdir('sdk')"), ("src/ascops_my_ops/_plugin.py", "return [...]")],
-)
-def test_a_package_that_cannot_be_extended_is_left_alone(package, capsys, file, message):
-    (package / file).write_text("")
+def test_a_package_that_cannot_be_extended_is_left_alone(package, capsys):
+    (package / "src/ascops_my_ops/_plugin.py").write_text("")
     before = snapshot(package)
     assert main(["new", "Other", "--in", str(package)]) == 2
-    assert message in capsys.readouterr().err
+    assert "return [...]" in capsys.readouterr().err
     assert snapshot(package) == before

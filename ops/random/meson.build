@@ -1,14 +1,6 @@
 project('ascops-random', 'cpp', meson_version: '>=1.3', default_options: ['warning_level=2'])
 
 package = 'ascops_random'
-kernels = {
-  'stateless_random_normal_v2': ['stateless_random_normal_v2<{float|half|bfloat16_t}>'],
-  'stateless_random_normal_v3': [
-    'stateless_random_normal_v3<{float|half|bfloat16_t}, float>',
-    'stateless_random_normal_v3<{half, half|bfloat16_t, bfloat16_t}>',
-  ],
-}
-gains_from_avx512 = kernels.keys()
 
 # Without these, g++ undoes the interleaving of two blocks in philox.h. Results are the same.
 add_project_arguments(

@@ -17,6 +17,7 @@ from ascops._errors import (
     TilingError,
     UnknownOperatorError,
 )
+from ascops._folders import find_operators
 from ascops._hooks import Command, hookimpl
 from ascops._native import release_memory
 from ascops._operator import Operator
@@ -56,6 +57,7 @@ __all__ = [
     "TensorDesc",
     "TilingError",
     "UnknownOperatorError",
+    "find_operators",
     "get",
     "hookimpl",
     "operators",

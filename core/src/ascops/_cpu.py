@@ -99,7 +99,7 @@ class CpuBackend(Backend):
             if built != [len(launch.args), len(tiling)]:
                 raise PluginError(
                     f"{module.__name__} has no {launch.kernel} that matches {launch.source}; "
-                    f"list it in meson.build and reinstall the package"
+                    f"name it in a `// Build:` line there and reinstall the package"
                 )
             arguments = bytes(index_of[name] for name in launch.args)
             steps.append((function, arguments, tiling, launch.cores, launch.ub_bytes))

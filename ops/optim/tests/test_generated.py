@@ -1,7 +1,7 @@
 import pytest
 
 from ascops_devkit.testing import unreached_variants
-from ascops_optim.rms_prop.definition import RMSPropStep
+from ascops_optim.rms_prop.operators import RMSPropStep
 
 pytestmark = pytest.mark.generated("ascops_optim", RMSPropStep())
 

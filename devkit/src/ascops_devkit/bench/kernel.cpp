@@ -1,5 +1,8 @@
 // The benchmarks' yardstick: the fastest copies that we know, on the launcher's threads.
 // It is no operator, and goes straight from memory to memory, which AscendC cannot.
+//
+// Build: copy_bytes
+// Build for AVX-512 too: a yardstick gets the widest loads and stores.
 #include "ascops/kernel.h"
 
 struct CopyTiling {

@@ -1,18 +1,9 @@
-"""Adds an operator to the two lists that a package keeps: its build's and its plugin's."""
+"""Adds an operator to a plugin that lists its operators, rather than find them by folder."""
 
 import ast
-import re
 from pathlib import Path
 
 from ascops import ArgumentError
-
-
-def with_kernel(path: Path, text: str, folder: str) -> str:
-    line = f"kernels += {{'{folder}': ['{folder}_kernel<{{float|half|bfloat16_t}}>']}}\n"
-    changed, count = re.subn(r"(?m)^(?=subdir\(\s*'sdk'\s*\))", line, text)
-    if count != 1:
-        raise ArgumentError(f"{path} must have one line subdir('sdk'): it has {count}")
-    return changed
 
 
 def with_operator(path: Path, text: str, module: str, name: str) -> str:
@@ -20,6 +11,8 @@ def with_operator(path: Path, text: str, module: str, name: str) -> str:
         tree = ast.parse(text, path)
     except SyntaxError as error:
         raise ArgumentError(f"{path} must be valid Python: {error}") from None
+    if "find_operators(" in ast.unparse(tree):
+        return text
     lists = [
         statement.value
         for hook in tree.body
@@ -29,7 +22,10 @@ def with_operator(path: Path, text: str, module: str, name: str) -> str:
     ]
     imports = [node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
     if len(lists) != 1 or not imports:
-        raise ArgumentError(f"{path} must have an ascops_operators that ends in `return [...]`")
+        raise ArgumentError(
+            f"{path} must have an ascops_operators that calls find_operators, or ends in "
+            f"`return [...]`"
+        )
 
     # Positions count bytes. The list comes after the imports, so it is changed first.
     lines = text.encode().splitlines(keepends=True)

@@ -9,7 +9,7 @@ import ascops
 from ascops import ArgumentError
 from ascops._commands._files import write_files
 from ascops_devkit._sdk import SDK
-from ascops_devkit.scaffold._register import with_kernel, with_operator
+from ascops_devkit.scaffold._register import with_operator
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
@@ -22,10 +22,17 @@ def add_operator(name: str, folder: Path) -> list[Path]:
             f"--in must name a package, with a meson.build and one src/*/_plugin.py: {folder} is "
             f"not one; --package starts a new one"
         )
-    files = {path: _read(path) for path in (build, *plugins)}
-    files = _with_operator(files, name, folder, plugins[0].parent.name)
-    write_files(files)
-    return sorted(files)
+    (plugin,) = plugins
+    package = plugin.parent.name
+    files = _operator_files(name, folder, package)
+    module, listing = f"{package}.{_snake_case(name)}.definition", _read(plugin)
+    if (extended := with_operator(plugin, listing, module, name)) != listing:
+        files[plugin] = extended
+    # The new operator is written for today's headers.
+    copies = {} if (folder / "sdk").is_symlink() else _stale_sdk_files(folder)
+    write_files({**files, **copies})
+    build.touch()  # An editable install then looks for kernels again.
+    return [*sorted(files), *([folder / "sdk"] if copies else [])]
 
 
 def start_package(name: str, folder: Path) -> list[Path]:
@@ -40,21 +47,29 @@ def start_package(name: str, folder: Path) -> list[Path]:
         raise ArgumentError(f"the folder's name gives the package's, and {package} is installed")
     words_of = {"package": package, "distribution": package.replace("_", "-"), "name": name}
     files = _render("package", folder, version=ascops.__version__, **words_of)
-    files = _with_operator(files, name, folder, package)
+    files |= _operator_files(name, folder, package)
     # No index has the devkit for a build to ask for, so the package carries its headers.
+    write_files({**files, **_stale_sdk_files(folder)})
+    return [*sorted(files), folder / "meson.options", folder / "sdk"]
+
+
+def _stale_sdk_files(folder: Path) -> dict[Path, bytes]:
+    """What the package's copy of the sdk lacks, or has in another version."""
     copies = {
         folder / "sdk" / path.relative_to(SDK): path.read_bytes()
         for path in SDK.rglob("*")
         if path.is_file() and path.parent.name != "__pycache__" and path.name != "OWNERS"
     }
-    copies[folder / "meson.options"] = copies[folder / "sdk" / "meson.options"]
-    write_files({**files, **copies})
-    return [*sorted(files), folder / "meson.options", folder / "sdk"]
+    if not (options := folder / "meson.options").exists():
+        copies[options] = copies[folder / "sdk" / "meson.options"]
+    return {
+        path: data
+        for path, data in copies.items()
+        if not path.exists() or path.read_bytes() != data
+    }
 
 
-def _with_operator(
-    files: dict[Path, str], name: str, folder: Path, package: str
-) -> dict[Path, str]:
+def _operator_files(name: str, folder: Path, package: str) -> dict[Path, str]:
     snake = _snake_case(name)
     if any(each.name.lower() == name.lower() for each in ascops.operators()):
         raise ArgumentError(f"the name must be new: {name} is installed already")
@@ -63,13 +78,7 @@ def _with_operator(
     for path in (sources / snake, sources / f"{snake}.py", *new):
         if path.exists():
             raise ArgumentError(f"the name must be new: {path} exists")
-    build, plugin = folder / "meson.build", sources / "_plugin.py"
-    return {
-        **files,
-        **new,
-        build: with_kernel(build, files[build], snake),
-        plugin: with_operator(plugin, files[plugin], f"{package}.{snake}.definition", name),
-    }
+    return new
 
 
 def _snake_case(name: str) -> str:

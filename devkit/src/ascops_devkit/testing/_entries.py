@@ -22,7 +22,7 @@ Run = Callable[[], None]
 
 @dataclass(frozen=True)
 class Entry:
-    """One instantiation of a kernel, as meson.build lists it."""
+    """One instantiation of a kernel, as its source's `// Build:` lines ask for it."""
 
     name: str
     search: "_Search"
@@ -34,7 +34,7 @@ class Entry:
         if run is None:
             raise AssertionError(
                 f"{self.name} is built, but no generated case launches it on host: draw one in a "
-                f"cases.py, add a `call` there, or take the entry out of meson.build"
+                f"cases.py, add a `call` there, or take the entry out of its `// Build:` line"
             )
         with ascops.using(CheckedBackend(strict=self.strict), "host"):
             run()

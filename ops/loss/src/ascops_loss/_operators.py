@@ -3,13 +3,8 @@
 from ascops import Operator
 from ascops_loss._cross_entropy_operator import CrossEntropy
 from ascops_loss._ctc_operator import Ctc
-from ascops_loss.ctc_loss_v2.definition import CTCLossV2
-from ascops_loss.ctc_loss_v2_grad.definition import CTCLossV2Grad
 from ascops_loss.nll_loss.definition import NLLLoss
 from ascops_loss.nll_loss_grad.definition import NLLLossGrad
-from ascops_loss.sparse_softmax_cross_entropy_with_logits.definition import (
-    SparseSoftmaxCrossEntropyWithLogits,
-)
 
 
 # For these two a bad label makes its loss NaN, which saves a pass over the labels.
@@ -22,6 +17,5 @@ class _LenientCrossEntropy(CrossEntropy):
 
 
 NLL, NLL_GRAD = NLLLoss(), NLLLossGrad()
-REGISTERED = (CTCLossV2(), CTCLossV2Grad(), NLL, NLL_GRAD, SparseSoftmaxCrossEntropyWithLogits())
 CROSS_ENTROPY, CTC = CrossEntropy(), Ctc()
 LENIENT_NLL, LENIENT_CROSS_ENTROPY = _LenientNLLLoss(), _LenientCrossEntropy()

@@ -1,4 +1,10 @@
 // y = mask * (x, interpolated between the four pixels around each tap).
+//
+// Build: deformable_offsets<{half, half, half|bfloat16_t, bfloat16_t, bfloat16_t}>
+// Build: deformable_offsets<float, {FLOATS, float|half, half}>
+// Build: deformable_offsets_convert<{half|bfloat16_t}, float>
+// Build: deformable_offsets_convert<float, {half|bfloat16_t}>
+// Build for AVX-512 too.
 #include "../sampling.h"
 #include "ascops/tiles.h"
 

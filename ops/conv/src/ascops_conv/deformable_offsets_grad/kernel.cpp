@@ -2,6 +2,10 @@
 //
 // grad_offsets takes one launch, which reads x as float32. grad_x is summed in float32: one launch
 // clears the sums, and one adds every tap to them.
+//
+// Build: deformable_offsets_grad_{offsets|owned_rows}<FLOATS>
+// Build: deformable_offsets_grad_clear
+// The atomic variant is planned for chips alone, so it is not built for CPUs.
 #include "../sampling.h"
 #include "differentiate.h"
 #include "scatter.h"

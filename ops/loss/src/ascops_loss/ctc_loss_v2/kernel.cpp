@@ -1,5 +1,8 @@
 // alpha[t, s] = p[t, class of s] * (the sum of alpha[t - 1] over the states that lead to s), in log
 // space. The loss is -ln of the last two states' sum at the last step. A core takes whole samples.
+//
+// Build: ctc_loss_v2<FLOATS, INDICES>
+// Build for AVX-512 too.
 #include "../_shared/ctc.h"
 
 namespace ascops {

@@ -1,5 +1,8 @@
 // grad[t, c] = grad_out * (p[t, c] - the sum of alpha * beta / (p * likelihood) over the states of
 // class c). A core takes whole samples, and one thread sums each class, so nothing is atomic.
+//
+// Build: ctc_loss_v2_grad<FLOATS, INDICES>
+// Build for AVX-512 too.
 #include "../_shared/ctc.h"
 
 namespace ascops {

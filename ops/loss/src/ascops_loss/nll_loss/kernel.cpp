@@ -1,5 +1,7 @@
 // At each position with label c: w = weight[c] and loss = -w * x[c]; both are 0 if c is ignored.
 // Any other label that is no class reads nothing, and its loss is NaN.
+//
+// Build: nll_loss_{positions|blocks|finish}<FLOATS>
 #include "../_shared/labels.h"
 #include "ascops/sums.h"
 #include "ascops/tiles.h"

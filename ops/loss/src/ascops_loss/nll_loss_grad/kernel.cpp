@@ -1,4 +1,7 @@
 // x_grad = -weight[c] * y_grad at each position's labelled class c, and 0 elsewhere.
+//
+// Build: nll_loss_grad_clear
+// Build: nll_loss_grad_{short_rows|scatter}<FLOATS>
 #include "../_shared/labels.h"
 #include "ascops/tiles.h"
 

@@ -1,4 +1,7 @@
 // For each row: loss = -ln(softmax(features)[label]), backprop = softmax(features) - onehot(label).
+//
+// Build: cross_entropy_{narrow_rows|short_rows|long_rows|sum_segments|finish_segments}<FLOATS>
+// Build for AVX-512 too.
 #include "reader.h"
 #include "softmax.h"
 

@@ -1,4 +1,7 @@
 // x = x1 + x2, and the RMS norm of that sum as it is before rounding.
+//
+// Build: add_rms_norm_{short_rows|whole_rows|scale_segments}<MIXED_FLOATS>
+// Build: add_rms_norm_sum_segments<FLOATS>
 #include "../rms_norm/forward.h"
 #include "../rms_norm/segments.h"
 

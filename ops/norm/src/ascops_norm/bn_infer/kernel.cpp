@@ -1,5 +1,7 @@
 // y = (x - mean) * factor + offset, with factor = scale / sqrt(variance + epsilon).
 // The mean is not folded into the offset: that would cancel digits when it is large.
+//
+// Build: bn_infer_{channels_first|stepped_planes|channels_last}<FLOATS>
 #include "channels.h"
 
 namespace ascops {

@@ -1,4 +1,6 @@
 // y = x. Both 16-bit types widen to float exactly, so every conversion rounds once.
+//
+// Build: cast<FLOATS, FLOATS>
 #include "ascops/tiles.h"
 
 namespace ascops {

@@ -1,4 +1,7 @@
 // RmsNorm's entries. The headers hold the work, which AddRmsNorm shares.
+//
+// Build: rms_norm_{short_rows|whole_rows|scale_segments}<MIXED_FLOATS>
+// Build: rms_norm_sum_segments<FLOATS>
 #include "forward.h"
 #include "segments.h"
 

@@ -1,5 +1,8 @@
 // With h = x * rstd and g = dy * gamma:
 // dx = rstd * (g - h * mean(g * h)) along each row, and dgamma = sum(dy * h) down each column.
+//
+// Build: rms_norm_grad_{short_rows|whole_rows|sum_segments|finish_segments}<MIXED_FLOATS>
+// Build: rms_norm_grad_merge_{dgamma|sums}
 #include "../rows.h"
 
 namespace ascops {

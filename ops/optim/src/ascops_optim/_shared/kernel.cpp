@@ -1,4 +1,7 @@
 // The launches that come before and after CAME's passes over a matrix.
+//
+// Build: came_factors<FLOATS>
+// Build: merge_sums
 #include "pattern.h"
 #include "scalars.h"
 #include "state.h"

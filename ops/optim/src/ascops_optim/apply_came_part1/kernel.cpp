@@ -1,4 +1,7 @@
 // The sums of grad^2 + eps over each row, each column and each matrix, in one pass over grad.
+//
+// Build: apply_came_part1<FLOATS>
+// Build for AVX-512 too.
 #include "../_shared/grid.h"
 #include "../_shared/scalars.h"
 #include "../_shared/square_sums.h"

@@ -1,4 +1,6 @@
 // u = grad / sqrt(r' * c' / d), and each core's part of the sum of u^2. came_factors comes first.
+//
+// Build: apply_came_part2<FLOATS>
 #include "../_shared/factors.h"
 #include "../_shared/grid.h"
 #include "../_shared/scalars.h"

@@ -1,4 +1,7 @@
 // v = u clipped, m' = beta1 * m + (1 - beta1) * v, and the sums of (v - m')^2 + eps.
+//
+// Build: apply_came_part3<FLOATS>
+// Build for AVX-512 too.
 #include "../_shared/grid.h"
 #include "../_shared/scalars.h"
 #include "../_shared/square_sums.h"

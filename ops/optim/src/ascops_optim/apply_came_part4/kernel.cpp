@@ -1,4 +1,6 @@
 // param' = (1 - lr * weight_decay) * param - lr * m / sqrt(r' * c' / d). came_factors comes first.
+//
+// Build: apply_came_part4<MIXED_FLOATS>
 #include "../_shared/factors.h"
 #include "../_shared/grid.h"
 #include "../_shared/scalars.h"

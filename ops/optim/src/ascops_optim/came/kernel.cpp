@@ -1,5 +1,7 @@
 // CAME for a parameter that has no rows and columns to factor, and so no confidence term either.
 // Both launches compute u = grad / sqrt(exp_avg_sq'), which is cheaper than storing it.
+//
+// Build: came_vector_{moment|update}<FLOATS>
 #include "../_shared/flat.h"
 #include "../_shared/scalars.h"
 #include "../_shared/state.h"

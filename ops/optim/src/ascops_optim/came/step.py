@@ -8,7 +8,7 @@ import numpy as np
 from ascops import Array, TensorDesc
 from ascops.front import named, plain_array, require_memory
 from ascops_optim._hyperparameters import amount, fraction, refusal, several, threshold
-from ascops_optim.came.definition import (
+from ascops_optim.came.operators import (
     MATRIX_STATE,
     VECTOR_STATE,
     MatrixStep,

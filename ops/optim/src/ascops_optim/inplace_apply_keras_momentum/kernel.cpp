@@ -1,5 +1,7 @@
 // accum' = momentum * accum - lr * grad. var moves by accum' or, with Nesterov's rule, by
 // momentum * accum' - lr * grad.
+//
+// Build: inplace_apply_keras_momentum<FLOATS>
 #include "../_shared/flat.h"
 #include "../_shared/scalars.h"
 #include "../_shared/state.h"

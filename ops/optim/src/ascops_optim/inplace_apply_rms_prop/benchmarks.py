@@ -6,7 +6,7 @@ from ascops import Array, Shape
 from ascops_devkit.bench import VECTORS, Benchmark, cases, normal, torch_compile
 from ascops_optim import rms_prop_step
 from ascops_optim._shared.benchmarks import FLOAT32_ONLY, optimizer
-from ascops_optim.rms_prop.definition import UNUSED, RMSPropStep
+from ascops_optim.rms_prop.operators import UNUSED, RMSPropStep
 
 # PyTorch adds its epsilon outside the root. One this small lets both take the same steps.
 _LR, _RHO, _MOMENTUM, _EPSILON = 0.1, 0.9, 0.9, 1e-30

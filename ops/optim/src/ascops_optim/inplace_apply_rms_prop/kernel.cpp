@@ -1,5 +1,7 @@
 // ms' = rho * ms + (1 - rho) * grad^2, mom' = momentum * mom + lr * grad / sqrt(ms' + epsilon),
 // var' = var - mom'.
+//
+// Build: inplace_apply_rms_prop<FLOATS>
 #include "../_shared/flat.h"
 #include "../_shared/mean_square.h"
 

@@ -4,7 +4,7 @@ from ascops import Array
 from ascops_devkit.testing import Cancellation, Case, Draw
 from ascops_optim._shared.cases import any_shape, gradient_scale, positive, scalar
 from ascops_optim._shared.reference import faded, numbers, wide
-from ascops_optim.rms_prop.definition import UNUSED, RMSPropStep
+from ascops_optim.rms_prop.operators import UNUSED, RMSPropStep
 from ascops_optim.rms_prop.reference import reference
 
 

@@ -1,4 +1,6 @@
 // PyTorch's RMSProp: its epsilon is outside the root, and its rate outside the momentum.
+//
+// Build: rms_prop<FLOATS>
 #include "../_shared/flat.h"
 #include "../_shared/mean_square.h"
 

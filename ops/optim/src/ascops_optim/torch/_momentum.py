@@ -11,7 +11,7 @@ from ascops import Array, Shape
 from ascops.torch import borrow_array
 from ascops_optim import keras_momentum_step
 from ascops_optim._hyperparameters import Rule, amount, fraction
-from ascops_optim.rms_prop.definition import STATE, UNUSED, RMSPropStep
+from ascops_optim.rms_prop.operators import STATE, UNUSED, RMSPropStep
 from ascops_optim.torch._optimizer import FIRST_FORMAT, Group, Layout, Optimizer, State, entry
 from ascops_optim.torch._options import flag, off
 

@@ -1,4 +1,7 @@
 // y = z, the stream of standard normals, rounded to T.
+//
+// Build: stateless_random_normal_v2<FLOATS>
+// Build for AVX-512 too.
 #include "../_stream/normals.h"
 #include "ascops/tiles.h"
 

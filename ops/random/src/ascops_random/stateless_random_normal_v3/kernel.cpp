@@ -1,4 +1,7 @@
 // y = z * stdev + mean, with z the stream of standard normals. Every term is rounded to T.
+//
+// Build: stateless_random_normal_v3<MIXED_FLOATS>
+// Build for AVX-512 too.
 #include "../_stream/normals.h"
 #include "ascops/tiles.h"
 

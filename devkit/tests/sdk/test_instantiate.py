@@ -1,0 +1,54 @@
+"""The `// Build:` lines of a kernel source."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+
+from ascops_devkit._sdk import SDK
+
+
+def instantiate(folder, text, *patterns):
+    kernel, output = folder / "kernel.cpp", folder / "out.cpp"
+    kernel.write_bytes(text.encode())
+    command = [sys.executable, SDK / "instantiate.py", kernel, output, *patterns]
+    done = subprocess.run(command, capture_output=True, text=True)
+    return done.stderr if done.returncode else re.findall(r'\{"(.*?)"', output.read_text())
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("// Build: f\n// Build for AVX-512 too.\n", ["f"]),
+        ("// Build: f<FLOATS>", ["f<float>", "f<half>", "f<bfloat16_t>"]),
+        (
+            "// Build: {f|g}<{INDICES|half}>",
+            [f"{name}<{t}>" for name in "fg" for t in ("int32_t", "int64_t", "half")],
+        ),
+        ("\ufeff//Build : f< half,{ 1 | -2 } > \r\n", ["f<half, 1>", "f<half, -2>"]),
+        ("// Build: f<half>\nint i;\n  // Build: f<{half|float}>\n", ["f<half>", "f<float>"]),
+    ],
+)
+def test_a_line_names_every_combination_once(tmp_path, text, names):
+    assert instantiate(tmp_path, text) == names
+
+
+def test_mixed_floats_pair_each_type_with_itself_and_with_float(tmp_path):
+    pairs = {f"f<{t}, {u}>" for t in ("float", "half", "bfloat16_t") for u in (t, "float")}
+    assert set(instantiate(tmp_path, "// Build: f<MIXED_FLOATS>")) == pairs
+
+
+def test_the_package_may_name_more(tmp_path):
+    assert instantiate(tmp_path, "// Build: f", "{g|h}") == ["f", "g", "h"]
+
+
+@pytest.mark.parametrize("pattern", ["", "f<{half>", "f, g", "f<half> g<half>", "f<half|float>"])
+def test_a_bad_pattern_is_refused_at_its_line(tmp_path, pattern):
+    message = instantiate(tmp_path, f"int i;\n// Build: {pattern}\n")
+    assert "kernel.cpp:2: error: a Build line must have one pattern" in message
+    assert repr(pattern) in message
+
+
+def test_a_source_must_name_something(tmp_path):
+    assert "name its entries in a line such as" in instantiate(tmp_path, "// build f\n")
