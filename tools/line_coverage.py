@@ -16,9 +16,8 @@ _INSTRUMENTED = ("-Db_coverage=true", "-Doptimization=0", "-Dcpp_args=-fprofile-
 
 def _install(member: Member, store: Path, scratch: Path) -> None:
     instrumented = wheels.build(member, scratch, _INSTRUMENTED, f"-Cbuild-dir={scratch / 'build'}")
-    others = [
-        wheels.tested_wheel(other, store) for other in wheels.with_foundation([]) if other != member
-    ]
+    foundation = wheels.with_foundation([member.module])
+    others = [wheels.tested_wheel(other, store) for other in foundation if other != member]
     wheels.install([*others, instrumented])
 
 
@@ -75,6 +74,8 @@ def main() -> int:
     scratch.mkdir(parents=True)
     _install(member, args.store, scratch)
     status = _test(member, scratch, output / "python.lcov", args.pytest_arguments)
+    if not (member.path / "meson.build").exists():
+        return status
     return status | _report_cpp(member, scratch / "build", output)
 
 

@@ -34,7 +34,7 @@ class Member:
 
 def members() -> dict[str, Member]:
     """Every member, by its module's name, with the core first."""
-    patterns = ("core", "devkit", "ops/*")
+    patterns = ("core", "devkit", "gate", "ops/*")
     files = [file for each in patterns for file in sorted(ROOT.glob(f"{each}/pyproject.toml"))]
     return {file.parent.name: Member(file.parent.relative_to(ROOT).as_posix()) for file in files}
 

@@ -29,7 +29,7 @@ _RUN_TIME = {
 
 
 def _wheel(member: Member, store: Path) -> Path:
-    if member.module == "devkit":
+    if member.module in ("devkit", "gate"):
         return wheels.tested_wheel(member, store)
     setup = _SANITIZED if member.module == "core" else (*_SANITIZED, _ONE_ISA)
     return wheels.wheel(member, store / "sanitized", setup)

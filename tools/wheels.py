@@ -51,10 +51,10 @@ def install(wheels: Sequence[Path]) -> None:
     _pip("install", "--no-compile", *wheels)
 
 
-def with_foundation(modules: Iterable[str]) -> list[Member]:
-    """The named members, with the core and the devkit."""
+def with_foundation(modules: list[str]) -> list[Member]:
+    """The named members, with the core and, unless it is the gate alone, the devkit."""
     known = members()
-    wanted = dict.fromkeys(["core", "devkit", *modules])
+    wanted = dict.fromkeys(["core", *([] if modules == ["gate"] else ["devkit"]), *modules])
     if unknown := [name for name in wanted if name not in known]:
         sys.exit(f"a module must be one of {', '.join(known)}: got {', '.join(unknown)}")
     return [known[name] for name in wanted]
@@ -86,7 +86,10 @@ def main() -> None:
     parser.add_argument("modules", nargs="*", help="besides core and devkit (default: all)")
     args = parser.parse_args()
     install(
-        [tested_wheel(member, args.store) for member in with_foundation(args.modules or members())]
+        [
+            tested_wheel(member, args.store)
+            for member in with_foundation(args.modules or [*members()])
+        ]
     )
 
 

@@ -41,7 +41,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - run: pip install ./core ./devkit
+      - run: pip install ./core ./gate
       - id: gate
         name: Count the votes
         if: steps.pull.outputs.head != ''

@@ -25,7 +25,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - run: pip install ./core ./devkit tox
+      - run: pip install ./core ./gate tox
       - id: plan
         name: Choose the affected environments, or all of them on main
         env:

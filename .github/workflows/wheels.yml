@@ -52,9 +52,10 @@ jobs:
         with:
           python-version: "3.12"
       - run: pip install build
-      - name: Build the metapackage and every sdist
+      - name: Build the metapackage, the gate and every sdist
         run: |
           python -m build --outdir dist .
+          python -m build --outdir dist gate
           for package in core devkit ops/*/; do python -m build --sdist --outdir dist "$package"; done
       - uses: actions/upload-artifact@v5
         with:

@@ -49,7 +49,7 @@ def third_party(tmp_path_factory):
     """A folder with what the packages need from other people, to build and to run."""
     needs = {"ninja", "patchelf"}  # meson-python asks for these when PATH lacks them.
     needs.add("pytest")  # For the tutorial.
-    for folder in [ROOT, ROOT / "core", ROOT / "devkit", *ROOT.glob("ops/*/")]:
+    for folder in [ROOT, ROOT / "core", ROOT / "devkit", ROOT / "gate", *ROOT.glob("ops/*/")]:
         if (file := folder / "pyproject.toml").exists():
             settings = tomllib.loads(file.read_text(encoding="utf-8"))
             needs.update(settings["build-system"]["requires"])
@@ -114,5 +114,6 @@ def built_wheels():
     store = os.environ.get("ASCOPS_WHEEL_STORE")
     if not store:
         pytest.skip("needs the wheels that `tox -e install` builds")
-    members = ["core", "devkit", *(file.parent.name for file in ROOT.glob("ops/*/pyproject.toml"))]
+    categories = [file.parent.name for file in ROOT.glob("ops/*/pyproject.toml")]
+    members = ["core", "devkit", "gate", *categories]
     return [next(Path(store).glob(f"{member}/*/*.whl")) for member in members]

@@ -49,14 +49,14 @@ def test_the_core_and_one_category(checkout, environment):
 
 
 def test_a_git_url_and_again_from_pips_cache(checkout, environment):
-    top = checkout("core", "devkit")
+    top = checkout("core", "gate")
     commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=top, text=True).strip()
     # pip looks in its cache only for a requirement that has a name and a commit.
     url = f"ascops @ git+{top.as_uri().replace('file://', 'file://localhost')}@{commit}"
     environment.install(url)
     environment.run("pip", "uninstall", "--yes", *environment.ours())
     assert "Using cached ascops-" in environment.install(url)
-    assert environment.ours() == {"ascops", "ascops_core", "ascops_devkit"}
+    assert environment.ours() == {"ascops", "ascops_core", "ascops_gate"}
     assert "--review" in environment.run("ascops", "gate", "--help")
 
 

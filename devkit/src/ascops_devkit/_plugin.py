@@ -35,14 +35,4 @@ def ascops_commands() -> list[ascops.Command]:
             "write a working operator to start from, in a package or as a new plugin",
             "ascops_devkit.scaffold._command",
         ),
-        ascops.Command(
-            "gate",
-            "check that the owners of every touched module agree",
-            "ascops_devkit.ownership._gate_command",
-        ),
-        ascops.Command(
-            "affected",
-            "print the tox environments that a change needs",
-            "ascops_devkit.ownership._affected_command",
-        ),
     ]

@@ -43,7 +43,7 @@ def start_package(name: str, folder: Path) -> list[Path]:
     words = re.findall(r"[a-z0-9]+", folder.resolve().name.lower().removeprefix("ascops"))
     package = "_".join(["ascops", *(words or [_snake_case(name)])])
     taken = {type(each).__module__.partition(".")[0] for each in ascops.operators()}
-    if package in {*taken, "ascops_core", "ascops_devkit"}:
+    if package in {*taken, "ascops_core", "ascops_devkit", "ascops_gate"}:
         raise ArgumentError(f"the folder's name gives the package's, and {package} is installed")
     words_of = {"package": package, "distribution": package.replace("_", "-"), "name": name}
     files = _render("package", folder, version=ascops.__version__, **words_of)

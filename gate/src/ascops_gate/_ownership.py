@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from ascops import ArgumentError
-from ascops_devkit.ownership._git import Repository
-from ascops_devkit.ownership._owners_file import (
+from ascops_gate._git import Repository
+from ascops_gate._owners_file import (
     Aliases,
     Module,
     OwnersFile,

@@ -26,7 +26,7 @@ filters:
     "ops/norm/kernel.h": "// kernel\n",
     "ops/loss/OWNERS": "approvers: [loss-team]\n",
     "core/OWNERS": "approvers: [core-approver]\n",
-    "tox.ini": "[tox]\nenv_list =\n  lint, core, devkit\n  norm\n  loss, api, install, torch\n",
+    "tox.ini": "[tox]\nenv_list =\n  lint,core,devkit\n  gate\n  norm, loss, api, install, torch\n",
 }
 
 

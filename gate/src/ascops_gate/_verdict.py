@@ -3,10 +3,10 @@
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
-from ascops_devkit.ownership._owners_file import Module
-from ascops_devkit.ownership._ownership import Ownership
-from ascops_devkit.ownership._review import Review
-from ascops_devkit.ownership._votes import count_votes
+from ascops_gate._owners_file import Module
+from ascops_gate._ownership import Ownership
+from ascops_gate._review import Review
+from ascops_gate._votes import count_votes
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-ALL = "lint,core,devkit,norm,loss,api,install,torch"
+ALL = "lint,core,devkit,gate,norm,loss,api,install,torch"
 
 
 @pytest.mark.parametrize(
@@ -13,11 +13,13 @@ ALL = "lint,core,devkit,norm,loss,api,install,torch"
         ("ops/norm/tests/test_rms_norm.py", "lint,norm"),
         ("ops/norm/tests/peers/test_onnx.py", "lint,torch"),
         ("ops/norm/api.json", "lint,api"),
-        ("ops/norm/OWNERS", "lint,devkit"),
+        ("ops/norm/OWNERS", "lint,gate"),
         ("ops/unknown/a.py", ALL),
         ("core/src/ascops/a.py", ALL),
         ("sdk/include/kernel_operator.h", ALL),
-        ("devkit/src/ascops_devkit/ownership/_git.py", "lint,devkit"),
+        ("devkit/tests/test_scaffold.py", "lint,devkit"),
+        ("gate/tests/test_votes.py", "lint,gate"),
+        ("gate/src/ascops_gate/_git.py", "lint,gate,api,install"),
         ("README.md", "lint,install,torch"),
         ("ops/norm/README.md", "lint,install,torch"),
         ("docs/pytorch.md", "lint,install,torch"),

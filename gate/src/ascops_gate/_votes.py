@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from markdown_it import MarkdownIt
 
-from ascops_devkit.ownership._review import Review
+from ascops_gate._review import Review
 
 _COMMAND = re.compile(r"/(lgtm|approve)(\s+cancel)?", re.IGNORECASE)
 _MARKDOWN = MarkdownIt("commonmark")

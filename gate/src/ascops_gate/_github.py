@@ -14,7 +14,7 @@ from urllib.parse import quote, urlencode
 from urllib.request import Request, urlopen
 
 from ascops import ArgumentError
-from ascops_devkit.ownership._review import Review, parse_review
+from ascops_gate._review import Review, parse_review
 
 _PULL_REQUEST = re.compile(r"([\w-]+/[\w.-]+)#(\d+)", re.ASCII)
 _NEXT_PAGE = re.compile(r'<([^>]*)>\s*;\s*rel="next"')

@@ -3,8 +3,8 @@
 import argparse
 import json
 
-from ascops_devkit.ownership._affected import affected, default_environments
-from ascops_devkit.ownership._git import Repository
+from ascops_gate._affected import affected, default_environments
+from ascops_gate._git import Repository
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ascops import ArgumentError
-from ascops_devkit.ownership._names import user_name
+from ascops_gate._names import user_name
 
 _T = TypeVar("_T")
 _REQUIRED: Any = object()

@@ -4,12 +4,12 @@ import argparse
 from pathlib import Path
 
 from ascops import ArgumentError
-from ascops_devkit.ownership._git import Repository
-from ascops_devkit.ownership._github import PullRequest
-from ascops_devkit.ownership._ownership import Ownership
-from ascops_devkit.ownership._report import as_json, as_markdown
-from ascops_devkit.ownership._review import read_review
-from ascops_devkit.ownership._verdict import judge
+from ascops_gate._git import Repository
+from ascops_gate._github import PullRequest
+from ascops_gate._ownership import Ownership
+from ascops_gate._report import as_json, as_markdown
+from ascops_gate._review import read_review
+from ascops_gate._verdict import judge
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ascops_devkit.ownership._names import user_name
-from ascops_devkit.ownership._yaml import Value
+from ascops_gate._names import user_name
+from ascops_gate._yaml import Value
 
 Aliases = Mapping[str, frozenset[str]]
 

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-PROJECT = Path(__file__).parents[3]
+PROJECT = Path(__file__).parents[2]
 NORM = [("norm-approver", "/approve"), ("root-reviewer", "/lgtm")]
 
 
@@ -97,7 +97,7 @@ def test_a_file_without_owners_is_an_error(checkout, gate):
 
 
 def test_the_projects_own_files_give_each_package_its_module(checkout, gate):
-    packages = ["core", "devkit", *(f"ops/{path.name}" for path in PROJECT.glob("ops/*/"))]
+    packages = ["core", "devkit", "gate", *(f"ops/{path.name}" for path in PROJECT.glob("ops/*/"))]
     names = ["OWNERS", "OWNERS_ALIASES", *(f"{each}/OWNERS" for each in ["sdk", *packages])]
     readmes = sorted(f"{package}/README.md" for package in packages)
     definition = "ops/norm/src/ascops_norm/rms_norm/definition.py"

@@ -10,14 +10,15 @@ from ascops import ArgumentError
 # The first pattern that matches a whole path gives its environments, besides `lint`. A path that
 # matches none needs them all: the core, the headers, the test kit and the root's settings.
 _RULES = [
-    (r"(.*/)?OWNERS(_ALIASES)?", ["devkit"]),
-    (r"(core|devkit|ops/[^/]+)/api\.json", ["api"]),
+    (r"(.*/)?OWNERS(_ALIASES)?", ["gate"]),
+    (r"(core|devkit|gate|ops/[^/]+)/api\.json", ["api"]),
     (r"(core|devkit|ops/[^/]+)/tests/peers/.*", ["torch"]),
     (r"ops/([^/]+)/tests/.*", [r"\1"]),
     (r"docs/.*|(ops/[^/]+/)?[^/]+\.md", ["install", "torch"]),
     (r"ops/([^/]+)/(pyproject\.toml|meson\.[^/]+)", [r"\1", "api", "install", "torch"]),
     (r"ops/([^/]+)/.*", [r"\1", "api", "torch"]),
-    (r"devkit/(tests/.*|src/ascops_devkit/ownership/.*)", ["devkit"]),
+    (r"(devkit|gate)/tests/.*", [r"\1"]),
+    (r"gate/.*", ["gate", "api", "install"]),
     (r"tests/test_docs\.py", ["install", "torch"]),
     (r"tests/.*", ["install"]),
 ]

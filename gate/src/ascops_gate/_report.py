@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 
-from ascops_devkit.ownership._ownership import ALIASES_FILE
-from ascops_devkit.ownership._verdict import Count, Row, Verdict
+from ascops_gate._ownership import ALIASES_FILE
+from ascops_gate._verdict import Count, Row, Verdict
 
 _FILES_SHOWN = 3
 
