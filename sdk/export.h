@@ -9,6 +9,7 @@
 #include "engine/core.h"
 #include "engine/simd.h"
 #include "engine/state.h"
+#include "table.h"
 
 // Flattened, a kernel keeps its queues and tensors in registers, and takes three times as long to
 // compile. That is not worth it for the build that only serves CPUs too old for the others.
@@ -19,31 +20,6 @@
 #endif
 
 namespace ascops {
-
-// Runs one logical core. `buffers` holds the GM_ADDR arguments in order.
-using KernelFunction = void (*)(void* const* buffers, const void* tiling, int64_t core,
-                                int64_t cores, void* ub);
-
-// A row of the module's table. Rows link themselves in when the module loads.
-struct Exported {
-  template <typename Entry>
-  Exported(const char* kernel, Entry)
-      : name(kernel),
-        run(Entry::RunInBudget),
-        buffers(Entry::kBuffers),
-        tiling_bytes(Entry::kTilingBytes),
-        next(first) {
-    first = this;
-  }
-
-  static inline const Exported* first = nullptr;
-
-  const char* name;
-  KernelFunction run;
-  int buffers;
-  int tiling_bytes;
-  const Exported* next;
-};
 
 template <typename First, typename... Rest>
 struct LastOf : LastOf<Rest...> {};

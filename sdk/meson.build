@@ -39,11 +39,10 @@ if host_machine.cpu_family() == 'x86_64'
     'avx2': avx2 + cpp.get_supported_arguments('-mtune=haswell'),
     'avx512': avx2 + avx512 + cpp.get_supported_arguments('-mtune=skylake-avx512', '-mprefer-vector-width=512'),
   }
-  probe = 'int main() { return __builtin_cpu_supports("@0@") ? 0 : 1; }'
-  if meson.is_cross_build() or cpp.run(probe.format('avx2')).returncode() == 0
+  if meson.is_cross_build() or cpp.has_define('__AVX2__', args: '-march=native')
     native = {'avx2': exports.keys()}
   endif
-  if not meson.is_cross_build() and cpp.run(probe.format('avx512vl')).returncode() == 0
+  if not meson.is_cross_build() and cpp.has_define('__AVX512VL__', args: '-march=native')
     native += faster == [] ? {} : {'avx512': faster}
   endif
 elif host_machine.cpu_family() == 'aarch64'

@@ -2,7 +2,7 @@
 // `folders` are those that they come from, and the `preferred` ones gain from this instruction set.
 #include <Python.h>
 
-#include "export.h"
+#include "table.h"
 #include ASCOPS_LISTING
 
 #define ASCOPS_JOIN_(a, b) a##b

@@ -47,8 +47,7 @@ class Environment:
 @pytest.fixture(scope="session")
 def third_party(tmp_path_factory):
     """A folder with what the packages need from other people, to build and to run."""
-    needs = {"ninja", "patchelf"}  # meson-python asks for these when PATH lacks them.
-    needs.add("pytest")  # For the tutorial.
+    needs = {"pytest"}  # For the tutorial.
     for folder in [ROOT, ROOT / "core", ROOT / "devkit", ROOT / "gate", *ROOT.glob("ops/*/")]:
         if (file := folder / "pyproject.toml").exists():
             settings = tomllib.loads(file.read_text(encoding="utf-8"))

@@ -58,8 +58,8 @@ py.extension_module(
   dependencies: dependency('dl'),
   gnu_symbol_visibility: 'inlineshidden',
   limited_api: '3.11',
-  # As one file it builds several times faster.
-  override_options: ['cpp_std=c++17', 'optimization=2', 'unity=on', 'unity_size=64'],
+  # As two files it builds several times faster than as fifty, and on two cores.
+  override_options: ['cpp_std=c++17', 'optimization=2', 'unity=on', 'unity_size=25'],
   subdir: package / 'checker',
   install: true,
 )
