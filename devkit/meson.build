@@ -5,4 +5,4 @@ subdir('sdk')
 subdir('src/ascops_devkit/checker')
 
 # The checker and the npu back end compile against it, and the scaffold copies it.
-install_subdir('sdk', install_dir: py.get_install_dir() / package, exclude_files: 'OWNERS')
+install_subdir('sdk', install_dir: py.get_install_dir() / package, exclude_files: 'OWNERS', follow_symlinks: true)

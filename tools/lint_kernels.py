@@ -19,7 +19,7 @@ _RULES = {
     r"(?<![\w.])((\d+\.\d*|\.\d+)(e[-+]?\d+)?|\d+e[-+]?\d+|0x[\da-f.]+p[-+]?\d+)(?![\w.])": (
         "this literal is a double; end it in f"
     ),
-    r"\b(virtual|new|delete|malloc|throw|try|typeid|dynamic_cast|asm|thread_local)\b": (
+    r"\b(virtual|new|(?<!= )delete|malloc|throw|try|typeid|dynamic_cast|asm|thread_local)\b": (
         "device code has no such feature"
     ),
     r"(?<![\w\])])(?<!auto )\[[&=]?[\w&, ]*\]\s*[({]": "lambdas are not documented for device code",
@@ -30,8 +30,8 @@ _RULES = {
 }
 # The ways in which a kernel's own sources introduce a name.
 _DEFINITION = re.compile(
-    r"\b(?:struct|class|typename(?:\.\.\.)?|using|namespace|enum(?: class)?|#define)"
-    r"\s+(?!AscendC)(\w+)(?!\w|::)"
+    r"(?:\b(?:struct|class|typename(?:\.\.\.)?|using|namespace|enum(?: class)?)|#define)"
+    r"\s+(?:\[\[\w+\]\]\s+)?(?!AscendC)(\w+)(?!\w|::)"
     r"|\b(?:inline|__global__|constexpr)\b[^;{}=]*?\b(\w+)"
     r"\s*(?=\((?:[^()]|\([^()]*\))*\)\s*(?:const\s*)?[{:])"
 )
@@ -52,7 +52,9 @@ def kernel_files() -> list[Path]:
     patterns = ("ops/*/src/**/kernel.cpp", "ops/*/src/**/*.h", "devkit/src/**/kernel.cpp.in")
     files = [file for pattern in patterns for file in ROOT.glob(pattern)]
     # hints.h is where the helpers meet the CPU's headers, behind a test that a chip fails.
-    return sorted([*files, *(file for file in _INCLUDE.glob("ascops/*.h") if file.stem != "hints")])
+    return sorted(
+        [*files, *(file for file in _INCLUDE.glob("ascops/**/*.h") if file.stem != "hints")]
+    )
 
 
 def outside_namespace(code: str) -> Iterator[re.Match[str]]:
@@ -104,7 +106,7 @@ def findings(files: list[Path]) -> Iterator[tuple[Path, int, str]]:
 
     for file, code in codes.items():
         for match in _HEADER.finditer(texts[file]):
-            vendors = re.fullmatch(r"kernel_operator\.h|(simt_api|ascops)/\w+\.h", match[2])
+            vendors = re.fullmatch(r"kernel_operator\.h|(simt_api|ascops)/[\w/]+\.h", match[2])
             if match[1] == "<" or not (vendors or (file.parent / match[2]).is_file()):
                 yield file, _line(match), f"{match[2]} is not a header that a kernel may include"
         for pattern, rule in _RULES.items():

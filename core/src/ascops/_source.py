@@ -5,7 +5,7 @@ import re
 import struct
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,14 +21,15 @@ _CODES = {
     **{f"int{8 << i}_t": code for i, code in enumerate("bhiq")},
     **{f"uint{8 << i}_t": code for i, code in enumerate("BHIQ")},
 }
+_DRIVERS = Path(__file__).with_name("drivers") / "tilings.h"
 
 
 class KernelSource:
     """The file `kernel.cpp` beside a module: `KernelSource(__file__)`.
 
     An entry takes `GM_ADDR`s, each named for one of the operator's tensors or `workspace`, and
-    then its tiling struct. That struct declares one number, or array of numbers, at a time. It
-    stands in the file, or in a header that the file includes by a relative path.
+    then its tiling struct. That struct declares one number, array of numbers or struct at a time.
+    It is a driver's, or stands in the file or in a header that it includes by a relative path.
     """
 
     def __init__(self, beside: str | Path, name: str = "kernel.cpp") -> None:
@@ -45,27 +46,48 @@ class KernelSource:
         threads: int = 0,
     ) -> Launch:
         """A launch of `entry<types...>`, with a value for each field of its tiling struct."""
-        args, layout = _find_entry(_with_headers(self.path), entry, self.path)
-        names = [c_name(t) if isinstance(t, np.dtype) else str(t).lower() for t in types]
-        kernel = f"{entry}<{', '.join(names)}>" if names else entry
-        return Launch(self.path, kernel, args, layout.fill(tiling), cores, ub_bytes, threads)
+        found = read_entry(self.path, entry)
+        kernel = f"{entry}<{', '.join(map(spelt, types))}>" if types else entry
+        data = found.layout.fill(tiling)
+        return Launch(self.path, kernel, found.args, data, cores, ub_bytes, threads)
+
+
+def spelt(argument: DType | bool | int) -> str:
+    """A template argument, as C++ writes it."""
+    return c_name(argument) if isinstance(argument, np.dtype) else str(argument).lower()
 
 
 class _Layout:
-    def __init__(self, name: str, body: str) -> None:
+    """A struct's fields. Those of a struct within it count as its own."""
+
+    def __init__(self, name: str, code: str, path: Path) -> None:
         self.name = name
         self.formats: dict[str, str] = {}
-        for declaration in body.split(";")[:-1]:
+        body = re.search(rf"\bstruct\s+{name}\s*\{{(.*?)\}}", code, re.DOTALL)
+        if not body:
+            raise PluginError(f"{path} does not define struct {name}")
+        packing = ""
+        for declaration in body[1].split(";")[:-1]:
             match = _FIELD.fullmatch(declaration)
-            if not match or match[1] not in _CODES:
+            if match and match[1] in _CODES:
+                formats = {match[2]: (match[3] or "") + _CODES[match[1]]}
+                packing += formats[match[2]]
+            elif match and not match[3] and re.search(rf"\bstruct\s+{match[1]}\b", code):
+                inner = _Layout(match[1], code.replace(body[0], ""), path)
+                formats = inner.formats
+                packing += inner.alignment + inner.struct.format
+            else:
                 raise PluginError(
-                    f"a field of {name} must be one bool, float or fixed-width integer, or an "
-                    f"array of them: it has {declaration.strip()!r}"
+                    f"a field of {name} must be one bool, float or fixed-width integer, an array "
+                    f"of them, or a struct of such fields: it has {declaration.strip()!r}"
                 )
-            self.formats[match[2]] = (match[3] or "") + _CODES[match[1]]
+            if twice := sorted(formats.keys() & self.formats.keys()):
+                raise PluginError(f"a field's name must be its own in {name}: two are {twice[0]}")
+            self.formats |= formats
         widest = max((f[-1] for f in self.formats.values()), key=struct.calcsize, default="x")
-        # Native alignment is the C++ compiler's, and a count of 0 pads the end as it does.
-        self.struct = struct.Struct("".join(self.formats.values()) + "0" + widest)
+        # Native alignment is the C++ compiler's, and a count of 0 pads as it does.
+        self.alignment = "0" + widest
+        self.struct = struct.Struct(packing + self.alignment)
 
     def fill(self, values: Mapping[str, Any]) -> TilingData:
         if wrong := sorted(values.keys() ^ self.formats.keys()):
@@ -94,20 +116,38 @@ def _read(path: Path, _modified: int) -> tuple[str, list[Path]]:
     return code, [header for header in headers if header.is_file()]
 
 
-def _with_headers(path: Path) -> tuple[str, ...]:
+class Entry(NamedTuple):
+    parameters: tuple[str, ...]
+    """Of its template."""
+    args: tuple[str, ...]
+    layout: _Layout
+    body: str
+
+
+def read_entry(path: Path, entry: str) -> Entry:
     code, headers = _read(path, path.stat().st_mtime_ns)
-    return code, *(_read(header, header.stat().st_mtime_ns)[0] for header in headers)
+    texts = [_read(header, header.stat().st_mtime_ns)[0] for header in headers]
+    return _find_entry((code, *texts, _read(_DRIVERS, 0)[0]), entry, path)
+
+
+def driver_constant(name: str) -> int:
+    """A number that the drivers' C++ and their tilings share."""
+    return int(re.findall(rf"\b{name} = (\d+);", _read(_DRIVERS, 0)[0])[0])
 
 
 @functools.lru_cache(maxsize=256)
-def _find_entry(texts: tuple[str, ...], entry: str, path: Path) -> tuple[tuple[str, ...], _Layout]:
+def _find_entry(texts: tuple[str, ...], entry: str, path: Path) -> Entry:
     code = "\n".join(texts)
     found = re.search(
-        rf"\bvoid\s+{entry}\s*\(((?:\s*GM_ADDR\s+\w+\s*,)*)\s*(?:const\s+)?(\w+)\s*\w*\s*\)", code
+        rf"(?:\btemplate\s*<([^<>;]*)>[^<;{{}}]*?)?\bvoid\s+{entry}\s*"
+        rf"\(((?:\s*GM_ADDR\s+\w+\s*,)*)\s*(?:const\s+)?(\w+)\s*\w*\s*\)",
+        code,
     )
     if not found:
         raise PluginError(f"{path} has no entry `void {entry}(GM_ADDR name, ..., Tiling tiling)`")
-    body = re.search(rf"\bstruct\s+{found[2]}\s*\{{(.*?)\}}", code, re.DOTALL)
-    if not body:
-        raise PluginError(f"{path} does not define struct {found[2]}")
-    return tuple(re.findall(r"GM_ADDR\s+(\w+)", found[1])), _Layout(found[2], body[1])
+    return Entry(
+        tuple(re.findall(r"(\w+)\s*(?:=[^,]*)?(?:,|$)", found[1] or "")),
+        tuple(re.findall(r"GM_ADDR\s+(\w+)", found[2])),
+        _Layout(found[3], code, path),
+        code[found.end() :].partition("__global__")[0],
+    )

@@ -91,9 +91,9 @@ def test_widths(isa, dtype, cols):
 
 @pytest.mark.parametrize("extra", [-1, 0, 1])
 def test_a_split_row_that_ends_at_a_tile(isa, extra):
-    cols = 65_536 + extra
+    cols = 131_072 + extra
     x, gamma = normal((2, cols)), normal(cols)
-    assert 65_536 % op.tiling(x, gamma).launches[1].tiling["tile"] == 0
+    assert 131_072 % op.tiling(x, gamma).launches[1].tiling["tile"] == 0
     assert op.tiling(x, gamma).variant == "split_rows"
     assert_matches_reference(op, x, gamma)
 

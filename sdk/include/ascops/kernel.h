@@ -30,12 +30,16 @@ struct Range {
   int64_t end;
 };
 
-// This core's part of `items`. Parts differ by one item at most.
+// One of the parts of `items`, which differ by one item at most.
+__aicore__ inline Range PartOf(int64_t items, int64_t part, int64_t parts) {
+  const int64_t each = items / parts, extra = items % parts;
+  const int64_t begin = part * each + Lesser(part, extra);
+  return {begin, begin + each + (part < extra)};
+}
+
+// This core's part of `items`.
 __aicore__ inline Range ShareOf(int64_t items) {
-  const int64_t core = AscendC::GetBlockIdx(), cores = AscendC::GetBlockNum();
-  const int64_t each = items / cores, extra = items % cores;
-  const int64_t begin = core * each + Lesser(core, extra);
-  return {begin, begin + each + (core < extra)};
+  return PartOf(items, AscendC::GetBlockIdx(), AscendC::GetBlockNum());
 }
 
 // This core's part of `elements`, cut at multiples of `tile`.

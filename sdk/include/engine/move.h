@@ -28,6 +28,16 @@ inline void FetchAhead(const uint8_t* to, const uint8_t* from, int64_t offset) {
   }
 }
 
+// Into the second-level cache, since the first holds what is in use until then.
+template <int64_t bytes>
+inline void Prefetch(const uint8_t* array, int64_t offset) {
+  const uintptr_t first = reinterpret_cast<uintptr_t>(array) + offset;
+#pragma GCC unroll 4
+  for (int64_t i = 0; i < bytes; i += kLineBytes) {
+    __builtin_prefetch(reinterpret_cast<const void*>(first + i), 0, 2);
+  }
+}
+
 // `bytes` is a multiple of kMoveStep.
 template <Route route>
 inline void MoveLines(uint8_t* to, const uint8_t* from, int64_t bytes) {

@@ -34,7 +34,7 @@ def lines_of(library: Path, addresses: Collection[int]) -> dict[int, list[Line]]
 
 def is_kernel_code(path: Path) -> bool:
     """Whether the file uses AscendC, rather than implements it."""
-    return not path.is_relative_to(INCLUDE) or path.parent == INCLUDE / "ascops"
+    return not path.is_relative_to(INCLUDE) or path.is_relative_to(INCLUDE / "ascops")
 
 
 def _line(place: str) -> Line | None:

@@ -4,8 +4,7 @@ import numpy as np
 
 from ascops import FLOATS, Attr, Input, Operator, Output, Plan, Platform, Shape, TensorDesc
 from ascops.shapes import same
-from ascops_norm._rows import check_gamma_dtype, normalised_shapes
-from ascops_norm.add_rms_norm.tiling import SumTiler
+from ascops_norm._shared.rows import check_gamma_dtype, normalised_shapes, plan_rows, rms_reductions
 
 
 class AddRmsNorm(Operator):
@@ -39,7 +38,15 @@ class AddRmsNorm(Operator):
         platform: Platform,
         epsilon: float,
     ) -> Plan:
-        return SumTiler(x1, gamma, platform, epsilon).plan()
+        return plan_rows(
+            __file__,
+            "add_rms_norm",
+            x1,
+            gamma,
+            platform,
+            reductions=rms_reductions(x1),
+            epsilon=epsilon,
+        )
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         normal = np.random.default_rng(0).standard_normal

@@ -2,8 +2,19 @@ from typing import Any
 
 import numpy as np
 
-from ascops import FLOATS, Attr, Input, Operator, Output, Plan, Platform, Shape, TensorDesc
-from ascops_norm.cast.tiling import plan
+from ascops import (
+    FLOATS,
+    Attr,
+    Input,
+    KernelSource,
+    Operator,
+    Output,
+    Plan,
+    Platform,
+    Shape,
+    TensorDesc,
+)
+from ascops.drivers import elementwise
 
 
 class Cast(Operator):
@@ -21,7 +32,7 @@ class Cast(Operator):
         return (dst_type,)
 
     def tiling(self, x: TensorDesc, *, platform: Platform, dst_type: np.dtype[Any]) -> Plan:
-        return plan(x, TensorDesc(x.shape, dst_type), platform)
+        return elementwise(KernelSource(__file__), "cast", (x.dtype, dst_type), x.size, platform)
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         x = np.random.default_rng(0).standard_normal((512, 1024), np.float32)

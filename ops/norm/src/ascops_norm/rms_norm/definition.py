@@ -3,8 +3,8 @@ from typing import Any
 import numpy as np
 
 from ascops import FLOATS, Attr, Input, Operator, Output, Plan, Platform, Shape, TensorDesc
-from ascops_norm._rows import check_gamma_dtype, normalised_shapes
-from ascops_norm.rms_norm.tiling import Tiler, rows_of
+from ascops.drivers import row_strides
+from ascops_norm._shared.rows import check_gamma_dtype, normalised_shapes, plan_rows, rms_reductions
 
 
 class RmsNorm(Operator):
@@ -23,12 +23,21 @@ class RmsNorm(Operator):
         return x, np.dtype(np.float32)
 
     def reads_strided(self, x: TensorDesc, gamma: TensorDesc) -> tuple[str, ...]:
-        return ("x",) if rows_of(x, gamma.ndim) else ()
+        return ("x",) if row_strides(x, gamma.ndim) else ()
 
     def tiling(
         self, x: TensorDesc, gamma: TensorDesc, *, platform: Platform, epsilon: float
     ) -> Plan:
-        return Tiler(x, gamma, platform, epsilon).plan()
+        return plan_rows(
+            __file__,
+            "rms_norm",
+            x,
+            gamma,
+            platform,
+            reductions=rms_reductions(x),
+            strides=row_strides(x, gamma.ndim),
+            epsilon=epsilon,
+        )
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         normal = np.random.default_rng(0).standard_normal

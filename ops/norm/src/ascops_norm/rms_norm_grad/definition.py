@@ -4,8 +4,7 @@ import numpy as np
 
 from ascops import FLOATS, Input, Operator, Output, Plan, Platform, Shape, ShapeError, TensorDesc
 from ascops.shapes import UNKNOWN_RANK, merge, same
-from ascops_norm._rows import check_gamma_dtype, normalised_shapes
-from ascops_norm.rms_norm_grad.tiling import Tiler
+from ascops_norm._shared.rows import check_gamma_dtype, normalised_shapes, plan_rows
 
 
 class RmsNormGrad(Operator):
@@ -49,7 +48,7 @@ class RmsNormGrad(Operator):
         *,
         platform: Platform,
     ) -> Plan:
-        return Tiler(x, gamma, platform).plan()
+        return plan_rows(__file__, "rms_norm_grad", x, gamma, platform, reductions=1)
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         normal = np.random.default_rng(0).standard_normal

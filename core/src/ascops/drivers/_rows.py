@@ -1,0 +1,191 @@
+"""The tiling of ascops/rows.h."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ascops._dtypes import FLOAT32
+from ascops._plan import Launch, Plan
+from ascops._platforms import Platform
+from ascops._source import KernelSource, driver_constant
+from ascops._tensors import TensorDesc
+from ascops.drivers._arrays import Arrays, Types, arrays_of, room_bytes
+from ascops.drivers._merge import merge
+from ascops.tiling import (
+    MOST_REPEATS,
+    REPEAT,
+    ceil_div,
+    cores_for,
+    float_bytes,
+    largest_fit,
+    pitch,
+    round_up,
+    step_tile,
+    totals_bytes,
+)
+
+_ROW_VALUES, _PASS_VALUES = driver_constant("kRowValues"), driver_constant("kPassValues")
+_SHORT = driver_constant("kShortRow")
+_IN = ("In", "StridedIn")
+_LEAST_GROUP = 4  # Rows, so that a group's column sums are small beside its part of the arrays.
+_MOST_SEGMENT_TILES = 1 << 16  # A core adds up tiles in runs of 256, and then those sums.
+
+
+class RowStrides(NamedTuple):
+    """Row r starts at element r // inner_rows * outer_stride + r % inner_rows * inner_stride."""
+
+    inner_rows: int
+    inner_stride: int
+    outer_stride: int
+
+
+def row_strides(x: TensorDesc, axes: int) -> RowStrides | None:
+    """Where the rows of the last axes lie, if each is contiguous and two strides reach them all."""
+    row = TensorDesc(x.shape[-axes:], x.dtype, x.strides and x.strides[-axes:])
+    if x.strides is None:
+        return RowStrides(x.size // row.size, row.size, 0)
+    runs: list[tuple[int, int]] = []  # The size and stride of merged axes, innermost first.
+    for size, stride in zip(x.shape[-axes - 1 :: -1], x.strides[-axes - 1 :: -1], strict=True):
+        if runs and stride == runs[-1][0] * runs[-1][1]:
+            runs[-1] = (runs[-1][0] * size, runs[-1][1])
+        elif size > 1:
+            runs.append((size, stride))
+    if row.strides or len(runs) > 2:
+        return None
+    return RowStrides(*runs[0], runs[1][1] if len(runs) == 2 else 0)
+
+
+def rows(
+    source: KernelSource,
+    entry: str,
+    types: Types,
+    shape: tuple[int, int],
+    platform: Platform,
+    *,
+    reductions: int,
+    strides: RowStrides | None = None,
+    **own: Any,
+) -> Plan:
+    """The plan for an entry that calls `ForEachRow` on rows and columns of that shape.
+
+    It is "empty", "short_rows", "whole_rows" or "split_rows". The last three depend on the rows'
+    length alone, so a row's results do not change with the batch. `reductions` is the most that the
+    formula makes of a row, `strides` are those of its StridedIn, and `own` the fields that its
+    tiling struct has beside the driver's.
+    """
+    count, cols = shape
+    tiling = {
+        "rows": count,
+        "cols": cols,
+        **(strides or RowStrides(count, cols, 0))._asdict(),
+        "buffers": platform.buffers,
+        "reductions": reductions,
+        "inverse_cols": 1 / cols,
+        **own,
+    }
+    tiler = _Tiler(source, entry, types, tiling, arrays_of(source, entry, types), platform)
+    return tiler.tiled() or tiler.streamed() if count else tiler.plan("empty", 0, 0, 0)
+
+
+@dataclass
+class _Tiler:
+    source: KernelSource
+    entry: str
+    types: Types
+    tiling: dict[str, Any]
+    arrays: Arrays
+    platform: Platform
+
+    def __post_init__(self) -> None:
+        self.rows: int = self.tiling["rows"]
+        self.cols: int = self.tiling["cols"]
+        self.sums = self.arrays.of("ColumnSum")
+        self.traffic = self.rows * self.cols * self.arrays.bytes_of(*_IN, "Out")
+        self.most_groups = max(1, self.rows // _LEAST_GROUP) if self.sums else self.rows
+
+    def tiled(self) -> Plan | None:
+        """Rows that lie whole in a tile."""
+        arrays, platform = self.arrays, self.platform
+        width = max(pitch(self.cols, dtype) for dtype in arrays.of(*_IN, "Out", "ColumnIn"))
+        queues = platform.buffers * arrays.bytes_of(*_IN, "Out")
+        slots = _PASS_VALUES + arrays.narrow(*_IN) + len(arrays.of("ColumnIn"))
+
+        def ub_bytes(rows: int) -> int:
+            tiles = room_bytes(queues + 4 * slots, rows * width)
+            blocks = float_bytes(8 * pitch(rows, FLOAT32))
+            return tiles + blocks + self._row_bytes(rows) + self._sums_bytes(rows * width)
+
+        # On a CPU, joined steps along a row are faster as soon as it fills a few.
+        longest = 2 * REPEAT - 1 if platform.is_host else platform.tile_elements
+        if self.cols > min(longest, platform.tile_elements) or ub_bytes(1) > platform.ub_bytes:
+            return None
+        cores = cores_for(platform, self.most_groups, self.traffic)
+        # A tile takes too many calls for a tiny one to pay.
+        most = min(max(platform.tile_elements, 1024) // width, ceil_div(self.rows, cores))
+        gap = self.tiling["inner_stride"] - self.cols
+        if not 0 <= 4 * gap < 1 << 32:  # A copy's stride cannot express it.
+            most = 1
+        rows = largest_fit(platform.ub_bytes, ub_bytes, min(most, MOST_REPEATS))
+        self.tiling |= {"tile": rows * width, "tile_rows": rows, "segment": self.cols}
+        variant = "short_rows" if self.cols <= _SHORT else "whole_rows"
+        return self.plan(variant, cores, cores, ub_bytes(rows))
+
+    def streamed(self) -> Plan:
+        """Rows that pass through UB in tiles."""
+        arrays, platform = self.arrays, self.platform
+        queues = platform.buffers * arrays.bytes_of(*_IN, "ColumnIn", "Out")
+        slots = _PASS_VALUES + arrays.narrow(*_IN, "ColumnIn")
+
+        def ub_bytes(tile: int, segment: int) -> int:
+            parts = float_bytes(tile, tile, 1)
+            tiles = room_bytes(queues + 4 * slots, tile)
+            return tiles + parts + self._row_bytes(1) + self._sums_bytes(segment)
+
+        # Beyond this, a row no longer stays in a cache from one pass to the next.
+        whole = self.cols <= platform.ub_bytes // 4
+        most = min(step_tile(platform), round_up(self.cols, REPEAT))
+        tile = largest_fit(platform.ub_bytes, lambda n: ub_bytes(n, self.cols), most, REPEAT)
+        if whole and ub_bytes(tile, self.cols) <= platform.ub_bytes and 8 * tile >= most:
+            segment = self.cols
+        else:
+            tile = largest_fit(platform.ub_bytes, lambda n: ub_bytes(n, n), most, REPEAT)
+            pieces = cores_for(platform, self.cols, self.traffic // self.rows)
+            most = min(ceil_div(self.cols, tile * max(pieces, 2)), _MOST_SEGMENT_TILES) * tile
+            segment = largest_fit(platform.ub_bytes, lambda n: ub_bytes(tile, n), most, tile)
+        segments = ceil_div(self.cols, segment)
+        cores = cores_for(platform, self.most_groups * segments, self.traffic)
+        groups = min(self.most_groups, ceil_div(cores, segments))
+        self.tiling |= {"tile": tile, "tile_rows": 0, "segment": segment}
+        variant = "whole_rows" if segments == 1 else "split_rows"
+        return self.plan(variant, cores, groups, ub_bytes(tile, segment), segments)
+
+    def plan(self, variant: str, cores: int, groups: int, ub_bytes: int, segments: int = 1) -> Plan:
+        last = 2 * self.tiling["reductions"]
+        stages = range(last if segments == 1 else 0, last + 1) if cores else ()
+        launches = [
+            self._launch(
+                min(cores, groups) if stage % 2 else cores, ub_bytes, groups=groups, stage=stage
+            )
+            for stage in stages
+        ]
+        floats = last // 2 * self.rows * segments if segments > 1 else 0
+        if self.sums and (groups != 1 or self.arrays.narrow("ColumnSum")):
+            total = merge(self.platform, groups, self.cols, self.sums)
+            sizes = {"segment": self.cols, "tile": total.tile, "tile_rows": total.batch}
+            launches.append(
+                self._launch(total.cores, total.ub_bytes, groups=groups, stage=last + 1, **sizes)
+            )
+            floats += len(self.sums) * groups * self.cols
+        return Plan(variant, tuple(launches), workspace_bytes=4 * floats)
+
+    def _launch(self, cores: int, ub_bytes: int, **sizes: int) -> Launch:
+        written = self.rows * self.cols * self.arrays.bytes_of("Out")
+        tiling = {**self.tiling, **sizes, "stream": written >= self.platform.stream_bytes}
+        return self.source.launch(self.entry, self.types, tiling, cores=cores, ub_bytes=ub_bytes)
+
+    def _row_bytes(self, rows: int) -> int:
+        """Of the numbers that the formula has for each row."""
+        queues = self.platform.buffers * self.arrays.bytes_of("RowIn", "RowOut")
+        return room_bytes(queues + 4 * (_ROW_VALUES + self.arrays.narrow("RowIn", "RowOut")), rows)
+
+    def _sums_bytes(self, count: int) -> int:
+        return len(self.sums) * totals_bytes(count)

@@ -1,0 +1,105 @@
+// The element-wise driver. `ascops.drivers.elementwise` is its tiling, and docs/library.md its
+// manual.
+#pragma once
+
+#include "ascops/formula/merge.h"
+
+namespace ascops {
+
+template <typename Formula, typename Arrays>
+class Mapping {
+ public:
+  __aicore__ inline Mapping(AscendC::TPipe& pipe, const MapTiling& t, const Formula& formula,
+                            const Arrays& arrays)
+      : formula_(formula),
+        tile_(WalkedTile(t.tile)),
+        queues_(pipe, arrays, tile_, t.buffers, t.stream),
+        room_(Scratch<float>(pipe, kSlots * tile_)),
+        sums_(pipe, tile_) {}
+
+  __aicore__ inline void Run(const MapTiling& t, GM_ADDR workspace) {
+    const Range share = ShareOf(t.elements, t.tile);
+    sums_.Start(tile_);
+    Walk(*this, share.begin, share.end, tile_, t.buffers);
+    SendEachSum(workspace, UpTo<SizeOf(Arrays::kSummed)>());
+  }
+
+  __aicore__ inline void Take(const Step& step) {
+    const Window window{step.at, step.count};
+    if (!step.requested) queues_.Request(window);
+    queues_.Receive();
+    if (step.next > 0) queues_.Request({step.at + step.count, step.next});
+    queues_.Reserve();
+    Frame frame(room_, kSlots, step.count);
+    Fetch(frame, typename Arrays::Each());
+    queues_.Release();
+    queues_.Send(window);
+    sums_.Count();
+  }
+
+ private:
+  static constexpr int32_t kSlots = kMapValues + SizeOf(Arrays::kNarrow | Arrays::kSummed);
+
+  template <int32_t... kIndex>
+  __aicore__ inline void Fetch(Frame& frame, Indices<kIndex...>) {
+    Apply<kIndex...>(queues_.template Fetch<kIndex>(frame)...);
+  }
+
+  template <int32_t... kIndex, typename... Values>
+  __aicore__ inline void Apply(Values&&... values) {
+    formula_(values...);
+    (Keep<kIndex>(values), ...);
+  }
+
+  template <int32_t kIndex>
+  __aicore__ inline void Keep(const Value& value) {
+    if constexpr (Has(Arrays::kSummed, kIndex)) {
+      const Totals& sum = sums_.template At<RankIn(Arrays::kSummed, kIndex)>();
+      Update<op::Plus>(Tile(*value.frame, sum.Recent()), AsTerm(value));
+    } else {
+      queues_.template Put<kIndex>(value);
+    }
+  }
+
+  template <int32_t... kRank>
+  __aicore__ inline void SendEachSum([[maybe_unused]] GM_ADDR workspace, Indices<kRank...>) {
+    (SendSum(workspace, kRank, sums_.template At<kRank>().Finish()), ...);
+  }
+
+  __aicore__ inline void SendSum(GM_ADDR workspace, int32_t rank, const LocalTensor<float>& lanes) {
+    InOrder();
+    AscendC::ReduceSum(room_, lanes, room_[kRepeatFloats], tile_);
+    SendSums(workspace, rank * AscendC::GetBlockNum() + AscendC::GetBlockIdx(), room_, 1);
+  }
+
+  const Formula formula_;
+  const int32_t tile_;
+  Queues<Arrays, Arrays::kRead, Arrays::kWritten> queues_;
+  const LocalTensor<float> room_;
+  SumsOf<SizeOf(Arrays::kSummed)> sums_;
+};
+
+// Calls formula(values...) for every tile, with a Value for each array. Only a Sum needs
+// `workspace`.
+template <typename Formula, typename... A>
+__aicore__ inline void Map(const MapTiling& t, GM_ADDR workspace, const Formula& formula,
+                           const A&... array) {
+  using All = Arrays<A...>;
+  static_assert(
+      (All::template kLaid<Layout::kElement> | All::template kLaid<Layout::kWhole>) == All::kAll,
+      "Map takes In, Out, InOut and Sum");
+  const All arrays{{array.address...}};
+  if (All::kSummed != 0 && t.parts > 0) {
+    return MergeSummed({t.parts, 1, t.tile, 1, t.buffers}, workspace, arrays, typename All::Each());
+  }
+  AscendC::TPipe pipe;
+  Mapping<Formula, All>(pipe, t, formula, arrays).Run(t, workspace);
+}
+
+template <typename Formula, typename... A>
+__aicore__ inline void Map(const MapTiling& t, const Formula& formula, const A&... array) {
+  static_assert(Arrays<A...>::kSummed == 0, "a Sum needs Map(t, workspace, formula, ...)");
+  Map(t, static_cast<GM_ADDR>(nullptr), formula, array...);
+}
+
+}  // namespace ascops

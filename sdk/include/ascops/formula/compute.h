@@ -1,0 +1,170 @@
+// Turns a term into vector calls.
+//
+// Compute(dst, term, spare) writes `dst` with its last call alone, so the term may read it. `spare`
+// is overwritten on the way, and may be `dst` if the term does not read that.
+#pragma once
+
+#include "ascops/formula/frame.h"
+
+namespace ascops {
+
+// Comes before each vector call of the library, so that none need know what the last one touched.
+__aicore__ inline void InOrder() { AscendC::PipeBarrier<PIPE_V>(); }
+
+template <typename A>
+constexpr bool kIsTile = AscendC::IsSameType<A, Tile>::value;
+
+// Whether a leaf has fewer numbers than a tile, and so is combined with one by ComputeWith.
+template <typename A>
+constexpr bool kIsSpread = kIsFloat<A>;
+
+// Whether a term is a product that one call can also add up.
+template <typename A>
+constexpr bool kFuses = false;
+template <typename A, typename B>
+constexpr bool kFuses<Node<op::Times, A, B>> =
+    (!kIsSpread<A> && (!kIsSpread<B> || kIsFloat<B>)) || (kIsFloat<A> && !kIsSpread<B>);
+
+__aicore__ inline void Compute(const Tile& dst, float number, const Tile&) {
+  InOrder();
+  AscendC::Duplicate(dst.data, number, dst.frame->Count());
+}
+
+__aicore__ inline void Compute(const Tile& dst, const Tile& src, const Tile&) {
+  InOrder();
+  AscendC::DataCopy(dst.data, src.data, Pitch<float>(dst.frame->Count()));
+}
+
+template <typename Op>
+__aicore__ inline void ComputeWith(Op, const Tile& dst, const Tile& a, float b) {
+  InOrder();
+  Op::RunWith(dst.data, a.data, b, dst.frame->Count());
+}
+
+// The term's own tile, or else `spare` with the term in it.
+template <typename A>
+__aicore__ inline Tile PlacedIn(const Tile& spare, const A& term) {
+  if constexpr (kIsTile<A>) {
+    return term;
+  } else {
+    Compute(spare, term, spare);
+    return spare;
+  }
+}
+
+// The term's own tile, or else a new slot with the term in it.
+template <typename A>
+__aicore__ inline Slot Held(Frame& frame, const A& term) {
+  if constexpr (kIsTile<A>) {
+    return Slot(frame, term.data);
+  } else {
+    Slot slot(frame);
+    Compute(slot, term, slot);
+    return slot;
+  }
+}
+
+// sum += a * b
+template <typename A, typename B>
+__aicore__ inline void AddProduct(const Tile& sum, const A& a, const B& b) {
+  Frame& frame = *sum.frame;
+  if constexpr (kIsFloat<A>) {
+    AddProduct(sum, b, a);
+  } else if constexpr (kIsFloat<B>) {
+    const Slot first = Held(frame, a);
+    InOrder();
+    AscendC::Axpy(sum.data, first.data, b, frame.Count());
+  } else {
+    const Slot first = Held(frame, a), second = Held(frame, b);
+    InOrder();
+    AscendC::MulAddDst(sum.data, first.data, second.data, frame.Count());
+  }
+}
+
+template <typename Op, typename A>
+__aicore__ inline void Compute(const Tile& dst, const Node<Op, A>& node, const Tile& spare) {
+  const Tile a = PlacedIn(spare, node.a);
+  InOrder();
+  Op::Run(dst.data, a.data, dst.frame->Count());
+}
+
+template <typename Op, typename A, typename B>
+__aicore__ inline void Compute(const Tile& dst, const Node<Op, A, B>& node, const Tile& spare) {
+  constexpr bool kAdds = AscendC::IsSameType<Op, op::Plus>::value;
+  if constexpr (kAdds && kFuses<B>) {
+    Compute(spare, node.a, spare);
+    AddProduct(spare, node.b.a, node.b.b);
+    if (&spare != &dst) Compute(dst, spare, dst);
+  } else if constexpr ((kAdds && kFuses<A>) ||
+                       (Op::kCommutes && kIsSpread<A> && !kIsSpread<B> && !(kAdds && kFuses<B>))) {
+    Compute(dst, Node<Op, B, A>(node.b, node.a), spare);
+  } else if constexpr (kIsSpread<B> && (Op::kTakesScalar || !kIsFloat<B>)) {
+    ComputeWith(Op(), dst, PlacedIn(spare, node.a), node.b);
+  } else if constexpr (kIsTile<A>) {
+    const Tile b = PlacedIn(spare, node.b);
+    InOrder();
+    Op::Run(dst.data, node.a.data, b.data, dst.frame->Count());
+  } else {
+    const Tile a = PlacedIn(spare, node.a);
+    const Slot b = Held(*dst.frame, node.b);
+    InOrder();
+    Op::Run(dst.data, a.data, b.data, dst.frame->Count());
+  }
+}
+
+template <AscendC::CMPMODE kMode, typename A, typename B>
+__aicore__ inline void Compute(const Tile&, const Node<op::Comparison<kMode>, A, B>&, const Tile&) {
+  static_assert(sizeof(A) == 0, "a comparison is no number: use it as Where(a < b, c, d)");
+}
+
+template <AscendC::CMPMODE kMode, typename A, typename B>
+__aicore__ inline void Compare(const LocalTensor<uint8_t>& bits,
+                               const Node<op::Comparison<kMode>, A, B>& node, const Tile& spare) {
+  const int32_t count = WholeRepeats(spare.frame->Count());
+  const Tile a = PlacedIn(spare, node.a);
+  if constexpr (kIsFloat<B>) {
+    InOrder();
+    AscendC::CompareScalar(bits, a.data, node.b, kMode, count);
+  } else {
+    const Slot b = Held(*spare.frame, node.b);
+    InOrder();
+    AscendC::Compare(bits, a.data, b.data, kMode, count);
+  }
+}
+
+template <typename Holds, typename Then, typename Otherwise>
+__aicore__ inline void Compute(const Tile& dst,
+                               const Node<op::Choice, Holds, Then, Otherwise>& node,
+                               const Tile& spare) {
+  using AscendC::SELMODE;
+  Frame& frame = *dst.frame;
+  const Slot room(frame);
+  const auto bits = room.data.ReinterpretCast<uint8_t>();
+  Compare(bits, node.a, spare);
+  const Tile then = PlacedIn(spare, node.b);
+  if constexpr (kIsFloat<Otherwise>) {
+    InOrder();
+    AscendC::Select(dst.data, bits, then.data, node.c, SELMODE::VSEL_TENSOR_SCALAR_MODE,
+                    frame.Count());
+  } else {
+    const Slot otherwise = Held(frame, node.c);
+    InOrder();
+    AscendC::Select(dst.data, bits, then.data, otherwise.data, SELMODE::VSEL_TENSOR_TENSOR_MODE,
+                    frame.Count());
+  }
+}
+
+// dst = Op(dst, term), which the term may read.
+template <typename Op, typename A>
+__aicore__ inline void Update(const Tile& dst, const A& term) {
+  if constexpr (AscendC::IsSameType<Op, op::Plus>::value && kFuses<A>) {
+    AddProduct(dst, term.a, term.b);
+  } else if constexpr (kIsTile<A> || (kIsSpread<A> && Op::kTakesScalar)) {
+    Compute(dst, Node<Op, Tile, A>(dst, term), dst);  // Neither touches the spare.
+  } else {
+    const Slot spare(*dst.frame);
+    Compute(dst, Node<Op, Tile, A>(dst, term), spare);
+  }
+}
+
+}  // namespace ascops

@@ -1,0 +1,213 @@
+// Brings a tile of several arrays into UB, and takes one out.
+//
+// All that come in share one queue, and so do all that leave. The 910B has events for eight buffers
+// each way, and so any number of arrays can be double-buffered.
+#pragma once
+
+#include "ascops/formula/arrays.h"
+#include "ascops/formula/value.h"
+#include "ascops/tiles.h"
+
+namespace ascops {
+
+// Where a tile lies in each array.
+struct Window {
+  // The elements that it spans in UB.
+  __aicore__ inline int32_t Span() const { return (rows - 1) * pitch + count; }
+
+  template <Layout kLayout>
+  __aicore__ inline int64_t Start() const {
+    return kLayout == Layout::kStrided ? strided : kLayout == Layout::kColumn ? column : start;
+  }
+
+  int64_t start;
+  int32_t count;
+  int64_t strided = 0, column = 0;  // Its start in the arrays of those layouts.
+  int32_t rows = 1;
+  int32_t pitch = 0;        // From one row to the next in UB.
+  int64_t strided_gap = 0;  // From the end of one row to the next in a strided array.
+};
+
+// kIn and kOut are the arrays that it has room for. A tile may be of fewer, given as kSet.
+template <typename Arrays, ArraySet kIn, ArraySet kOut>
+class Queues {
+ public:
+  // `stream` keeps outputs that are too large for the cache from passing through it.
+  __aicore__ inline Queues(AscendC::TPipe& pipe, const Arrays& arrays, int32_t tile,
+                           int32_t buffers, bool stream = false)
+      : arrays_(arrays), stream_(stream) {
+    const int32_t room = WholeRepeats(tile);
+    if constexpr (kIn != 0) pipe.InitBuffer(in_queue_, buffers, room * Arrays::BytesOf(kIn));
+    if constexpr (kOut != 0) pipe.InitBuffer(out_queue_, buffers, room * Arrays::BytesOf(kOut));
+  }
+
+  template <ArraySet kSet = kIn>
+  __aicore__ inline void Request(const Window& window) {
+    if constexpr (kSet != 0) {
+      const auto buffer = in_queue_.template AllocTensor<uint8_t>();
+      RequestEach<kSet>(buffer, window, typename Arrays::Each());
+      in_queue_.EnQue(buffer);
+    }
+  }
+
+  // Waits for the tile that was requested. The next may be requested from here on.
+  template <ArraySet kSet = kIn>
+  __aicore__ inline void Receive() {
+    if constexpr (kSet != 0) in_ = in_queue_.template DeQue<uint8_t>();
+  }
+
+  template <ArraySet kSet = kIn>
+  __aicore__ inline void Release() {
+    if constexpr (kSet != 0) {
+      ForgetStart<kRepeatFloats * Arrays::BytesOf(kIn)>(in_);
+      in_queue_.FreeTensor(in_);
+    }
+  }
+
+  // Waits for room for the tile that will leave.
+  template <ArraySet kSet = kOut>
+  __aicore__ inline void Reserve() {
+    if constexpr (kSet != 0) out_ = out_queue_.template AllocTensor<uint8_t>();
+  }
+
+  // An array's floats: what was received, or else room for what will leave.
+  template <int32_t kIndex>
+  __aicore__ inline Value Fetch(Frame& frame) const {
+    if constexpr (Has(Arrays::kNarrow, kIndex) || !Has(kIn | kOut, kIndex)) {
+      Value value(frame);
+      if constexpr (Has(kIn, kIndex)) {
+        InOrder();
+        if (arrays_.template Present<kIndex>()) {
+          Widen(value.data, Part<kIndex, kIn>(in_, frame.Count()), frame.Count());
+        }
+      }
+      return value;
+    } else if constexpr (Has(kIn, kIndex)) {
+      return Value(frame, Part<kIndex, kIn>(in_, frame.Count()));
+    } else {
+      return Value(frame, Part<kIndex, kOut>(out_, frame.Count()));
+    }
+  }
+
+  // Rounds what Fetch gave into the tile that will leave, unless it lies there.
+  template <int32_t kIndex>
+  __aicore__ inline void Put(const Value& value) const {
+    if constexpr (Has(kOut & (kIn | Arrays::kNarrow), kIndex)) {
+      const int32_t count = value.frame->Count();
+      InOrder();
+      if (arrays_.template Present<kIndex>()) {
+        Narrow(Part<kIndex, kOut>(out_, count), value.data, count);
+      }
+    }
+  }
+
+  template <ArraySet kSet = kOut>
+  __aicore__ inline void Send(const Window& window) {
+    if constexpr (kSet != 0) {
+      out_queue_.EnQue(out_);
+      auto buffer = out_queue_.template DeQue<uint8_t>();
+      SendEach<kSet>(buffer, window, typename Arrays::Each());
+      ForgetStart<kRepeatFloats * Arrays::BytesOf(kOut)>(buffer);
+      out_queue_.FreeTensor(buffer);
+    }
+  }
+
+ private:
+  template <int32_t kIndex>
+  using Element = typename Arrays::template At<kIndex>::Element;
+
+  template <int32_t kIndex, ArraySet kRoom>
+  __aicore__ inline static auto Part(const LocalTensor<uint8_t>& buffer, int32_t span) {
+    constexpr int32_t kBefore = Arrays::BytesOf(kRoom & ((ArraySet{1} << kIndex) - 1));
+    return buffer[kBefore * WholeRepeats(span)].template ReinterpretCast<Element<kIndex>>();
+  }
+
+  // The blocks between two rows of T in UB. There is one if a narrower array sets the pitch.
+  template <typename T>
+  __aicore__ inline static int32_t BlocksBetween(const Window& window) {
+    return window.rows == 1 ? 0 : (window.pitch - Pitch<T>(window.count)) * sizeof(T) / 32;
+  }
+
+  template <ArraySet kSet, int32_t... kIndex>
+  __aicore__ inline void RequestEach(const LocalTensor<uint8_t>& buffer, const Window& window,
+                                     Indices<kIndex...>) const {
+    (CopyPartIn<kSet, kIndex>(buffer, window), ...);
+  }
+
+  template <ArraySet kSet, int32_t... kIndex>
+  __aicore__ inline void SendEach(const LocalTensor<uint8_t>& buffer, const Window& window,
+                                  Indices<kIndex...>) const {
+    (CopyPartOut<kSet, kIndex>(buffer, window), ...);
+  }
+
+  template <ArraySet kSet, int32_t kIndex>
+  __aicore__ inline void CopyPartIn(const LocalTensor<uint8_t>& buffer,
+                                    const Window& window) const {
+    if constexpr (Has(kSet, kIndex)) {
+      using T = Element<kIndex>;
+      constexpr Layout kLayout = Arrays::template At<kIndex>::kLayout;
+      if (!arrays_.template Present<kIndex>()) return;
+      const int64_t gap = kLayout == Layout::kStrided ? window.strided_gap : 0;
+      AscendC::DataCopyPad(Part<kIndex, kIn>(buffer, window.Span()),
+                           Global<T>(arrays_.address[kIndex])[window.Start<kLayout>()],
+                           AscendC::DataCopyExtParams(window.rows, window.count * sizeof(T),
+                                                      gap * sizeof(T), BlocksBetween<T>(window), 0),
+                           AscendC::DataCopyPadExtParams<T>());
+    }
+  }
+
+  template <ArraySet kSet, int32_t kIndex>
+  __aicore__ inline void CopyPartOut(const LocalTensor<uint8_t>& buffer,
+                                     const Window& window) const {
+    if constexpr (Has(kSet, kIndex)) {
+      using T = Element<kIndex>;
+      if (!arrays_.template Present<kIndex>() || window.count == 0) return;
+      auto global = Global<T>(arrays_.address[kIndex]);
+      // What was just read is in the cache already.
+      if (!Has(kIn, kIndex) && stream_)
+        global.SetL2CacheHint(AscendC::CacheMode::CACHE_MODE_DISABLE);
+      AscendC::DataCopyPad(global[window.start], Part<kIndex, kOut>(buffer, window.Span()),
+                           AscendC::DataCopyExtParams(window.rows, window.count * sizeof(T),
+                                                      BlocksBetween<T>(window), 0, 0));
+    }
+  }
+
+  Arrays arrays_;
+  bool stream_;
+  AscendC::TQue<AscendC::TPosition::VECIN, 1> in_queue_;
+  AscendC::TQue<AscendC::TPosition::VECOUT, 1> out_queue_;
+  LocalTensor<uint8_t> in_, out_;
+};
+
+// A step of a walk over tiles. The scalar unit issues every copy, and a formula may make it wait.
+// So where a queue has two buffers, the next tile is requested before this one is worked on.
+struct Step {
+  int64_t at;
+  int32_t count;
+  bool requested;
+  int32_t next;  // The count of the tile to request, or 0.
+};
+
+// The tile of a walk. `cpu` takes one repeat whatever the plan allows: see kJoinsSteps.
+__aicore__ inline int32_t WalkedTile(int32_t planned) {
+  EXPECT(planned > 0 && planned % kRepeatFloats == 0, "a tile is a whole number of repeats");
+  return kJoinsSteps ? kRepeatFloats : planned;
+}
+
+// Calls work.Take(step) for each tile of [begin, end).
+template <typename Work>
+__aicore__ inline void Walk(Work& work, int64_t begin, int64_t end, int32_t tile, int32_t buffers) {
+  int64_t at = begin;
+  if constexpr (kJoinsSteps) {
+    for (; at + kRepeatFloats <= end; at += kRepeatFloats) work.Take({at, kRepeatFloats, false, 0});
+    if (at < end) work.Take({at, static_cast<int32_t>(end - at), false, 0});
+  } else {
+    for (; at < end; at += tile) {
+      const int32_t count = Lesser<int64_t>(tile, end - at);
+      const int32_t next = buffers > 1 ? Lesser<int64_t>(tile, end - at - count) : 0;
+      work.Take({at, count, buffers > 1 && at > begin, next});
+    }
+  }
+}
+
+}  // namespace ascops

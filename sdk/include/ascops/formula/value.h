@@ -1,0 +1,104 @@
+// The numbers that a formula computes with. docs/library.md is the manual.
+#pragma once
+
+#include "ascops/formula/compute.h"
+#include "ascops/sums.h"
+
+namespace ascops {
+
+// A float for each element of the tile in hand.
+class Value : public Slot {
+ public:
+  using Slot::Slot;
+  Value(Value&&) = default;
+  __aicore__ inline Value(const Value& other) : Value(static_cast<const Term<Tile>&>(other)) {}
+
+  template <typename A>
+  __aicore__ inline Value(const Term<A>& term) : Slot(*FrameOf(term.self())) {
+    Compute(*this, term.self(), *this);
+  }
+
+  __aicore__ inline void operator=(float number) { Compute(*this, number, *this); }
+  __aicore__ inline void operator=(const Value& other) {
+    if (this != &other) Compute(*this, AsTerm(other), *this);
+  }
+
+  template <typename Op, typename A, typename B, typename C>
+  __aicore__ inline void operator=(const Node<Op, A, B, C>& term) {
+    const Slot spare(*frame);
+    Compute(*this, term, spare);
+  }
+
+#define UPDATING(symbol, Op)                              \
+  template <typename A>                                   \
+  __aicore__ inline void operator symbol(const A& term) { \
+    Update<op::Op>(*this, AsTerm(term));                  \
+  }
+
+  UPDATING(+=, Plus)
+  UPDATING(-=, Minus)
+  UPDATING(*=, Times)
+  UPDATING(/=, Over)
+#undef UPDATING
+};
+
+// The ways to fold many numbers into one. `Into` puts the result in dst[0].
+struct Summing {
+  using Op = op::Plus;
+  __aicore__ inline static float Start() { return 0.0f; }
+
+  template <typename... Argument>
+  __aicore__ inline static void Into(const Argument&... arguments) {
+    AscendC::ReduceSum(arguments...);
+  }
+
+  template <typename... Argument>
+  __aicore__ inline static void EachRepeat(const Argument&... arguments) {
+    AscendC::WholeReduceSum(arguments...);
+  }
+};
+
+struct Maximising {
+  using Op = op::Greatest;
+  __aicore__ inline static float Start() { return -0x1p127f * 2.0f; }  // Minus infinity.
+
+  template <typename... Argument>
+  __aicore__ inline static void Into(const Argument&... arguments) {
+    AscendC::ReduceMax(arguments...);
+  }
+
+  template <typename... Argument>
+  __aicore__ inline static void EachRepeat(const Argument&... arguments) {
+    AscendC::WholeReduceMax(arguments..., AscendC::ReduceOrder::ORDER_ONLY_VALUE);
+  }
+};
+
+struct Minimising {
+  template <typename... Argument>
+  __aicore__ inline static void Into(const Argument&... arguments) {
+    AscendC::ReduceMin(arguments...);
+  }
+};
+
+template <typename Fold, typename A>
+__aicore__ inline float FoldTile(const A& term) {
+  Frame& frame = *FrameOf(term);
+  const Slot terms = Held(frame, term), result(frame);
+  InOrder();
+  Fold::Into(result.data, terms.data, result.data[Pitch<float>(1)], frame.Count());
+  return ReadScalar(result.data);
+}
+
+// Over the tile in hand, whose size the platform decides. So these serve only to choose between
+// two ways to the same result, such as a quick one and one that cannot overflow.
+template <typename A>
+__aicore__ inline float TileSum(const Term<A>& term) {
+  return FoldTile<Summing>(term.self());
+}
+
+template <typename A>
+__aicore__ inline float TileMin(const Term<A>& term) {
+  return FoldTile<Minimising>(term.self());
+}
+
+}  // namespace ascops

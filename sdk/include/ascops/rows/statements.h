@@ -1,0 +1,243 @@
+// What a row formula says of whole rows, and what both ways of running it share.
+#pragma once
+
+#include "ascops/formula/merge.h"
+
+namespace ascops {
+
+template <int32_t kIndex, bool kAdds, typename A>
+struct [[nodiscard]] Statement {  // It does nothing until it is given to Store.
+  A term;
+};
+
+// The formula's array of that number: all of a row's elements, wherever they lie for now.
+template <int32_t kIndex>
+struct Row : Term<Row<kIndex>> {
+  template <typename A>
+  __aicore__ inline auto operator=(const A& term) const {
+    return Statement<kIndex, false, decltype(AsTerm(term))>{AsTerm(term)};
+  }
+
+  template <typename A>
+  __aicore__ inline auto operator+=(const A& term) const {
+    return Statement<kIndex, true, decltype(AsTerm(term))>{AsTerm(term)};
+  }
+};
+
+template <int32_t kIndex>
+__aicore__ inline Frame* FrameOf(const Row<kIndex>&) {
+  static_assert(kIndex < 0,
+                "a Value has one float for a row: reduce this term, or keep it as auto");
+  return nullptr;
+}
+
+template <typename A>
+constexpr ArraySet kReadBy = 0;
+template <int32_t kIndex>
+constexpr ArraySet kReadBy<Row<kIndex>> = ArraySet{1} << kIndex;
+template <typename Op, typename A, typename B, typename C>
+constexpr ArraySet kReadBy<Node<Op, A, B, C>> = kReadBy<A> | kReadBy<B> | kReadBy<C>;
+template <int32_t kIndex, bool kAdds, typename A>
+constexpr ArraySet kReadBy<Statement<kIndex, kAdds, A>> = kReadBy<A>;
+
+template <typename A>
+constexpr ArraySet kWrittenBy = 0;
+template <int32_t kIndex, typename A>
+constexpr ArraySet kWrittenBy<Statement<kIndex, false, A>> = ArraySet{1} << kIndex;
+
+// For Rebound: leaves every leaf as it is.
+struct SameLeaves {
+  template <typename Leaf>
+  __aicore__ inline Leaf Of(const Leaf& leaf) const {
+    return leaf;
+  }
+};
+
+template <typename Leaves, int32_t kIndex, bool kAdds, typename A>
+__aicore__ inline auto Rebound(const Leaves& leaves, const Statement<kIndex, kAdds, A>& statement) {
+  return Statement<kIndex, kAdds, decltype(Rebound(leaves, statement.term))>{
+      Rebound(leaves, statement.term)};
+}
+
+template <int32_t kIndex, typename Held>
+struct Numbered {
+  Held held;
+};
+
+// For Rebound: the tile in hand of each array that was fetched, and Nothing for the others.
+template <typename... Part>
+struct Fetched : SameLeaves, Part... {
+  using SameLeaves::Of;
+
+  template <int32_t kIndex>
+  __aicore__ inline Tile Of(const Row<kIndex>&) const {
+    return Find<kIndex>(*this);
+  }
+
+  template <int32_t kIndex>
+  __aicore__ inline static Tile Find(const Numbered<kIndex, Value>& part) {
+    return part.held;
+  }
+};
+
+template <ArraySet kSet, int32_t kIndex, typename Source>
+__aicore__ inline auto FetchIf(const Source& source, Frame& frame) {
+  if constexpr (Has(kSet, kIndex)) {
+    return source.template Fetch<kIndex>(frame);
+  } else {
+    return Nothing();
+  }
+}
+
+template <ArraySet kSet, typename Source, int32_t... kIndex>
+__aicore__ inline auto FetchAll(const Source& source, Frame& frame, Indices<kIndex...>) {
+  return Fetched<Numbered<kIndex, decltype(FetchIf<kSet, kIndex>(source, frame))>...>{
+      {}, {FetchIf<kSet, kIndex>(source, frame)}...};
+}
+
+// Runs a statement whose leaves are in UB. `column` is where the tile starts in the sums.
+template <typename Arrays, typename Queues, typename Sums, int32_t kIndex, bool kAdds, typename A>
+__aicore__ inline void Execute(const Statement<kIndex, kAdds, A>& statement, Frame& frame,
+                               const Queues& queues, Sums& sums, int32_t column) {
+  if constexpr (kAdds) {
+    static_assert(Has(Arrays::kSummed, kIndex), "only a ColumnSum takes +=");
+    const Totals& totals = sums.template At<RankIn(Arrays::kSummed, kIndex)>();
+    Update<op::Plus>(Tile(frame, totals.Recent()[column]), statement.term);
+  } else {
+    static_assert(Has(Arrays::kWritten, kIndex), "only an Out can be assigned to");
+    const Value out = queues.template Fetch<kIndex>(frame);
+    Compute(out, statement.term, out);
+    queues.template Put<kIndex>(out);
+  }
+}
+
+// What a formula calls on its first argument. `Driver` has Reduce and Store.
+template <typename Driver>
+class Rows {
+ public:
+  __aicore__ inline Rows(Driver& driver, float inverse_cols)
+      : driver_(driver), inverse_cols_(inverse_cols) {}
+
+  template <typename A>
+  __aicore__ inline Value Sum(const Term<A>& term) {
+    return driver_.template Reduce<Summing>(term.self());
+  }
+
+  template <typename A>
+  __aicore__ inline Value Mean(const Term<A>& term) {
+    Value mean = Sum(term);
+    mean *= inverse_cols_;
+    return mean;
+  }
+
+  template <typename A>
+  __aicore__ inline Value Largest(const Term<A>& term) {
+    return driver_.template Reduce<Maximising>(term.self());
+  }
+
+  // Runs the statements side by side, so an output may be an input that any of them reads.
+  template <typename... S>
+  __aicore__ inline void Store(const S&... statements) {
+    driver_.Store(statements...);
+  }
+
+ private:
+  Driver& driver_;
+  float inverse_cols_;
+};
+
+// Calls a formula on the rows in hand, with a Value for each array that has one number for a row.
+template <typename Arrays>
+class RowValues {
+ public:
+  __aicore__ inline RowValues(AscendC::TPipe& pipe, const Arrays& arrays, const RowsTiling& t,
+                              int32_t most_rows)
+      : t_(t),
+        queues_(pipe, arrays, most_rows, t.buffers),
+        room_(Scratch<float>(pipe, kSlots * WholeRepeats(most_rows))) {}
+
+  __aicore__ inline void Request(int64_t row, int32_t rows) { queues_.Request({row, rows}); }
+  __aicore__ inline void Receive() { queues_.Receive(); }
+
+  template <typename Formula, typename Driver>
+  __aicore__ inline void Call(const Formula& formula, Driver& driver, int64_t row, int32_t rows,
+                              bool sends) {
+    Frame frame(room_, kSlots, rows);
+    frame_ = &frame;
+    reductions_ = 0;
+    queues_.Reserve();
+    Rows<Driver> calls(driver, t_.inverse_cols);
+    Fetch(formula, calls, typename Arrays::Each());
+    queues_.Release();
+    queues_.Send({row, sends ? rows : 0});
+  }
+
+  // The number of the formula's next reduction, and a place for its result.
+  __aicore__ inline int32_t CountReduction() {
+    EXPECT(reductions_ < t_.reductions, "the formula makes more reductions than its tiling says");
+    return reductions_++;
+  }
+
+  __aicore__ inline Value NewValue() const { return Value(*frame_); }
+
+ private:
+  static constexpr ArraySet kOwn = Arrays::template kLaid<Layout::kRow>;
+  static constexpr int32_t kSlots = kRowValues + SizeOf(kOwn & Arrays::kNarrow);
+
+  template <int32_t kIndex>
+  __aicore__ inline auto Argument() const {
+    if constexpr (Has(kOwn, kIndex)) {
+      return queues_.template Fetch<kIndex>(*frame_);
+    } else {
+      return Row<kIndex>();
+    }
+  }
+
+  template <typename Formula, typename Calls, int32_t... kIndex>
+  __aicore__ inline void Fetch(const Formula& formula, Calls& calls, Indices<kIndex...>) {
+    Apply<kIndex...>(formula, calls, Argument<kIndex>()...);
+  }
+
+  template <int32_t... kIndex, typename Formula, typename Calls, typename... Given>
+  __aicore__ inline void Apply(const Formula& formula, Calls& calls, Given&&... given) {
+    formula(calls, given...);
+    (Keep<kIndex>(given), ...);
+  }
+
+  template <int32_t kIndex, typename Given>
+  __aicore__ inline void Keep([[maybe_unused]] const Given& given) const {
+    if constexpr (Has(kOwn, kIndex)) queues_.template Put<kIndex>(given);
+  }
+
+  const RowsTiling& t_;
+  Queues<Arrays, kOwn & Arrays::kRead, kOwn & Arrays::kWritten> queues_;
+  const LocalTensor<float> room_;
+  Frame* frame_ = nullptr;
+  int32_t reductions_ = 0;
+};
+
+__aicore__ inline int64_t StridedStart(const RowsTiling& t, int64_t row) {
+  if (row < t.inner_rows) return row * t.inner_stride;  // Spares contiguous rows a division.
+  return row / t.inner_rows * t.outer_stride + row % t.inner_rows * t.inner_stride;
+}
+
+// Whether the column sums pass through the workspace, to be added up or rounded by another launch.
+template <typename Arrays>
+__aicore__ inline bool NeedsMerge(const RowsTiling& t) {
+  return t.groups > 1 || (Arrays::kSummed & Arrays::kNarrow) != 0;
+}
+
+// Sends a group's sums of some columns to the workspace or, if they are final, to their array.
+template <int32_t kIndex, typename Arrays>
+__aicore__ inline void SendColumns(const RowsTiling& t, GM_ADDR workspace, const Arrays& arrays,
+                                   int64_t group, int64_t column, const LocalTensor<float>& sums,
+                                   int32_t count) {
+  if (NeedsMerge<Arrays>(t)) {
+    const int64_t part = RankIn(Arrays::kSummed, kIndex) * t.groups + group;
+    SendSums(workspace, part * t.cols + column, sums, count);
+  } else if (arrays.template Present<kIndex>()) {
+    SendSums(arrays.address[kIndex], column, sums, count);
+  }
+}
+
+}  // namespace ascops

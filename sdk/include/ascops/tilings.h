@@ -1,0 +1,1 @@
+../../../core/src/ascops/drivers/tilings.h
