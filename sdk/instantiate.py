@@ -46,18 +46,18 @@ def requested(kernel: Path) -> list[str]:
         if request := _REQUEST.fullmatch(line):
             names += expand(request[1])
             if not all(map(_INSTANTIATION.fullmatch, names)):
-                sys.exit(
+                raise ValueError(
                     f"{kernel}:{number}: error: a Build line must have one pattern, such as "
                     f"scale_{{rows|segments}}<FLOATS, int32_t>: it has {request[1].strip()!r}"
                 )
-    return names
+    return list(dict.fromkeys(names))
 
 
 def main(kernel: str, output: str, *patterns: str) -> None:
     path = Path(kernel).resolve()
     names = dict.fromkeys(itertools.chain(requested(path), *map(expand, patterns)))
     if not names:
-        sys.exit(f"{path}: error: name its entries in a line such as `// Build: scale<FLOATS>`")
+        raise ValueError(f"{path}: error: name its entries in a line such as `// Build: f<FLOATS>`")
     source = json.dumps(str(path), ensure_ascii=False)
     rows = "".join(f'    {{"{name}", ascops::Entry<&{name}>()}},\n' for name in names)
     Path(output).write_text(
@@ -69,4 +69,7 @@ def main(kernel: str, output: str, *patterns: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    try:
+        main(*sys.argv[1:])
+    except ValueError as error:
+        sys.exit(str(error))

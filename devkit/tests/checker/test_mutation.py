@@ -1,17 +1,12 @@
 """The mutation run, on a small operator with one needless barrier."""
 
-import importlib
-import sys
-
 import pytest
 
 import ascops
 from ascops_devkit._mutation import _harmless
 from ascops_devkit._mutation.__main__ import main
 
-FILES = {
-    "__init__.py": "",
-    "kernel.cpp": """
+KERNEL = """
 #include "ascops/kernel.h"
 using namespace ascops;
 struct Tiling { int32_t size; };
@@ -28,38 +23,14 @@ __global__ __vector__ void same(GM_ADDR x, GM_ADDR y, Tiling t) {
   }
   if (t.size < 0) AscendC::PipeBarrier<PIPE_ALL>();
 }
-""",
-    "operator.py": """
-import ascops
-class Same(ascops.Operator):
-    inputs = (ascops.Input("x", ["float32"]),)
-    outputs = (ascops.Output("y"),)
-    def infer_shape(self, x): return (x,)
-    def infer_dtype(self, x): return (x,)
-    def tiling(self, x, *, platform):
-        source = ascops.KernelSource(__file__)
-        return ascops.Plan("", (source.launch("same", (), {"size": x.size}, cores=1, ub_bytes=32),))
-""",
-    "reference.py": "def reference(x): return (x.astype(float),)",
-    "cases.py": """
-from ascops_devkit.testing import Case
-def draw(d): return Case(d.floats((d.integer(9, 40),), "float32"))
-""",
-}
+"""
 
 
 @pytest.fixture
-def package(tmp_path, monkeypatch):
-    (tmp_path / "same").mkdir()
-    for name, text in FILES.items():
-        (tmp_path / "same" / name).write_text(text)
-    monkeypatch.setenv("ASCOPS_CACHE_DIR", str(tmp_path / "cache"))
-    monkeypatch.syspath_prepend(tmp_path)
-    operator = importlib.import_module("same.operator").Same()
+def package(load_same, tmp_path, monkeypatch):
+    operator = load_same(KERNEL)
     monkeypatch.setattr(ascops, "get", lambda name: operator)
-    yield tmp_path / "same"
-    for name in [name for name in sys.modules if name.partition(".")[0] == "same"]:
-        del sys.modules[name]
+    return tmp_path / "same"
 
 
 def test_only_needless_code_survives_and_a_reason_excuses_it(package, capsys):

@@ -52,9 +52,9 @@ __attribute__((always_inline, no_sanitize("thread"))) inline bool IsShared(const
 
 }  // namespace ascops::checker
 
-#define ASCOPS_EXPORT(...)                            \
-  extern "C" __attribute__((visibility("default")))   \
-  const ascops::checker::Entry ascops_checked_entry = \
+#define ASCOPS_EXPORT(number, ...)                             \
+  extern "C" __attribute__((visibility("default")))            \
+  const ascops::checker::Entry ascops_checked_entry_##number = \
       ascops::checker::Adapter<&__VA_ARGS__>::kEntry;
 
 // The compiler calls these in place of the thread sanitizer's library.

@@ -326,7 +326,7 @@ struct Parameter {
   uint32_t bytes;
 };
 
-// What a compiled kernel exports, as `ascops_checked_entry`.
+// What a compiled kernel exports for each of its entries.
 struct Entry {
   Link* link;
   void* core;                                 // Its engine::core.

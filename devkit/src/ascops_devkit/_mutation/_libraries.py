@@ -15,8 +15,8 @@ from ascops_devkit.checker._program import Program, Source, build, preprocess
 class Library:
     def __init__(self, source: Source, arch: int) -> None:
         switched = Source(source.path, source.entry, ("-include", str(SWITCHES)))
-        code, self.mutants = mutate(os.fsdecode(preprocess(switched, arch)))
-        self.program = build(source.path, os.fsencode(code))
+        code, self.mutants = mutate(os.fsdecode(preprocess(switched, [source.entry], arch)))
+        (self.program,) = build(source.path, os.fsencode(code), 1)
         loaded = ctypes.CDLL(str(self.program.path))
         self._numbers = {mutant: number for number, mutant in enumerate(self.mutants)}
         self._active = ctypes.c_int.in_dll(loaded, "ascops_mutant")

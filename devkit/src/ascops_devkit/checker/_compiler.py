@@ -71,8 +71,13 @@ class Compiler:
         arguments = [*self.flags, *options, f"-I{INCLUDE}", "-E", "-x", "c++", "-"]
         return self._run(what, arguments, os.fsencode(code))
 
-    def library(self, what: Path, preprocessed: bytes, options: Sequence[str] = ()) -> Path:
-        """The shared library of that code. It needs no other file, so it is its own cache key."""
+    def library(
+        self, what: Path, preprocessed: bytes, options: Sequence[str], *, may_unwatch: bool
+    ) -> Path:
+        """The shared library of that code. It needs no other file, so it is its own cache key.
+
+        With `may_unwatch`, code that does not compile with watched integers gets plain ones.
+        """
 
         def build(path: Path) -> None:
             unlinked = str(path.with_suffix(".o"))
@@ -81,6 +86,8 @@ class Compiler:
             try:
                 self._run(what, arguments, preprocessed)
             except KernelError:  # See model/narrow.h.
+                if not may_unwatch:
+                    raise
                 self._run(what, arguments, preprocessed.replace(*_PLAIN_INTEGERS, 1))
             self._run(what, [unlinked, *_LINK_FLAGS, "-o", str(path)])
 

@@ -1,5 +1,6 @@
 """Runs an operator's plan under the checker."""
 
+import functools
 from collections.abc import Callable, Sequence
 
 from ascops import Array, Launch, Plan, PluginError
@@ -11,10 +12,11 @@ _POINTER = Parameter(None, True, len(NULL))
 
 
 _Load = Callable[[Source, int], Program]
+_WITH_SIBLINGS = functools.partial(load, with_siblings=True)
 
 
 def run_plan(
-    plan: Plan, arrays: Sequence[Array | None], load: _Load = load, *, strict: bool
+    plan: Plan, arrays: Sequence[Array | None], load: _Load = _WITH_SIBLINGS, *, strict: bool
 ) -> None:
     kernels = " and ".join(dict.fromkeys(launch.kernel for launch in plan.launches))
     what = f"{kernels or 'a plan with no launch'} ({plan.variant})"

@@ -1,21 +1,25 @@
 """A kernel's entry, compiled for one chip and loaded. An edited source is picked up."""
 
+import contextlib
 import dataclasses
 import functools
 import os
 import re
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import ml_dtypes
 import numpy as np
 
+from ascops import KernelError
 from ascops_devkit._sdk import INCLUDE
 from ascops_devkit.checker import _runtime
 from ascops_devkit.checker._code import Code, unescape
 from ascops_devkit.checker._compiler import Compiler, compiler
 from ascops_devkit.checker._rewrite import rewrite
+from ascops_devkit.sdk.instantiate import requested  # type: ignore[import-not-found]
 
 # In the order of checker::Type.
 _DTYPES = (
@@ -78,22 +82,41 @@ class _Known:
 _known: dict[tuple[Compiler, Source, int], _Known] = {}
 
 
-def load(source: Source, arch: int) -> Program:
-    key = (compiler(), source, arch)
-    known = _known.get(key)
+def load(source: Source, arch: int, *, with_siblings: bool = False) -> Program:
+    """`with_siblings` compiles it with all that its file's `// Build:` lines name, if it is one.
+
+    That takes about a fifth of the time of compiling them one by one.
+    """
+    known = _known.get((compiler(), source, arch))
     # A finding's lines come from the library's file, which the cache may have dropped.
     if known and known.versions == list(map(_version, known.files)) and known.program.path.exists():
         return known.program
 
+    if with_siblings:
+        # If they do not go together, the entry alone may still compile, or gives its own error.
+        with contextlib.suppress(KernelError, OSError, ValueError):
+            if source.entry in (siblings := requested(source.path)):
+                return _compile(source, siblings, arch)
+    return _compile(source, [source.entry], arch)
+
+
+def _compile(source: Source, entries: Sequence[str], arch: int) -> Program:
     started = time.time_ns()
-    code = preprocess(source, arch)
+    code = preprocess(source, entries, arch)
+    if len(entries) > 1 and b"asc_dcci_" in Code(code).own:
+        # The runtime knows of such a call for a whole library, and must for each entry.
+        return _compile(source, [source.entry], arch)
     files = tuple({unescape(name): None for name in _ENTERED.findall(code)})
     versions = list(map(_version, files))
-    program = build(source.path, code)
-    program = dataclasses.replace(program, vector_only=_is_vector_only(source.entry, code))
-    if all(version and version[0] < started - _CLOCK_GRAIN_NS for version in versions):
+    settled = all(version and version[0] < started - _CLOCK_GRAIN_NS for version in versions)
+    programs = {
+        entry: dataclasses.replace(program, vector_only=_is_vector_only(entry, code))
+        for entry, program in zip(entries, build(source.path, code, len(entries)), strict=True)
+    }
+    for entry, program in programs.items() if settled else ():
+        key = (compiler(), dataclasses.replace(source, entry=entry), arch)
         _known[key] = _Known(program, files, versions)
-    return program
+    return programs[source.entry]
 
 
 def _is_vector_only(entry: str, code: bytes) -> bool:
@@ -101,7 +124,7 @@ def _is_vector_only(entry: str, code: bytes) -> bool:
     return bool(re.search(rb"ascops_vector_only\)\)[^;{}]*?\b%s\s*\(" % name, code))
 
 
-def preprocess(source: Source, arch: int) -> bytes:
+def preprocess(source: Source, entries: Sequence[str], arch: int) -> bytes:
     """Chips share the result, and so the library, unless the kernel asks which one it is on."""
     options = ("-DASCOPS_CHECKED", *_CHIP_MACROS[arch], *source.options, *_HOST_HEADERS)
 
@@ -109,13 +132,15 @@ def preprocess(source: Source, arch: int) -> bytes:
         ours = "".join(f'#include "checker/{name}"\n' for name in ("prelude.h", *headers))
         code = (
             f'{ours}{source.defines}#include "{source.path}"\n'
-            f'#line 1 "entry"\nnamespace ascops {{ ASCOPS_EXPORT({entry}) }}\n'
+            f'#line 1 "entry"\nnamespace ascops {{ {exports} }}\n'
         )
         return compiler().preprocess(source.path, code, options)
 
-    entry, headers = source.entry, []
+    headers = []
     if source.takes_shape:
-        entry, headers = f"ascops::checker::Launch<&{entry}>::Run", ["launch.h"]
+        entries = [f"ascops::checker::Launch<&{entry}>::Run" for entry in entries]
+        headers = ["launch.h"]
+    exports = " ".join(f"ASCOPS_EXPORT({number}, {entry})" for number, entry in enumerate(entries))
     preprocessed = after(*headers)
     # SIMT needs no header on the chip. Only a kernel that uses it pays for its names here.
     own = Code(preprocessed).own
@@ -124,16 +149,18 @@ def preprocess(source: Source, arch: int) -> bytes:
     return preprocessed
 
 
-def build(source: Path, preprocessed: bytes) -> Program:
+def build(source: Path, preprocessed: bytes, entries: int) -> list[Program]:
     code, options = rewrite(preprocessed)
     if b"__tsan_volatile_read" in code:  # A SIMT thread's volatile load goes past its cache.
         options += _CLANG_VOLATILE if b"clang" in compiler().identity else _GCC_VOLATILE
-    return _open(compiler().library(source, code, options))
+    # One entry's need of plain integers must not cost the others a check.
+    path = compiler().library(source, code, options, may_unwatch=entries == 1)
+    return [_open(path, number) for number in range(entries)]
 
 
 @functools.cache
-def _open(path: Path) -> Program:
-    library, parameters = _runtime.load(os.fsencode(path))
+def _open(path: Path, number: int) -> Program:
+    library, parameters = _runtime.load(os.fsencode(path), f"ascops_checked_entry_{number}")
     return Program(path, library, tuple(Parameter(_DTYPES[t], p, n) for t, p, n in parameters))
 
 

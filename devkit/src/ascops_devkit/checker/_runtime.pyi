@@ -14,8 +14,8 @@ _Block = tuple[bytes, list[tuple[int, int, int, int, int]]]
 # The room that is left, each launch's blocks, and every site.
 _Timeline = tuple[int, list[list[_Block]], list[_Site]]
 
-def load(path: bytes, /) -> tuple[object, list[tuple[int, bool, int]]]:
-    """The library, and for each parameter of its entry: type, whether a pointer, and bytes."""
+def load(path: bytes, symbol: str, /) -> tuple[object, list[tuple[int, bool, int]]]:
+    """The library, and for each parameter of that entry: type, whether a pointer, and bytes."""
 
 def pipes() -> list[str]:
     """Their names, in the order of pipe_t."""

@@ -41,10 +41,10 @@ void EachItem(PyObject* items, Visit visit) {
 
 // A library stays loaded for good, like an extension module.
 PyObject* Load(PyObject* arguments) {
-  const char* path;
-  Checked(PyArg_ParseTuple(arguments, "y", &path));
+  const char *path, *symbol;
+  Checked(PyArg_ParseTuple(arguments, "ys", &path, &symbol));
   void* const handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-  auto* const entry = static_cast<Entry*>(handle ? dlsym(handle, "ascops_checked_entry") : nullptr);
+  auto* const entry = static_cast<Entry*>(handle ? dlsym(handle, symbol) : nullptr);
   if (!entry) {
     PyErr_SetString(PyExc_OSError, dlerror());
     return nullptr;
