@@ -27,7 +27,7 @@ _ROW_VALUES, _PASS_VALUES = driver_constant("kRowValues"), driver_constant("kPas
 _SHORT = driver_constant("kShortRow")
 _IN = ("In", "StridedIn")
 _LEAST_GROUP = 4  # Rows, so that a group's column sums are small beside its part of the arrays.
-_MOST_SEGMENT_TILES = 1 << 16  # A core adds up tiles in runs of 256, and then those sums.
+_MOST_SEGMENT_TILES = 1 << 12  # A core adds up tiles in runs of 64, and then those sums.
 
 
 class RowStrides(NamedTuple):

@@ -16,7 +16,7 @@ class StreamedRows {
                             kIn = Arrays::kRead & ~kPerRow, kOut = Arrays::kWritten & ~kPerRow,
                             kColumns = Arrays::template kLaid<Layout::kColumn>;
   static constexpr int32_t kSlots = kPassValues + SizeOf(kIn & Arrays::kNarrow);
-  static constexpr int64_t kRunTiles = 256;  // Each lane adds up this many terms one by one.
+  static constexpr int64_t kRunTiles = 64;  // Each lane adds up this many terms one by one.
 
  public:
   __aicore__ inline StreamedRows(AscendC::TPipe& pipe, const RowsTiling& t, GM_ADDR workspace,
