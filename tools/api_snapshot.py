@@ -105,11 +105,12 @@ def _operator(operator: ascops.Operator) -> _Entries:
             "value_dependent": tensor.value_dependent,
             "scalar": tensor.scalar,
             "like": tensor.like,
-        }
+        } | ({"is_list": True} if tensor.is_list else {})
         yield f"{key}(input {tensor.name})", facts
     for position, output in enumerate(operator.outputs):
         # Callers unpack every output, so a new one breaks them as a required input would.
         facts = {"position": position, "required": True, "may_be": output.may_be}
+        facts |= {kind: True for kind in ("optional", "is_list") if getattr(output, kind)}
         yield f"{key}(output {output.name})", facts
     for attr in operator.attrs:
         facts = {

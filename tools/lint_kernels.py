@@ -106,7 +106,9 @@ def findings(files: list[Path]) -> Iterator[tuple[Path, int, str]]:
 
     for file, code in codes.items():
         for match in _HEADER.finditer(texts[file]):
-            vendors = re.fullmatch(r"kernel_operator\.h|(simt_api|ascops)/[\w/]+\.h", match[2])
+            vendors = re.fullmatch(
+                r"kernel_operator(_list_tensor_intf)?\.h|(simt_api|ascops)/[\w/]+\.h", match[2]
+            )
             if match[1] == "<" or not (vendors or (file.parent / match[2]).is_file()):
                 yield file, _line(match), f"{match[2]} is not a header that a kernel may include"
         for pattern, rule in _RULES.items():

@@ -9,6 +9,7 @@ struct Caller {
   PyObject* calls;   // Null until the first call.
   PyObject* target;  // A function that gives the current one.
   Masks masks;
+  int has_lists;
 };
 
 // The fields of `Call` in _call.py.
@@ -55,8 +56,9 @@ PyObject* Run(PyObject* call, PyObject* inputs, PyObject* out) {
   PyObject* const results = PyTuple_New(returned);
   for (Py_ssize_t i = 0; results && i < returned; ++i) {
     const Py_ssize_t index = PyLong_AsSsize_t(PyTuple_GetItem(indices, i));
-    PyObject* const from = index < given ? inputs : arrays.get();
-    PyTuple_SetItem(results, i, Py_NewRef(PyTuple_GetItem(from, index)));
+    PyObject* const array = PyTuple_GetItem(arrays.get(), index);
+    const bool updated = index < given && array != Py_None;
+    PyTuple_SetItem(results, i, Py_NewRef(updated ? PyTuple_GetItem(inputs, index) : array));
   }
   return results;
 }
@@ -65,8 +67,8 @@ bool Start(PyObject* object) {
   Caller& self = *reinterpret_cast<Caller*>(object);
   const Owned parts(PyObject_CallMethod(object, "_start", nullptr));
   PyObject *calls, *target;
-  if (!parts || !PyArg_ParseTuple(parts.get(), "O!OKK", &PyDict_Type, &calls, &target,
-                                  &self.masks.in_place, &self.masks.by_value)) {
+  if (!parts || !PyArg_ParseTuple(parts.get(), "O!OKKp", &PyDict_Type, &calls, &target,
+                                  &self.masks.in_place, &self.masks.by_value, &self.has_lists)) {
     return false;
   }
   if (!self.calls) {  // Another thread may have come first.
@@ -92,13 +94,30 @@ PyObject* AsTuple(PyObject* out) {
   return PyTuple_Check(out) || PyList_Check(out) ? PySequence_Tuple(out) : PyTuple_Pack(1, out);
 }
 
+// The same items with each list as a tuple, which no other thread can change under a kernel.
+PyObject* Freeze(PyObject* items) {
+  if (items == Py_None) return Py_NewRef(items);
+  Owned frozen(PyTuple_New(PyTuple_Size(items)));
+  for (Py_ssize_t i = 0; frozen && i < PyTuple_Size(items); ++i) {
+    PyObject* item = PyTuple_GetItem(items, i);
+    item = PyList_Check(item) || PyTuple_Check(item) ? PySequence_Tuple(item) : Py_NewRef(item);
+    if (!item) return nullptr;
+    PyTuple_SetItem(frozen.get(), i, item);
+  }
+  return frozen.release();
+}
+
 // With no plan, `target` is null too.
 PyObject* Dispatch(PyObject* object, PyObject* inputs, PyObject* given_out, PyObject* keywords,
                    PyObject* target, PyObject* plan) {
   const Caller& self = *reinterpret_cast<Caller*>(object);
   if (!self.calls && !Start(object)) return nullptr;
   const Owned scope(target ? Py_NewRef(target) : PyObject_CallNoArgs(self.target));
-  const Owned out(scope ? AsTuple(given_out) : nullptr);
+  Owned out(scope ? AsTuple(given_out) : nullptr), frozen;
+  if (out && self.has_lists) {
+    frozen.reset(inputs = Freeze(inputs));
+    out.reset(frozen ? Freeze(out.get()) : nullptr);
+  }
   if (!out) return nullptr;
   const Owned key(Signature(inputs, out.get(), keywords, self.masks, scope.get(), plan));
   if (!key) return nullptr;

@@ -1,4 +1,5 @@
 // A plan's launches, bound to their kernels once and then run with no further look-ups.
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -44,6 +45,28 @@ pool::Outcome RunSteps(const Program& program, void* const* buffers, int& done) 
   return {pool::Outcome::kDone, 0};
 }
 
+// A list of arrays as AscendC's ListTensorDesc reads it. That class takes one rank for all, so a
+// shape of fewer axes gets leading ones.
+std::vector<uint64_t> TableOf(PyObject* list) {
+  const auto member = [&](Py_ssize_t i) {
+    return reinterpret_cast<PyArrayObject*>(PyTuple_GetItem(list, i));
+  };
+  const Py_ssize_t count = PyTuple_Size(list);
+  int rank = 1;
+  for (Py_ssize_t i = 0; i < count; ++i) rank = std::max(rank, PyArray_NDIM(member(i)));
+  const size_t pointers = 1 + count * (1 + rank);
+  std::vector<uint64_t> table(pointers + count, 1);
+  table[0] = pointers * sizeof(uint64_t);
+  for (Py_ssize_t i = 0; i < count; ++i) {
+    PyArrayObject* const array = member(i);
+    uint64_t* const entry = &table[1 + i * (1 + rank)];
+    entry[0] = uint64_t(i) << 32 | rank;
+    std::copy_n(PyArray_DIMS(array), PyArray_NDIM(array), entry + 1 + rank - PyArray_NDIM(array));
+    table[pointers + i] = reinterpret_cast<uintptr_t>(PyArray_DATA(array));
+  }
+  return table;
+}
+
 Program* Unwrap(PyObject* capsule) {
   return static_cast<Program*>(PyCapsule_GetPointer(capsule, nullptr));
 }
@@ -55,10 +78,14 @@ PyObject* Run(PyObject* self, PyObject* arrays) {
   }
   if (!program.brief && !NoticeTorch()) return nullptr;
   void* buffers[kMostBuffers];
+  std::vector<std::vector<uint64_t>> tables;
   for (Py_ssize_t i = 0; i < program.arrays; ++i) {
     PyObject* array = PyTuple_GetItem(arrays, i);
-    buffers[i] =
-        PyArray_Check(array) ? PyArray_DATA(reinterpret_cast<PyArrayObject*>(array)) : nullptr;
+    if (PyArray_Check(array)) {
+      buffers[i] = PyArray_DATA(reinterpret_cast<PyArrayObject*>(array));
+    } else {
+      buffers[i] = PyTuple_Check(array) ? tables.emplace_back(TableOf(array)).data() : nullptr;
+    }
   }
   PyObject* workspace = nullptr;
   char* start = nullptr;

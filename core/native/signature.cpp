@@ -1,5 +1,7 @@
 // The key of the call cache. It holds everything about a call's arguments that the core checks or
 // plans from, so a call whose key has been seen before needs none of that again.
+#include <algorithm>
+#include <cstdlib>
 #include <cstring>
 
 #include "native.h"
@@ -10,8 +12,54 @@ namespace {
 struct Extent {
   const char* begin;
   const char* end;
+  int index;
   bool written;
 };
+
+// Plain values that lie on the stack, unless lists of tensors make them many.
+template <typename T, size_t kFew>
+class Pile {
+ public:
+  Pile() {}
+  Pile(const Pile&) = delete;
+  ~Pile() {
+    if (data_ != few_) std::free(data_);
+  }
+
+  T* data() const { return data_; }
+  size_t size() const { return size_; }
+
+  // Room for `count` more, or null.
+  T* Append(size_t count) {
+    if (count > room_ - size_ && !Grow(size_ + count)) return nullptr;
+    size_ += count;
+    return data_ + size_ - count;
+  }
+
+ private:
+  static constexpr size_t kMostBytes = 4 << 20;
+
+  __attribute__((noinline)) bool Grow(size_t needed) {
+    if (needed > kMostBytes / sizeof(T)) return false;
+    T* const larger = static_cast<T*>(std::malloc(4 * needed * sizeof(T)));
+    if (!larger) return false;
+    std::copy_n(data_, size_, larger);
+    if (data_ != few_) std::free(data_);
+    data_ = larger;
+    room_ = 4 * needed;
+    return true;
+  }
+
+  T* data_ = few_;
+  size_t size_ = 0, room_ = kFew;
+  T few_[kFew];
+};
+
+template <typename T>
+char* Put(char* place, const T& value) {
+  std::memcpy(place, &value, sizeof(value));
+  return place + sizeof(value);
+}
 
 // Each Add returns false for what a key cannot describe. Such a call takes the long way each time.
 class Key {
@@ -19,26 +67,60 @@ class Key {
   // Calls often come in runs of one kind, and the last key already knows its hash.
   PyObject* Bytes() const {
     static Owned& last = *new Owned;  // The GIL guards it, and it outlives the interpreter.
-    if (!last || size_t(PyBytes_Size(last.get())) != size_ ||
-        std::memcmp(PyBytes_AsString(last.get()), bytes_, size_) != 0) {
-      last.reset(PyBytes_FromStringAndSize(bytes_, size_));
+    if (!last || size_t(PyBytes_Size(last.get())) != bytes_.size() ||
+        std::memcmp(PyBytes_AsString(last.get()), bytes_.data(), bytes_.size()) != 0) {
+      last.reset(PyBytes_FromStringAndSize(bytes_.data(), bytes_.size()));
     }
     return Py_XNewRef(last.get());
   }
 
   bool AddArray(PyObject* object, bool written, bool by_value) {
-    if (!PyArray_CheckExact(object) || arrays_ == kMostArrays) return false;
+    if (!PyArray_CheckExact(object)) return false;
     auto* const array = reinterpret_cast<PyArrayObject*>(object);
     if (PyArray_ISBYTESWAPPED(array)) return false;
     const int rank = PyArray_NDIM(array);
     const int flags = PyArray_FLAGS(array) & (NPY_ARRAY_ALIGNED | NPY_ARRAY_WRITEABLE);
     const int header[] = {PyArray_TYPE(array), rank, flags};
-    return Add('a', header, sizeof(header)) &&
-           Add('d', PyArray_DIMS(array), rank * sizeof(npy_intp)) &&
-           Add('s', PyArray_STRIDES(array), rank * sizeof(npy_intp)) &&
-           AddOverlaps(array, written) &&
-           (!by_value || (PyArray_IS_C_CONTIGUOUS(array) &&
-                          Add('v', PyArray_DATA(array), PyArray_NBYTES(array))));
+    char* place = bytes_.Append(1 + sizeof(header) + 2 * rank * sizeof(npy_intp));
+    if (!place) return false;
+    place = Put(Put(place, 'a'), header);
+    for (int axis = 0; axis < rank; ++axis) {
+      place = Put(Put(place, PyArray_DIM(array, axis)), PyArray_STRIDE(array, axis));
+    }
+    return AddExtent(array, written) &&
+           (!by_value ||
+            (PyArray_IS_C_CONTIGUOUS(array) && PyArray_NBYTES(array) <= kMostValueBytes &&
+             Add('v', PyArray_DATA(array), PyArray_NBYTES(array))));
+  }
+
+  bool AddList(PyObject* list, bool written) {
+    const Owned items(PySequence_Tuple(list));
+    if (!items) PyErr_Clear();
+    const Py_ssize_t length = items ? PyTuple_Size(items.get()) : 0;
+    bool known = items && AddPlain('[', length);
+    for (Py_ssize_t i = 0; known && i < length; ++i) {
+      known = AddArray(PyTuple_GetItem(items.get(), i), written, false);
+    }
+    return known;
+  }
+
+  bool AddOutput(PyObject* object) {
+    if (object == Py_None) return Add('n');
+    const bool list = PyTuple_CheckExact(object) || PyList_CheckExact(object);
+    return list ? AddList(object, true) : AddArray(object, true, false);
+  }
+
+  // With the strides, the distance between two arrays decides whether they share an element.
+  bool AddOverlaps() {
+    Extent *const first = extents_.data(), *const last = first + extents_.size();
+    std::sort(first, last, [](const Extent& a, const Extent& b) { return a.begin < b.begin; });
+    for (const Extent* a = first; a < last; ++a) {
+      for (const Extent* b = a + 1; b < last && b->begin < a->end; ++b) {
+        const ptrdiff_t meeting[] = {a->index, b->index, b->begin - a->begin};
+        if ((a->written || b->written) && !Add('o', meeting, sizeof(meeting))) return false;
+      }
+    }
+    return true;
   }
 
   // An input's number is data, and only its type shapes the call, unless the plan needs its value.
@@ -55,6 +137,9 @@ class Key {
         ints = PyLong_CheckExact(PyTuple_GetItem(items.get(), i));
       }
       if (ints) return AddPlain('L', length);
+      if (length > 0 && PyArray_Check(PyTuple_GetItem(items.get(), 0))) {
+        return AddList(items.get(), written);
+      }
     }
     return AddValue(object);
   }
@@ -89,15 +174,15 @@ class Key {
   }
 
   bool Add(char tag, const void* data = nullptr, size_t size = 0) {
-    if (size >= sizeof(bytes_) - size_) return false;
-    bytes_[size_] = tag;
-    if (size > 0) std::memcpy(bytes_ + size_ + 1, data, size);
-    size_ += 1 + size;
+    char* const place = bytes_.Append(1 + size);
+    if (!place) return false;
+    *place = tag;
+    if (size > 0) std::memcpy(place + 1, data, size);
     return true;
   }
 
  private:
-  static constexpr int kMostArrays = 64;
+  static constexpr npy_intp kMostValueBytes = 16384;
 
   template <typename T>
   bool AddPlain(char tag, T value) {
@@ -114,29 +199,21 @@ class Key {
     return own && AddPlain('t', type);
   }
 
-  // With the strides, the distance between two arrays decides whether they share an element.
-  bool AddOverlaps(PyArrayObject* array, bool written) {
-    Extent extent{PyArray_BYTES(array), PyArray_BYTES(array) + PyArray_ITEMSIZE(array), written};
+  bool AddExtent(PyArrayObject* array, bool written) {
+    char* const data = PyArray_BYTES(array);
+    Extent extent{data, data + PyArray_ITEMSIZE(array), int(extents_.size()), written};
     for (int axis = 0; axis < PyArray_NDIM(array); ++axis) {
       if (PyArray_DIM(array, axis) == 0) return true;
       const npy_intp reach = (PyArray_DIM(array, axis) - 1) * PyArray_STRIDE(array, axis);
       (reach < 0 ? extent.begin : extent.end) += reach;
     }
-    for (int i = 0; i < arrays_; ++i) {
-      const Extent& other = extents_[i];
-      if ((written || other.written) && other.begin < extent.end && extent.begin < other.end &&
-          !(AddPlain('o', i) && AddPlain('+', extent.begin - other.begin))) {
-        return false;
-      }
-    }
-    extents_[arrays_++] = extent;
-    return true;
+    Extent* const place = extents_.Append(1);
+    if (place) *place = extent;
+    return place;
   }
 
-  char bytes_[16384];
-  size_t size_ = 0;
-  Extent extents_[kMostArrays];
-  int arrays_ = 0;
+  Pile<char, 4096> bytes_;
+  Pile<Extent, 32> extents_;
 };
 
 bool Describe(Key& key, PyObject* inputs, PyObject* out, PyObject* keywords, Masks masks) {
@@ -147,8 +224,7 @@ bool Describe(Key& key, PyObject* inputs, PyObject* out, PyObject* keywords, Mas
   if (out != Py_None) {
     if (!key.Add('>')) return false;
     for (Py_ssize_t i = 0, n = PyTuple_Size(out); i < n; ++i) {
-      PyObject* const item = PyTuple_GetItem(out, i);
-      if (!(item == Py_None ? key.Add('n') : key.AddArray(item, true, false))) return false;
+      if (!key.AddOutput(PyTuple_GetItem(out, i))) return false;
     }
   }
   PyObject *name, *value;
@@ -157,7 +233,7 @@ bool Describe(Key& key, PyObject* inputs, PyObject* out, PyObject* keywords, Mas
       return false;
     }
   }
-  return true;
+  return key.AddOverlaps();
 }
 
 }  // namespace

@@ -3,9 +3,12 @@
 import ctypes
 import json
 import os
+import runpy
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +16,7 @@ import pytest
 import ascops
 from ascops_devkit.testing import assert_matches_reference
 
+DEVKIT_TESTS = Path(__file__).parents[2] / "devkit/tests"
 A_950 = "3510,56,253952"
 
 
@@ -67,6 +71,37 @@ def test_workspace_strides_and_an_output_over_its_input(card):
     op(own, gamma, out=(own, None))
     np.testing.assert_array_equal(own, op(strided, gamma)[0])
     assert op(strided[:0], gamma)[0].shape == (0, 50_001)
+
+
+def test_lists_of_tensors(card):
+    names = runpy.run_path(str(DEVKIT_TESTS / "lists/list_ops/accumulate/definition.py"))
+    accumulate = names["Accumulate"]()
+    totals, xs = ([normal(3, 70), normal(0), normal(size, 5)[0]] for size in (1, 2))
+    sums = [total + x for total, x in zip(totals, xs, strict=True)]
+    _, ys = accumulate(totals, xs)
+    np.testing.assert_equal((totals, ys), (sums, [2 * x for x in xs]))
+
+
+def test_a_launch_with_macros_include_folders_and_tiling_bytes(card):
+    names = runpy.run_path(str(DEVKIT_TESTS / "checker/test_launch.py"))
+    keyed = names["Keyed"]()
+    plan = keyed.tiling(auto_sync=False)
+    defines = (("DTYPE_Y", "float"), ("VALUE", "5"))
+
+    def run(y=None, key=0, auto_sync=False):
+        program = replace(plan.launches[0].program, defines=defines, auto_sync=auto_sync)
+        launch = replace(plan.launches[0], program=program, key=key)
+        with ascops.using() as target:
+            target.backend.prepare(keyed, replace(plan, launches=(launch,)))((y,))
+
+    run(y := np.zeros(9, np.float32))
+    assert y.tolist() == [10] * 9
+    with pytest.raises(ascops.BackendError, match="cannot carry a tiling key: keyed's is 7"):
+        run(key=7)
+    with pytest.raises(
+        ascops.KernelError, match="built with auto-sync off"
+    ):  # The stand-in's rule.
+        run(auto_sync=True)
 
 
 def momentum_step(var, accum):

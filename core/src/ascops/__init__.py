@@ -21,11 +21,11 @@ from ascops._folders import find_operators
 from ascops._hooks import Command, hookimpl
 from ascops._native import release_memory
 from ascops._operator import Operator
-from ascops._plan import Launch, Plan
+from ascops._plan import Launch, Plan, Program
 from ascops._platforms import Platform, platform
 from ascops._registry import get, operators
 from ascops._source import KernelSource
-from ascops._tensors import Array, Shape, TensorDesc
+from ascops._tensors import Array, Shape, TensorDesc, TensorList
 
 __version__ = "0.1.0"
 
@@ -52,9 +52,11 @@ __all__ = [
     "Plan",
     "Platform",
     "PluginError",
+    "Program",
     "Shape",
     "ShapeError",
     "TensorDesc",
+    "TensorList",
     "TilingError",
     "UnknownOperatorError",
     "find_operators",

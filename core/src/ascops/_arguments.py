@@ -1,5 +1,6 @@
 """Turns what a caller passed into what an operator's rules are promised."""
 
+import dataclasses
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -8,7 +9,17 @@ import numpy as np
 from ascops._declaration import FLOAT32_MAX, Attr, Input, is_integer
 from ascops._dtypes import FLOAT32, FLOATS, DType
 from ascops._errors import ArgumentError, DTypeError, ShapeError, either, shown, suggestion
-from ascops._tensors import UNKNOWN_RANK, Array, Shape, TensorDesc, as_shape, is_native
+from ascops._tensors import (
+    UNKNOWN_RANK,
+    Array,
+    Shape,
+    TensorDesc,
+    TensorList,
+    as_members,
+    as_shape,
+    is_native,
+)
+from ascops.lists import members
 
 _INT64 = np.dtype(np.int64)
 
@@ -24,7 +35,31 @@ def bind_inputs(declared: Sequence[Input], values: Sequence[Any]) -> list[tuple[
     for each, value in pairs:
         if value is None and not each.optional:
             raise ArgumentError(f"{each.name} is required; the inputs are, in order: {names}")
-    return pairs
+    return [
+        (each, None if each.is_list and each.optional and not members(value) else value)
+        for each, value in pairs
+    ]
+
+
+def _declare_members(declared: Input, value: Any) -> list[tuple[Input, Any]]:
+    """Each member of a list, as an input of its own."""
+    return [
+        (dataclasses.replace(declared, name=name, is_list=False), member)
+        for name, member in as_members(declared.name, value).items()
+    ]
+
+
+def _as_list(declared: Input, value: Any) -> tuple[Any, ...]:
+    """Arrays or descriptions, of one dtype."""
+    tensors = []
+    for each, member in _declare_members(declared, value):
+        tensors.append(member if isinstance(member, TensorDesc) else plain_array(each.name, member))
+        if (dtype := each.check_dtype(member.dtype)) != declared.check_dtype(tensors[0].dtype):
+            raise DTypeError(
+                f"{declared.name} must have one dtype: "
+                f"{each.name} is {dtype}, {declared.name}[0] is {tensors[0].dtype}"
+            )
+    return tuple(tensors)
 
 
 def bind_attrs(
@@ -45,11 +80,14 @@ def bind_attrs(
 
 
 def as_tensors(declared: Sequence[Input], values: Sequence[Any]) -> list[Any]:
-    """Numbers and lists as arrays; arrays, descriptions and None as they are."""
+    """Numbers and lists of them as arrays, and lists of tensors as tuples; the rest as it is."""
     tensors: dict[str | None, Any] = {}
     for each, value in bind_inputs(declared, values):
-        if value is not None and not isinstance(value, TensorDesc):
-            value = as_array(each, value, getattr(tensors.get(each.like), "dtype", None))
+        if value is not None and each.is_list:
+            value = _as_list(each, value)
+        elif value is not None and not isinstance(value, TensorDesc):
+            like = members(tensors.get(each.like))
+            value = as_array(each, value, like[0].dtype if like else None)
             each.check_dtype(value.dtype)
         tensors[each.name] = value
     return list(tensors.values())
@@ -103,8 +141,15 @@ def from_numbers(name: str, dtype: DType, value: Any) -> Array:
     raise ArgumentError(f"{name} must be within the range of {dtype}: {name} is {shown(value)}")
 
 
-def describe(declared: Input, tensor: Array | TensorDesc) -> TensorDesc:
+def describe(declared: Input, value: Any) -> TensorDesc | TensorList:
     """An input as it lies, or as contiguous if no kernel could take it as it lies."""
+    if not declared.is_list:
+        return _describe(declared, value)
+    described = (_describe(*each) for each in _declare_members(declared, value))
+    return TensorList(TensorDesc(each.shape, each.dtype) for each in described)
+
+
+def _describe(declared: Input, tensor: Array | TensorDesc) -> TensorDesc:
     shape = check_shape(declared, tensor.shape)
     if min(shape, default=0) < 0:
         raise ShapeError(f"tiling needs every size: {declared.name} is {shape}")
@@ -134,10 +179,12 @@ def check_shape(declared: Input, value: Any) -> Shape:
     return shape
 
 
-def for_shape_rule(declared: Input, value: Any) -> Shape | TensorDesc:
+def for_shape_rule(declared: Input, value: Any) -> Shape | TensorDesc | tuple[Any, ...]:
     """A shape; for a value-dependent input, a description that has the values if they are known."""
+    if declared.is_list:
+        return tuple(for_shape_rule(*each) for each in _declare_members(declared, value))
     if declared.value_dependent and isinstance(value, np.ndarray | np.integer | list | int):
-        return describe(declared, as_array(declared, value))
+        return _describe(declared, as_array(declared, value))
     shape = check_shape(declared, getattr(_number_as_array(declared, value), "shape", value))
     if declared.value_dependent:
         values = _values_of(declared, value) if isinstance(value, TensorDesc) else None
@@ -146,6 +193,8 @@ def for_shape_rule(declared: Input, value: Any) -> Shape | TensorDesc:
 
 
 def for_dtype_rule(declared: Input, value: Any) -> DType:
+    if declared.is_list and isinstance(value, list | tuple):
+        value = _as_list(declared, value)[0]
     value = _number_as_array(declared, value)
     has_dtype = isinstance(value, np.ndarray | TensorDesc)
     return declared.check_dtype(value.dtype if has_dtype else value)

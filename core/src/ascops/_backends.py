@@ -2,16 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ascops._plan import Plan
 from ascops._platforms import Platform, platform
-from ascops._tensors import Array
 
 if TYPE_CHECKING:
     from ascops._operator import Operator
 
-Runner = Callable[[tuple[Array | None, ...]], None]
+Runner = Callable[[tuple[Any, ...]], None]
 
 
 class Backend(ABC):
@@ -30,5 +29,6 @@ class Backend(ABC):
         """A function that runs the plan, on `plan.scratch_bytes` of its own. The core caches it.
 
         It takes the arrays of `plan.tensors`, in that order, which the core has checked against
-        the plan. It may be called from several threads at once.
+        the plan: None for an absent one, and a tuple for a list. It may be called from several
+        threads at once.
         """

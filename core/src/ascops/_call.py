@@ -1,6 +1,7 @@
 """One kind of call, checked and planned once and then repeated on any arrays of that kind."""
 
 import functools
+import itertools
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -9,19 +10,20 @@ import numpy as np
 from ascops._arguments import as_array, from_numbers
 from ascops._backends import Runner
 from ascops._context import Target
-from ascops._declaration import Input
+from ascops._declaration import Input, Output
 from ascops._dtypes import FLOAT32, DType, as_dtype
 from ascops._errors import ArgumentError, DTypeError, ShapeError, shown
 from ascops._memory import require_memory
 from ascops._native import empty, float32, uint64
 from ascops._overlap import check_writes, same_elements
 from ascops._plan import Plan
-from ascops._tensors import Array, TensorDesc, is_native
+from ascops._tensors import Array, Shape, TensorDesc, TensorList, is_native
+from ascops.lists import apply, flatten, members
 
 if TYPE_CHECKING:
     from ascops._operator import Operator
 
-Convert = Callable[[Any], Array]
+Convert = Callable[[Any], Any]
 
 
 class Call(NamedTuple):
@@ -29,7 +31,7 @@ class Call(NamedTuple):
 
     converts: tuple[Convert | None, ...]
     """For each input, what makes the array that the back end gets, unless it gets the input."""
-    outputs: tuple[int | Callable[[], Array] | None, ...]
+    outputs: tuple[int | Callable[[], Any] | None, ...]
     """For each output that is not in place: where it stands in `out`, what makes it, or None."""
     check: Callable[..., None] | None
     run: Runner
@@ -44,28 +46,33 @@ def prepare(
     scope: tuple[Target, Plan | None],
     plan: Plan,
     given: Sequence[Any],
-    inputs: Sequence[Array | None],
+    inputs: Sequence[Any],
     out: Sequence[Any] | None,
 ) -> Call:
     """Makes every check that depends on the arguments' kinds, not their data."""
     arrays = {name: a for name, a in zip(plan.inputs, inputs, strict=True) if a is not None}
     arrays |= _check_outputs(plan, arrays, out)
-    aliases = [(output.may_be, output.name) for output in operator.outputs]
-    check_writes(arrays, [name for name in plan.outputs if name in arrays], aliases)
+    written = flatten({name: arrays.get(name) for name in plan.outputs})
+    check_writes(flatten(arrays), written, _aliases(operator.outputs, arrays))
 
     tensors = {name: tensor for name, tensor in plan.tensors.items() if tensor}
-    new = [
-        name for name in tensors if name not in arrays or not _lies_as(arrays[name], tensors[name])
-    ]
-    needed = sum(plan.scratch_bytes.values()) + sum(tensors[name].nbytes for name in new)
-    require_memory("the outputs, copies and workspace", needed)
+    new = {name: _not_as_planned(tensor, arrays.get(name)) for name, tensor in tensors.items()}
+    needed = sum(each.nbytes for some in new.values() for each in some)
+    require_memory("the outputs, copies and workspace", needed + sum(plan.scratch_bytes.values()))
 
     converts: list[Convert | None] = [None] * len(inputs)
     for index, (declared, value) in enumerate(zip(operator.inputs, given, strict=False)):
-        if declared.name in new and not declared.in_place:
-            converts[index] = functools.partial(_copy, declared, tensors[declared.name])
-        elif value is not None and type(value) is not np.ndarray:
-            converts[index] = _converter(declared, value, tensors[declared.name].dtype)
+        if value is None:
+            continue
+        if (tensor := tensors.get(declared.name)) is None:  # It is an empty list.
+            converts[index] = lambda _: None
+        elif new[declared.name] and not declared.in_place:
+            converts[index] = functools.partial(_copy_input, tensor.dtype)
+        elif declared.is_list:
+            if any(type(member) is not np.ndarray for member in value):
+                converts[index] = functools.partial(apply, np.asarray)
+        elif type(value) is not np.ndarray:
+            converts[index] = _converter(declared, value, tensor.dtype)
     outputs = tuple(
         position if name in arrays else _maker(tensor)
         for position, (name, tensor) in enumerate(plan.outputs.items())
@@ -73,8 +80,8 @@ def prepare(
     )
     index_of = list(plan.tensors).index
     run = scope[0].backend.prepare(operator, plan)
-    if staged := [name for name in new if name in plan.outputs and name in arrays]:
-        copies = [(index_of(name), tensors[name], name in plan.inputs) for name in staged]
+    if staged := [name for name in plan.outputs if name in arrays and new[name]]:
+        copies = [(index_of(name), tensors[name].dtype, name in plan.inputs) for name in staged]
         run = functools.partial(_run_on_copies, run, copies)
     check = None
     if operator._checks_values and (rule := operator._rules.get("check_values")):
@@ -82,27 +89,61 @@ def prepare(
     return Call(tuple(converts), outputs, check, run, tuple(map(index_of, plan.outputs)), scope)
 
 
-def _maker(tensor: TensorDesc | None) -> Callable[[], Array] | None:
+def _aliases(outputs: Sequence[Output], arrays: dict[str, Any]) -> set[tuple[str, str]]:
+    """The pairs (input, output) that may be the very same elements."""
+    pairs = [(output.may_be, output.name) for output in outputs if output.may_be]
+    return {
+        alias
+        for pair in pairs
+        for alias in zip(*(flatten({name: arrays.get(name)}) for name in pair), strict=False)
+    }
+
+
+def _not_as_planned(tensor: TensorDesc | TensorList, value: Any) -> list[TensorDesc]:
+    """The tensor, or those of its members, for which the call needs a new array."""
+    pairs = itertools.zip_longest(members(tensor), members(value))
+    return [each for each, array in pairs if array is None or not _lies_as(array, each.strides)]
+
+
+def _lies_as(array: Array, strides: Shape | None) -> bool:
+    return is_native(array) and (array.flags.c_contiguous or strides is not None)
+
+
+def _maker(tensor: TensorDesc | TensorList | None) -> Callable[[], Any] | None:
+    if isinstance(tensor, TensorList):
+        return lambda: tuple([empty(each.shape, each.dtype) for each in tensor])
     return None if tensor is None else functools.partial(empty, tensor.shape, tensor.dtype)
 
 
+def _contiguous(dtype: DType, is_read: bool, array: Array) -> Array:
+    """The array itself if a kernel can take it, as may be so for some members of a list."""
+    if _lies_as(array, None):
+        return np.asarray(array)
+    copy = empty(array.shape, dtype)
+    if is_read:
+        copy[...] = array
+    return copy
+
+
+def _copy_input(dtype: DType, value: Any) -> Any:
+    return apply(functools.partial(_contiguous, dtype, True), value)
+
+
 def _run_on_copies(
-    run: Runner, copies: list[tuple[int, TensorDesc, bool]], arrays: tuple[Any, ...]
+    run: Runner, copies: list[tuple[int, DType, bool]], arrays: tuple[Any, ...]
 ) -> None:
     """For the caller's arrays that a kernel cannot write as they lie."""
     staged = list(arrays)
-    for index, tensor, is_read in copies:
-        staged[index] = empty(tensor.shape, tensor.dtype)
-        if is_read:
-            staged[index][...] = arrays[index]
+    for index, dtype, is_read in copies:
+        staged[index] = apply(functools.partial(_contiguous, dtype, is_read), arrays[index])
     run(tuple(staged))
     for index, _, _ in copies:
-        arrays[index][...] = staged[index]
+        for array, copy in zip(members(arrays[index]), members(staged[index]), strict=True):
+            if copy is not array:
+                array[...] = copy
 
 
-def _check_outputs(
-    plan: Plan, inputs: dict[str, Array], out: Sequence[Any] | None
-) -> dict[str, Array]:
+def _check_outputs(plan: Plan, inputs: dict[str, Any], out: Sequence[Any] | None) -> dict[str, Any]:
     """The arrays of `out` that are not in place, by name. None in `out` asks for a new one."""
     if out is None:
         return {}
@@ -112,30 +153,38 @@ def _check_outputs(
             f"out must have an array for each of {', '.join(plan.outputs)}: {received}"
         )
     outputs = {}
-    for (name, tensor), array in zip(plan.outputs.items(), out, strict=True):
-        if array is None:
+    updated = flatten(inputs)
+    for (name, tensor), value in zip(plan.outputs.items(), out, strict=True):
+        if value is None:
             continue
         if tensor is None:
             raise ArgumentError(
-                f"this call has no {name}, so out's {name} must be None: it is {shown(array)}"
+                f"this call has no {name}, so out's {name} must be None: it is {shown(value)}"
             )
-        if not isinstance(array, np.ndarray):
-            raise ArgumentError(f"out's {name} must be a NumPy array: it is {shown(array)}")
-        if type(array) is not np.ndarray and isinstance(array, np.ma.MaskedArray):
-            raise ArgumentError(f"out's {name} cannot be a masked array, whose mask would stay")
-        if array.shape != tensor.shape:
-            raise ShapeError(f"out's {name} must have shape {tensor.shape}: it is {array.shape}")
-        if as_dtype(name, array.dtype) != tensor.dtype:
-            raise DTypeError(f"out's {name} must be {tensor.dtype}: it is {array.dtype}")
+        is_list, count = isinstance(tensor, TensorList), len(members(tensor))
+        if is_list and not (isinstance(value, tuple) and len(value) == count):
+            raise ArgumentError(
+                f"out's {name} must be a list of {count} arrays: it is {shown(value)}"
+            )
+        described = flatten({name: tensor}).items()
+        for (label, each), array in zip(described, value if is_list else [value], strict=True):
+            _check_output(label, each, array, updated.get(label))
         if name not in inputs:
-            outputs[name] = array
-        elif array.size and not same_elements(array, inputs[name]):
-            raise ArgumentError(f"{name} is updated in place, so out's {name} must be that input")
+            outputs[name] = value
     return outputs
 
 
-def _lies_as(array: Array, tensor: TensorDesc) -> bool:
-    return is_native(array) and (array.flags.c_contiguous or tensor.strides is not None)
+def _check_output(name: str, tensor: TensorDesc, array: object, updated: Array | None) -> None:
+    if not isinstance(array, np.ndarray):
+        raise ArgumentError(f"out's {name} must be a NumPy array: it is {shown(array)}")
+    if type(array) is not np.ndarray and isinstance(array, np.ma.MaskedArray):
+        raise ArgumentError(f"out's {name} cannot be a masked array, whose mask would stay")
+    if array.shape != tensor.shape:
+        raise ShapeError(f"out's {name} must have shape {tensor.shape}: it is {array.shape}")
+    if as_dtype(name, array.dtype) != tensor.dtype:
+        raise DTypeError(f"out's {name} must be {tensor.dtype}: it is {array.dtype}")
+    if updated is not None and array.size and not same_elements(array, updated):
+        raise ArgumentError(f"{name} is updated in place, so out's {name} must be that input")
 
 
 def _converter(declared: Input, value: object, dtype: DType) -> Convert:
@@ -145,9 +194,3 @@ def _converter(declared: Input, value: object, dtype: DType) -> Convert:
     if dtype == np.uint64:
         return functools.partial(uint64, convert)
     return functools.partial(float32, convert) if dtype == FLOAT32 else convert
-
-
-def _copy(declared: Input, tensor: TensorDesc, value: Any) -> Array:
-    copy = empty(tensor.shape, tensor.dtype)
-    copy[...] = as_array(declared, value)
-    return copy

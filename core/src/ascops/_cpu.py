@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from ascops import _native
 from ascops._backends import Backend, Runner
 from ascops._declaration import is_integer
-from ascops._errors import ArgumentError, PluginError, TilingError, either, shown
+from ascops._errors import ArgumentError, BackendError, PluginError, TilingError, either, shown
 from ascops._forks import LOADING, cached
-from ascops._plan import Launch, Plan
+from ascops._plan import Launch, Plan, TilingData
 
 if TYPE_CHECKING:
     from ascops._operator import Operator
@@ -89,22 +89,24 @@ class CpuBackend(Backend):
         return built[0] if listed is None or folder in listed.split() else built[1]
 
     def prepare(self, operator: "Operator", plan: Plan) -> Runner:
-        scratch = {**plan.scratch_bytes, None: 0}
+        scratch: dict[str | None, int] = {None: 0}
+        scratch |= plan.scratch_bytes.items()
         index_of = {name: index for index, name in enumerate([*plan.tensors, *scratch])}
         steps = []
         for launch in plan.launches:
+            tiling = _prebuilt_tiling(launch)
             module = _load(operator, self.isa_of(operator, launch.source.parent.name))
             function, *built = module.kernels.get(launch.kernel, [None])
-            tiling = bytes(launch.tiling)
             if built != [len(launch.args), len(tiling)]:
                 raise PluginError(
                     f"{module.__name__} has no {launch.kernel} that matches {launch.source}; "
                     f"name it in a `// Build:` line there and reinstall the package"
                 )
             arguments = bytes(index_of[name] for name in launch.args)
-            steps.append((function, arguments, tiling, launch.cores, launch.ub_bytes))
+            ub_bytes = plan.platform.ub_bytes if launch.ub_bytes is None else launch.ub_bytes
+            steps.append((function, arguments, tiling, launch.cores, ub_bytes))
         sizes = (len(plan.tensors), list(scratch.values()), self.threads)
-        refuse = functools.partial(_refuse, plan.launches)
+        refuse = functools.partial(_refuse, plan)
         tensors = (*plan.tensors.values(), *plan.scratch.values())
         brief = sum(tensor.nbytes for tensor in tensors if tensor) <= _BRIEF_BYTES
         try:
@@ -113,8 +115,21 @@ class CpuBackend(Backend):
             raise PluginError(f"its kernels were built for another interface: {error}") from None
 
 
-def _refuse(launches: tuple[Launch, ...], index: int, asked: int) -> NoReturn:
-    kernel, declared = launches[index].kernel, launches[index].ub_bytes
+def _prebuilt_tiling(launch: Launch) -> bytes:
+    """A package's kernels were compiled before the launch could ask for anything."""
+    program = launch.program
+    is_plain = not (program.defines or program.include_dirs or launch.key)
+    if not (is_plain and isinstance(launch.tiling, TilingData)):
+        raise BackendError(
+            f"the cpu back end runs kernels that take a tiling struct and need no defines, include "
+            f"folders or tiling key: {launch.kernel} is not one, so use backend='checked'"
+        )
+    return bytes(launch.tiling)
+
+
+def _refuse(plan: Plan, index: int, asked: int) -> NoReturn:
+    kernel, declared = plan.launches[index].kernel, plan.launches[index].ub_bytes
+    declared = plan.platform.ub_bytes if declared is None else declared
     if asked <= declared:
         raise TilingError(f"a kernel may have at most 64 buffers in UB: {kernel} has more")
     raise TilingError(

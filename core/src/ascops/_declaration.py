@@ -30,6 +30,8 @@ class Input:
     """It holds one element, in any shape."""
     like: str | None = None
     """An earlier input whose dtype this one must have in a launch."""
+    is_list: bool = False
+    """It is a list of tensors of one dtype. An optional one that is empty is absent."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "dtypes", tuple(as_dtype(self.name, d) for d in self.dtypes))
@@ -53,6 +55,8 @@ class Output:
     """It is None when `infer_shape` gives None for it, as is an absent in-place input's output."""
     may_be: str | None = None
     """An input that the caller may also pass as this output, since the kernel reads it first."""
+    is_list: bool = False
+    """It is a list of tensors of one dtype, as is an in-place list's output."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 from ascops._errors import TilingError, shown
 from ascops._plan import Plan
-from ascops._tensors import TensorDesc
+from ascops._tensors import TensorDesc, TensorList
 
 
 def attrs_of(plan: Plan) -> Mapping[str, Any]:
@@ -21,7 +21,7 @@ def require_same(given: Plan, right: Plan) -> None:
         return
     for name, tensor in right.inputs.items() if isinstance(given.inputs, Mapping) else ():
         planned = given.inputs.get(name)
-        if isinstance(planned, TensorDesc | None) and planned != tensor:
+        if isinstance(planned, TensorDesc | TensorList | None) and planned != tensor:
             raise TilingError(
                 f"the plan is for other inputs or values: "
                 f"its {name} is {planned}, and {name} is {tensor}"

@@ -8,7 +8,9 @@ class Caller:
 
     def __call__(
         self, /, *inputs: Any, out: Any = None, **attrs: Any
-    ) -> tuple[np.ndarray[Any, Any], ...]: ...
+    ) -> tuple[np.ndarray[Any, Any] | Any, ...]:
+        """An output is an array, None if it is absent, or a tuple of arrays if it is a list."""
+
     def _launch(
         self, target: object, plan: object, inputs: tuple[Any, ...], outputs: tuple[Any, ...], /
     ) -> tuple[np.ndarray[Any, Any], ...]: ...
@@ -39,7 +41,7 @@ def kinds(
     """A key under which to cache the checks of a call, or None if it can have none.
 
     It holds the layouts and overlaps of arrays, the types of numbers among `inputs`, and the values
-    of `settings`. An output may be None.
+    of `settings`. An output may be None, and a list of arrays may stand for any array.
     """
 
 def isas() -> tuple[str, ...]:

@@ -24,7 +24,7 @@ from ascops._arguments import (
 from ascops._call import Call, prepare
 from ascops._context import Target, current, target_for
 from ascops._declaration import Attr, Input, Output
-from ascops._dtypes import as_dtype
+from ascops._dtypes import DType, as_dtype
 from ascops._errors import (
     ArgumentError,
     DTypeError,
@@ -37,7 +37,8 @@ from ascops._given_plan import attrs_of, equal, require_same
 from ascops._native import Caller
 from ascops._plan import Frozen, Plan, own_scratch, validate
 from ascops._platforms import Platform
-from ascops._tensors import Array, TensorDesc, as_shape
+from ascops._tensors import Array, TensorDesc, TensorList, as_members, as_shape
+from ascops.lists import apply, flatten
 
 REQUIRED_RULES = ("infer_shape", "infer_dtype", "tiling")
 _OPTIONAL_RULES = ("reads_strided", "check_values")
@@ -126,7 +127,7 @@ class Operator(Caller):
         """The outputs' shapes, from the inputs'. -1 is an unknown size, (-2,) an unknown rank.
 
         For a value-dependent input, pass its array or list if you have it; the rule receives a
-        `TensorDesc`. An absent output has None.
+        `TensorDesc`. An absent output has None, and a list has a shape for each member.
         """
         with naming(self.name):
             pairs = bind_inputs(self.inputs, shapes)
@@ -136,7 +137,7 @@ class Operator(Caller):
             return self._infer("infer_shape", given, attrs, as_shape)
 
     def infer_dtype(self, /, *dtypes: Any, **attrs: Any) -> tuple[Any, ...]:
-        """The outputs' dtypes, from the inputs'."""
+        """The outputs' dtypes, from the inputs'. A list has one."""
         with naming(self.name):
             given = [
                 None if value is None else for_dtype_rule(each, value)
@@ -189,8 +190,10 @@ class Operator(Caller):
             rule = Rule(self.companion("reference").reference)
             with np.errstate(all="ignore"):
                 results = rule.function(*arrays, **rule.wanted(plan.attrs))
-            pairs = zip(plan.outputs.values(), results, strict=True)
-            return tuple(None if tensor is None else np.asarray(each) for tensor, each in pairs)
+            return tuple(
+                apply(np.asarray, each) if isinstance(t, TensorList) else t and np.asarray(each)
+                for t, each in zip(plan.outputs.values(), results, strict=True)
+            )
 
     def companion(self, name: str) -> ModuleType:
         """A module beside the operator's definition: reference, cases or benchmarks."""
@@ -202,11 +205,14 @@ class Operator(Caller):
                 raise
             raise PluginError(f"{self.name} has no {name}: there is no module {module}") from None
 
-    def _start(self) -> tuple[dict[bytes, Call], Callable[[], Target], int, int]:
+    def _start(self) -> tuple[dict[bytes, Call], Callable[[], Target], int, int, bool]:
         """What the base class needs to look a call up."""
         in_place = sum(each.in_place << i for i, each in enumerate(self.inputs))
         by_value = sum(each.value_dependent << i for i, each in enumerate(self.inputs))
-        return self._calls, current.get, in_place, by_value
+        return self._calls, current.get, in_place, by_value, bool(self._lists())
+
+    def _lists(self) -> set[str]:
+        return {each.name for side in (self.inputs, self.outputs) for each in side if each.is_list}
 
     def _prepare(
         self,
@@ -248,28 +254,33 @@ class Operator(Caller):
         if not isinstance(results, tuple | list) or len(results) != len(self.outputs):
             raise PluginError(f"{name} must return one item for each output: it gave {results!r}")
         absent = {e.name for e, value in zip(self.inputs, inputs, strict=True) if value is None}
-        return tuple(
-            None if o.name in absent or (o.optional and result is None) else check(o.name, result)
-            for o, result in zip(self.outputs, results, strict=True)
-        )
+        lists = self._lists() if name == "infer_shape" else ()
 
-    def _arrays(self, inputs: Sequence[Any]) -> list[Array | None]:
+        def checked(output: Output, result: Any) -> Any:
+            if output.name in absent or (output.optional and result is None):
+                return None
+            if output.name in lists:
+                return tuple(check(*each) for each in as_members(output.name, result).items())
+            return check(output.name, result)
+
+        return tuple(map(checked, self.outputs, results))
+
+    def _arrays(self, inputs: Sequence[Any]) -> list[Any]:
         arrays = as_tensors(self.inputs, inputs)
-        for each, array in zip(self.inputs, arrays, strict=True):
+        named = {each.name: array for each, array in zip(self.inputs, arrays, strict=True)}
+        for name, array in flatten(named).items():
             if isinstance(array, TensorDesc):
-                raise ArgumentError(f"{each.name} must have data: it is a description, {array}")
+                raise ArgumentError(f"{name} must have data: it is a description, {array}")
         return arrays
 
     def _tile(self, tensors: Sequence[Any], platform: Platform, attrs: Mapping[str, Any]) -> Plan:
         pairs = list(zip(self.inputs, tensors, strict=True))
         if any(each.value_dependent and t is not None and t.size > _FEW for each, t in pairs):
-            self.infer_shape(*(None if t is None else t.shape for t in tensors), **attrs)
+            self.infer_shape(*(apply(lambda each: each.shape, t) for t in tensors), **attrs)
         described = tuple(None if t is None else describe(each, t) for each, t in pairs)
         return self._plans(described, platform, Frozen(bind_attrs(self.attrs, attrs)))
 
-    def _plan(
-        self, tensors: tuple[TensorDesc | None, ...], platform: Platform, attrs: Mapping[str, Any]
-    ) -> Plan:
+    def _plan(self, tensors: tuple[Any, ...], platform: Platform, attrs: Mapping[str, Any]) -> Plan:
         dtypes = self.infer_dtype(*tensors, **attrs)
         inputs = {each.name: tensor for each, tensor in zip(self.inputs, tensors, strict=True)}
         for each in self.inputs:
@@ -286,8 +297,9 @@ class Operator(Caller):
         for name, tensor in inputs.items():
             if tensor and tensor.strides and name not in kept:
                 inputs[name] = dataclasses.replace(tensor, strides=None)
+        lists = self._lists()
         outputs = {
-            each.name: None if shape is None else TensorDesc(shape, dtype)
+            each.name: None if shape is None else _output(shape, dtype, each.name in lists)
             for each, shape, dtype in zip(self.outputs, shapes, dtypes, strict=True)
         }
         plan: Plan = dataclasses.replace(
@@ -303,3 +315,9 @@ class Operator(Caller):
             raise PluginError(f"the plan's variant, {plan.variant!r}, is not among its `variants`")
         validate(plan)
         return plan
+
+
+def _output(shape: Any, dtype: DType, is_list: bool) -> TensorDesc | TensorList:
+    if is_list:
+        return TensorList(TensorDesc(each, dtype) for each in shape)
+    return TensorDesc(shape, dtype)

@@ -1,9 +1,9 @@
 """Refuses buffers that a kernel could not write safely."""
 
-import itertools
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
+from numpy.lib.array_utils import byte_bounds
 
 from ascops._errors import ArgumentError
 from ascops._tensors import Array
@@ -24,7 +24,9 @@ def check_writes(
                 f"{name} is written, so its elements must not overlap: "
                 f"it is {array.shape} with byte strides {array.strides}"
             )
-    for (first, a), (second, b) in itertools.combinations(arrays.items(), 2):
+    named = list(arrays.items())
+    for i, j in _neighbours(list(arrays.values())):
+        (first, a), (second, b) = named[i], named[j]
         if (first in written or second in written) and _share_memory(a, b):
             if (first, second) not in aliases:
                 raise ArgumentError(f"{second} must not overlap {first}: they share memory")
@@ -32,6 +34,15 @@ def check_writes(
                 raise ArgumentError(
                     f"{second} must be {first} itself or lie apart from it: they partly overlap"
                 )
+
+
+def _neighbours(arrays: Sequence[Array]) -> Iterator[tuple[int, int]]:
+    """The pairs whose extents meet. Lists have too many members to try every pair."""
+    reaching: list[tuple[int, int]] = []
+    for (begin, end), i in sorted((byte_bounds(a), i) for i, a in enumerate(arrays) if a.size):
+        reaching = [(reach, j) for reach, j in reaching if reach > begin]
+        yield from ((min(i, j), max(i, j)) for _, j in reaching)
+        reaching.append((end, i))
 
 
 def same_elements(a: Array, b: Array) -> bool:

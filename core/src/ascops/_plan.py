@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from ascops._errors import TilingError, shown
 from ascops._platforms import HOST, PLATFORMS, Platform
-from ascops._tensors import TensorDesc
+from ascops._tensors import TensorDesc, TensorList
 
 WORKSPACE = "workspace"
 
@@ -49,23 +49,58 @@ class TilingData(Frozen[Any]):
 
 
 @dataclass(frozen=True)
+class Program:
+    """All that a compiler needs to build one kernel."""
+
+    source: Path
+    entry: str
+    """With its template arguments, as C++ writes it."""
+    _: KW_ONLY
+    defines: tuple[tuple[str, str], ...] = ()
+    """Macros, each with its text."""
+    include_dirs: tuple[Path, ...] = ()
+    auto_sync: bool = False
+    """The vendor compiler's `--cce-auto-sync`."""
+
+
+@dataclass(frozen=True)
 class Launch:
     """One kernel over some cores. `KernelSource.launch` makes it."""
 
-    source: Path
-    kernel: str
-    """The entry with its template arguments, as C++ writes it."""
+    program: Program
     args: tuple[str | None, ...]
     """The tensor or scratch tensor behind each GM_ADDR; None for a null pointer."""
-    tiling: TilingData
+    tiling: TilingData | bytes | None
+    """The last argument, if any: a struct by value, or bytes that a GM_ADDR points to."""
     cores: int
-    ub_bytes: int
+    ub_bytes: int | None = None
+    """The most that the kernel's buffers take; None allows all of the platform's UB."""
     threads: int = 0
     """SIMT threads in a block; 0 for a kernel that uses no SIMT."""
+    key: int = 0
+    """What the kernel's `TILING_KEY_IS` tests."""
+
+    @property
+    def source(self) -> Path:
+        return self.program.source
+
+    @property
+    def kernel(self) -> str:
+        return self.program.entry
 
     def bind(self, /, **tensors: str | None) -> "Launch":
         """The same launch, with these tensors behind the kernel's arguments of other names."""
         return replace(self, args=tuple(arg and tensors.get(arg, arg) for arg in self.args))
+
+    def __str__(self) -> str:
+        threads = f" of {self.threads} threads" if self.threads else ""
+        facts = [f"{self.cores} core{'s' * (self.cores > 1)}{threads}"]
+        facts += [] if self.ub_bytes is None else [f"{self.ub_bytes:,} B of UB"]
+        facts += [f"tiling key {self.key}"] if self.key else []
+        text = f"{self.kernel}: {', '.join(facts)}"
+        if isinstance(self.tiling, TilingData):
+            return f"{text}\n  " + " ".join(f"{k}={v}" for k, v in self.tiling.items())
+        return text if self.tiling is None else f"{text}, {len(self.tiling):,} B of tiling"
 
 
 @dataclass(frozen=True)
@@ -81,9 +116,9 @@ class Plan:
     """Tensors that last for one call. One that is named for a present output is that output."""
     operator: str = ""
     platform: Platform = HOST
-    inputs: Mapping[str, TensorDesc | None] = field(default_factory=Frozen)
-    """As the kernels see them."""
-    outputs: Mapping[str, TensorDesc | None] = field(default_factory=Frozen)
+    inputs: Mapping[str, Any] = field(default_factory=Frozen)
+    """As the kernels see them: each a `TensorDesc`, a `TensorList` or None, as is each output."""
+    outputs: Mapping[str, Any] = field(default_factory=Frozen)
     attrs: Mapping[str, Any] = field(default_factory=Frozen)
 
     @classmethod
@@ -122,10 +157,10 @@ class Plan:
 
     @property
     def ub_bytes(self) -> int:
-        return max((launch.ub_bytes for launch in self.launches), default=0)
+        return max((launch.ub_bytes or 0 for launch in self.launches), default=0)
 
     @property
-    def tensors(self) -> dict[str, TensorDesc | None]:
+    def tensors(self) -> dict[str, TensorDesc | TensorList | None]:
         """The inputs, then the outputs that are not in place: the order of a back end's arrays."""
         return {**self.inputs, **self.outputs}
 
@@ -138,12 +173,7 @@ class Plan:
     def __str__(self) -> str:
         lines = [f"{self.variant} on {self.platform.name}, {self.workspace_bytes:,} B of workspace"]
         lines += [f"scratch {name}: {tensor}" for name, tensor in self.scratch.items()]
-        for launch in self.launches:
-            threads = f" of {launch.threads} threads" if launch.threads else ""
-            cores = f"{launch.cores} core{'s' * (launch.cores > 1)}{threads}"
-            lines.append(f"{launch.kernel}: {cores}, {launch.ub_bytes:,} B of UB")
-            lines.append("  " + " ".join(f"{k}={v}" for k, v in launch.tiling.items()))
-        return "\n".join(lines)
+        return "\n".join([*lines, *map(str, self.launches)])
 
 
 def _largest(named: list[tuple[str, TensorDesc]]) -> Frozen[TensorDesc]:
@@ -156,20 +186,27 @@ def _largest(named: list[tuple[str, TensorDesc]]) -> Frozen[TensorDesc]:
 
 def own_scratch(plan: Plan) -> Frozen[TensorDesc]:
     """The scratch tensors that are not outputs, in a plan that knows its tensors."""
-    for name, tensor in plan.scratch.items():
+    given: Mapping[str, object] = plan.scratch
+    for name, tensor in given.items():
+        output = plan.outputs.get(name)
+        if isinstance(output, TensorList) and output == tensor:
+            continue
         if not isinstance(tensor, TensorDesc) or tensor.strides or min((0, *tensor.shape)) < 0:
             raise TilingError(
                 f"a scratch tensor must be a contiguous TensorDesc of known sizes: "
                 f"{name} is {shown(tensor)}"
             )
-        output = plan.outputs.get(name)
         if name == WORKSPACE or (output is None and plan.inputs.get(name) is not None):
             raise TilingError(
                 f"a scratch tensor cannot be named for the workspace or an input: it is {name}"
             )
-        if output is not None and (output.dtype, output.size) != (tensor.dtype, tensor.size):
+        if output is not None and _extent(output) != _extent(tensor):
             raise TilingError(f"the plan writes {name} as {tensor}, but the output is {output}")
     return Frozen({name: t for name, t in plan.scratch.items() if plan.outputs.get(name) is None})
+
+
+def _extent(tensor: TensorDesc | TensorList) -> object:
+    return type(tensor), tensor.dtype, tensor.size
 
 
 def require_simt(platform: Platform) -> None:
@@ -192,13 +229,15 @@ def validate(plan: Plan) -> None:
         for needed, least, available, unit in (
             (launch.cores, 1, platform.cores, "cores"),
             (launch.threads, 0, platform.max_threads, "threads in a block"),
-            (launch.ub_bytes, 0, ub_bytes, "bytes of UB"),
+            (launch.ub_bytes or 0, 0, ub_bytes, "bytes of UB"),
         ):
             if not least <= needed <= available:
                 raise TilingError(
                     f"{launch.kernel} ({plan.variant}) needs {needed} {unit}, "
                     f"and {platform.name} has {available} available"
                 )
+        if not 0 <= launch.key < 1 << 64:
+            raise TilingError(f"a tiling key must fit a uint64: {launch.kernel}'s is {launch.key}")
         known = {**plan.tensors, **plan.scratch_bytes}
         if unknown := {name for name in launch.args if name and name not in known}:
             raise TilingError(

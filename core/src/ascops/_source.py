@@ -11,7 +11,7 @@ import numpy as np
 
 from ascops._dtypes import DType, c_name
 from ascops._errors import PluginError, TilingError, shown
-from ascops._plan import Launch, TilingData
+from ascops._plan import Launch, Program, TilingData
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _FIELD = re.compile(r"\s*(\w+)\s+(\w+)\s*(?:\[\s*(\d+)\s*\]\s*)?")
@@ -49,7 +49,7 @@ class KernelSource:
         found = read_entry(self.path, entry)
         kernel = f"{entry}<{', '.join(map(spelt, types))}>" if types else entry
         data = found.layout.fill(tiling)
-        return Launch(self.path, kernel, found.args, data, cores, ub_bytes, threads)
+        return Launch(Program(self.path, kernel), found.args, data, cores, ub_bytes, threads)
 
 
 def spelt(argument: DType | bool | int) -> str:

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ascops._dtypes import DType, as_dtype
-from ascops._errors import ShapeError, shown
+from ascops._errors import ArgumentError, ShapeError, shown
+from ascops.lists import flatten
 
 Array = NDArray[Any]
 Shape = tuple[int, ...]
@@ -17,6 +18,7 @@ Shape = tuple[int, ...]
 UNKNOWN_RANK: Shape = (-2,)
 MAX_RANK = 8
 MAX_ELEMENTS = 1 << 40
+MAX_MEMBERS = 4096
 
 
 def as_shape(name: str, value: Any) -> Shape:
@@ -33,6 +35,17 @@ def as_shape(name: str, value: Any) -> Shape:
     if math.prod(size for size in shape if size > 0) > MAX_ELEMENTS:
         raise ShapeError(f"{name} must have at most 2^40 elements: {name} is {shown(shape)}")
     return shape
+
+
+def as_members(name: str, value: Any) -> dict[str, Any]:
+    """The members of a list of tensors, by name."""
+    if not isinstance(value, list | tuple):
+        raise ArgumentError(f"{name} must be a list or tuple of tensors: it is {shown(value)}")
+    if not 0 < len(value) <= MAX_MEMBERS:
+        raise ArgumentError(
+            f"{name} must hold from 1 to {MAX_MEMBERS:,} tensors: it has {len(value):,}"
+        )
+    return flatten({name: value})
 
 
 def dense_strides(shape: Shape) -> Shape:
@@ -85,6 +98,33 @@ class TensorDesc:
     def __str__(self) -> str:
         strides = f" with strides {shown(self.strides)}" if self.strides else ""
         return f"{self.dtype} {self.shape}{strides}"
+
+
+class TensorList(tuple[TensorDesc, ...]):
+    """What tiling knows of a list of tensors. They are contiguous, and have one dtype."""
+
+    strides = None
+
+    @property
+    def dtype(self) -> DType:
+        return self[0].dtype
+
+    @property
+    def shape(self) -> tuple[Shape, ...]:
+        """One for each member."""
+        return tuple(each.shape for each in self)
+
+    @property
+    def size(self) -> int:
+        """Of all the members together."""
+        return sum(each.size for each in self)
+
+    @property
+    def nbytes(self) -> int:
+        return self.size * self.dtype.itemsize
+
+    def __str__(self) -> str:
+        return f"a list of {len(self)}, {self.dtype} {shown(list(self.shape))}"
 
 
 def _ints(name: str, items: Any, count: int) -> Shape:

@@ -50,8 +50,8 @@ def _tensors(operator: Operator) -> Iterator[str]:
     for each in operator.inputs:
         if not each.dtypes:
             yield f"{each.name} accepts no dtype"
-        if each.in_place and each.value_dependent:
-            yield f"{each.name} is in place, so it cannot be value-dependent"
+        if each.value_dependent and (each.in_place or each.is_list):
+            yield f"{each.name} is in place or a list, so it cannot be value-dependent"
         if each.value_dependent and any(dtype.kind not in "iu" for dtype in each.dtypes):
             yield f"{each.name} is value-dependent, so it must hold integers"
         if each.like not in (None, *earlier):
@@ -59,9 +59,12 @@ def _tensors(operator: Operator) -> Iterator[str]:
         if not each.optional:
             earlier.append(each.name)
     in_place = [each.name for each in operator.inputs if each.in_place]
+    lists = [each.name for each in operator.inputs if each.is_list]
     for output in operator.outputs:
-        if output.optional and output.name in in_place:
-            yield f"the output {output.name} is in place, so its input says whether it is optional"
+        if (output.optional or output.is_list) and output.name in in_place:
+            yield f"the output {output.name} is in place, so its input alone says what it is"
+        if output.may_be and output.is_list != (output.may_be in lists):
+            yield f"{output.name} may be {output.may_be}, so both must be lists, or neither"
         if output.may_be not in (None, *earlier):
             yield f"{output.name} may be {output.may_be}, which is not a required input"
 

@@ -1,9 +1,11 @@
 """For shape rules: -1 is compatible with any size, (-2,) with any shape, and a known size wins."""
 
+from collections.abc import Sequence
+
 from ascops._errors import ShapeError, either
 from ascops._tensors import UNKNOWN_RANK, Shape
 
-__all__ = ["UNKNOWN", "UNKNOWN_RANK", "merge", "same", "with_rank"]
+__all__ = ["UNKNOWN", "UNKNOWN_RANK", "merge", "same", "same_members", "with_rank"]
 
 UNKNOWN = -1
 
@@ -32,6 +34,22 @@ def same(**shapes: Shape | None) -> Shape:
         earlier.append((name, shape))
         common = merge(common, shape) or ()
     return common
+
+
+def same_members(**lists: Sequence[Shape] | None) -> tuple[Shape, ...]:
+    """The shapes of these named lists, which must agree member by member, as in `same`."""
+    present = {name: shapes for name, shapes in lists.items() if shapes is not None}
+    first, model = next(iter(present.items()))
+    for name, shapes in present.items():
+        if len(shapes) != len(model):
+            raise ShapeError(
+                f"{name} must have as many tensors as {first}: "
+                f"{name} has {len(shapes)}, {first} has {len(model)}"
+            )
+    return tuple(
+        same(**{f"{name}[{i}]": shapes[i] for name, shapes in present.items()})
+        for i in range(len(model))
+    )
 
 
 def with_rank(name: str, shape: Shape, *ranks: int) -> Shape:

@@ -11,6 +11,7 @@ STRANGERS = """
 import functools
 import numpy as np
 from ascops import FLOATS, Attr, Input, Operator, Output, Plan
+from ascops.lists import members
 
 class Plain(Operator):
     '''Runs on the back end below.'''
@@ -50,6 +51,26 @@ class Sparse(Plain):
     def infer_dtype(self, x, total): return total, x, x
     def tiling(self, x, total): return Plan("empty")
 
+class Many(Plain):
+    inputs = (Input("xs", FLOATS, is_list=True), Input("more", FLOATS, is_list=True, optional=True))
+    outputs = (Output("ys", is_list=True), Output("zs", is_list=True, optional=True))
+    def infer_shape(self, xs, more): return [(2 * x[0],) for x in xs], more
+    def infer_dtype(self, xs, more): return xs, more
+    def tiling(self, xs, more): return Plan("empty")
+
+class Step(Many):
+    inputs = (
+        Input("params", FLOATS, is_list=True, in_place=True),
+        Input("state", FLOATS, is_list=True, in_place=True, optional=True),
+    )
+    outputs = (Output("params"), Output("state"), Output("norm"))
+    def infer_shape(self, params, state): return params, state, ()
+    def infer_dtype(self, params, state): return params, state, params
+
+class Both(Step):
+    outputs = (Output("params"), Output("state"), Output("ys", is_list=True))
+    def infer_shape(self, params, state): return params, state, params
+
 class Name(Plain): pass
 class Größe(Plain): pass
 class Twice(Plain): pass
@@ -59,13 +80,14 @@ class Fill(ascops.Backend):
     def prepare(self, operator, plan):
         def run(arrays):
             for name, array in zip(plan.tensors, arrays):
-                if plan.outputs.get(name):
-                    array[...] = plan.attrs.get("times", 7)
+                for member in members(array) if name in plan.outputs else ():
+                    member[...] = plan.attrs.get("times", 7)
         return run
 
 @ascops.hookimpl
 def ascops_operators():
-    return [Everything(), Größe(), Hashes(), Name(), Plain(), Sparse(), Twice(), Twice()]
+    lists = [Both(), Many(), Step()]
+    return [Everything(), Größe(), Hashes(), Name(), Plain(), Sparse(), Twice(), Twice(), *lists]
 
 @ascops.hookimpl
 def ascops_backends():
@@ -101,6 +123,43 @@ def test_absent_tensors(install, tmp_path):
                 y, z = call(torch.ones(2), total := torch.ones(2), True)
                 assert z.tolist() == total.tolist() == [7, 7]
             assert sparse(torch.ones(2, device="meta"), wanted=False)[1] is None
+        """,
+        tmp_path,
+    )
+
+
+def test_lists(install, tmp_path):
+    install("strangers", STRANGERS)
+    run(
+        """
+        import pytest, torch, ascops, ascops.torch
+        from torch._dynamo.testing import CompileCounterWithBackend
+        ops = torch.ops.ascops
+
+        def function(params, state):
+            norm = ops.step(params, []) + ops.step(params, state)
+            ys, zs = ops.many(params, [])
+            return norm, ys[1] + 1, zs
+
+        counter = CompileCounterWithBackend("aot_eager")
+        compiled = torch.compile(function, backend=counter, fullgraph=True, dynamic=True)
+        with ascops.using("fill"):
+            for call, size in ((function, 2), (compiled, 3), (compiled, 6)):
+                params, state = ([torch.ones(4, 5).T, torch.ones(size)] for _ in range(2))
+                norm, y, zs = call(params, state)
+                assert (norm.item(), y.tolist(), zs) == (14, [8] * 2 * size, [])
+                assert all(each.eq(7).all() and each._version for each in params + state)
+            assert counter.frame_count == 1
+            assert [z.shape for z in ops.both(params, [])] == [(5, 4), (6,)]
+            torch.library.opcheck(ops.step, (params, state))
+            torch.library.opcheck(ops.many, (params, state))
+            assert len(ascops.torch.call("many", params, state)[1]) == 2
+            with pytest.raises(ascops.ArgumentError, match=r"params.1. requires grad"):
+                ops.step([torch.ones(1), torch.ones(1, requires_grad=True)], [])
+        meta = [torch.ones(3, device="meta"), torch.ones(1, device="meta")]
+        assert [y.shape for y in ops.many(meta, [])[0]] == [(6,), (2,)]
+        with pytest.raises(ascops.DTypeError, match="xs must have one dtype"):
+            ops.many([meta[0], meta[1].half()], [])
         """,
         tmp_path,
     )

@@ -3,11 +3,13 @@
 import enum
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from ascops import Array, Plan
+from ascops.lists import flatten
 
 
 class Role(enum.IntEnum):
@@ -28,6 +30,8 @@ class Buffer:
     data: Array | None = None
     gaps: Array | None = None
     """For a strided array, 1 for each byte that is not part of an element."""
+    members: tuple[int, ...] = ()
+    """For a list's table, the earlier buffers whose addresses its last words are to hold."""
 
 
 class Memory:
@@ -43,20 +47,31 @@ class Memory:
         self._layouts: dict[object, int] = {}
 
     @classmethod
-    def of_plan(
-        cls, plan: Plan, arrays: Sequence[Array | None]
-    ) -> tuple["Memory", dict[str | None, int]]:
-        """The memory, and the index of the buffer behind each argument that is not absent."""
+    def of_plan(cls, plan: Plan, arrays: Sequence[Any]) -> tuple["Memory", list[list[int | None]]]:
+        """The memory, and for each launch the buffer behind each GM_ADDR, or None for null."""
         memory, indices = cls(), dict[str | None, int]()
-        for name, array in zip(plan.tensors, arrays, strict=True):
-            if array is not None:
-                written = Role.UPDATED if name in plan.inputs else Role.OUTPUT
-                indices[name] = memory.add(
-                    name, written if name in plan.outputs else Role.INPUT, array
-                )
+        for name, value in zip(plan.tensors, arrays, strict=True):
+            written = Role.UPDATED if name in plan.inputs else Role.OUTPUT
+            role = written if name in plan.outputs else Role.INPUT
+            if isinstance(value, tuple):
+                members = [memory.add(n, role, a) for n, a in flatten({name: value}).items()]
+                indices[name] = memory.add_table(name, value, members)
+            elif value is not None:
+                indices[name] = memory.add(name, role, value)
         for name, nbytes in plan.scratch_bytes.items():
             indices[name] = memory.add_workspace(name, nbytes)
-        return memory, indices
+        pointers = [list(map(indices.get, launch.args)) for launch in plan.launches]
+        for launch, own in zip(plan.launches, pointers, strict=True):
+            if isinstance(launch.tiling, bytes):
+                own.append(memory.add("tiling", Role.INPUT, np.frombuffer(launch.tiling, np.uint8)))
+        return memory, pointers
+
+    def add_table(self, name: str, arrays: Sequence[Array], members: Sequence[int]) -> int:
+        """For a list of arrays, which have been added as `members`."""
+        table = _table(arrays)
+        name = f"the table of {name}"
+        self.buffers.append(Buffer(name, Role.INPUT, table.size, table, None, tuple(members)))
+        return len(self.buffers) - 1
 
     def add_workspace(self, name: str, nbytes: int) -> int:
         self.buffers.append(Buffer(name, Role.WORKSPACE, nbytes))
@@ -75,6 +90,15 @@ class Memory:
             name = f"{first.name} (also {name})"
             self.buffers[index] = Buffer(name, Role.UPDATED, data.size, data, gaps)
         return index
+
+
+def _table(arrays: Sequence[Array]) -> Array:
+    """As kernel_operator_list_tensor_intf.h reads it, with room for the pointers."""
+    rank = max(1, *(array.ndim for array in arrays))
+    words: list[int] = []
+    for index, array in enumerate(arrays):
+        words += [index << 32 | rank, *[1] * (rank - array.ndim), *array.shape]
+    return np.array([8 * (1 + len(words)), *words, *[0] * len(arrays)], np.uint64).view(np.uint8)
 
 
 def _span(array: Array) -> tuple[Array, Array | None]:

@@ -13,6 +13,7 @@ from ascops_devkit import Kernel
         ("AscendC::TBufPool<AscendC::TPosition::VECIN> pool;", "lacks TBufPool"),
         ("fp8_e4m3fn_t x;", "lacks fp8_e4m3fn_t"),
         ('\n#include "lib/matmul_intf.h"\n', "lacks lib/matmul_intf.h"),
+        ("AscendC::ListTensorDesc list;", 'needs #include "kernel_operator_list_tensor_intf.h"'),
         ("DTYPE_Y y;", "DTYPE_Y is the vendor's build's to define"),
         ("KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2);", "cube cores are not supported"),
     ],

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import ascops
-from ascops_devkit.checker._program import Source, load
+from ascops_devkit.checker._program import load
 
 KERNEL = """
 // Build: other<{1|2}>
@@ -31,7 +31,9 @@ def test_one_library_serves_every_built_entry(load_same, tmp_path):
     run_same(load_same(KERNEL % ""))
     (library,) = tmp_path.glob("cache/*.so")
     path = tmp_path / "same/kernel.cpp"
-    built, unlisted = (load(Source(path, f"other<{n}>"), 0, with_siblings=True) for n in (2, 3))
+    built, unlisted = (
+        load(ascops.Program(path, f"other<{n}>"), 0, with_siblings=True) for n in (2, 3)
+    )
     assert (built.path, len(built.parameters)) == (library, 2)
     assert unlisted.path != library
 
@@ -47,4 +49,4 @@ def test_one_library_serves_every_built_entry(load_same, tmp_path):
 def test_a_sibling_that_would_change_its_checks_is_left_out(load_same, tmp_path, other):
     run_same(load_same(KERNEL % other))
     (library,) = tmp_path.glob("cache/*.so")
-    assert load(Source(tmp_path / "same/kernel.cpp", "same"), 0).path == library
+    assert load(ascops.Program(tmp_path / "same/kernel.cpp", "same"), 0).path == library

@@ -40,6 +40,11 @@ def parse_arguments(
 ) -> tuple[tuple[Any, ...], dict[str, Any]]:
     """The inputs and the attributes."""
     names = [each.name for each in operator.inputs]
+    lists = {each.name for each in operator.inputs if each.is_list}
+
+    def read(name: str, text: str) -> Any:
+        return tuple(map(load, text.split(","))) if name in lists else load(text)
+
     named: dict[str, Any] = {}
     files = []
     for argument in arguments:
@@ -50,13 +55,13 @@ def parse_arguments(
         elif name in named:
             raise ArgumentError(f"{name} is given twice")
         else:
-            named[name] = load(text) if text.lower().endswith(".npy") else _literal(text)
+            named[name] = read(name, text) if text.lower().endswith(".npy") else _literal(text)
     unnamed = [name for name in names if name not in named]
     if len(files) > len(unnamed):
         raise ArgumentError(
             f"the inputs are {', '.join(names)}: {files[len(unnamed)]} is one too many"
         )
-    named |= zip(unnamed, map(load, files), strict=False)
+    named |= zip(unnamed, map(read, unnamed, files), strict=False)
     return tuple(named.pop(name, None) for name in names), named
 
 

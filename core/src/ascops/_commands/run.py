@@ -17,9 +17,10 @@ from ascops._context import using
 from ascops._cpu import CpuBackend
 from ascops._errors import naming
 from ascops._operator import Operator
-from ascops._plan import Plan
+from ascops._plan import Launch, Plan, TilingData
 from ascops._registry import get
 from ascops._tensors import Array
+from ascops.lists import flatten
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         metavar="FILE.npy | NAME=VALUE",
         help="the inputs in order, and inputs or attributes by name, such as gamma=g.npy or "
-        "epsilon=1e-5; with no inputs, the operator's example runs",
+        "epsilon=1e-5; a list is a.npy,b.npy; with no inputs, the operator's example runs",
     )
     parser.add_argument(
         "-o",
@@ -81,8 +82,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _by_name(plan: Plan, outputs: tuple[Any, ...]) -> dict[str, Array]:
-    named = zip(plan.outputs, outputs, strict=True)
-    return {name: each for name, each in named if each is not None}
+    return flatten(dict(zip(plan.outputs, outputs, strict=True)))
 
 
 def _time(operator: Operator, inputs: tuple[Any, ...], attrs: dict[str, Any]) -> float:
@@ -110,7 +110,6 @@ def _report(plan: Plan) -> dict[str, Any]:
             ("scratch", plan.scratch),
         )
     }
-    launches = [{**vars(launch), "tiling": dict(launch.tiling)} for launch in plan.launches]
     return {
         "operator": plan.operator,
         **tensors,
@@ -119,9 +118,16 @@ def _report(plan: Plan) -> dict[str, Any]:
             "variant": plan.variant,
             "platform": plan.platform.name,
             "workspace_bytes": plan.workspace_bytes,
-            "launches": launches,
+            "launches": list(map(_launch_report, plan.launches)),
         },
     }
+
+
+def _launch_report(launch: Launch) -> dict[str, Any]:
+    fields = {name: value for name, value in vars(launch).items() if name != "program"}
+    if (tiling := launch.tiling) is not None:
+        fields["tiling"] = dict(tiling) if isinstance(tiling, TilingData) else tiling.hex()
+    return {"source": launch.source, "kernel": launch.kernel, **fields}
 
 
 def _print(plan: Plan, report: dict[str, Any]) -> None:

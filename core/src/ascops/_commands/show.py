@@ -58,6 +58,7 @@ def _declaration(operator: Operator) -> dict[str, Any]:
 
 def _input_notes(each: Input) -> str:
     notes = {
+        "a list": each.is_list,
         "optional": each.optional,
         "updated in place": each.in_place,
         "one element": each.scalar,
@@ -68,7 +69,11 @@ def _input_notes(each: Input) -> str:
 
 
 def _output_notes(each: Output) -> str:
-    notes = {"optional": each.optional, f"may be {each.may_be}": each.may_be}
+    notes = {
+        "a list": each.is_list,
+        "optional": each.optional,
+        f"may be {each.may_be}": each.may_be,
+    }
     return "; ".join(note for note, applies in notes.items() if applies)
 
 

@@ -1,41 +1,51 @@
 """The shape-only kernel: an operator's own rules, run on PyTorch's symbolic sizes."""
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import torch
 
-from ascops._declaration import Input
+from ascops._arguments import bind_inputs
+from ascops._declaration import Input, Output
 from ascops._dtypes import DType
 from ascops._errors import ArgumentError, AscopsError, ShapeError
 from ascops._operator import Operator
 from ascops._tensors import UNKNOWN_RANK, Shape, TensorDesc
+from ascops.lists import apply, flatten
 from ascops.shapes import UNKNOWN
 from ascops.torch._schema import returned
 from ascops.torch._tensors import numpy_dtype, torch_dtype
 
 
 def empty_outputs(
-    operator: Operator, tensors: Sequence[torch.Tensor | None], attrs: Mapping[str, Any]
-) -> list[torch.Tensor | None]:
-    pairs = list(zip(operator.inputs, tensors, strict=True))
-    devices = {each.name: tensor.device for each, tensor in pairs if tensor is not None}
+    operator: Operator, tensors: Sequence[Any], attrs: Mapping[str, Any]
+) -> list[Any]:
+    pairs = bind_inputs(operator.inputs, tensors)
+    named = flatten({each.name: tensor for each, tensor in pairs})
+    devices = {name: tensor.device for name, tensor in named.items()}
     if len(set(devices.values())) > 1:
         received = ", ".join(f"{name} is on {device}" for name, device in devices.items())
         raise ArgumentError(f"the inputs must be on one device: {received}")
-    device = next(iter(devices.values()), "cpu")
-    given = [None if t is None else numpy_dtype(t.dtype, each.name) for each, t in pairs]
-    dtypes = operator.infer_dtype(*given, **attrs)
+    device = next(iter(devices.values()), torch.device("cpu"))
+    dtypes = operator.infer_dtype(*(_dtype(each, tensor) for each, tensor in pairs), **attrs)
     shapes = _shapes(operator, pairs, attrs)
 
-    def empty(name: str, shape: Shape, dtype: DType) -> torch.Tensor:
-        sizes = _sizes(name, shape, device)
-        return torch.empty(sizes, dtype=torch_dtype(dtype, name), device=device)
+    def result(output: Output, shape: Any, dtype: DType) -> Any:
+        def empty(shape: Shape) -> torch.Tensor:
+            sizes = _sizes(output.name, shape, device)
+            return torch.empty(sizes, dtype=torch_dtype(dtype, output.name), device=device)
 
-    return [
-        None if shapes[i] is None else empty(operator.outputs[i].name, shapes[i], dtypes[i])
-        for i in returned(operator)
-    ]
+        if output.is_list:
+            return list(map(empty, shape or ()))
+        return None if shape is None else empty(shape)
+
+    return [result(operator.outputs[i], shapes[i], dtypes[i]) for i in returned(operator)]
+
+
+def _dtype(declared: Input, value: Any) -> Any:
+    """A list is described whole, so that its members' dtypes are compared."""
+    return apply(lambda tensor: TensorDesc((), numpy_dtype(tensor.dtype, declared.name)), value)
 
 
 def _shapes(
@@ -44,7 +54,7 @@ def _shapes(
     from torch.fx.experimental import symbolic_shapes  # Slow to import.
 
     def infer(size: Callable[[Any], Any]) -> tuple[Shape, ...]:
-        given = [None if t is None else _described(e, t, size) for e, t in pairs]
+        given = [apply(functools.partial(_described, each, size), t) for each, t in pairs]
         # The public infer_shape turns sizes into ints, which would tie a graph to one shape.
         return operator._infer("infer_shape", given, attrs, lambda _, shape: tuple(shape))
 
@@ -63,7 +73,7 @@ def _shapes(
 
 
 def _described(
-    declared: Input, tensor: torch.Tensor, size: Callable[[Any], Any]
+    declared: Input, size: Callable[[Any], Any], tensor: torch.Tensor
 ) -> Shape | TensorDesc:
     shape = tuple(map(size, tensor.shape))
     if not declared.value_dependent:

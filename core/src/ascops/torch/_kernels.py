@@ -6,6 +6,7 @@ from typing import Any
 
 from ascops._errors import AscopsError, DTypeError
 from ascops._operator import Operator
+from ascops._tensors import Array
 from ascops.torch._inference import empty_outputs
 from ascops.torch._schema import own_attrs, packed, returned
 from ascops.torch._tensors import as_tensor, borrow_array
@@ -14,17 +15,21 @@ Kernel = Callable[..., Any]
 
 
 def kernel(operator: Operator) -> Kernel:
-    names, results = [each.name for each in operator.inputs], returned(operator)
+    names = [each.name for each in operator.inputs]
+    borrows = [_borrow_list if each.is_list else borrow_array for each in operator.inputs]
+    results = [
+        (i, _as_tensors if operator.outputs[i].is_list else _as_tensor) for i in returned(operator)
+    ]
 
     def run(*tensors: Any, **attrs: Any) -> Any:
         try:
-            pairs = zip(tensors, names[: len(tensors)], strict=True)
             arrays = [
-                None if tensor is None else borrow_array(tensor, name) for tensor, name in pairs
+                None if tensor is None else borrows[i](tensor, names[i])
+                for i, tensor in enumerate(tensors)
             ]
             # The core allocates the outputs: NumPy asks for huge pages, and PyTorch does not.
             outputs = operator(*arrays, **own_attrs(attrs))
-            return packed([None if outputs[i] is None else as_tensor(outputs[i]) for i in results])
+            return packed([convert(outputs[i]) for i, convert in results])
         except AscopsError as error:
             _reword(error, operator)
             raise
@@ -32,11 +37,22 @@ def kernel(operator: Operator) -> Kernel:
     return run
 
 
+def _borrow_list(tensors: Any, name: str) -> list[Array]:
+    return [borrow_array(tensor, f"{name}[{i}]") for i, tensor in enumerate(tensors)]
+
+
+def _as_tensor(array: Any) -> Any:
+    return None if array is None else as_tensor(array)
+
+
+def _as_tensors(arrays: Any) -> Any:
+    return list(map(as_tensor, arrays or ()))
+
+
 def shape_only_kernel(operator: Operator) -> Kernel:
     def infer(*tensors: Any, **attrs: Any) -> Any:
-        absent = (None,) * (len(operator.inputs) - len(tensors))
         try:
-            return packed(empty_outputs(operator, tensors + absent, own_attrs(attrs)))
+            return packed(empty_outputs(operator, tensors, own_attrs(attrs)))
         except AscopsError as error:
             _reword(error, operator)
             raise

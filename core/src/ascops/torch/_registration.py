@@ -10,6 +10,7 @@ import torch
 from ascops._errors import ArgumentError, PluginError, naming
 from ascops._operator import Operator
 from ascops._registry import registry
+from ascops.lists import flatten
 from ascops.torch._kernels import kernel, shape_only_kernel
 from ascops.torch._schema import schema, snake_name
 from ascops.torch._shortcut import KERNELS
@@ -63,9 +64,10 @@ def _refuse_unrecorded_writes(operator: Operator, name: str) -> None:
 
 
 def _check_no_gradients(operator: Operator, tensors: Sequence[Any]) -> None:
-    for each, tensor in zip(operator.inputs, tensors, strict=False):
-        if tensor is not None and tensor.requires_grad:
+    named = {each.name: tensor for each, tensor in zip(operator.inputs, tensors, strict=False)}
+    for name, tensor in flatten(named).items():
+        if tensor.requires_grad:
             raise ArgumentError(
                 f"autograd cannot follow an update in place, so call it under torch.no_grad(): "
-                f"{each.name} requires grad"
+                f"{name} requires grad"
             )

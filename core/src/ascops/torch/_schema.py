@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from ascops._declaration import Attr, Input
+from ascops._declaration import Attr, Input, Output
 from ascops._operator import Operator
 from ascops.torch._tensors import numpy_dtype
 
@@ -27,11 +27,13 @@ def returned(operator: Operator) -> list[int]:
 
 
 def schema(operator: Operator) -> str:
-    last_required = max((i for i, e in enumerate(operator.inputs) if not e.optional), default=-1)
+    # A schema can give a list of tensors no default.
+    required = [i for i, each in enumerate(operator.inputs) if each.is_list or not each.optional]
+    last_required = max(required, default=-1)
     arguments = [_input(each, i, i > last_required) for i, each in enumerate(operator.inputs)]
     if operator.attrs:
         arguments += ["*", *map(_attr, operator.attrs)]
-    results = [f"Tensor {operator.outputs[i].name}" for i in returned(operator)]
+    results = [_output(operator.outputs[i]) for i in returned(operator)]
     return f"({', '.join(arguments)}) -> ({', '.join(results)})"
 
 
@@ -51,9 +53,15 @@ def packed(results: list[Any]) -> Any:
 
 def _input(declared: Input, position: int, trailing: bool) -> str:
     kind = f"Tensor(a{position}!)" if declared.in_place else "Tensor"
+    if declared.is_list:  # As in PyTorch's own, an absent list is an empty one.
+        return f"{kind}[] {declared.name}"
     if declared.optional:
         return f"{kind}? {declared.name}" + ("=None" if trailing else "")
     return f"{kind} {declared.name}"
+
+
+def _output(declared: Output) -> str:
+    return f"Tensor[] {declared.name}" if declared.is_list else f"Tensor {declared.name}"
 
 
 def _attr(attr: Attr) -> str:

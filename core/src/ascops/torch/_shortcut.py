@@ -13,7 +13,7 @@ KERNELS: dict[str, Kernel] = {}
 _PLAIN = (torch.Tensor, torch.nn.Parameter)
 
 
-def call(name: str, /, *tensors: torch.Tensor | None, **attrs: Any) -> Any:
+def call(name: str, /, *tensors: torch.Tensor | Sequence[torch.Tensor] | None, **attrs: Any) -> Any:
     """`torch.ops.ascops.<name>(*tensors, **attrs)`, but quicker when nothing records the call."""
     if torch.compiler.is_compiling() or name not in KERNELS or _is_watched(tensors):
         return getattr(torch.ops.ascops, name)(*tensors, **attrs)

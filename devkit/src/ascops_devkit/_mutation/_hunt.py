@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from ascops.lists import members
 from ascops_devkit._mutation._libraries import copies, cpu_limit, libraries_of, loader
 from ascops_devkit._mutation._mutants import Mutant
 from ascops_devkit._mutation._subjects import Case, Outputs
@@ -72,4 +73,4 @@ def _outputs(case: Case, mutant: Mutant | None, strict: bool) -> Outputs | None:
     if has_findings(case.plan, arrays, loader(mutant), strict=strict):
         return None
     named = zip(case.plan.tensors, arrays, strict=True)
-    return [array for name, array in named if array is not None and name in case.plan.outputs]
+    return [array for name, value in named if name in case.plan.outputs for array in members(value)]

@@ -6,18 +6,20 @@ import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
-from ascops import Array, Plan
+from ascops import Plan, Program
+from ascops.lists import apply, members
 from ascops_devkit._mutation._mutants import SWITCHES, Mutant, mutate
-from ascops_devkit.checker._program import Program, Source, build, preprocess
+from ascops_devkit.checker._program import Compiled, build, preprocess
 
 
 class Library:
-    def __init__(self, source: Source, arch: int) -> None:
-        switched = Source(source.path, source.entry, ("-include", str(SWITCHES)))
-        code, self.mutants = mutate(os.fsdecode(preprocess(switched, [source.entry], arch)))
-        (self.program,) = build(source.path, os.fsencode(code), 1)
-        loaded = ctypes.CDLL(str(self.program.path))
+    def __init__(self, program: Program, arch: int) -> None:
+        switched = preprocess(program, [program.entry], arch, ("-include", str(SWITCHES)))
+        code, self.mutants = mutate(os.fsdecode(switched))
+        (self.compiled,) = build(program.source, os.fsencode(code), 1)
+        loaded = ctypes.CDLL(str(self.compiled.path))
         self._numbers = {mutant: number for number, mutant in enumerate(self.mutants)}
         self._active = ctypes.c_int.in_dll(loaded, "ascops_mutant")
         self._shrink_next = ctypes.c_bool.in_dll(loaded, "ascops_shrink_next")
@@ -37,22 +39,22 @@ library = functools.cache(Library)
 
 
 def libraries_of(plan: Plan) -> list[Library]:
-    return [library(Source(each.source, each.kernel), plan.platform.arch) for each in plan.launches]
+    return [library(each.program, plan.platform.arch) for each in plan.launches]
 
 
-def loader(mutant: Mutant | None) -> Callable[[Source, int], Program]:
-    def load(source: Source, arch: int) -> Program:
-        found = library(source, arch)
+def loader(mutant: Mutant | None) -> Callable[[Program, int], Compiled]:
+    def load(program: Program, arch: int) -> Compiled:
+        found = library(program, arch)
         found.switch_to(mutant)
-        return found.program
+        return found.compiled
 
     return load
 
 
-def copies(arrays: Sequence[Array | None]) -> list[Array | None]:
+def copies(arrays: Sequence[Any]) -> list[Any]:
     """An array that is given twice stays one. Only inputs are strided, and those are kept."""
-    fresh = {id(a): a.copy() for a in arrays if a is not None and a.flags.c_contiguous}
-    return [fresh.get(id(array), array) for array in arrays]
+    fresh = {id(a): a.copy() for value in arrays for a in members(value) if a.flags.c_contiguous}
+    return [apply(lambda array: fresh.get(id(array), array), value) for value in arrays]
 
 
 @contextmanager

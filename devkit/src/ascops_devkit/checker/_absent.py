@@ -23,7 +23,7 @@ _PARTS = {
     """,
     "it is one of the rarer basic calls": r"""
         TBufPool InitBufPool PopStackBuffer \w+SpmBuffer ShapeInfo [GS]etShapeInfo [GS]etUserTag
-        GetPosition TensorTrait ListTensorDesc TensorDesc NdDma\w+ MultiCopy\w+ SliceInfo
+        GetPosition TensorTrait NdDma\w+ MultiCopy\w+ SliceInfo
         (Set|Reset)LoopModePara LoopModeParams TransDataTo5HD\w* TransposeParamsExt (De)?Interleave
         Sort32 MrgSort\w* RpSort16 Proposal(Concat|Extract) (Add|Sub)ReluCast Muls?Cast AddDeqRelu
         CastDeq(uant)? ExpSub Mull BilinearInterpolation VectorPadding GetReduceMaxMinCount
@@ -56,5 +56,10 @@ def explain(message: str) -> str:
         f"{name} is the vendor's build's to define: give it in the Kernel's `defines`."
         for name in names
         if re.match("(ORIG_)?DTYPE_|FORMAT_", name)
+    ]
+    notes += [
+        f'{name} needs #include "kernel_operator_list_tensor_intf.h".'
+        for name in names
+        if name in ("ListTensorDesc", "TensorDesc")
     ]
     return "\n".join([*notes, message])

@@ -2,8 +2,9 @@
 
 import reprlib
 from collections.abc import Callable
+from typing import Any
 
-from ascops import ArgumentError, Array, Backend, Operator, Plan
+from ascops import ArgumentError, Backend, Operator, Plan
 
 
 class CheckedBackend(Backend):
@@ -18,7 +19,7 @@ class CheckedBackend(Backend):
     def __init__(self, *, strict: bool = False) -> None:
         self.strict = check_bool("strict", strict)
 
-    def prepare(self, operator: Operator, plan: Plan) -> Callable[[tuple[Array | None, ...]], None]:
+    def prepare(self, operator: Operator, plan: Plan) -> Callable[[tuple[Any, ...]], None]:
         # Every process that looks an operator up imports this file, and few use the checker.
         from ascops_devkit.checker._plans import run_plan
 

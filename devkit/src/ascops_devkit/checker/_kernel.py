@@ -1,14 +1,13 @@
 """Anyone's kernel under the checker, with no package around it."""
 
 import ctypes
-import dataclasses
 import itertools
 import math
 import numbers
 import os
 import re
 import reprlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
@@ -17,14 +16,15 @@ import ml_dtypes
 import numpy as np
 
 import ascops
-from ascops import ArgumentError, Array, DTypeError, Platform
+from ascops import ArgumentError, Array, DTypeError, Launch, Platform, Program
+from ascops.lists import flatten
 from ascops_devkit._memory import Memory, Role
 from ascops_devkit.checker._backend import check_bool
-from ascops_devkit.checker._program import Parameter, Source, load
+from ascops_devkit.checker._program import Parameter, load
 from ascops_devkit.checker._run import NULL, Step, run
 
 _Packed = bytes | bytearray | memoryview | ctypes.Structure | np.void
-_DT_NAMES: Mapping[object, str] = {
+_DT_NAMES: Mapping[str, str] = {
     **{name: name.upper() for name in ("float", "double", "bool")},
     **{f"{u}int{bits}_t": f"{u}int{bits}".upper() for u in ("", "u") for bits in (8, 16, 32, 64)},
     "half": "FLOAT16",
@@ -66,11 +66,16 @@ class Kernel:
         entry = path.stem if entry is None else entry
         if not isinstance(entry, str) or not re.fullmatch(r"[A-Za-z_:][\w:]*(<.*>)?", entry):
             raise ArgumentError(f"entry must be a function's name: entry is {reprlib.repr(entry)}")
-        self._auto_sync = check_bool("auto_sync", auto_sync)
-        self._source = Source(path, entry, _includes(include_dirs), _defines(defines))
+        self._program = Program(
+            path,
+            entry,
+            auto_sync=check_bool("auto_sync", auto_sync),
+            include_dirs=_includes(include_dirs),
+            defines=_defines(defines),
+        )
 
     def __repr__(self) -> str:
-        return f"Kernel({str(self._source.path)!r}, {self._source.entry!r})"
+        return f"Kernel({str(self._program.source)!r}, {self._program.entry!r})"
 
     def run(
         self,
@@ -79,7 +84,7 @@ class Kernel:
         threads: int | tuple[int, ...] | None = None,
         dynamic_ub_bytes: int = 0,
         platform: str | Platform = "ascend950",
-        outputs: Sequence[Array] = (),
+        outputs: Sequence[Array | Sequence[Array]] = (),
         tiling_key: int = 0,
         strict: bool = False,
     ) -> None:
@@ -87,9 +92,10 @@ class Kernel:
 
         What is legal but fragile is an `ascops.KernelWarning`, or with `strict` a fault.
 
-        A pointer takes a contiguous array, bytes, a `Workspace` or None. Bytes and read-only
-        arrays may not be written. `outputs` are the arrays that start undefined and must be written
-        whole. Other parameters take a number, or the bytes of a struct.
+        A pointer takes a contiguous array, a list of them (for `ListTensorDesc`), bytes, a
+        `Workspace` or None. Bytes and read-only arrays may not be written. `outputs` are the arrays
+        that start undefined and must be written whole. Other parameters take a number, or the bytes
+        of a struct.
 
         `threads` runs the entry as a pure SIMT kernel; it and `blocks` may then be an (x, y, z).
         `dynamic_ub_bytes` is the size of its `extern __ubuf__` arrays.
@@ -98,24 +104,24 @@ class Kernel:
         cores, shape = _launch_shape(blocks, threads, dynamic_ub_bytes, chip)
         _check_int("tiling_key", tiling_key, 0, (1 << 64) - 1)
         check_bool("strict", strict)
-        _check_outputs(outputs, arguments)
-        _check_apart(arguments)
-        entry = self._source.entry
-        program = load(dataclasses.replace(self._source, takes_shape=bool(shape)), chip.arch)
-        parameters = program.parameters[len(shape) :]
+        named = {f"argument {number}": value for number, value in enumerate(arguments, 1)}
+        arrays = {name: a for name, a in flatten(named).items() if isinstance(a, np.ndarray)}
+        written = _check_outputs(outputs, arrays.values())
+        _check_apart(arrays)
+        launch = Launch(self._program, tuple(named), None, cores, key=int(tiling_key))
+        compiled = load(launch.program, chip.arch, takes_shape=bool(shape))
+        parameters = compiled.parameters[len(shape) :]
         if len(arguments) != len(parameters):
             raise ArgumentError(
-                f"{entry} takes {len(parameters)} arguments: it is given {len(arguments)}"
+                f"{launch.kernel} takes {len(parameters)} arguments: it is given {len(arguments)}"
             )
         memory, values = Memory(padded=True), list[int | bytes](shape)
-        for index, (parameter, value) in enumerate(zip(parameters, arguments, strict=True)):
-            name = f"argument {index + 1}"
+        for parameter, (name, value) in zip(parameters, named.items(), strict=True):
             if parameter.is_pointer:
-                values.append(_pointer(memory, name, value, any(value is o for o in outputs)))
+                values.append(_pointer(memory, name, value, written))
             else:
                 values.append(_value(name, parameter, value))
-        step = Step(program, values, cores, self._auto_sync, tiling_key=int(tiling_key))
-        run(entry, chip, memory, [step], strict=strict)
+        run(launch.kernel, chip, memory, [Step(launch, compiled, values)], strict=strict)
 
 
 def _path(name: str, value: object) -> Path:
@@ -124,10 +130,10 @@ def _path(name: str, value: object) -> Path:
     return Path(value).expanduser().resolve()
 
 
-def _defines(defines: Mapping[str, str | int] | None) -> str:
+def _defines(defines: Mapping[str, str | int] | None) -> tuple[tuple[str, str], ...]:
     if not isinstance(defines, Mapping | None):
         raise ArgumentError(f"defines must map names to values: it is {reprlib.repr(defines)}")
-    lines = ""
+    macros = []
     for name, value in (defines or {}).items():
         if not (
             isinstance(name, str)
@@ -137,19 +143,19 @@ def _defines(defines: Mapping[str, str | int] | None) -> str:
             raise ArgumentError(
                 f"defines must map names to text or ints: it has {name!r}: {reprlib.repr(value)}"
             )
-        text = " ".join(value.splitlines()) if isinstance(value, str) else int(value)
-        lines += f"#define {name} {text}\n"
+        text = " ".join(value.splitlines()) if isinstance(value, str) else str(int(value))
+        macros.append((name, text))
         # The vendor's build defines both. Left undefined, this one would pass for DT_FLOAT in #if.
         if (
             name.startswith("DTYPE_")
             and text in _DT_NAMES
             and f"ORIG_{name}" not in (defines or {})
         ):
-            lines += f"#define ORIG_{name} DT_{_DT_NAMES[text]}\n"
-    return lines
+            macros.append((f"ORIG_{name}", f"DT_{_DT_NAMES[text]}"))
+    return tuple(macros)
 
 
-def _includes(folders: Sequence[str | os.PathLike[str]]) -> tuple[str, ...]:
+def _includes(folders: Sequence[str | os.PathLike[str]]) -> tuple[Path, ...]:
     if not isinstance(folders, list | tuple):
         raise ArgumentError(
             f"include_dirs must be a list of folders: it is {reprlib.repr(folders)}"
@@ -158,7 +164,7 @@ def _includes(folders: Sequence[str | os.PathLike[str]]) -> tuple[str, ...]:
     for path in paths:
         if not path.is_dir():
             raise ArgumentError(f"include_dirs must hold folders: there is none at {path}")
-    return tuple(f"-I{path}" for path in paths)
+    return tuple(paths)
 
 
 def _check_int(name: str, value: object, least: int, most: int) -> None:
@@ -192,50 +198,63 @@ def _extents(name: str, value: object, most: int) -> list[int]:
     return padded
 
 
-def _check_outputs(outputs: Sequence[Array], arguments: Sequence[object]) -> None:
+def _check_outputs(outputs: Sequence[Array | Sequence[Array]], arrays: Iterable[Array]) -> set[int]:
+    """The ids of their arrays."""
     if not isinstance(outputs, list | tuple):
         raise ArgumentError(f"outputs must be a list of arrays: it is a {type(outputs).__name__}")
-    for index, output in enumerate(outputs):
-        if not isinstance(output, np.ndarray) or not any(output is each for each in arguments):
-            raise ArgumentError(f"outputs must be among the arrays given: outputs[{index}] is not")
-        if not output.flags.writeable:
-            raise ArgumentError(f"outputs must be writeable: outputs[{index}] is read-only")
+    given, written = set(map(id, arrays)), set()
+    for index, value in enumerate(outputs):
+        label = f"outputs[{index}]"
+        for name, output in (flatten({label: value}) or {label: value}).items():
+            if id(output) not in given:
+                raise ArgumentError(f"outputs must be among the arrays given: {name} is not")
+            if not output.flags.writeable:
+                raise ArgumentError(f"outputs must be writeable: {name} is read-only")
+            written.add(id(output))
+    return written
 
 
-def _check_apart(arguments: Sequence[object]) -> None:
-    arrays = [(i, each) for i, each in enumerate(arguments, 1) if isinstance(each, np.ndarray)]
-    for number, array in arrays:
+def _check_apart(arrays: Mapping[str, Array]) -> None:
+    for name, array in arrays.items():
         if not array.flags.c_contiguous:
             raise ArgumentError(
-                f"argument {number} must be contiguous: it is {array.shape} with byte strides "
+                f"{name} must be contiguous: it is {array.shape} with byte strides "
                 f"{array.strides}; pass np.ascontiguousarray of it"
             )
-    for (i, a), (j, b) in itertools.combinations(arrays, 2):
+    for (first, a), (second, b) in itertools.combinations(arrays.items(), 2):
         shared = (a.flags.writeable or b.flags.writeable) and np.may_share_memory(a, b)
         if shared and (a.ctypes.data, a.nbytes) != (b.ctypes.data, b.nbytes):
+            i, j = (name.removeprefix("argument ") for name in (first, second))
             raise ArgumentError(
                 f"arguments {i} and {j} must be the same bytes or lie apart: they partly overlap"
             )
 
 
-def _pointer(memory: Memory, name: str, value: object, is_output: bool) -> int | bytes:
+def _pointer(memory: Memory, name: str, value: object, outputs: set[int]) -> int | bytes:
     if value is None:
         return NULL
     if isinstance(value, Workspace):
         return memory.add_workspace(name, value.nbytes)
     if isinstance(value, _Packed):
         return memory.add(name, Role.INPUT, np.frombuffer(_packed(value), np.uint8))
-    if not isinstance(value, np.ndarray):
-        raise ArgumentError(
-            f"{name} is a pointer, so it must be a NumPy array, bytes, a Workspace or None: "
-            f"it is {reprlib.repr(value)}"
-        )
-    if value.dtype.hasobject or not value.dtype.isnative:
+    if isinstance(value, np.ndarray):
+        return _array(memory, name, value, outputs)
+    if isinstance(value, list | tuple) and value and all(isinstance(a, np.ndarray) for a in value):
+        members = [_array(memory, n, a, outputs) for n, a in flatten({name: value}).items()]
+        return memory.add_table(name, value, members)
+    raise ArgumentError(
+        f"{name} is a pointer, so it must be a NumPy array, a list of one or more, bytes, "
+        f"a Workspace or None: it is {reprlib.repr(value)}"
+    )
+
+
+def _array(memory: Memory, name: str, array: Array, outputs: set[int]) -> int:
+    if array.dtype.hasobject or not array.dtype.isnative:
         raise DTypeError(
-            f"{name} must hold numbers in this machine's byte order: it is {value.dtype}"
+            f"{name} must hold numbers in this machine's byte order: it is {array.dtype}"
         )
-    role = Role.UPDATED if value.flags.writeable else Role.INPUT
-    return memory.add(name, Role.OUTPUT if is_output else role, value)
+    role = Role.UPDATED if array.flags.writeable else Role.INPUT
+    return memory.add(name, Role.OUTPUT if id(array) in outputs else role, array)
 
 
 def _value(name: str, parameter: Parameter, value: object) -> bytes:

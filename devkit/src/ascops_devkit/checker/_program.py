@@ -13,7 +13,7 @@ from pathlib import Path
 import ml_dtypes
 import numpy as np
 
-from ascops import KernelError
+from ascops import KernelError, Program
 from ascops_devkit._sdk import INCLUDE
 from ascops_devkit.checker import _runtime
 from ascops_devkit.checker._code import Code, unescape
@@ -44,18 +44,6 @@ _CLOCK_GRAIN_NS = 2 * 10**9
 
 
 @dataclass(frozen=True)
-class Source:
-    path: Path
-    entry: str
-    options: tuple[str, ...] = ()
-    """For the preprocessor."""
-    defines: str = ""
-    """Lines that follow our headers, where a macro such as N or T would break them."""
-    takes_shape: bool = False
-    """Whether a LaunchShape (checker/launch.h) comes before the entry's arguments."""
-
-
-@dataclass(frozen=True)
 class Parameter:
     dtype: np.dtype | None
     """None for a pointer or a struct."""
@@ -64,7 +52,7 @@ class Parameter:
 
 
 @dataclass(frozen=True)
-class Program:
+class Compiled:
     path: Path
     library: object
     parameters: tuple[Parameter, ...]
@@ -74,49 +62,56 @@ class Program:
 
 @dataclass(frozen=True)
 class _Known:
-    program: Program
+    compiled: Compiled
     files: tuple[bytes, ...]
     versions: list[tuple[int, ...] | None]
 
 
-_known: dict[tuple[Compiler, Source, int], _Known] = {}
+_known: dict[tuple[Compiler, Program, int, bool], _Known] = {}
 
 
-def load(source: Source, arch: int, *, with_siblings: bool = False) -> Program:
+def load(
+    program: Program, arch: int, *, takes_shape: bool = False, with_siblings: bool = False
+) -> Compiled:
     """`with_siblings` compiles it with all that its file's `// Build:` lines name, if it is one.
 
-    That takes about a fifth of the time of compiling them one by one.
+    That takes about a fifth of the time of compiling them one by one. With `takes_shape`, a
+    LaunchShape (checker/launch.h) comes before the entry's arguments.
     """
-    known = _known.get((compiler(), source, arch))
+    known = _known.get((compiler(), program, arch, takes_shape))
     # A finding's lines come from the library's file, which the cache may have dropped.
-    if known and known.versions == list(map(_version, known.files)) and known.program.path.exists():
-        return known.program
+    if (
+        known
+        and known.versions == list(map(_version, known.files))
+        and known.compiled.path.exists()
+    ):
+        return known.compiled
 
     if with_siblings:
         # If they do not go together, the entry alone may still compile, or gives its own error.
         with contextlib.suppress(KernelError, OSError, ValueError):
-            if source.entry in (siblings := requested(source.path)):
-                return _compile(source, siblings, arch)
-    return _compile(source, [source.entry], arch)
+            if program.entry in (siblings := requested(program.source)):
+                return _compile(program, siblings, arch, takes_shape)
+    return _compile(program, [program.entry], arch, takes_shape)
 
 
-def _compile(source: Source, entries: Sequence[str], arch: int) -> Program:
+def _compile(program: Program, entries: Sequence[str], arch: int, takes_shape: bool) -> Compiled:
     started = time.time_ns()
-    code = preprocess(source, entries, arch)
+    code = preprocess(program, entries, arch, takes_shape=takes_shape)
     if len(entries) > 1 and b"asc_dcci_" in Code(code).own:
         # The runtime knows of such a call for a whole library, and must for each entry.
-        return _compile(source, [source.entry], arch)
+        return _compile(program, [program.entry], arch, takes_shape)
     files = tuple({unescape(name): None for name in _ENTERED.findall(code)})
     versions = list(map(_version, files))
     settled = all(version and version[0] < started - _CLOCK_GRAIN_NS for version in versions)
-    programs = {
-        entry: dataclasses.replace(program, vector_only=_is_vector_only(entry, code))
-        for entry, program in zip(entries, build(source.path, code, len(entries)), strict=True)
+    built = {
+        entry: dataclasses.replace(compiled, vector_only=_is_vector_only(entry, code))
+        for entry, compiled in zip(entries, build(program.source, code, len(entries)), strict=True)
     }
-    for entry, program in programs.items() if settled else ():
-        key = (compiler(), dataclasses.replace(source, entry=entry), arch)
-        _known[key] = _Known(program, files, versions)
-    return programs[source.entry]
+    for entry, compiled in built.items() if settled else ():
+        key = (compiler(), dataclasses.replace(program, entry=entry), arch, takes_shape)
+        _known[key] = _Known(compiled, files, versions)
+    return built[program.entry]
 
 
 def _is_vector_only(entry: str, code: bytes) -> bool:
@@ -124,20 +119,30 @@ def _is_vector_only(entry: str, code: bytes) -> bool:
     return bool(re.search(rb"ascops_vector_only\)\)[^;{}]*?\b%s\s*\(" % name, code))
 
 
-def preprocess(source: Source, entries: Sequence[str], arch: int) -> bytes:
+def preprocess(
+    program: Program,
+    entries: Sequence[str],
+    arch: int,
+    options: Sequence[str] = (),
+    *,
+    takes_shape: bool = False,
+) -> bytes:
     """Chips share the result, and so the library, unless the kernel asks which one it is on."""
-    options = ("-DASCOPS_CHECKED", *_CHIP_MACROS[arch], *source.options, *_HOST_HEADERS)
+    folders = [f"-I{folder.absolute()}" for folder in program.include_dirs]
+    options = ("-DASCOPS_CHECKED", *_CHIP_MACROS[arch], *options, *folders, *_HOST_HEADERS)
+    # They follow our headers, which a macro such as N or T would break.
+    defines = "".join(f"#define {name} {text}\n" for name, text in program.defines)
 
     def after(*headers: str) -> bytes:
         ours = "".join(f'#include "checker/{name}"\n' for name in ("prelude.h", *headers))
         code = (
-            f'{ours}{source.defines}#include "{source.path}"\n'
+            f'{ours}{defines}#include "{program.source.absolute()}"\n'
             f'#line 1 "entry"\nnamespace ascops {{ {exports} }}\n'
         )
-        return compiler().preprocess(source.path, code, options)
+        return compiler().preprocess(program.source, code, options)
 
     headers = []
-    if source.takes_shape:
+    if takes_shape:
         entries = [f"ascops::checker::Launch<&{entry}>::Run" for entry in entries]
         headers = ["launch.h"]
     exports = " ".join(f"ASCOPS_EXPORT({number}, {entry})" for number, entry in enumerate(entries))
@@ -149,7 +154,7 @@ def preprocess(source: Source, entries: Sequence[str], arch: int) -> bytes:
     return preprocessed
 
 
-def build(source: Path, preprocessed: bytes, entries: int) -> list[Program]:
+def build(source: Path, preprocessed: bytes, entries: int) -> list[Compiled]:
     code, options = rewrite(preprocessed)
     if b"__tsan_volatile_read" in code:  # A SIMT thread's volatile load goes past its cache.
         options += _CLANG_VOLATILE if b"clang" in compiler().identity else _GCC_VOLATILE
@@ -159,9 +164,9 @@ def build(source: Path, preprocessed: bytes, entries: int) -> list[Program]:
 
 
 @functools.cache
-def _open(path: Path, number: int) -> Program:
+def _open(path: Path, number: int) -> Compiled:
     library, parameters = _runtime.load(os.fsencode(path), f"ascops_checked_entry_{number}")
-    return Program(path, library, tuple(Parameter(_DTYPES[t], p, n) for t, p, n in parameters))
+    return Compiled(path, library, tuple(Parameter(_DTYPES[t], p, n) for t, p, n in parameters))
 
 
 def _version(path: bytes) -> tuple[int, ...] | None:

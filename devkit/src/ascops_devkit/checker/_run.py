@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ascops import ArgumentError, KernelError, KernelWarning, Platform
+from ascops import ArgumentError, KernelError, KernelWarning, Launch, Platform
 from ascops_devkit._memory import Memory
 from ascops_devkit.checker import _runtime
 from ascops_devkit.checker._findings import Access, Finding, Line, report
 from ascops_devkit.checker._lines import lines_of
-from ascops_devkit.checker._program import Program
+from ascops_devkit.checker._program import Compiled
 from ascops_devkit.checker._recording import Recorded, recording
 from ascops_devkit.checker._room import check_room
 
@@ -26,15 +26,12 @@ _OURS = ("ascops", "ascops_devkit")
 
 @dataclass(frozen=True)
 class Step:
-    program: Program
+    """A launch, compiled and bound to its memory."""
+
+    launch: Launch
+    compiled: Compiled
     arguments: Sequence[int | bytes]
     """A buffer's index, or a value of the parameter's size."""
-    cores: int
-    auto_sync: bool
-    declared_ub_bytes: int = -1
-    tiling_key: int = 0
-    name: str = ""
-    """For a timeline, where the run has several steps."""
 
 
 def run(
@@ -61,7 +58,7 @@ def run(
         room, launches, sites = timeline
         kept.used = kept.most - room
         kept.launches += (
-            Recorded(step.name or what, i, platform, step.program.path, blocks, sites)
+            Recorded(step.launch.kernel, i, platform, step.compiled.path, blocks, sites)
             for i, (step, blocks) in enumerate(zip(steps, launches, strict=True))
         )
 
@@ -93,16 +90,16 @@ def _execute(
             platform.simt_ub_bytes,
             platform.max_threads,
         ),
-        [(b.name, b.role, b.nbytes, b.data, b.gaps) for b in memory.buffers],
+        [(b.name, b.role, b.nbytes, b.data, b.gaps, b.members) for b in memory.buffers],
         [
             (
-                s.program.library,
+                s.compiled.library,
                 s.arguments,
-                s.cores,
-                s.declared_ub_bytes,
-                s.tiling_key,
-                s.auto_sync,
-                s.program.vector_only,
+                s.launch.cores,
+                -1 if s.launch.ub_bytes is None else s.launch.ub_bytes,
+                s.launch.key,
+                s.launch.program.auto_sync,
+                s.compiled.vector_only,
             )
             for s in steps
         ],
@@ -118,7 +115,7 @@ def _resolve(found: "Sequence[_Finding]", steps: Sequence[Step]) -> list[Finding
     for _, launch, stack in sites:
         if stack:
             addresses.setdefault(launch, set()).update(stack)
-    known = {i: lines_of(steps[i].program.path, wanted) for i, wanted in addresses.items()}
+    known = {i: lines_of(steps[i].compiled.path, wanted) for i, wanted in addresses.items()}
 
     def lines(site: "_Site") -> tuple[Line, ...]:
         _, launch, stack = site

@@ -23,8 +23,8 @@ def pipes() -> list[str]:
 def run(
     # Name, arch, cores, ub_bytes, simt_ub_bytes, max_threads.
     platform: tuple[str, int, int, int, int, int],
-    # Name, role, bytes, data, gaps.
-    arrays: Sequence[tuple[str, int, int, Array | None, Array | None]],
+    # Name, role, bytes, data, gaps, and the members of a list.
+    arrays: Sequence[tuple[str, int, int, Array | None, Array | None, Sequence[int]]],
     # Library, arguments (an array's index or a value), cores, declared UB, tiling key, auto-sync,
     # and whether the entry is marked __vector__.
     launches: Sequence[tuple[object, Sequence[int | bytes], int, int, int, bool, bool]],

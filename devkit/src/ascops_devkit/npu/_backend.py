@@ -1,8 +1,9 @@
 """The `npu` back end."""
 
 from collections.abc import Callable
+from typing import Any
 
-from ascops import ArgumentError, Array, Backend, Operator, Plan, Platform
+from ascops import ArgumentError, Backend, Operator, Plan, Platform
 
 
 class NpuBackend(Backend):
@@ -23,7 +24,7 @@ class NpuBackend(Backend):
             )
         return asked or own
 
-    def prepare(self, operator: Operator, plan: Plan) -> Callable[[tuple[Array | None, ...]], None]:
+    def prepare(self, operator: Operator, plan: Plan) -> Callable[[tuple[Any, ...]], None]:
         from ascops_devkit.npu._card import card
         from ascops_devkit.npu._run import Runner
 

@@ -9,12 +9,12 @@ import subprocess
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ascops import BackendError, KernelError, Launch
+from ascops import BackendError, KernelError, Launch, Program
 from ascops_devkit._compile_cache import cached
 from ascops_devkit._sdk import INCLUDE
 
 _HELPERS = INCLUDE / "ascops"
-_QUOTED_INCLUDE = re.compile(rb'^\s*#\s*include\s*"([^"]+)"', re.MULTILINE)
+_INCLUDED = re.compile(rb'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
 
 
 class Toolkit:
@@ -38,17 +38,34 @@ class Toolkit:
 
     def kernel(self, launch: Launch, arch: int) -> ctypes.CDLL:
         """A library whose `ascops_launch` puts the launch's kernel on a stream."""
-        buffers = "".join(f"buffers[{i}], " for i in range(len(launch.args)))
+        if launch.key:
+            raise BackendError(
+                f"a launch with <<<>>> cannot carry a tiling key: {launch.kernel}'s is {launch.key}"
+            )
+        program, tiling = launch.program, launch.tiling
+        arguments = [f"buffers[{i}]" for i in range(len(launch.args) + isinstance(tiling, bytes))]
+        struct = "void"
+        if not isinstance(tiling, bytes | None):
+            struct = tiling.struct
+            arguments.append("*tiling")
+        # The toolkit's headers come before the macros, which may have names that would break them.
+        defines = "".join(f"#define {name} {text}\n" for name, text in program.defines)
         code = (
-            f"#include {json.dumps(str(launch.source.absolute()), ensure_ascii=False)}\n"
+            f'#include "kernel_operator.h"\n{defines}'
+            f"#include {json.dumps(str(program.source.absolute()), ensure_ascii=False)}\n"
             "namespace ascops {\n"
             f'extern "C" void ascops_launch(uint32_t cores, uint32_t ub_bytes, void* stream,\n'
-            f"                              uint8_t** buffers, {launch.tiling.struct}* tiling) {{\n"
-            f"  {launch.kernel}<<<cores, ub_bytes, stream>>>({buffers}*tiling);\n}}\n}}\n"
+            f"                              uint8_t** buffers, {struct}* tiling) {{\n"
+            f"  {program.entry}<<<cores, ub_bytes, stream>>>({', '.join(arguments)});\n}}\n}}\n"
         )
-        flags = (f"--npu-arch=dav-{arch}", "--cce-auto-sync=off", "-O2")
-        files = [*_with_includes(launch.source), *sorted(_HELPERS.glob("*.h"))]
-        return self._library(launch.source, code.encode(), flags, files)
+        flags = (
+            f"--npu-arch=dav-{arch}",
+            f"--cce-auto-sync={'on' if program.auto_sync else 'off'}",
+            "-O2",
+            *(f"-I{folder.absolute()}" for folder in program.include_dirs),
+        )
+        files = [*_with_includes(program), *sorted(_HELPERS.rglob("*.h"))]
+        return self._library(program.source, code.encode(), flags, files)
 
     def _library(
         self, what: Path, code: bytes, flags: Sequence[str], files: Iterable[Path]
@@ -80,12 +97,13 @@ class Toolkit:
             ) from None
 
 
-def _with_includes(source: Path) -> list[Path]:
-    """The file, and all that it includes by a relative path."""
-    files = [source.resolve()]
+def _with_includes(program: Program) -> list[Path]:
+    """Its source, and all that this includes from its own folder or from `include_dirs`."""
+    files = [program.source.resolve()]
     for file in files:
-        for name in _QUOTED_INCLUDE.findall(file.read_bytes()):
-            header = (file.parent / os.fsdecode(name)).resolve()
-            if header.is_file() and header not in files:
-                files.append(header)
+        for name in _INCLUDED.findall(file.read_bytes()):
+            for folder in (file.parent, *program.include_dirs):
+                header = (folder / os.fsdecode(name)).resolve()
+                if header.is_file() and header not in files:
+                    files.append(header)
     return files

@@ -103,6 +103,12 @@ class Draw:
             elements //= sizes[-1]
         return (*sizes, elements)[:rank]
 
+    def shapes(self, most: int = 6) -> list[Shape]:
+        """For a list of 1 to `most` tensors, of mixed ranks, that share the budget."""
+        count = self.integer(1, most)
+        sizes = [self.size(self.budget // count, least=0) for _ in range(count)]
+        return [() if size == 1 and self.chance() else self.shape(size) for size in sizes]
+
     def floats(
         self,
         shape: Shape | int,

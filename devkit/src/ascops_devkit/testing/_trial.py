@@ -1,6 +1,7 @@
 """Runs one case and judges what it wrote."""
 
 import contextlib
+import functools
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -9,7 +10,8 @@ from typing import Any
 import numpy as np
 
 import ascops
-from ascops import Array, Operator, Plan, Platform
+from ascops import Operator, Plan, Platform, TensorList
+from ascops.lists import apply, flatten, members
 from ascops_devkit.testing._accuracy import Comparison, exactly, stat_rel_err
 from ascops_devkit.testing._case import Case
 from ascops_devkit.testing._layouts import CONTIGUOUS, Placed, poison
@@ -60,7 +62,7 @@ class Trial:
         except Exception as error:  # A slip in a tiling rule deserves a small case too.
             description = description or self._describe(list(self.case.inputs), ())
             return Outcome(description, faults=(f"{type(error).__name__}: {error}",), error=error)
-        actual = tuple(None if output is None else np.array(output) for output in outputs)
+        actual = tuple(apply(np.array, output) for output in outputs)
         faults = tuple(
             f"{name}: the call changed {'memory around it' if each.array.flags.writeable else 'it'}"
             for name, each in placed.items()
@@ -70,29 +72,32 @@ class Trial:
         elements = sum(each.size for each in plan.outputs.values() if each)
         return Outcome(description, plan.variant, comparisons, elements, faults)
 
-    def _place(self, plan: Plan) -> tuple[list[Any], tuple[Array | None, ...], dict[str, Placed]]:
+    def _place(self, plan: Plan) -> tuple[list[Any], tuple[Any, ...], dict[str, Placed]]:
         sources = {name: name for name in plan.outputs if name in plan.inputs}
         for output in self.operator.outputs if self.over_input else ():
             source, wanted = plan.inputs.get(output.may_be or ""), plan.outputs[output.name]
             if source and wanted and (source.shape, source.dtype) == (wanted.shape, wanted.dtype):
                 sources[output.name] = str(output.may_be)
         given = dict(zip(plan.inputs, self.case.inputs, strict=False))
-        placed = {
-            name: Placed(
-                value, self.layouts.get(name, CONTIGUOUS), written=name in sources.values()
-            )
+        values = {
+            name: value
             for name, value in given.items()
-            if isinstance(value, np.ndarray)
+            if isinstance(value, np.ndarray) or isinstance(plan.inputs[name], TensorList)
         }
         for name, tensor in plan.outputs.items():
             if tensor and name in self.layouts and name not in sources:
-                blank = poison(tensor.shape, tensor.dtype)
-                placed[name] = Placed(blank, self.layouts[name], written=True)
-        arrays = {name: each.array for name, each in placed.items()}
+                values[name] = apply(lambda each: poison(each.shape, each.dtype), tensor)
+        placed, arrays = dict[str, Placed](), {}
+        for name, value in values.items():
+            written = name in plan.outputs or name in sources.values()
+            layout = self.layouts.get(name, CONTIGUOUS)
+            own = apply(functools.partial(Placed, layout=layout, written=written), value)
+            placed |= flatten({name: own})
+            arrays[name] = apply(lambda each: each.array, own)
         inputs = [arrays.get(name, value) for name, value in given.items()]
         return inputs, tuple(arrays.get(sources.get(name, name)) for name in plan.outputs), placed
 
-    def _describe(self, inputs: list[Any], out: tuple[Array | None, ...]) -> tuple[str, ...]:
+    def _describe(self, inputs: list[Any], out: tuple[Any, ...]) -> tuple[str, ...]:
         named = dict(zip((each.name for each in self.operator.inputs), inputs, strict=False))
         lines = [f"{name}: {_show(value, values=True)}" for name, value in named.items()]
         for output, array in zip(self.operator.outputs, out, strict=False):
@@ -116,11 +121,13 @@ def assert_matches_reference(operator: Operator, /, *inputs: Any, **attrs: Any) 
 
 
 def _judge(
-    operator: Operator, case: Case, plan: Plan, actual: tuple[Array | None, ...]
+    operator: Operator, case: Case, plan: Plan, actual: tuple[Any, ...]
 ) -> dict[str, Comparison]:
     given = [*case.inputs, *[None] * (len(plan.inputs) - len(case.inputs))]
     arrays = [
-        None if tensor is None else np.asarray(value, tensor.dtype)
+        members(value)
+        if isinstance(tensor, TensorList)
+        else tensor and np.asarray(value, tensor.dtype)
         for value, tensor in zip(given, plan.inputs.values(), strict=True)
     ]
     module: object = None
@@ -130,17 +137,21 @@ def _judge(
         expected = ask(module.expected, arrays, {**plan.attrs, "actual": actual})
     else:
         expected = operator.reference(*arrays, **plan.attrs)
+
+    @functools.cache
+    def allowances() -> Mapping[str, Any]:
+        keywords = {**plan.attrs, "expected": expected}
+        return ask(module.allowances, arrays, keywords) if hasattr(module, "allowances") else {}
+
     comparisons = {}
-    allowances = None
-    for name, got, wanted in zip(plan.outputs, actual, expected, strict=True):
-        if got is None:
-            continue
+    for name, outputs, references in zip(plan.outputs, actual, expected, strict=True):
         exact = name in getattr(module, "EXACT", ())
-        comparisons[name] = (exactly if exact else stat_rel_err)(got, wanted)
-        if not comparisons[name] and not exact and hasattr(module, "allowances"):
-            if allowances is None:
-                allowances = ask(module.allowances, arrays, {**plan.attrs, "expected": expected})
-            comparisons[name] = stat_rel_err(got, wanted, allowances.get(name))
+        references = references if isinstance(outputs, tuple) else [references]
+        for index, (label, got) in enumerate(flatten({name: outputs}).items()):
+            comparisons[label] = (exactly if exact else stat_rel_err)(got, references[index])
+            if not comparisons[label] and not exact and (allowed := allowances().get(name)):
+                own = allowed[index] if isinstance(allowed, list | tuple) else allowed
+                comparisons[label] = stat_rel_err(got, references[index], own)
     return comparisons
 
 
@@ -153,6 +164,8 @@ def ask(function: Callable[..., Any], inputs: list[Any], keywords: Mapping[str, 
 
 
 def _show(value: Any, *, values: bool = False) -> str:
+    if any(isinstance(each, np.ndarray) and each is not value for each in members(value)):
+        return f"[{'; '.join(_show(each, values=values) for each in value)}]"
     if not isinstance(value, np.ndarray):
         return repr(value)
     text = f"{value.dtype} {value.shape}"

@@ -26,6 +26,8 @@ struct Array {
   uint8_t* data;  // Null for workspace.
   int64_t bytes;
   const uint8_t* gaps;  // For a strided array, 1 for each byte between its elements; else null.
+  std::vector<int32_t> members =
+      {};  // Of a list's table: earlier arrays, which its last words point to.
 };
 
 struct Library {

@@ -84,10 +84,13 @@ Array ReadArray(PyObject* item, Views& views) {
   const char* name;
   int role;
   long long bytes;
-  PyObject *data, *gaps;
-  Checked(PyArg_ParseTuple(item, "siLOO", &name, &role, &bytes, &data, &gaps));
-  return {name, Role(role), views.Hold(data, bytes, Role(role) != Role::kInput), bytes,
-          views.Hold(gaps, bytes, false)};
+  PyObject *data, *gaps, *members;
+  Checked(PyArg_ParseTuple(item, "siLOOO", &name, &role, &bytes, &data, &gaps, &members));
+  Array array{name, Role(role), views.Hold(data, bytes, Role(role) != Role::kInput), bytes,
+              views.Hold(gaps, bytes, false)};
+  EachItem(members, [&](PyObject* index) { array.members.push_back(PyLong_AsLong(index)); });
+  Checked(!PyErr_Occurred());
+  return array;
 }
 
 Launch ReadLaunch(PyObject* item) {

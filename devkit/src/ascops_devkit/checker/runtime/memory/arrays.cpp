@@ -40,6 +40,8 @@ Memory::Memory(Context& context, const Job& job)
     } else {
       global.unwritten = Add({Text("bytes of ", array.name, " that were never written")});
     }
+    auto* pointer = reinterpret_cast<uint8_t**>(global.data + array.bytes) - array.members.size();
+    for (const int32_t member : array.members) *pointer++ = globals_[member].data;
     if (array.role == Role::kInput) {
       global.origins = const_cast<Origin*>(array.gaps);
       continue;

@@ -1,0 +1,5 @@
+#pragma once
+
+struct KeyedTiling {
+  int count;
+};
