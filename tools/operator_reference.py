@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import ascops
-from ascops._commands.show import _attr_notes, _input_notes, _output_notes
+from ascops.commands import notes
 from members import ROOT, Member, members
 
 PAGE = ROOT / "docs" / "operators.md"
@@ -63,9 +63,9 @@ def _package(member: Member) -> Iterator[str]:
 def _operator(operator: ascops.Operator) -> Iterator[str]:
     yield f"### {operator.name}"
     yield _doc(type(operator))
-    rows = [("input", i.name, _dtypes(i.dtypes), _input_notes(i)) for i in operator.inputs]
-    rows += [("output", o.name, "", _output_notes(o)) for o in operator.outputs]
-    rows += [("attribute", a.name, a.type.__name__, _attr_notes(a)) for a in operator.attrs]
+    rows = [("input", i.name, _dtypes(i.dtypes), notes(i)) for i in operator.inputs]
+    rows += [("output", o.name, "", notes(o)) for o in operator.outputs]
+    rows += [("attribute", a.name, a.type.__name__, notes(a)) for a in operator.attrs]
     yield _table(("", "Name", "Type", "Notes"), [(r[0], f"`{r[1]}`", *r[2:]) for r in rows])
     yield f"Tiling variants: {', '.join(f'`{name}`' for name in operator.variants)}."
 

@@ -51,7 +51,7 @@ def main() -> int:
     # A report goes to the file descriptor, and would die with pytest's capture of it.
     pytest = ["-m", "pytest", "--capture=sys", "--ignore-glob=*/peers", "-p", "without_checker"]
     pytest += ["-o", "testpaths=core/tests ops/*/tests", *args.pytest_arguments]
-    variables = {"LD_PRELOAD": _runtimes(), "PYTHONPATH": str(ROOT / "tools")}
+    variables = {"LD_PRELOAD": _runtimes(), "PYTHONPATH": str(ROOT / "tests/sanitize")}
     environment = os.environ | _RUN_TIME | variables
     return 1 if subprocess.call([sys.executable, *pytest], cwd=ROOT, env=environment) else 0
 

@@ -1,7 +1,6 @@
 """Neural-network operators written as AscendC kernels, and the interface that they plug into."""
 
 from ascops._backends import Backend
-from ascops._context import using
 from ascops._cpu import CpuBackend
 from ascops._declaration import Attr, Input, Output
 from ascops._dtypes import FLOAT32, FLOATS, DType
@@ -26,6 +25,7 @@ from ascops._platforms import Platform, platform
 from ascops._registry import get, operators
 from ascops._source import KernelSource
 from ascops._tensors import Array, Shape, TensorDesc, TensorList
+from ascops._using import using
 
 __version__ = "0.1.0"
 

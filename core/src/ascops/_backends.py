@@ -2,13 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ascops._plan import Plan
 from ascops._platforms import Platform, platform
-
-if TYPE_CHECKING:
-    from ascops._operator import Operator
 
 Runner = Callable[[tuple[Any, ...]], None]
 
@@ -25,10 +22,10 @@ class Backend(ABC):
         return asked or platform(self.platforms[0])
 
     @abstractmethod
-    def prepare(self, operator: "Operator", plan: Plan) -> Runner:
+    def prepare(self, operator: Any, plan: Plan) -> Runner:
         """A function that runs the plan, on `plan.scratch_bytes` of its own. The core caches it.
 
         It takes the arrays of `plan.tensors`, in that order, which the core has checked against
         the plan: None for an absent one, and a tuple for a list. It may be called from several
-        threads at once.
+        threads at once. `operator` is the `Operator` that made the plan.
         """

@@ -3,7 +3,7 @@
 import functools
 import itertools
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
@@ -20,10 +20,14 @@ from ascops._plan import Plan
 from ascops._tensors import Array, Shape, TensorDesc, TensorList, is_native
 from ascops.lists import apply, flatten, members
 
-if TYPE_CHECKING:
-    from ascops._operator import Operator
-
 Convert = Callable[[Any], Any]
+
+
+class Declared(Protocol):
+    """What a call needs to know of its operator."""
+
+    inputs: ClassVar[Sequence[Input]]
+    outputs: ClassVar[Sequence[Output]]
 
 
 class Call(NamedTuple):
@@ -42,12 +46,13 @@ class Call(NamedTuple):
 
 
 def prepare(
-    operator: "Operator",
+    operator: Declared,
     scope: tuple[Target, Plan | None],
     plan: Plan,
     given: Sequence[Any],
     inputs: Sequence[Any],
     out: Sequence[Any] | None,
+    check: Callable[..., None] | None,
 ) -> Call:
     """Makes every check that depends on the arguments' kinds, not their data."""
     arrays = {name: a for name, a in zip(plan.inputs, inputs, strict=True) if a is not None}
@@ -83,9 +88,6 @@ def prepare(
     if staged := [name for name in plan.outputs if name in arrays and new[name]]:
         copies = [(index_of(name), tensors[name].dtype, name in plan.inputs) for name in staged]
         run = functools.partial(_run_on_copies, run, copies)
-    check = None
-    if operator._checks_values and (rule := operator._rules.get("check_values")):
-        check = functools.partial(rule.function, operator, **rule.wanted(plan.attrs))
     return Call(tuple(converts), outputs, check, run, tuple(map(index_of, plan.outputs)), scope)
 
 

@@ -1,8 +1,6 @@
 """The back end and platform that calls use."""
 
 import functools
-from collections.abc import Iterator
-from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
@@ -34,29 +32,3 @@ def target_for(backend: Backend, platform: Platform) -> Target:
             f"platform is {platform.name}{hint}"
         )
     return _target(backend, platform)
-
-
-@contextmanager
-def using(
-    backend: str | Backend | None = None, platform: str | Platform | None = None
-) -> Iterator[Target]:
-    """Run this thread's calls, inside the block, on another back end or platform.
-
-    What is left out stays as it is, except that a new back end brings its default platform.
-    """
-    from ascops._registry import backend_named  # The registry imports this module.
-
-    outer = current.get()
-    if backend is None:
-        backend = outer.backend
-    elif not isinstance(backend, Backend):
-        backend = backend_named(backend)
-    if platform is None and backend is outer.backend:
-        platform = outer.platform
-    asked = None if platform is None else _platforms.platform(platform)
-    target = target_for(backend, backend.choose_platform(asked))
-    token = current.set(target)
-    try:
-        yield target
-    finally:
-        current.reset(token)

@@ -7,7 +7,7 @@ import os
 import sys
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 from ascops import _native
 from ascops._backends import Backend, Runner
@@ -15,9 +15,6 @@ from ascops._declaration import is_integer
 from ascops._errors import ArgumentError, BackendError, PluginError, TilingError, either, shown
 from ascops._forks import LOADING, cached
 from ascops._plan import Launch, Plan, TilingData
-
-if TYPE_CHECKING:
-    from ascops._operator import Operator
 
 _WIDTHS = {"avx512": 3, "avx2": 2, "neon": 1, "portable": 0}
 _BRIEF_BYTES = 1 << 15  # Such a call is over before another thread could take the GIL.
@@ -69,7 +66,7 @@ class CpuBackend(Backend):
         """Those of `threads` that a call would use now. `torch.set_num_threads` caps them."""
         return min(self.threads, _native.most_threads())
 
-    def isa_of(self, operator: "Operator", folder: str | None = None) -> str:
+    def isa_of(self, operator: Any, folder: str | None = None) -> str:
         """The instruction set that runs the kernels in the operator's folder, or in another.
 
         It is the widest that was built for them and, unless it was asked for, speeds them up.
@@ -88,7 +85,7 @@ class CpuBackend(Backend):
         listed = getattr(_load(operator, "avx512"), "folders" if self._cap else "preferred", None)
         return built[0] if listed is None or folder in listed.split() else built[1]
 
-    def prepare(self, operator: "Operator", plan: Plan) -> Runner:
+    def prepare(self, operator: Any, plan: Plan) -> Runner:
         scratch: dict[str | None, int] = {None: 0}
         scratch |= plan.scratch_bytes.items()
         index_of = {name: index for index, name in enumerate([*plan.tensors, *scratch])}
@@ -142,7 +139,7 @@ def _usable_cpus() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def _module_name(operator: "Operator", isa: str) -> str:
+def _module_name(operator: object, isa: str) -> str:
     return f"{type(operator).__module__.partition('.')[0]}._kernels_{isa}"
 
 
@@ -152,7 +149,7 @@ def _is_built(module: str) -> bool:
     return importlib.util.find_spec(module) is not None
 
 
-def _load(operator: "Operator", isa: str) -> ModuleType:
+def _load(operator: object, isa: str) -> ModuleType:
     with LOADING:
         return importlib.import_module(_module_name(operator, isa))
 

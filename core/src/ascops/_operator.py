@@ -231,7 +231,10 @@ class Operator(Caller):
         )
         if expected is not None:
             require_same(expected, plan)
-        call = prepare(self, (target, expected), plan, inputs, arrays, out)
+        check = None
+        if self._checks_values and (rule := self._rules.get("check_values")):
+            check = functools.partial(rule.function, self, **rule.wanted(plan.attrs))
+        call = prepare(self, (target, expected), plan, inputs, arrays, out, check)
         if key is not None:
             if len(self._calls) >= _CACHE_SIZE:
                 self._calls.clear()

@@ -3,12 +3,11 @@
 from typing import TYPE_CHECKING
 
 from ascops_devkit.checker._backend import CheckedBackend
-from ascops_devkit.checker._findings import Access, Finding, Line
 
 if TYPE_CHECKING:
     from ascops_devkit.checker._kernel import Kernel, Workspace
 
-__all__ = ["Access", "CheckedBackend", "Finding", "Kernel", "Line", "Workspace"]
+__all__ = ["CheckedBackend", "Kernel", "Workspace"]
 
 
 def __getattr__(name: str) -> object:

@@ -13,7 +13,7 @@ from pathlib import Path
 import platformdirs
 
 from ascops import BackendError, KernelError
-from ascops._commands._files import write_files
+from ascops.commands import write_files
 
 MOST_BYTES = 512 << 20
 

@@ -13,13 +13,13 @@ import numpy as np
 from ascops._commands import print_table
 from ascops._commands._files import check_output, write_files
 from ascops._commands._inputs import InputFiles, parse_arguments
-from ascops._context import using
 from ascops._cpu import CpuBackend
 from ascops._errors import naming
 from ascops._operator import Operator
 from ascops._plan import Launch, Plan, TilingData
 from ascops._registry import get
 from ascops._tensors import Array
+from ascops._using import using
 from ascops.lists import flatten
 
 

@@ -13,8 +13,7 @@ from tqdm import tqdm
 
 import ascops
 from ascops import ArgumentError, Operator
-from ascops._commands import missed_plugins
-from ascops._commands._files import check_output, write_files
+from ascops.commands import check_output, missed_plugins, write_files
 from ascops_devkit.bench import _choice
 from ascops_devkit.bench._benchmark import FRESH, REUSED
 from ascops_devkit.bench._growth import SCALES, growth_text, measure

@@ -7,7 +7,7 @@ from string import Template
 
 import ascops
 from ascops import ArgumentError
-from ascops._commands._files import write_files
+from ascops.commands import write_files
 from ascops_devkit._sdk import SDK
 from ascops_devkit.scaffold._register import with_operator
 

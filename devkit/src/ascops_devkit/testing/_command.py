@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 import ascops
 from ascops import ArgumentError, Operator
-from ascops._commands import missed_plugins
+from ascops.commands import missed_plugins
 from ascops_devkit.checker._backend import CheckedBackend
 from ascops_devkit.checker._once import each_warning_once
 from ascops_devkit.testing._generate import supports

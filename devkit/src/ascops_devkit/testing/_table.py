@@ -7,7 +7,7 @@ from typing import Any
 
 import ascops
 from ascops import Operator
-from ascops._commands import missed_plugins
+from ascops.commands import missed_plugins
 from ascops_devkit.testing._case import Case
 from ascops_devkit.testing._generate import lacks_simt
 from ascops_devkit.testing._layouts import CONTIGUOUS

@@ -1,7 +1,6 @@
 """Where a kernel's time would go on a chip, by a model that is not calibrated against hardware."""
 
 from ascops_devkit.trace._costs import Costs
-from ascops_devkit.trace._summary import Summary
-from ascops_devkit.trace._timeline import Timeline, trace
+from ascops_devkit.trace._timeline import trace
 
-__all__ = ["Costs", "Summary", "Timeline", "trace"]
+__all__ = ["Costs", "trace"]

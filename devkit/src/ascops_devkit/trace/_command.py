@@ -12,8 +12,7 @@ import numpy as np
 
 import ascops
 from ascops import ArgumentError, Array, TensorDesc
-from ascops._commands._files import check_output
-from ascops._commands._inputs import InputFiles, parse_arguments
+from ascops.commands import InputFiles, check_output, parse_arguments
 from ascops_devkit.trace._costs import CAVEAT
 from ascops_devkit.trace._timeline import paths_for, trace
 

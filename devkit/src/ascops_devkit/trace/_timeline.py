@@ -8,7 +8,7 @@ from typing import Any, final
 
 import ascops
 from ascops import ArgumentError, Platform
-from ascops._commands._files import write_files
+from ascops.commands import write_files
 from ascops.front import cached
 from ascops_devkit.checker._kernel import Kernel
 from ascops_devkit.checker._recording import Recorded, Recording, recording
