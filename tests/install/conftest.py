@@ -13,6 +13,8 @@ from pathlib import Path
 
 import pytest
 
+collect_ignore = ["first_release"]  # Its tests run where it is installed.
+
 ROOT = Path(__file__).parents[2]
 ROOT_FILES = ["pyproject.toml", "README.md", "LICENSE"]
 GIT = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
@@ -88,7 +90,10 @@ def build(offline):
 
 @pytest.fixture
 def checkout(tmp_path):
-    """Copy the root and some members into a new git repository, set to build `portable` alone."""
+    """Copy the root and some members into a new git repository that is quick to build.
+
+    It builds `portable` alone and, of the operators' kernels, only RmsNorm's.
+    """
 
     def copy(*members):
         top = tmp_path / "a checkout"
@@ -97,6 +102,9 @@ def checkout(tmp_path):
             shutil.copytree(ROOT / folder, top / folder, symlinks=True, ignore=ignore)
         for name in ROOT_FILES:
             shutil.copy(ROOT / name, top)
+        for file in top.glob("ops/*/src/*/*/kernel.cpp"):
+            if file.parent.name != "rms_norm":
+                file.unlink()
         for file in top.rglob("meson.options"):
             text = file.read_text(encoding="utf-8")
             file.write_text(text.replace("value: ['native']", "value: ['portable']"))

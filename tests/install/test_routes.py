@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-SMALLEST = ["core", "devkit", "ops/norm"]
+SMALLEST = ["core", "ops/norm"]
 RMS_NORM = """
 import numpy as np
 from ascops_norm import rms_norm
@@ -33,7 +33,7 @@ def test_the_root_of_a_checkout(checkout, environment):
     top = checkout(*SMALLEST)
     environment.install(".", cwd=top)
     shutil.rmtree(top)
-    assert environment.ours() == {"ascops", "ascops_core", "ascops_devkit", "ascops_norm"}
+    assert environment.ours() == {"ascops", "ascops_core", "ascops_norm"}
     assert_runs_rms_norm(environment)
     environment.run("pip", "check")
     (metadata,) = environment.folder.glob("lib/*/*/ascops-*.dist-info/METADATA")
@@ -72,10 +72,12 @@ def test_a_folder_of_wheels(built_wheels, build, environment, tmp_path):
 
 
 def test_a_folder_of_sdists(checkout, build, environment, tmp_path):
-    top, folder = checkout(*SMALLEST), tmp_path / "sdists"
-    for package in [".", *SMALLEST]:
+    members = [*SMALLEST, "devkit", "gate"]
+    top, folder = checkout(*members), tmp_path / "sdists"
+    for package in [".", *members]:
         build("--sdist", top / package, folder)
     shutil.rmtree(top)
     environment.install("--no-index", "--find-links", folder, "ascops")
-    assert environment.ours() == {"ascops", "ascops_core", "ascops_devkit", "ascops_norm"}
+    assert environment.ours() == {"ascops", *(f"ascops_{Path(each).name}" for each in members)}
     assert_runs_rms_norm(environment)
+    environment.run("ascops", "verify", "RmsNorm", "--backend", "checked", "--cases", "3")
