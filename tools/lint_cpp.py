@@ -18,7 +18,14 @@ _LAYERS = (
     {"types"},
     {"engine"},
     {"model"},
-    {"ascendc", "kernel_operator.h", "kernel_tiling", "reg", "simt_api"},
+    {
+        "ascendc",
+        "kernel_operator.h",
+        "kernel_operator_list_tensor_intf.h",
+        "kernel_tiling",
+        "reg",
+        "simt_api",
+    },
     {"checker"},
     {"ascops"},
 )
