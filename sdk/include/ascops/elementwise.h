@@ -6,13 +6,22 @@
 
 namespace ascops {
 
+// The base of a formula that runs SIMT threads. They break a joined step, so it gets whole tiles.
+struct RunsThreads {};
+
+__aicore__ constexpr bool CanJoin(const void*) { return kJoinsSteps; }
+__aicore__ constexpr bool CanJoin(const RunsThreads*) { return false; }
+
 template <typename Formula, typename Arrays>
 class Mapping {
+  static constexpr bool kJoins = CanJoin(static_cast<const Formula*>(nullptr));
+
  public:
   __aicore__ inline Mapping(AscendC::TPipe& pipe, const MapTiling& t, const Formula& formula,
                             const Arrays& arrays)
       : formula_(formula),
-        tile_(WalkedTile(t.tile)),
+        arrays_(arrays),
+        tile_(WalkedTile<kJoins>(t.tile)),
         queues_(pipe, arrays, tile_, t.buffers, t.stream),
         room_(Scratch<float>(pipe, kSlots * tile_)),
         sums_(pipe, tile_) {}
@@ -20,8 +29,8 @@ class Mapping {
   __aicore__ inline void Run(const MapTiling& t, GM_ADDR workspace) {
     const Range share = ShareOf(t.elements, t.tile);
     sums_.Start(tile_);
-    Walk(*this, share.begin, share.end, tile_, t.buffers);
-    SendEachSum(workspace, UpTo<SizeOf(Arrays::kSummed)>());
+    Walk<kJoins>(*this, share.begin, share.end, tile_, t.buffers);
+    SendEachSum(workspace, typename Arrays::Each());
   }
 
   __aicore__ inline void Take(const Step& step) {
@@ -30,7 +39,7 @@ class Mapping {
     queues_.Receive();
     if (step.next > 0) queues_.Request({step.at + step.count, step.next});
     queues_.Reserve();
-    Frame frame(room_, kSlots, step.count);
+    Frame frame(room_, kSlots, step.count, step.at);
     Fetch(frame, typename Arrays::Each());
     queues_.Release();
     queues_.Send(window);
@@ -61,23 +70,39 @@ class Mapping {
     }
   }
 
-  template <int32_t... kRank>
-  __aicore__ inline void SendEachSum([[maybe_unused]] GM_ADDR workspace, Indices<kRank...>) {
-    (SendSum(workspace, kRank, sums_.template At<kRank>().Finish()), ...);
+  template <int32_t... kIndex>
+  __aicore__ inline void SendEachSum(GM_ADDR workspace, Indices<kIndex...>) {
+    (SendSum<kIndex>(workspace), ...);
   }
 
-  __aicore__ inline void SendSum(GM_ADDR workspace, int32_t rank, const LocalTensor<float>& lanes) {
-    InOrder();
-    AscendC::ReduceSum(room_, lanes, room_[kRepeatFloats], tile_);
-    SendSums(workspace, rank * AscendC::GetBlockNum() + AscendC::GetBlockIdx(), room_, 1);
+  // The sum of a single core is final, unless it must be rounded.
+  template <int32_t kIndex>
+  __aicore__ inline void SendSum([[maybe_unused]] GM_ADDR workspace) {
+    if constexpr (Has(Arrays::kSummed, kIndex)) {
+      constexpr int32_t kRank = RankIn(Arrays::kSummed, kIndex);
+      const auto lanes = sums_.template At<kRank>().Finish();
+      InOrder();
+      AscendC::ReduceSum(room_, lanes, room_[kRepeatFloats], tile_);
+      const int64_t cores = AscendC::GetBlockNum();
+      if (cores > 1 || (Arrays::kSummed & Arrays::kNarrow) != 0) {
+        SendSums(workspace, kRank * cores + AscendC::GetBlockIdx(), room_, 1);
+      } else if (arrays_.template Present<kIndex>()) {
+        SendSums(arrays_.address[kIndex], 0, room_, 1);
+      }
+    }
   }
 
   const Formula formula_;
+  const Arrays arrays_;
   const int32_t tile_;
   Queues<Arrays, Arrays::kRead, Arrays::kWritten> queues_;
   const LocalTensor<float> room_;
   SumsOf<SizeOf(Arrays::kSummed)> sums_;
 };
+
+// The elements that a value stands for, for a formula that fills it by calls of its own.
+__aicore__ inline int64_t TileStart(const Value& value) { return value.frame->Start(); }
+__aicore__ inline int32_t TileCount(const Value& value) { return value.frame->Count(); }
 
 // Calls formula(values...) for every tile, with a Value for each array. Only a Sum needs
 // `workspace`.

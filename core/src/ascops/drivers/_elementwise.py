@@ -1,5 +1,6 @@
 """The tiling of ascops/elementwise.h."""
 
+from dataclasses import replace
 from typing import Any
 
 from ascops._plan import Launch, Plan
@@ -13,12 +14,24 @@ _VALUES = driver_constant("kMapValues")
 
 
 def elementwise(
-    source: KernelSource, entry: str, types: Types, elements: int, platform: Platform, **own: Any
+    source: KernelSource,
+    entry: str,
+    types: Types,
+    elements: int,
+    platform: Platform,
+    *,
+    threads: int = 0,
+    traffic: int = 0,
+    **own: Any,
 ) -> Plan:
     """The plan, "empty" or "flat", for an entry that calls `Map` on arrays of that many elements.
 
-    `own` are the fields that its tiling struct has beside the driver's.
+    `own` are the fields that its tiling struct has beside the driver's. A formula that runs SIMT
+    gives its `threads`, which is such a field too, and the bytes of `traffic` that they cause.
     """
+    if threads:
+        platform = replace(platform, ub_bytes=min(platform.ub_bytes, platform.simt_ub_bytes))
+        own["threads"] = threads
     arrays = arrays_of(source, entry, types)
     moved = arrays.bytes_of("In", "InOut") + arrays.bytes_of("Out", "InOut")
     sums = arrays.of("Sum")
@@ -36,14 +49,18 @@ def elementwise(
             "parts": parts,
             "stream": elements * arrays.bytes_of("Out") >= platform.stream_bytes,
         }
-        return source.launch(entry, types, tiling | own, cores=cores, ub_bytes=ub_bytes)
+        return source.launch(
+            entry, types, tiling | own, cores=cores, ub_bytes=ub_bytes, threads=threads
+        )
 
     variant = "flat" if elements else "empty"
     if not (elements or sums):
         return Plan(variant)
-    cores, tile = split_flat(platform, max(elements, 1), elements * moved, ub_bytes, steps=True)
-    launches = [launch(cores, ub_bytes(tile), tile)]
-    if sums:
-        total = merge(platform, cores, 1, sums)
-        launches.append(launch(total.cores, total.ub_bytes, total.tile, parts=cores))
-    return Plan(variant, tuple(launches), workspace_bytes=4 * cores * len(sums))
+    traffic += elements * moved
+    cores, tile = split_flat(platform, max(elements, 1), traffic, ub_bytes, steps=not threads)
+    first = launch(cores, ub_bytes(tile), tile)
+    if not sums or (cores == 1 and not arrays.narrow("Sum")):
+        return Plan(variant, (first,))
+    total = merge(platform, cores, 1, sums)
+    last = launch(total.cores, total.ub_bytes, total.tile, parts=cores)
+    return Plan(variant, (first, last), workspace_bytes=4 * cores * len(sums))

@@ -13,12 +13,15 @@ __aicore__ inline int32_t WholeRepeats(int32_t count) {
 // The slots of a buffer. A frame lasts for one step, so a compiler knows each slot's address.
 class Frame {
  public:
-  __aicore__ inline Frame(const LocalTensor<float>& room, int32_t slots, int32_t count)
-      : room_(room), slots_(slots), count_(count) {}
+  __aicore__ inline Frame(const LocalTensor<float>& room, int32_t slots, int32_t count,
+                          int64_t start = 0)
+      : room_(room), slots_(slots), count_(count), start_(start) {}
   Frame(const Frame&) = delete;
 
   // The elements of each value.
   __aicore__ inline int32_t Count() const { return count_; }
+  // Where the first of them lies in what the driver walks.
+  __aicore__ inline int64_t Start() const { return start_; }
 
   __aicore__ inline int32_t Take() {
     const int32_t slot = AscendC::ScalarGetSFFValue<0>(taken_);
@@ -39,6 +42,7 @@ class Frame {
  private:
   LocalTensor<float> room_;
   int32_t slots_, count_;
+  int64_t start_;
   uint64_t taken_ = 0;
 };
 

@@ -189,16 +189,17 @@ struct Step {
 };
 
 // The tile of a walk. `cpu` takes one repeat whatever the plan allows: see kJoinsSteps.
+template <bool kJoins = kJoinsSteps>
 __aicore__ inline int32_t WalkedTile(int32_t planned) {
   EXPECT(planned > 0 && planned % kRepeatFloats == 0, "a tile is a whole number of repeats");
-  return kJoinsSteps ? kRepeatFloats : planned;
+  return kJoins ? kRepeatFloats : planned;
 }
 
 // Calls work.Take(step) for each tile of [begin, end).
-template <typename Work>
+template <bool kJoins = kJoinsSteps, typename Work>
 __aicore__ inline void Walk(Work& work, int64_t begin, int64_t end, int32_t tile, int32_t buffers) {
   int64_t at = begin;
-  if constexpr (kJoinsSteps) {
+  if constexpr (kJoins) {
     for (; at + kRepeatFloats <= end; at += kRepeatFloats) work.Take({at, kRepeatFloats, false, 0});
     if (at < end) work.Take({at, static_cast<int32_t>(end - at), false, 0});
   } else {
