@@ -10,7 +10,7 @@ import ascops
 from ascops import FLOATS, ArgumentError, DTypeError, ShapeError, TensorDesc, TilingError
 from ascops_devkit.testing import assert_matches_reference, stat_rel_err
 from ascops_loss import ctc_loss, ctc_loss_and_grad
-from ascops_loss._operators import CTC
+from ascops_loss._functions.ctc_operator import CTC
 
 FORWARD, GRAD = ascops.get("CTCLossV2"), ascops.get("CTCLossV2Grad")
 
@@ -188,7 +188,8 @@ def test_an_empty_batch():
 
 def test_the_loss_alone_keeps_no_log_alpha():
     plan = CTC.tiling(log_probs(200, 2, 3), [1, 2, 1], [200, 200], [2, 1])
-    assert (plan.workspace_bytes, sum(each.size for each in plan.outputs.values())) == (0, 2)
+    assert not any(plan.scratch_bytes.values())
+    assert list(plan.outputs.values()) == [TensorDesc((2,), "float32"), None]
 
 
 @pytest.mark.parametrize("dtype", FLOATS[1:], ids=str)

@@ -1,17 +1,18 @@
 """The rules that NLLLoss and its gradient share. A position is an element of `target`."""
 
 import math
+from typing import Any
 
-from ascops import Array, Attr, Input, Platform, Shape, ShapeError, TensorDesc
+from ascops import Array, Attr, Input, Shape, ShapeError, TensorDesc
 from ascops.shapes import UNKNOWN, UNKNOWN_RANK, merge, with_rank
-from ascops.tiling import cores_for
 from ascops_loss._shared.labels import check_labels
 
 REDUCTION = Attr("reduction", str, default="mean", choices=("none", "mean", "sum"))
 IGNORE_INDEX = Attr("ignore_index", int, default=-100)
 TARGET = Input("target", ("int64", "int32", "uint8"))
 ATTRS = (REDUCTION, IGNORE_INDEX)
-_CACHE_LINE = 64
+POSITION_BYTES = 64
+"""Each position touches a cache line of its own."""
 
 
 def merge_shapes(x: Shape, target: Shape, weight: Shape | None) -> tuple[Shape, Shape]:
@@ -69,6 +70,8 @@ def layout_of(x: TensorDesc) -> dict[str, int] | None:
     }
 
 
-def cores_for_positions(platform: Platform, items: int, positions: int) -> int:
-    """Each position touches a cache line of its own."""
-    return cores_for(platform, items, positions * _CACHE_LINE)
+def position_fields(x: TensorDesc, target: TensorDesc, ignore_index: int) -> dict[str, Any]:
+    """Those that both kernels need to find each position's element of x."""
+    layout = layout_of(x)
+    assert layout, "reads_strided admits no other strides"
+    return {**layout, "ignore_index": ignore_index, "label_bytes": target.dtype.itemsize}

@@ -5,7 +5,7 @@ import numpy as np
 from ascops import FLOATS, Array, Shape
 from ascops_devkit.bench import Benchmark, cases, torch_eager
 from ascops_loss import nll_loss_and_grad
-from ascops_loss._operators import NLL, NLL_GRAD
+from ascops_loss._functions.nll_loss import NLL, NLL_GRAD
 from ascops_loss._shared.benchmarks import labels, log_probabilities, torch_mean_loss, with_autograd
 from ascops_loss.nll_loss.benchmarks import HEADLINE, SHAPES
 

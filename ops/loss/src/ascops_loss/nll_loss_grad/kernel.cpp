@@ -3,17 +3,11 @@
 // Build: nll_loss_grad_clear
 // Build: nll_loss_grad_{short_rows|scatter}<FLOATS>
 #include "../_shared/labels.h"
-#include "ascops/tiles.h"
+#include "ascops/elementwise.h"
 
 namespace ascops {
 
 using namespace AscendC;
-
-struct ClearTiling {
-  int64_t words;  // Of 16 bits, so that one kernel serves every dtype.
-  int32_t tile;
-  bool stream;
-};
 
 struct ScatterTiling {
   int64_t positions;
@@ -70,6 +64,10 @@ __simt_vf__ __launch_bounds__(kMostThreads) inline void ScatterGradient(
   }
 }
 
+struct Clear {
+  __aicore__ inline void operator()(Value& x_grad) const { x_grad = 0; }
+};
+
 }  // namespace
 
 // Whole rows are made in UB, so memory is written once.
@@ -92,17 +90,9 @@ __global__ __vector__ void nll_loss_grad_short_rows(GM_ADDR y_grad, GM_ADDR targ
   }
 }
 
-__global__ __vector__ void nll_loss_grad_clear(GM_ADDR x_grad, ClearTiling t) {
-  TPipe pipe;
-  GlobalTensor<half> words = Global<half>(x_grad);
-  if (t.stream) words.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);
-  const auto zeros = Scratch<half>(pipe, t.tile);
-  Duplicate(zeros, half(0.0f), t.tile);
-  Order<HardEvent::V_MTE3>();
-  const Range share = ShareOf(t.words, t.tile);
-  for (int64_t at = share.begin; at < share.end; at += t.tile) {
-    CopyOut(words[at], zeros, Lesser<int64_t>(t.tile, share.end - at));
-  }
+// Zero has the same bits in every dtype, so this one serves them all.
+__global__ __vector__ void nll_loss_grad_clear(GM_ADDR x_grad, MapTiling t) {
+  Map(t, Clear(), Out<half>(x_grad));
 }
 
 template <typename T>

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 
 from ascops.torch import as_tensor, borrow_array
-from ascops_loss._operators import CROSS_ENTROPY
+from ascops_loss._functions.cross_entropy_operator import CROSS_ENTROPY
 
 
 @torch.library.custom_op("ascops_loss::row_losses", mutates_args=())

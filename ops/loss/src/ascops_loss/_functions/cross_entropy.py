@@ -7,10 +7,11 @@ from numpy.typing import ArrayLike
 
 from ascops import FLOAT32, ArgumentError, Array, DType, ShapeError
 from ascops.front import named, shown
-from ascops_loss._arguments import Reduction, output_gradient
-from ascops_loss._classification import Classification, quick_loss
-from ascops_loss._operators import CROSS_ENTROPY, LENIENT_CROSS_ENTROPY
+from ascops_loss._functions.arguments import Reduction, output_gradient
+from ascops_loss._functions.classification import Classification, quick_loss
+from ascops_loss._functions.cross_entropy_operator import CROSS_ENTROPY
 
+_QUICK = CROSS_ENTROPY.adapted("cross_entropy", check_values=False)
 _REAL = (float, numbers.Real)  # The second takes long to test for.
 
 
@@ -29,7 +30,7 @@ def cross_entropy(
     `target` holds class indices, not probabilities, and `label_smoothing` must be 0.
     """
     _check_smoothing(label_smoothing)
-    loss = quick_loss(LENIENT_CROSS_ENTROPY, input, target, weight, ignore_index, reduction)
+    loss = quick_loss(_QUICK, input, target, weight, ignore_index, reduction)
     if loss is not None:
         return _rounded(loss, input.dtype)
     return _run(Classification(input, target, weight, ignore_index, reduction), None)[0]
@@ -72,7 +73,7 @@ def _run(case: Classification, scale: Array | None) -> tuple[Array, Array]:
         raise ShapeError(f"input must have 1 or more classes: input is {case.input.shape}")
     logits = np.moveaxis(case.input, 1, -1) if case.input.ndim > 2 else case.input
     weight = None if case.weight is None else case.weight.astype(FLOAT32, copy=False)
-    loss, grad, *_ = CROSS_ENTROPY(
+    loss, grad = CROSS_ENTROPY(
         logits, case.target, weight, scale, reduction=case.reduction, ignore_index=case.ignore_index
     )
     return _rounded(loss, logits.dtype), grad

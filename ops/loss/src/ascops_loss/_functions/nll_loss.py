@@ -7,9 +7,13 @@ from numpy.typing import ArrayLike
 
 from ascops import Array, DTypeError
 from ascops.front import named
-from ascops_loss._arguments import Reduction, output_gradient
-from ascops_loss._classification import Classification, quick_loss
-from ascops_loss._operators import LENIENT_NLL, NLL, NLL_GRAD
+from ascops_loss._functions.arguments import Reduction, output_gradient
+from ascops_loss._functions.classification import Classification, quick_loss
+from ascops_loss.nll_loss.definition import NLLLoss
+from ascops_loss.nll_loss_grad.definition import NLLLossGrad
+
+NLL, NLL_GRAD = NLLLoss(), NLLLossGrad()
+_QUICK = NLL.adapted("nll_loss", check_values=False)
 
 
 @named
@@ -26,7 +30,7 @@ def nll_loss(
     `input` holds log-probabilities as (C,), (N, C) or (N, C, d1, ...). "mean" divides by the sum
     of the positions' weights.
     """
-    loss = quick_loss(LENIENT_NLL, input, target, weight, ignore_index, reduction)
+    loss = quick_loss(_QUICK, input, target, weight, ignore_index, reduction)
     if loss is not None:
         return loss
     case = Classification(input, target, weight, ignore_index, reduction)

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from ascops import FLOAT32, Array, Shape, ShapeError
 from ascops.front import named
-from ascops_loss._arguments import Reduction, floats, integers, output_gradient
-from ascops_loss._operators import CTC
+from ascops_loss._functions.arguments import Reduction, floats, integers, output_gradient
+from ascops_loss._functions.ctc_operator import CTC
 from ascops_loss._shared.ctc import merge_batch
 from ascops_loss._shared.nll import REDUCTION
 
@@ -80,9 +80,10 @@ class _Batch:
         losses, grad = CTC(*self._inputs, grad_out, blank=blank, zero_infinity=zero_infinity)
         if zero_infinity:
             losses[losses == np.inf] = 0
+        dtype = self._inputs[0].dtype
         if self._reduction == "none":
-            return losses.astype(grad.dtype).reshape(self.loss_shape), grad
-        return np.array(losses.dot(self.weights) / self.count, grad.dtype), grad
+            return losses.astype(dtype).reshape(self.loss_shape), grad
+        return np.array(losses.dot(self.weights) / self.count, dtype), grad
 
 
 def _lengths(name: str, value: ArrayLike, log_probs: Array) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ascops import FLOAT32, Array, DTypeError, Operator, Shape, ShapeError
 from ascops.front import cached
-from ascops_loss._arguments import INT64, floats, integers
+from ascops_loss._functions.arguments import INT64, floats, integers
 from ascops_loss._shared.labels import check_labels
 from ascops_loss._shared.nll import IGNORE_INDEX, REDUCTION
 

@@ -9,15 +9,15 @@ from ascops_loss.ctc_loss_v2_grad import definition as backward
 
 
 class Ctc(Operator):
-    """The forward pass and, if there is a `grad_out`, the gradient; otherwise `grad` is empty.
+    """The forward pass and, if there is a `grad_out`, the gradient, in one call.
 
     The losses are float32. So is log_alpha, of which 16 bits would leave little of the gradient. It
-    lies in the workspace, and only if the gradient needs it.
+    is kept only if the gradient needs it.
     """
 
     name = "ctc_loss"
     inputs = (*forward.CTCLossV2.inputs, Input("grad_out", (FLOAT32,), optional=True))
-    outputs = (Output("neg_log_likelihood"), Output("grad"))
+    outputs = (Output("neg_log_likelihood"), Output("grad", optional=True))
     attrs = ctc.ATTRS
 
     def infer_shape(
@@ -29,9 +29,9 @@ class Ctc(Operator):
         grad_out: Shape | None,
         *,
         blank: int,
-    ) -> tuple[Shape, Shape]:
+    ) -> tuple[Shape, Shape | None]:
         known, _ = ctc.merge_shapes(log_probs, targets, input_lengths, target_lengths, blank)
-        return known[1:2], (0,) if grad_out is None else ctc.merge_batch(known, grad_out=grad_out)
+        return known[1:2], None if grad_out is None else ctc.merge_batch(known, grad_out=grad_out)
 
     def infer_dtype(self, log_probs: DType, *_: Any) -> tuple[DType, DType]:
         return FLOAT32, log_probs
@@ -61,6 +61,9 @@ class Ctc(Operator):
             )
             for plan in ((forward.plan, backward.plan) if grad_out else (forward.plan,))
         ]
-        launches = [each.bind(log_alpha="workspace") for plan in plans for each in plan.launches]
         steps, batch, _ = log_probs.shape
-        return Plan(plans[0].variant, tuple(launches), 4 * batch * steps * states)
+        log_alpha = TensorDesc((batch, steps, states), FLOAT32)
+        return Plan.chain(plans[0].variant, *plans, scratch={"log_alpha": log_alpha})
+
+
+CTC = Ctc()
