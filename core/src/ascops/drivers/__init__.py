@@ -1,6 +1,15 @@
 """The tilings of the kernel library's drivers. docs/library.md is their manual."""
 
+from ascops.drivers._channels import ChannelLayout, channel_layout, channels
 from ascops.drivers._elementwise import elementwise
 from ascops.drivers._rows import RowStrides, row_strides, rows
 
-__all__ = ["RowStrides", "elementwise", "row_strides", "rows"]
+__all__ = [
+    "ChannelLayout",
+    "RowStrides",
+    "channel_layout",
+    "channels",
+    "elementwise",
+    "row_strides",
+    "rows",
+]

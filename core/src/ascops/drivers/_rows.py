@@ -79,7 +79,7 @@ def rows(
         **(strides or RowStrides(count, cols, 0))._asdict(),
         "buffers": platform.buffers,
         "reductions": reductions,
-        "inverse_cols": 1 / cols,
+        "inverse_count": 1 / cols,
         **own,
     }
     tiler = _Tiler(source, entry, types, tiling, arrays_of(source, entry, types), platform)

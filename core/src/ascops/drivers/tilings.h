@@ -10,6 +10,9 @@ namespace ascops {
 constexpr int32_t kMapValues = 6;
 constexpr int32_t kRowValues = 8;   // With a float for each row.
 constexpr int32_t kPassValues = 3;  // With a float for each element of a row.
+constexpr int32_t kChannelValues = 10;  // With a float for each channel.
+// How often one sum or store over a channel's elements may name a Value.
+constexpr int32_t kChannelLeaves = 5;
 
 // Up to here a repeat is a row, and a vector call takes 64 columns of every row of a tile.
 constexpr int32_t kShortRow = 512;
@@ -35,7 +38,30 @@ struct RowsTiling {
   int32_t buffers;
   int32_t reductions;  // The most that the formula makes of a row.
   int32_t stage;       // Two for each reduction; then the stores; then the merge of column sums.
-  float inverse_cols;
+  float inverse_count;
+  bool stream;
+};
+
+// An array is [outer, groups, rows, width], and an element's channel is group * width + column.
+// A channel's positions are its outer * rows elements.
+struct ChannelsTiling {
+  int64_t outer;
+  int64_t groups;
+  int64_t rows;
+  int64_t width;
+  int64_t channels;  // Those from here on are padding.
+  int64_t parts;     // Of the positions, which are cut at multiples of `grain`.
+  int64_t grain;
+  int32_t block;  // The most channels that the formula gets at once.
+  int32_t tile;
+  int32_t step_rows;  // If the width is over 1, the rows that are taken as one.
+  int32_t pitch;      // From one plane to the next in a tile that holds a block's; or 0.
+  int32_t spread;     // The floats of room for laying Values out beside the elements.
+  int32_t lanes;      // The floats of room for a sum's parts.
+  int32_t buffers;
+  int32_t reductions;
+  int32_t stage;  // Two for each sum; then the stores; then the arrays with a number a channel.
+  float inverse_count;
   bool stream;
 };
 

@@ -45,6 +45,14 @@ using RowIn = Array<T, Layout::kRow, true, false>;
 template <typename T>
 using RowOut = Array<T, Layout::kRow, false, true>;
 
+// Only for ForEachChannel.
+template <typename T>
+using ChannelIn = RowIn<T>;
+template <typename T>
+using ChannelOut = RowOut<T>;
+template <typename T>
+using ChannelInOut = Array<T, Layout::kRow, true, true>;
+
 // An array that a call may lack. The formula must then not read its value.
 template <typename A>
 struct Optional : A {

@@ -115,8 +115,8 @@ __aicore__ inline void Execute(const Statement<kIndex, kAdds, A>& statement, Fra
 template <typename Driver>
 class Rows {
  public:
-  __aicore__ inline Rows(Driver& driver, float inverse_cols)
-      : driver_(driver), inverse_cols_(inverse_cols) {}
+  __aicore__ inline Rows(Driver& driver, float inverse_count)
+      : driver_(driver), inverse_count_(inverse_count) {}
 
   template <typename A>
   __aicore__ inline Value Sum(const Term<A>& term) {
@@ -126,7 +126,7 @@ class Rows {
   template <typename A>
   __aicore__ inline Value Mean(const Term<A>& term) {
     Value mean = Sum(term);
-    mean *= inverse_cols_;
+    mean *= inverse_count_;
     return mean;
   }
 
@@ -143,16 +143,18 @@ class Rows {
 
  private:
   Driver& driver_;
-  float inverse_cols_;
+  float inverse_count_;
 };
 
 // Calls a formula on the rows in hand, with a Value for each array that has one number for a row.
-template <typename Arrays>
+template <typename Arrays, int32_t kValues = kRowValues>
 class RowValues {
  public:
-  __aicore__ inline RowValues(AscendC::TPipe& pipe, const Arrays& arrays, const RowsTiling& t,
+  template <typename Tiling>
+  __aicore__ inline RowValues(AscendC::TPipe& pipe, const Arrays& arrays, const Tiling& t,
                               int32_t most_rows)
-      : t_(t),
+      : most_reductions_(t.reductions),
+        inverse_count_(t.inverse_count),
         queues_(pipe, arrays, most_rows, t.buffers),
         room_(Scratch<float>(pipe, kSlots * WholeRepeats(most_rows))) {}
 
@@ -166,7 +168,7 @@ class RowValues {
     frame_ = &frame;
     reductions_ = 0;
     queues_.Reserve();
-    Rows<Driver> calls(driver, t_.inverse_cols);
+    Rows<Driver> calls(driver, inverse_count_);
     Fetch(formula, calls, typename Arrays::Each());
     queues_.Release();
     queues_.Send({row, sends ? rows : 0});
@@ -174,7 +176,7 @@ class RowValues {
 
   // The number of the formula's next reduction, and a place for its result.
   __aicore__ inline int32_t CountReduction() {
-    EXPECT(reductions_ < t_.reductions, "the formula makes more reductions than its tiling says");
+    EXPECT(reductions_ < most_reductions_, "the formula makes more reductions than its tiling says");
     return reductions_++;
   }
 
@@ -182,7 +184,7 @@ class RowValues {
 
  private:
   static constexpr ArraySet kOwn = Arrays::template kLaid<Layout::kRow>;
-  static constexpr int32_t kSlots = kRowValues + SizeOf(kOwn & Arrays::kNarrow);
+  static constexpr int32_t kSlots = kValues + SizeOf(kOwn & Arrays::kNarrow);
 
   template <int32_t kIndex>
   __aicore__ inline auto Argument() const {
@@ -209,7 +211,8 @@ class RowValues {
     if constexpr (Has(kOwn, kIndex)) queues_.template Put<kIndex>(given);
   }
 
-  const RowsTiling& t_;
+  const int32_t most_reductions_;
+  const float inverse_count_;
   Queues<Arrays, kOwn & Arrays::kRead, kOwn & Arrays::kWritten> queues_;
   const LocalTensor<float> room_;
   Frame* frame_ = nullptr;

@@ -6,6 +6,7 @@ from ascops import (
     FLOATS,
     Attr,
     Input,
+    KernelSource,
     Operator,
     Output,
     Plan,
@@ -13,10 +14,10 @@ from ascops import (
     Shape,
     ShapeError,
     TensorDesc,
+    drivers,
 )
 from ascops.shapes import UNKNOWN, UNKNOWN_RANK, same, with_rank
 from ascops.tiling import ceil_div
-from ascops_norm.bn_infer.tiling import Tiler
 
 _RANKS = {
     "ND": range(2, 9),
@@ -72,7 +73,9 @@ class BNInfer(Operator):
         epsilon: float,
         format: str,
     ) -> Plan:
-        return Tiler(x, parameters[0].size, format, platform, epsilon).plan()
+        source = KernelSource(__file__)
+        layout = drivers.channel_layout(x.shape, format, parameters[0].size)
+        return drivers.channels(source, "bn_infer", (x.dtype,), layout, platform, epsilon=epsilon)
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         random = np.random.default_rng(0)

@@ -1,0 +1,231 @@
+"""The tiling of ascops/channels.h."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ascops._dtypes import FLOAT32
+from ascops._plan import Launch, Plan
+from ascops._platforms import Platform
+from ascops._source import KernelSource, driver_constant
+from ascops._tensors import Shape
+from ascops.drivers._arrays import Arrays, Types, arrays_of, room_bytes
+from ascops.drivers._merge import merge
+from ascops.tiling import (
+    MOST_REPEATS,
+    REPEAT,
+    ceil_div,
+    cores_for,
+    float_bytes,
+    largest_fit,
+    pitch,
+    round_up,
+    step_tile,
+    totals_bytes,
+)
+
+_VALUES, _PASS_VALUES = driver_constant("kChannelValues"), driver_constant("kPassValues")
+_LEAVES, _SHORT = driver_constant("kChannelLeaves"), driver_constant("kShortRow")
+_MOST_PLANES = 512  # In a block. Its values then stay in a CPU's first cache.
+_MOST_SCALAR_COPIES = 1024  # The scalar pipe repeats a pattern until it fills whole blocks.
+
+
+class ChannelLayout(NamedTuple):
+    """An array as [outer, groups, rows, width]. An element's channel is group * width + column."""
+
+    outer: int
+    groups: int
+    rows: int
+    width: int
+    channels: int
+    """Those from here on are padding."""
+
+
+def channel_layout(shape: Shape, format: str, channels: int) -> ChannelLayout:
+    """For NC1HWC0, a format that ends in C, or any other, whose channels are on axis 1."""
+    if format == "NC1HWC0":
+        return ChannelLayout(*shape[:2], shape[2] * shape[3], shape[4], channels)
+    if format.endswith("C") or math.prod(shape[2:]) == 1:
+        return ChannelLayout(1, 1, math.prod(shape) // max(channels, 1), channels, channels)
+    return ChannelLayout(shape[0], channels, math.prod(shape[2:]), 1, channels)
+
+
+def channels(
+    source: KernelSource,
+    entry: str,
+    types: Types,
+    layout: ChannelLayout,
+    platform: Platform,
+    *,
+    reductions: int = 0,
+    **own: Any,
+) -> Plan:
+    """The plan for an entry that calls `ForEachChannel` on arrays of that layout.
+
+    It is "empty", "channels_first", "channels_last" or "split_channels". `reductions` is the most
+    sums that the formula makes, and `own` are the fields that its tiling struct has beside the
+    driver's.
+    """
+    arrays = arrays_of(source, entry, types)
+    positions = layout.outer * layout.rows
+    sends = bool(arrays.of("ChannelOut", "ChannelInOut"))
+    if not (layout.channels and (positions or sends)):
+        return Plan("empty")
+    tiler = _Tiler(
+        layout if positions else layout._replace(outer=0, rows=1), arrays, platform, reductions
+    )
+    cut = tiler.columns() if layout.width > 1 else tiler.planes()
+    tiling = {
+        **tiler.layout._asdict(),
+        **cut.tile._asdict(),
+        "parts": cut.parts,
+        "grain": cut.grain,
+        "buffers": platform.buffers,
+        "reductions": reductions,
+        "inverse_count": 1 / positions if positions else math.nan,
+        "stream": tiler.elements * arrays.bytes_of("Out") >= platform.stream_bytes,
+        **own,
+    }
+
+    def launch(stage: int) -> Launch:
+        fields = tiling | {"stage": stage}
+        cores, ub_bytes = min(cut.cores, cut.blocks * cut.parts), tiler.ub_bytes(cut.tile)
+        if stage > 2 * reductions:
+            cores = min(cores, cut.blocks)
+        elif stage % 2:
+            cores, ub_bytes, *sizes = merge(platform, cut.parts, layout.channels, [FLOAT32])
+            fields["tile"], fields["step_rows"] = sizes
+        return source.launch(entry, types, fields, cores=cores, ub_bytes=ub_bytes)
+
+    variant = cut.variant if positions else "empty"
+    if cut.parts == 1:
+        return Plan(variant, (launch(2 * reductions),))
+    launches = tuple(map(launch, range(2 * reductions + 1 + sends)))
+    return Plan(variant, launches, workspace_bytes=4 * reductions * cut.parts * layout.channels)
+
+
+class _Tile(NamedTuple):
+    """The fields of ChannelsTiling that decide its UB."""
+
+    block: int
+    tile: int
+    lanes: int
+    spread: int = 1
+    step_rows: int = 1
+    pitch: int = 0
+
+
+class _Cut(NamedTuple):
+    variant: str
+    tile: _Tile
+    cores: int
+    blocks: int
+    parts: int
+    grain: int
+
+
+@dataclass
+class _Tiler:
+    layout: ChannelLayout
+    arrays: Arrays
+    platform: Platform
+    reductions: int
+
+    def __post_init__(self) -> None:
+        outer, groups, rows, width, channels = self.layout
+        self.positions = outer * rows
+        self.elements = self.positions * groups * width
+        self.padded = groups * width > channels
+        traffic = self.elements * self.arrays.bytes_of("In", "Out")
+        self.cores = cores_for(self.platform, self.platform.cores, traffic)
+
+    def planes(self) -> _Cut:
+        """Channels first."""
+        platform, (outer, channels, rows, _, _) = self.platform, self.layout
+        width = max(pitch(rows, dtype) for dtype in self.arrays.of("In", "Out"))
+
+        def together(block: int) -> _Tile:
+            tile = round_up(block * width, REPEAT)
+            return _Tile(block, tile, self._lanes(tile), 8 * pitch(block, FLOAT32), pitch=width)
+
+        def apart(block: int, tile: int = REPEAT) -> _Tile:
+            return _Tile(block, tile, self._lanes(tile))
+
+        short = not platform.is_host and rows <= _SHORT and self._fits(together(1))
+        if short:
+            most = self._largest(together, min(platform.tile_elements // rows, MOST_REPEATS))
+        else:
+            most = self._largest(apart, _MOST_PLANES if platform.is_host else REPEAT, REPEAT)
+        # Whole channels keep a sum on one core, and whole images keep its copies in a row.
+        wanted = self.cores if self.reductions else ceil_div(self.cores, max(outer, 1))
+        block = ceil_div(channels, round_up(ceil_div(channels, most), wanted))
+        blocks = ceil_div(channels, block)
+        parts = max(1, self.cores // blocks)
+        grain = rows if short or rows <= REPEAT or outer % parts == 0 else REPEAT
+        parts = self._parts(parts, grain)
+        if short:
+            return _Cut("channels_first", together(block), self.cores, blocks, parts, grain)
+        most = self._largest(lambda tile: apart(block, tile), step_tile(platform), REPEAT)
+        run = min(rows, ceil_div(max(self.positions, 1), parts))
+        tile = round_up(ceil_div(run, ceil_div(run, most)), REPEAT)  # All of a run's are equal.
+        return _Cut("channels_first", apart(block, tile), self.cores, blocks, parts, grain)
+
+    def columns(self) -> _Cut:
+        """Channels last."""
+        platform, (_, groups, rows, width, _) = self.platform, self.layout
+
+        def tile_of(block: int, length: int) -> _Tile:
+            room = round_up(length, REPEAT)
+            spread = (_LEAVES + self.padded) * room
+            tile = min(step_tile(platform) // REPEAT * REPEAT, room)
+            return _Tile(block, tile, self._lanes(room), spread, length // block)
+
+        cores = self.cores
+        if platform.is_host:  # Each core works the values out again.
+            cores = max(min(cores, 8), cores // 4)
+        most = self._largest(lambda n: tile_of(n, n), round_up(width, REPEAT), REPEAT)
+        if width <= most:
+            variant, block = "channels_last", width
+            room = self._largest(lambda n: tile_of(width, n), platform.ub_bytes // 4, REPEAT)
+            wanted = min(max(step_tile(platform), _MOST_SCALAR_COPIES), self.elements // cores)
+            step_rows = _step_rows(width, min(wanted, room), room, rows)
+        else:
+            variant, step_rows = "split_channels", 1
+            block = round_up(ceil_div(width, ceil_div(width, most)), REPEAT)
+        blocks = groups * ceil_div(width, block)
+        parts = self._parts(cores // blocks, step_rows)
+        return _Cut(variant, tile_of(block, block * step_rows), cores, blocks, parts, step_rows)
+
+    def ub_bytes(self, tile: _Tile) -> int:
+        arrays, buffers = self.arrays, self.platform.buffers
+        slots = _PASS_VALUES + arrays.narrow("In") + self.padded
+        elements = room_bytes(buffers * arrays.bytes_of("In", "Out") + 4 * slots, tile.tile)
+        each = ("ChannelIn", "ChannelOut", "ChannelInOut")
+        moved = arrays.bytes_of(*each) + arrays.bytes_of("ChannelInOut")
+        values = room_bytes(buffers * moved + 4 * (_VALUES + arrays.narrow(*each)), tile.block)
+        return elements + values + float_bytes(tile.spread) + totals_bytes(tile.lanes)
+
+    def _fits(self, tile: _Tile) -> bool:
+        return self.ub_bytes(tile) <= self.platform.ub_bytes
+
+    def _largest(self, tile_of: Callable[[int], _Tile], most: int, step: int = 1) -> int:
+        return largest_fit(self.platform.ub_bytes, lambda n: self.ub_bytes(tile_of(n)), most, step)
+
+    def _lanes(self, count: int) -> int:
+        return count if self.reductions else 1
+
+    def _parts(self, wanted: int, grain: int) -> int:
+        return max(1, min(wanted, ceil_div(self.positions, grain)))
+
+
+def _step_rows(width: int, wanted: int, room: int, rows: int) -> int:
+    """The rows that are taken as one, to fill `wanted` elements."""
+    aligned = 8 // math.gcd(width, 8)  # This many rows fill whole blocks of float.
+    if aligned * width > _MOST_SCALAR_COPIES and aligned > 1:
+        count = min(wanted, _MOST_SCALAR_COPIES) // width
+    else:
+        if math.lcm(width, REPEAT) <= wanted:  # Then no tile is short.
+            aligned = REPEAT // math.gcd(width, REPEAT)
+        count = max(wanted // width // aligned, 1) * aligned
+    return max(1, min(count, room // width, rows))

@@ -1,0 +1,130 @@
+// The channel driver. `ascops.drivers.channels` is its tiling, and docs/library.md its manual.
+//
+// A core takes a block of channels, and all or a part of their positions. With several parts, the
+// formula runs in several launches, or stages. Stage 2n leaves each part of sum n in the workspace,
+// and stage 2n + 1 merges the parts into the first. One more stores the elements. The last writes
+// the arrays that have a number for each channel, once no core reads them any more.
+#pragma once
+
+#include "ascops/channels/columns.h"
+#include "ascops/channels/planes.h"
+
+namespace ascops {
+
+// The formula's array of that number: all of a channel's elements.
+template <int32_t kIndex>
+using Channel = Row<kIndex>;
+
+// First among a Store's arguments, it says that the Store seldom runs. A CPU's compiler then spends
+// no time on joining its steps.
+struct Rarely {};
+
+// Where the parts of a sum start in the workspace, which is [sum, part, channel].
+__aicore__ inline GM_ADDR PartsOfSum(const ChannelsTiling& t, GM_ADDR workspace, int32_t sum) {
+  return workspace + sum * t.parts * t.channels * sizeof(float);
+}
+
+template <typename Arrays>
+class Channels {
+ public:
+  __aicore__ inline Channels(AscendC::TPipe& pipe, const ChannelsTiling& t, GM_ADDR workspace,
+                             const Arrays& arrays)
+      : t_(t), workspace_(workspace), passes_(pipe, t, arrays), values_(pipe, arrays, t, t.block) {}
+
+  template <typename Formula>
+  __aicore__ inline void Run(const Formula& formula) {
+    const bool last = t_.stage > 2 * t_.reductions;
+    const int64_t parts = last ? 1 : t_.parts;
+    const Range share = ShareOf(Block::Count(t_) * parts);
+    for (int64_t item = share.begin; item < share.end; ++item) {
+      part_ = item % parts;
+      const Block block = passes_.block = Block::At(t_, item / parts, part_);
+      // A value cannot be empty, so a block of nothing but padding borrows the last channel.
+      const int64_t first = Lesser(block.first, t_.channels - 1);
+      const int32_t count = block.real > 0 ? block.real : 1;
+      values_.Request(first, count);
+      values_.Receive();
+      values_.Call(formula, *this, first, count, block.real > 0 && (last || t_.parts == 1));
+    }
+  }
+
+  template <typename Fold, typename A>
+  __aicore__ inline Value Reduce(const A& term) {
+    static_assert(AscendC::IsSameType<Fold, Summing>::value, "channels have only Sum and Mean");
+    const int32_t sum = values_.CountReduction();
+    const Block block = passes_.block;
+    Value sums = values_.NewValue();
+    if (block.real == 0 || (t_.parts > 1 && t_.stage < 2 * sum)) {
+      sums = 0.0f;
+    } else if (t_.parts > 1 && t_.stage > 2 * sum) {
+      Order<HardEvent::V_MTE2>();
+      CopyIn(sums.data, Global<float>(PartsOfSum(t_, workspace_, sum))[block.first], block.real);
+      Order<HardEvent::MTE2_V>();
+    } else {
+      if (t_.width > 1) {
+        columns::Sum(passes_, sums, Addend<A>{term});
+      } else {
+        planes::Sum(passes_, sums, Addend<A>{term});
+      }
+      if (t_.parts > 1) {
+        SendSums(PartsOfSum(t_, workspace_, sum), part_ * t_.channels + block.first, sums.data,
+                 block.real);
+      }
+    }
+    return sums;
+  }
+
+  template <typename... S>
+  __aicore__ inline void Store(const S&... statements) {
+    StoreAs<true>(statements...);
+  }
+
+  template <typename... S>
+  __aicore__ inline void Store(const Rarely&, const S&... statements) {
+    StoreAs<false>(statements...);
+  }
+
+ private:
+  template <bool kJoined, typename... S>
+  __aicore__ inline void StoreAs(const S&... statements) {
+    static_assert(((kWrittenBy<S> != 0) && ...), "a channel takes =, and channels.Sum adds it up");
+    if (t_.stage != 2 * t_.reductions) return;
+    if (t_.width > 1) {
+      columns::Store<kJoined>(passes_, statements...);
+    } else {
+      planes::Store<kJoined>(passes_, statements...);
+    }
+  }
+
+  const ChannelsTiling& t_;
+  GM_ADDR workspace_;
+  Passes<Arrays> passes_;
+  RowValues<Arrays, kChannelValues> values_;
+  int64_t part_ = 0;
+};
+
+// Calls formula(channels, arguments...) for every channel. The argument for an array is a Value if
+// it has one number for each channel, and otherwise a Channel<n>, where n counts the arrays from 0.
+template <typename Formula, typename... A>
+__aicore__ inline void ForEachChannel(const ChannelsTiling& t, const Formula& formula,
+                                      const A&... array) {
+  using All = Arrays<A...>;
+  EXPECT(t.reductions == 0, "a sum needs ForEachChannel(t, workspace, formula, ...)");
+  AscendC::TPipe pipe;
+  Channels<All>(pipe, t, nullptr, All{{array.address...}}).Run(formula);
+}
+
+// The same for a formula that makes sums.
+template <typename Formula, typename... A>
+__aicore__ inline void ForEachChannel(const ChannelsTiling& t, GM_ADDR workspace,
+                                      const Formula& formula, const A&... array) {
+  using All = Arrays<A...>;
+  if (t.stage < 2 * t.reductions && t.stage % 2 == 1) {
+    GM_ADDR parts = PartsOfSum(t, workspace, t.stage / 2);
+    return Merge<float>({t.parts, t.channels, t.tile, t.step_rows, t.buffers}, parts, parts);
+  }
+  AscendC::TPipe pipe;
+  Channels<All>(pipe, t, workspace, All{{array.address...}}).Run(formula);
+}
+
+}  // namespace ascops
