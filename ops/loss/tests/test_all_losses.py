@@ -103,7 +103,7 @@ def test_a_nan_in_the_input_is_no_bad_label(function):
 
 
 def test_what_is_not_supported_is_an_error():
-    with pytest.raises(ArgumentError, match=r"label_smoothing must be 0: it is 0\.1"):
+    with pytest.raises(ArgumentError, match=r"must be 0: label_smoothing is 0\.1"):
         ascops_loss.cross_entropy(X, [0, 1], label_smoothing=0.1)
     with pytest.raises(TypeError, match="size_average"):
         ascops_loss.nll_loss(X, [0, 1], size_average=True)

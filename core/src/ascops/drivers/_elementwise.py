@@ -30,7 +30,10 @@ def elementwise(
     gives its `threads`, which is such a field too, and the bytes of `traffic` that they cause.
     """
     if threads:
-        platform = replace(platform, ub_bytes=min(platform.ub_bytes, platform.simt_ub_bytes))
+        # Threads take a while to find their place, which a CPU's small tiles would not repay.
+        most = min(4 * platform.tile_elements, 1024) if platform.is_host else platform.tile_elements
+        room = min(platform.ub_bytes, platform.simt_ub_bytes)
+        platform = replace(platform, ub_bytes=room, tile_elements=most)
         own["threads"] = threads
     arrays = arrays_of(source, entry, types)
     moved = arrays.bytes_of("In", "InOut") + arrays.bytes_of("Out", "InOut")

@@ -36,6 +36,26 @@ def quick_loss(
     return loss
 
 
+def count_classes(input: Any, target: Any, weight: Any) -> int:
+    """It checks the shapes of these arrays, or of PyTorch's tensors."""
+    shape = tuple(input.shape)
+    if not shape:
+        raise ShapeError("input must have an axis of classes: input is ()")
+    axis = int(len(shape) > 1)
+    if target.shape != shape[:axis] + shape[axis + 1 :]:
+        raise ShapeError(
+            f"target must hold class indices, in the shape of input without its classes: "
+            f"target is {tuple(target.shape)}, input is {shape}"
+        )
+    classes: int = shape[axis]
+    if weight is not None and weight.shape != (classes,):
+        raise ShapeError(
+            f"weight must have an element for each class: "
+            f"weight is {tuple(weight.shape)}, input is {shape}"
+        )
+    return classes
+
+
 class Classification:
     """Scores with their classes on axis 1, and a label for each of their positions."""
 
@@ -48,23 +68,9 @@ class Classification:
         self.reduction: str = REDUCTION.check(reduction)
         self.ignore_index: int = IGNORE_INDEX.check(ignore_index)
 
-        shape = self.input.shape
-        if not shape:
-            raise ShapeError("input must have an axis of classes: input is ()")
-        self.axis = int(len(shape) > 1)
-        self.classes = shape[self.axis]
-        if len(shape) == 1 and self.target.shape == (1,):
+        if self.input.ndim == 1 and self.target.shape == (1,):
             self.target = self.target.reshape(())
-        if self.target.shape != shape[: self.axis] + shape[self.axis + 1 :]:
-            raise ShapeError(
-                f"target must hold class indices, in the shape of input without its classes: "
-                f"target is {self.target.shape}, input is {shape}"
-            )
-        if self.weight is not None and self.weight.shape != (self.classes,):
-            raise ShapeError(
-                f"weight must have an element for each class: "
-                f"weight is {self.weight.shape}, input is {shape}"
-            )
+        self.classes = count_classes(self.input, self.target, self.weight)
 
     @property
     def loss_shape(self) -> Shape:

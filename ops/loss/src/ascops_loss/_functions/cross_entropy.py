@@ -29,7 +29,7 @@ def cross_entropy(
 
     `target` holds class indices, not probabilities, and `label_smoothing` must be 0.
     """
-    _check_smoothing(label_smoothing)
+    check_smoothing(label_smoothing)
     loss = quick_loss(_QUICK, input, target, weight, ignore_index, reduction)
     if loss is not None:
         return _rounded(loss, input.dtype)
@@ -49,7 +49,7 @@ def cross_entropy_and_grad(
     grad_output: ArrayLike = 1.0,
 ) -> tuple[Array, Array]:
     """`cross_entropy`, and the gradient of sum(grad_output * loss) with respect to `input`."""
-    _check_smoothing(label_smoothing)
+    check_smoothing(label_smoothing)
     case = Classification(input, target, weight, ignore_index, reduction)
     scale = output_gradient(grad_output, case.loss_shape)
     if case.reduction == "mean":
@@ -60,10 +60,10 @@ def cross_entropy_and_grad(
     return loss, np.moveaxis(grad, -1, 1) if grad.ndim > 2 else grad
 
 
-def _check_smoothing(value: object) -> None:
+def check_smoothing(value: object) -> None:
     if not isinstance(value, _REAL) or value != 0:
         raise ArgumentError(
-            f"label smoothing is not supported, so label_smoothing must be 0: it is {shown(value)}"
+            f"label_smoothing is not supported, so it must be 0: label_smoothing is {shown(value)}"
         )
 
 

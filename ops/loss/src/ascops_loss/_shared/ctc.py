@@ -1,5 +1,7 @@
 """The rules that CTCLossV2 and its gradient share."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ascops import ArgumentError, Array, Attr, Input, Shape, ShapeError, TensorDesc
@@ -13,11 +15,9 @@ TARGETS = (
     Input("input_lengths", _INTEGERS, value_dependent=True, like="targets"),
     Input("target_lengths", _INTEGERS, value_dependent=True, like="targets"),
 )
-ATTRS = (
-    Attr("blank", int, default=0, minimum=0),
-    REDUCTION,
-    Attr("zero_infinity", bool, default=False),
-)
+BLANK = Attr("blank", int, default=0, minimum=0)
+ZERO_INFINITY = Attr("zero_infinity", bool, default=False)
+ATTRS = (BLANK, REDUCTION, ZERO_INFINITY)
 
 
 def merge_batch(log_probs: Shape, **shapes: Shape) -> Shape:
@@ -79,7 +79,9 @@ def _check_lengths(name: str, lengths: TensorDesc, most: int, limit: str) -> Non
         refuse_any(name, array, (array < 0) | (array > most), f"from 0 to {most}, {limit}")
 
 
-def check_targets(log_probs: Array, targets: Array, target_lengths: Array, blank: int) -> None:
+def check_targets(inputs: Sequence[Array], blank: int) -> None:
+    """`inputs` begin with CTCLossV2's."""
+    log_probs, targets, _, target_lengths, *_ = inputs
     classes = log_probs.shape[2]
     others = np.count_nonzero(targets != blank if blank else targets)
     if others == targets.size and are_classes(targets, classes):

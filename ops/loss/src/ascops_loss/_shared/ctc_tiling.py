@@ -1,6 +1,6 @@
 """The plan of CTCLossV2 or of its gradient: samples across cores, and states across threads."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -28,18 +28,17 @@ def states_of(target_lengths: TensorDesc) -> int:
 def plan(
     source: KernelSource,
     entry: str,
-    log_probs: TensorDesc,
-    targets: TensorDesc,
-    target_lengths: TensorDesc,
-    *,
+    inputs: Sequence[TensorDesc],
     states: int,
     platform: Platform,
+    *,
     blank: int,
-    zero_infinity: bool = False,
+    zero_infinity: bool,
     wide: bool = False,
     own_bytes: Callable[[int, int], int] = lambda chunk, lanes: 0,
 ) -> Plan:
-    """`own_bytes` is the UB that the kernel needs beside its `Recursion`."""
+    """`inputs` begin with CTCLossV2's. `own_bytes` is the kernel's UB beside its `Recursion`."""
+    log_probs, targets, _, target_lengths, *_ = inputs
     require_simt(platform)
     steps, batch, classes = log_probs.shape
     if batch == 0:

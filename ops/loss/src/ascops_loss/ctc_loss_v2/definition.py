@@ -34,18 +34,8 @@ class CTCLossV2(Operator):
     attrs = ctc.ATTRS
     variants = ctc_tiling.VARIANTS
 
-    def infer_shape(
-        self,
-        log_probs: Shape,
-        targets: Shape,
-        input_lengths: TensorDesc,
-        target_lengths: TensorDesc,
-        *,
-        blank: int,
-    ) -> tuple[Shape, Shape]:
-        (steps, batch, _), states = ctc.merge_shapes(
-            log_probs, targets, input_lengths, target_lengths, blank
-        )
+    def infer_shape(self, log_probs: Shape, *rest: Any, blank: int) -> tuple[Shape, Shape]:
+        (steps, batch, _), states = ctc.merge_shapes(log_probs, *rest, blank=blank)
         if log_probs == UNKNOWN_RANK:
             return UNKNOWN_RANK, UNKNOWN_RANK
         return (batch,), (UNKNOWN,) * 3 if states == UNKNOWN else (batch, steps, states)
@@ -56,25 +46,12 @@ class CTCLossV2(Operator):
     def reads_strided(self, log_probs: TensorDesc, *_: Any) -> tuple[str, ...]:
         return ctc_tiling.reads_strided(log_probs)
 
-    def check_values(
-        self, log_probs: Array, targets: Array, _: Array, target_lengths: Array, *, blank: int
-    ) -> None:
-        ctc.check_targets(log_probs, targets, target_lengths, blank)
+    def check_values(self, *inputs: Array, blank: int) -> None:
+        ctc.check_targets(inputs, blank)
 
-    def tiling(
-        self,
-        log_probs: TensorDesc,
-        targets: TensorDesc,
-        _: TensorDesc,
-        target_lengths: TensorDesc,
-        *,
-        platform: Platform,
-        blank: int,
-    ) -> Plan:
-        states = ctc_tiling.states_of(target_lengths)
-        return plan(
-            log_probs, targets, target_lengths, states=states, platform=platform, blank=blank
-        )
+    def tiling(self, *inputs: TensorDesc, platform: Platform, blank: int) -> Plan:
+        states = ctc_tiling.states_of(inputs[3])
+        return plan(inputs, states, platform, blank=blank, zero_infinity=False)
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         rng = np.random.default_rng(0)

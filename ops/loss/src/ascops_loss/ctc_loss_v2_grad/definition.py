@@ -51,22 +51,10 @@ class CTCLossV2Grad(Operator):
     attrs = ctc.ATTRS
     variants = ctc_tiling.VARIANTS
 
-    def infer_shape(
-        self,
-        grad_out: Shape,
-        log_probs: Shape,
-        targets: Shape,
-        input_lengths: TensorDesc,
-        target_lengths: TensorDesc,
-        neg_log_likelihood: Shape,
-        log_alpha: Shape,
-        *,
-        blank: int,
-    ) -> tuple[Shape]:
+    def infer_shape(self, *inputs: Any, blank: int) -> tuple[Shape]:
+        grad_out, log_probs, *targets, neg_log_likelihood, log_alpha = inputs
         known = ctc.merge_batch(log_probs, grad_out=grad_out, neg_log_likelihood=neg_log_likelihood)
-        (steps, batch, classes), states = ctc.merge_shapes(
-            known, targets, input_lengths, target_lengths, blank
-        )
+        (steps, batch, classes), states = ctc.merge_shapes(known, *targets, blank=blank)
         log_alpha = with_rank("log_alpha", log_alpha, 3)
         leading = merge((batch, steps), log_alpha[:2])
         if leading is None or UNKNOWN != log_alpha[2] < states:
@@ -83,22 +71,13 @@ class CTCLossV2Grad(Operator):
         return ctc_tiling.reads_strided(log_probs)
 
     def check_values(self, *inputs: Array, blank: int) -> None:
-        _, log_probs, targets, _, target_lengths, *_ = inputs
-        ctc.check_targets(log_probs, targets, target_lengths, blank)
+        ctc.check_targets(inputs[1:], blank)
 
     def tiling(
         self, *inputs: TensorDesc, platform: Platform, blank: int, zero_infinity: bool
     ) -> Plan:
-        _, log_probs, targets, _, target_lengths, _, log_alpha = inputs
-        return plan(
-            log_probs,
-            targets,
-            target_lengths,
-            states=log_alpha.shape[2],
-            platform=platform,
-            blank=blank,
-            zero_infinity=zero_infinity,
-        )
+        states = inputs[-1].shape[2]
+        return plan(inputs[1:], states, platform, blank=blank, zero_infinity=zero_infinity)
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         forward = CTCLossV2()

@@ -4,6 +4,7 @@
 // Build: ctc_loss_v2_grad<FLOATS, INDICES>
 // Build for AVX-512 too.
 #include "../_shared/ctc.h"
+#include "ascops/formula/arrays.h"
 
 namespace ascops {
 
@@ -97,14 +98,8 @@ __simt_vf__ __launch_bounds__(kMostThreads) inline void StoreLabelled(
 }
 
 template <typename T>
-__aicore__ inline float ScalarAt(GM_ADDR tensor, int64_t index, bool wide) {
-  if (wide) return Global<float>(tensor).GetValue(index);
-  const T value = Global<T>(tensor).GetValue(index);
-  if constexpr (IsSameType<T, bfloat16_t>::value) {
-    return ToFloat(value);
-  } else {
-    return static_cast<float>(value);
-  }
+__aicore__ inline float OfSample(GM_ADDR tensor, int64_t n, bool wide) {
+  return wide ? ScalarAt(tensor + n * sizeof(float)) : ScalarAt<T>(tensor + n * sizeof(T));
 }
 
 // Of `count` steps from `step` down. `Saved` is the type of log_alpha.
@@ -138,9 +133,9 @@ __global__ __vector__ void ctc_loss_v2_grad(GM_ADDR grad_out, GM_ADDR log_probs,
   for (Samples samples(t, input_lengths, target_lengths); !samples.Done();) {
     const Sample s = samples.Next();
     const int32_t pairs = s.length + 1;
-    const float loss = ScalarAt<T>(neg_log_likelihood, s.index, t.wide);
+    const float loss = OfSample<T>(neg_log_likelihood, s.index, t.wide);
     // An impossible alignment makes all of its gradient NaN, unless it is to be 0.
-    const float scale = ScalarAt<T>(grad_out, s.index, t.wide) + (loss - loss);
+    const float scale = OfSample<T>(grad_out, s.index, t.wide) + (loss - loss);
     const int64_t steps = t.zero_infinity && loss > kLargest ? 0 : s.steps;
 
     beta.Begin(s);

@@ -7,8 +7,6 @@
 
 namespace ascops {
 
-using namespace AscendC;
-
 struct NllLossTiling {
   MapTiling map;
   int64_t classes;

@@ -5,13 +5,14 @@ from typing import TypeAlias
 import torch
 
 from ascops import ArgumentError
-from ascops.front import shown
+from ascops.front import named, shown
 from ascops.torch import call, require_tensors
 from ascops_loss.torch._arguments import as_indices, check_reduction, result_dtype
 
 Lengths: TypeAlias = torch.Tensor | Sequence[int]
 
 
+@named
 def ctc_loss(
     log_probs: torch.Tensor,
     targets: torch.Tensor,
@@ -23,9 +24,9 @@ def ctc_loss(
 ) -> torch.Tensor:
     """`torch.nn.functional.ctc_loss`. It keeps float32 between forward and backward."""
     require_tensors("ctc_loss", log_probs=log_probs, targets=targets)
-    check_reduction("ctc_loss", reduction)
-    dtype = result_dtype("ctc_loss", "log_probs", log_probs)
-    targets = as_indices("ctc_loss", "targets", targets)
+    check_reduction(reduction)
+    dtype = result_dtype("log_probs", log_probs)
+    targets = as_indices("targets", targets)
     steps = _as_lengths("input_lengths", input_lengths)
     labels = _as_lengths("target_lengths", target_lengths)
     batched = log_probs.ndim != 2
@@ -49,6 +50,6 @@ def _as_lengths(name: str, lengths: Lengths) -> torch.Tensor:
         )
     except (TypeError, ValueError, RuntimeError):
         raise ArgumentError(
-            f"[ctc_loss] {name} must be a tensor or a sequence of ints: {name} is {shown(lengths)}"
+            f"{name} must be a tensor or a sequence of ints: {name} is {shown(lengths)}"
         ) from None
-    return (as_indices("ctc_loss", name, tensor) if tensor.numel() else tensor.long()).reshape(-1)
+    return (as_indices(name, tensor) if tensor.numel() else tensor.long()).reshape(-1)
