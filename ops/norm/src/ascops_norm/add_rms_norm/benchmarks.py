@@ -2,7 +2,7 @@ from typing import Any
 
 from ascops import FLOATS, Shape
 from ascops_devkit.bench import MATRICES, Benchmark, cases, normal, torch_compile, torch_eager
-from ascops_norm._functions import ADD_RMS_NORM
+from ascops_norm._functions.rms_norm import ADD_RMS_NORM
 
 
 def _torch(torch: Any, x1: Any, x2: Any, gamma: Any) -> Any:

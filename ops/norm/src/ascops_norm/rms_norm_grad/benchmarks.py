@@ -2,7 +2,7 @@ from typing import Any
 
 from ascops import FLOATS, Shape
 from ascops_devkit.bench import MATRICES, Benchmark, cases, normal, torch_compile, torch_eager
-from ascops_norm._functions import RMS_NORM, RMS_NORM_GRAD
+from ascops_norm._functions.rms_norm import RMS_NORM, RMS_NORM_GRAD
 
 
 def _torch(torch: Any, dy: Any, x: Any, rstd: Any, gamma: Any) -> Any:

@@ -1,25 +1,15 @@
-"""The front functions."""
-
 import numpy as np
-from numpy.typing import DTypeLike
 
 from ascops import FLOATS, Array
+from ascops_norm._functions.cast import cast
 from ascops_norm.add_rms_norm.definition import AddRmsNorm
-from ascops_norm.bn_infer.definition import BNInfer
-from ascops_norm.cast.definition import Cast
 from ascops_norm.rms_norm.definition import RmsNorm
 from ascops_norm.rms_norm_grad.definition import RmsNormGrad
 
-BN_INFER, CAST = BNInfer(), Cast()
 ADD_RMS_NORM, RMS_NORM, RMS_NORM_GRAD = AddRmsNorm(), RmsNorm(), RmsNormGrad()
 
 _FLOAT32, _FLOAT16, _BFLOAT16 = FLOATS
 _MIXED_HALVES = {(_FLOAT16.type, _BFLOAT16.type), (_BFLOAT16.type, _FLOAT16.type)}
-
-
-def cast(x: Array, dtype: DTypeLike, *, out: Array | None = None) -> Array:
-    """`x` in another of float32, float16 and bfloat16, with ties rounded to even."""
-    return CAST(x, dst_type=dtype, out=(out,))[0]
 
 
 def _gamma_for(x: Array, gamma: Array) -> Array:
@@ -48,21 +38,3 @@ def rms_norm_grad(dy: Array, x: Array, rstd: Array, gamma: Array) -> tuple[Array
     """The gradients for `x` and, in float32, `gamma`. `rstd` is the RmsNorm operator's."""
     dx, dgamma = RMS_NORM_GRAD(dy, x, rstd, _gamma_for(x, gamma))
     return dx, dgamma
-
-
-def bn_infer(
-    x: Array,
-    scale: Array,
-    offset: Array,
-    mean: Array,
-    variance: Array,
-    *,
-    epsilon: float,
-    format: str = "ND",
-    out: Array | None = None,
-) -> Array:
-    """(x - mean) * scale / sqrt(variance + epsilon) + offset, for each channel.
-
-    `format` is ND (channels on axis 1), NCHW, NCDHW, NHWC, NDHWC or NC1HWC0. `out` may be `x`.
-    """
-    return BN_INFER(x, scale, offset, mean, variance, epsilon=epsilon, format=format, out=(out,))[0]
