@@ -39,12 +39,13 @@ class Channels {
     for (int64_t item = share.begin; item < share.end; ++item) {
       part_ = item % parts;
       const Block block = passes_.block = Block::At(t_, item / parts, part_);
-      // A value cannot be empty, so a block of nothing but padding borrows the last channel.
-      const int64_t first = Lesser(block.first, t_.channels - 1);
-      const int32_t count = block.real > 0 ? block.real : 1;
-      values_.Request(first, count);
-      values_.Receive();
-      values_.Call(formula, *this, first, count, block.real > 0 && (last || t_.parts == 1));
+      if (block.real > 0) {
+        values_.Request(block.first, block.real);
+        values_.Receive();
+        values_.Call(formula, *this, block.first, block.real, last || t_.parts == 1);
+      } else if (t_.stage == 2 * t_.reductions) {
+        columns::ClearEach(passes_, typename Arrays::Each());
+      }
     }
   }
 
@@ -54,7 +55,7 @@ class Channels {
     const int32_t sum = values_.CountReduction();
     const Block block = passes_.block;
     Value sums = values_.NewValue();
-    if (block.real == 0 || (t_.parts > 1 && t_.stage < 2 * sum)) {
+    if (t_.parts > 1 && t_.stage < 2 * sum) {
       sums = 0.0f;
     } else if (t_.parts > 1 && t_.stage > 2 * sum) {
       Order<HardEvent::V_MTE2>();

@@ -34,7 +34,7 @@ class Patterns : public SameLeaves {
   // 1 in the real channels.
   __aicore__ inline Pattern Real() const {
     const auto row = Begin();
-    if (real_ > 0) AscendC::Duplicate(row, 1.0f, real_);
+    AscendC::Duplicate(row, 1.0f, real_);
     return Repeated(row);
   }
 
@@ -137,6 +137,17 @@ __aicore__ inline void Store(Passes& passes, const S&... statements) {
                 "these statements name more Values than kChannelLeaves: combine some first");
   const Patterns patterns(passes.spread, passes.block, passes.t.step_rows);
   StoreLaid<kJoined>(passes, patterns, Rebound(patterns, statements)...);
+}
+
+template <int32_t kIndex, typename Passes>
+__aicore__ inline void Clear([[maybe_unused]] Passes& passes) {
+  if constexpr (Has(Passes::kOut, kIndex)) TakeRows<false>(passes, Row<kIndex>() = 0.0f);
+}
+
+// For a block of nothing but padding, which the formula never sees.
+template <typename Passes, int32_t... kIndex>
+__aicore__ inline void ClearEach(Passes& passes, Indices<kIndex...>) {
+  (Clear<kIndex>(passes), ...);
 }
 
 template <typename Passes, typename A>

@@ -40,6 +40,7 @@ using Addend = Statement<0, true, A>;
 // Nothing keeps a pointer to it, or a CPU's compiler would leave its queues in memory.
 template <typename Arrays>
 class Passes {
+ public:
   static constexpr ArraySet kElements = Arrays::template kLaid<Layout::kElement>,
                             kIn = kElements & Arrays::kRead, kOut = kElements & Arrays::kWritten;
   static_assert((kElements | Arrays::template kLaid<Layout::kRow>) == Arrays::kAll &&
@@ -47,7 +48,6 @@ class Passes {
                 "ForEachChannel takes In, Out, ChannelIn, ChannelOut and ChannelInOut; an array "
                 "may be both an In and an Out");
 
- public:
   __aicore__ inline Passes(AscendC::TPipe& pipe, const ChannelsTiling& tiling, const Arrays& arrays)
       : t(tiling),
         tile(WalkedTile(t.tile)),

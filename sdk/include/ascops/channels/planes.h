@@ -6,8 +6,8 @@
 
 namespace ascops::planes {
 
-// The tiles that count as one term of the totals, so that a CPU's loop over them has no branch.
-constexpr int64_t kRunTiles = 4;
+// The tiles that are added before the totals hear of them, so that a CPU's loop has no branch.
+constexpr int64_t kRunTiles = 32;
 constexpr int64_t kAligned = 32, kLongPlane = 512;
 
 // For Rebound: a Value is one number here.
@@ -97,9 +97,9 @@ __aicore__ inline LocalTensor<float> AddUp(Passes& passes, int32_t channel,
   passes.totals.Start(passes.tile);
   for (ImageRows rows = passes.FirstRows(); rows.count > 0; rows = passes.RowsAfter(rows)) {
     for (int64_t done = 0; done < rows.count; done += run) {
-      passes.template Walk<true>(Start(passes, rows, channel) + done,
-                                 Lesser(run, rows.count - done), 0, Numbers(), addend);
-      passes.totals.Count();
+      const int64_t count = Lesser(run, rows.count - done);
+      passes.template Walk<true>(Start(passes, rows, channel) + done, count, 0, Numbers(), addend);
+      for (int64_t at = 0; at < count; at += passes.tile) passes.totals.Count();
     }
   }
   return passes.totals.Finish();

@@ -1,0 +1,1 @@
+"""A package with one operator that makes sums over channels."""
