@@ -10,13 +10,13 @@ add_project_arguments(
 subdir('sdk')
 
 py.extension_module(
-  '_float64',
-  sources / '_float64.cpp',
+  'float64',
+  sources / '_functions/float64.cpp',
   cpp_args: kernel_args,
   include_directories: sdk_include,
   gnu_symbol_visibility: 'inlineshidden',
   limited_api: '3.11',
   override_options: ['cpp_std=c++17'],
-  subdir: package,
+  subdir: package / '_functions',
   install: true,
 )

@@ -4,14 +4,20 @@ import functools
 from collections.abc import Callable
 from typing import ParamSpec, TypeVar
 
+import numpy as np
+
 from ascops._arguments import plain_array
 from ascops._declaration import is_integer
-from ascops._errors import AscopsError, out_of_memory, shown
+from ascops._errors import ArgumentError, AscopsError, out_of_memory, shown
 from ascops._forks import cached
 from ascops._memory import require_memory
 from ascops._native import empty, kinds
+from ascops._overlap import check_writes
+from ascops._tensors import Array, as_shape
 
 __all__ = [
+    "KindCache",
+    "as_shape",
     "cached",
     "empty",
     "is_integer",
@@ -20,10 +26,33 @@ __all__ = [
     "plain_array",
     "require_memory",
     "shown",
+    "writeable_array",
 ]
 
 P = ParamSpec("P")
 R = TypeVar("R")
+
+_MOST_KINDS = 256
+
+
+class KindCache(dict[bytes | None, R]):
+    """What a front function has worked out for a kind of call, under its key from `kinds`."""
+
+    def keep(self, key: bytes | None, value: R) -> R:
+        if len(self) >= _MOST_KINDS:
+            self.clear()
+        if key is not None:
+            self[key] = value
+        return value
+
+
+def writeable_array(name: str, value: object) -> Array:
+    """`plain_array`, for one that is to be written."""
+    if not isinstance(value, np.ndarray):
+        raise ArgumentError(f"{name} must be a NumPy array: {name} is {shown(value)}")
+    array = plain_array(name, value)
+    check_writes({name: array}, [name], ())
+    return array
 
 
 def named(function: Callable[P, R]) -> Callable[P, R]:

@@ -10,7 +10,9 @@ import threadpoolctl
 
 import ascops
 from ascops import FLOATS, ArgumentError, DTypeError, ShapeError
-from ascops_conv import _deform_conv2d, _pieces, deform_conv2d
+from ascops_conv import deform_conv2d
+from ascops_conv._functions import deform_conv2d as front
+from ascops_conv._functions import pieces
 from ascops_devkit.testing import Cancellation, stat_rel_err
 
 STEPS = {"stride": (2, 1), "padding": (3, 1), "dilation": (1, 2)}
@@ -68,14 +70,14 @@ def blas_threads():
 
 @pytest.fixture(autouse=True)
 def fresh_cuts():
-    _pieces.pieces_of.cache_clear()
+    front._CUTS.clear()
     yield
-    _pieces.pieces_of.cache_clear()
+    front._CUTS.clear()
 
 
 @pytest.fixture
 def small_pieces(monkeypatch):
-    monkeypatch.setattr(_pieces, "_PIECE_BYTES", 8000)
+    monkeypatch.setattr(pieces, "_PIECE_BYTES", 8000)
     with ascops.using(ascops.CpuBackend(threads=3)):
         yield
 
@@ -102,7 +104,7 @@ def test_offsets_go_y_then_x_and_one_number_serves_both_axes():
 @pytest.mark.parametrize("dtype", FLOATS[:2])
 @pytest.mark.parametrize("limit", [1, 2000, 12_000, 120_000])
 def test_pieces_of_pixels_of_rows_and_of_images(monkeypatch, dtype, limit):
-    monkeypatch.setattr(_pieces, "_PIECE_BYTES", limit)
+    monkeypatch.setattr(pieces, "_PIECE_BYTES", limit)
     with ascops.using(ascops.CpuBackend(threads=3)):
         assert_correct(arguments(n=5, groups=2, offset_groups=3, dtype=dtype))
 
@@ -172,7 +174,7 @@ def test_callers_on_several_threads_leave_the_blas_as_it_was(small_pieces):
 @pytest.mark.parametrize("images", [1, 64], ids=["one piece", "many"])
 def test_the_blas_adds_no_threads_to_the_back_end_s(monkeypatch, threads, images):
     seen = set()
-    monkeypatch.setattr(_deform_conv2d, "_multiply", lambda *_: seen.update(blas_threads()))
+    monkeypatch.setattr(front, "_multiply", lambda *_: seen.update(blas_threads()))
     with threadpoolctl.threadpool_limits(2), ascops.using(ascops.CpuBackend(threads=threads)):
         deform_conv2d(**arguments(n=images, o=128))
     assert seen == {1}
@@ -195,7 +197,7 @@ def test_an_error_on_a_helper_thread_reaches_the_caller(small_pieces, monkeypatc
             failed.set()
             raise ZeroDivisionError
 
-    monkeypatch.setattr(_deform_conv2d, "_multiply", multiply)
+    monkeypatch.setattr(front, "_multiply", multiply)
     with threadpoolctl.threadpool_limits(2):
         before = blas_threads()
         with pytest.raises(ZeroDivisionError):
@@ -224,9 +226,9 @@ def ones(*shape, dtype=np.float32):
 @pytest.mark.parametrize(
     ("change", "error", "message"),
     [
-        ({"input": [[1.0]]}, DTypeError, "input must be a plain NumPy array: it is a list"),
-        ({"weight": None}, DTypeError, "weight must be a plain NumPy array"),
-        ({"bias": np.ma.ones(6, np.float32)}, DTypeError, "bias must be a plain NumPy array"),
+        ({"input": [[1.0]]}, DTypeError, "input must be a NumPy array: it is a list"),
+        ({"weight": None}, DTypeError, "weight must be a NumPy array"),
+        ({"bias": np.ma.ones(6, np.float32)}, ArgumentError, "bias cannot be a masked array"),
         ({"bias": np.ones(6)}, DTypeError, r"bias.astype\('float32'\)"),
         ({"bias": ones(6, dtype=np.float16)}, DTypeError, "bias must have the dtype of input"),
         ({"input": ones(12, 9, 8)}, ShapeError, "input must have rank 4"),

@@ -134,7 +134,7 @@ def test_a_cpu_widens_float16_only_if_the_copy_is_no_larger_than_y(
 ):
     x, offsets = (TensorDesc(s, dtype) for s in [(1, 8, 8, 4), (1, 8 // stride, 8 // stride, 27)])
     plan = op.tiling(x, offsets, platform=platform, **SAME | {"strides": (1, stride, stride, 1)})
-    assert plan.workspace_bytes == workspace
+    assert sum(plan.scratch_bytes.values()) == workspace
     assert plan.variant == ("widened" if workspace else "gather")
 
 

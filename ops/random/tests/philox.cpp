@@ -1,5 +1,5 @@
 // `philox KEY W0 W1 W2 W3` prints the block that the kernels' generator makes of that counter.
-#include "_stream/philox.h"
+#include "_shared/philox.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -6,7 +6,8 @@ from numpy.lib.stride_tricks import as_strided
 
 import ascops
 from ascops import ArgumentError, DTypeError, ShapeError
-from ascops_random import _float64, _pieces, normal
+from ascops_random import normal
+from ascops_random._functions import pieces
 
 V3 = ascops.get("StatelessRandomNormalV3")
 DTYPES = ["float32", "float16", "bfloat16", "float64"]
@@ -24,7 +25,7 @@ def scaled(mean, std, shape, dtype):
 
 @pytest.fixture
 def small_pieces(monkeypatch):
-    monkeypatch.setattr(_pieces, "_PIECE", 8)
+    monkeypatch.setattr(pieces, "_PIECE", 8)
 
 
 @pytest.mark.parametrize(("mean", "std"), [(0.0, 1.0), (0.3, 1.7)])
@@ -210,11 +211,6 @@ def test_a_std_of_either_zero_gives_the_mean(dtype):
 def test_equal_sizes_do_not_make_a_broadcast():
     with pytest.raises(ShapeError, match=r"mean is \(2, 3\), std is \(6,\)"):
         normal(values((2, 3)), values(6), seed=0)
-
-
-def test_the_float64_routine_refuses_a_short_operand():
-    with pytest.raises(ValueError, match="operand must hold"):
-        _float64.fill(np.zeros(3), 0, (0, 0), np.zeros(2), np.ones(1))
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 
 import ascops
 from ascops_random import normal
-from ascops_random._stream.reference import philox
+from ascops_random._shared.reference import philox
 
 V2 = ascops.get("StatelessRandomNormalV2")
 TOP = 2**64 - 1

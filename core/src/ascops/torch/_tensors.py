@@ -35,7 +35,9 @@ def require_tensors(function: str, /, optional: tuple[str, ...] = (), **tensors:
     """Refuse, in that function's name, any other value. The `optional` ones may be None."""
     for name, value in tensors.items():
         if not (isinstance(value, torch.Tensor) or (value is None and name in optional)):
-            raise ArgumentError(f"[{function}] {name} must be a tensor: {name} is {shown(value)}")
+            error = ArgumentError(f"{name} must be a tensor: {name} is {shown(value)}")
+            error.operator = function
+            raise error
 
 
 def as_array(tensor: torch.Tensor, name: str = "tensor") -> Array:

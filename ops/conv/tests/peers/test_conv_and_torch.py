@@ -5,7 +5,7 @@ import torch
 import ascops
 from ascops import FLOATS
 from ascops_conv import deform_conv2d
-from ascops_conv._grid_sample import grid_sample
+from ascops_conv._shared.grid_sample import grid_sample
 from ascops_devkit.testing import Cancellation, stat_rel_err
 
 forward, backward = ascops.get("DeformableOffsets"), ascops.get("DeformableOffsetsGrad")

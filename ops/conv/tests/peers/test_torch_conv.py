@@ -8,7 +8,7 @@ from torch.testing import assert_close
 import ascops
 import ascops_conv
 from ascops.torch import as_array, as_tensor
-from ascops_conv._grid_sample import grid_sample
+from ascops_conv._shared.grid_sample import grid_sample
 from ascops_conv.torch import DeformConv2d, deform_conv2d
 
 GEOMETRY = {"stride": (2, 1), "padding": (1, 0), "dilation": (1, 2)}

@@ -4,7 +4,7 @@ import numpy as np
 
 from ascops import FLOATS, Array, Shape
 from ascops_conv import deform_conv2d
-from ascops_conv._grid_sample import grid_sample
+from ascops_conv._shared.grid_sample import grid_sample
 from ascops_conv.deformable_offsets.definition import DeformableOffsets
 from ascops_devkit.bench import Benchmark, cases, normal, onnx_runtime, torch_eager
 

@@ -1,11 +1,10 @@
-from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
-from ascops import FLOATS, Attr, Input, Operator, Output, Plan, Platform, Shape, TensorDesc
-from ascops_conv._geometry import ATTRS, Geometry
-from ascops_conv._sampling import Sampling
+from ascops import FLOATS, DType, Input, Operator, Output, Plan, Shape, TensorDesc
+from ascops_conv._shared.geometry import ATTRS, Geometry
+from ascops_conv._shared.sampling import Sampling
 from ascops_conv.deformable_offsets.tiling import plan
 
 
@@ -23,22 +22,20 @@ class DeformableOffsets(Operator):
 
     inputs = (Input("x", FLOATS), Input("offsets", FLOATS, like="x"))
     outputs = (Output("y"),)
-    attrs: ClassVar[Sequence[Attr]] = ATTRS
+    attrs = ATTRS
     variants = ("empty", "gather", "widened")
 
     def infer_shape(self, x: Shape, offsets: Shape, **attrs: Any) -> tuple[Shape]:
         return (Geometry.of(**attrs).shapes(x, offsets)[2],)
 
-    def infer_dtype(self, x: np.dtype[Any], offsets: np.dtype[Any]) -> tuple[np.dtype[Any]]:
+    def infer_dtype(self, x: DType, offsets: DType) -> tuple[DType]:
         return (x,)
 
     def reads_strided(self, x: TensorDesc, offsets: TensorDesc) -> tuple[str]:
         return ("offsets",)
 
-    def tiling(
-        self, x: TensorDesc, offsets: TensorDesc, *, platform: Platform, **attrs: Any
-    ) -> Plan:
-        return plan(Sampling.of(x, offsets, platform, **attrs))
+    def tiling(self, *inputs: TensorDesc, **attrs: Any) -> Plan:
+        return plan(Sampling.of(*inputs, **attrs))
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         random = np.random.default_rng(0)

@@ -5,21 +5,18 @@
 // Build: deformable_offsets_convert<{half|bfloat16_t}, float>
 // Build: deformable_offsets_convert<float, {half|bfloat16_t}>
 // Build for AVX-512 too.
-#include "../sampling.h"
-#include "ascops/tiles.h"
+#include "../_shared/sampling.h"
+#include "ascops/elementwise.h"
 
 namespace ascops {
 
-using namespace AscendC;
 using namespace sampling;
 
-struct ConvertTiling {
-  int64_t elements;
-  int32_t tile;
-  int32_t buffers;
-};
-
 namespace {
+
+struct Conversion {
+  __aicore__ inline void operator()(const Value& source, Value& target) const { target = source; }
+};
 
 template <typename X, typename Y>
 __simt_callee__ inline void Interpolate(SharedTiling t, SharedTable table, int32_t entry,
@@ -53,8 +50,8 @@ __attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) i
         Interpolate(t, table, entry, x + table->channel[k], samples);
         continue;
       }
-      const Y zero =
-          Rounded<Y>(table->planes[kPlaneMask][entry] * 0.0f);  // NaN, if the mask is not finite.
+      // It is NaN if the mask is not finite.
+      const Y zero = Rounded<Y>(table->planes[kPlaneMask][entry] * 0.0f);
       for (int32_t c = threadIdx.x; c < t->group_channels; c += int32_t(blockDim.x)) {
         samples[c] = zero;
       }
@@ -68,33 +65,13 @@ __attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) i
 template <typename X, typename T, typename Y>
 __global__ __vector__ void deformable_offsets(GM_ADDR x, GM_ADDR shifts, GM_ADDR masks, GM_ADDR y,
                                               SamplingTiling t) {
-  TPipe pipe;
-  const Blocks blocks(pipe, t);
-  const Range share = ShareOf(t.images * blocks.PerImage());
-  for (int64_t index = share.begin; index < share.end; ++index) {
-    Locate<T>(blocks, index, shifts, masks);
-    blocks.Run<Sample<X, Y>>((__gm__ X*)x, (__gm__ Y*)y);
-  }
+  ForEachBlock<T, Sample<X, Y>>(t, ShareOfBlocks(t), shifts, masks, (__gm__ X*)x, (__gm__ Y*)y);
 }
 
-// Into a float32 workspace, or out of one.
+// Into float32, or out of it.
 template <typename From, typename To>
-__global__ __vector__ void deformable_offsets_convert(GM_ADDR source, GM_ADDR target,
-                                                      ConvertTiling t) {
-  TPipe pipe;
-  TileReader<From> reader(pipe, source, t.tile, t.buffers);
-  TileWriter<To> writer(pipe, target, t.tile, t.buffers);
-  const Range share = ShareOf(t.elements, t.tile);
-  for (int64_t at = share.begin; at < share.end; at += t.tile) {
-    const int32_t count = Lesser<int64_t>(t.tile, share.end - at);
-    if constexpr (kIsFloat<From>) {
-      writer.StoreFrom(reader.Load(at, count), at, count);
-      reader.Release();
-    } else {
-      reader.LoadInto(writer.Begin(), at, count);
-      writer.Store(at, count);
-    }
-  }
+__global__ __vector__ void deformable_offsets_convert(GM_ADDR source, GM_ADDR target, MapTiling t) {
+  Map(t, Conversion(), In<From>(source), Out<To>(target));
 }
 
 }  // namespace ascops

@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 
 from ascops import Array
-from ascops_conv._reference import corners
+from ascops_conv._shared.reference import corners
 
 
 def reference(x: Array, offsets: Array, **attrs: Any) -> tuple[Array]:

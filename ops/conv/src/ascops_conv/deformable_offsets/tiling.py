@@ -1,8 +1,8 @@
 import numpy as np
 
-from ascops import FLOAT32, DType, KernelSource, Launch, Plan, Platform
-from ascops.tiling import split_flat, tile_bytes
-from ascops_conv._sampling import Sampling
+from ascops import FLOAT32, DType, KernelSource, Launch, Plan, Platform, TensorDesc
+from ascops.drivers import elementwise
+from ascops_conv._shared.sampling import Sampling
 
 _SOURCE = KernelSource(__file__)
 
@@ -19,21 +19,15 @@ def plan(sampling: Sampling) -> Plan:
     launch = launch.bind(shifts="offsets", masks="offsets")
     if not widened:
         return Plan("gather", (launch,))
-    widen = convert(x.size, x.dtype, FLOAT32, platform).bind(source="x", target="workspace")
-    return Plan("widened", (widen, launch.bind(x="workspace")), workspace_bytes=4 * x.size)
+    widen = convert(x.size, x.dtype, FLOAT32, platform).bind(source="x", target="wide")
+    scratch = {"wide": TensorDesc(x.shape, FLOAT32)}
+    return Plan.chain("widened", widen, launch.bind(x="wide"), scratch=scratch)
 
 
-def sample(sampling: Sampling, x: DType, offsets: DType, y: DType) -> Launch:
-    types = (x, offsets, y)
-    return sampling.by_block(_SOURCE, "deformable_offsets", types, sampling.group_channels)
+def sample(sampling: Sampling, *types: DType) -> Launch:
+    """For the dtypes of x, the offsets and y."""
+    return sampling.launch(_SOURCE, "deformable_offsets", types, sampling.group_channels)
 
 
-def convert(elements: int, source: DType, target: DType, platform: Platform) -> Launch:
-    def ub_bytes(tile: int) -> int:
-        return sum(tile_bytes(each, tile, platform.buffers) for each in (source, target))
-
-    cores, tile = split_flat(platform, elements, 6 * elements, ub_bytes)
-    tiling = {"elements": elements, "tile": tile, "buffers": platform.buffers}
-    return _SOURCE.launch(
-        "deformable_offsets_convert", (source, target), tiling, cores=cores, ub_bytes=ub_bytes(tile)
-    )
+def convert(elements: int, source: DType, target: DType, platform: Platform) -> Plan:
+    return elementwise(_SOURCE, "deformable_offsets_convert", (source, target), elements, platform)

@@ -2,10 +2,10 @@ from typing import Any
 
 import numpy as np
 
-from ascops import FLOATS, Input, Operator, Output, Plan, Platform, Shape, ShapeError, TensorDesc
+from ascops import FLOATS, DType, Input, Operator, Output, Plan, Shape, ShapeError, TensorDesc
 from ascops.shapes import UNKNOWN, merge, with_rank
-from ascops_conv._geometry import ATTRS, Geometry
-from ascops_conv._sampling import Sampling
+from ascops_conv._shared.geometry import ATTRS, Geometry
+from ascops_conv._shared.sampling import Sampling
 from ascops_conv.deformable_offsets.definition import DeformableOffsets
 from ascops_conv.deformable_offsets_grad.tiling import plan
 
@@ -33,36 +33,25 @@ class DeformableOffsetsGrad(Operator):
         geometry = Geometry.of(**attrs)
         grad = with_rank("grad", grad, 4)
         x, offsets, y = geometry.shapes(x, offsets)
-        kernel = (geometry.rows.kernel, geometry.columns.kernel)
-        sizes = list(zip(grad[1:3], kernel, strict=True))
+        sizes = list(zip(grad[1:3], geometry.kernel, strict=True))
         known = merge(grad, y)
         if known is None or any(size != UNKNOWN and size % k for size, k in sizes):
             raise ShapeError(
                 f"grad must be [N, Ho * kH, Wo * kW, C], here {y}: "
-                f"grad is {grad}, ksize is {kernel}"
+                f"grad is {grad}, ksize is {geometry.kernel}"
             )
         # What only grad knows passes to the others. An unknown size stays so: -1 // k is -1.
         outputs = map(max, offsets[1:3], (size // k for size, k in sizes))
         return geometry.shapes((known[0], *x[1:3], known[3]), (known[0], *outputs, offsets[3]))[:2]
 
-    def infer_dtype(
-        self, grad: np.dtype[Any], x: np.dtype[Any], offsets: np.dtype[Any]
-    ) -> tuple[np.dtype[Any], np.dtype[Any]]:
+    def infer_dtype(self, grad: DType, x: DType, offsets: DType) -> tuple[DType, DType]:
         return x, offsets
 
     def reads_strided(self, *_: TensorDesc) -> tuple[str]:
         return ("offsets",)
 
-    def tiling(
-        self,
-        grad: TensorDesc,
-        x: TensorDesc,
-        offsets: TensorDesc,
-        *,
-        platform: Platform,
-        **attrs: Any,
-    ) -> Plan:
-        return plan(Sampling.of(x, offsets, platform, **attrs))
+    def tiling(self, grad: TensorDesc, *inputs: TensorDesc, **attrs: Any) -> Plan:
+        return plan(Sampling.of(*inputs, **attrs))
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         forward = DeformableOffsets()

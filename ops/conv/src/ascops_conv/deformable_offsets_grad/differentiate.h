@@ -1,7 +1,7 @@
 // grad_offsets: for each tap, sums over the channels of its gradient times its four pixels.
 #pragma once
 
-#include "../sampling.h"
+#include "../_shared/sampling.h"
 
 namespace ascops::sampling {
 

@@ -4,7 +4,7 @@
 // what the additions to a busy pixel round away.
 #pragma once
 
-#include "../sampling.h"
+#include "../_shared/sampling.h"
 
 namespace ascops::sampling {
 

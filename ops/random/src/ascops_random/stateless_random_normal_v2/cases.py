@@ -2,7 +2,7 @@ import numpy as np
 
 from ascops import Array
 from ascops_devkit.testing import Allowance, Case, Draw, NormalSamples
-from ascops_random._stream.cases import draw_state
+from ascops_random._shared.cases import draw_state
 
 
 def draw(d: Draw) -> Case:

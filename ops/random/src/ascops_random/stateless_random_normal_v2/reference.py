@@ -1,5 +1,5 @@
 from ascops import Array
-from ascops_random._stream.reference import standard_normals
+from ascops_random._shared.reference import standard_normals
 
 
 def reference(shape: Array, key: Array, counter: Array, alg: Array) -> tuple[Array]:

@@ -3,8 +3,8 @@ import math
 from ascops import Array
 from ascops_devkit.testing import Allowance, Case, Draw, NormalSamples
 from ascops_random import normal
-from ascops_random._stream.cases import draw_state
-from ascops_random._stream.reference import standard_normals
+from ascops_random._shared.cases import draw_state
+from ascops_random._shared.reference import standard_normals
 
 
 def draw(d: Draw) -> Case:

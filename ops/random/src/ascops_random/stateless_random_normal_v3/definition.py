@@ -2,12 +2,14 @@ from typing import Any
 
 import numpy as np
 
-from ascops import Input, Operator, Output, Plan, Platform, Shape, TensorDesc
-from ascops_random._stream.rules import DTYPE, STATE, output_shape
-from ascops_random.stateless_random_normal_v3.tiling import plan
+from ascops import DType, Input, KernelSource, Output, Plan, Platform, TensorDesc, TilingError
+from ascops.tiling import tile_bytes
+from ascops_random._shared.sampler import STATE, Sampler, plan
+
+_SOURCE = KernelSource(__file__)
 
 
-class StatelessRandomNormalV3(Operator):
+class StatelessRandomNormalV3(Sampler):
     """y = z * stdev + mean, with z from StatelessRandomNormalV2 and each term rounded to dtype.
 
     `shape`, `key` and `counter` are as there. `mean` and `stdev` each hold one element or as many
@@ -16,29 +18,25 @@ class StatelessRandomNormalV3(Operator):
 
     inputs = (*STATE, Input("mean", (np.float32,)), Input("stdev", (np.float32,)))
     outputs = (Output("y", may_be="mean"),)
-    attrs = (DTYPE,)
-    variants = ("empty", "flat")
 
-    def infer_shape(
-        self, shape: TensorDesc, key: Shape, counter: Shape, mean: Shape, stdev: Shape
-    ) -> tuple[Shape]:
-        return (output_shape(shape, counter),)
+    def tiling(self, *inputs: TensorDesc, platform: Platform, dtype: DType) -> Plan:
+        shape, _, _, mean, stdev = inputs
+        y, operands = TensorDesc(shape.values or (), dtype), {"mean": mean, "stdev": stdev}
+        for name, operand in operands.items():
+            if operand.size not in (1, y.size):
+                raise TilingError(
+                    f"{name} must hold one element or as many as y, since it is not broadcast: "
+                    f"{name} {operand.shape} holds {operand.size}, y {y.shape} holds {y.size}"
+                )
 
-    def infer_dtype(self, *inputs: np.dtype[Any], dtype: np.dtype[Any]) -> tuple[np.dtype[Any]]:
-        return (dtype,)
+        def ub_bytes(tile: int) -> int:
+            rounding = 0 if dtype.itemsize == 4 else 2 * tile
+            tiles = (tile if each.size > 1 else 1 for each in (mean, stdev))
+            return rounding + sum(tile_bytes(mean.dtype, each, platform.buffers) for each in tiles)
 
-    def tiling(
-        self,
-        shape: TensorDesc,
-        key: TensorDesc,
-        counter: TensorDesc,
-        mean: TensorDesc,
-        stdev: TensorDesc,
-        *,
-        platform: Platform,
-        dtype: np.dtype[Any],
-    ) -> Plan:
-        return plan(TensorDesc(output_shape(shape, counter.shape), dtype), mean, stdev, platform)
+        types = dtype, mean.dtype
+        flags = {f"{name}_is_tensor": operand.size > 1 for name, operand in operands.items()}
+        return plan(_SOURCE, "stateless_random_normal_v3", types, y, platform, ub_bytes, **flags)
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         return ([512, 1024], [42], [0, 0], 0.3, 1.7), {}

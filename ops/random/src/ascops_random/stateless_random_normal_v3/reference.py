@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 
 from ascops import Array
-from ascops_random._stream.reference import standard_normals
+from ascops_random._shared.reference import standard_normals
 
 
 def reference(

@@ -1,4 +1,4 @@
-"""The launches of `deform_conv2d`, as operators that nothing else calls."""
+"""The kernels of `deform_conv2d`, on tensors that no registered operator takes."""
 
 import dataclasses
 
@@ -17,27 +17,24 @@ from ascops import (
     Shape,
     TensorDesc,
 )
-from ascops_conv._geometry import Axis, Geometry
-from ascops_conv._sampling import Sampling, strides_of
+from ascops_conv._shared.geometry import Geometry
+from ascops_conv._shared.sampling import Sampling, strides_of
 from ascops_conv.deformable_offsets.tiling import convert, sample
 
 
 class _Columns(Operator):
     """DeformableOffsets' kernel, from a float32 NHWC `x` to float32 [N, Ho * Wo, kH * kW, C].
 
-    `shifts` and `masks` are a block of torchvision's `offset` and `mask`, and `rows` and `columns`
-    come from `axis_of`. The caller has checked them all.
+    `shifts` and `masks` are a block of torchvision's `offset` and `mask`, and `window` holds the
+    block's kernel, stride, dilation and leading padding. The caller has checked them all.
     """
 
-    name = "deform_conv2d"
     inputs = (Input("x", (FLOAT32,)), Input("shifts", FLOATS), Input("masks", FLOATS))
     outputs = (Output("y"),)
-    attrs = (Attr("rows", tuple, length=4), Attr("columns", tuple, length=4))
+    attrs = (Attr("window", tuple, length=8),)
 
-    def infer_shape(
-        self, x: Shape, shifts: Shape, masks: Shape, *, rows: Shape, columns: Shape
-    ) -> tuple[Shape]:
-        return ((x[0], shifts[2] * shifts[3], rows[0] * columns[0], x[3]),)
+    def infer_shape(self, x: Shape, shifts: Shape, masks: Shape, *, window: Shape) -> tuple[Shape]:
+        return ((x[0], shifts[2] * shifts[3], window[0] * window[1], x[3]),)
 
     def infer_dtype(self, *_: DType) -> tuple[DType]:
         return (FLOAT32,)
@@ -45,19 +42,11 @@ class _Columns(Operator):
     def reads_strided(self, *_: TensorDesc) -> tuple[str, str]:
         return "shifts", "masks"
 
-    def tiling(
-        self,
-        x: TensorDesc,
-        shifts: TensorDesc,
-        masks: TensorDesc,
-        *,
-        platform: Platform,
-        rows: Shape,
-        columns: Shape,
-    ) -> Plan:
-        groups = masks.shape[1] // (rows[0] * columns[0])
+    def tiling(self, *inputs: TensorDesc, platform: Platform, window: Shape) -> Plan:
+        x, shifts, masks = inputs
+        groups = masks.shape[1] // (window[0] * window[1])
         # No kernel reads the padding after the image.
-        geometry = Geometry(Axis("height", *(*rows, 0)), Axis("width", *(*columns, 0)), groups)
+        geometry = Geometry(window[:2], window[2:4], window[4:6], window[6:], (0, 0), groups)
         (n, c, h, w), m = strides_of(shifts), strides_of(masks)
         planes = [(c, n, h, w, 2 * c), (0, n, h, w, 2 * c), (0, m[0], m[2], m[3], m[1])]
         sampling = Sampling(
@@ -69,7 +58,6 @@ class _Columns(Operator):
 class _Convert(Operator):
     """From 16 bits to float32 or back, many times faster than NumPy does it for float16."""
 
-    name = "deform_conv2d"
     inputs = (Input("source", FLOATS),)
     outputs = (Output("target"),)
     attrs = (Attr("dtype", np.dtype),)
@@ -81,15 +69,10 @@ class _Convert(Operator):
         return (dtype,)
 
     def tiling(self, source: TensorDesc, *, platform: Platform, dtype: DType) -> Plan:
-        return Plan("flat", (convert(source.size, source.dtype, dtype, _one_thread(platform)),))
+        return convert(source.size, source.dtype, dtype, _one_thread(platform))
 
 
 COLUMNS, CONVERT = _Columns(), _Convert()
-
-
-def axis_of(axis: Axis, outputs: slice) -> Shape:
-    """The axis that starts at these outputs. Its padding is negative inside the image."""
-    return axis.kernel, axis.stride, axis.dilation, axis.before - outputs.start * axis.stride
 
 
 def _one_thread(platform: Platform) -> Platform:

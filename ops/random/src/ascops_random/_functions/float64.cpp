@@ -1,8 +1,11 @@
 // TensorFlow's float64 stream of normals. Plain C++, since a vector core has no float64.
 #include <Python.h>
 #include <math.h>
+#include <string.h>
 
-#include "_stream/philox.h"
+#include <algorithm>
+
+#include "../_shared/philox.h"
 
 namespace {
 
@@ -65,35 +68,7 @@ uint4 Counter(__uint128_t counter) {
           uint32_t(counter >> 96)};
 }
 
-// A float, or a buffer with one double for all elements or one for each.
-class Operand {
- public:
-  ~Operand() { PyBuffer_Release(&view_); }
-
-  bool Open(PyObject* object, Py_ssize_t bytes) {
-    if (PyFloat_Check(object)) {
-      number_ = PyFloat_AsDouble(object);
-      return true;
-    }
-    if (PyObject_GetBuffer(object, &view_, PyBUF_SIMPLE) < 0) return false;
-    data_ = static_cast<const char*>(view_.buf);
-    step_ = view_.len == 8 ? 0 : 8;
-    if (view_.len == 8 || view_.len == bytes) return true;
-    PyErr_SetString(PyExc_ValueError, "an operand must hold one double, or as y does");
-    return false;
-  }
-
-  double operator[](Py_ssize_t i) const { return ascops::simd::Read<double>(data_ + step_ * i); }
-
- private:
-  Py_buffer view_{};
-  double number_ = 0;
-  const char* data_ = reinterpret_cast<const char*>(&number_);
-  Py_ssize_t step_ = 0;
-};
-
-void Draw(const Py_buffer& y, uint64_t key, __uint128_t counter, const Operand& mean,
-          const Operand& stdev) {
+void Draw(const Py_buffer& y, uint64_t key, __uint128_t counter) {
   constexpr Py_ssize_t kTile = 64;
   const Py_ssize_t count = y.len / 8;
   for (Py_ssize_t at = 0; at < count; at += kTile) {
@@ -114,34 +89,25 @@ void Draw(const Py_buffer& y, uint64_t key, __uint128_t counter, const Operand& 
       z[2 * i] = radii[i] * sine;
       z[2 * i + 1] = radii[i] * cosine;
     }
-    for (Py_ssize_t i = at; i < at + kTile && i < count; ++i) {
-      ascops::simd::Write(static_cast<char*>(y.buf) + 8 * i, z[i - at] * stdev[i] + mean[i]);
-    }
+    memcpy(static_cast<char*>(y.buf) + 8 * at, z, 8 * std::min(kTile, count - at));
   }
 }
 
 PyObject* Fill(PyObject*, PyObject* arguments) {
   Py_buffer y;
-  PyObject *first, *second;
   unsigned long long key, low, high;
-  if (!PyArg_ParseTuple(arguments, "w*K(KK)OO", &y, &key, &low, &high, &first, &second)) {
-    return nullptr;
-  }
-  Operand mean, stdev;
-  const bool valid = mean.Open(first, y.len) && stdev.Open(second, y.len);
-  if (valid) {
-    PyThreadState* const state = PyEval_SaveThread();
-    Draw(y, key, __uint128_t{high} << 64 | low, mean, stdev);
-    PyEval_RestoreThread(state);
-  }
+  if (!PyArg_ParseTuple(arguments, "w*K(KK)", &y, &key, &low, &high)) return nullptr;
+  PyThreadState* const state = PyEval_SaveThread();
+  Draw(y, key, __uint128_t{high} << 64 | low);
+  PyEval_RestoreThread(state);
   PyBuffer_Release(&y);
-  return valid ? Py_BuildValue("") : nullptr;
+  return Py_BuildValue("");
 }
 
 PyMethodDef methods[] = {{"fill", Fill, METH_VARARGS, nullptr}, {}};
 PyModuleDef definition = {
-    PyModuleDef_HEAD_INIT, "_float64", nullptr, 0, methods, nullptr, nullptr, nullptr, nullptr};
+    PyModuleDef_HEAD_INIT, "float64", nullptr, 0, methods, nullptr, nullptr, nullptr, nullptr};
 
 }  // namespace
 
-PyMODINIT_FUNC PyInit__float64() { return PyModuleDef_Init(&definition); }
+PyMODINIT_FUNC PyInit_float64() { return PyModuleDef_Init(&definition); }

@@ -1,13 +1,13 @@
 """Checks the arguments of `normal`, so that nothing is written unless all of them are good."""
 
+import itertools
 import math
-import operator
 from typing import Any
 
 import numpy as np
 
 from ascops import FLOAT32, FLOATS, ArgumentError, Array, Attr, DType, DTypeError, Shape, ShapeError
-from ascops.front import is_integer, plain_array, shown
+from ascops.front import as_shape, is_integer, plain_array, shown
 
 FLOAT64 = np.dtype(np.float64)
 
@@ -17,7 +17,7 @@ _DECLARED = {
     name: Attr(name, np.dtype, choices=(*FLOATS, FLOAT64))
     for name in ("mean", "std", "dtype", "out")
 }
-LARGEST = float(np.finfo(np.float32).max)
+_LARGEST = float(np.finfo(np.float32).max)
 _INFINITIES = {t: np.array(np.inf, t).view(f"u{t.itemsize}") for t in (*FLOATS, FLOAT64)}
 _FEW = 4096
 
@@ -43,23 +43,6 @@ def as_operand(name: str, value: Any) -> Operand:
     return plain_array(name, value if isinstance(value, np.ndarray) else np.asarray(value))
 
 
-def as_out(out: Any) -> Array:
-    if not isinstance(out, np.ndarray):
-        raise ArgumentError(f"out must be a NumPy array: out is {shown(out)}")
-    if not out.flags.writeable:
-        raise ArgumentError("out must be writeable: it is read-only")
-    if not out.flags.forc:
-        extent = out.itemsize
-        for step, size in sorted(zip(map(abs, out.strides), out.shape, strict=True)):
-            if size > 1 and step < extent:
-                raise ArgumentError(
-                    f"the axes of out must not overlap: "
-                    f"it is {out.shape} with byte strides {out.strides}"
-                )
-            extent += (size - 1) * step
-    return plain_array("out", out)
-
-
 def result_dtype(mean: Operand, std: Operand, dtype: Any, out: Array | None) -> DType:
     operands = {"mean": mean, "std": std}.items()
     dtypes = {_as_dtype(name, each.dtype) for name, each in operands if not isinstance(each, float)}
@@ -77,43 +60,43 @@ def result_dtype(mean: Operand, std: Operand, dtype: Any, out: Array | None) -> 
 
 
 def result_shape(mean: Operand, std: Operand, size: Any, out: Array | None) -> Shape:
-    shapes = {"mean": getattr(mean, "shape", ()), "std": getattr(std, "shape", ())}
-    name, shape = "size", None if size is None else _as_size(size)
-    if out is not None:
-        if shape not in (None, out.shape):
-            raise ShapeError(
-                f"out must have the size asked for: out is {out.shape}, size is {shown(shape)}"
-            )
-        name, shape = "out", out.shape
-    if shape is None:
-        name, shape = "the broadcast of mean and std", _broadcast(*shapes.values())
-    if shape is None:
-        raise ShapeError(
-            "mean and std must broadcast: mean is {mean}, std is {std}".format(**shapes)
-        )
+    shapes = {"mean": np.shape(mean), "std": np.shape(std)}
+    if size is None and out is None:
+        return as_shape("the broadcast of mean and std", broadcast(*shapes.values()))
+    name, shape = ("size", _as_size(size)) if out is None else ("out", as_shape("out", out.shape))
+    if size is not None and (asked := _as_size(size)) != shape:
+        raise ShapeError(f"out must have the size asked for: out is {shape}, size is {asked}")
     for operand, own in shapes.items():
-        if own and _broadcast(own, shape) != shape:
+        if len(own) > len(shape) or any(
+            a not in (1, b) for a, b in zip(own[::-1], shape[::-1], strict=False)
+        ):
             raise ShapeError(
                 f"{operand} must broadcast to {name}: {operand} is {own}, {name} is {shape}"
             )
-    if len(shape) > 8 or math.prod(filter(None, shape)) > 1 << 40:
-        raise ShapeError(f"{name} must have at most 8 axes and 2^40 elements: it is {shown(shape)}")
     return shape
 
 
+def broadcast(mean: Shape, std: Shape) -> Shape:
+    """NumPy's own refuses symbolic sizes, and sizes whose product overflows."""
+    pairs = list(itertools.zip_longest(mean[::-1], std[::-1], fillvalue=1))[::-1]
+    if any(p != q and p != 1 and q != 1 for p, q in pairs):
+        raise ShapeError(f"mean and std must broadcast: mean is {mean}, std is {std}")
+    return tuple(q if p == 1 else p for p, q in pairs)
+
+
 def check_values(mean: Operand, std: Operand, dtype: DType) -> None:
-    if isinstance(mean, float) and not -LARGEST <= mean <= LARGEST:
+    if isinstance(mean, float) and not -_LARGEST <= mean <= _LARGEST:
         _check_range("mean", mean, dtype)
     if not isinstance(std, float):
         _check_signs(std)
-    elif not 0 <= std <= LARGEST:
+    elif not 0 <= std <= _LARGEST:
         _check_range("std", std, dtype)
         if not std >= 0:
             raise ArgumentError(f"std must be 0 or more: std is {std}")
 
 
 def _check_range(name: str, value: float, dtype: DType) -> None:
-    if dtype != FLOAT64 and LARGEST < abs(value) < math.inf:
+    if dtype != FLOAT64 and _LARGEST < abs(value) < math.inf:
         raise ArgumentError(f"{name} must be within the range of float32: {name} is {value}")
 
 
@@ -136,20 +119,12 @@ def _check_signs(std: Array) -> None:
             raise ArgumentError(f"std must be 0 or more: {where} is {std[index]}")
 
 
-def _broadcast(a: Shape, b: Shape) -> Shape | None:
-    """NumPy's own refuses more than 32 axes, and sizes whose product overflows."""
-    pairs = list(zip((1,) * (len(b) - len(a)) + a, (1,) * (len(a) - len(b)) + b, strict=True))
-    if any(p != q and 1 not in (p, q) for p, q in pairs):
-        return None
-    return tuple(q if p == 1 else p for p, q in pairs)
-
-
 def _as_size(size: Any) -> Shape:
     small = isinstance(size, np.ndarray) and size.size <= 8
     sizes = size.tolist() if small else size
     sizes = sizes if isinstance(sizes, tuple | list) else (sizes,)
     if all(is_integer(each) and 0 <= each < 1 << 63 for each in sizes):
-        return tuple(map(operator.index, sizes))
+        return as_shape("size", sizes)
     raise ShapeError(f"size must be one or several ints of 0 or more: size is {shown(size)}")
 
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from ascops import DType, KernelSource, Launch, Platform, Shape, TensorDesc
 from ascops.tiling import ceil_div, cores_for, require_simt
-from ascops_conv._geometry import Geometry
+from ascops_conv._shared.geometry import Geometry
 
 _MOST_THREADS = 512  # The kernels' launch bound.
 _WARP = 32
@@ -34,7 +34,7 @@ class Sampling:
     """y is [N, Ho, Wo, kH, kW, C], and not the operator's [N, Ho, kH, Wo, kW, C]."""
 
     @classmethod
-    def of(cls, x: TensorDesc, offsets: TensorDesc, platform: Platform, **attrs: Any) -> Self:
+    def of(cls, x: TensorDesc, offsets: TensorDesc, *, platform: Platform, **attrs: Any) -> Self:
         """From the operators' arguments."""
         geometry, strides = Geometry.of(**attrs), strides_of(offsets)
         planes = [(i * geometry.taps * strides[3], *strides) for i in range(3)]
@@ -72,60 +72,40 @@ class Sampling:
         tap_bytes = 5 * self.x.dtype.itemsize * (self.group_channels + 16)
         return cores_for(self.platform, items, self.all_taps * tap_bytes)
 
-    def by_block(
-        self, source: KernelSource, entry: str, types: Sequence[DType], across: int
+    def launch(
+        self, source: KernelSource, entry: str, types: Sequence[DType], across: int, bands: int = 0
     ) -> Launch:
-        """Cores share the blocks, lines of threads their columns, and a line `across` items."""
-        cores = self.cores(self.x.shape[0] * self.outputs[0] * self.row_blocks)
-        most = min(self.platform.max_threads, _MOST_THREADS)
+        """Cores share the blocks, lines of threads their columns, and a line `across` items.
+
+        With `bands`, cores share those of the images instead, each with a CPU's one thread.
+        """
+        (images, *sizes, channels), geometry = self.x.shape, self.geometry
+        cores = self.cores(images * (bands or self.outputs[0] * self.row_blocks))
+        most = 1 if bands else min(self.platform.max_threads, _MOST_THREADS)
         lines = min(self.block[0], most // min(across, _WARP, most))
         width = min(across, most // lines)
         if _WARP < width < across:
             width -= width % _WARP
-        return self._launch(source, entry, types, cores, width, lines, bands=1)
-
-    def by_band(self, source: KernelSource, entry: str, bands: int) -> Launch:
-        """Cores share the images' bands, each with the one thread that a CPU has."""
-        cores = self.cores(self.x.shape[0] * bands)
-        return self._launch(source, entry, (self.x.dtype,), cores, 1, 1, bands)
-
-    def _launch(
-        self,
-        source: KernelSource,
-        entry: str,
-        types: Sequence[DType],
-        cores: int,
-        width: int,
-        lines: int,
-        bands: int,
-    ) -> Launch:
-        images, height, image_width, channels = self.x.shape
-        out_height, out_width = self.outputs
-        rows, columns = self.geometry.rows, self.geometry.columns
-        window_row = columns.kernel * channels
+        window_row = geometry.kernel[1] * channels
         tiling = {
             "images": images,
             "planes": [each for plane in self.planes for each in plane],
-            "column_step": window_row * (rows.kernel if self.whole_windows else 1),
-            "i_step": window_row * (1 if self.whole_windows else out_width),
+            "column_step": window_row * (geometry.kernel[0] if self.whole_windows else 1),
+            "i_step": window_row * (1 if self.whole_windows else self.outputs[1]),
             "row_blocks": self.row_blocks,
             "block_columns": self.block[0],
             "block_taps": self.block[1],
-            "height": height,
-            "width": image_width,
+            "height": sizes[0],
+            "width": sizes[1],
+            "out_height": self.outputs[0],
+            "out_width": self.outputs[1],
+            "kernel": geometry.kernel,
+            "stride": geometry.stride,
+            "dilation": geometry.dilation,
+            "before": geometry.before,
             "channels": channels,
-            "out_height": out_height,
-            "out_width": out_width,
-            "kernel_height": rows.kernel,
-            "kernel_width": columns.kernel,
-            "stride_y": rows.stride,
-            "stride_x": columns.stride,
-            "dilation_y": rows.dilation,
-            "dilation_x": columns.dilation,
-            "top": rows.before,
-            "left": columns.before,
             "group_channels": self.group_channels,
-            "taps": self.geometry.taps,
+            "taps": geometry.taps,
             "bands": bands,
             "threads_x": width,
             "threads_y": lines,

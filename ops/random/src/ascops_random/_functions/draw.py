@@ -6,9 +6,8 @@ import numpy as np
 
 from ascops import FLOAT32, FLOATS, Array, DType, Input, Shape
 from ascops.front import empty
-from ascops_random import _float64
-from ascops_random._arguments import FLOAT64, Operand
-from ascops_random._stream.rules import STATE
+from ascops_random._functions import float64
+from ascops_random._functions.arguments import FLOAT64, Operand
 from ascops_random.stateless_random_normal_v2.definition import StatelessRandomNormalV2
 from ascops_random.stateless_random_normal_v3.definition import StatelessRandomNormalV3
 
@@ -16,19 +15,11 @@ from ascops_random.stateless_random_normal_v3.definition import StatelessRandomN
 _PHILOX = np.array(1, np.int32)
 _sizes = functools.lru_cache(maxsize=256)(functools.partial(np.array, dtype=np.int64))
 
-
-class _Standard(StatelessRandomNormalV2):
-    name = "normal"
-
-
-class _Scaled(StatelessRandomNormalV3):
-    """The same kernel, for operands that are float32 or else already have the result's dtype."""
-
-    name = "normal"
-    inputs = (*STATE, Input("mean", FLOATS), Input("stdev", FLOATS, like="mean"))
-
-
-_STANDARD, _SCALED = _Standard(), _Scaled()
+_STANDARD = StatelessRandomNormalV2()
+# Its kernel also takes operands that already have the result's dtype.
+_SCALED = StatelessRandomNormalV3().adapted(
+    "normal", Input("mean", FLOATS), Input("stdev", FLOATS, like="mean")
+)
 
 
 def operand_dtype(mean: Operand, std: Operand, dtype: DType) -> DType:
@@ -47,10 +38,14 @@ def draw(
     out: Array | None,
 ) -> Array:
     """Arrays are contiguous and apart from `out`, and an operand holds one element or as many."""
+    is_standard = type(mean) is type(std) is float and mean == 0.0 and std == 1.0
     if dtype.itemsize == 8:
         y = empty(shape, dtype) if out is None else out
-        _float64.fill(y, key, counter, mean, std)
+        float64.fill(y, key, counter)
+        if not is_standard:
+            with np.errstate(all="ignore"):
+                np.add(np.multiply(y, std, out=y), mean, out=y)
         return y
-    if type(mean) is type(std) is float and mean == 0.0 and std == 1.0:
+    if is_standard:
         return _STANDARD(_sizes(shape), key, counter, _PHILOX, dtype=dtype, out=out)[0]
     return _SCALED(_sizes(shape), key, counter, mean, std, dtype=dtype, out=out)[0]

@@ -5,12 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from ascops import FLOAT32, Array, Shape
-from ascops.front import empty, named
-from ascops_conv._launches import COLUMNS, CONVERT
-from ascops_conv._pieces import Pieces, pieces_of
-from ascops_conv._problem import Pair, as_steps, common_dtype
-from ascops_conv._threads import Task, run_all
+from ascops import FLOAT32, FLOATS, Array, Input, Shape
+from ascops.front import KindCache, empty, kinds, named, plain_array
+from ascops_conv._functions.launches import COLUMNS, CONVERT
+from ascops_conv._functions.pieces import Pieces, pieces_of
+from ascops_conv._functions.problem import Pair, Problem, common_dtype, present
+from ascops_conv._functions.threads import Task, run_all
+
+_CUTS = KindCache[Pieces]()
 
 
 @named
@@ -32,17 +34,16 @@ def deform_conv2d(
     `padding` and `dilation` are each an int or (height, width). All arrays have one dtype; the
     result is computed in float32 and rounded once. The matrix product is NumPy's.
     """
-    dtype = common_dtype(input, offset, weight, bias, mask)
-    pieces = pieces_of(
-        dtype.itemsize,
-        input.shape,
-        offset.shape,
-        weight.shape,
-        None if bias is None else bias.shape,
-        *as_steps(stride, padding, dilation),
-        None if mask is None else mask.shape,
-    )
-    result = empty(pieces.problem.shape, dtype)
+    key = kinds((input, offset, weight, bias, mask), (), (stride, padding, dilation))
+    if not (pieces := _CUTS.get(key)):
+        arrays = present(input=input, offset=offset, weight=weight, bias=bias, mask=mask)
+        dtypes = {
+            name: Input(name, FLOATS).check_dtype(plain_array(name, array).dtype)
+            for name, array in arrays.items()
+        }
+        dtype, problem = common_dtype(dtypes), Problem.of(arrays, stride, padding, dilation)
+        pieces = _CUTS.keep(key, pieces_of(problem, input.shape, dtype))
+    result = empty(pieces.problem.shape, pieces.dtype)
     if not pieces.blocks:
         return result
     groups = pieces.problem.weight_groups
@@ -51,29 +52,22 @@ def deform_conv2d(
         bias = np.asarray(bias, FLOAT32)[:, None, None]
     if mask is None:
         shape = (len(offset), offset.shape[1] // 2, *offset.shape[2:])
-        mask = np.ndarray(shape, dtype, np.ones(1, dtype), strides=(0, 0, 0, 0))
+        mask = np.ndarray(shape, pieces.dtype, np.ones(1, pieces.dtype), strides=(0, 0, 0, 0))
+
+    def each_piece() -> Generator[Task, None, None]:
+        for images in pieces.batches:
+            x = _channels_last(input[images])
+            for rows, columns, window in pieces.blocks:
+                part = (images, ..., rows, columns)
+                yield partial(
+                    _convolve, x, offset[part], mask[part], window, filters, bias, result[part]
+                )
+
     if pieces.tiny:
         _convolve(_channels_last(input), offset, mask, pieces.blocks[0][2], filters, bias, result)
     else:
-        work = _each_piece(pieces, input, offset, mask, filters, bias, result)
-        run_all(work, len(pieces.batches) * len(pieces.blocks))
+        run_all(each_piece(), len(pieces.batches) * len(pieces.blocks))
     return result
-
-
-def _each_piece(
-    pieces: Pieces,
-    input: Array,
-    offset: Array,
-    mask: Array,
-    filters: Array,
-    bias: Array | None,
-    result: Array,
-) -> Generator[Task, None, None]:
-    for images in pieces.batches:
-        x = _channels_last(input[images])
-        for rows, columns, axes in pieces.blocks:
-            part = (images, ..., rows, columns)
-            yield partial(_convolve, x, offset[part], mask[part], axes, filters, bias, result[part])
 
 
 @np.errstate(all="ignore")  # Like a kernel, it gives infinities and NaN in silence.
@@ -81,12 +75,12 @@ def _convolve(
     x: Array,
     offset: Array,
     mask: Array,
-    axes: dict[str, Shape],
+    window: Shape,
     filters: Array,
     bias: Array | None,
     result: Array,
 ) -> None:
-    (samples,) = COLUMNS(x, offset, mask, **axes)
+    (samples,) = COLUMNS(x, offset, mask, window=window)
     sums = result if result.itemsize == 4 else empty(result.shape, FLOAT32)
     _multiply(filters, samples, sums)
     if bias is not None:

@@ -3,9 +3,18 @@
 #pragma once
 
 #include "ascops/simt.h"
+#include "ascops/tiles.h"
 #include "philox.h"
 
 namespace ascops {
+
+struct NormalsTiling {
+  int64_t elements;
+  int32_t tile;  // A multiple of 16.
+  int32_t threads;
+  int32_t buffers;
+  bool stream;
+};
 
 // The low 23 bits of `word` as the mantissa under a power of two.
 __simt_callee__ inline float WithMantissa(float power, uint32_t word) {
@@ -63,38 +72,31 @@ __attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(
   }
 }
 
-// Its UB is that of `tile` floats.
-class NormalStream {
- public:
-  // `tile` is a multiple of 16.
-  __aicore__ inline NormalStream(AscendC::TPipe& pipe, GM_ADDR key, GM_ADDR counter, int32_t tile,
-                                 int32_t threads)
-      : key_(Global<uint64_t>(key).GetValue(0)),
-        low_(Global<uint64_t>(counter).GetValue(0)),
-        high_(Global<uint64_t>(counter).GetValue(1)),
-        radii_(Scratch<uint32_t>(pipe, tile / 2)),
-        angles_(Scratch<uint32_t>(pipe, tile / 2)),
-        tile_(tile),
-        threads_(threads) {}
-
-  // Fills `z` from element `at`, a multiple of 4, towards `end`, and returns how many it drew.
-  // It follows all earlier vector work; the caller orders later work after it.
-  __aicore__ inline int32_t Draw(const LocalTensor<float>& z, int64_t at, int64_t end) const {
-    const uint64_t low = low_ + at / 4, high = high_ + (low < low_);
+// Draws this core's share of y. Each tile passes through step(z, at, count), if there is one, which
+// orders its work after the drawing.
+template <typename T, typename... Step>
+__aicore__ inline void DrawTiles(AscendC::TPipe& pipe, const NormalsTiling& t, GM_ADDR key,
+                                 GM_ADDR counter, GM_ADDR y, Step&... step) {
+  const uint64_t seed = Global<uint64_t>(key).GetValue(0);
+  const uint64_t start[] = {Global<uint64_t>(counter).GetValue(0),
+                            Global<uint64_t>(counter).GetValue(1)};
+  const auto radii = Scratch<uint32_t>(pipe, t.tile / 2),
+             angles = Scratch<uint32_t>(pipe, t.tile / 2);
+  TileWriter<T> writer(pipe, y, t.tile, t.buffers, t.stream);
+  const Range share = ShareOf(t.elements, t.tile);
+  for (int64_t at = share.begin; at < share.end;) {
+    const uint64_t low = start[0] + at / 4, high = start[1] + (low < start[0]);
     // Stopping where the lowest word wraps spares every thread a 128-bit addition.
     const int64_t until_wrap = 4 * ((int64_t{1} << 32) - uint32_t(low));
-    const int32_t count = Lesser(Lesser<int64_t>(tile_, end - at), until_wrap);
+    const int32_t count = Lesser(Lesser<int64_t>(t.tile, share.end - at), until_wrap);
+    const LocalTensor<float> z = writer.Begin();
     AscendC::PipeBarrier<PIPE_V>();
-    asc_vf_call<DrawNormals>(
-        dim3(threads_), (__ubuf__ float*)z.GetPhyAddr(), (__ubuf__ uint32_t*)radii_.GetPhyAddr(),
-        (__ubuf__ uint32_t*)angles_.GetPhyAddr(), CeilDiv(count, 8), key_, low, high);
-    return count;
+    asc_vf_call<DrawNormals>(dim3(t.threads), Pointer(z), Pointer(radii), Pointer(angles),
+                             CeilDiv(count, 8), seed, low, high);
+    (step(z, at, count), ...);
+    writer.Store(at, count);
+    at += count;
   }
-
- private:
-  uint64_t key_, low_, high_;
-  LocalTensor<uint32_t> radii_, angles_;
-  int32_t tile_, threads_;
-};
+}
 
 }  // namespace ascops

@@ -1,8 +1,8 @@
 // Where a deformable convolution's taps fall: what the operator and its gradient share.
 //
 // A tap is one (group, i, j) of an output pixel's window, and a block is some taps of some pixels
-// of one output row. Kernels take a block at a time: Locate fills a table in UB, with its threads
-// along the row, and then they work through the table with their threads along the channels.
+// of one output row. Kernels take a block at a time: they fill a table in UB, with their threads
+// along the row, and then work through it with their threads along the channels.
 //
 // Coordinates within an image fit 32 bits, which the shape rules ensure; every offset has 64.
 #pragma once
@@ -23,17 +23,13 @@ struct SamplingTiling {
   int32_t block_taps;
   int32_t height;
   int32_t width;
-  int32_t channels;
   int32_t out_height;
   int32_t out_width;
-  int32_t kernel_height;
-  int32_t kernel_width;
-  int32_t stride_y;
-  int32_t stride_x;
-  int32_t dilation_y;
-  int32_t dilation_x;
-  int32_t top;
-  int32_t left;
+  int32_t kernel[2];  // Each pair is for the height and the width.
+  int32_t stride[2];
+  int32_t dilation[2];
+  int32_t before[2];
+  int32_t channels;
   int32_t group_channels;
   int32_t taps;
   int32_t bands;  // The parts into which cores that own rows of grad_x cut an image.
@@ -83,35 +79,6 @@ struct Table {
 };
 
 using SharedTable = const __ubuf__ Table* __restrict__;
-
-// Runs thread functions that take the tiling and the table.
-class Blocks {
- public:
-  // A thread function takes no struct, so the tiling follows the table in UB.
-  __aicore__ inline Blocks(AscendC::TPipe& pipe, const SamplingTiling& t)
-      : threads_(t.threads_x, t.threads_y), per_image_(t.out_height * t.row_blocks) {
-    constexpr int32_t kTable = sizeof(Table) / 4, kTiling = sizeof(t) / 4;
-    const auto words = Scratch<int32_t>(pipe, kTable + kTiling);
-    for (int32_t i = 0; i < kTiling; ++i) {
-      words.SetValue(kTable + i, reinterpret_cast<const int32_t*>(&t)[i]);
-    }
-    Order<HardEvent::S_V>();
-    table_ = (__ubuf__ Table*)Pointer(words);
-  }
-
-  __aicore__ inline int64_t PerImage() const { return per_image_; }
-
-  template <auto function, typename... Argument>
-  __aicore__ inline void Run(Argument... arguments) const {
-    RunThreads<function>(threads_, (const __ubuf__ SamplingTiling*)(table_ + 1), table_,
-                         arguments...);
-  }
-
- private:
-  dim3 threads_;
-  int64_t per_image_;
-  __ubuf__ Table* table_;
-};
 
 // A block with several columns has all the taps, so blocks come in the order of their taps.
 __simt_vf__ __launch_bounds__(kMostThreads) inline void Choose(SharedTiling t,
@@ -181,20 +148,20 @@ __attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) i
       block.line * t->out_width * t->taps * t->group_channels + block.first_column * t->column_step;
   for (int32_t k = threadIdx.y; k < block.taps; k += int32_t(blockDim.y)) {
     if (int32_t(threadIdx.x) >= block.columns) break;
-    const int32_t tap = block.first_tap + k, j = tap % t->kernel_width;
-    const int32_t i = tap / t->kernel_width % t->kernel_height;
-    const int32_t group = tap / t->kernel_width / t->kernel_height;
+    const int32_t tap = block.first_tap + k, j = tap % t->kernel[1];
+    const int32_t i = tap / t->kernel[1] % t->kernel[0];
+    const int32_t group = tap / t->kernel[1] / t->kernel[0];
     const int32_t channel = group * t->group_channels;
     if (threadIdx.x == 0) {
       table->group[k] = group;
       table->channel[k] = channel;
       table->sample[k] = samples + i * t->i_step + int64_t{j} * t->channels + channel;
     }
-    const int32_t y = block.row * t->stride_y - t->top + i * t->dilation_y;
-    const int32_t x = block.first_column * t->stride_x - t->left + j * t->dilation_x;
+    const int32_t y = block.row * t->stride[0] - t->before[0] + i * t->dilation[0];
+    const int32_t x = block.first_column * t->stride[1] - t->before[1] + j * t->dilation[1];
     for (int32_t c = threadIdx.x; c < block.columns; c += int32_t(blockDim.x)) {
       table->rows.pixel[0][k * block.columns + c] = y;
-      table->columns.pixel[0][k * block.columns + c] = x + c * t->stride_x;
+      table->columns.pixel[0][k * block.columns + c] = x + c * t->stride[1];
     }
   }
   asc_syncthreads();
@@ -205,11 +172,33 @@ __attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) i
   }
 }
 
-template <typename T>
-__aicore__ inline void Locate(const Blocks& blocks, int64_t index, GM_ADDR shifts, GM_ADDR masks) {
-  blocks.Run<Choose>(index);
-  blocks.Run<Fetch<T>>((__gm__ T*)shifts, (__gm__ T*)masks);
-  blocks.Run<Place>();
+// This core's part of all images' blocks.
+__aicore__ inline Range ShareOfBlocks(const SamplingTiling& t) {
+  return ShareOf(t.images * t.out_height * t.row_blocks);
+}
+
+// Fills the table for each block from shifts and masks of type T, and then runs the thread function
+// on the tiling, the table and the arguments.
+template <typename T, auto function, typename... Argument>
+__aicore__ inline void ForEachBlock(const SamplingTiling& t, Range blocks, GM_ADDR shifts,
+                                    GM_ADDR masks, Argument... arguments) {
+  AscendC::TPipe pipe;
+  // A thread function takes no struct, so the tiling follows the table in UB.
+  constexpr int32_t kTable = sizeof(Table) / 4, kTiling = sizeof(t) / 4;
+  const auto words = Scratch<int32_t>(pipe, kTable + kTiling);
+  for (int32_t i = 0; i < kTiling; ++i) {
+    words.SetValue(kTable + i, reinterpret_cast<const int32_t*>(&t)[i]);
+  }
+  Order<HardEvent::S_V>();
+  const auto table = (__ubuf__ Table*)Pointer(words);
+  const auto tiling = (const __ubuf__ SamplingTiling*)(table + 1);
+  const dim3 threads(t.threads_x, t.threads_y);
+  for (int64_t index = blocks.begin; index < blocks.end; ++index) {
+    RunThreads<Choose>(threads, tiling, table, index);
+    RunThreads<Fetch<T>>(threads, tiling, table, (__gm__ T*)shifts, (__gm__ T*)masks);
+    RunThreads<Place>(threads, tiling, table);
+    RunThreads<function>(threads, tiling, table, arguments...);
+  }
 }
 
 // A tap that misses the image samples 0 and has no gradient.

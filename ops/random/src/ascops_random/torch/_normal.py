@@ -1,5 +1,3 @@
-"""A replacement for `torch.normal`."""
-
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,11 +5,12 @@ import torch
 
 import ascops_random
 from ascops import ArgumentError, DTypeError, ShapeError
+from ascops.front import named
 from ascops.torch import as_tensor, borrow_array, numpy_dtype, require_tensors
+from ascops_random._functions.arguments import as_word, broadcast
 
-__all__ = ["normal"]
 
-
+@named
 def normal(
     mean: float | torch.Tensor = 0.0,
     std: float | torch.Tensor = 1.0,
@@ -32,24 +31,25 @@ def normal(
     """
     require_tensors("normal", ("out",), out=out)
     if device is not None and torch.device(device).type != "cpu":
-        raise ArgumentError(f"[normal] device must be the CPU: device is {device}")
+        raise ArgumentError(f"device must be the CPU: device is {device}")
     if seed is not None and generator is not None:
-        raise ArgumentError(f"[normal] seed must be None if there is a generator: seed is {seed}")
+        raise ArgumentError(f"seed must be None if there is a generator: seed is {seed}")
     tensors = [each for each in (mean, std) if isinstance(each, torch.Tensor)]
     operands = _operand("mean", mean), _operand("std", std)
     if out is not None:
         if dtype not in (None, out.dtype):
             raise DTypeError(
-                f"[normal] out must have the dtype asked for: out is {out.dtype}, dtype is {dtype}"
+                f"out must have the dtype asked for: out is {out.dtype}, dtype is {dtype}"
             )
         dtype = out.dtype
     elif dtype is None and tensors:
         dtype = torch.promote_types(tensors[0].dtype, tensors[-1].dtype)
     if size is None:
-        size = _broadcast(*operands) if tensors or out is None else out.shape
+        shapes = (tuple(each.shape) for each in operands)
+        size = broadcast(*shapes) if tensors or out is None else out.shape
     if out is not None and out.numel() and out.shape != tuple(size):
         raise ShapeError(
-            f"[normal] out must be empty or have the result's shape, {tuple(size)}: "
+            f"out must be empty or have the result's shape, {tuple(size)}: "
             f"out is {tuple(out.shape)}"
         )
     state = torch.tensor([_word("seed", seed or 0), _word("offset", offset)], device="cpu")
@@ -66,25 +66,14 @@ def _operand(name: str, value: float | torch.Tensor) -> torch.Tensor:
     if isinstance(value, torch.Tensor):
         return value
     if not isinstance(value, int | float):
-        raise DTypeError(f"[normal] {name} must be a number or a tensor: {name} is {value!r:.80}")
+        raise DTypeError(f"{name} must be a number or a tensor: {name} is {value!r:.80}")
     return torch.tensor(value, dtype=torch.float64, device="cpu")
 
 
-def _broadcast(mean: torch.Tensor, std: torch.Tensor) -> Any:
-    try:
-        return torch.broadcast_shapes(mean.shape, std.shape)
-    except RuntimeError:
-        raise ShapeError(
-            f"[normal] mean and std must broadcast: "
-            f"mean is {tuple(mean.shape)}, std is {tuple(std.shape)}"
-        ) from None
-
-
 def _word(name: str, value: int) -> int:
-    """An int64 or a uint64, as the int64 with the same bits."""
-    if not (isinstance(value, int) and -(1 << 63) <= value < 1 << 64):
-        raise ArgumentError(f"[normal] {name} must be an int of at most 64 bits: it is {value!r}")
-    return value - (1 << 64) if value >= 1 << 63 else value
+    """As the int64 with the same bits."""
+    word = as_word(name, value)
+    return word - (1 << 64) if word >= 1 << 63 else word
 
 
 # The registered operators take the shape as data, which would hide it from torch.compile.

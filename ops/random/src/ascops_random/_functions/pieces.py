@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from ascops import FLOAT32, Array, DType
-from ascops_random._arguments import Operand
-from ascops_random._draw import draw, operand_dtype
+from ascops_random._functions.arguments import Operand
+from ascops_random._functions.draw import draw, operand_dtype
 
 _PIECE = 1 << 19  # The elements of a buffer.
 
@@ -54,7 +54,7 @@ def _reader(operand: Operand, dtype: DType, y: Array, piece: int) -> Callable[[i
     if array.size == 1:
         # Like the kernel's own, a 16-bit operand is rounded from float32.
         scalar = (array.astype(FLOAT32) if dtype.itemsize == 2 else array).astype(dtype)
-        return lambda start, count: scalar
+        return lambda start, count: scalar.reshape(())
     if _fits(array, dtype, y):
         return lambda start, count: array.reshape(-1)[start : start + count]
     # A piece is read before it is written, which protects only an operand that is y itself.

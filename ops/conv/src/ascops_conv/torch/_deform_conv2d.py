@@ -1,20 +1,18 @@
-"""Replacements for torchvision's deformable convolution."""
-
 from typing import Any
 
 import torch
 
-from ascops import ArgumentError, AscopsError, DTypeError
-from ascops.torch import call
-from ascops_conv._problem import Pair, Problem, as_steps
-
-__all__ = ["DeformConv2d", "deform_conv2d"]
+from ascops import ArgumentError, DTypeError
+from ascops.front import named
+from ascops.torch import call, require_tensors
+from ascops_conv._functions.problem import Pair, Problem, common_dtype, present
 
 _FLOATS = (torch.float32, torch.float16, torch.bfloat16)
 
 
 # torch.compile cannot read the shared checks, but it can run them on symbolic sizes.
 @torch.compiler.allow_in_graph
+@named
 def deform_conv2d(
     input: torch.Tensor,
     offset: torch.Tensor,
@@ -29,21 +27,11 @@ def deform_conv2d(
 
     It is computed in float32, under autocast too, and rounded once to the dtype of `input`.
     """
-    try:
-        _check_dtypes(input=input, offset=offset, weight=weight, bias=bias, mask=mask)
-        problem = Problem.of_shapes(
-            tuple(input.shape),
-            tuple(offset.shape),
-            tuple(weight.shape),
-            None if bias is None else tuple(bias.shape),
-            *as_steps(_fixed(stride), _fixed(padding), _fixed(dilation)),
-            None if mask is None else tuple(mask.shape),
-        )
-    except AscopsError as error:
-        error.operator = "deform_conv2d"
-        raise
-    rows, columns = problem.geometry.rows, problem.geometry.columns
-    kernel, groups = (int(rows.kernel), int(columns.kernel)), int(problem.geometry.groups)
+    tensors = present(input=input, offset=offset, weight=weight, bias=bias, mask=mask)
+    _check_dtypes(tensors)
+    problem = Problem.of(tensors, _fixed(stride), _fixed(padding), _fixed(dilation))
+    geometry = problem.geometry
+    (top, left), kernel, groups = geometry.before, _fixed(geometry.kernel), int(geometry.groups)
     taps = groups * kernel[0] * kernel[1]
     with torch.autocast("cpu", enabled=False):
         dy, dx = offset.float().movedim(1, -1).unflatten(-1, (taps, 2)).unbind(-1)
@@ -52,10 +40,10 @@ def deform_conv2d(
             "deformable_offsets",
             input.float().movedim(1, -1).contiguous(),  # Once, for both directions.
             torch.cat([dx, dy, masks], -1),
-            strides=(1, rows.stride, columns.stride, 1),
-            pads=(rows.before, rows.after, columns.before, columns.after),
+            strides=(1, *geometry.stride, 1),
+            pads=(top, top, left, left),
             ksize=kernel,
-            dilations=(1, rows.dilation, columns.dilation, 1),
+            dilations=(1, *geometry.dilation, 1),
             deformable_groups=groups,
         )
         result = _multiply(weight.float(), samples, problem)
@@ -82,25 +70,14 @@ def _fixed(value: Any) -> Any:
     return int(value) if isinstance(value, torch.SymInt) else value
 
 
-def _check_dtypes(**tensors: torch.Tensor | None) -> None:
-    input = tensors["input"]
-    for name, tensor in tensors.items():
-        if tensor is None and name in ("bias", "mask"):
-            continue
-        if not isinstance(tensor, torch.Tensor) or tensor.dtype not in _FLOATS:
-            received = getattr(tensor, "dtype", type(tensor).__name__)
-            raise DTypeError(
-                f"{name} must be a tensor of float32, float16 or bfloat16: {name} is {received}"
-            )
-        if (
-            input is not None
-            and tensor.dtype != input.dtype
-            and not torch.is_autocast_enabled("cpu")
-        ):
-            raise DTypeError(
-                f"{name} must have the dtype of input: "
-                f"{name} is {tensor.dtype}, input is {input.dtype}"
-            )
+def _check_dtypes(tensors: dict[str, Any]) -> None:
+    require_tensors("deform_conv2d", **tensors)
+    dtypes = {name: tensor.dtype for name, tensor in tensors.items()}
+    for name, dtype in dtypes.items():
+        if dtype not in _FLOATS:
+            raise DTypeError(f"{name} must be float32, float16 or bfloat16: {name} is {dtype}")
+    if not torch.is_autocast_enabled("cpu"):
+        common_dtype(dtypes)
 
 
 class DeformConv2d(torch.nn.Module):

@@ -1,0 +1,3 @@
+from ascops import Array
+
+def fill(y: Array, key: int, counter: tuple[int, int], /) -> None: ...

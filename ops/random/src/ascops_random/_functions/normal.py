@@ -1,0 +1,70 @@
+"""`normal` sends a call straight to a kernel, or else through buffers."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ascops import Array, DType, Shape
+from ascops.front import KindCache, empty, kinds, named, require_memory, writeable_array
+from ascops_random._functions import arguments
+from ascops_random._functions.arguments import Operand, as_operand, as_word, check_values
+from ascops_random._functions.draw import draw, operand_dtype
+from ascops_random._functions.pieces import draw_in_pieces, is_flat, is_ready
+
+_Route = tuple[Shape, DType, bool]
+"""The result's shape and dtype, and whether `draw` takes the arguments as they are."""
+
+_ROUTES = KindCache[_Route]()
+
+
+@named
+def normal(
+    mean: float | Array = 0.0,
+    std: float | Array = 1.0,
+    size: int | Sequence[int] | None = None,
+    *,
+    seed: int,
+    offset: int = 0,
+    dtype: DTypeLike | None = None,
+    out: Array | None = None,
+) -> Array:
+    """z * std + mean, with one standard normal z for each element of the result.
+
+    z depends only on `seed`, `offset` and the element's row-major position. Each `offset` selects
+    a separate stream; it does not skip elements. Float64 results have a stream of their own.
+
+    The result has the shape of `size` or `out`, or else the broadcast of `mean` and `std`. It has
+    `dtype` or that of `out`, or else the arrays' promoted dtype: float32 for two numbers.
+    """
+    if not (type(seed) is type(offset) is int and (seed | offset) >> 64 == 0):
+        seed, offset = as_word("seed", seed), as_word("offset", offset)
+    if not (type(mean) is type(std) is float):
+        mean, std = as_operand("mean", mean), as_operand("std", std)
+    key = kinds((mean, std), (out,), (size, dtype))
+    shape, kind, direct = _ROUTES.get(key) or _ROUTES.keep(key, _route(mean, std, size, dtype, out))
+    check_values(mean, std, kind)
+    if direct:
+        return draw(shape, kind, seed, (0, offset), mean, std, out)
+    y: Array = empty(shape, kind) if out is None else out
+    draw_in_pieces(np.asarray(y), kind, seed, offset, mean, std)
+    return y
+
+
+def _route(mean: Operand, std: Operand, size: Any, dtype: Any, out: Any) -> _Route:
+    """Makes every check that depends on the arguments' kinds, not their values."""
+    y = None if out is None else writeable_array("out", out)
+    kind = arguments.result_dtype(mean, std, dtype, y)
+    shape = arguments.result_shape(mean, std, size, y)
+    elements, taken = math.prod(shape), operand_dtype(mean, std, kind)
+    if y is None:
+        require_memory(f"a result of {kind} {shape}", elements * kind.itemsize)
+    direct = (y is None or (y is out and is_flat(y, kind))) and all(
+        taken.itemsize > 2
+        if isinstance(each, float)
+        else each.size in (1, elements) and is_ready(each, taken, y)
+        for each in (mean, std)
+    )
+    return shape, kind, direct
