@@ -18,6 +18,7 @@ from ascops._tensors import Array, as_shape
 __all__ = [
     "KindCache",
     "as_shape",
+    "blame",
     "cached",
     "empty",
     "is_integer",
@@ -55,6 +56,14 @@ def writeable_array(name: str, value: object) -> Array:
     return array
 
 
+def blame(function: str, error: AscopsError | MemoryError) -> AscopsError:
+    """The error to raise in that function's name."""
+    if isinstance(error, MemoryError):
+        return out_of_memory(function, error)
+    error.operator = function
+    return error
+
+
 def named(function: Callable[P, R]) -> Callable[P, R]:
     """Put the function's name on its errors, among which is an allocation that failed."""
 
@@ -62,10 +71,7 @@ def named(function: Callable[P, R]) -> Callable[P, R]:
     def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
         try:
             return function(*args, **kwargs)
-        except AscopsError as error:
-            error.operator = function.__name__
-            raise
-        except MemoryError as error:
-            raise out_of_memory(function.__name__, error) from None
+        except (AscopsError, MemoryError) as error:
+            raise blame(function.__name__, error) from error.__cause__
 
     return wrapper

@@ -62,25 +62,27 @@ __simt_callee__ inline void AddCorner(float* by, SharedTable table, int32_t entr
 // The rare path, for very many channels or a dot product that overflows. Such a one is summed
 // apart in a larger unit, and the mask comes last, since either may be what brings it into range.
 template <typename T>
-__attribute__((noinline)) __simt_callee__ inline void Redo(float* by, SharedTable table,
+__attribute__((noinline)) __simt_callee__ inline void Redo(SharedTiling t, SharedTable table,
                                                            int32_t entry, const __gm__ T* samples,
-                                                           const __gm__ float* const* pixels,
-                                                           int32_t count) {
+                                                           const __gm__ float* x,
+                                                           __gm__ T* results) {
   constexpr float kShrink = 0x1p-70f, kGrow = 0x1p70f;
   const float mask = table->planes[kPlaneMask][entry];
   const bool is_finite = fabsf(mask) < Infinity();
   float plain[3] = {}, shrunken[3] = {};
   for (int32_t i = 0; i < 4; ++i) {
-    const float dot = CarefulDot(samples, pixels[i], count, 1.0f);
+    const __gm__ float* const pixel = x + Corner(t, table, entry, i / 2, i % 2);
+    const float dot = CarefulDot(samples, pixel, t->group_channels, 1.0f);
     const bool fits = fabsf(dot) < 0x1p120f;
     AddCorner(fits ? plain : shrunken, table, entry, i,
-              fits ? dot : CarefulDot(samples, pixels[i], count, kShrink), is_finite ? 1.0f : mask);
+              fits ? dot : CarefulDot(samples, pixel, t->group_channels, kShrink),
+              is_finite ? 1.0f : mask);
   }
   for (int32_t plane = kPlaneX; plane <= kPlaneMask; ++plane) {
     const float last = is_finite && plane != kPlaneMask ? mask : 1.0f;
     const float grown =
         fabsf(last) < 1.0f ? shrunken[plane] * (last * kGrow) : shrunken[plane] * kGrow * last;
-    by[plane] = plain[plane] * last + grown * kGrow;
+    results[int64_t{plane} * t->taps] = Rounded<T>(plain[plane] * last + grown * kGrow);
   }
 }
 
@@ -97,6 +99,7 @@ __simt_vf__ __launch_bounds__(kMostThreads) inline void Differentiate(
   for (int32_t column = threadIdx.y; column < block.columns; column += int32_t(blockDim.y)) {
     for (int32_t k = threadIdx.x; k < block.taps; k += int32_t(blockDim.x)) {
       const int32_t entry = k * block.columns + column;
+      __gm__ T* const results = grad_offsets + (column * 3 * plane + k);
       float by[3] = {};
       if (Hits(table, entry)) {
         const __gm__ float* pixels[4];
@@ -111,10 +114,10 @@ __simt_vf__ __launch_bounds__(kMostThreads) inline void Differentiate(
         }
         if (t->group_channels > kMostPlainChannels ||
             !(fabsf(by[kPlaneX] + by[kPlaneY] + by[kPlaneMask]) < Infinity())) {
-          Redo(by, table, entry, samples, pixels, t->group_channels);
+          Redo(t, table, entry, samples, x + table->channel[k], results);
+          continue;
         }
       }
-      __gm__ T* const results = grad_offsets + (column * 3 * plane + k);
       for (int32_t i = kPlaneX; i <= kPlaneMask; ++i) results[i * plane] = Rounded<T>(by[i]);
     }
   }

@@ -87,37 +87,44 @@ __simt_vf__ __launch_bounds__(kMostThreads) inline void ScatterToRows(
     SharedTiling t, SharedTable table, const __gm__ T* __restrict__ grad,
     __gm__ float* __restrict__ sums, __gm__ float* __restrict__ lost,
     __gm__ uint16_t* __restrict__ counts, int32_t first_row, int32_t end_row) {
-  const __ubuf__ Block& block = table->block;
+  const int32_t columns = table->block.columns, taps = table->block.taps;
   const int32_t channels = t->group_channels;
-  const int64_t groups = t->channels / channels;
+  const int64_t groups = t->channels / channels, line = t->width * groups;
   sums += ImageOf(t, table);
   lost += ImageOf(t, table);
-  counts += block.image * t->height * t->width * groups;
-  for (int32_t column = 0; column < block.columns; ++column) {
-    for (int32_t k = 0, entry = column; k < block.taps; ++k, entry += block.columns) {
-      const int32_t rows[2] = {table->rows.pixel[0][entry], table->rows.pixel[1][entry]};
-      if (rows[1] < first_row || rows[0] >= end_row || !Hits(table, entry)) continue;
+  counts += table->block.image * t->height * line;
+  for (int32_t column = 0; column < columns; ++column) {
+    for (int32_t k = 0, entry = column; k < taps; ++k, entry += columns) {
+      const int32_t top = table->rows.pixel[0][entry], bottom = table->rows.pixel[1][entry];
+      if (bottom < first_row || top >= end_row || !Hits(table, entry)) continue;
       const __gm__ T* const samples = grad + (table->sample[k] + column * t->column_step);
-      int64_t at[4];
-      __gm__ uint16_t* terms[4];
       float factors[4];
       for (int32_t i = 0; i < 4; ++i) {
-        const int64_t pixel = int64_t{rows[i / 2]} * t->width + table->columns.pixel[i % 2][entry];
-        at[i] = pixel * t->channels + table->channel[k];
-        terms[i] = counts + (pixel * groups + table->group[k]);
         factors[i] = table->planes[kPlaneMask][entry] * Weight(table, entry, i / 2, i % 2);
       }
-      const bool apart = rows[0] != rows[1] && at[0] != at[1];
-      static_assert((kPlainTerms & (kPlainTerms - 1)) == 0, "one OR compares all four counts");
-      if (apart && rows[0] >= first_row && rows[1] < end_row &&
-          (*terms[0] | *terms[1] | *terms[2] | *terms[3]) < kPlainTerms) {
-        for (int32_t i = 0; i < 4; ++i) ++*terms[i];
-        AddToFour(sums + at[0], sums + at[1], sums + at[2], sums + at[3], factors, samples,
-                  channels);
-        continue;
+      // These count groups of channels, as `counts` does.
+      const int32_t left = table->columns.pixel[0][entry], right = table->columns.pixel[1][entry];
+      const int64_t first = top * line + left * groups + table->group[k];
+      if (top != bottom && left != right && top >= first_row && bottom < end_row) {
+        __gm__ uint16_t *const upper = counts + first, *const lower = upper + line;
+        static_assert((kPlainTerms & (kPlainTerms - 1)) == 0, "one OR compares all four counts");
+        const uint16_t a = upper[0], b = upper[groups], c = lower[0], d = lower[groups];
+        if ((a | b | c | d) < kPlainTerms) {
+          upper[0] = a + 1;
+          upper[groups] = b + 1;
+          lower[0] = c + 1;
+          lower[groups] = d + 1;
+          __gm__ float *const above = sums + first * channels, *const below =
+                                                                   above + line * channels;
+          AddToFour(above, above + groups * channels, below, below + groups * channels, factors,
+                    samples, channels);
+          continue;
+        }
       }
-      for (int32_t i = rows[0] < first_row ? 2 : 0, end = rows[1] < end_row ? 4 : 2; i < end; ++i) {
-        AddToOwn(sums + at[i], lost + at[i], terms[i], factors[i], samples, channels);
+      for (int32_t i = top < first_row ? 2 : 0, end = bottom < end_row ? 4 : 2; i < end; ++i) {
+        const int64_t at = first + i / 2 * (bottom - top) * line + i % 2 * (right - left) * groups;
+        AddToOwn(sums + at * channels, lost + at * channels, counts + at, factors[i], samples,
+                 channels);
       }
     }
   }

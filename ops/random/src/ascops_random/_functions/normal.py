@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ascops import Array, DType, Shape
-from ascops.front import KindCache, empty, kinds, named, require_memory, writeable_array
+from ascops import Array, AscopsError, DType, Shape
+from ascops.front import KindCache, blame, empty, kinds, require_memory, writeable_array
 from ascops_random._functions import arguments
 from ascops_random._functions.arguments import Operand, as_operand, as_word, check_values
 from ascops_random._functions.draw import draw, operand_dtype
@@ -20,7 +20,6 @@ _Route = tuple[Shape, DType, bool]
 _ROUTES = KindCache[_Route]()
 
 
-@named
 def normal(
     mean: float | Array = 0.0,
     std: float | Array = 1.0,
@@ -39,18 +38,23 @@ def normal(
     The result has the shape of `size` or `out`, or else the broadcast of `mean` and `std`. It has
     `dtype` or that of `out`, or else the arrays' promoted dtype: float32 for two numbers.
     """
-    if not (type(seed) is type(offset) is int and (seed | offset) >> 64 == 0):
-        seed, offset = as_word("seed", seed), as_word("offset", offset)
-    if not (type(mean) is type(std) is float):
-        mean, std = as_operand("mean", mean), as_operand("std", std)
-    key = kinds((mean, std), (out,), (size, dtype))
-    shape, kind, direct = _ROUTES.get(key) or _ROUTES.keep(key, _route(mean, std, size, dtype, out))
-    check_values(mean, std, kind)
-    if direct:
-        return draw(shape, kind, seed, (0, offset), mean, std, out)
-    y: Array = empty(shape, kind) if out is None else out
-    draw_in_pieces(np.asarray(y), kind, seed, offset, mean, std)
-    return y
+    try:  # `named` would add a fifth to the time of a small draw.
+        if not (type(seed) is type(offset) is int and (seed | offset) >> 64 == 0):
+            seed, offset = as_word("seed", seed), as_word("offset", offset)
+        if not (type(mean) is type(std) is float):
+            mean, std = as_operand("mean", mean), as_operand("std", std)
+        key = kinds((mean, std), (out,), (size, dtype))
+        shape, kind, direct = _ROUTES.get(key) or _ROUTES.keep(
+            key, _route(mean, std, size, dtype, out)
+        )
+        check_values(mean, std, kind)
+        if direct:
+            return draw(shape, kind, seed, (0, offset), mean, std, out)
+        y: Array = empty(shape, kind) if out is None else out
+        draw_in_pieces(np.asarray(y), kind, seed, offset, mean, std)
+        return y
+    except (AscopsError, MemoryError) as error:
+        raise blame("normal", error) from error.__cause__
 
 
 def _route(mean: Operand, std: Operand, size: Any, dtype: Any, out: Any) -> _Route:
