@@ -32,7 +32,7 @@ _RULES = {
 _DEFINITION = re.compile(
     r"(?:\b(?:struct|class|typename(?:\.\.\.)?|using|namespace|enum(?: class)?)|#define)"
     r"\s+(?:\[\[\w+\]\]\s+)?(?!AscendC)(\w+)(?!\w|::)"
-    r"|\b(?:inline|__global__|constexpr)\b[^;{}=]*?\b(\w+)"
+    r"|\b(?:inline|__aicore__|__global__|constexpr)\b[^;{}=]*?\b(\w+)"
     r"\s*(?=\((?:[^()]|\([^()]*\))*\)\s*(?:const\s*)?[{:])"
 )
 

@@ -15,10 +15,6 @@ namespace ascops {
 template <int32_t kIndex>
 using Channel = Row<kIndex>;
 
-// First among a Store's arguments, it says that the Store seldom runs. A CPU's compiler then spends
-// no time on joining its steps.
-struct Rarely {};
-
 // Where the parts of a sum start in the workspace, which is [sum, part, channel].
 __aicore__ inline GM_ADDR PartsOfSum(const ChannelsTiling& t, GM_ADDR workspace, int32_t sum) {
   return workspace + sum * t.parts * t.channels * sizeof(float);

@@ -8,8 +8,11 @@ namespace ascops {
 // Whether the compiler joins the calls of a small step into one pass through registers.
 #if defined(ASCOPS_PER_CORE) && !defined(ASCOPS_CHECKED)
 constexpr bool kJoinsSteps = true;
+// Four vectors, so that a step's values seldom outnumber the registers; and whole cache lines.
+constexpr int32_t kJoinedStep = simd::kLanes < 16 ? 32 : 64;
 #else
 constexpr bool kJoinsSteps = false;
+constexpr int32_t kJoinedStep = 64;
 #endif
 
 // Says that nothing will read the whole of a TBuf as it now is.
@@ -31,13 +34,24 @@ __aicore__ inline void ForgetStart([[maybe_unused]] const AscendC::LocalTensor<T
 #endif
 }
 
-// Says that these elements will be read soon. They need not exist.
-template <int32_t kCount, typename T>
-__aicore__ inline void Foresee([[maybe_unused]] GM_ADDR array, [[maybe_unused]] int64_t offset) {
-#ifdef ASCOPS_PER_CORE
-  if constexpr (kJoinsSteps) engine::Prefetch<kCount * sizeof(T)>(array, offset * sizeof(T));
+// Stands for the start of a buffer whose values matter to one function alone. On `cpu` it is that
+// function's own memory, so a store that nothing reads is never made.
+template <int32_t kBytes>
+struct OwnRoom {
+#if defined(ASCOPS_PER_CORE) && !defined(ASCOPS_CHECKED)
+  template <typename T>
+  AscendC::LocalTensor<T> For(const AscendC::LocalTensor<T>&) {
+    return AscendC::LocalTensor<T>({bytes, kBytes});
+  }
+
+  alignas(64) uint8_t bytes[kBytes < engine::kDiscardBytes ? engine::kDiscardBytes : kBytes];
+#else
+  template <typename T>
+  __aicore__ inline AscendC::LocalTensor<T> For(const AscendC::LocalTensor<T>& buffer) {
+    return buffer;
+  }
 #endif
-}
+};
 
 }  // namespace ascops
 

@@ -16,6 +16,9 @@ template <typename T>
 constexpr bool kIsFloat = AscendC::IsSameType<T, float>::value;
 
 template <typename T>
+constexpr bool kIsHalf = AscendC::IsSameType<T, half>::value;
+
+template <typename T>
 __aicore__ inline T Lesser(T a, T b) {
   return a < b ? a : b;
 }

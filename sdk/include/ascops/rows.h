@@ -1,7 +1,7 @@
 // The row driver. `ascops.drivers.rows` is its tiling, and docs/library.md its manual.
 #pragma once
 
-#include "ascops/rows/streamed.h"
+#include "ascops/rows/kept.h"
 #include "ascops/rows/tiled.h"
 
 namespace ascops {
@@ -19,12 +19,9 @@ __aicore__ inline void ForEachRow(const RowsTiling& t, GM_ADDR workspace, const 
     const MergeTiling merge{t.groups, t.cols, t.tile, t.tile_rows, t.buffers};
     return MergeSummed(merge, workspace, arrays, typename All::Each());
   }
+  if (t.tile_rows > 0) return RunTiled(t, workspace, formula, arrays);
   AscendC::TPipe pipe;
-  if (t.tile_rows > 0) {
-    TiledRows<All>(pipe, t, arrays).Run(formula, workspace);
-  } else {
-    StreamedRows<All>(pipe, t, workspace, arrays).Run(formula);
-  }
+  KeptRows<All, Formula>(pipe, t, workspace, formula, arrays).Run();
 }
 
 }  // namespace ascops

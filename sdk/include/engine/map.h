@@ -34,11 +34,21 @@ __attribute__((noinline, flatten)) void MapAny(Argument... arguments) {
   MapLanes(arguments...);
 }
 
+inline Scalar<float> First(const float* src) { return Scalar<float>(*src); }
+inline Scalar<float> First(Scalar<float> src) { return src; }
+
+template <typename Source>
+constexpr bool kIsFloats = is_same_v<Source, const float*> || is_same_v<Source, Scalar<float>>;
+
 // dst[i] = op(src[i]...) for i < count. A source is a pointer or a Scalar. A constant count is
 // inlined, to join its neighbours; any other is a call, which keeps kernels quick to compile.
 template <typename Op, typename T, typename... Source>
 inline void Map(Op op, int32_t count, T* dst, Source... src) {
   if (__builtin_constant_p(count)) {
+    if constexpr (is_same_v<T, float> && (kIsFloats<Source> && ...)) {
+      // A vector's load would wait for a store of its first lane to reach the cache.
+      if (count == 1) return void(*dst = op(Load(First(src))...)[0]);
+    }
     MapLanes(op, count, dst, src...);
   } else {
     MapAny(op, count, dst, src...);

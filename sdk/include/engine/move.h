@@ -28,24 +28,14 @@ inline void FetchAhead(const uint8_t* to, const uint8_t* from, int64_t offset) {
   }
 }
 
-// Into the second-level cache, since the first holds what is in use until then.
-template <int64_t bytes>
-inline void Prefetch(const uint8_t* array, int64_t offset) {
-  const uintptr_t first = reinterpret_cast<uintptr_t>(array) + offset;
-#pragma GCC unroll 4
-  for (int64_t i = 0; i < bytes; i += kLineBytes) {
-    __builtin_prefetch(reinterpret_cast<const void*>(first + i), 0, 2);
-  }
-}
-
-// `bytes` is a multiple of kMoveStep.
-template <Route route>
+// `bytes` is a multiple of `step`, which is one line or two.
+template <Route route, int64_t step = kLineBytes>
 inline void MoveLines(uint8_t* to, const uint8_t* from, int64_t bytes) {
-  for (int64_t i = 0; i != bytes; i += kMoveStep) {
+  for (int64_t i = 0; i != bytes; i += step) {
     FetchAhead<route>(to, from, i);
-    FetchAhead<route>(to, from, i + kLineBytes);
+    if constexpr (step > kLineBytes) FetchAhead<route>(to, from, i + kLineBytes);
 #pragma GCC unroll 8
-    for (int64_t j = 0; j < kMoveStep; j += sizeof(simd::Floats)) {
+    for (int64_t j = 0; j < step; j += sizeof(simd::Floats)) {
       simd::Write(to + i + j, simd::Read<simd::Floats>(from + i + j));
     }
   }
@@ -55,9 +45,9 @@ inline void MoveLines(uint8_t* to, const uint8_t* from, int64_t bytes) {
 template <typename V>
 inline void StreamLines(uint8_t* to, const uint8_t* from, int64_t bytes) {
   using simd::Floats;
-  for (int64_t i = 0; i != bytes; i += kMoveStep) {
+  for (int64_t i = 0; i != bytes; i += kLineBytes) {
 #pragma GCC unroll 8
-    for (int64_t j = 0; j < kMoveStep; j += sizeof(Floats)) {
+    for (int64_t j = 0; j < kLineBytes; j += sizeof(Floats)) {
       const Floats whole = simd::Read<Floats>(from + i + j);
 #pragma GCC unroll 4
       for (size_t k = 0; k < sizeof(Floats); k += sizeof(V)) {
@@ -133,7 +123,7 @@ __attribute__((noinline, flatten)) void MoveAny(uint8_t* to, const uint8_t* from
     }
     return;
   }
-  MoveLines<route>(to, from, whole);
+  MoveLines<route, kMoveStep>(to, from, whole);
   if (whole == bytes) return;
   FetchAhead<route>(to, from, whole);
   FetchAhead<route>(to, from, bytes - 1);
@@ -181,8 +171,9 @@ __attribute__((noinline, flatten)) void MoveRows(uint8_t* to, int64_t to_pitch, 
 inline void MoveTileOut(uint8_t* global, uint8_t* ub, int64_t bytes, bool stream) {
   alignas(kLineBytes) uint8_t held[kDiscardBytes];
   MoveLines<Route::kWithin>(held, ub, bytes);
-  Discard<kMoveStep>(ub);
-  if (bytes > kMoveStep) Discard<kMoveStep>(ub + kMoveStep);
+  if (bytes == kLineBytes) Discard<kLineBytes>(ub);
+  if (bytes >= kMoveStep) Discard<kMoveStep>(ub);
+  if (bytes == 2 * kMoveStep) Discard<kMoveStep>(ub + kMoveStep);
   if (stream && CanStream(global, bytes)) {
     StreamLines(global, held, bytes);
   } else {
@@ -195,10 +186,10 @@ inline void MoveTileOut(uint8_t* global, uint8_t* ub, int64_t bytes, bool stream
 template <Route route, typename Fill>
 inline void Move(uint8_t* to, uint8_t* from, int64_t bytes, bool stream) {
   if (!__builtin_constant_p(bytes)) return MoveAny<route, Fill>(to, from, bytes, stream);
-  if (bytes < kMoveStep) {
+  if (bytes < kMoveStep && bytes != kLineBytes) {
     FillLastBlock<Fill>(to, from, bytes);
     __builtin_memcpy(to, from, bytes);
-  } else if (bytes % kMoveStep != 0 || (route == Route::kOut && bytes > kDiscardBytes)) {
+  } else if (bytes % kLineBytes != 0 || (route == Route::kOut && bytes > kDiscardBytes)) {
     MoveAny<route, Fill>(to, from, bytes, stream);
   } else if constexpr (route == Route::kOut) {
     MoveTileOut(to, from, bytes, stream);

@@ -12,7 +12,7 @@ from ascops.tiling import REPEAT, round_up
 
 Types = Sequence[DType | bool | int]
 
-_ARRAY = re.compile(r"\b(\w*(?:In|Out|Sum))\s*<\s*(\w+)\s*>\s*\(\s*(\w+)\s*\)")
+_ARRAY = re.compile(r"\b(\w*(?:In|Out|Sum)|Added)\s*<\s*(\w+)\s*>\s*\(\s*(\w+)\s*\)")
 _DTYPES = {c_name(dtype): dtype for dtype in FLOATS}
 
 

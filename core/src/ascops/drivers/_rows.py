@@ -27,7 +27,7 @@ _ROW_VALUES, _PASS_VALUES = driver_constant("kRowValues"), driver_constant("kPas
 _SHORT = driver_constant("kShortRow")
 _IN = ("In", "StridedIn")
 _LEAST_GROUP = 4  # Rows, so that a group's column sums are small beside its part of the arrays.
-_MOST_SEGMENT_TILES = 1 << 12  # A core adds up tiles in runs of 64, and then those sums.
+_MOST_SEGMENT_TILES = 64  # So that a CPU keeps a segment in its first cache.
 
 
 class RowStrides(NamedTuple):
@@ -83,7 +83,7 @@ def rows(
         **own,
     }
     tiler = _Tiler(source, entry, types, tiling, arrays_of(source, entry, types), platform)
-    return tiler.tiled() or tiler.streamed() if count else tiler.plan("empty", 0, 0, 0)
+    return tiler.tiled() or tiler.kept() if count else tiler.plan("empty", 0, 0, 0)
 
 
 @dataclass
@@ -99,15 +99,15 @@ class _Tiler:
         self.rows: int = self.tiling["rows"]
         self.cols: int = self.tiling["cols"]
         self.sums = self.arrays.of("ColumnSum")
-        self.traffic = self.rows * self.cols * self.arrays.bytes_of(*_IN, "Out")
+        self.traffic = self.rows * self.cols * self.arrays.bytes_of(*_IN, "Added", "Out")
         self.most_groups = max(1, self.rows // _LEAST_GROUP) if self.sums else self.rows
 
     def tiled(self) -> Plan | None:
         """Rows that lie whole in a tile."""
         arrays, platform = self.arrays, self.platform
         width = max(pitch(self.cols, dtype) for dtype in arrays.of(*_IN, "Out", "ColumnIn"))
-        queues = platform.buffers * arrays.bytes_of(*_IN, "Out")
-        slots = _PASS_VALUES + arrays.narrow(*_IN) + len(arrays.of("ColumnIn"))
+        queues = platform.buffers * arrays.bytes_of(*_IN, "Added", "Out")
+        slots = _PASS_VALUES + arrays.narrow(*_IN, "Out") + len(arrays.of("ColumnIn"))
 
         def ub_bytes(rows: int) -> int:
             tiles = room_bytes(queues + 4 * slots, rows * width)
@@ -129,25 +129,25 @@ class _Tiler:
         variant = "short_rows" if self.cols <= _SHORT else "whole_rows"
         return self.plan(variant, cores, cores, ub_bytes(rows))
 
-    def streamed(self) -> Plan:
-        """Rows that pass through UB in tiles."""
+    def kept(self) -> Plan:
+        """Rows, or segments of them, that are kept in UB one at a time."""
         arrays, platform = self.arrays, self.platform
-        queues = platform.buffers * arrays.bytes_of(*_IN, "ColumnIn", "Out")
-        slots = _PASS_VALUES + arrays.narrow(*_IN, "ColumnIn")
+        queues = platform.buffers * arrays.bytes_of(*_IN, "Added", "ColumnIn", "Out")
+        kept = len(arrays.of(*_IN, "ColumnIn"))
+        # The formula runs for this row and the next.
+        slots = 2 * (_ROW_VALUES + len(arrays.of("RowIn", "RowOut")))
+        numbers = room_bytes(platform.buffers * arrays.bytes_of("RowOut") + 4 * slots, 1)
 
         def ub_bytes(tile: int, segment: int) -> int:
-            parts = float_bytes(tile, tile, 1)
-            tiles = room_bytes(queues + 4 * slots, tile)
-            return tiles + parts + self._row_bytes(1) + self._sums_bytes(segment)
+            tiles = room_bytes(queues + 4 * (2 + _PASS_VALUES + kept), tile) + float_bytes(tile, 1)
+            return tiles + room_bytes(4 * kept, segment) + numbers + self._sums_bytes(segment)
 
-        # Beyond this, a row no longer stays in a cache from one pass to the next.
-        whole = self.cols <= platform.ub_bytes // 4
         most = min(step_tile(platform), round_up(self.cols, REPEAT))
         tile = largest_fit(platform.ub_bytes, lambda n: ub_bytes(n, self.cols), most, REPEAT)
-        if whole and ub_bytes(tile, self.cols) <= platform.ub_bytes and 8 * tile >= most:
+        if ub_bytes(tile, self.cols) <= platform.ub_bytes and 16 * tile >= most:
             segment = self.cols
         else:
-            tile = largest_fit(platform.ub_bytes, lambda n: ub_bytes(n, n), most, REPEAT)
+            tile = largest_fit(platform.ub_bytes, lambda n: ub_bytes(n, 4 * n), most, REPEAT)
             pieces = cores_for(platform, self.cols, self.traffic // self.rows)
             most = min(ceil_div(self.cols, tile * max(pieces, 2)), _MOST_SEGMENT_TILES) * tile
             segment = largest_fit(platform.ub_bytes, lambda n: ub_bytes(tile, n), most, tile)

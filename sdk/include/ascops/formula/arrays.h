@@ -11,12 +11,11 @@ enum class Layout { kElement, kStrided, kColumn, kRow, kWhole };
 
 template <typename T, Layout kLayoutOf, bool kIsRead, bool kIsWritten>
 struct Array {
-  static_assert(kIsFloat<T> || AscendC::IsSameType<T, half>::value ||
-                    AscendC::IsSameType<T, bfloat16_t>::value,
+  static_assert(kIsFloat<T> || kIsHalf<T> || AscendC::IsSameType<T, bfloat16_t>::value,
                 "a formula's arrays hold float, half or bfloat16_t");
   using Element = T;
   static constexpr Layout kLayout = kLayoutOf;
-  static constexpr bool kRead = kIsRead, kWritten = kIsWritten, kOptional = false;
+  static constexpr bool kRead = kIsRead, kWritten = kIsWritten, kOptional = false, kAdded = false;
 
   __aicore__ inline explicit Array(GM_ADDR start) : address(start) {}
 
@@ -59,6 +58,14 @@ struct Optional : A {
   static constexpr bool kOptional = true;
 
   __aicore__ inline explicit Optional(const A& array) : A(array) {}
+};
+
+// An input that is added to the one before it as they come in, so the formula sees only their sum.
+template <typename T>
+struct Added : In<T> {
+  static constexpr bool kAdded = true;
+
+  __aicore__ inline explicit Added(GM_ADDR start) : In<T>(start) {}
 };
 
 // The one element of an array.
@@ -116,6 +123,7 @@ struct Arrays {
   static constexpr ArraySet kLaid = SetOf((A::kLayout == kLayout)...);
   static constexpr ArraySet kAll = (ArraySet{1} << sizeof...(A)) - 1, kRead = SetOf(A::kRead...),
                             kWritten = SetOf(A::kWritten...), kSummed = kAll & ~kRead & ~kWritten,
+                            kAdded = SetOf(A::kAdded...),
                             kNarrow = SetOf(!kIsFloat<typename A::Element>...);
 
   // The bytes of one element of each array of a set.

@@ -71,11 +71,11 @@ __aicore__ inline void AddProduct(const Tile& sum, const A& a, const B& b) {
   if constexpr (kIsFloat<A>) {
     AddProduct(sum, b, a);
   } else if constexpr (kIsFloat<B>) {
-    const Slot first = Held(frame, a);
+    Slot first = Held(frame, a);
     InOrder();
     AscendC::Axpy(sum.data, first.data, b, frame.Count());
   } else {
-    const Slot first = Held(frame, a), second = Held(frame, b);
+    Slot first = Held(frame, a), second = Held(frame, b);
     InOrder();
     AscendC::MulAddDst(sum.data, first.data, second.data, frame.Count());
   }
@@ -83,7 +83,7 @@ __aicore__ inline void AddProduct(const Tile& sum, const A& a, const B& b) {
 
 template <typename Op, typename A>
 __aicore__ inline void Compute(const Tile& dst, const Node<Op, A>& node, const Tile& spare) {
-  const Tile a = PlacedIn(spare, node.a);
+  Tile a = PlacedIn(spare, node.a);
   InOrder();
   Op::Run(dst.data, a.data, dst.frame->Count());
 }
@@ -101,12 +101,12 @@ __aicore__ inline void Compute(const Tile& dst, const Node<Op, A, B>& node, cons
   } else if constexpr (kIsSpread<B> && (Op::kTakesScalar || !kIsFloat<B>)) {
     ComputeWith(Op(), dst, PlacedIn(spare, node.a), node.b);
   } else if constexpr (kIsTile<A>) {
-    const Tile b = PlacedIn(spare, node.b);
+    Tile b = PlacedIn(spare, node.b);
     InOrder();
     Op::Run(dst.data, node.a.data, b.data, dst.frame->Count());
   } else {
-    const Tile a = PlacedIn(spare, node.a);
-    const Slot b = Held(*dst.frame, node.b);
+    Tile a = PlacedIn(spare, node.a);
+    Slot b = Held(*dst.frame, node.b);
     InOrder();
     Op::Run(dst.data, a.data, b.data, dst.frame->Count());
   }
@@ -121,12 +121,12 @@ template <AscendC::CMPMODE kMode, typename A, typename B>
 __aicore__ inline void Compare(const LocalTensor<uint8_t>& bits,
                                const Node<op::Comparison<kMode>, A, B>& node, const Tile& spare) {
   const int32_t count = WholeRepeats(spare.frame->Count());
-  const Tile a = PlacedIn(spare, node.a);
+  Tile a = PlacedIn(spare, node.a);
   if constexpr (kIsFloat<B>) {
     InOrder();
     AscendC::CompareScalar(bits, a.data, node.b, kMode, count);
   } else {
-    const Slot b = Held(*spare.frame, node.b);
+    Slot b = Held(*spare.frame, node.b);
     InOrder();
     AscendC::Compare(bits, a.data, b.data, kMode, count);
   }
@@ -138,16 +138,16 @@ __aicore__ inline void Compute(const Tile& dst,
                                const Tile& spare) {
   using AscendC::SELMODE;
   Frame& frame = *dst.frame;
-  const Slot room(frame);
-  const auto bits = room.data.ReinterpretCast<uint8_t>();
+  Slot room(frame);
+  auto bits = room.data.ReinterpretCast<uint8_t>();
   Compare(bits, node.a, spare);
-  const Tile then = PlacedIn(spare, node.b);
+  Tile then = PlacedIn(spare, node.b);
   if constexpr (kIsFloat<Otherwise>) {
     InOrder();
     AscendC::Select(dst.data, bits, then.data, node.c, SELMODE::VSEL_TENSOR_SCALAR_MODE,
                     frame.Count());
   } else {
-    const Slot otherwise = Held(frame, node.c);
+    Slot otherwise = Held(frame, node.c);
     InOrder();
     AscendC::Select(dst.data, bits, then.data, otherwise.data, SELMODE::VSEL_TENSOR_TENSOR_MODE,
                     frame.Count());
@@ -162,7 +162,7 @@ __aicore__ inline void Update(const Tile& dst, const A& term) {
   } else if constexpr (kIsTile<A> || (kIsSpread<A> && Op::kTakesScalar)) {
     Compute(dst, Node<Op, Tile, A>(dst, term), dst);  // Neither touches the spare.
   } else {
-    const Slot spare(*dst.frame);
+    Slot spare(*dst.frame);
     Compute(dst, Node<Op, Tile, A>(dst, term), spare);
   }
 }

@@ -15,7 +15,7 @@ struct MergeTiling {
 
 // total[i] = the sum over p of parts[p, i]. `total` may be the first part.
 template <typename T>
-__aicore__ inline void Merge(const MergeTiling& t, GM_ADDR parts, GM_ADDR total) {
+__attribute__((noinline)) __aicore__ void Merge(MergeTiling t, GM_ADDR parts, GM_ADDR total) {
   AscendC::TPipe pipe;
   TileReader<float> parts_in(pipe, parts, t.batch * t.tile, t.buffers);
   TileWriter<T> total_out(pipe, total, t.tile, t.buffers);
@@ -53,6 +53,11 @@ struct SumsOf : SumsOf<kCount - 1> {
   template <int32_t kRank>
   __aicore__ inline Totals& At() {
     return static_cast<SumsOf<kRank + 1>&>(*this).last;
+  }
+
+  template <int32_t kRank>
+  __aicore__ inline const Totals& At() const {
+    return static_cast<const SumsOf<kRank + 1>&>(*this).last;
   }
 
   __aicore__ inline void Start(int32_t count) {

@@ -28,23 +28,50 @@ struct Window {
   int64_t strided_gap = 0;  // From the end of one row to the next in a strided array.
 };
 
+// Stands for a queue within joined steps, where nothing has to be waited for.
+struct StepQueue {
+  template <typename>
+  __aicore__ inline LocalTensor<uint8_t> AllocTensor() const {
+    return buffer;
+  }
+
+  template <typename>
+  __aicore__ inline LocalTensor<uint8_t> DeQue() const {
+    return buffer;
+  }
+
+  __aicore__ inline void EnQue(const LocalTensor<uint8_t>&) const {}
+  __aicore__ inline void FreeTensor(const LocalTensor<uint8_t>&) const {}
+
+  LocalTensor<uint8_t> buffer;
+};
+
 // kIn and kOut are the arrays that it has room for. A tile may be of fewer, given as kSet.
-template <typename Arrays, ArraySet kIn, ArraySet kOut>
+template <typename Arrays, ArraySet kIn, ArraySet kOut,
+          typename InQueue = AscendC::TQue<AscendC::TPosition::VECIN, 1>,
+          typename OutQueue = AscendC::TQue<AscendC::TPosition::VECOUT, 1>>
 class Queues {
  public:
+  using ForSteps = Queues<Arrays, kIn, kOut, StepQueue, StepQueue>;
+  static constexpr int32_t kInBytes = Arrays::BytesOf(kIn), kOutBytes = Arrays::BytesOf(kOut);
+
   // `stream` keeps outputs that are too large for the cache from passing through it.
   __aicore__ inline Queues(AscendC::TPipe& pipe, const Arrays& arrays, int32_t tile,
                            int32_t buffers, bool stream = false)
       : arrays_(arrays), stream_(stream) {
     const int32_t room = WholeRepeats(tile);
-    if constexpr (kIn != 0) pipe.InitBuffer(in_queue_, buffers, room * Arrays::BytesOf(kIn));
-    if constexpr (kOut != 0) pipe.InitBuffer(out_queue_, buffers, room * Arrays::BytesOf(kOut));
+    if constexpr (kIn != 0) pipe.InitBuffer(in_queue_, buffers, room * kInBytes);
+    if constexpr (kOut != 0) pipe.InitBuffer(out_queue_, buffers, room * kOutBytes);
   }
+
+  __aicore__ inline Queues(const Queues<Arrays, kIn, kOut>& real, const LocalTensor<uint8_t>& in,
+                           const LocalTensor<uint8_t>& out)
+      : arrays_(real.arrays_), stream_(real.stream_), in_queue_{in}, out_queue_{out} {}
 
   template <ArraySet kSet = kIn>
   __aicore__ inline void Request(const Window& window) {
     if constexpr (kSet != 0) {
-      const auto buffer = in_queue_.template AllocTensor<uint8_t>();
+      auto buffer = in_queue_.template AllocTensor<uint8_t>();
       RequestEach<kSet>(buffer, window, typename Arrays::Each());
       in_queue_.EnQue(buffer);
     }
@@ -59,7 +86,7 @@ class Queues {
   template <ArraySet kSet = kIn>
   __aicore__ inline void Release() {
     if constexpr (kSet != 0) {
-      ForgetStart<kRepeatFloats * Arrays::BytesOf(kIn)>(in_);
+      ForgetStart<kRepeatFloats * kInBytes>(in_);
       in_queue_.FreeTensor(in_);
     }
   }
@@ -75,18 +102,23 @@ class Queues {
   __aicore__ inline Value Fetch(Frame& frame) const {
     if constexpr (Has(Arrays::kNarrow, kIndex) || !Has(kIn | kOut, kIndex)) {
       Value value(frame);
-      if constexpr (Has(kIn, kIndex)) {
-        InOrder();
-        if (arrays_.template Present<kIndex>()) {
-          Widen(value.data, Part<kIndex, kIn>(in_, frame.Count()), frame.Count());
-        }
-      }
+      if constexpr (Has(kIn, kIndex)) FetchInto<kIndex>(value);
       return value;
     } else if constexpr (Has(kIn, kIndex)) {
-      return Value(frame, Part<kIndex, kIn>(in_, frame.Count()));
+      Value value(frame, Part<kIndex, kIn>(in_, frame.Count()));
+      AddNext<kIndex>(value);
+      return value;
     } else {
       return Value(frame, Part<kIndex, kOut>(out_, frame.Count()));
     }
+  }
+
+  template <int32_t kIndex>
+  __aicore__ inline void FetchInto(const Tile& dst) const {
+    const int32_t count = dst.frame->Count();
+    InOrder();
+    if (arrays_.template Present<kIndex>()) Widen(dst.data, Part<kIndex, kIn>(in_, count), count);
+    AddNext<kIndex>(dst);
   }
 
   // Rounds what Fetch gave into the tile that will leave, unless it lies there.
@@ -107,12 +139,14 @@ class Queues {
       out_queue_.EnQue(out_);
       auto buffer = out_queue_.template DeQue<uint8_t>();
       SendEach<kSet>(buffer, window, typename Arrays::Each());
-      ForgetStart<kRepeatFloats * Arrays::BytesOf(kOut)>(buffer);
+      ForgetStart<kRepeatFloats * kOutBytes>(buffer);
       out_queue_.FreeTensor(buffer);
     }
   }
 
  private:
+  friend ForSteps;
+
   template <int32_t kIndex>
   using Element = typename Arrays::template At<kIndex>::Element;
 
@@ -120,6 +154,13 @@ class Queues {
   __aicore__ inline static auto Part(const LocalTensor<uint8_t>& buffer, int32_t span) {
     constexpr int32_t kBefore = Arrays::BytesOf(kRoom & ((ArraySet{1} << kIndex) - 1));
     return buffer[kBefore * WholeRepeats(span)].template ReinterpretCast<Element<kIndex>>();
+  }
+
+  template <int32_t kIndex>
+  __aicore__ inline void AddNext([[maybe_unused]] const Tile& sum) const {
+    if constexpr (Has(Arrays::kAdded, kIndex + 1)) {
+      Update<op::Plus>(sum, AsTerm(Fetch<kIndex + 1>(*sum.frame)));
+    }
   }
 
   // The blocks between two rows of T in UB. There is one if a narrower array sets the pitch.
@@ -174,8 +215,8 @@ class Queues {
 
   Arrays arrays_;
   bool stream_;
-  AscendC::TQue<AscendC::TPosition::VECIN, 1> in_queue_;
-  AscendC::TQue<AscendC::TPosition::VECOUT, 1> out_queue_;
+  InQueue in_queue_;
+  OutQueue out_queue_;
   LocalTensor<uint8_t> in_, out_;
 };
 
@@ -187,6 +228,13 @@ struct Step {
   bool requested;
   int32_t next;  // The count of the tile to request, or 0.
 };
+
+__aicore__ inline Step StepAt(int64_t at, int64_t begin, int64_t end, int32_t tile,
+                              int32_t buffers) {
+  const int32_t count = Lesser<int64_t>(tile, end - at);
+  const int32_t next = buffers > 1 ? Lesser<int64_t>(tile, end - at - count) : 0;
+  return {at, count, buffers > 1 && at > begin, next};
+}
 
 // The tile of a walk. `cpu` takes one repeat whatever the plan allows: see kJoinsSteps.
 template <bool kJoins = kJoinsSteps>
@@ -203,11 +251,7 @@ __aicore__ inline void Walk(Work& work, int64_t begin, int64_t end, int32_t tile
     for (; at + kRepeatFloats <= end; at += kRepeatFloats) work.Take({at, kRepeatFloats, false, 0});
     if (at < end) work.Take({at, static_cast<int32_t>(end - at), false, 0});
   } else {
-    for (; at < end; at += tile) {
-      const int32_t count = Lesser<int64_t>(tile, end - at);
-      const int32_t next = buffers > 1 ? Lesser<int64_t>(tile, end - at - count) : 0;
-      work.Take({at, count, buffers > 1 && at > begin, next});
-    }
+    for (; at < end; at += tile) work.Take(StepAt(at, begin, end, tile, buffers));
   }
 }
 

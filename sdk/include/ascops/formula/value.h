@@ -25,7 +25,7 @@ class Value : public Slot {
 
   template <typename Op, typename A, typename B, typename C>
   __aicore__ inline void operator=(const Node<Op, A, B, C>& term) {
-    const Slot spare(*frame);
+    Slot spare(*frame);
     Compute(*this, term, spare);
   }
 
@@ -46,6 +46,7 @@ class Value : public Slot {
 struct Summing {
   using Op = op::Plus;
   __aicore__ inline static float Start() { return 0.0f; }
+  __aicore__ inline static float Both(float a, float b) { return a + b; }
 
   template <typename... Argument>
   __aicore__ inline static void Into(const Argument&... arguments) {
@@ -61,6 +62,7 @@ struct Summing {
 struct Maximising {
   using Op = op::Greatest;
   __aicore__ inline static float Start() { return -0x1p127f * 2.0f; }  // Minus infinity.
+  __aicore__ inline static float Both(float a, float b) { return a > b || a != a ? a : b; }
 
   template <typename... Argument>
   __aicore__ inline static void Into(const Argument&... arguments) {
@@ -83,7 +85,8 @@ struct Minimising {
 template <typename Fold, typename A>
 __aicore__ inline float FoldTile(const A& term) {
   Frame& frame = *FrameOf(term);
-  const Slot terms = Held(frame, term), result(frame);
+  Slot terms = Held(frame, term), result(frame);
+  if (frame.Count() == 1) return ReadScalar(terms.data);
   InOrder();
   Fold::Into(result.data, terms.data, result.data[Pitch<float>(1)], frame.Count());
   return ReadScalar(result.data);

@@ -1,4 +1,4 @@
-// What a row formula says of whole rows, and what both ways of running it share.
+// What a formula says of whole rows or channels.
 #pragma once
 
 #include "ascops/formula/merge.h"
@@ -105,11 +105,18 @@ __aicore__ inline void Execute(const Statement<kIndex, kAdds, A>& statement, Fra
     Update<op::Plus>(Tile(frame, totals.Recent()[column]), statement.term);
   } else {
     static_assert(Has(Arrays::kWritten, kIndex), "only an Out can be assigned to");
-    const Value out = queues.template Fetch<kIndex>(frame);
+    Value out = queues.template Fetch<kIndex>(frame);
     Compute(out, statement.term, out);
     queues.template Put<kIndex>(out);
   }
 }
+
+// First among a call's arguments, it says that the call seldom runs. A CPU's compiler then spends
+// no time on joining its steps.
+struct Rarely {};
+
+template <typename A>
+constexpr bool kIsRarely = AscendC::IsSameType<A, Rarely>::value;
 
 // What a formula calls on its first argument. `Driver` has Reduce and Store.
 template <typename Driver>
@@ -118,21 +125,22 @@ class Rows {
   __aicore__ inline Rows(Driver& driver, float inverse_count)
       : driver_(driver), inverse_count_(inverse_count) {}
 
-  template <typename A>
-  __aicore__ inline Value Sum(const Term<A>& term) {
-    return driver_.template Reduce<Summing>(term.self());
+  // Each takes a term. Before it may come Rarely(), or a statement that changes an input's row.
+  template <typename... Argument>
+  __aicore__ inline Value Sum(const Argument&... arguments) {
+    return driver_.template Reduce<Summing>(arguments...);
   }
 
-  template <typename A>
-  __aicore__ inline Value Mean(const Term<A>& term) {
-    Value mean = Sum(term);
+  template <typename... Argument>
+  __aicore__ inline Value Mean(const Argument&... arguments) {
+    Value mean = Sum(arguments...);
     mean *= inverse_count_;
     return mean;
   }
 
-  template <typename A>
-  __aicore__ inline Value Largest(const Term<A>& term) {
-    return driver_.template Reduce<Maximising>(term.self());
+  template <typename... Argument>
+  __aicore__ inline Value Largest(const Argument&... arguments) {
+    return driver_.template Reduce<Maximising>(arguments...);
   }
 
   // Runs the statements side by side, so an output may be an input that any of them reads.
@@ -176,7 +184,8 @@ class RowValues {
 
   // The number of the formula's next reduction, and a place for its result.
   __aicore__ inline int32_t CountReduction() {
-    EXPECT(reductions_ < most_reductions_, "the formula makes more reductions than its tiling says");
+    EXPECT(reductions_ < most_reductions_,
+           "the formula makes more reductions than its tiling says");
     return reductions_++;
   }
 
@@ -218,29 +227,5 @@ class RowValues {
   Frame* frame_ = nullptr;
   int32_t reductions_ = 0;
 };
-
-__aicore__ inline int64_t StridedStart(const RowsTiling& t, int64_t row) {
-  if (row < t.inner_rows) return row * t.inner_stride;  // Spares contiguous rows a division.
-  return row / t.inner_rows * t.outer_stride + row % t.inner_rows * t.inner_stride;
-}
-
-// Whether the column sums pass through the workspace, to be added up or rounded by another launch.
-template <typename Arrays>
-__aicore__ inline bool NeedsMerge(const RowsTiling& t) {
-  return t.groups > 1 || (Arrays::kSummed & Arrays::kNarrow) != 0;
-}
-
-// Sends a group's sums of some columns to the workspace or, if they are final, to their array.
-template <int32_t kIndex, typename Arrays>
-__aicore__ inline void SendColumns(const RowsTiling& t, GM_ADDR workspace, const Arrays& arrays,
-                                   int64_t group, int64_t column, const LocalTensor<float>& sums,
-                                   int32_t count) {
-  if (NeedsMerge<Arrays>(t)) {
-    const int64_t part = RankIn(Arrays::kSummed, kIndex) * t.groups + group;
-    SendSums(workspace, part * t.cols + column, sums, count);
-  } else if (arrays.template Present<kIndex>()) {
-    SendSums(arrays.address[kIndex], column, sums, count);
-  }
-}
 
 }  // namespace ascops

@@ -1,7 +1,7 @@
 // Rows that lie whole in a tile, often many. Each is copied in once, whatever the formula does.
 #pragma once
 
-#include "ascops/rows/statements.h"
+#include "ascops/rows/call.h"
 
 namespace ascops {
 
@@ -69,13 +69,75 @@ __aicore__ inline void FoldRows(const Tile& results, const Tile& terms, const Ro
                    step);
 }
 
+// Runs a formula on a tile whose arrays are all floats. One copy of it serves every dtype.
+template <typename Roles>
+struct FloatRows : Roles, SameLeaves {
+  template <typename Formula>
+  __attribute__((noinline)) __aicore__ void Call(const Formula& formula) {
+    call.Run(formula, *this, *this, typename Roles::Each());
+  }
+
+  template <typename Fold, typename A>
+  __aicore__ inline Value Reduce(const A& term) const {
+    call.CountReduction();
+    Value results(call.frame);
+    Slot terms(frame);
+    Compute(terms, Rebound(*this, term), terms);
+    FoldRows<Fold>(results, terms, tile);
+    return results;
+  }
+
+  template <typename Fold, typename A>
+  __aicore__ inline Value Reduce(Rarely, const A& term) const {
+    return Reduce<Fold>(term);
+  }
+
+  template <typename Fold, int32_t kIndex, typename B, typename A>
+  __aicore__ inline Value Reduce(const Statement<kIndex, false, B>& first, const A& term) const {
+    Overwrite(Of(Row<kIndex>()), Rebound(*this, first.term));
+    return Reduce<Fold>(term);
+  }
+
+  template <typename... S>
+  __aicore__ inline void Store(const S&... statements) const {
+    call.CountStore();
+    (Run(statements), ...);
+  }
+
+  __aicore__ inline void Run(Rarely) const {}
+
+  template <int32_t kIndex, bool kAdds, typename A>
+  __aicore__ inline void Run(const Statement<kIndex, kAdds, A>& statement) const {
+    const Tile dst = Of(Row<kIndex>());
+    if constexpr (kAdds) {
+      Update<op::Plus>(dst, Rebound(*this, statement.term));
+    } else {
+      Compute(dst, Rebound(*this, statement.term), dst);
+    }
+  }
+
+  using SameLeaves::Of;
+  __aicore__ inline EachRow Of(const Tile& value) const { return {value.data, &tile}; }
+
+  template <int32_t kIndex>
+  __aicore__ inline Tile Of(const Row<kIndex>&) const {
+    return Tile(frame, this->floats[kIndex]);
+  }
+
+  const RowTile& tile;
+  Frame& frame;
+  RowCall& call;
+};
+
 template <typename Arrays>
 class TiledRows {
   static constexpr ArraySet kStrided = Arrays::template kLaid<Layout::kStrided>,
                             kTiled = Arrays::template kLaid<Layout::kElement> | kStrided,
-                            kIn = kTiled & Arrays::kRead, kOut = kTiled & Arrays::kWritten,
+                            kPerRow = Arrays::template kLaid<Layout::kRow>,
                             kColumns = Arrays::template kLaid<Layout::kColumn> & Arrays::kRead;
-  static constexpr int32_t kSlots = kPassValues + SizeOf(kIn & Arrays::kNarrow);
+  static constexpr int32_t kSlots =
+                               kPassValues + SizeOf(kTiled & Arrays::kNarrow & ~Arrays::kAdded),
+                           kRowSlots = SizeOf(kPerRow & Arrays::kNarrow);
 
  public:
   __aicore__ inline TiledRows(AscendC::TPipe& pipe, const RowsTiling& t, const Arrays& arrays)
@@ -84,78 +146,60 @@ class TiledRows {
         tile_{0, static_cast<int32_t>(t.cols), t.tile / t.tile_rows,
               Scratch<float>(pipe, 8 * Pitch<float>(t.tile_rows))},
         queues_(pipe, arrays, t.tile, t.buffers, t.stream),
-        values_(pipe, arrays, t, t.tile_rows),
+        row_queues_(pipe, arrays, t.tile_rows, t.buffers),
         room_(Scratch<float>(pipe, (kSlots + SizeOf(kColumns)) * WholeRepeats(t.tile))),
+        row_room_(Scratch<float>(pipe, (kRowSlots + kRowValues) * WholeRepeats(t.tile_rows))),
         sums_(pipe, t.tile) {}
 
   template <typename Formula>
   __aicore__ inline void Run(const Formula& formula, GM_ADDR workspace) {
+    constexpr typename Arrays::Each kEach;
     const Range share = ShareOf(t_.rows);
-    LoadEachColumn(typename Arrays::Each());
+    const bool ahead = !kJoinsSteps && t_.buffers > 1;  // As in a Step.
+    LoadEachColumn(kEach);
     sums_.Start(t_.tile);
     for (int64_t row = share.begin; row < share.end; row += tile_.rows) {
-      const bool ahead = !kJoinsSteps && t_.buffers > 1;  // As in a Step.
-      window_ = WindowAt(row, share.end);
-      tile_.rows = window_.rows;
-      if (!ahead || row == share.begin) Request(row, window_);
+      const Window window = WindowAt(row, share.end);
+      tile_.rows = window.rows;
+      if (!ahead || row == share.begin) Request(row, window);
       queues_.Receive();
-      values_.Receive();
+      row_queues_.Receive();
       const int64_t next = row + tile_.rows;
       if (ahead && next < share.end) Request(next, WindowAt(next, share.end));
+      queues_.Reserve();
+      row_queues_.Reserve();
       Frame frame(room_, kSlots, tile_.rows * tile_.pitch);
-      {
-        const auto fetched = FetchAll<kIn | kColumns>(*this, frame, typename Arrays::Each());
-        Calls<decltype(fetched)> calls{*this, fetched, frame};
-        values_.Call(formula, calls, row, tile_.rows, true);
-      }
+      Frame row_frame(row_room_, kRowSlots, tile_.rows);
+      const auto tiles = FetchAll<Arrays::kAll & ~kPerRow & ~Arrays::kAdded>(*this, frame, kEach);
+      const auto numbers = FetchAll<kPerRow>(row_queues_, row_frame, kEach);
+      RowCall call(t_, row_frame.At(kRowSlots), tile_.rows);
+      FloatRows<RolesOf<Arrays>> floats{{}, {}, tile_, frame, call};
+      floats.Note(tiles);
+      floats.Note(numbers);
+      floats.Call(formula);
+      PutAll<kTiled & Arrays::kWritten>(queues_, tiles);
+      PutAll<kPerRow>(row_queues_, numbers);
       queues_.Release();
+      row_queues_.Release();
+      queues_.Send(window);
+      row_queues_.Send({row, tile_.rows});
       sums_.Count();
     }
-    SendEachSum(workspace, typename Arrays::Each());
+    SendEachSum(workspace, kEach);
   }
 
   template <int32_t kIndex>
   __aicore__ inline Value Fetch(Frame& frame) const {
     if constexpr (Has(kColumns, kIndex)) {
       return Value(frame, Columns<kIndex>());
+    } else if constexpr (Has(Arrays::kSummed, kIndex)) {
+      return Value(frame, sums_.template At<RankIn(Arrays::kSummed, kIndex)>().Recent());
     } else {
       return queues_.template Fetch<kIndex>(frame);
     }
   }
 
  private:
-  template <typename Tiles>
-  struct Calls {
-    template <typename Fold, typename A>
-    __aicore__ inline Value Reduce(const A& term) const {
-      driver.values_.CountReduction();
-      Value results = driver.values_.NewValue();
-      const Slot terms(frame);
-      Compute(terms, Rebound(*this, term), terms);
-      FoldRows<Fold>(results, terms, driver.tile_);
-      return results;
-    }
-
-    template <typename... S>
-    __aicore__ inline void Store(const S&... statements) const {
-      constexpr ArraySet kSet = (kWrittenBy<S> | ...);
-      driver.queues_.template Reserve<kSet>();
-      (Execute<Arrays>(Rebound(*this, statements), frame, driver.queues_, driver.sums_, 0), ...);
-      driver.queues_.template Send<kSet>(driver.window_);
-    }
-
-    template <typename Leaf>
-    __aicore__ inline auto Of(const Leaf& leaf) const {
-      return tiles.Of(leaf);
-    }
-
-    __aicore__ inline EachRow Of(const Tile& value) const { return {value.data, &driver.tile_}; }
-
-    TiledRows& driver;
-    const Tiles& tiles;
-    Frame& frame;
-  };
-
   __aicore__ inline Window WindowAt(int64_t row, int64_t end) const {
     int64_t left = end - row;
     if constexpr (kStrided != 0) left = Lesser(left, t_.inner_rows - row % t_.inner_rows);
@@ -166,7 +210,7 @@ class TiledRows {
 
   __aicore__ inline void Request(int64_t row, const Window& window) {
     queues_.Request(window);
-    values_.Request(row, window.rows);
+    row_queues_.Request({row, window.rows});
   }
 
   template <int32_t kIndex>
@@ -219,11 +263,19 @@ class TiledRows {
   const RowsTiling& t_;
   const Arrays arrays_;
   RowTile tile_;
-  Window window_{};
-  Queues<Arrays, kIn, kOut> queues_;
-  RowValues<Arrays> values_;
+  Queues<Arrays, kTiled & Arrays::kRead, kTiled & Arrays::kWritten> queues_;
+  Queues<Arrays, kPerRow & Arrays::kRead, kPerRow & Arrays::kWritten> row_queues_;
   const LocalTensor<float> room_;  // The frame's slots, and then the columns.
+  const LocalTensor<float> row_room_;
   SumsOf<SizeOf(Arrays::kSummed)> sums_;
 };
+
+// It has no step to join, so it is compiled apart, which is far quicker.
+template <typename Formula, typename Arrays>
+__attribute__((noinline)) __aicore__ void RunTiled(RowsTiling t, GM_ADDR workspace, Formula formula,
+                                                   Arrays arrays) {
+  AscendC::TPipe pipe;
+  TiledRows<Arrays>(pipe, t, arrays).Run(formula, workspace);
+}
 
 }  // namespace ascops

@@ -10,24 +10,27 @@ struct RmsTiling {
   float epsilon;
 };
 
-// `also` is stored beside y.
-template <typename T, typename Rows, typename X, typename Gamma, typename Y, typename... Also>
-__aicore__ inline void Normalise(Rows& rows, const X& x, Gamma gamma, Y y, Value& rstd,
-                                 float epsilon, const Also&... also) {
-  constexpr float kLargestRstd = 0x1p50f, kGain = 0x1p96f;
-  const Value root = Sqrt(rows.Mean(x * x) + epsilon);
-  rstd = 1 / root;
-  // The square of every half is an ordinary float.
-  if (AscendC::IsSameType<T, half>::value || TileSum(root + rstd) < kLargestRstd / 2) {
-    return rows.Store(y = x * rstd * gamma, also...);
+struct Normalising {
+  // `also` is stored beside y.
+  template <typename Rows, typename X, typename Gamma, typename Y, typename... Also>
+  __aicore__ inline void Normalise(Rows& rows, X x, Gamma gamma, Y y, Value& rstd,
+                                   const Also&... also) const {
+    constexpr float kLargestRstd = 0x1p50f, kGain = 0x1p96f;
+    const Value root = Sqrt(rows.Mean(x * x) + epsilon);
+    rstd = 1 / root;
+    if (is_half || TileSum(root + rstd) < kLargestRstd / 2) {
+      return rows.Store(y = x * rstd * gamma, also...);
+    }
+    // Squares overflowed or vanished. Such a row is multiplied by a power of two, which changes no
+    // digit, and summed again.
+    const Value gain = Where(rstd > kLargestRstd, kGain, Where(root > kLargestRstd, 1 / kGain, 1));
+    rstd = 1 / Sqrt(rows.Mean(Rarely(), (x * gain) * (x * gain)) + epsilon * gain * gain);
+    rows.Store(Rarely(), y = x * gain * rstd * gamma, also...);
+    rstd *= gain;
   }
-  // Squares overflowed or vanished. Such a row is multiplied by a power of two, which changes no
-  // digit, and summed again.
-  const Value gain = Where(rstd > kLargestRstd, kGain, Where(root > kLargestRstd, 1 / kGain, 1));
-  const auto gained = x * gain;
-  rstd = 1 / Sqrt(rows.Mean(gained * gained) + epsilon * gain * gain);
-  rows.Store(y = gained * rstd * gamma, also...);
-  rstd *= gain;
-}
+
+  float epsilon;
+  bool is_half;  // Every square is then an ordinary float.
+};
 
 }  // namespace ascops

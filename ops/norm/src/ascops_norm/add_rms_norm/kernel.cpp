@@ -5,21 +5,18 @@
 
 namespace ascops {
 
-template <typename T>
-struct AddRmsNorm {
+struct AddRmsNorm : Normalising {
   template <typename Rows>
-  __aicore__ inline void operator()(Rows& rows, Row<0> x1, Row<1> x2, Row<2> gamma, Row<3> y,
+  __aicore__ inline void operator()(Rows& rows, Row<0> sum, Row<1>, Row<2> gamma, Row<3> y,
                                     Value& rstd, Row<5> x) const {
-    Normalise<T>(rows, x1 + x2, gamma, y, rstd, epsilon, x = x1 + x2);
+    Normalise(rows, sum, gamma, y, rstd, x = sum);
   }
-
-  float epsilon;
 };
 
 template <typename T, typename Gamma>
 __global__ __vector__ void add_rms_norm(GM_ADDR x1, GM_ADDR x2, GM_ADDR gamma, GM_ADDR y,
                                         GM_ADDR rstd, GM_ADDR x, GM_ADDR workspace, RmsTiling t) {
-  ForEachRow(t.rows, workspace, AddRmsNorm<T>{t.epsilon}, In<T>(x1), In<T>(x2),
+  ForEachRow(t.rows, workspace, AddRmsNorm{{t.epsilon, kIsHalf<T>}}, In<T>(x1), Added<T>(x2),
              ColumnIn<Gamma>(gamma), Out<T>(y), RowOut<float>(rstd), Out<T>(x));
 }
 

@@ -3,22 +3,19 @@
 
 namespace ascops {
 
-template <typename T>
-struct RmsNorm {
+struct RmsNorm : Normalising {
   template <typename Rows>
   __aicore__ inline void operator()(Rows& rows, Row<0> x, Row<1> gamma, Row<2> y,
                                     Value& rstd) const {
-    Normalise<T>(rows, x, gamma, y, rstd, epsilon);
+    Normalise(rows, x, gamma, y, rstd);
   }
-
-  float epsilon;
 };
 
 template <typename T, typename Gamma>
 __global__ __vector__ void rms_norm(GM_ADDR x, GM_ADDR gamma, GM_ADDR y, GM_ADDR rstd,
                                     GM_ADDR workspace, RmsTiling t) {
-  ForEachRow(t.rows, workspace, RmsNorm<T>{t.epsilon}, StridedIn<T>(x), ColumnIn<Gamma>(gamma),
-             Out<T>(y), RowOut<float>(rstd));
+  ForEachRow(t.rows, workspace, RmsNorm{{t.epsilon, kIsHalf<T>}}, StridedIn<T>(x),
+             ColumnIn<Gamma>(gamma), Out<T>(y), RowOut<float>(rstd));
 }
 
 }  // namespace ascops
