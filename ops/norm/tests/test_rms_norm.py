@@ -59,7 +59,7 @@ def test_infer_dtype():
 @pytest.mark.parametrize(
     ("shape", "variant"),
     [
-        ((1 << 20, 64), "short_rows"),
+        ((1 << 20, 48), "short_rows"),
         ((1 << 20, 4096), "whole_rows"),
         ((1, 1 << 32), "split_rows"),
     ],

@@ -79,8 +79,8 @@ def one_core(**changes):
     ("variant", "shape", "ub_bytes"),
     [
         ("short_rows", (1 << 21, 2), 1 << 18),
-        ("whole_rows", (1 << 15, 128), 1 << 18),
-        ("split_rows", (1 << 14, 256), 10_240),
+        ("whole_rows", (1 << 16, 64), 1 << 18),
+        ("split_rows", (1 << 14, 256), 14_336),
     ],
 )
 def test_dgamma_of_many_equal_rows_keeps_its_accuracy(variant, shape, ub_bytes):
@@ -93,7 +93,7 @@ def test_dgamma_of_many_equal_rows_keeps_its_accuracy(variant, shape, ub_bytes):
 
 def test_the_mean_along_a_row_of_many_segments_keeps_its_accuracy():
     x = np.full((1, 1 << 22), 1.1, np.float32)
-    with one_core(ub_bytes=10_240):
+    with one_core(ub_bytes=14_336):
         dx, _ = rms_norm_grad(x, x, np.full(1, 2, np.float32), x[0])
     np.testing.assert_allclose(dx, 2 * 1.21 * (1 - 2.2**2), rtol=3e-6)
 

@@ -88,6 +88,7 @@ __attribute__((noinline, flatten)) void MapRepeats(Op op, int32_t lanes, int32_t
   }
   int i = 0;
   for (; i + kWidth <= lanes; i += kWidth) {
+#pragma GCC unroll 4
     for (int64_t r = 0; r < repeats; ++r) Store(dst.At(r, i), op(Load<kWidth>(src.At(r, i))...));
   }
   for (int64_t r = 0; i < lanes && r < repeats; ++r) {

@@ -24,7 +24,7 @@ from ascops.tiling import (
 )
 
 _ROW_VALUES, _PASS_VALUES = driver_constant("kRowValues"), driver_constant("kPassValues")
-_SHORT = driver_constant("kShortRow")
+_SHORT, _GAP = driver_constant("kShortRow"), driver_constant("kKeptGap")
 _IN = ("In", "StridedIn")
 _LEAST_GROUP = 4  # Rows, so that a group's column sums are small beside its part of the arrays.
 _MOST_SEGMENT_TILES = 64  # So that a CPU keeps a segment in its first cache.
@@ -114,9 +114,10 @@ class _Tiler:
             blocks = float_bytes(8 * pitch(rows, FLOAT32))
             return tiles + blocks + self._row_bytes(rows) + self._sums_bytes(rows * width)
 
-        # On a CPU, joined steps along a row are faster as soon as it fills a few.
-        longest = 2 * REPEAT - 1 if platform.is_host else platform.tile_elements
-        if self.cols > min(longest, platform.tile_elements) or ub_bytes(1) > platform.ub_bytes:
+        # On a CPU, joined steps along a row are faster as soon as it fills a few, and sooner if it
+        # leaves no short last step.
+        joins = platform.is_host and self.cols >= (2 * REPEAT if self.cols % 32 else REPEAT)
+        if joins or self.cols > platform.tile_elements or ub_bytes(1) > platform.ub_bytes:
             return None
         cores = cores_for(platform, self.most_groups, self.traffic)
         # A tile takes too many calls for a tiny one to pay.
@@ -140,7 +141,9 @@ class _Tiler:
 
         def ub_bytes(tile: int, segment: int) -> int:
             tiles = room_bytes(queues + 4 * (2 + _PASS_VALUES + kept), tile) + float_bytes(tile, 1)
-            return tiles + room_bytes(4 * kept, segment) + numbers + self._sums_bytes(segment)
+            return (
+                tiles + room_bytes(4 * kept, segment + _GAP) + numbers + self._sums_bytes(segment)
+            )
 
         most = min(step_tile(platform), round_up(self.cols, REPEAT))
         tile = largest_fit(platform.ub_bytes, lambda n: ub_bytes(n, self.cols), most, REPEAT)

@@ -8,14 +8,18 @@ namespace ascops {
 
 // The values that a formula may hold at once, beside its arrays'. A part of a term may take one.
 constexpr int32_t kMapValues = 6;
-constexpr int32_t kRowValues = 8;   // With a float for each row.
-constexpr int32_t kPassValues = 3;  // With a float for each element of a row.
+constexpr int32_t kRowValues = 8;       // With a float for each row.
+constexpr int32_t kPassValues = 3;      // With a float for each element of a row.
 constexpr int32_t kChannelValues = 10;  // With a float for each channel.
 // How often one sum or store over a channel's elements may name a Value.
 constexpr int32_t kChannelLeaves = 5;
 
 // Up to here a repeat is a row, and a vector call takes 64 columns of every row of a tile.
 constexpr int32_t kShortRow = 512;
+
+// The floats between kept rows. A CPU takes addresses that are a multiple of 4 KiB apart for the
+// same.
+constexpr int32_t kKeptGap = 320;
 
 struct MapTiling {
   int64_t elements;

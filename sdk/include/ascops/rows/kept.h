@@ -35,8 +35,7 @@ class KeptRows {
         numbers_out_(pipe, arrays, 1, t.buffers),
         parts_(pipe, workspace, tile_),
         kept_{Scratch<float>(pipe, Kept<kKept>::kSlots * tile_),
-              Scratch<float>(pipe, SizeOf(kKept) * WholeRepeats(t.segment)), tile_,
-              WholeRepeats(t.segment), 0},
+              Scratch<float>(pipe, SizeOf(kKept) * PitchOf(t)), tile_, PitchOf(t), 0},
         row_room_(Scratch<float>(pipe, 2 * kRowSlots * kRepeatFloats)),
         sums_(pipe, t.segment) {}
 
@@ -66,6 +65,10 @@ class KeptRows {
   }
 
  private:
+  __aicore__ inline static int32_t PitchOf(const RowsTiling& t) {
+    return WholeRepeats(t.segment) + kKeptGap;
+  }
+
   // What the formula calls for the row in hand.
   struct Now {
     template <typename Fold, typename... Argument>

@@ -7,10 +7,10 @@ struct RmsNormGrad {
   template <typename Rows>
   __aicore__ inline void operator()(Rows& rows, Row<0> dy, Row<1> x, const Value& rstd,
                                     Row<3> gamma, Row<4> dx, Row<5> dgamma) const {
-    const auto h = x * rstd;
-    const auto g = dy * gamma;
-    const Value minus_mean = -rows.Mean(g * h);
-    rows.Store(dx = (h * minus_mean + g) * rstd, dgamma += dy * h);
+    auto h = x * rstd;
+    auto g = dy * gamma;
+    const Value slope = -rows.Mean(g * h) * rstd;
+    rows.Store(dx = (x * slope + g) * rstd, dgamma += dy * h);
   }
 };
 
