@@ -8,24 +8,14 @@ import numpy as np
 import pytest
 
 import ascops
-from ascops_devkit import CheckedBackend
 from ascops_devkit.testing import assert_matches_reference, unreached_variants
 from ascops_devkit.testing._verify import verify
-
-PLACES = [("cpu", "host"), *(("checked", each) for each in ("host", "ascend910b", "ascend950"))]
 
 
 @pytest.fixture(scope="module")
 def batch_norm(install):
     install(Path(__file__).with_name("channel_ops"), "batch_norm")
     return importlib.import_module("channel_ops.batch_norm.definition").BatchNorm()
-
-
-@pytest.fixture(params=PLACES, ids="-".join)
-def place(request):
-    backend, platform = request.param
-    with ascops.using(CheckedBackend(strict=True) if backend == "checked" else backend, platform):
-        yield ascops.platform(platform)
 
 
 def inputs(shape, channels):

@@ -1,0 +1,42 @@
+// Build: medley<{float|bfloat16_t}>
+#include "ascops/elementwise.h"
+
+namespace ascops {
+
+struct MedleyTiling {
+  bool has_e;
+  MapTiling map;
+  float gain;
+};
+
+struct Medley {
+  __aicore__ inline void operator()(Value& state, const Value& a, const Value& b, const Value& c,
+                                    const Value& d, const Value& e, Value& maths, Value& chosen,
+                                    Value& total) const {
+    const Value copy = state;
+    state = gain * a + state * b * state;  // It reads what it writes.
+    state -= -c;
+    state *= a + 1;
+    state /= 2;
+    state += copy * scalar;
+    if (has_e) state += e;
+    maths = Sqrt(a) + Exp(-b) + Ln(2 + c) + Abs(d - 3) + 1 / a + Max(a, b) * Min(1.5f, c) + (4 - d);
+    chosen = Where(a < b, c, Where(a >= 1.5f, 7, d)) + Where(c > d, 16, 0) + Where(a == a, 32, 0) +
+             Where(1.5f <= b, 64, 0);
+    total = a * b;
+  }
+
+  float gain, scalar;
+  bool has_e;
+};
+
+template <typename T>
+__global__ __vector__ void medley(GM_ADDR state, GM_ADDR a, GM_ADDR b, GM_ADDR c, GM_ADDR d,
+                                  GM_ADDR scalar, GM_ADDR e, GM_ADDR maths, GM_ADDR chosen,
+                                  GM_ADDR total, GM_ADDR workspace, MedleyTiling t) {
+  Map(t.map, workspace, Medley{t.gain, ScalarAt<T>(scalar), t.has_e}, InOut<T>(state), In<T>(a),
+      In<T>(b), In<float>(c), In<T>(d), Optional(In<T>(e)), Out<float>(maths), Out<T>(chosen),
+      Sum<T>(total));
+}
+
+}  // namespace ascops

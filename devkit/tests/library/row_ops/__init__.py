@@ -1,0 +1,1 @@
+"""A package with one operator that takes every way through the row driver."""
