@@ -33,6 +33,7 @@ def install(tmp_path_factory):
         for command in (export, build):
             subprocess.run(command, cwd=package, check=True)
         importlib.invalidate_caches()
+        return package
 
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(root)
