@@ -16,7 +16,7 @@ constexpr int32_t kValuesIn = kIsTile<A>;
 template <typename Op, typename A, typename B, typename C>
 constexpr int32_t kValuesIn<Node<Op, A, B, C>> = kValuesIn<A> + kValuesIn<B> + kValuesIn<C>;
 
-// For Rebound: gives each Value a pattern of its own.
+// For Rebound: gives each Value a pattern of its own. That is not inlined, as a formula has many.
 class Patterns : public SameLeaves {
  public:
   __aicore__ inline Patterns(const LocalTensor<float>& room, const Block& block, int32_t rows)
@@ -25,14 +25,14 @@ class Patterns : public SameLeaves {
   }
 
   using SameLeaves::Of;
-  __aicore__ inline Pattern Of(const Tile& value) const {
+  __attribute__((noinline)) __aicore__ inline Pattern Of(const Tile& value) const {
     const auto row = Begin();
-    AscendC::Muls(row, value.data, 1.0f, value.frame->Count());
+    AscendC::Muls(row, value.data, 1.0f, real_);
     return Repeated(row);
   }
 
   // 1 in the real channels.
-  __aicore__ inline Pattern Real() const {
+  __attribute__((noinline)) __aicore__ inline Pattern Real() const {
     const auto row = Begin();
     AscendC::Duplicate(row, 1.0f, real_);
     return Repeated(row);
@@ -69,21 +69,16 @@ class Patterns : public SameLeaves {
   }
 
   __aicore__ inline Pattern Repeated(const LocalTensor<float>& row) const {
-    Repeat(row, width_, aligned_, length_);
-    return {{}, row};
-  }
-
-  __aicore__ inline static void Repeat(LocalTensor<float> row, int32_t width, int32_t aligned,
-                                       int32_t length) {
-    if (aligned > width) {
+    if (aligned_ > width_) {
       Order<HardEvent::V_S>();
-      for (int32_t i = width; i < aligned; ++i) row.SetValue(i, row.GetValue(i - width));
+      for (int32_t i = width_; i < aligned_; ++i) row.SetValue(i, row.GetValue(i - width_));
       Order<HardEvent::S_V>();
     }
-    for (int32_t filled = aligned; filled < length; filled *= 2) {
+    for (int32_t filled = aligned_; filled < length_; filled *= 2) {
       InOrder();
-      AscendC::DataCopy(row[filled], row, Pitch<float>(Lesser(filled, length - filled)));
+      AscendC::DataCopy(row[filled], row, Pitch<float>(Lesser(filled, length_ - filled)));
     }
+    return {{}, row};
   }
 
   const LocalTensor<float> room_;

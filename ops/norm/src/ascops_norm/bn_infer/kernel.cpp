@@ -6,6 +6,7 @@
 
 namespace ascops {
 
+// What is not inlined is compiled once for all dtypes.
 struct BNInfer {
   static constexpr float kLargest = 0x1.fffffep127f, kTiny = 0x1p-100f, kGain = 0x1p96f;
 
@@ -14,14 +15,20 @@ struct BNInfer {
                                     const Value& offset, Value& mean, const Value& variance,
                                     Channel<5> y) const {
     Value factor = scale / Sqrt(variance + epsilon);
-    // Nearly always, every factor and mean is so far inside the range that its square is too.
-    if (!(TileSum(factor * factor + mean * mean) <= kLargest && TileMin(factor * factor) > 0)) {
+    if (!Ordinary(factor, mean)) {
       const Value gain = BringInRange(factor, mean, scale, variance, offset);
       if (TileSum(Abs(gain - 1)) > 0) {
         return channels.Store(Rarely(), y = (x * gain - mean) * factor + offset);
       }
     }
     channels.Store(y = (x - mean) * factor + offset);
+  }
+
+  // Whether every factor and mean is so far inside the range that its square is too.
+  __attribute__((noinline, flatten)) __aicore__ inline static bool Ordinary(const Value& factor,
+                                                                            const Value& mean) {
+    const Value square = factor * factor;
+    return TileMin(square) > 0 && TileSum(square + mean * mean) <= kLargest;
   }
 
   // The sum under the root may overflow, or be subnormal, which a chip's Sqrt takes for 0.
@@ -34,7 +41,6 @@ struct BNInfer {
 
   // Where the factor or x - mean could leave the range of float, takes a power of two out of the
   // factor and puts it into the mean. It returns that gain, by which x must be multiplied.
-  // Not inlined, it is compiled once for all dtypes.
   __attribute__((noinline)) __aicore__ inline Value BringInRange(Value& factor, Value& mean,
                                                                  const Value& scale,
                                                                  const Value& variance,
