@@ -61,8 +61,8 @@ inline __m256i Join(Vec<uint16_t, 8> first, Vec<uint16_t, 8> second) {
 // Splits the floats into their high and low halves, and rounds sixteen lanes at a time.
 inline __m256i NarrowBfloat16(Vec<float, 8> first, Vec<float, 8> second) {
   using Shorts = Vec<uint16_t, 16>;
-  Shorts bias = Splat<Shorts>(uint16_t{0x7ffe});
-  asm("" : "+x"(bias));  // Or g++ would build it anew after the branch, each time.
+  Shorts bias = Splat<Shorts>(uint16_t{0x7ffe}), one = Splat<Shorts>(uint16_t{1});
+  asm("" : "+x"(bias), "+x"(one));  // Or g++ would build them anew after the branch, each time.
   if (__builtin_expect(_mm256_movemask_ps(_mm256_cmp_ps(first, second, _CMP_UNORD_Q)), 0)) {
     return Join(NarrowBits(FloatToBfloat16Bits(first)), NarrowBits(FloatToBfloat16Bits(second)));
   }
@@ -73,7 +73,7 @@ inline __m256i NarrowBfloat16(Vec<float, 8> first, Vec<float, 8> second) {
   const Shorts high = BitCast<Shorts>(_mm256_unpackhi_epi64(a, b));
   // The average is (low + 0x7fff + odd) / 2, so its top bit is the carry into the high half.
   const __m256i sum =
-      _mm256_avg_epu16(_mm256_unpacklo_epi64(a, b), BitCast<__m256i>((high & 1) | bias));
+      _mm256_avg_epu16(_mm256_unpacklo_epi64(a, b), BitCast<__m256i>((high & one) | bias));
   return _mm256_permute4x64_epi64(BitCast<__m256i>(high + (BitCast<Shorts>(sum) >> 15)), 0xd8);
 }
 
