@@ -8,6 +8,7 @@
 
 #include "ascops/channels/columns.h"
 #include "ascops/channels/planes.h"
+#include "ascops/rows/call.h"
 
 namespace ascops {
 

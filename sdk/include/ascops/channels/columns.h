@@ -16,75 +16,76 @@ constexpr int32_t kValuesIn = kIsTile<A>;
 template <typename Op, typename A, typename B, typename C>
 constexpr int32_t kValuesIn<Node<Op, A, B, C>> = kValuesIn<A> + kValuesIn<B> + kValuesIn<C>;
 
-// For Rebound: gives each Value a pattern of its own. That is not inlined, as a formula has many.
-class Patterns : public SameLeaves {
- public:
-  __aicore__ inline Patterns(const LocalTensor<float>& room, const Block& block, int32_t rows)
-      : room_(room), width_(block.count), real_(block.real), length_(width_ * rows) {
-    while (aligned_ % 8 != 0 && aligned_ < length_) aligned_ += width_;
+// The rows that are taken as one, in elements.
+struct Repetition {
+  __aicore__ inline Repetition(const Block& block, int32_t rows)
+      : width(block.count), real(block.real), length(width * rows), aligned(width) {
+    while (aligned % 8 != 0 && aligned < length) aligned += width;
   }
 
-  using SameLeaves::Of;
-  __attribute__((noinline)) __aicore__ inline Pattern Of(const Tile& value) const {
-    const auto row = Begin();
-    AscendC::Muls(row, value.data, 1.0f, real_);
-    return Repeated(row);
-  }
+  int32_t width, real, length;
+  int32_t aligned;  // The fewest rows after which the vector pipe can start.
+};
 
-  // 1 in the real channels.
-  __attribute__((noinline)) __aicore__ inline Pattern Real() const {
-    const auto row = Begin();
-    AscendC::Duplicate(row, 1.0f, real_);
-    return Repeated(row);
-  }
-
-  // The way back: adds up the rows of `lanes`.
-  __aicore__ inline void FoldInto(const Value& sums, const LocalTensor<float>& lanes) const {
-    for (int32_t left = length_; left > aligned_;) {
-      const int32_t kept = CeilDiv(left, 2 * aligned_) * aligned_;
-      InOrder();
-      AscendC::Add(lanes, lanes, lanes[kept], left - kept);
-      left = kept;
-    }
-    if (aligned_ > width_) {
-      Order<HardEvent::V_S>();
-      for (int32_t i = aligned_ - 1; i >= width_; --i) {
-        lanes.SetValue(i - width_, lanes.GetValue(i - width_) + lanes.GetValue(i));
-      }
-      Order<HardEvent::S_V>();
-    }
-    Compute(sums, Tile(*sums.frame, lanes), sums);
-  }
-
- private:
-  // The first row of the next pattern, which is 0 in the padding.
-  __aicore__ inline LocalTensor<float> Begin() const {
-    const auto row = room_[laid_++ * WholeRepeats(length_)];
+// Fills a pattern with the value, or else with 1, and with 0 in the padding. It is not inlined, as
+// a formula has many.
+__attribute__((noinline)) __aicore__ inline void Lay(Repetition rows, LocalTensor<float> pattern,
+                                                     const Tile* value) {
+  const auto [width, real, length, aligned] = rows;
+  if (real < width) {
     InOrder();
-    if (real_ < width_) {
-      AscendC::Duplicate(row, 0.0f, width_);
-      InOrder();
+    AscendC::Duplicate(pattern, 0.0f, width);
+  }
+  InOrder();
+  if (value != nullptr) {
+    AscendC::Muls(pattern, value->data, 1.0f, real);
+  } else {
+    AscendC::Duplicate(pattern, 1.0f, real);
+  }
+  if (aligned > width) {
+    Order<HardEvent::V_S>();
+    for (int32_t i = width; i < aligned; ++i) pattern.SetValue(i, pattern.GetValue(i - width));
+    Order<HardEvent::S_V>();
+  }
+  for (int32_t filled = aligned; filled < length; filled *= 2) {
+    InOrder();
+    AscendC::DataCopy(pattern[filled], pattern, Lesser(filled, Pitch<float>(length) - filled));
+  }
+}
+
+// The way back: adds up the rows of `lanes`.
+__aicore__ inline void FoldInto(const Value& sums, const LocalTensor<float>& lanes,
+                                const Repetition& rows) {
+  for (int32_t left = rows.length; left > rows.aligned;) {
+    const int32_t kept = CeilDiv(left, 2 * rows.aligned) * rows.aligned;
+    InOrder();
+    AscendC::Add(lanes, lanes, lanes[kept], left - kept);
+    left = kept;
+  }
+  if (rows.aligned > rows.width) {
+    Order<HardEvent::V_S>();
+    for (int32_t i = rows.aligned - 1; i >= rows.width; --i) {
+      lanes.SetValue(i - rows.width, lanes.GetValue(i - rows.width) + lanes.GetValue(i));
     }
-    return row;
+    Order<HardEvent::S_V>();
+  }
+  Compute(sums, Tile(*sums.frame, lanes), sums);
+}
+
+// For Rebound: gives each Value a pattern of its own.
+struct Patterns : SameLeaves {
+  using SameLeaves::Of;
+  __aicore__ inline Pattern Of(const Tile& value) const { return Next(&value); }
+
+  __aicore__ inline Pattern Next(const Tile* value) const {
+    const auto pattern = room[laid++ * WholeRepeats(rows.length)];
+    Lay(rows, pattern, value);
+    return {{}, pattern};
   }
 
-  __aicore__ inline Pattern Repeated(const LocalTensor<float>& row) const {
-    if (aligned_ > width_) {
-      Order<HardEvent::V_S>();
-      for (int32_t i = width_; i < aligned_; ++i) row.SetValue(i, row.GetValue(i - width_));
-      Order<HardEvent::S_V>();
-    }
-    for (int32_t filled = aligned_; filled < length_; filled *= 2) {
-      InOrder();
-      AscendC::DataCopy(row[filled], row, Pitch<float>(Lesser(filled, length_ - filled)));
-    }
-    return {{}, row};
-  }
-
-  const LocalTensor<float> room_;
-  const int32_t width_, real_, length_;
-  int32_t aligned_ = width_;  // The fewest rows' elements after which the vector pipe can start.
-  mutable int32_t laid_ = 0;
+  LocalTensor<float> room;
+  Repetition rows;
+  mutable int32_t laid = 0;
 };
 
 // For Passes: the patterns from one of their elements on.
@@ -122,7 +123,7 @@ __aicore__ inline auto Masked(const Statement<kIndex, false, A>& statement, cons
 template <bool kJoined, typename Passes, typename... S>
 __aicore__ inline void StoreLaid(Passes& passes, const Patterns& patterns, const S&... statements) {
   if (passes.block.real == passes.block.count) return TakeRows<kJoined>(passes, statements...);
-  const Pattern real = patterns.Real();
+  const Pattern real = patterns.Next(nullptr);
   TakeRows<false>(passes, Masked(statements, real)...);
 }
 
@@ -130,7 +131,7 @@ template <bool kJoined, typename Passes, typename... S>
 __aicore__ inline void Store(Passes& passes, const S&... statements) {
   static_assert((kValuesIn<decltype(statements.term)> + ...) <= kChannelLeaves,
                 "these statements name more Values than kChannelLeaves: combine some first");
-  const Patterns patterns(passes.spread, passes.block, passes.t.step_rows);
+  const Patterns patterns{{}, passes.spread, {passes.block, passes.t.step_rows}};
   StoreLaid<kJoined>(passes, patterns, Rebound(patterns, statements)...);
 }
 
@@ -149,11 +150,11 @@ template <typename Passes, typename A>
 __aicore__ inline void Sum(Passes& passes, const Value& sums, const Addend<A>& addend) {
   static_assert(kValuesIn<A> <= kChannelLeaves,
                 "this term names more Values than kChannelLeaves: combine some first");
-  const Patterns patterns(passes.spread, passes.block, passes.t.step_rows);
+  const Patterns patterns{{}, passes.spread, {passes.block, passes.t.step_rows}};
   InOrder();
-  passes.totals.Start(passes.block.count * passes.t.step_rows);
+  passes.totals.Start(patterns.rows.length);
   TakeRows<true>(passes, Rebound(patterns, addend));
-  patterns.FoldInto(sums, passes.totals.Finish());
+  FoldInto(sums, passes.totals.Finish(), patterns.rows);
 }
 
 }  // namespace ascops::columns

@@ -98,7 +98,8 @@ class Passes {
       const int64_t whole = count & -kRepeatFloats;
       const bool runs_on =
           (kWrittenBy<S> | ...) != 0 && whole < count && start + whole + kRepeatFloats <= ours;
-      for (; at < whole + (runs_on && spills_); at += kRepeatFloats) {
+      const int64_t stored = whole + (runs_on && spills_) * kRepeatFloats;
+      for (; at != stored; at += kRepeatFloats) {
         const Window window{start + at, kRepeatFloats};
         Take(window, window, leaves.From(at), statements...);
       }
