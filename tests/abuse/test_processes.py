@@ -92,6 +92,9 @@ def python(code):
 def test_a_fork_while_another_thread_is_in_a_first_call(event, name):
     done = python(f"""
         import os, signal, sys, threading, numpy, ascops, ascops_loss
+        # A plugin imports this. If that comes while the fork waits, Python runs only the second
+        # half of the fork handlers that it registers, and prints their complaints.
+        import concurrent.futures.thread
 
         def work():
             ascops_loss.cross_entropy_and_grad(numpy.ones((2, 3), "f4"), [0, 1])
