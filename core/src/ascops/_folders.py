@@ -23,9 +23,8 @@ def find_operators(beside: str) -> list[Operator]:
             if isinstance(value, type)
             and issubclass(value, Operator)
             and (value.__module__, value.__name__) == (module.__name__, name)
-            and not name.startswith("_")
         ]
         if not own:
             raise PluginError(f"{file} must define a subclass of ascops.Operator")
-        found += [operator() for operator in own]
+        found += [operator() for operator in own if not operator.__name__.startswith("_")]
     return found

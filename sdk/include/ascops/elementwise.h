@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ascops/formula/merge.h"
+#include "ascops/formula/tile_calls.h"
 
 namespace ascops {
 
@@ -22,51 +23,48 @@ class Mapping {
       : formula_(formula),
         arrays_(arrays),
         tile_(WalkedTile<kJoins>(t.tile)),
-        queues_(pipe, arrays, tile_, t.buffers, t.stream),
-        room_(Scratch<float>(pipe, kSlots * tile_)),
+        calls_(pipe, arrays, tile_, t.buffers, t.stream),
         sums_(pipe, tile_) {}
 
   __aicore__ inline void Run(const MapTiling& t, GM_ADDR workspace) {
     const Range share = ShareOf(t.elements, t.tile);
     sums_.Start(tile_);
-    Walk<kJoins>(*this, share.begin, share.end, tile_, t.buffers);
+    int64_t at = share.begin;
+    if constexpr (kJoins) {
+      for (; at + kStep <= share.end; at += kStep) {
+        calls_.template Join<kStep>(*this, at);
+        sums_.Count();
+      }
+    }
+    for (const int64_t begin = at; at < share.end; at += tile_) {
+      const Step step = StepAt(at, begin, share.end, tile_, t.buffers);
+      calls_.Call(*this, {at, step.count}, step.requested, step.next);
+      sums_.Count();
+    }
     SendEachSum(workspace, typename Arrays::Each());
   }
 
-  __aicore__ inline void Take(const Step& step) {
-    const Window window{step.at, step.count};
-    if (!step.requested) queues_.Request(window);
-    queues_.Receive();
-    if (step.next > 0) queues_.Request({step.at + step.count, step.next});
-    queues_.Reserve();
-    Frame frame(room_, kSlots, step.count, step.at);
-    Fetch(frame, typename Arrays::Each());
-    queues_.Release();
-    queues_.Send(window);
-    sums_.Count();
+  template <typename... Values>
+  __aicore__ inline void operator()(Values&... values) {
+    formula_(values...);
+    AddEach(typename Arrays::Each(), values...);
   }
 
  private:
-  static constexpr int32_t kSlots = kMapValues + SizeOf(Arrays::kNarrow | Arrays::kSummed);
-
-  template <int32_t... kIndex>
-  __aicore__ inline void Fetch(Frame& frame, Indices<kIndex...>) {
-    Apply<kIndex...>(queues_.template Fetch<kIndex>(frame)...);
-  }
+  // An update in place holds several arrays until its stores, and only a short step leaves them all
+  // in registers. Sums and stores past the cache need a long one.
+  static constexpr int32_t kStep = Arrays::kRead == Arrays::kAll ? kShortStep : kRepeatFloats;
 
   template <int32_t... kIndex, typename... Values>
-  __aicore__ inline void Apply(Values&&... values) {
-    formula_(values...);
-    (Keep<kIndex>(values), ...);
+  __aicore__ inline void AddEach(Indices<kIndex...>, const Values&... values) {
+    (Add<kIndex>(values), ...);
   }
 
   template <int32_t kIndex>
-  __aicore__ inline void Keep(const Value& value) {
+  __aicore__ inline void Add([[maybe_unused]] const Value& value) {
     if constexpr (Has(Arrays::kSummed, kIndex)) {
       const Totals& sum = sums_.template At<RankIn(Arrays::kSummed, kIndex)>();
       Update<op::Plus>(Tile(*value.frame, sum.Recent()), AsTerm(value));
-    } else {
-      queues_.template Put<kIndex>(value);
     }
   }
 
@@ -80,14 +78,14 @@ class Mapping {
   __aicore__ inline void SendSum([[maybe_unused]] GM_ADDR workspace) {
     if constexpr (Has(Arrays::kSummed, kIndex)) {
       constexpr int32_t kRank = RankIn(Arrays::kSummed, kIndex);
-      const auto lanes = sums_.template At<kRank>().Finish();
+      const auto lanes = sums_.template At<kRank>().Finish(), room = calls_.Room();
       InOrder();
-      AscendC::ReduceSum(room_, lanes, room_[kRepeatFloats], tile_);
+      AscendC::ReduceSum(room, lanes, room[kRepeatFloats], tile_);
       const int64_t cores = AscendC::GetBlockNum();
       if (cores > 1 || (Arrays::kSummed & Arrays::kNarrow) != 0) {
-        SendSums(workspace, kRank * cores + AscendC::GetBlockIdx(), room_, 1);
+        SendSums(workspace, kRank * cores + AscendC::GetBlockIdx(), room, 1);
       } else if (arrays_.template Present<kIndex>()) {
-        SendSums(arrays_.address[kIndex], 0, room_, 1);
+        SendSums(arrays_.address[kIndex], 0, room, 1);
       }
     }
   }
@@ -95,8 +93,7 @@ class Mapping {
   const Formula formula_;
   const Arrays arrays_;
   const int32_t tile_;
-  Queues<Arrays, Arrays::kRead, Arrays::kWritten> queues_;
-  const LocalTensor<float> room_;
+  TileCalls<Arrays, kMapValues> calls_;
   SumsOf<SizeOf(Arrays::kSummed)> sums_;
 };
 

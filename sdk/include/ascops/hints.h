@@ -10,9 +10,42 @@ namespace ascops {
 constexpr bool kJoinsSteps = true;
 // Four vectors, so that a step's values seldom outnumber the registers; and whole cache lines.
 constexpr int32_t kJoinedStep = simd::kLanes < 16 ? 32 : 64;
+constexpr int32_t kShortStep = kJoinedStep / 2;  // For a step that holds more than that allows.
 #else
 constexpr bool kJoinsSteps = false;
-constexpr int32_t kJoinedStep = 64;
+constexpr int32_t kJoinedStep = 64, kShortStep = 32;
+#endif
+
+#if defined(ASCOPS_PER_CORE) && !defined(ASCOPS_CHECKED)
+// Whether calls of this count are part of a joined step. The next two functions are only for those.
+inline bool IsJoined(int32_t count) {
+  return __builtin_constant_p(count) && count % simd::kLanes == 0;
+}
+
+// dst = keep * src, or 0 if `keep` is. A mask costs less there than a branch.
+inline void FadeByMask(const AscendC::LocalTensor<float>& dst,
+                       const AscendC::LocalTensor<float>& src, float keep, int32_t count) {
+  const auto fade = [keep, mask = -int32_t{keep != 0.0f}](simd::Floats x) {
+    return simd::BitCast<simd::Floats>(simd::BitCast<decltype(x == x)>(x * keep) & mask);
+  };
+  engine::MapLanes(fade, count, dst.Data(), src.Data());
+}
+
+// Whether floats all stand in a relation to a number. A chip has to reduce them and wait.
+inline bool AllRelate(AscendC::CMPMODE mode, const AscendC::LocalTensor<float>& floats,
+                      int32_t count, float number) {
+  bool all = false;
+  engine::WithRelation(mode, [&](auto relation) {
+    all = engine::AllRelate(relation, floats.Data(), count, number);
+  });
+  return all;
+}
+#else
+__aicore__ bool IsJoined(int32_t);
+template <typename... Argument>
+__aicore__ void FadeByMask(const Argument&...);
+template <typename... Argument>
+__aicore__ bool AllRelate(const Argument&...);
 #endif
 
 // Says that nothing will read the whole of a TBuf as it now is.
@@ -60,4 +93,12 @@ struct OwnRoom {
 #define EXPECT(condition, words) static_cast<void>(sizeof(condition))
 #else
 #define EXPECT(condition, words) ascendc_assert(condition, words)
+#endif
+
+// On the function of a joined step. g++ gives up on a count that it has not found constant after
+// one round of optimising, which is too few for a formula with branches. This gives it two.
+#if defined(ASCOPS_PER_CORE) && !defined(ASCOPS_CHECKED)
+#define JOINED __attribute__((flatten))
+#else
+#define JOINED
 #endif

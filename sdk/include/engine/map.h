@@ -19,6 +19,12 @@ inline void MapLanes(Op op, int32_t count, T* dst, Source... src) {
     StorePair(dst + i, a, b);
     StorePair(dst + i + 2 * kLanes, c, d);
   }
+  if (__builtin_constant_p(count) && i + 2 * kLanes <= count) {
+    const auto a = op(Load(src + i)...);
+    const auto b = op(Load(src + i + kLanes)...);
+    StorePair(dst + i, a, b);
+    i += 2 * kLanes;
+  }
   for (; i + kLanes <= count; i += kLanes) Store(dst + i, op(Load(src + i)...));
   if constexpr (kLanes * sizeof(T) > 64 || ((sizeof(Load(src)) > 64) || ...)) {
     // So long a vector could reach across the gap after a buffer.

@@ -186,7 +186,12 @@ inline void MoveTileOut(uint8_t* global, uint8_t* ub, int64_t bytes, bool stream
 template <Route route, typename Fill>
 inline void Move(uint8_t* to, uint8_t* from, int64_t bytes, bool stream) {
   if (!__builtin_constant_p(bytes)) return MoveAny<route, Fill>(to, from, bytes, stream);
-  if (bytes < kMoveStep && bytes != kLineBytes) {
+  if (bytes == 32 || (bytes == kLineBytes && route != Route::kOut)) {
+    // With no loop, which would hide from g++ what it knew of a short step's buffers.
+    FetchAhead<route>(to, from, 0);
+    simd::Write(to, simd::Read<Piece<32>::Bytes>(from));
+    if (bytes > 32) simd::Write(to + 32, simd::Read<Piece<32>::Bytes>(from + 32));
+  } else if (bytes < kMoveStep && bytes != kLineBytes) {
     FillLastBlock<Fill>(to, from, bytes);
     __builtin_memcpy(to, from, bytes);
   } else if (bytes % kLineBytes != 0 || (route == Route::kOut && bytes > kDiscardBytes)) {

@@ -36,6 +36,15 @@ inline auto CompareWord(Holds holds) {
   return word;
 }
 
+// Whether whole vectors of floats all stand in the relation to a number.
+template <typename Relation>
+inline bool AllRelate(Relation relation, const float* src, int32_t count, float number) {
+  auto holds = ~Vec<int32_t, kLanes>{};
+#pragma GCC unroll 8
+  for (int32_t i = 0; i < count; i += kLanes) holds &= relation(Load(src + i), number);
+  return simd::PackBits(holds) == (1u << kLanes) - 1;
+}
+
 template <typename T>
 constexpr int kWordLanes = kRepeatLanes<T> < 64 ? kRepeatLanes<T> : 64;
 

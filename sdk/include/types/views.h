@@ -50,7 +50,9 @@ constexpr uint32_t RoundUp(uint32_t bytes, uint32_t multiple) {
 struct LocalView {
   uint8_t* data = nullptr;
   uint32_t bytes = 0;
-  uint32_t buffer = 0;  // Which of its queue's buffers the view lies in, or the checker's handle.
+  // Which of its queue's buffers the view lies in, or the checker's handle. It is mutable because
+  // g++ keeps a const object in memory, not in registers, unless it has such a member.
+  mutable uint32_t buffer = 0;
 };
 
 struct GlobalView {

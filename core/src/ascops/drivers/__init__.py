@@ -2,6 +2,7 @@
 
 from ascops.drivers._channels import ChannelLayout, channel_layout, channels
 from ascops.drivers._elementwise import elementwise
+from ascops.drivers._merge import merging
 from ascops.drivers._rows import RowStrides, row_strides, rows
 
 __all__ = [
@@ -10,6 +11,7 @@ __all__ = [
     "channel_layout",
     "channels",
     "elementwise",
+    "merging",
     "row_strides",
     "rows",
 ]

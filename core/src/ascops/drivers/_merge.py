@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 from ascops._dtypes import FLOAT32, DType
+from ascops._plan import Launch
 from ascops._platforms import Platform
-from ascops.tiling import largest_fit, split_flat, tile_bytes, totals_bytes
+from ascops._source import KernelSource
+from ascops.tiling import REPEAT, largest_fit, pitch, split_flat, tile_bytes, totals_bytes
 
 _MOST_COPIED_ROWS = 4095
 
@@ -24,9 +26,20 @@ def merge(platform: Platform, parts: int, length: int, dtypes: list[DType]) -> M
         return tile_bytes(FLOAT32, batch * tile, platform.buffers) + written + totals_bytes(tile)
 
     cores, tile = split_flat(platform, length, 4 * (parts + 1) * length, ub_bytes)
-    # A part's tile may be a few hundred bytes, so a chip fetches several with one copy.
+    tile = min(tile, pitch(length, FLOAT32))
+    # A part's tile may be a few bytes, so one copy fetches several. A stride has 32 bits.
     batch = 1
-    if not platform.is_host and length > 1 and 4 * length < 1 << 32:  # A stride has 32 bits.
+    if length < (REPEAT if platform.is_host else 1 << 30):
         most = min(parts // platform.buffers, platform.tile_elements // tile, _MOST_COPIED_ROWS)
         batch = largest_fit(platform.ub_bytes, lambda n: ub_bytes(tile, n), most)
     return Merge(cores, ub_bytes(tile, batch), tile, batch)
+
+
+def merging(
+    source: KernelSource, entry: str, parts: int, length: int, platform: Platform
+) -> Launch:
+    """The launch of an entry that calls `Merge<float>` on `parts` parts of `length` floats."""
+    cores, ub_bytes, tile, batch = merge(platform, parts, length, [FLOAT32])
+    sizes = {"parts": parts, "length": length, "tile": tile, "batch": batch}
+    tiling = sizes | {"buffers": platform.buffers}
+    return source.launch(entry, (), tiling, cores=cores, ub_bytes=ub_bytes)

@@ -29,6 +29,14 @@ struct MapTiling {
   bool stream;
 };
 
+struct MergeTiling {
+  int64_t parts;
+  int64_t length;
+  int32_t tile;
+  int32_t batch;  // The parts that one copy fetches.
+  int32_t buffers;
+};
+
 struct RowsTiling {
   int64_t rows;
   int64_t cols;

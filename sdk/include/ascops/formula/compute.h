@@ -5,6 +5,7 @@
 #pragma once
 
 #include "ascops/formula/frame.h"
+#include "ascops/tiles.h"
 
 namespace ascops {
 
@@ -88,6 +89,17 @@ __aicore__ inline void Compute(const Tile& dst, const Node<Op, A>& node, const T
   Op::Run(dst.data, a.data, dst.frame->Count());
 }
 
+template <typename T, typename A>
+__aicore__ inline void Compute(const Tile& dst, const Node<op::Rounding<T>, A>& node,
+                               const Tile& spare) {
+  const Tile a = PlacedIn(spare, node.a);
+  const Slot room(*dst.frame);
+  InOrder();
+  Narrow(room.data.ReinterpretCast<T>(), a.data, dst.frame->Count());
+  InOrder();
+  Widen(dst.data, room.data.ReinterpretCast<T>(), dst.frame->Count());
+}
+
 template <typename Op, typename A, typename B>
 __aicore__ inline void Compute(const Tile& dst, const Node<Op, A, B>& node, const Tile& spare) {
   constexpr bool kAdds = AscendC::IsSameType<Op, op::Plus>::value;
@@ -109,6 +121,21 @@ __aicore__ inline void Compute(const Tile& dst, const Node<Op, A, B>& node, cons
     Slot b = Held(*dst.frame, node.b);
     InOrder();
     Op::Run(dst.data, a.data, b.data, dst.frame->Count());
+  }
+}
+
+template <typename A>
+__aicore__ inline void Compute(const Tile& dst, const Node<op::Fading, A, float>& node,
+                               const Tile& spare) {
+  const Tile state = PlacedIn(spare, node.a);
+  if constexpr (kJoinsSteps) {
+    const int32_t count = dst.frame->Count();
+    if (IsJoined(count)) return FadeByMask(dst.data, state.data, node.b, count);
+  }
+  if (node.b == 0.0f) {
+    Compute(dst, 0.0f, dst);
+  } else {
+    ComputeWith(op::Times(), dst, state, node.b);
   }
 }
 

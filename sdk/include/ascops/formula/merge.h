@@ -6,13 +6,6 @@
 
 namespace ascops {
 
-struct MergeTiling {
-  int64_t parts, length;
-  int32_t tile;
-  int32_t batch;  // The parts that one copy fetches.
-  int32_t buffers;
-};
-
 // total[i] = the sum over p of parts[p, i]. `total` may be the first part.
 template <typename T>
 __attribute__((noinline)) __aicore__ void Merge(MergeTiling t, GM_ADDR parts, GM_ADDR total) {

@@ -26,6 +26,7 @@ struct Window {
   int32_t rows = 1;
   int32_t pitch = 0;        // From one row to the next in UB.
   int64_t strided_gap = 0;  // From the end of one row to the next in a strided array.
+  int64_t gap = 0;          // The same in any other.
 };
 
 // Stands for a queue within joined steps, where nothing has to be waited for.
@@ -188,7 +189,7 @@ class Queues {
       using T = Element<kIndex>;
       constexpr Layout kLayout = Arrays::template At<kIndex>::kLayout;
       if (!arrays_.template Present<kIndex>()) return;
-      const int64_t gap = kLayout == Layout::kStrided ? window.strided_gap : 0;
+      const int64_t gap = kLayout == Layout::kStrided ? window.strided_gap : window.gap;
       AscendC::DataCopyPad(Part<kIndex, kIn>(buffer, window.Span()),
                            Global<T>(arrays_.address[kIndex])[window.Start<kLayout>()],
                            AscendC::DataCopyExtParams(window.rows, window.count * sizeof(T),
@@ -207,9 +208,10 @@ class Queues {
       // What was just read is in the cache already.
       if (!Has(kIn, kIndex) && stream_)
         global.SetL2CacheHint(AscendC::CacheMode::CACHE_MODE_DISABLE);
-      AscendC::DataCopyPad(global[window.start], Part<kIndex, kOut>(buffer, window.Span()),
-                           AscendC::DataCopyExtParams(window.rows, window.count * sizeof(T),
-                                                      BlocksBetween<T>(window), 0, 0));
+      AscendC::DataCopyPad(
+          global[window.start], Part<kIndex, kOut>(buffer, window.Span()),
+          AscendC::DataCopyExtParams(window.rows, window.count * sizeof(T),
+                                     BlocksBetween<T>(window), window.gap * sizeof(T), 0));
     }
   }
 
@@ -241,18 +243,6 @@ template <bool kJoins = kJoinsSteps>
 __aicore__ inline int32_t WalkedTile(int32_t planned) {
   EXPECT(planned > 0 && planned % kRepeatFloats == 0, "a tile is a whole number of repeats");
   return kJoins ? kRepeatFloats : planned;
-}
-
-// Calls work.Take(step) for each tile of [begin, end).
-template <bool kJoins = kJoinsSteps, typename Work>
-__aicore__ inline void Walk(Work& work, int64_t begin, int64_t end, int32_t tile, int32_t buffers) {
-  int64_t at = begin;
-  if constexpr (kJoins) {
-    for (; at + kRepeatFloats <= end; at += kRepeatFloats) work.Take({at, kRepeatFloats, false, 0});
-    if (at < end) work.Take({at, static_cast<int32_t>(end - at), false, 0});
-  } else {
-    for (; at < end; at += tile) work.Take(StepAt(at, begin, end, tile, buffers));
-  }
 }
 
 }  // namespace ascops

@@ -131,6 +131,11 @@ struct Least {
   }
 };
 
+template <typename T>
+struct Rounding {};
+
+struct Fading {};
+
 // It gives bits, which only a Choice takes.
 template <AscendC::CMPMODE kMode>
 struct Comparison {};
@@ -185,6 +190,29 @@ BINARY_TERM(operator==, Equal)
 template <typename A>
 __aicore__ inline auto operator-(const Term<A>& a) {
   return a * -1.0f;
+}
+
+// A multiple is subtracted by adding the opposite one, which is one call.
+template <typename A, typename B>
+__aicore__ inline auto operator-(const Term<A>& a, const Node<op::Times, float, B>& multiple) {
+  return a + -multiple.a * multiple.b;
+}
+
+// keep * state. A `keep` of 0 gives 0 even for an infinity or a NaN, which would else stay for good
+// in a state that is meant to have no memory.
+template <typename A>
+__aicore__ inline Node<op::Fading, A, float> Faded(float keep, const Term<A>& state) {
+  return {state.self(), keep};
+}
+
+// The term as an array of T would hold it.
+template <typename T, typename A>
+__aicore__ inline auto Rounded(const Term<A>& a) {
+  if constexpr (kIsFloat<T>) {
+    return a.self();
+  } else {
+    return Node<op::Rounding<T>, A>(a.self());
+  }
 }
 
 __aicore__ inline float AsTerm(float number) { return number; }

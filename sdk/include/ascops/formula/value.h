@@ -42,6 +42,16 @@ class Value : public Slot {
 #undef UPDATING
 };
 
+// A Value over the first floats of a buffer of the kernel's own. It has no room for the parts of a
+// term, so it takes only a number, or `+=` and the like with a number, a value or their product.
+class View : Frame, public Value {
+ public:
+  __aicore__ inline View(const LocalTensor<float>& floats, int32_t count)
+      : Frame(floats, 0, count), Value(*this, floats) {}
+
+  using Value::operator=;
+};
+
 // The ways to fold many numbers into one. `Into` puts the result in dst[0].
 struct Summing {
   using Op = op::Plus;
@@ -102,6 +112,19 @@ __aicore__ inline float TileSum(const Term<A>& term) {
 template <typename A>
 __aicore__ inline float TileMin(const Term<A>& term) {
   return FoldTile<Minimising>(term.self());
+}
+
+// Whether `term < number` or `term > number` holds all over the tile. A NaN may count either way.
+template <AscendC::CMPMODE kMode, typename A>
+__aicore__ inline bool Throughout(const Node<op::Comparison<kMode>, A, float>& holds) {
+  constexpr bool kBelow = kMode == AscendC::CMPMODE::LT;
+  static_assert(kBelow || kMode == AscendC::CMPMODE::GT, "Throughout takes only < and >");
+  if constexpr (kJoinsSteps) {
+    if (Frame& frame = *FrameOf(holds.a); IsJoined(frame.Count())) {
+      return AllRelate(kMode, Held(frame, holds.a).data, frame.Count(), holds.b);
+    }
+  }
+  return kBelow ? FoldTile<Maximising>(holds.a) < holds.b : FoldTile<Minimising>(holds.a) > holds.b;
 }
 
 }  // namespace ascops
