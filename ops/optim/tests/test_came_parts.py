@@ -81,23 +81,25 @@ def test_every_core_works_and_the_workspace_is_small(platform, shape):
     for dtype in FLOATS[:2]:
         for plan in plans(shape, dtype, platform):
             assert plan.cores == ascops.platform(platform).cores
-            assert plan.workspace_bytes <= 4 * (shape[0] * shape[1] / 16 + 2 * sum(shape))
+            assert sum(plan.scratch_bytes.values()) <= 4 * (
+                shape[0] * shape[1] / 16 + 2 * sum(shape)
+            )
 
 
 @pytest.mark.parametrize("platform", PLATFORMS)
 def test_small_matrices_are_taken_whole(platform):
     plan = PART1.tiling(TensorDesc((8192, 24, 40), "float16"), 0.0, platform=platform)
-    assert (plan.variant, len(plan.launches), plan.workspace_bytes) == ("whole_matrices", 1, 0)
+    assert (plan.variant, len(plan.launches), len(plan.scratch)) == ("whole_matrices", 1, 0)
     assert plan.cores == ascops.platform(platform).cores
 
 
 def test_part1_reads_grad_in_one_launch():
     launches = plans((4096, 4096), "bfloat16", "ascend950")[0].launches
-    assert ["grad" in launch.args for launch in launches] == [True, False]
+    assert ["grad" in launch.args for launch in launches] == [True, False, False]
 
 
 def test_a_gap_beyond_32_bits_is_never_copied_over():
-    (launch, _) = plans((64, (1 << 31) + 64), "float16", "ascend910b")[0].launches
+    (launch, *_) = plans((64, (1 << 31) + 64), "float16", "ascend910b")[0].launches
     assert launch.tiling["tile_rows"] == 1
 
 

@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 import ascops
-from ascops_optim.inplace_apply_rms_prop import tiling
-from ascops_optim.inplace_apply_rms_prop.definition import InplaceApplyRMSProp
+from ascops_optim.inplace_apply_rms_prop import definition
 
 
 @pytest.fixture(params=["ascend910b", "ascend950"])
@@ -20,13 +19,15 @@ def chip(request):
 @pytest.fixture
 def edit(tmp_path, monkeypatch):
     """Points RMSProp at a copy of its sources, and gives a function that edits that copy."""
-    folder = Path(tiling.__file__).parent
+    folder = Path(definition.__file__).parent
     for name in (folder.name, "_shared"):
         shutil.copytree(folder.with_name(name), tmp_path / name)
     # A quoted include is looked for beside its includer first.
     helpers = Path(__file__).parents[1] / "sdk/include/ascops"
     shutil.copytree(helpers, tmp_path / "_shared/ascops")
-    monkeypatch.setattr(tiling, "_SOURCE", ascops.KernelSource(tmp_path / folder.name / "x"))
+    for inner in ("ascops/ascops", "ascops/formula/ascops"):
+        (tmp_path / "_shared" / inner).symlink_to(tmp_path / "_shared/ascops")
+    monkeypatch.setattr(definition, "__file__", str(tmp_path / folder.name / "definition.py"))
 
     def replace(name, old, new=""):
         path = tmp_path / "_shared" / name
@@ -40,7 +41,7 @@ def edit(tmp_path, monkeypatch):
 def step():
     var, ms, mom, grad = np.float16([[0], [0], [0], [1]])
     lr, rho, momentum, epsilon = np.float16([[1], [0.75], [0], [0.75]])
-    InplaceApplyRMSProp()(var, ms, mom, lr, rho, momentum, epsilon, grad)
+    definition.InplaceApplyRMSProp()(var, ms, mom, lr, rho, momentum, epsilon, grad)
     return var[0]
 
 
@@ -57,20 +58,17 @@ def test_the_kernel_is_clean_as_it_stands(chip):
     assert step() == -1
 
 
-@pytest.mark.parametrize(
-    ("event", "calls"), [("MTE2_V", ("CopyIn(", "Widen(")), ("V_S", ("Widen(", "GetValue("))]
-)
-def test_widening_the_scalars_needs_both_events(chip, edit, event, calls):
-    before = {"MTE2_V": "0) {\n    ", "V_S": "}\n    "}[event]
-    edit("scalars.h", f"{before}Order<HardEvent::{event}>();", before)
+@pytest.mark.parametrize("chip", ["ascend910b"], indirect=True)  # The 950 orders its own.
+def test_a_value_needs_the_barrier_before_it(chip, edit):
+    edit("ascops/formula/compute.h", "{ AscendC::PipeBarrier<PIPE_V>(); }", "{}")
     lines = racing_lines()
     assert len(lines) == 2
-    assert all(any(call in text for text in lines) for call in calls)
+    assert all("AscendC::" in text for text in lines)
 
 
 def test_copying_a_result_out_needs_its_event(chip, edit):
-    queued = "queue_.EnQue(computed);\n    LocalTensor<T> tile = queue_.template DeQue<T>();"
-    edit("ascops/tiles.h", queued, "LocalTensor<T> tile = computed;")
+    queued = "out_queue_.EnQue(out_);\n      auto buffer = out_queue_.template DeQue<uint8_t>();"
+    edit("ascops/formula/queues.h", queued, "auto buffer = out_;")
     lines = racing_lines()
     assert len(lines) == 2
-    assert all(any(call in text for text in lines) for call in ("Cast(", "CopyOut("))
+    assert all(any(call in text for text in lines) for call in ("Cast(", "DataCopyPad("))

@@ -1,9 +1,9 @@
 import pytest
 
 from ascops_devkit.testing import unreached_variants
-from ascops_optim.rms_prop.operators import RMSPropStep
+from ascops_optim.rms_prop.definition import RMS_PROP_STEP
 
-pytestmark = pytest.mark.generated("ascops_optim", RMSPropStep())
+pytestmark = pytest.mark.generated("ascops_optim", RMS_PROP_STEP)
 
 
 def test_generated_cases(share):

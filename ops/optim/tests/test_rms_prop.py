@@ -54,7 +54,7 @@ def test_tiling_marks_the_narrow_scalars():
 
 def test_tiling_reports_a_ub_that_is_too_small():
     tiny = dataclasses.replace(ascops.platform("ascend910b"), ub_bytes=1024)
-    with pytest.raises(ascops.TilingError, match=r"needs 4384 bytes of UB.* has 1024 available"):
+    with pytest.raises(ascops.TilingError, match=r"needs 5120 bytes of UB.* has 1024 available"):
         op.tiling(*described(4096), platform=tiny)
 
 

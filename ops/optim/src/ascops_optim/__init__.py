@@ -1,6 +1,7 @@
 """Optimizers that update NumPy arrays in place."""
 
-from ascops_optim._functions import (
+from ascops_optim._functions.came import came_state, came_step
+from ascops_optim._functions.operators import (
     came_part1,
     came_part2,
     came_part3,
@@ -8,7 +9,6 @@ from ascops_optim._functions import (
     keras_momentum_step,
     rms_prop_step,
 )
-from ascops_optim.came.step import came_state, came_step
 
 __all__ = [
     "came_part1",

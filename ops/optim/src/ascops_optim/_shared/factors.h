@@ -1,5 +1,5 @@
-// What came_factors left in the workspace, for one block: 1 / sqrt(r[i] * c[j] / d) is the product
-// of a factor for the row and one for the column.
+// A Grid's helper that holds a block's factors: 1 / sqrt(r[i] * c[j] / d) is the product of one for
+// the row, which takes in its matrix's sqrt(d), and one for the column.
 #pragma once
 
 #include "grid.h"
@@ -9,73 +9,75 @@ namespace ascops {
 
 class Factors {
  public:
-  __aicore__ inline Factors(AscendC::TPipe& pipe, const GridTiling& t, GM_ADDR workspace)
+  __aicore__ inline Factors(AscendC::TPipe& pipe, const GridTiling& t, GM_ADDR roots, GM_ADDR rows,
+                            GM_ADDR cols)
       : t_(t),
-        rows_in_(pipe, workspace, t.stack * t.band, 1),
-        cols_in_(pipe, workspace, t.stack * t.strip, 1),
+        roots_in_(pipe, roots, t.stack, 1),
+        rows_in_(pipe, rows, t.stack * t.band, 1),
+        cols_in_(pipe, cols, t.stack * t.strip, 1),
+        room_(Scratch<float>(pipe, 2 * WholeRepeats(t.stack * t.band))),
+        own_matrix_(pipe, t.stack > 1 ? t.stack : 0, 1, 1, t.band),
         own_row_(pipe, t.packed ? t.tile_rows : 0, 1, 1, t.strip),
-        own_col_(pipe, t.packed ? t.stack : 0, t.strip, t.strip, t.tile_rows / t.stack) {
-    small_.Init(pipe, t.tile_cols);
-  }
+        own_col_(pipe, t.packed ? t.stack : 0, t.strip, t.strip, t.tile_rows / t.stack) {}
 
-  // ForEachTile for each of this core's blocks, with its factors loaded.
-  template <typename Work>
-  __aicore__ inline void ForEachBlock(Work& work) {
-    for (Block block(t_); block.Next();) {
-      const int32_t height = block.matrices * block.rows;
-      rows_ = rows_in_.Load(t_.rows_at + block.row, height);
-      Order<HardEvent::MTE2_S>();
-      cols_ = cols_in_.Load(t_.cols_at + block.col, block.matrices * block.cols);
-      if (t_.packed) cols_ = own_col_.Pick(cols_, 0, Lesser(t_.tile_rows, height) * block.cols);
-      ForEachTile(work, t_, block);
-      Order<HardEvent::S_MTE2>();
-      rows_in_.Release();
-      cols_in_.Release();
-    }
-  }
-
-  // For x, row i of the tile: dst times the returned number is x times its factors and `rate`,
-  // which is not negative. A row's factor goes in first if it is below 1 and otherwise last, so
-  // that nothing overflows unless the result does.
-  __aicore__ inline float Scale(const LocalTensor<float>& dst, const LocalTensor<float>& x,
-                                const Tile& tile, int32_t i, float rate = 1.0f) {
-    using namespace AscendC;
-    const auto small = small_.Take();
-    float rest = 1.0f;
-    if (tile.packed && t_.published) {  // Its x is what the columns' factors were made from.
-      Mul(dst, x, cols_, tile.cols);
-      Mul(dst, dst, own_row_.Pick(rows_, tile.row, tile.cols), tile.cols);
-      rest = rate;
-    } else if (tile.packed) {
-      const auto rows = own_row_.Pick(rows_, tile.row, tile.cols);
-      Muls(rows, rows, rate, tile.cols);
-      PipeBarrier<PIPE_V>();
-      Mins(small, rows, 1.0f, tile.cols);
-      PipeBarrier<PIPE_V>();
-      Maxs(rows, rows, 1.0f, tile.cols);
-      Mul(small, small, cols_, tile.cols);
-      PipeBarrier<PIPE_V>();
-      Mul(dst, x, small, tile.cols);
-      PipeBarrier<PIPE_V>();
-      Mul(dst, dst, rows, tile.cols);
+  // `rate` is one more factor.
+  template <typename Grid>
+  __aicore__ inline void Walk(Grid& grid, const Block& block, float rate) {
+    const int32_t height = block.matrices * block.rows;
+    Frame frame(room_, 2, height);
+    Value rows(frame, rows_ = rows_in_.Load(block.row, height));
+    const auto roots = roots_in_.Load(block.batch, block.matrices);
+    if (t_.stack > 1) {
+      rows *= own_matrix_.Pick(roots, 0, height);
     } else {
-      const float row = rows_.GetValue(tile.row + i) * rate;
-      rest = row > 1.0f ? row : 1.0f;
-      Muls(small, cols_[tile.col], row > 1.0f ? 1.0f : row, tile.cols);
-      PipeBarrier<PIPE_V>();
-      Mul(dst, x, small, tile.cols);
+      rows *= ReadScalar(roots);
     }
-    small_.Drop(small);
-    PipeBarrier<PIPE_V>();
+    roots_in_.Release();
+    rows *= rate;
+    Order<HardEvent::V_S>();
+    is_tame_ = t_.packed && Throughout(Abs(rows) > kLeastTame) && Throughout(Abs(rows) < kMostTame);
+    cols_ = cols_in_.Load(block.col, block.matrices * block.cols);
+    if (t_.packed) cols_ = own_col_.Pick(cols_, 0, Lesser(t_.tile_rows, height) * t_.strip).data;
+    grid.Walk(block, *this);
+    Order<HardEvent::S_MTE2>();
+    rows_in_.Release();
+    cols_in_.Release();
+  }
+
+  // Returns what x must be multiplied by. Where a row's factor is not tame, x takes in the column's
+  // here, and the row's too if that is below 1, so that nothing overflows unless the result does.
+  __aicore__ inline Value Scale(Value& x) const {
+    const Tile cols(*x.frame, cols_[place.col]);
+    Value rest(*x.frame);
+    if (!place.packed) {
+      const float row = rows_.GetValue(place.row), size = row < 0.0f ? -row : row;
+      const bool is_tame = size > kLeastTame && size < kMostTame;
+      if (!is_tame) x *= cols * Rate(row).before;
+      is_tame ? rest = cols* row : rest = Rate(row).after;
+    } else if (const View rows = own_row_.Pick(rows_, place.row, x.frame->Count()); is_tame_) {
+      rest = cols * rows;
+    } else {
+      x *= cols * Max(Min(rows, 1), -1);
+      rest = Max(Abs(rows), 1);
+    }
     return rest;
   }
 
+  __aicore__ inline void EndRow(int32_t) const {}
+
+  Place place{};
+
  private:
+  // Between these a row's factor is tame: times any column's, it is a normal float.
+  static constexpr float kLeastTame = 0x1p-60f, kMostTame = 0x1p52f;
+
   const GridTiling& t_;
-  TileReader<float> rows_in_, cols_in_;
-  Temporary small_;
-  Pattern own_row_, own_col_;  // Of each element of a packed tile.
+  TileReader<float> roots_in_, rows_in_, cols_in_;
+  const LocalTensor<float> room_;
+  const Pattern own_matrix_;         // Of each row of a stack.
+  const Pattern own_row_, own_col_;  // Of each element of a packed tile.
   LocalTensor<float> rows_, cols_;
+  bool is_tame_ = false;  // For all of a packed block.
 };
 
 }  // namespace ascops

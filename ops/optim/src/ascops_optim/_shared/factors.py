@@ -1,35 +1,24 @@
 """What CAME's parts 2 and 4 share: moving averages r and c that stand for a matrix."""
 
-from dataclasses import dataclass
+from typing import Any
 
 from ascops import (
+    FLOAT32,
     ArgumentError,
-    DType,
     Input,
     KernelSource,
-    Launch,
+    Plan,
     Platform,
     Shape,
     ShapeError,
     TensorDesc,
+    drivers,
 )
 from ascops.shapes import merge, with_rank
-from ascops.tiling import (
-    REPEAT,
-    ceil_div,
-    cores_for,
-    float_bytes,
-    largest_fit,
-    round_up,
-    step_tile,
-    tile_bytes,
-)
 from ascops_optim._shared.grid import matrices
-from ascops_optim._shared.launches import SCALAR_BYTES, pattern_bytes, total_bytes
 
 GLOBAL_SHAPE = Input("global_shape", ("int64",), optional=True, value_dependent=True)
 
-_LEAST_STACK = 4
 _SOURCE = KernelSource(__file__)
 
 
@@ -57,65 +46,38 @@ def with_vectors(name: str, matrix: Shape, rows: dict[str, Shape], cols: dict[st
     return tuple(sizes)
 
 
-@dataclass(frozen=True)
-class Averages:
-    """The r and c of a batch of matrices."""
+def factors(
+    matrix: TensorDesc,
+    global_shape: TensorDesc | None,
+    platform: Platform,
+    *,
+    published: bool = False,
+) -> Plan:
+    """Updates an r and c of the matrix's dtype, and leaves the factors of factors.h.
 
-    shape: Shape
-    dtype: DType
-    global_shape: TensorDesc | None = None
-    has_sum_r: bool = False
-    published: bool = False
-    """Whether beta is given as 1 - beta."""
-
-    @property
-    def offsets(self) -> tuple[int, int, int]:
-        """Where in the workspace the rows' factors start, the columns', and what follows them."""
-        batches, rows, cols = matrices(self.shape)
-        return 0, batches * rows, batches * (rows + cols)
-
-    def launches(self, platform: Platform, **tensors: str) -> tuple[Launch, ...]:
-        """None for a matrix with no elements, which has no means. A shard of none has them."""
-        batches, rows, cols = matrices(self.shape)
-        full_rows, full_cols = full_size(self.shape, self.global_shape)
-        if full_rows < rows or full_cols < cols:
-            raise ArgumentError(
-                f"global_shape must be at least the shape of its shard: "
-                f"global_shape is {(full_rows, full_cols)}, the shard is {self.shape}"
-            )
-        if 0 in (batches, full_rows, full_cols, rows + cols):
-            return ()
-
-        def stack(tile: int) -> int:
-            """The matrices whose r fit in a tile, if they are enough to be worth a vector call."""
-            fitting = min(tile // max(rows, 1), ceil_div(batches, cores))
-            return fitting if fitting >= _LEAST_STACK else 1
-
-        def ub_bytes(tile: int) -> int:
-            held = stack(tile)
-            tiles = 5 * tile_bytes(self.dtype, tile, 1) + 4 * float_bytes(tile)
-            sums = float_bytes(held, 1)
-            scratch = 2 * tile * self.dtype.itemsize + float_bytes(tile, held) + SCALAR_BYTES
-            patterns = pattern_bytes(held, held * rows) if held > 1 else 0
-            return tiles + sums + scratch + patterns + total_bytes(min(tile, rows + 1))
-
-        items = max(batches, ceil_div(batches * cols, REPEAT))
-        cores = cores_for(platform, items, 16 * batches * (rows + cols))
-        most = min(platform.tile_elements, round_up(batches * max(rows, cols), REPEAT))
-        tile = largest_fit(platform.ub_bytes, ub_bytes, most, REPEAT)
-        tiling = {
-            "batches": batches,
-            "rows": rows,
-            "cols": cols,
-            "tile": tile,
-            "step": min(tile, step_tile(platform)),
-            "stack": stack(tile),
-            "inverse_rows": 1 / full_rows,
-            "inverse_cols": 1 / full_cols,
-            "has_sum_r": self.has_sum_r,
-            "published": self.published,
-        }
-        launch = _SOURCE.launch(
-            "came_factors", (self.dtype,), tiling, cores=cores, ub_bytes=ub_bytes(tile)
+    A matrix with no elements has no means, and so no launches. A shard of none has them.
+    """
+    batches, rows, cols = matrices(matrix.shape)
+    n, m = full_size(matrix.shape, global_shape)
+    if n < rows or m < cols:
+        raise ArgumentError(
+            f"global_shape must be at least the shape of its shard: "
+            f"global_shape is {(n, m)}, the shard is {matrix.shape}"
         )
-        return (launch.bind(**tensors),)
+    if 0 in (n, m):
+        return Plan("empty")
+    types, lengths = (matrix.dtype,), (batches * rows, batches * cols)
+    each_r = (batches, rows) if rows else (0, 1)
+    means: dict[str, Any] = {"inverse_n": 1 / n, "inverse_m": 1 / m, "published": published}
+    own: dict[str, Any] = {
+        "lengths": lengths,
+        "inverse_terms": (1 / m, 1 / n),
+        "published": published,
+    }
+    made = zip(("roots", "row_factors", "col_factors"), (batches, *lengths), strict=True)
+    return Plan.chain(
+        "factors",
+        drivers.rows(_SOURCE, "came_means", types, each_r, platform, reductions=1, **means),
+        drivers.elementwise(_SOURCE, "came_averages", types, max(lengths), platform, **own),
+        scratch={name: TensorDesc((length,), FLOAT32) for name, length in made},
+    )

@@ -4,7 +4,7 @@
 // block of such rows may be a stack of small matrices, all in one tile.
 #pragma once
 
-#include "ascops/tiles.h"
+#include "averages.h"
 
 namespace ascops {
 
@@ -12,10 +12,6 @@ struct GridTiling {
   int64_t batches;
   int64_t rows;
   int64_t cols;
-  // Where the values of the rows, of the columns and of the whole start in their buffers.
-  int64_t rows_at;
-  int64_t cols_at;
-  int64_t total_at;
   int32_t band;
   int32_t strip;
   int32_t tile;       // Elements of UB for a tile.
@@ -23,14 +19,12 @@ struct GridTiling {
   int32_t tile_cols;  // With packed rows, the whole tile.
   int32_t stack;      // Matrices in a block.
   int32_t buffers;
-  float inverse_size;  // Part 3: 1 / (N * M), or 0 if nothing is clipped.
   bool packed;
-  bool keep_moment;  // Part 3: whether m is stored.
   // The pass is part of a whole step, whose results between passes may take any form. Those of
   // parts 1 to 3 are then ones that cannot overflow where the state does not, and part 3 clips by
   // the root mean square and is given 1 - beta1.
   bool published;
-  bool stream;  // Part 2: whether u is written past the cache.
+  bool stream;
 };
 
 // This core's blocks: `for (Block block(t); block.Next();)`.
@@ -73,42 +67,82 @@ class Block {
   int32_t rows = 0, cols = 0;  // Of each matrix.
 };
 
-struct Tile {
-  // Row i of this tile of an array of T.
-  template <typename T>
-  __aicore__ inline LocalTensor<float> Row(const LocalTensor<float>& tile, int32_t i) const {
-    return tile[i * Pitch<T>(cols)];
-  }
-
-  int32_t row, col;  // Within the block.
-  int32_t rows, cols;
-  int64_t offset, gap;  // As CopyIn takes them.
-  int32_t packed = 0;   // The rows that its one row stands for, if they are packed.
+// Where a formula's values lie in their block.
+struct Place {
+  int32_t row, col;
+  int32_t packed;  // The rows that they stand for, if those are packed. Else 0.
 };
 
-// Calls work.Step(tile) for each tile of the block, row by row, and work.EndRow(row) after each
-// tile that ends an unpacked row. As in kernel.h, a tile of one repeat gets a loop of its own, in
-// which its size is a constant.
-template <typename Work>
-__aicore__ inline void ForEachTile(Work& work, const GridTiling& t, const Block& block) {
-  const int32_t height = block.matrices * block.rows;
-  for (int32_t row = 0; row < height; row += t.tile_rows) {
-    const int64_t start = (block.row + row) * t.cols + block.strip * t.strip;
-    const int32_t rows = Lesser(t.tile_rows, height - row);
-    int32_t col = 0;
-    if (rows == 1 && t.tile_cols == kRepeatFloats) {
-      for (; col + kRepeatFloats <= block.cols; col += kRepeatFloats) {
-        work.Step({row, col, 1, kRepeatFloats, start + col, 0});
+// Calls formula(helper, values...) for the rows of each tile, as Map would. The helper knows what
+// belongs to the block's rows and columns: it has a `place`, and is told where an unpacked row
+// ends.
+template <typename Formula, typename... A>
+class Grid {
+ public:
+  __aicore__ inline Grid(AscendC::TPipe& pipe, const GridTiling& t, const Formula& formula,
+                         const A&... array)
+      : t_(t), formula_(formula), calls_(pipe, {{array.address...}}, t.tile, t.buffers, t.stream) {}
+
+  template <typename Helper>
+  __aicore__ inline void Walk(const Block& block, Helper& helper, bool is_rare = false) {
+    const int32_t height = block.matrices * block.rows, pitch = t_.tile / t_.tile_rows;
+    for (int32_t row = 0; row < height; row += t_.tile_rows) {
+      const int64_t start = (block.row + row) * t_.cols + block.strip * t_.strip;
+      const int32_t rows = Lesser(t_.tile_rows, height - row);
+      int32_t col = 0;
+      if constexpr (kJoinsSteps) {
+        const int32_t joined =
+            t_.tile_cols == kRepeatFloats && rows == 1 && !is_rare ? block.cols : 0;
+        for (; col + kStep <= joined; col += kStep) {
+          EachRow<Helper> work{formula_, helper, {0, kStep}};
+          helper.place = {row, col, 0};
+          calls_.template Join<kStep>(work, start + col);
+        }
+      }
+      for (; col < block.cols; col += t_.tile_cols) {
+        const int32_t cols = Lesser(t_.tile_cols, block.cols - col);
+        EachRow<Helper> work{formula_, helper, {start + col, t_.packed ? rows * cols : cols}};
+        if (!t_.packed && rows > 1)
+          work.window = {start, cols, 0, 0, rows, pitch, 0, t_.cols - cols};
+        helper.place = {row, col, t_.packed ? rows : 0};
+        calls_.Call(work, work.window);
+      }
+      if (!t_.packed) helper.EndRow(row + rows - 1);
+    }
+  }
+
+ private:
+  // Sums need a whole repeat to hide their latency; an update in place is faster with less.
+  static constexpr int32_t kStep = ((A::kRead && A::kWritten) || ...) ? kJoinedStep : kRepeatFloats;
+
+  template <typename Helper>
+  struct EachRow {
+    template <typename... Values>
+    __aicore__ inline void operator()(const Values&... tiles) const {
+      Frame* const frames[] = {tiles.frame...};
+      const Slot room(*frames[0]), more_room(*frames[0]);  // They lie one after the other.
+      for (int32_t i = 0; i < window.rows; ++i) {
+        if (i > 0) helper.EndRow(helper.place.row++);
+        Frame frame(room.data, 2, window.count);
+        formula(helper, Value(frame, tiles.data[i * window.pitch])...);
       }
     }
-    for (; col < block.cols; col += t.tile_cols) {
-      const int32_t cols = Lesser(t.tile_cols, block.cols - col);
-      const int64_t gap = rows > 1 ? t.cols - cols : 0;
-      work.Step(t.packed ? Tile{row, 0, 1, rows * cols, start, 0, rows}
-                         : Tile{row, col, rows, cols, start + col, gap});
-    }
-    if (!t.packed) work.EndRow(row + rows - 1);
-  }
+
+    const Formula& formula;
+    Helper& helper;
+    Window window;
+  };
+
+  const GridTiling& t_;
+  const Formula formula_;
+  TileCalls<Arrays<A...>, 2> calls_;
+};
+
+// dst[0] = the sum of `count` terms.
+__aicore__ inline void SumInto(const LocalTensor<float>& dst, const LocalTensor<float>& terms,
+                               const LocalTensor<float>& scratch, int32_t count) {
+  AscendC::PipeBarrier<PIPE_V>();
+  AscendC::ReduceSum(dst, terms, scratch, count);
 }
 
 }  // namespace ascops

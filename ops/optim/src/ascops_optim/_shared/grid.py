@@ -4,10 +4,11 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ascops import FLOAT32, DType, KernelSource, Launch, Platform, Shape
+from ascops import FLOAT32, DType, KernelSource, Plan, Platform, Shape, TensorDesc
+from ascops.drivers import merging
 from ascops.tiling import REPEAT, ceil_div, cores_for, float_bytes, largest_fit, round_up, step_tile
-from ascops_optim._shared.launches import Merge, Sum, pattern_bytes, queue_bytes
 
+_SOURCE = KernelSource(__file__)
 _BLOCK = 16  # Elements of the narrowest type in 32 bytes.
 _LEAST_BAND = 32  # A band leaves one row of partial sums, so this bounds the workspace.
 _LEAST_STRIP = 512
@@ -30,18 +31,18 @@ class Sizes(NamedTuple):
     stack: int = 1
     packed: bool = False
 
-    def sums_bytes(self, platform: Platform) -> int:
+    def sums_bytes(self) -> int:
         """The UB of `SquareSums`."""
-        lengths = (self.band, self.strip, 1)
-        outputs = sum(queue_bytes(platform, self.stack * n, FLOAT32) for n in lengths)
-        scratch = float_bytes(self.tile_cols, ceil_div(self.tile_cols + self.band, REPEAT), 1)
-        patterns = pattern_bytes(self.tile_rows, self.stack * self.strip)
-        return outputs + scratch + self.packed * patterns
+        sums = float_bytes(self.stack * self.band, self.stack * self.strip, self.stack)
+        scratch = float_bytes(self.tile_cols, ceil_div(self.tile_cols + self.band, REPEAT))
+        patterns = 2 * float_bytes(self.tile_rows, self.stack * self.strip)
+        return sums + scratch + self.packed * patterns
 
     def factors_bytes(self) -> int:
         """The UB of `Factors`."""
-        factors = float_bytes(self.stack * self.band, self.stack * self.strip, self.tile_cols)
-        return factors + self.packed * pattern_bytes(self.tile, self.tile)
+        rows = round_up(self.stack * self.band, REPEAT)
+        patterns = 2 * float_bytes(self.tile, self.tile, rows * (self.stack > 1))
+        return float_bytes(self.stack, 3 * rows, self.stack * self.strip) + self.packed * patterns
 
 
 UbBytes = Callable[[Sizes], int]
@@ -105,60 +106,62 @@ def _packed(shape: Shape, platform: Platform, cores: int, ub_bytes: UbBytes) -> 
 
 
 class Grid:
-    """A pass that reads or writes an array of each of `arrays`, all of one non-empty shape."""
+    """A pass that reads or writes an array of each of `arrays`, all of one shape."""
 
     def __init__(
         self, shape: Shape, platform: Platform, arrays: Sequence[DType], other_bytes: UbBytes
     ) -> None:
+        moved = sum(dtype.itemsize for dtype in arrays)
+        held = platform.buffers * moved + 8 + 4 * sum(dtype != FLOAT32 for dtype in arrays)
+
         def ub_bytes(sizes: Sizes) -> int:
-            return queue_bytes(platform, sizes.tile, *arrays) + other_bytes(sizes)
+            return held * round_up(sizes.tile, REPEAT) + other_bytes(sizes)
 
-        size = math.prod(shape)
-        cores = cores_for(platform, size, size * sum(dtype.itemsize for dtype in arrays))
-        given = (shape, platform, cores, ub_bytes)
-        sizes = _packed(*given) or _padded(*given)
-        self._platform, self._sizes, self._ub_bytes = platform, sizes, ub_bytes(sizes)
-        self.batches, self.rows, self.cols = matrices(shape)
-        self.bands, self.strips = ceil_div(self.rows, sizes.band), ceil_div(self.cols, sizes.strip)
-        self.cores = min(cores, ceil_div(self.batches, sizes.stack) * self.bands * self.strips)
+        self._platform, self._shape = platform, matrices(shape)
+        self.variant, self.cores, self.bands, self.strips = "empty", 0, 0, 0
+        if size := math.prod(shape):
+            batches, rows, cols = self._shape
+            cores = cores_for(platform, size, size * moved)
+            given = (shape, platform, cores, ub_bytes)
+            self._sizes = sizes = _packed(*given) or _padded(*given)
+            self._ub_bytes = ub_bytes(sizes)
+            self.bands, self.strips = ceil_div(rows, sizes.band), ceil_div(cols, sizes.strip)
+            blocks = self.bands * self.strips
+            self.cores = min(cores, ceil_div(batches, sizes.stack) * blocks)
+            padded = "whole_matrices" if blocks == 1 else "split_matrices"
+            self.variant = "packed_rows" if sizes.packed else padded
 
-    @property
-    def variant(self) -> str:
-        if self._sizes.packed:
-            return "packed_rows"
-        return "whole_matrices" if self.bands == self.strips == 1 else "split_matrices"
-
-    def square_sums(self, rows: str, cols: str, total: str) -> Merge:
-        """For a pass that ends in `SquareSums`, and the outputs of these names."""
-        return Merge(
-            Sum(total, self.batches, self.bands * self.strips),
-            Sum(rows, self.batches * self.rows, self.strips),
-            Sum(cols, self.batches * self.cols, self.bands),
-        )
-
-    def launch(
-        self,
-        source: KernelSource,
-        entry: str,
-        types: Sequence[DType],
-        offsets: Sequence[int],
-        **settings: float | bool,
-    ) -> Launch:
+    def plan(
+        self, source: KernelSource, entry: str, types: Sequence[DType], **settings: float
+    ) -> Plan:
+        if not self.cores:
+            return Plan(self.variant)
         tiling = {
-            "batches": self.batches,
-            "rows": self.rows,
-            "cols": self.cols,
-            **dict(zip(("rows_at", "cols_at", "total_at"), offsets, strict=True)),
+            **dict(zip(("batches", "rows", "cols"), self._shape, strict=True)),
             **self._sizes._asdict(),
             "buffers": self._platform.buffers,
-            "inverse_size": 0.0,
-            **dict.fromkeys(("keep_moment", "published", "stream"), False),
+            "stream": False,
             **settings,
         }
-        return source.launch(entry, types, tiling, cores=self.cores, ub_bytes=self._ub_bytes)
+        launch = source.launch(entry, types, tiling, cores=self.cores, ub_bytes=self._ub_bytes)
+        return Plan(self.variant, (launch,))
 
+    def merged(self, plan: Plan, argument: str, output: str, parts: int, length: int) -> Plan:
+        """`plan`, whose kernel leaves partial sums of `output` at an argument, and their merge."""
+        if parts == 1 or length == 0:
+            return plan.bind(**{argument: output})
+        merge = merging(_SOURCE, "merge_sums", parts, length, self._platform)
+        name = f"{argument}_parts"
+        return Plan.chain(
+            plan.variant,
+            plan.bind(**{argument: name}),
+            merge.bind(parts=name, total=output),
+            scratch={name: TensorDesc((parts, length), FLOAT32)},
+        )
 
-def zero_sums(shape: Shape, rows: str, cols: str, total: str) -> Merge:
-    """What `Grid.square_sums` would give for an empty shape."""
-    batches, n, m = matrices(shape)
-    return Merge(Sum(total, batches, 0), Sum(rows, batches * n, 0), Sum(cols, batches * m, 0))
+    def square_sums(self, plan: Plan, stem: str) -> Plan:
+        """The same for `SquareSums`, whose outputs' names end in _r, _c and _rc."""
+        batches, rows, cols = self._shape
+        plan = self.merged(plan, "row_sums", f"{stem}_r", self.strips, batches * rows)
+        plan = self.merged(plan, "col_sums", f"{stem}_c", self.bands, batches * cols)
+        return self.merged(plan, "total", f"{stem}_rc", self.bands * self.strips, batches)

@@ -2,18 +2,26 @@
 
 import numpy as np
 
-from ascops import FLOAT32, Array, Attr, Input, Shape
+from ascops import FLOAT32, Array, Attr, DType, Input, Operator, Shape
 
 GRID_VARIANTS = ("empty", "whole_matrices", "split_matrices", "packed_rows")
 USE_LOCKING = Attr("use_locking", bool, default=False)
+
+
+class Update(Operator):
+    """An output that is updated in place keeps its dtype, and any other is float32."""
+
+    def infer_dtype(self, *dtypes: DType) -> tuple[DType, ...]:
+        given = {each.name: dtype for each, dtype in zip(self.inputs, dtypes, strict=True)}
+        return tuple(given.get(each.name, FLOAT32) for each in self.outputs)
 
 
 def scalar(name: str, *, optional: bool = False) -> Input:
     return Input(name, (FLOAT32,), scalar=True, optional=optional)
 
 
-def float32(name: str, *, in_place: bool = False) -> Input:
-    return Input(name, (FLOAT32,), in_place=in_place)
+def float32(name: str, *, in_place: bool = False, optional: bool = False) -> Input:
+    return Input(name, (FLOAT32,), in_place=in_place, optional=optional)
 
 
 def examples(*shapes: Shape) -> list[Array]:

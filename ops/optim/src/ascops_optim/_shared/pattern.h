@@ -2,7 +2,7 @@
 // Gather.
 #pragma once
 
-#include "ascops/kernel.h"
+#include "ascops/formula/value.h"
 
 namespace ascops {
 
@@ -25,23 +25,25 @@ class Pattern {
   }
 
   // The elements at the first `count` places, counted from src[start]; until the next call.
-  __aicore__ inline LocalTensor<float> Pick(const LocalTensor<float>& src, int32_t start,
-                                            int32_t count) const {
-    AscendC::PipeBarrier<PIPE_V>();
-    AscendC::Gather(picked_, src, offsets_, start * sizeof(float), count);
-    AscendC::PipeBarrier<PIPE_V>();
-    return picked_;
+  __aicore__ inline View Pick(const LocalTensor<float>& src, int32_t start, int32_t count) const {
+    return PickInto(picked_, src, start, count);
   }
 
   // dst[i] = the sum of `terms` elements of `src`, `stride` apart, the first of them at place i.
   __aicore__ inline void Sum(const LocalTensor<float>& dst, const LocalTensor<float>& src,
                              int32_t count, int32_t terms, int32_t stride = 1) const {
-    AscendC::PipeBarrier<PIPE_V>();
-    AscendC::Gather(dst, src, offsets_, 0, count);
-    for (int32_t i = 1; i < terms; ++i) AscendC::Add(dst, dst, Pick(src, i * stride, count), count);
+    View sums = PickInto(dst, src, 0, count);
+    for (int32_t i = 1; i < terms; ++i) sums += Pick(src, i * stride, count);
   }
 
  private:
+  __aicore__ inline View PickInto(const LocalTensor<float>& dst, const LocalTensor<float>& src,
+                                  int32_t start, int32_t count) const {
+    AscendC::PipeBarrier<PIPE_V>();
+    AscendC::Gather(dst, src, offsets_, start * sizeof(float), count);
+    return {dst, count};
+  }
+
   LocalTensor<uint32_t> offsets_;
   LocalTensor<float> picked_;
 };

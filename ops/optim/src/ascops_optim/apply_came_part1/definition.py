@@ -1,11 +1,9 @@
 from typing import Any
 
 from ascops import (
-    FLOAT32,
     FLOATS,
-    DType,
     Input,
-    Operator,
+    KernelSource,
     Output,
     Plan,
     Platform,
@@ -14,11 +12,17 @@ from ascops import (
     TensorDesc,
 )
 from ascops.shapes import UNKNOWN_RANK
-from ascops_optim._shared.inputs import GRID_VARIANTS, examples, scalar
-from ascops_optim.apply_came_part1.tiling import plan
+from ascops_optim._shared.grid import Grid, Sizes
+from ascops_optim._shared.inputs import GRID_VARIANTS, Update, examples, scalar
 
 
-class ApplyCamePart1(Operator):
+def plan(grad: TensorDesc, platform: Platform, *, published: bool = False) -> Plan:
+    grid = Grid(grad.shape, platform, [grad.dtype], Sizes.sums_bytes)
+    sums = grid.plan(KernelSource(__file__), "apply_came_part1", (grad.dtype,), published=published)
+    return grid.square_sums(sums, "sum_grad")
+
+
+class ApplyCamePart1(Update):
     """The sums of grad^2 + eps over each row, each column and all of each matrix in grad.
 
     For a grad of [B..., n, m] they are [B..., n], [B..., m] and [B...].
@@ -35,11 +39,8 @@ class ApplyCamePart1(Operator):
             raise ShapeError(f"grad must have rank 2 or more: grad is {grad}")
         return grad[:-1], grad[:-2] + grad[-1:], grad[:-2]
 
-    def infer_dtype(self, grad: DType, eps: DType) -> tuple[DType, ...]:
-        return (FLOAT32,) * 3
-
     def tiling(self, grad: TensorDesc, eps: TensorDesc, *, platform: Platform) -> Plan:
-        return plan(grad, platform)
+        return plan(grad, platform).bind(gain=None)
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         return (*examples((4, 256, 512)), 1e-30), {}

@@ -1,23 +1,30 @@
 from typing import Any
 
-from ascops import (
-    FLOAT32,
-    FLOATS,
-    DType,
-    Input,
-    Operator,
-    Output,
-    Plan,
-    Platform,
-    Shape,
-    TensorDesc,
-)
-from ascops_optim._shared.factors import GLOBAL_SHAPE, Averages, check_global_shape, with_vectors
-from ascops_optim._shared.inputs import GRID_VARIANTS, examples, float32, scalar
-from ascops_optim.apply_came_part2.tiling import plan
+from ascops import FLOAT32, FLOATS, Input, KernelSource, Output, Plan, Platform, Shape, TensorDesc
+from ascops.tiling import REPEAT, ceil_div, float_bytes, totals_bytes
+from ascops_optim._shared.factors import GLOBAL_SHAPE, check_global_shape, factors, with_vectors
+from ascops_optim._shared.grid import Grid, Sizes
+from ascops_optim._shared.inputs import GRID_VARIANTS, Update, examples, float32, scalar
 
 
-class ApplyCamePart2(Operator):
+def _ub_bytes(sizes: Sizes) -> int:
+    width = max(sizes.tile_cols, sizes.strip)
+    return sizes.factors_bytes() + totals_bytes(1) + float_bytes(width, ceil_div(width, REPEAT))
+
+
+def plan(grad: TensorDesc, first: Plan, platform: Platform, *, published: bool = False) -> Plan:
+    """`first` makes the factors."""
+    grid = Grid(grad.shape, platform, [grad.dtype, FLOAT32], _ub_bytes)
+    settings = {"published": published, "stream": 4 * grad.size >= platform.stream_bytes}
+    u = grid.plan(KernelSource(__file__), "apply_came_part2", (grad.dtype,), **settings)
+    return Plan.chain(
+        grid.variant,
+        first.bind(beta="beta2", row_sums="sum_grad_r", col_sums="sum_grad_c", total="sum_grad_rc"),
+        grid.merged(u, "total", "sum_square_u", grid.cores, 1 + published),
+    )
+
+
+class ApplyCamePart2(Update):
     """Moves r and c towards the means of part 1, and gives u = grad / sqrt(r c / d).
 
     grad and u are [n, m]. r and sum_grad_r are [n], and c and sum_grad_c are [m]. (N, M) is
@@ -50,14 +57,8 @@ class ApplyCamePart2(Operator):
         )
         return (n,), (m,), (n, m), (1,)
 
-    def infer_dtype(self, *inputs: DType) -> tuple[DType, ...]:
-        r, c = inputs[4:6]
-        return r, c, FLOAT32, FLOAT32
-
     def tiling(self, grad: TensorDesc, *rest: TensorDesc | None, platform: Platform) -> Plan:
-        sum_r, global_shape = rest[-2:]
-        averages = Averages(grad.shape, grad.dtype, global_shape, sum_r is not None)
-        return plan(grad, averages, platform)
+        return plan(grad, factors(grad, rest[-1], platform), platform)
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         grad, r, c = examples((512, 1024), (512,), (1024,))

@@ -1,84 +1,51 @@
-// u = grad / sqrt(r' * c' / d), and each core's part of the sum of u^2. came_factors comes first.
+// u = grad / sqrt(r' * c' / d), and each core's part of the sum of u^2.
 //
 // Build: apply_came_part2<FLOATS>
+#include "../_shared/clip.h"
 #include "../_shared/factors.h"
 #include "../_shared/grid.h"
-#include "../_shared/scalars.h"
-#include "../_shared/total.h"
 
 namespace ascops {
 
-using namespace AscendC;
-
-namespace {
-
-template <typename T>
 struct Part2 {
-  __aicore__ inline void Step(const Tile& tile) {
-    const auto grads = grad.Load(tile.offset, tile.cols, tile.rows, tile.gap);
-    const auto us = u.Begin();
-    for (int32_t i = 0; i < tile.rows; ++i) {
-      const auto row = tile.Row<float>(us, i);
-      const float rest = factors.Scale(row, tile.Row<T>(grads, i), tile, i);
-      Muls(row, row, rest, tile.cols);
-    }
-    grad.Release();
-    for (int32_t i = 0; i < tile.rows; ++i) squares.AddSquares(tile.Row<float>(us, i), tile.cols);
-    u.Store(tile.offset, tile.cols, tile.rows, tile.gap);
+  __aicore__ inline void operator()(const Factors& factors, Value grad, Value u) const {
+    const Value rest = factors.Scale(grad);
+    u = grad * rest;
+    View(lanes[factors.place.col], u.frame->Count()) += u * u;
   }
 
-  __aicore__ inline void EndRow(int32_t) {}
-
-  TileReader<T> grad;
-  TileWriter<float> u;
-  Factors factors;
-  Total squares;
+  LocalTensor<float> lanes;  // The sums of u^2 down a block.
 };
 
-// The rare second pass, for a sum of u^2 that has overflowed.
 template <typename T>
-struct Shrunken {
-  __aicore__ inline void Step(const Tile& tile) {
-    const auto grads = pass.grad.Load(tile.offset, tile.cols, tile.rows, tile.gap);
-    for (int32_t i = 0; i < tile.rows; ++i) {
-      const auto row = tile.Row<T>(grads, i);
-      const float rest = pass.factors.Scale(row, row, tile, i);
-      Muls(row, row, rest * kShrinkU, tile.cols);
-      pass.squares.AddSquares(row, tile.cols);
+__global__ __vector__ void apply_came_part2(GM_ADDR grad, GM_ADDR roots, GM_ADDR row_factors,
+                                            GM_ADDR col_factors, GM_ADDR u, GM_ADDR total,
+                                            GridTiling t) {
+  AscendC::TPipe pipe;
+  const int32_t width = t.packed ? t.tile_cols : t.strip;
+  const auto lanes = Scratch<float>(pipe, width),
+             scratch = Scratch<float>(pipe, CeilDiv(width, kRepeatFloats));
+  Totals squares(pipe, 1);
+  Factors factors(pipe, t, roots, row_factors, col_factors);
+  Grid grid(pipe, t, Part2{lanes}, In<T>(grad), Out<float>(u));
+  const int64_t own = AscendC::GetBlockIdx() * (1 + t.published);
+  // Should a whole step's sum overflow, a second pass shrinks u, and a third puts it right again.
+  for (int32_t pass = 0; pass < 3; ++pass) {
+    squares.Start(1);
+    for (Block block(t); block.Next();) {
+      View(lanes, width) = 0.0f;
+      factors.Walk(grid, block, pass == 1 ? kShrinkU : 1.0f);
+      SumInto(lanes, lanes, scratch, width);
+      squares.AddTerm(lanes);
     }
-    pass.grad.Release();
+    const auto sum = squares.Finish();
+    SendSums(total, own + pass % 2, sum, 1);
+    if (!t.published) return;
+    if (const float plain = ReadScalar(sum); pass == 0 && !(plain >= kNearOverflow)) {
+      View(sum, 1) = plain * kShrinkU * kShrinkU;
+      return SendSums(total, own + 1, sum, 1);
+    }
   }
-
-  __aicore__ inline void EndRow(int32_t) {}
-
-  Part2<T>& pass;
-};
-
-}  // namespace
-
-template <typename T>
-__global__ __vector__ void apply_came_part2(GM_ADDR grad, GM_ADDR u, GM_ADDR total,
-                                            GM_ADDR workspace, GridTiling t) {
-  TPipe pipe;
-  Part2<T> work{{pipe, grad, t.tile, t.buffers},
-                {pipe, u, t.tile, t.buffers, t.stream},
-                {pipe, t, workspace},
-                {pipe, t.tile_cols}};
-  TileWriter<float> total_out(pipe, total, 1, 2);
-  work.factors.ForEachBlock(work);
-  const auto sum = Scratch<float>(pipe, 1);
-  work.squares.Finish(sum);
-  const int64_t at = t.total_at + GetBlockIdx() * (1 + t.published);
-  total_out.StoreFrom(sum, at, 1);
-  if (!t.published) return;
-  if (const float plain = ReadScalar(sum); plain >= kNearOverflow) {
-    Shrunken<T> again{work};
-    work.factors.ForEachBlock(again);
-    work.squares.Finish(sum);
-  } else {
-    Duplicate(sum, plain * kShrinkU * kShrinkU, 1);
-  }
-  total_out.StoreFrom(sum, at + 1, 1);
 }
 
 }  // namespace ascops

@@ -4,9 +4,8 @@ from ascops import (
     FLOAT32,
     FLOATS,
     Attr,
-    DType,
     Input,
-    Operator,
+    KernelSource,
     Output,
     Plan,
     Platform,
@@ -15,11 +14,19 @@ from ascops import (
 )
 from ascops.shapes import same, with_rank
 from ascops_optim._shared.factors import GLOBAL_SHAPE, check_global_shape, full_size
-from ascops_optim._shared.inputs import GRID_VARIANTS, examples, float32, scalar
-from ascops_optim.apply_came_part3.tiling import plan
+from ascops_optim._shared.grid import Grid, Sizes
+from ascops_optim._shared.inputs import GRID_VARIANTS, Update, examples, float32, scalar
 
 
-class ApplyCamePart3(Operator):
+def plan(m: TensorDesc, elements: int, platform: Platform, *, published: bool = False) -> Plan:
+    """`elements` is the number of terms in sum_square_u; with 0, nothing is clipped."""
+    grid = Grid(m.shape, platform, [FLOAT32, m.dtype, m.dtype], Sizes.sums_bytes)
+    settings = {"published": published, "inverse_size": 1 / elements if elements else 0.0}
+    sums = grid.plan(KernelSource(__file__), "apply_came_part3", (m.dtype,), **settings)
+    return grid.square_sums(sums, "sum_u")
+
+
+class ApplyCamePart3(Update):
     """Clips u to v, moves m towards v, and sums (v - m)^2 + eps by row, by column and in all.
 
     u and m are matrices of one shape, which is (N, M) unless global_shape gives that.
@@ -42,19 +49,12 @@ class ApplyCamePart3(Operator):
         shape = same(u=with_rank("u", u, 2), m=with_rank("m", m, 2))
         return shape, shape[:1], shape[1:], (1,)
 
-    def infer_dtype(self, u: DType, m: DType, *rest: DType | None) -> tuple[DType, ...]:
-        return m, FLOAT32, FLOAT32, FLOAT32
-
     def tiling(
-        self,
-        u: TensorDesc,
-        m: TensorDesc,
-        *rest: TensorDesc | None,
-        platform: Platform,
-        use_first_moment: bool,
+        self, u: TensorDesc, m: TensorDesc, *rest: Any, platform: Platform, use_first_moment: bool
     ) -> Plan:
         rows, cols = full_size(m.shape, rest[-1])
-        return plan(m, max(rows, 0) * max(cols, 0), platform, keep_moment=use_first_moment)
+        sums = plan(m, max(rows, 0) * max(cols, 0), platform)
+        return sums.bind(gain=None, new_m="m" if use_first_moment else None)
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         u, m = examples((512, 1024), (512, 1024))

@@ -1,23 +1,24 @@
 from typing import Any
 
-from ascops import (
-    FLOATS,
-    DType,
-    Input,
-    Operator,
-    Output,
-    Plan,
-    Platform,
-    Shape,
-    TensorDesc,
-)
+from ascops import FLOAT32, FLOATS, Input, KernelSource, Output, Plan, Platform, Shape, TensorDesc
 from ascops.shapes import same, with_rank
-from ascops_optim._shared.factors import GLOBAL_SHAPE, Averages, check_global_shape, with_vectors
-from ascops_optim._shared.inputs import GRID_VARIANTS, examples, float32, scalar
-from ascops_optim.apply_came_part4.tiling import plan
+from ascops_optim._shared.factors import GLOBAL_SHAPE, check_global_shape, factors, with_vectors
+from ascops_optim._shared.grid import Grid, Sizes
+from ascops_optim._shared.inputs import GRID_VARIANTS, Update, examples, float32, scalar
 
 
-class ApplyCamePart4(Operator):
+def plan(param: TensorDesc, first: Plan, platform: Platform, *, published: bool = False) -> Plan:
+    """`first` makes the factors. In a whole step m is float32."""
+    types = (param.dtype, FLOAT32 if published else param.dtype)
+    grid = Grid(param.shape, platform, [param.dtype, *types], Sizes.factors_bytes)
+    return Plan.chain(
+        grid.variant,
+        first.bind(beta="beta3", row_sums="sum_u_r", col_sums="sum_u_c", total="sum_u_rc"),
+        grid.plan(KernelSource(__file__), "apply_came_part4", types, published=published),
+    )
+
+
+class ApplyCamePart4(Update):
     """Moves r and c towards the means of part 3, then steps param along m / sqrt(r c / d).
 
     The shapes, r, c and d are as in part 2, with beta3 and the sums of part 3.
@@ -48,15 +49,8 @@ class ApplyCamePart4(Operator):
         )
         return shape, shape[:1], shape[1:]
 
-    def infer_dtype(
-        self, param: DType, m: DType, r: DType, c: DType, *rest: DType | None
-    ) -> tuple[DType, ...]:
-        return param, r, c
-
     def tiling(self, param: TensorDesc, *rest: TensorDesc | None, platform: Platform) -> Plan:
-        sum_r, global_shape = rest[-2:]
-        averages = Averages(param.shape, param.dtype, global_shape, sum_r is not None)
-        return plan(param, averages, platform)
+        return plan(param, factors(param, rest[-1], platform), platform)
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         param, m, q, r, c = examples(*[(512, 1024)] * 3, (512,), (1024,))

@@ -1,7 +1,7 @@
 import math
 
 from ascops_devkit.testing import Draw
-from ascops_optim.came.step import came_state, came_step
+from ascops_optim import came_state, came_step
 
 
 def call(d: Draw) -> None:

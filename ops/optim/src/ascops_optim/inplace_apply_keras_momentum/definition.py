@@ -1,23 +1,12 @@
 from typing import Any
 
-from ascops import (
-    FLOATS,
-    Attr,
-    DType,
-    Input,
-    Operator,
-    Output,
-    Plan,
-    Platform,
-    Shape,
-    TensorDesc,
-)
+from ascops import FLOATS, Attr, Input, KernelSource, Output, Plan, Platform, Shape, TensorDesc
+from ascops.drivers import elementwise
 from ascops.shapes import same
-from ascops_optim._shared.inputs import USE_LOCKING, examples, scalar
-from ascops_optim.inplace_apply_keras_momentum.tiling import plan
+from ascops_optim._shared.inputs import USE_LOCKING, Update, examples, scalar
 
 
-class InplaceApplyKerasMomentum(Operator):
+class InplaceApplyKerasMomentum(Update):
     """accum = momentum * accum - lr * grad, then var += accum.
 
     With `use_nesterov`, var += momentum * accum - lr * grad, with the new accum. var, accum and
@@ -40,13 +29,11 @@ class InplaceApplyKerasMomentum(Operator):
     ) -> tuple[Shape, ...]:
         return (same(var=var, accum=accum, grad=grad),) * 2
 
-    def infer_dtype(self, var: DType, accum: DType, *rest: DType) -> tuple[DType, DType]:
-        return var, accum
-
     def tiling(
         self, var: TensorDesc, *rest: TensorDesc, platform: Platform, use_nesterov: bool
     ) -> Plan:
-        return plan(var, platform, use_nesterov)
+        source, entry = KernelSource(__file__), "inplace_apply_keras_momentum"
+        return elementwise(source, entry, (var.dtype,), var.size, platform, nesterov=use_nesterov)
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         var, accum, grad = examples(*[(512, 1024)] * 3)

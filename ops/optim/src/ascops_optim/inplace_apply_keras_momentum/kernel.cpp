@@ -1,65 +1,33 @@
-// accum' = momentum * accum - lr * grad. var moves by accum' or, with Nesterov's rule, by
-// momentum * accum' - lr * grad.
-//
 // Build: inplace_apply_keras_momentum<FLOATS>
-#include "../_shared/flat.h"
-#include "../_shared/scalars.h"
-#include "../_shared/state.h"
+#include "../_shared/averages.h"
 
 namespace ascops {
 
-using namespace AscendC;
+struct KerasMomentumTiling {
+  MapTiling map;
+  bool nesterov;
+};
 
-namespace {
-
-template <typename T>
-struct Momentum {
-  // With no branch inside an update, a CPU keeps its tiles in registers.
-  __aicore__ inline void Step(int64_t at, int32_t count) {
-    if (momentum == 0.0f) return Update<false>(at, count);  // The two rules are then one.
-    nesterov ? Update<true>(at, count) : Update<false>(at, count);
-  }
-
-  template <bool kNesterov>
-  __aicore__ inline void Update(int64_t at, int32_t count) {
-    const auto updated = accum.Decayed(momentum, at, count);
-    const auto grads = grad.Load(at, count);
-    Axpy(updated, grads, -lr, count);
-    if constexpr (kNesterov) {
-      PipeBarrier<PIPE_V>();
-      Muls(grads, grads, -lr, count);
-      PipeBarrier<PIPE_V>();
-      Axpy(grads, updated, momentum, count);
-      var.Move(grads, at, count);
+struct KerasMomentum {
+  __aicore__ inline void operator()(Value& var, Value& accum, const Value& grad) const {
+    accum = Faded(momentum, accum) - lr * grad;
+    if (nesterov && momentum != 0.0f) {  // With no momentum the two rules are one.
+      var += -lr * grad + momentum * accum;
     } else {
-      var.Move(updated, at, count);
+      var += accum;
     }
-    grad.Release();
-    accum.Store(at, count);
   }
 
-  State<T> var, accum;
-  TileReader<T> grad;
   float lr, momentum;
   bool nesterov;
 };
 
-}  // namespace
-
 template <typename T>
 __global__ __vector__ void inplace_apply_keras_momentum(GM_ADDR var, GM_ADDR accum, GM_ADDR lr,
                                                         GM_ADDR grad, GM_ADDR momentum,
-                                                        FlatTiling t) {
-  TPipe pipe;
-  const auto [rate, keep] = ReadScalars(pipe, {lr, momentum}).values;
-  Momentum<T> work{{pipe, var, t.tile, t.buffers},
-                   {pipe, accum, t.tile, t.buffers},
-                   {pipe, grad, t.tile, t.buffers},
-                   rate,
-                   keep,
-                   t.nesterov};
-  // It only waits for memory, and the shorter the step, the more evenly it asks for it.
-  ForEachTile<128 / sizeof(T)>(work, t);
+                                                        KerasMomentumTiling t) {
+  const KerasMomentum formula{ScalarAt(lr), ScalarAt(momentum), t.nesterov};
+  Map(t.map, formula, InOut<T>(var), InOut<T>(accum), In<T>(grad));
 }
 
 }  // namespace ascops

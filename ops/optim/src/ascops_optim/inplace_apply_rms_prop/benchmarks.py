@@ -6,7 +6,7 @@ from ascops import Array, Shape
 from ascops_devkit.bench import VECTORS, Benchmark, cases, normal, torch_compile
 from ascops_optim import rms_prop_step
 from ascops_optim._shared.benchmarks import FLOAT32_ONLY, optimizer
-from ascops_optim.rms_prop.operators import UNUSED, RMSPropStep
+from ascops_optim.rms_prop.definition import RMS_PROP_STEP
 
 # PyTorch adds its epsilon outside the root. One this small lets both take the same steps.
 _LR, _RHO, _MOMENTUM, _EPSILON = 0.1, 0.9, 0.9, 1e-30
@@ -41,10 +41,9 @@ def _pytorchs_rule(shape: Shape, dtype: Any) -> Benchmark:
     """The kernel of `ascops_optim.torch.RMSProp`."""
     param, grad = normal(shape, dtype), normal(shape, dtype, seed=1)
     state = [np.zeros(shape, np.float32) for _ in range(2)]
-    operator, unused = RMSPropStep(), np.zeros(UNUSED, np.float32)
 
     def step(*arrays: Array) -> Array:
-        return operator(*arrays, unused, _LR, _RHO, 1 - _RHO, 1e-8, _MOMENTUM, 0.0, 1.0)[0]
+        return RMS_PROP_STEP(*arrays, None, _LR, _RHO, 1 - _RHO, 1e-8, _MOMENTUM, 0.0, 1.0)[0]
 
     peer = optimizer(
         "torch", lambda torch, p: torch.optim.RMSprop(p, _LR, _RHO, momentum=_MOMENTUM)

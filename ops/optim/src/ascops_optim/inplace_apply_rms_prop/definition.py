@@ -6,21 +6,21 @@ from ascops import (
     DType,
     DTypeError,
     Input,
-    Operator,
+    KernelSource,
     Output,
     Plan,
     Platform,
     Shape,
     TensorDesc,
 )
+from ascops.drivers import elementwise
 from ascops.shapes import same
-from ascops_optim._shared.inputs import USE_LOCKING, examples
-from ascops_optim.inplace_apply_rms_prop.tiling import plan
+from ascops_optim._shared.inputs import USE_LOCKING, Update, examples
 
 _SCALARS = ("lr", "rho", "momentum", "epsilon")
 
 
-class InplaceApplyRMSProp(Operator):
+class InplaceApplyRMSProp(Update):
     """One step of TensorFlow's RMSProp, in which epsilon is inside the root.
 
     ms = rho * ms + (1 - rho) * grad^2; mom = momentum * mom + lr * grad / sqrt(ms + epsilon);
@@ -44,23 +44,19 @@ class InplaceApplyRMSProp(Operator):
     def infer_shape(self, var: Shape, ms: Shape, mom: Shape, *rest: Shape) -> tuple[Shape, ...]:
         return (same(var=var, ms=ms, mom=mom, grad=rest[-1]),) * 3
 
-    def infer_dtype(self, var: DType, ms: DType, mom: DType, *rest: DType) -> tuple[DType, ...]:
-        for name, dtype in zip(_SCALARS, rest, strict=False):
+    def infer_dtype(self, *dtypes: DType) -> tuple[DType, ...]:
+        var = dtypes[0]
+        for name, dtype in zip(_SCALARS, dtypes[3:], strict=False):
             if dtype not in (var, FLOAT32):
                 raise DTypeError(
                     f"{name} must be float32 or the dtype of var: {name} is {dtype}, var is {var}"
                 )
-        return var, ms, mom
+        return super().infer_dtype(*dtypes)
 
-    def tiling(
-        self,
-        var: TensorDesc,
-        ms: TensorDesc,
-        mom: TensorDesc,
-        *rest: TensorDesc,
-        platform: Platform,
-    ) -> Plan:
-        return plan(var, rest[:-1], platform)
+    def tiling(self, var: TensorDesc, *rest: TensorDesc, platform: Platform) -> Plan:
+        narrow = sum((each.dtype != FLOAT32) << i for i, each in enumerate(rest[2:-1]))
+        source, entry = KernelSource(__file__), "inplace_apply_rms_prop"
+        return elementwise(source, entry, (var.dtype,), var.size, platform, narrow=narrow)
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         *state, grad = examples(*[(512, 1024)] * 4)

@@ -1,66 +1,41 @@
-// ms' = rho * ms + (1 - rho) * grad^2, mom' = momentum * mom + lr * grad / sqrt(ms' + epsilon),
-// var' = var - mom'.
-//
 // Build: inplace_apply_rms_prop<FLOATS>
-#include "../_shared/flat.h"
 #include "../_shared/mean_square.h"
 
 namespace ascops {
 
-using namespace AscendC;
-
-namespace {
+struct RmsPropTiling {
+  MapTiling map;
+  uint32_t narrow;  // A bit for each scalar that has the state's 16-bit type.
+};
 
 template <typename T>
 struct RmsProp {
-  __aicore__ inline void Step(int64_t at, int32_t count) {
-    const auto grads = grad.Load(at, count);
-    ms.Update(grads, at, count);
-    const auto step = mom.Decayed(momentum, at, count), vars = var_in.Load(at, count);
-    const auto roots = ms.Roots(grads, count);
-    Muls(grads, grads, lr.before, count);
-    PipeBarrier<PIPE_V>();
-    Div(grads, grads, roots, count);
-    ms.Drop(roots);
-    PipeBarrier<PIPE_V>();
-    Axpy(step, grads, lr.after, count);
-    grad.Release();
-    const auto updated = var_out.Begin();
-    PipeBarrier<PIPE_V>();
-    Sub(updated, vars, step, count);
-    var_in.Release();
-    var_out.Store(at, count);
-    mom.Store(at, count);
+  __aicore__ inline void operator()(Value& var, Value& ms, Value& mom, const Value& grad) const {
+    const Value root = mean_square.Root(ms, grad);
+    mom = Faded(momentum, mom) + lr.before * grad / root * lr.after;
+    var -= mom;
   }
 
-  TileReader<T> var_in;
-  TileWriter<T> var_out;
-  State<T> mom;
-  MeanSquare<T> ms;
-  TileReader<T> grad;
   Rate lr;
   float momentum;
+  MeanSquare<AscendC::IsSameType<T, half>::value ? Risk::kNone : Risk::kOverflow> mean_square;
 };
 
-}  // namespace
+template <typename T>
+__aicore__ inline float ScalarOf(GM_ADDR address, bool is_narrow) {
+  return is_narrow ? ScalarAt<T>(address) : ScalarAt(address);
+}
 
 template <typename T>
 __global__ __vector__ void inplace_apply_rms_prop(GM_ADDR var, GM_ADDR ms, GM_ADDR mom, GM_ADDR lr,
                                                   GM_ADDR rho, GM_ADDR momentum, GM_ADDR epsilon,
-                                                  GM_ADDR grad, FlatTiling t) {
-  constexpr float kSmallestNormal = 1.17549435e-38f;
-  TPipe pipe;
-  const auto [rate, keep_square, keep_step, given] =
-      ReadScalars<T>(pipe, {lr, rho, momentum, epsilon}, t.narrow).values;
-  const float floored = given > kSmallestNormal ? given : kSmallestNormal;
-  RmsProp<T> work{{pipe, var, t.tile, t.buffers},
-                  {pipe, var, t.tile, t.buffers},
-                  {pipe, mom, t.tile, t.buffers},
-                  {pipe, ms, t.tile, t.buffers, keep_square, 1.0f - keep_square, floored, false},
-                  {pipe, grad, t.tile, t.buffers},
-                  rate,
-                  keep_step};
-  ForEachTile(work, t);
+                                                  GM_ADDR grad, RmsPropTiling t) {
+  const float given = ScalarOf<T>(epsilon, t.narrow & 8);
+  const Decay decay = DecayOf(ScalarOf<T>(rho, t.narrow & 2), false);
+  const RmsProp<T> formula{ScalarOf<T>(lr, t.narrow & 1),
+                           ScalarOf<T>(momentum, t.narrow & 4),
+                           {decay, given > 0x1p-126f ? given : 0x1p-126f}};
+  Map(t.map, formula, InOut<T>(var), InOut<T>(ms), InOut<T>(mom), In<T>(grad));
 }
 
 }  // namespace ascops

@@ -5,8 +5,8 @@ import torch
 
 from ascops import Array, Shape
 from ascops_optim import came_step
-from ascops_optim._hyperparameters import Rule, amount, fraction, several, threshold
-from ascops_optim.came.operators import state_shapes
+from ascops_optim._shared.hyperparameters import Rule, amount, fraction, several, threshold
+from ascops_optim.came.definition import state_shapes
 from ascops_optim.torch._optimizer import Group, Layout, Optimizer
 
 

@@ -4,14 +4,13 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
 
-import numpy as np
 import torch
 
 from ascops import Array, Shape
 from ascops.torch import borrow_array
 from ascops_optim import keras_momentum_step
-from ascops_optim._hyperparameters import Rule, amount, fraction
-from ascops_optim.rms_prop.operators import STATE, UNUSED, RMSPropStep
+from ascops_optim._shared.hyperparameters import Rule, amount, fraction
+from ascops_optim.rms_prop.definition import RMS_PROP_STEP, STATE
 from ascops_optim.torch._optimizer import FIRST_FORMAT, Group, Layout, Optimizer, State, entry
 from ascops_optim.torch._options import flag, off
 
@@ -21,8 +20,6 @@ _SHARED: dict[str, Rule] = {
     "maximize": flag,
 }
 _ONE = torch.ones((), device="cpu")  # Adding a Python number takes twice as long.
-_RMS_PROP = RMSPropStep()
-_UNUSED = {key: np.zeros(UNUSED, np.float32) for key in STATE}
 
 
 class RMSProp(Optimizer):
@@ -71,10 +68,10 @@ class RMSProp(Optimizer):
         return {key: (shape, torch.float32) for key, kept in wanted if kept}
 
     def _update(self, param: Array, grad: Array, state: dict[str, Array], options: Group) -> None:
-        _RMS_PROP(
+        RMS_PROP_STEP(
             param,
             grad,
-            *(_UNUSED | state).values(),
+            *map(state.get, STATE),
             *(options["lr"], options["alpha"], 1 - options["alpha"], options["eps"]),
             *(options["momentum"], options["weight_decay"], -1.0 if options["maximize"] else 1.0),
         )

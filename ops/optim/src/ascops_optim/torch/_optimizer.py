@@ -10,7 +10,7 @@ import torch
 
 from ascops import ArgumentError, Array, AscopsError, DTypeError, Shape, ShapeError
 from ascops.torch import borrow_array
-from ascops_optim._hyperparameters import Rule
+from ascops_optim._shared.hyperparameters import Rule
 
 Group = dict[str, Any]
 State = dict[str, Any]

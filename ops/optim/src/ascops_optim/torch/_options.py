@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ascops_optim._hyperparameters import refusal
+from ascops_optim._shared.hyperparameters import refusal
 
 
 def flag(name: str, value: Any) -> bool:

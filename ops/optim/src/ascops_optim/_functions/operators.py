@@ -6,7 +6,7 @@ import numpy as np
 
 from ascops import Array
 from ascops.front import named
-from ascops_optim._hyperparameters import amount, fraction, threshold
+from ascops_optim._shared.hyperparameters import amount, fraction, threshold
 from ascops_optim.apply_came_part1.definition import ApplyCamePart1
 from ascops_optim.apply_came_part2.definition import ApplyCamePart2
 from ascops_optim.apply_came_part3.definition import ApplyCamePart3

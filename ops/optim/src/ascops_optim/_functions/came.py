@@ -7,23 +7,16 @@ import numpy as np
 
 from ascops import Array, TensorDesc
 from ascops.front import named, plain_array, require_memory
-from ascops_optim._hyperparameters import amount, fraction, refusal, several, threshold
-from ascops_optim.came.operators import (
-    MATRIX_STATE,
-    VECTOR_STATE,
-    MatrixStep,
-    VectorStep,
-    state_shapes,
-)
+from ascops_optim._shared.hyperparameters import amount, fraction, refusal, several, threshold
+from ascops_optim.came.definition import CAME_STEP, MATRIX_STATE, STATE, VECTOR_STATE, state_shapes
 
-_MATRIX_STEP, _VECTOR_STEP = MatrixStep(), VectorStep()
 _BETAS, _EPS = several(3, fraction), several(2, amount)
 
 
 @named
 def came_state(param: Array) -> dict[str, Array]:
     """The state with which `came_step` starts: float32 zeros, under came-pytorch's names."""
-    MatrixStep.inputs[0].check_dtype(plain_array("param", param).dtype)
+    CAME_STEP.inputs[0].check_dtype(plain_array("param", param).dtype)
     shapes = state_shapes(TensorDesc(param.shape, param.dtype).shape)  # Which limits its size.
     require_memory("the state", 4 * sum(map(math.prod, shapes.values())))
     return {name: np.zeros(shape, np.float32) for name, shape in shapes.items()}
@@ -45,16 +38,15 @@ def came_step(
 
     The update is clipped by its root mean square, as published. `math.inf` turns that off.
     """
-    is_matrix = plain_array("param", param).ndim >= 2
-    step, names = (_MATRIX_STEP, MATRIX_STATE) if is_matrix else (_VECTOR_STEP, VECTOR_STATE)
+    names = MATRIX_STATE if plain_array("param", param).ndim >= 2 else VECTOR_STATE
     if not (isinstance(state, Mapping) and all(name in state for name in names)):
         held = list(state) if isinstance(state, Mapping) else state
         raise refusal("state", f"from came_state(param), with {', '.join(names)}", held)
     beta1, beta2, beta3 = _BETAS("betas", betas)
-    step(
+    CAME_STEP(
         param,
         grad,
-        *[state[name] for name in names],
+        *[state[name] if name in names else None for name in STATE],
         amount("lr", lr),
         *(1 - beta1, 1 - beta2, 1 - beta3),
         *_EPS("eps", eps),
