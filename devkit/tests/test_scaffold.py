@@ -74,3 +74,16 @@ def test_a_package_that_cannot_be_extended_is_left_alone(package, capsys):
     assert main(["new", "Other", "--in", str(package)]) == 2
     assert "return [...]" in capsys.readouterr().err
     assert snapshot(package) == before
+
+
+def test_the_headers_that_a_new_operator_replaces_are_kept(tmp_path):
+    package = tmp_path / "signals"
+    assert main(["new", "First", "--package", str(package)]) == 0
+    header = package / "sdk/include/ascops/kernel.h"
+    today = header.read_text()
+    for name, aside in (("Second", "sdk.old"), ("Third", "sdk.old1")):
+        header.write_text(f"// Changed before {name}.")
+        assert main(["new", name, "--in", str(package)]) == 0
+        assert header.read_text() == today
+        kept = [path.read_text() for path in (package / aside).rglob("*.h")]
+        assert kept == [f"// Changed before {name}."]

@@ -152,7 +152,7 @@ def test_the_program_may_end_while_a_daemon_thread_computes(call):
 
 
 @pytest.mark.parametrize("threads", [1, 3])
-@pytest.mark.parametrize("ub_bytes", [64, 1 << 18])
+@pytest.mark.parametrize("ub_bytes", [64, 1 << 14])
 def test_a_plan_that_understates_its_ub(threads, ub_bytes):
     class Understated(type(ascops.get("RmsNorm"))):
         __module__ = "ascops_norm"  # Where its kernels are.

@@ -1,5 +1,6 @@
 """Writes the templates. Every file is made in memory first, so a refusal leaves nothing behind."""
 
+import itertools
 import keyword
 import re
 from pathlib import Path
@@ -30,9 +31,16 @@ def add_operator(name: str, folder: Path) -> list[Path]:
         files[plugin] = extended
     # The new operator is written for today's headers.
     copies = {} if (folder / "sdk").is_symlink() else _stale_sdk_files(folder)
-    write_files({**files, **copies})
+    names = (f"sdk.old{number or ''}" for number in itertools.count())
+    aside = next(folder / name for name in names if not (folder / name).exists())
+    replaced = {  # Their owner may have changed them.
+        aside / path.relative_to(folder / "sdk"): path.read_bytes()
+        for path in copies
+        if path.exists()
+    }
+    write_files({**files, **replaced, **copies})
     build.touch()  # An editable install then looks for kernels again.
-    return [*sorted(files), *([folder / "sdk"] if copies else [])]
+    return [*sorted(files), *([folder / "sdk"] if copies else []), *([aside] if replaced else [])]
 
 
 def start_package(name: str, folder: Path) -> list[Path]:
