@@ -45,7 +45,7 @@ class ChannelLayout(NamedTuple):
 def channel_layout(shape: Shape, format: str, channels: int) -> ChannelLayout:
     """For NC1HWC0, a format that ends in C, or any other, whose channels are on axis 1."""
     if format == "NC1HWC0":
-        return ChannelLayout(*shape[:2], shape[2] * shape[3], shape[4], channels)
+        return ChannelLayout(shape[0], shape[1], shape[2] * shape[3], shape[4], channels)
     if format.endswith("C") or math.prod(shape[2:]) == 1:
         return ChannelLayout(1, 1, math.prod(shape) // max(channels, 1), channels, channels)
     return ChannelLayout(shape[0], channels, math.prod(shape[2:]), 1, channels)

@@ -49,7 +49,7 @@ __attribute__((noinline)) __aicore__ inline void Lay(Repetition rows, LocalTenso
   }
   for (int32_t filled = aligned; filled < length; filled *= 2) {
     InOrder();
-    AscendC::DataCopy(pattern[filled], pattern, Lesser(filled, Pitch<float>(length) - filled));
+    AscendC::DataCopy(pattern[filled], pattern, Pitch<float>(Lesser(filled, length - filled)));
   }
 }
 

@@ -8,11 +8,11 @@ struct BatchNorm {
   __aicore__ inline void operator()(Channels& channels, Channel<0> x, const Value& weight,
                                     Value& running_mean, Channel<3> y, Value& mean,
                                     Value& variance) const {
-    Value centre = channels.Mean(x);
-    variance = channels.Mean((x - centre) * (x - centre));
-    mean = centre;
-    centre *= 0.25f;  // The sum must have finished reading it.
-    running_mean = 0.75f * running_mean + centre;
+    mean = channels.Mean(x);
+    variance = channels.Mean((x - mean) * (x - mean));
+    mean *= 0.25f;  // In place, so the sum must have finished reading it.
+    running_mean = 0.75f * running_mean + mean;
+    mean *= 4;
     const Value factor = weight / Sqrt(variance + epsilon);
     channels.Store(y = (x - mean) * factor + running_mean);
   }
