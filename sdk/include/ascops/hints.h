@@ -67,6 +67,14 @@ __aicore__ inline void ForgetStart([[maybe_unused]] const AscendC::LocalTensor<T
 #endif
 }
 
+// Says that a joined step's worth of elements will be read later. They need not exist.
+template <typename T>
+__aicore__ inline void Foresee([[maybe_unused]] GM_ADDR array, [[maybe_unused]] int64_t offset) {
+#ifdef ASCOPS_PER_CORE
+  if constexpr (kJoinsSteps) engine::Prefetch<kJoinedStep * sizeof(T)>(array, offset * sizeof(T));
+#endif
+}
+
 // Stands for the start of a buffer whose values matter to one function alone. On `cpu` it is that
 // function's own memory, so a store that nothing reads is never made.
 template <int32_t kBytes>

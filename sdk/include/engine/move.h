@@ -19,6 +19,16 @@ constexpr int64_t kLineBytes = 64;
 
 constexpr int64_t kMoveStep = 2 * kLineBytes;
 
+// Into the second-level cache, since the first holds what is in use until then.
+template <int64_t bytes>
+inline void Prefetch(const uint8_t* array, int64_t offset) {
+  const uintptr_t first = reinterpret_cast<uintptr_t>(array) + offset;
+#pragma GCC unroll 4
+  for (int64_t i = 0; i < bytes; i += kLineBytes) {
+    __builtin_prefetch(reinterpret_cast<const void*>(first + i), 0, 2);
+  }
+}
+
 template <Route route>
 inline void FetchAhead(const uint8_t* to, const uint8_t* from, int64_t offset) {
   const uintptr_t global = reinterpret_cast<uintptr_t>(route == Route::kIn ? from : to);

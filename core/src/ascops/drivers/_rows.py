@@ -63,14 +63,15 @@ def rows(
     *,
     reductions: int,
     strides: RowStrides | None = None,
+    labelled: bool = False,
     **own: Any,
 ) -> Plan:
     """The plan for an entry that calls `ForEachRow` on rows and columns of that shape.
 
     It is "empty", "short_rows", "whole_rows" or "split_rows". The last three depend on the rows'
     length alone, so a row's results do not change with the batch. `reductions` is the most that the
-    formula makes of a row, `strides` are those of its StridedIn, and `own` the fields that its
-    tiling struct has beside the driver's.
+    formula makes of a row, `strides` are those of its StridedIn, `labelled` says that it is
+    Labelled, and `own` are the fields that its tiling struct has beside the driver's.
     """
     count, cols = shape
     tiling = {
@@ -79,11 +80,16 @@ def rows(
         **(strides or RowStrides(count, cols, 0))._asdict(),
         "buffers": platform.buffers,
         "reductions": reductions,
+        "turned": False,
         "inverse_count": 1 / cols,
         **own,
     }
-    tiler = _Tiler(source, entry, types, tiling, arrays_of(source, entry, types), platform)
-    return tiler.tiled() or tiler.kept() if count else tiler.plan("empty", 0, 0, 0)
+    tiler = _Tiler(
+        source, entry, types, tiling, arrays_of(source, entry, types), platform, labelled
+    )
+    if not count:
+        return tiler.plan("empty", 0, 0, 0)
+    return tiler.turned() or tiler.tiled() or tiler.kept()
 
 
 @dataclass
@@ -94,18 +100,44 @@ class _Tiler:
     tiling: dict[str, Any]
     arrays: Arrays
     platform: Platform
+    labelled: bool
 
     def __post_init__(self) -> None:
         self.rows: int = self.tiling["rows"]
         self.cols: int = self.tiling["cols"]
         self.sums = self.arrays.of("ColumnSum")
         self.traffic = self.rows * self.cols * self.arrays.bytes_of(*_IN, "Added", "Out")
+        self.width = max(pitch(self.cols, each) for each in self.arrays.of(*_IN, "Out", "ColumnIn"))
+        # A tile takes too many calls for a tiny one to pay.
+        self.most_tile = max(self.platform.tile_elements, 2048 if self.labelled else 1024)
         self.most_groups = max(1, self.rows // _LEAST_GROUP) if self.sums else self.rows
+
+    def turned(self) -> Plan | None:
+        """Rows so narrow that a lane of a vector call takes each."""
+        arrays, platform = self.arrays, self.platform
+        queues = platform.buffers * arrays.bytes_of("In", "Out")
+        slots = _PASS_VALUES + arrays.narrow("In", "Out") + len(arrays.of("In", "Out")) + 1
+
+        def ub_bytes(rows: int) -> int:
+            tiles = room_bytes(queues + 4 * slots, rows * self.cols)
+            return tiles + float_bytes(8 * rows) + self._row_bytes(rows)
+
+        plain = len(arrays.of("In", "Out", "RowIn", "RowOut")) == len(arrays)
+        # Turning costs about as much as a quarter more elements would.
+        narrow = self.cols < 16 or (self.cols < 32 and 4 * self.width > 5 * self.cols)
+        if not (plain and narrow) or ub_bytes(8) > platform.ub_bytes:
+            return None
+        cores = cores_for(platform, ceil_div(self.rows, 8), self.traffic)
+        most = round_up(self.most_tile // self.cols, REPEAT)
+        most = min(most, round_up(ceil_div(self.rows, cores), 8))
+        rows = largest_fit(platform.ub_bytes, ub_bytes, most, 8)
+        sizes = {"tile": rows * self.cols, "tile_rows": rows, "segment": self.cols}
+        self.tiling |= {**sizes, "turned": True}
+        return self.plan("short_rows", cores, cores, ub_bytes(rows))
 
     def tiled(self) -> Plan | None:
         """Rows that lie whole in a tile."""
-        arrays, platform = self.arrays, self.platform
-        width = max(pitch(self.cols, dtype) for dtype in arrays.of(*_IN, "Out", "ColumnIn"))
+        arrays, platform, width = self.arrays, self.platform, self.width
         queues = platform.buffers * arrays.bytes_of(*_IN, "Added", "Out")
         slots = _PASS_VALUES + arrays.narrow(*_IN, "Out") + len(arrays.of("ColumnIn"))
 
@@ -115,13 +147,13 @@ class _Tiler:
             return tiles + blocks + self._row_bytes(rows) + self._sums_bytes(rows * width)
 
         # On a CPU, joined steps along a row are faster as soon as it fills a few, and sooner if it
-        # leaves no short last step.
-        joins = platform.is_host and self.cols >= (2 * REPEAT if self.cols % 32 else REPEAT)
+        # leaves no short last step. A loss computes much for each row, which a tile's rows share.
+        least = 2 * REPEAT if self.cols % 32 else REPEAT
+        joins = platform.is_host and self.cols >= (4 * REPEAT if self.labelled else least)
         if joins or self.cols > platform.tile_elements or ub_bytes(1) > platform.ub_bytes:
             return None
         cores = cores_for(platform, self.most_groups, self.traffic)
-        # A tile takes too many calls for a tiny one to pay.
-        most = min(max(platform.tile_elements, 1024) // width, ceil_div(self.rows, cores))
+        most = min(self.most_tile // width, ceil_div(self.rows, cores))
         gap = self.tiling["inner_stride"] - self.cols
         if not 0 <= 4 * gap < 1 << 32:  # A copy's stride cannot express it.
             most = 1
@@ -152,7 +184,9 @@ class _Tiler:
         else:
             tile = largest_fit(platform.ub_bytes, lambda n: ub_bytes(n, 4 * n), most, REPEAT)
             pieces = cores_for(platform, self.cols, self.traffic // self.rows)
-            most = min(ceil_div(self.cols, tile * max(pieces, 2)), _MOST_SEGMENT_TILES) * tile
+            # Without arrays of columns nothing is read twice, and longer runs stream better.
+            tiles = _MOST_SEGMENT_TILES * (1 if arrays.of("ColumnIn", "ColumnSum") else 4)
+            most = min(ceil_div(self.cols, tile * max(pieces, 2)), tiles) * tile
             segment = largest_fit(platform.ub_bytes, lambda n: ub_bytes(tile, n), most, tile)
         segments = ceil_div(self.cols, segment)
         cores = cores_for(platform, self.most_groups * segments, self.traffic)
@@ -188,7 +222,9 @@ class _Tiler:
     def _row_bytes(self, rows: int) -> int:
         """Of the numbers that the formula has for each row."""
         queues = self.platform.buffers * self.arrays.bytes_of("RowIn", "RowOut")
-        return room_bytes(queues + 4 * (_ROW_VALUES + self.arrays.narrow("RowIn", "RowOut")), rows)
+        values = 4 * (_ROW_VALUES + self.arrays.narrow("RowIn", "RowOut"))
+        labels = float_bytes(rows, *[2 * rows] * min(self.platform.buffers, 2)) * self.labelled
+        return room_bytes(queues + values, rows) + labels
 
     def _sums_bytes(self, count: int) -> int:
         return len(self.sums) * totals_bytes(count)

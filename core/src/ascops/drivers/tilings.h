@@ -51,6 +51,7 @@ struct RowsTiling {
   int32_t reductions;  // The most that the formula makes of a row.
   int32_t stage;       // Two for each reduction; then the stores; then the merge of column sums.
   float inverse_count;
+  bool turned;  // Whether a tile's rows are so narrow that it is turned in UB.
   bool stream;
 };
 

@@ -58,10 +58,15 @@ inline void ReduceParts(const char*, const LocalTensor<T>& dst, const LocalTenso
   ASCOPS_RESULT_TYPE(type, T, U);
   constexpr bool kRepeats = scope == Reduction::kRepeat;
   ASCOPS_ON_CPU(kRepeats ? kIsNumber<U> && sizeof(U) > 1 : kIsFloat<U>);
-  if constexpr (kRepeats && type == ReduceType::SUM && kIsFloat<T> && kIsLaneForm<set_mask, Mask>) {
-    engine::FoldRepeats<Folder<type>, T>({}, mask, repeats, dst.Data(), dst_repeat_stride,
-                                         {src.Data(), src_block_stride, src_repeat_stride});
-  } else {
+  constexpr bool kPlain = kRepeats && kIsFloat<T> && kIsLaneForm<set_mask, Mask>;
+  if constexpr (kPlain) {
+    if (type == ReduceType::SUM || order == ReduceOrder::ORDER_ONLY_VALUE) {
+      return engine::FoldRepeats<Folder<type>, T>(
+          {}, mask, repeats, dst.Data(), dst_repeat_stride,
+          {src.Data(), src_block_stride, src_repeat_stride});
+    }
+  }
+  if constexpr (!kPlain || type != ReduceType::SUM) {
     const engine::Extent extent = ExtentOf<U>(Masked<set_mask>(mask, repeats));
     const engine::Strided<U> from{src.Data(), src_block_stride, src_repeat_stride};
     if constexpr (kRepeats) {

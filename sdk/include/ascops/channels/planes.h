@@ -113,7 +113,8 @@ __aicore__ inline void Sum(Passes& passes, const Value& sums, const Addend<A>& a
       InOrder();
       passes.totals.Start(frame.Count());
       TakeTogether(passes, addend);
-      return FoldRows<Summing>(sums, Tile(frame, passes.totals.Finish()), Together(passes));
+      const Tile totals(frame, passes.totals.Finish());
+      return FoldRows<Summing>(sums, totals, totals, Together(passes));
     }
   }
   Order<HardEvent::V_S>();

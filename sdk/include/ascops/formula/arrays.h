@@ -136,6 +136,14 @@ struct Arrays {
     return !At<kIndex>::kOptional || address[kIndex] != nullptr;
   }
 
+  // Those that are present.
+  __aicore__ inline ArraySet Given() const {
+    int32_t index = 0;
+    ArraySet set = 0;
+    ((set |= ArraySet{!A::kOptional || address[index] != nullptr} << index, ++index), ...);
+    return set;
+  }
+
   GM_ADDR address[sizeof...(A)];
 };
 

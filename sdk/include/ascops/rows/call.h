@@ -64,6 +64,16 @@ class RowCall {
     stored_ = true;
   }
 
+  __aicore__ inline void CountPut() const {
+    EXPECT(reductions_ > 0 && !stored_, "Put comes between the first reduction and Store");
+  }
+
+  __aicore__ inline Value Number(float number) {
+    Value value(frame);
+    value = number;
+    return value;
+  }
+
   Frame frame;
 
  private:

@@ -8,6 +8,7 @@
 // skip all that is later. Only the last stage stores.
 #pragma once
 
+#include "ascops/rows/labels.h"
 #include "ascops/rows/parts.h"
 #include "ascops/rows/passes.h"
 
@@ -53,6 +54,7 @@ class KeptRows {
       for (row_ = rows.begin; row_ < end_; ++row_) {
         has_row_ = came_early_ = ahead_;
         ahead_ = false;
+        if constexpr (kIsLabelled<Formula>) FindLabel();
         Call<true>(Now{*this}, row_);
         if (!kJoinsSteps && requested_ && !ahead_) {  // This row's store did not bring in the next.
           queues_.template Receive<kIn>();
@@ -87,6 +89,22 @@ class KeptRows {
       rows.sums_.Count();
     }
 
+    template <int32_t kIndex>
+    __aicore__ inline Value At(const Row<kIndex>&) const {
+      return call->Number(rows.template Element<kIndex>());
+    }
+
+    template <int32_t kIndex, typename A>
+    __aicore__ inline void Put(const Row<kIndex>&, const A& term) const {
+      call->CountPut();
+      rows.template Mark<kIndex>(ReadScalar(Held(call->frame, term).data));
+    }
+
+    __aicore__ inline Value LookUp(GM_ADDR table) const {
+      return call->Number(
+          rows.formula_.LookUp(table, rows.formula_.LabelOf(rows.row_), rows.t_.cols));
+    }
+
     KeptRows& rows;
     RowCall* call = nullptr;
   };
@@ -101,13 +119,21 @@ class KeptRows {
       } else {
         call->CountReduction();
       }
-      Value nothing(call->frame);
-      nothing = 1.0f;
-      return nothing;
+      return call->Number(1.0f);
     }
 
     template <typename... S>
     __aicore__ inline void Store(const S&...) {}
+
+    template <typename... Argument>
+    __aicore__ inline void Put(const Argument&...) const {}
+
+    template <int32_t kIndex>
+    __aicore__ inline Value At(const Row<kIndex>&) const {
+      return call->Number(1.0f);
+    }
+
+    __aicore__ inline Value LookUp(GM_ADDR) const { return call->Number(1.0f); }
 
     KeptRows& rows;
     const Work& storing;
@@ -149,6 +175,51 @@ class KeptRows {
     }
   }
 
+  __aicore__ inline void FindLabel() {
+    const int64_t label = formula_.LabelOf(row_);
+    label_ = formula_.ColumnOf(label, t_.cols);
+    mark_ = {};
+    ignored_ = label == formula_.ignored;
+    if (!ignored_) return;
+    InOrder();
+    for (int32_t index = 0; index < SizeOf(Arrays::kAll); ++index) {
+      if (!Has(kIn & kKept, index)) continue;
+      AscendC::Duplicate(kept_.floats[RankIn(kKept, index) * kept_.pitch], 0.0f, count_);
+    }
+    has_row_ = true;
+    came_early_ = false;
+  }
+
+  // From global memory, since it may lie in another core's segment.
+  template <int32_t kIndex>
+  __aicore__ inline float Element() const {
+    using A = typename Arrays::template At<kIndex>;
+    static_assert(A::kLayout == Layout::kElement && A::kRead && !Has(Arrays::kAdded, kIndex + 1),
+                  "At takes a plain In");
+    const int64_t bytes = (row_ * t_.cols + label_) * sizeof(typename A::Element);
+    return ignored_ ? 0.0f : ScalarAt<typename A::Element>(arrays_.address[kIndex] + bytes);
+  }
+
+  // A split row may not be in UB yet. Its element is then changed as it comes in.
+  template <int32_t kIndex>
+  __aicore__ inline void Mark(float value) {
+    static_assert(Has(kIn & kKept, kIndex), "Put changes an In or a StridedIn");
+    const Marking mark{label_ - first_, RankIn(kKept, kIndex), value};
+    if (has_row_) return mark.Take({0, count_, false, 0}, queues_, kept_);
+    EXPECT(mark_.column < 0 || mark_.rank == mark.rank, "Put changes one array between two passes");
+    mark_ = mark;
+  }
+
+  // Brings in the row in hand.
+  template <ArraySet kSet>
+  __aicore__ inline auto LoadingOwn() const {
+    if constexpr (kIsLabelled<Formula>) {
+      return Then(LoadingOf<kSet>(row_), mark_);
+    } else {
+      return LoadingOf<kSet>(row_);
+    }
+  }
+
   // The work of a reduction's arguments.
   template <typename Fold, typename A>
   __aicore__ inline auto WorkOf(const A& term) const {
@@ -174,10 +245,18 @@ class KeptRows {
     const int32_t stage = 2 * reduction;
     const bool whole = segments_ == 1;
     float result = Fold::Start();
-    if (whole || t_.stage == stage || (kChangesRow && t_.stage > stage && t_.stage % 2 == 0)) {
+    if (whole || t_.stage == stage || (kChangesRow && t_.stage > stage && ReadsRows())) {
       if constexpr (((kReadBy<Argument> | ...) & kColumns) != 0) NeedColumns();
-      auto work = Then(If(!has_row_, LoadingOf<kIn>(row_)), WorkOf<Fold>(arguments...));
-      result = FoldPass<Fold, !(kIsRarely<Argument> || ...)>(work);
+      auto work = Then(If(!has_row_, LoadingOwn<kIn>()), WorkOf<Fold>(arguments...));
+      if constexpr (kChangesRow && kJoinsSteps) {
+        constexpr int32_t kIndex = SizeOf((kWrittenBy<Argument> | ...) - 1);
+        const int64_t next = (row_ + (has_row_ && row_ + 1 < end_)) * t_.cols + first_;
+        Foreseeing<typename Arrays::template At<kIndex>::Element> ahead{arrays_.address[kIndex],
+                                                                        next};
+        result = FoldPass<Fold, true>(Then(work, ahead));
+      } else {
+        result = FoldPass<Fold, !(kIsRarely<Argument> || ...)>(work);
+      }
       has_row_ = true;
     }
     if (whole || t_.stage < stage) return result;
@@ -203,8 +282,8 @@ class KeptRows {
   __aicore__ inline void Store(const S&... statements) {
     auto storing = StoringOf(statements...);
     if (!has_row_) {
-      Passing<Both<Loading<kRead>, decltype(storing)>> work{{LoadingOf<kRead>(row_), storing}};
-      return WholePass<true>(work);
+      auto work = Then(LoadingOwn<kRead>(), storing);
+      return WholePass<true>(Passing<decltype(work)>{work});
     }
     NeedColumns();
     stored_ = false;
@@ -215,7 +294,7 @@ class KeptRows {
   template <typename... S>
   __aicore__ inline void Store(Rarely, const S&... statements) {
     NeedColumns();
-    auto work = Then(If(!has_row_, LoadingOf<kIn>(row_)), StoringOf(statements...));
+    auto work = Then(If(!has_row_, LoadingOwn<kIn>()), StoringOf(statements...));
     WholePass<false>(work);
   }
 
@@ -266,6 +345,11 @@ class KeptRows {
 
   __aicore__ inline bool Stores() const { return t_.stage == 2 * t_.reductions; }
 
+  // Whether a stage may: the last one does only for the sake of an output that has columns.
+  __aicore__ inline bool ReadsRows() const {
+    return Stores() ? (arrays_.Given() & ~Arrays::kRead & ~kPerRow) != 0 : t_.stage % 2 == 0;
+  }
+
   template <int32_t... kIndex>
   __aicore__ inline void SendEachSum(int64_t group, Indices<kIndex...>) {
     (SendSum<kIndex>(group), ...);
@@ -301,6 +385,9 @@ class KeptRows {
   bool came_early_ =
       false;  // Whether the last one brought in this. `early_` is its first reduction.
   float early_ = 0.0f;
+  int64_t label_ = 0;  // As a column.
+  bool ignored_ = false;
+  Marking mark_;
 };
 
 }  // namespace ascops

@@ -100,6 +100,37 @@ struct Setting {
   A term;
 };
 
+// Has a CPU fetch a row of an array, during a pass that leaves memory idle.
+template <typename T>
+struct Foreseeing {
+  static constexpr bool kCarries = false;
+
+  template <typename Queues, typename Place>
+  __aicore__ inline void Take(const Step& step, Queues&, const Place&) const {
+    Foresee<T>(array, start + step.at);
+  }
+
+  GM_ADDR array;
+  int64_t start;
+};
+
+// Changes one element of a kept row, in the step that has it.
+struct Marking {
+  static constexpr bool kCarries = false;
+
+  template <typename Queues, ArraySet kKept>
+  __aicore__ inline void Take(const Step& step, Queues&, const Kept<kKept>& kept) const {
+    if (static_cast<uint64_t>(column - step.at) >= static_cast<uint64_t>(step.count)) return;
+    Order<HardEvent::V_S>();
+    kept.floats.SetValue(rank * kept.pitch + column - kept.first, value);
+    Order<HardEvent::S_V>();
+  }
+
+  int64_t column = -1;
+  int32_t rank = 0;  // Among the kept rows.
+  float value = 0.0f;
+};
+
 // Runs a Store's statements.
 template <typename Arrays, typename... S>
 struct Storing : S... {

@@ -149,6 +149,23 @@ class Rows {
     driver_.Store(statements...);
   }
 
+  // These three are for a Labelled formula. At gives an input's element at each row's label, and
+  // comes before anything changes that row.
+  template <int32_t kIndex>
+  __aicore__ inline Value At(const Row<kIndex>& row) {
+    return driver_.At(row);
+  }
+
+  // Changes that element in the driver's copy. It comes after the first reduction.
+  template <int32_t kIndex, typename A>
+  __aicore__ inline void Put(const Row<kIndex>& row, const A& term) {
+    driver_.Put(row, AsTerm(term));
+  }
+
+  // The label's element of a float for each column, or 1 if `table` is null. It is 0 for an ignored
+  // row, and NaN for any other whose label is no column.
+  __aicore__ inline Value LookUp(GM_ADDR table) { return driver_.LookUp(table); }
+
  private:
   Driver& driver_;
   float inverse_count_;

@@ -1,79 +1,15 @@
 // Rows that lie whole in a tile, often many. Each is copied in once, whatever the formula does.
 #pragma once
 
-#include "ascops/rows/call.h"
+#include "ascops/rows/labels.h"
 
 namespace ascops {
-
-// The rows of a tile, as vector calls reach them.
-struct RowTile {
-  __aicore__ inline uint8_t Step() const { return pitch / 8; }  // In blocks.
-
-  int32_t rows, cols, pitch;
-  LocalTensor<float> blocks;  // Room for a block of each row.
-};
-
-// A leaf that has one number for each row of a tile.
-struct EachRow {
-  LocalTensor<float> numbers;
-  const RowTile* tile;
-};
-
-template <>
-inline constexpr bool kIsSpread<EachRow> = true;
-
-template <typename Op>
-__aicore__ inline void ComputeWith(Op, const Tile& dst, const Tile& a, const EachRow& b) {
-  const auto& [rows, cols, pitch, blocks] = *b.tile;
-  const uint8_t step = b.tile->Step();
-  InOrder();
-  AscendC::Brcb(blocks, b.numbers, CeilDiv(rows, 8), {1, 8});
-  InOrder();
-  const bool across = cols <= kShortRow;
-  const AscendC::BinaryRepeatParams strides(1, 1, 0, across ? step : 8, across ? step : 8, across);
-  for (int32_t row = 0; row < (across ? 1 : rows); ++row) {
-    for (int32_t at = 0; at < pitch;) {
-      const int32_t lanes = Lesser(pitch - at, kRepeatFloats), first = row * pitch + at;
-      const int32_t along = across ? 1 : Lesser((pitch - at) / lanes, 255);
-      Op::Run(dst.data[first], a.data[first], blocks[8 * row], lanes, across ? rows : along,
-              strides);
-      at += along * lanes;
-    }
-  }
-}
-
-__aicore__ inline void Compute(const Tile& dst, const EachRow& numbers, const Tile&) {
-  Compute(dst, 1.0f, dst);
-  ComputeWith(op::Times(), dst, dst, numbers);
-}
-
-// results[r] = the fold of row r of `terms`, which is overwritten.
-template <typename Fold>
-__aicore__ inline void FoldRows(const Tile& results, const Tile& terms, const RowTile& tile) {
-  const uint8_t step = tile.Step();
-  if (tile.cols > kShortRow) {
-    const Slot scratch(*terms.frame);
-    for (int32_t row = 0; row < tile.rows; ++row) {
-      InOrder();
-      Fold::Into(results.data[row], terms.data[row * tile.pitch], scratch.data, tile.cols);
-    }
-    return;
-  }
-  for (int32_t at = kRepeatFloats; at < tile.cols; at += kRepeatFloats) {
-    InOrder();
-    Fold::Op::Run(terms.data, terms.data, terms.data[at], Lesser(tile.cols - at, kRepeatFloats),
-                  tile.rows, AscendC::BinaryRepeatParams(1, 1, 1, step, step, step));
-  }
-  InOrder();
-  Fold::EachRepeat(results.data, terms.data, Lesser(tile.cols, kRepeatFloats), tile.rows, 1, 1,
-                   step);
-}
 
 // Runs a formula on a tile whose arrays are all floats. One copy of it serves every dtype.
 template <typename Roles>
 struct FloatRows : Roles, SameLeaves {
   template <typename Formula>
-  __attribute__((noinline)) __aicore__ void Call(const Formula& formula) {
+  __attribute__((noinline, flatten)) __aicore__ void Call(const Formula& formula) {
     call.Run(formula, *this, *this, typename Roles::Each());
   }
 
@@ -81,9 +17,7 @@ struct FloatRows : Roles, SameLeaves {
   __aicore__ inline Value Reduce(const A& term) const {
     call.CountReduction();
     Value results(call.frame);
-    Slot terms(frame);
-    Compute(terms, Rebound(*this, term), terms);
-    FoldRows<Fold>(results, terms, tile);
+    FoldRows<Fold>(results, Rebound(*this, term), Slot(frame), tile);
     return results;
   }
 
@@ -102,6 +36,25 @@ struct FloatRows : Roles, SameLeaves {
   __aicore__ inline void Store(const S&... statements) const {
     call.CountStore();
     (Run(statements), ...);
+  }
+
+  template <int32_t kIndex>
+  __aicore__ inline Value At(const Row<kIndex>& row) const {
+    Value elements(call.frame);
+    labels.Get(elements.data, Of(row).data);
+    return elements;
+  }
+
+  template <int32_t kIndex, typename A>
+  __aicore__ inline void Put(const Row<kIndex>& row, const A& term) const {
+    call.CountPut();
+    labels.Put(Of(row).data, Held(call.frame, term).data);
+  }
+
+  __aicore__ inline Value LookUp(GM_ADDR table) const {
+    Value found(call.frame);
+    labels.LookUp(found.data, table);
+    return found;
   }
 
   __aicore__ inline void Run(Rarely) const {}
@@ -127,9 +80,10 @@ struct FloatRows : Roles, SameLeaves {
   const RowTile& tile;
   Frame& frame;
   RowCall& call;
+  const TileLabels& labels;
 };
 
-template <typename Arrays>
+template <typename Arrays, bool kLabelled>
 class TiledRows {
   static constexpr ArraySet kStrided = Arrays::template kLaid<Layout::kStrided>,
                             kTiled = Arrays::template kLaid<Layout::kElement> | kStrided,
@@ -138,50 +92,55 @@ class TiledRows {
   static constexpr int32_t kSlots =
                                kPassValues + SizeOf(kTiled & Arrays::kNarrow & ~Arrays::kAdded),
                            kRowSlots = SizeOf(kPerRow & Arrays::kNarrow);
+  static constexpr bool kMayTurn =
+      (kStrided | Arrays::template kLaid<Layout::kColumn> | Arrays::kAdded) == 0;
 
  public:
   __aicore__ inline TiledRows(AscendC::TPipe& pipe, const RowsTiling& t, const Arrays& arrays)
       : t_(t),
         arrays_(arrays),
-        tile_{0, static_cast<int32_t>(t.cols), t.tile / t.tile_rows,
-              Scratch<float>(pipe, 8 * Pitch<float>(t.tile_rows))},
+        tile_{0, static_cast<int32_t>(t.cols), t.turned ? t.tile_rows : t.tile / t.tile_rows,
+              Scratch<float>(pipe, 8 * Pitch<float>(t.tile_rows)), t.turned},
         queues_(pipe, arrays, t.tile, t.buffers, t.stream),
         row_queues_(pipe, arrays, t.tile_rows, t.buffers),
-        room_(Scratch<float>(pipe, (kSlots + SizeOf(kColumns)) * WholeRepeats(t.tile))),
+        room_(Scratch<float>(pipe, (kSlots + (t.turned ? 1 + SizeOf(kTiled) : SizeOf(kColumns))) *
+                                       WholeRepeats(t.tile))),
         row_room_(Scratch<float>(pipe, (kRowSlots + kRowValues) * WholeRepeats(t.tile_rows))),
         sums_(pipe, t.tile) {}
 
   template <typename Formula>
-  __aicore__ inline void Run(const Formula& formula, GM_ADDR workspace) {
+  __aicore__ inline void Run(AscendC::TPipe& pipe, const Formula& formula, GM_ADDR workspace) {
     constexpr typename Arrays::Each kEach;
     const Range share = ShareOf(t_.rows);
     const bool ahead = !kJoinsSteps && t_.buffers > 1;  // As in a Step.
+    if constexpr (kLabelled) labels_.Init(pipe, formula, t_);
     LoadEachColumn(kEach);
+    if (IsTurned()) Turning(tile_, RoomAt(kSlots)).Prepare();
     sums_.Start(t_.tile);
     for (int64_t row = share.begin; row < share.end; row += tile_.rows) {
-      const Window window = WindowAt(row, share.end);
-      tile_.rows = window.rows;
-      if (!ahead || row == share.begin) Request(row, window);
+      tile_.rows = RowsFrom(row, share.end);
+      if (!ahead || row == share.begin) Request(row, share.end);
       queues_.Receive();
       row_queues_.Receive();
+      if constexpr (kLabelled) labels_.Receive();
       const int64_t next = row + tile_.rows;
-      if (ahead && next < share.end) Request(next, WindowAt(next, share.end));
+      if (ahead && next < share.end) Request(next, share.end);
       queues_.Reserve();
       row_queues_.Reserve();
-      Frame frame(room_, kSlots, tile_.rows * tile_.pitch);
+      Frame frame(room_, kSlots, tile_.rows * (IsTurned() ? tile_.cols : tile_.pitch));
       Frame row_frame(row_room_, kRowSlots, tile_.rows);
       const auto tiles = FetchAll<Arrays::kAll & ~kPerRow & ~Arrays::kAdded>(*this, frame, kEach);
       const auto numbers = FetchAll<kPerRow>(row_queues_, row_frame, kEach);
-      RowCall call(t_, row_frame.At(kRowSlots), tile_.rows);
-      FloatRows<RolesOf<Arrays>> floats{{}, {}, tile_, frame, call};
-      floats.Note(tiles);
-      floats.Note(numbers);
-      floats.Call(formula);
+      RolesOf<Arrays> roles;
+      roles.Note(tiles);
+      roles.Note(numbers);
+      Call(formula, roles, frame, row_frame.At(kRowSlots), kEach);
       PutAll<kTiled & Arrays::kWritten>(queues_, tiles);
       PutAll<kPerRow>(row_queues_, numbers);
       queues_.Release();
       row_queues_.Release();
-      queues_.Send(window);
+      if constexpr (kLabelled) labels_.Release();
+      queues_.Send(WindowOf(row, tile_.rows));
       row_queues_.Send({row, tile_.rows});
       sums_.Count();
     }
@@ -200,22 +159,70 @@ class TiledRows {
   }
 
  private:
-  __aicore__ inline Window WindowAt(int64_t row, int64_t end) const {
+  __aicore__ inline bool IsTurned() const { return kMayTurn && tile_.turned; }
+
+  template <typename Formula, int32_t... kIndex>
+  __aicore__ inline void Call(const Formula& formula, const RolesOf<Arrays>& given, Frame& frame,
+                              const LocalTensor<float>& row_room, Indices<kIndex...>) {
+    constexpr ArraySet kIn = kTiled & Arrays::kRead & ~Arrays::kAdded;
+    RowCall call(t_, row_room, tile_.rows);
+    // The slots before these hold what was widened.
+    Frame turned(RoomAt(kSlots - kPassValues), kPassValues, tile_.cols * tile_.pitch);
+    FloatRows<RolesOf<Arrays>> floats{given, {}, tile_, IsTurned() ? turned : frame, call, labels_};
+    if (IsTurned()) (Turn<kIndex>(floats.floats[kIndex]), ...);
+    if (kLabelled && labels_.Find()) {
+      ((Has(kIn, kIndex) ? labels_.ClearIgnored(floats.floats[kIndex]) : void()), ...);
+    }
+    floats.Call(formula);
+    if (IsTurned()) (TurnBack<kIndex>(given.floats[kIndex], floats.floats[kIndex]), ...);
+  }
+
+  template <int32_t kIndex>
+  __aicore__ inline void Turn([[maybe_unused]] LocalTensor<float>& floats) const {
+    if constexpr (Has(kTiled, kIndex)) {
+      const auto turned = RoomAt(kSlots + 1 + RankIn(kTiled, kIndex));
+      if (Has(Arrays::kRead, kIndex) && arrays_.template Present<kIndex>()) {
+        Turning(tile_, RoomAt(kSlots)).Turn(turned, floats);
+      }
+      floats = turned;
+    }
+  }
+
+  template <int32_t kIndex>
+  __aicore__ inline void TurnBack(const LocalTensor<float>& packed,
+                                  const LocalTensor<float>& turned) const {
+    if (Has(kTiled & Arrays::kWritten, kIndex) && arrays_.template Present<kIndex>()) {
+      Turning(tile_, RoomAt(kSlots)).TurnBack(packed, turned);
+    }
+  }
+
+  // Those of the tile that starts at `row`.
+  __aicore__ inline int32_t RowsFrom(int64_t row, int64_t end) const {
     int64_t left = end - row;
     if constexpr (kStrided != 0) left = Lesser(left, t_.inner_rows - row % t_.inner_rows);
-    const int32_t rows = Lesser<int64_t>(t_.tile_rows, left);
+    return Lesser<int64_t>(t_.tile_rows, left);
+  }
+
+  __aicore__ inline Window WindowOf(int64_t row, int32_t rows) const {
+    if (IsTurned()) return {row * t_.cols, rows * tile_.cols};
     const int64_t gap = rows > 1 ? t_.inner_stride - t_.cols : 0;
     return {row * t_.cols, tile_.cols, StridedStart(t_, row), 0, rows, tile_.pitch, gap};
   }
 
-  __aicore__ inline void Request(int64_t row, const Window& window) {
-    queues_.Request(window);
-    row_queues_.Request({row, window.rows});
+  __aicore__ inline void Request(int64_t row, int64_t end) {
+    const int32_t rows = RowsFrom(row, end);
+    queues_.Request(WindowOf(row, rows));
+    row_queues_.Request({row, rows});
+    if constexpr (kLabelled) labels_.Request(row, rows);
+  }
+
+  __aicore__ inline LocalTensor<float> RoomAt(int32_t slot) const {
+    return room_[slot * WholeRepeats(t_.tile)];
   }
 
   template <int32_t kIndex>
   __aicore__ inline LocalTensor<float> Columns() const {
-    return room_[(kSlots + RankIn(kColumns, kIndex)) * WholeRepeats(t_.tile)];
+    return RoomAt(kSlots + RankIn(kColumns, kIndex));
   }
 
   template <int32_t... kIndex>
@@ -263,9 +270,10 @@ class TiledRows {
   const RowsTiling& t_;
   const Arrays arrays_;
   RowTile tile_;
+  TileLabels labels_{tile_};
   Queues<Arrays, kTiled & Arrays::kRead, kTiled & Arrays::kWritten> queues_;
   Queues<Arrays, kPerRow & Arrays::kRead, kPerRow & Arrays::kWritten> row_queues_;
-  const LocalTensor<float> room_;  // The frame's slots, and then the columns.
+  const LocalTensor<float> room_;  // The frame's slots; then the columns, or what Turning needs.
   const LocalTensor<float> row_room_;
   SumsOf<SizeOf(Arrays::kSummed)> sums_;
 };
@@ -275,7 +283,7 @@ template <typename Formula, typename Arrays>
 __attribute__((noinline)) __aicore__ void RunTiled(RowsTiling t, GM_ADDR workspace, Formula formula,
                                                    Arrays arrays) {
   AscendC::TPipe pipe;
-  TiledRows<Arrays>(pipe, t, arrays).Run(formula, workspace);
+  TiledRows<Arrays, kIsLabelled<Formula>>(pipe, t, arrays).Run(pipe, formula, workspace);
 }
 
 }  // namespace ascops
