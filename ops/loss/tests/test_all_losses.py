@@ -11,7 +11,7 @@ OPERATORS = [each for each in ascops.operators() if type(each).__module__.starts
 X = np.zeros((2, 3), np.float32)
 
 
-@pytest.mark.parametrize("operator", OPERATORS, ids=repr)
+@pytest.mark.parametrize("operator", [each for each in OPERATORS if "Loss" in each.name], ids=repr)
 def test_a_chip_without_simt_is_refused(operator):
     inputs, attrs = operator.example()
     with pytest.raises(TilingError, match=r"needs SIMT, which ascend910b lacks; use .*ascend950"):

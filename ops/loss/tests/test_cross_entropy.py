@@ -11,7 +11,7 @@ from ascops_devkit.testing import assert_matches_reference, stat_rel_err
 from ascops_loss import cross_entropy, cross_entropy_and_grad
 
 OP = ascops.get("SparseSoftmaxCrossEntropyWithLogits")
-WIDTHS = (10, 100, 3000, 128_256)  # A thread for each row; many rows in UB, one, and part of one.
+WIDTHS = (10, 100, 3000, 128_256)  # A lane for each row; many rows in UB, one, and part of one.
 
 
 def logits(rows, cols, dtype="float32"):
@@ -45,7 +45,7 @@ def test_variants(platform, shape, variant):
 
 
 def test_too_little_ub_is_reported_in_bytes():
-    platform = dataclasses.replace(ascops.platform("ascend950"), simt_ub_bytes=256)
+    platform = dataclasses.replace(ascops.platform("ascend950"), ub_bytes=256)
     with pytest.raises(TilingError, match=r"needs \d+ bytes of UB, and ascend950 has 256"):
         OP.tiling(*logits(4, 1000), platform=platform)
 
@@ -112,6 +112,21 @@ def test_an_ignored_row_has_no_loss_and_no_gradient(cols, ignore_index):
     )
     np.testing.assert_array_equal(loss, losses)
     np.testing.assert_array_equal(grad, backprop)
+
+
+@pytest.mark.parametrize("platform", ["ascend910b", "ascend950"])
+@pytest.mark.parametrize("reduction", ["none", "mean"])
+@pytest.mark.parametrize("cols", [*WIDTHS, 20_000])
+def test_the_front_function_runs_on_both_chips(platform, reduction, cols):
+    x, target = logits(7, cols)
+    target[[0, 3, 4]], x[3] = -100, np.nan
+    arguments = (x, target, np.linspace(0.5, 2, cols, dtype=np.float32))
+    expected = cross_entropy_and_grad(*arguments, reduction=reduction)
+    with ascops.using("checked", dataclasses.replace(ascops.platform(platform), cores=2)):
+        actual = cross_entropy_and_grad(*arguments, reduction=reduction)
+        np.testing.assert_array_equal(cross_entropy(*arguments, reduction=reduction), actual[0])
+    for result in map(stat_rel_err, actual, expected):
+        assert result, result
 
 
 def test_the_mean_of_ignored_labels_is_nan_with_a_zero_gradient():

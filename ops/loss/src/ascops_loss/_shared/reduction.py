@@ -8,7 +8,9 @@ _SUMS = dict.fromkeys(("loss_sum", "weight_sum"), TensorDesc((), FLOAT32))
 
 def add_up(positions: int, platform: Platform) -> Plan:
     """From each position's float in `losses` and in `weights` to `loss_sum` and `weight_sum`."""
-    return drivers.elementwise(_SOURCE, "add_up_losses", (), positions, platform)
+    plan = drivers.elementwise(_SOURCE, "add_up_losses", (), positions, platform)
+    each = dict.fromkeys(("losses", "weights"), TensorDesc((positions,), FLOAT32))
+    return Plan.chain(plan.variant, plan, scratch=each)
 
 
 def finish(dtype: DType, reduction: str, platform: Platform) -> Plan:

@@ -51,36 +51,25 @@ class NLLLoss(Operator):
         self, *inputs: TensorDesc, platform: Platform, reduction: str, ignore_index: int
     ) -> Plan:
         x, target, _ = inputs
-        return plan(x, target, x.dtype, platform, reduction, ignore_index)
+        look_up = drivers.elementwise(
+            KernelSource(__file__),
+            "nll_loss",
+            (x.dtype,),
+            target.size,
+            platform,
+            threads=threads_for(platform, min(target.size, platform.tile_elements)),
+            traffic=target.size * nll.POSITION_BYTES,
+            classes=x.shape[int(x.ndim > 1)],
+            **nll.position_fields(x, target, ignore_index),
+        )
+        total = finish(x.dtype, reduction, platform)
+        # As in PyTorch, the one position of rank 1 counts towards total_weight under "none" too.
+        if reduction == "none" and x.ndim > 1:
+            return Plan.chain("per_position", look_up, total.bind(y=None))
+        variant = "blocked_reduction" if target.size else "empty"
+        return Plan.chain(variant, look_up.bind(y=None), total)
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         rng = np.random.default_rng(0)
         x = np.log(rng.dirichlet(np.ones(128), 4096)).astype(np.float32)
         return (x, rng.integers(128, size=4096)), {}
-
-
-def plan(
-    x: TensorDesc,
-    target: TensorDesc,
-    y: np.dtype[Any],
-    platform: Platform,
-    reduction: str,
-    ignore_index: int,
-) -> Plan:
-    look_up = drivers.elementwise(
-        KernelSource(__file__),
-        "nll_loss",
-        (x.dtype,),
-        target.size,
-        platform,
-        threads=threads_for(platform, min(target.size, platform.tile_elements)),
-        traffic=target.size * nll.POSITION_BYTES,
-        classes=x.shape[int(x.ndim > 1)],
-        **nll.position_fields(x, target, ignore_index),
-    )
-    total = finish(y, reduction, platform)
-    # As in PyTorch, the one position of rank 1 counts towards total_weight under "none" too.
-    if reduction == "none" and x.ndim > 1:
-        return Plan.chain("per_position", look_up, total.bind(y=None))
-    variant = "blocked_reduction" if target.size else "empty"
-    return Plan.chain(variant, look_up.bind(y=None), total)

@@ -6,6 +6,7 @@ from ascops import (
     FLOATS,
     Array,
     Input,
+    KernelSource,
     Operator,
     Output,
     Plan,
@@ -13,10 +14,26 @@ from ascops import (
     Shape,
     ShapeError,
     TensorDesc,
+    drivers,
 )
 from ascops.shapes import UNKNOWN_RANK, merge
 from ascops_loss._shared.labels import check_labels
-from ascops_loss.sparse_softmax_cross_entropy_with_logits.tiling import Tiler
+
+
+def plan(features: TensorDesc, labels: TensorDesc, platform: Platform, ignore_index: int) -> Plan:
+    rows = drivers.rows(
+        KernelSource(__file__),
+        "cross_entropy",
+        (features.dtype,),
+        (labels.size, features.shape[-1]),
+        platform,
+        reductions=2,
+        labelled=True,
+        ignore_index=ignore_index,
+        label_bytes=labels.dtype.itemsize,
+    )
+    variants = {"empty": "empty", "split_rows": "split_r"}
+    return Plan.chain(variants.get(rows.variant, "full_load"), rows)
 
 
 class SparseSoftmaxCrossEntropyWithLogits(Operator):
@@ -48,7 +65,8 @@ class SparseSoftmaxCrossEntropyWithLogits(Operator):
         check_labels("labels", labels, features.shape[-1])
 
     def tiling(self, features: TensorDesc, labels: TensorDesc, *, platform: Platform) -> Plan:
-        return Tiler(features, labels, platform).plan()
+        rows = plan(features, labels, platform, ignore_index=-1)
+        return rows.bind(weight=None, scale=None, losses=None, weights=None)
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         rng = np.random.default_rng(0)
