@@ -74,7 +74,7 @@ def test_only_a_chip_uses_atomics():
 
 
 def test_a_workspace_holds_roundings_counts_and_the_sums_of_16_bit_gradients():
-    floats, counts = 4 * 2 * 8 * 8 * 4, 2 * 2 * 8 * 8
+    floats, counts = 4 * 2 * 8 * 8 * 4, 4 * 2 * 8 * 8
     assert sum(plan(2, 8, 8, 4, platform="ascend950").scratch_bytes.values()) == floats
     assert sum(plan(2, 8, 8, 4).scratch_bytes.values()) == floats + counts
     assert sum(plan(2, 8, 8, 4, dtype="bfloat16").scratch_bytes.values()) == 2 * floats + counts
@@ -83,7 +83,7 @@ def test_a_workspace_holds_roundings_counts_and_the_sums_of_16_bit_gradients():
 @pytest.mark.parametrize("platform", ["host", "ascend950"])
 def test_a_plan_beyond_32_bits(platform):
     large = plan(3, 1 << 12, 1 << 12, 64, dtype="float16", platform=platform)
-    assert sum(large.scratch_bytes.values()) == (24 << 30) + (6 << 24) * (platform == "host")
+    assert sum(large.scratch_bytes.values()) == (24 << 30) + (12 << 24) * (platform == "host")
     assert large.launches[-1].tiling["elements"] == 3 << 30
 
 

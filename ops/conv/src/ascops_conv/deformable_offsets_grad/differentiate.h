@@ -94,11 +94,12 @@ __simt_vf__ __launch_bounds__(kMostThreads) inline void Differentiate(
     const __gm__ float* __restrict__ x, __gm__ T* __restrict__ grad_offsets) {
   const __ubuf__ Block& block = table->block;
   const int64_t plane = t->taps;
+  const int32_t columns = block.columns, taps = block.taps, channels = t->group_channels;
   x += ImageOf(t, table);
   grad_offsets += (block.line * t->out_width + block.first_column) * 3 * plane + block.first_tap;
-  for (int32_t column = threadIdx.y; column < block.columns; column += int32_t(blockDim.y)) {
-    for (int32_t k = threadIdx.x; k < block.taps; k += int32_t(blockDim.x)) {
-      const int32_t entry = k * block.columns + column;
+  for (int32_t column = threadIdx.y; column < columns; column += int32_t(blockDim.y)) {
+    for (int32_t k = threadIdx.x; k < taps; k += int32_t(blockDim.x)) {
+      const int32_t entry = k * columns + column;
       __gm__ T* const results = grad_offsets + (column * 3 * plane + k);
       float by[3] = {};
       if (Hits(table, entry)) {
@@ -108,11 +109,11 @@ __simt_vf__ __launch_bounds__(kMostThreads) inline void Differentiate(
         }
         const __gm__ T* const samples = grad + (table->sample[k] + column * t->column_step);
         float dots[4] = {};
-        Dots(dots, samples, pixels, t->group_channels);
+        Dots(dots, samples, pixels, channels);
         for (int32_t i = 0; i < 4; ++i) {
           AddCorner(by, table, entry, i, dots[i], table->planes[kPlaneMask][entry]);
         }
-        if (t->group_channels > kMostPlainChannels ||
+        if (channels > kMostPlainChannels ||
             !(fabsf(by[kPlaneX] + by[kPlaneY] + by[kPlaneMask]) < Infinity())) {
           Redo(t, table, entry, samples, x + table->channel[k], results);
           continue;

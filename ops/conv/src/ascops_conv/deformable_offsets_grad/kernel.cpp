@@ -51,7 +51,7 @@ __global__ __vector__ void deformable_offsets_grad_owned_rows(GM_ADDR grad, GM_A
   const int32_t first_row = band * t.height / t.bands, end_row = (band + 1) * t.height / t.bands;
   ForEachBlock<T, ScatterToRows<T>>(t, blocks, offsets, offsets, (__gm__ T*)grad,
                                     (__gm__ float*)sums, (__gm__ float*)lost,
-                                    (__gm__ uint16_t*)counts, first_row, end_row);
+                                    (__gm__ int32_t*)counts, first_row, end_row);
 }
 
 }  // namespace ascops

@@ -30,7 +30,7 @@ __simt_callee__ inline void AddToFour(__gm__ float* __restrict__ a, __gm__ float
 template <typename T>
 __simt_callee__ inline void AddToOwn(__gm__ float* __restrict__ sums,
                                      __gm__ float* __restrict__ lost,
-                                     __gm__ uint16_t* __restrict__ terms, float factor,
+                                     __gm__ int32_t* __restrict__ terms, float factor,
                                      const __gm__ T* __restrict__ samples, int32_t count) {
   const int32_t had = *terms;
   *terms = min(had + 1, kPlainTerms + 1);
@@ -86,7 +86,7 @@ template <typename T>
 __simt_vf__ __launch_bounds__(kMostThreads) inline void ScatterToRows(
     SharedTiling t, SharedTable table, const __gm__ T* __restrict__ grad,
     __gm__ float* __restrict__ sums, __gm__ float* __restrict__ lost,
-    __gm__ uint16_t* __restrict__ counts, int32_t first_row, int32_t end_row) {
+    __gm__ int32_t* __restrict__ counts, int32_t first_row, int32_t end_row) {
   const int32_t columns = table->block.columns, taps = table->block.taps;
   const int32_t channels = t->group_channels;
   const int64_t groups = t->channels / channels, line = t->width * groups;
@@ -106,14 +106,10 @@ __simt_vf__ __launch_bounds__(kMostThreads) inline void ScatterToRows(
       const int32_t left = table->columns.pixel[0][entry], right = table->columns.pixel[1][entry];
       const int64_t first = top * line + left * groups + table->group[k];
       if (top != bottom && left != right && top >= first_row && bottom < end_row) {
-        __gm__ uint16_t *const upper = counts + first, *const lower = upper + line;
+        __gm__ int32_t *const upper = counts + first, *const lower = upper + line;
         static_assert((kPlainTerms & (kPlainTerms - 1)) == 0, "one OR compares all four counts");
-        const uint16_t a = upper[0], b = upper[groups], c = lower[0], d = lower[groups];
-        if ((a | b | c | d) < kPlainTerms) {
-          upper[0] = a + 1;
-          upper[groups] = b + 1;
-          lower[0] = c + 1;
-          lower[groups] = d + 1;
+        if ((upper[0] | upper[groups] | lower[0] | lower[groups]) < kPlainTerms) {
+          for (int32_t i = 0; i < 4; ++i) ++(i < 2 ? upper : lower)[i % 2 * groups];
           __gm__ float *const above = sums + first * channels, *const below =
                                                                    above + line * channels;
           AddToFour(above, above + groups * channels, below, below + groups * channels, factors,

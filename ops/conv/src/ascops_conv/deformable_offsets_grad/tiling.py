@@ -1,6 +1,5 @@
 from ascops import FLOAT32, KernelSource, Plan, TensorDesc
 from ascops.drivers import elementwise
-from ascops.tiling import ceil_div
 from ascops_conv._shared.sampling import Sampling
 from ascops_conv.deformable_offsets.tiling import convert
 
@@ -17,7 +16,7 @@ def plan(sampling: Sampling) -> Plan:
     if platform.is_host:
         # Only the counts start at 0, so the pages of `lost` mostly stay untouched.
         variant, bands, cleared = "owned_rows", _bands(sampling), "counts"
-        scratch["counts"] = TensorDesc((ceil_div(x.size // channels, 2),), FLOAT32)  # Two in each.
+        scratch["counts"] = TensorDesc((x.size // channels,), "int32")  # Cleared as floats.
 
     def clear(name: str) -> Plan:
         entry = "deformable_offsets_grad_clear"
