@@ -89,7 +89,9 @@ def test_parts_2_and_4_where_only_a_partial_result_overflows(anywhere, shape, x,
     x, r, c = uniform(shape, x), uniform(shape[0], r), uniform(shape[1], c)
     sums = (np.zeros_like(r), np.zeros_like(c), 0.0)
     assert_matches_reference(ascops.get("ApplyCamePart2"), x, *sums, r, c, 0.9, sum_r)
-    assert_matches_reference(ascops.get("ApplyCamePart4"), -x, x, r, c, 0, 1e-3, 0.9, *sums, sum_r)
+    for lr in (1e-3, -1e-3):
+        inputs = (-np.copysign(x, np.float32(lr)), x, r, c, 0, lr, 0.9, *sums, sum_r)
+        assert_matches_reference(ascops.get("ApplyCamePart4"), *inputs)
 
 
 @pytest.mark.parametrize("size", [1, 200])

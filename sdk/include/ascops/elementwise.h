@@ -51,9 +51,12 @@ class Mapping {
   }
 
  private:
-  // An update in place holds several arrays until its stores, and only a short step leaves them all
-  // in registers. Sums and stores past the cache need a long one.
-  static constexpr int32_t kStep = Arrays::kRead == Arrays::kAll ? kShortStep : kRepeatFloats;
+  // An update in place holds its arrays until its stores, and only a shorter step leaves them all
+  // in registers. A sum needs a whole repeat to hide its latency.
+  static constexpr bool kUpdates = (Arrays::kRead & Arrays::kWritten) != 0 && Arrays::kSummed == 0;
+  static constexpr int32_t kStep = !kUpdates                       ? kRepeatFloats
+                                   : Arrays::kRead == Arrays::kAll ? kShortStep
+                                                                   : kJoinedStep;
 
   template <int32_t... kIndex, typename... Values>
   __aicore__ inline void AddEach(Indices<kIndex...>, const Values&... values) {

@@ -34,8 +34,8 @@ class Factors {
     }
     roots_in_.Release();
     rows *= rate;
-    Order<HardEvent::V_S>();
-    is_tame_ = t_.packed && Throughout(Abs(rows) > kLeastTame) && Throughout(Abs(rows) < kMostTame);
+    // Each of these waits for the vector pipe, so the scalar unit may then read the factors.
+    is_tame_ = Throughout(Abs(rows) > 0x1p-60f) && Throughout(Abs(rows) < 0x1p52f);
     cols_ = cols_in_.Load(block.col, block.matrices * block.cols);
     if (t_.packed) cols_ = own_col_.Pick(cols_, 0, Lesser(t_.tile_rows, height) * t_.strip).data;
     grid.Walk(block, *this);
@@ -44,16 +44,20 @@ class Factors {
     cols_in_.Release();
   }
 
-  // Returns what x must be multiplied by. Where a row's factor is not tame, x takes in the column's
-  // here, and the row's too if that is below 1, so that nothing overflows unless the result does.
+  // Returns what x must be multiplied by. In a block that is not tame, x takes in the column's
+  // factor here, and the row's too if that is below 1, so that nothing overflows unless the result
+  // does.
   __aicore__ inline Value Scale(Value& x) const {
     const Tile cols(*x.frame, cols_[place.col]);
     Value rest(*x.frame);
     if (!place.packed) {
-      const float row = rows_.GetValue(place.row), size = row < 0.0f ? -row : row;
-      const bool is_tame = size > kLeastTame && size < kMostTame;
-      if (!is_tame) x *= cols * Rate(row).before;
-      is_tame ? rest = cols* row : rest = Rate(row).after;
+      const float row = rows_.GetValue(place.row);
+      if (is_tame_) {
+        rest = cols * row;
+      } else {
+        x *= cols * Rate(row).before;
+        rest = Rate(row).after;
+      }
     } else if (const View rows = own_row_.Pick(rows_, place.row, x.frame->Count()); is_tame_) {
       rest = cols * rows;
     } else {
@@ -68,16 +72,13 @@ class Factors {
   Place place{};
 
  private:
-  // Between these a row's factor is tame: times any column's, it is a normal float.
-  static constexpr float kLeastTame = 0x1p-60f, kMostTame = 0x1p52f;
-
   const GridTiling& t_;
   TileReader<float> roots_in_, rows_in_, cols_in_;
   const LocalTensor<float> room_;
   const Pattern own_matrix_;         // Of each row of a stack.
   const Pattern own_row_, own_col_;  // Of each element of a packed tile.
   LocalTensor<float> rows_, cols_;
-  bool is_tame_ = false;  // For all of a packed block.
+  bool is_tame_ = false;  // Whether each row's factor, times any column's, is a normal float.
 };
 
 }  // namespace ascops

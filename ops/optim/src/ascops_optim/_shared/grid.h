@@ -83,6 +83,7 @@ class Grid {
                          const A&... array)
       : t_(t), formula_(formula), calls_(pipe, {{array.address...}}, t.tile, t.buffers, t.stream) {}
 
+  // A rare walk has no joined steps, so those need not ask what it is.
   template <typename Helper>
   __aicore__ inline void Walk(const Block& block, Helper& helper, bool is_rare = false) {
     const int32_t height = block.matrices * block.rows, pitch = t_.tile / t_.tile_rows;
@@ -93,17 +94,18 @@ class Grid {
       if constexpr (kJoinsSteps) {
         const int32_t joined =
             t_.tile_cols == kRepeatFloats && rows == 1 && !is_rare ? block.cols : 0;
-        for (; col + kStep <= joined; col += kStep) {
-          EachRow<Helper> work{formula_, helper, {0, kStep}};
+        for (; col + kJoinedStep <= joined; col += kJoinedStep) {
+          EachRow<Helper> work{formula_, helper, {0, kJoinedStep}};
           helper.place = {row, col, 0};
-          calls_.template Join<kStep>(work, start + col);
+          calls_.template Join<kJoinedStep>(work, start + col);
         }
       }
       for (; col < block.cols; col += t_.tile_cols) {
         const int32_t cols = Lesser(t_.tile_cols, block.cols - col);
         EachRow<Helper> work{formula_, helper, {start + col, t_.packed ? rows * cols : cols}};
-        if (!t_.packed && rows > 1)
+        if (!t_.packed && rows > 1) {
           work.window = {start, cols, 0, 0, rows, pitch, 0, t_.cols - cols};
+        }
         helper.place = {row, col, t_.packed ? rows : 0};
         calls_.Call(work, work.window);
       }
@@ -112,9 +114,6 @@ class Grid {
   }
 
  private:
-  // Sums need a whole repeat to hide their latency; an update in place is faster with less.
-  static constexpr int32_t kStep = ((A::kRead && A::kWritten) || ...) ? kJoinedStep : kRepeatFloats;
-
   template <typename Helper>
   struct EachRow {
     template <typename... Values>

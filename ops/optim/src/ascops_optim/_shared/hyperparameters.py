@@ -1,4 +1,4 @@
-"""The rules for hyperparameters. Each takes a name and a value, and gives the value as a float.
+"""The rules for options. Each takes a name and a value, and gives the value in a plain type.
 
 The operators hold their scalars to no rule, since on a card those are tensors that the host cannot
 read. So the front functions and the PyTorch optimizers do, before a NaN can ruin a parameter.
@@ -35,6 +35,17 @@ def threshold(name: str, value: Any) -> float:
     if not (number := value if type(value) is float else _as_float(value)) > 0:
         raise refusal(name, "a positive number", value)
     return number if number <= _LARGEST else math.inf
+
+
+def flag(name: str, value: Any) -> bool:
+    if value not in (True, False):
+        raise refusal(name, "True or False", value)
+    return bool(value)
+
+
+def off(name: str, value: Any) -> None:
+    if value:
+        raise refusal(name, "left off, since it is not supported", value)
 
 
 def several(count: int, rule: Rule) -> Callable[[str, Any], list[float]]:

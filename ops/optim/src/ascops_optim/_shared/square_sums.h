@@ -51,7 +51,7 @@ class SquareSums {
       View(lanes_, count) += x;
       row_starts_.Sum(rows_[place.row], x.data, place.packed, t_.strip);
     } else {
-      View(lanes_, count) += x * x;
+      View(lanes_[place.col % kRepeatFloats], count) += x * x;  // A step may be half a repeat.
       View(cols_[place.col], count) += x * x;
     }
   }

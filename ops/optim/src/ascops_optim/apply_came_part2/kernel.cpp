@@ -14,7 +14,7 @@ struct Part2 {
     View(lanes[factors.place.col], u.frame->Count()) += u * u;
   }
 
-  LocalTensor<float> lanes;  // The sums of u^2 down a block.
+  LocalTensor<float> lanes;  // The sums of u^2 down the columns of blocks.
 };
 
 template <typename T>
@@ -32,9 +32,13 @@ __global__ __vector__ void apply_came_part2(GM_ADDR grad, GM_ADDR roots, GM_ADDR
   // Should a whole step's sum overflow, a second pass shrinks u, and a third puts it right again.
   for (int32_t pass = 0; pass < 3; ++pass) {
     squares.Start(1);
-    for (Block block(t); block.Next();) {
+    Block block(t);
+    for (bool more = block.Next(); more;) {
       View(lanes, width) = 0.0f;
-      factors.Walk(grid, block, pass == 1 ? kShrinkU : 1.0f);
+      for (int32_t rows = 0; more && rows < 64; more = block.Next()) {  // Enough to pay for a sum.
+        factors.Walk(grid, block, pass == 1 ? kShrinkU : 1.0f);
+        rows += block.rows;
+      }
       SumInto(lanes, lanes, scratch, width);
       squares.AddTerm(lanes);
     }

@@ -18,6 +18,7 @@ struct RmsProp {
 
   Rate lr;
   float momentum;
+  // A half's square is far from a float's limit.
   MeanSquare<AscendC::IsSameType<T, half>::value ? Risk::kNone : Risk::kOverflow> mean_square;
 };
 

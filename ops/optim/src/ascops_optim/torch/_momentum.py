@@ -9,10 +9,9 @@ import torch
 from ascops import Array, Shape
 from ascops.torch import borrow_array
 from ascops_optim import keras_momentum_step
-from ascops_optim._shared.hyperparameters import Rule, amount, fraction
+from ascops_optim._shared.hyperparameters import Rule, amount, flag, fraction, off
 from ascops_optim.rms_prop.definition import RMS_PROP_STEP, STATE
 from ascops_optim.torch._optimizer import FIRST_FORMAT, Group, Layout, Optimizer, State, entry
-from ascops_optim.torch._options import flag, off
 
 _SHARED: dict[str, Rule] = {
     **dict.fromkeys(("lr", "momentum", "weight_decay"), amount),
