@@ -106,12 +106,12 @@ __simt_vf__ __launch_bounds__(kMostThreads) inline void ScatterToRows(
       const int32_t left = table->columns.pixel[0][entry], right = table->columns.pixel[1][entry];
       const int64_t first = top * line + left * groups + table->group[k];
       if (top != bottom && left != right && top >= first_row && bottom < end_row) {
-        __gm__ int32_t *const upper = counts + first, *const lower = upper + line;
+        __gm__ int32_t* const terms = counts + first;
         static_assert((kPlainTerms & (kPlainTerms - 1)) == 0, "one OR compares all four counts");
-        if ((upper[0] | upper[groups] | lower[0] | lower[groups]) < kPlainTerms) {
-          for (int32_t i = 0; i < 4; ++i) ++(i < 2 ? upper : lower)[i % 2 * groups];
-          __gm__ float *const above = sums + first * channels, *const below =
-                                                                   above + line * channels;
+        if ((terms[0] | terms[groups] | terms[line] | terms[line + groups]) < kPlainTerms) {
+          for (int32_t i = 0; i < 4; ++i) ++terms[i / 2 * line + i % 2 * groups];
+          __gm__ float* const above = sums + first * channels;
+          __gm__ float* const below = above + line * channels;
           AddToFour(above, above + groups * channels, below, below + groups * channels, factors,
                     samples, channels);
           continue;
