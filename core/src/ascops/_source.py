@@ -60,6 +60,9 @@ def spelt(argument: DType | bool | int) -> str:
 class _Layout:
     """A struct's fields. Those of a struct within it count as its own."""
 
+    alignment: str
+    struct: struct.Struct
+
     def __init__(self, name: str, code: str, path: Path) -> None:
         self.name = name
         self.formats: dict[str, str] = {}

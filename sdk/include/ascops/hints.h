@@ -17,18 +17,9 @@ constexpr int32_t kJoinedStep = 64, kShortStep = 32;
 #endif
 
 #if defined(ASCOPS_PER_CORE) && !defined(ASCOPS_CHECKED)
-// Whether calls of this count are part of a joined step. The next two functions are only for those.
+// Whether calls of this count are part of a joined step. AllRelate is only for those.
 inline bool IsJoined(int32_t count) {
   return __builtin_constant_p(count) && count % simd::kLanes == 0;
-}
-
-// dst = keep * src, or 0 if `keep` is. A mask costs less there than a branch.
-inline void FadeByMask(const AscendC::LocalTensor<float>& dst,
-                       const AscendC::LocalTensor<float>& src, float keep, int32_t count) {
-  const auto fade = [keep, mask = -int32_t{keep != 0.0f}](simd::Floats x) {
-    return simd::BitCast<simd::Floats>(simd::BitCast<decltype(x == x)>(x * keep) & mask);
-  };
-  engine::MapLanes(fade, count, dst.Data(), src.Data());
 }
 
 // Whether floats all stand in a relation to a number. A chip has to reduce them and wait.
@@ -42,8 +33,6 @@ inline bool AllRelate(AscendC::CMPMODE mode, const AscendC::LocalTensor<float>& 
 }
 #else
 __aicore__ bool IsJoined(int32_t);
-template <typename... Argument>
-__aicore__ void FadeByMask(const Argument&...);
 template <typename... Argument>
 __aicore__ bool AllRelate(const Argument&...);
 #endif

@@ -127,10 +127,18 @@ __aicore__ inline void Compute(const Tile& dst, const Node<Op, A, B>& node, cons
 template <typename A>
 __aicore__ inline void Compute(const Tile& dst, const Node<op::Fading, A, float>& node,
                                const Tile& spare) {
-  const Tile state = PlacedIn(spare, node.a);
+  Tile state = PlacedIn(spare, node.a);
+  // On every back end, so that the checker counts it.
+  Slot mask = &spare == &dst ? Slot(*dst.frame) : Slot(*dst.frame, spare.data);
   if constexpr (kJoinsSteps) {
     const int32_t count = dst.frame->Count();
-    if (IsJoined(count)) return FadeByMask(dst.data, state.data, node.b, count);
+    if (IsJoined(count)) {  // A mask costs less there than a branch.
+      auto bits = dst.data.ReinterpretCast<int32_t>(), kept = mask.data.ReinterpretCast<int32_t>();
+      ComputeWith(op::Times(), dst, state, node.b);
+      AscendC::Duplicate(kept, node.b == 0.0f ? 0 : -1, count);
+      InOrder();
+      return AscendC::And(bits, bits, kept, count);
+    }
   }
   if (node.b == 0.0f) {
     Compute(dst, 0.0f, dst);
