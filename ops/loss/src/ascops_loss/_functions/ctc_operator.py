@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from ascops import FLOAT32, DType, Input, Output, Plan, Platform, Shape, TensorDesc
+from ascops import FLOAT32, DType, Input, Operator, Output, Plan, Platform, Shape, TensorDesc
 from ascops_loss._shared import ctc, ctc_tiling
 from ascops_loss.ctc_loss_v2 import definition as forward
 from ascops_loss.ctc_loss_v2_grad import definition as backward
 
 
-class Ctc(forward.CTCLossV2):
+class Ctc(Operator):
     """The forward pass and, if there is a `grad_out`, the gradient, in one call.
 
     The losses are float32. So is log_alpha, of which 16 bits would leave little of the gradient. It
@@ -27,6 +27,9 @@ class Ctc(forward.CTCLossV2):
 
     def infer_dtype(self, log_probs: DType, *_: Any) -> tuple[DType, DType]:
         return FLOAT32, log_probs
+
+    reads_strided = forward.CTCLossV2.reads_strided
+    check_values = forward.CTCLossV2.check_values
 
     def tiling(self, *inputs: TensorDesc, platform: Platform, **attrs: Any) -> Plan:
         log_probs, _, _, target_lengths, grad_out = inputs

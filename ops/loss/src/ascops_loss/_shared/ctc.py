@@ -39,6 +39,7 @@ def merge_shapes(
     targets: Shape,
     input_lengths: TensorDesc,
     target_lengths: TensorDesc,
+    *,
     blank: int,
 ) -> tuple[Shape, int]:
     """All that is known of the shape of log_probs, and the states of the longest target."""
