@@ -35,13 +35,10 @@ class Mapping {
         calls_.template Join<kStep>(*this, at);
         sums_.Count();
       }
+      FinishApart(*this, {at, share.end}, t.buffers, workspace);
+    } else {
+      Finish({at, share.end}, t.buffers, workspace);
     }
-    for (const int64_t begin = at; at < share.end; at += tile_) {
-      const Step step = StepAt(at, begin, share.end, tile_, t.buffers);
-      calls_.Call(*this, {at, step.count}, step.requested, step.next);
-      sums_.Count();
-    }
-    SendEachSum(workspace, typename Arrays::Each());
   }
 
   template <typename... Values>
@@ -57,6 +54,22 @@ class Mapping {
   static constexpr int32_t kStep = !kUpdates                       ? kRepeatFloats
                                    : Arrays::kRead == Arrays::kAll ? kShortStep
                                                                    : kJoinedStep;
+
+  __aicore__ inline void Finish(Range rest, int32_t buffers, GM_ADDR workspace) {
+    for (int64_t at = rest.begin; at < rest.end; at += tile_) {
+      const Step step = StepAt(at, rest.begin, rest.end, tile_, buffers);
+      calls_.Call(*this, {at, step.count}, step.requested, step.next);
+      sums_.Count();
+    }
+    SendEachSum(workspace, typename Arrays::Each());
+  }
+
+  // What is not joined compiles far quicker apart. It gets a copy, so that the joined steps can
+  // keep the members in registers.
+  __attribute__((noinline)) __aicore__ static void FinishApart(Mapping copy, Range rest,
+                                                               int32_t buffers, GM_ADDR workspace) {
+    copy.Finish(rest, buffers, workspace);
+  }
 
   template <int32_t... kIndex, typename... Values>
   __aicore__ inline void AddEach(Indices<kIndex...>, const Values&... values) {

@@ -189,7 +189,9 @@ class _Tiler:
             most = min(ceil_div(self.cols, tile * max(pieces, 2)), tiles) * tile
             segment = largest_fit(platform.ub_bytes, lambda n: ub_bytes(tile, n), most, tile)
         segments = ceil_div(self.cols, segment)
-        cores = cores_for(platform, self.most_groups * segments, self.traffic)
+        # A CPU's cores are only logical, and each has a first and a last row that overlap nothing.
+        traffic = self.traffic // 2 if platform.is_host and self.traffic >= 1 << 21 else self.traffic
+        cores = cores_for(platform, self.most_groups * segments, traffic)
         groups = min(self.most_groups, ceil_div(cores, segments))
         self.tiling |= {"tile": tile, "tile_rows": 0, "segment": segment}
         variant = "whole_rows" if segments == 1 else "split_rows"

@@ -1,7 +1,21 @@
 // AVX2 with FMA and F16C.
 #pragma once
 
+// Parsing the rest of <immintrin.h>, mostly AVX-512, would cost each kernel half a second. g++'s
+// parts only ask that its guard be set.
+#if defined(__clang__) || defined(ASCOPS_ISA_AVX512) || defined(_IMMINTRIN_H_INCLUDED)
 #include <immintrin.h>
+#else
+// clang-format off
+#include <smmintrin.h>
+#define _IMMINTRIN_H_INCLUDED
+#include <avxintrin.h>
+#include <avx2intrin.h>
+#include <f16cintrin.h>
+#include <fmaintrin.h>
+#undef _IMMINTRIN_H_INCLUDED
+// clang-format on
+#endif
 
 #include "engine/simd/vec.h"
 
