@@ -27,7 +27,7 @@ _ROW_VALUES, _PASS_VALUES = driver_constant("kRowValues"), driver_constant("kPas
 _SHORT, _GAP = driver_constant("kShortRow"), driver_constant("kKeptGap")
 _IN = ("In", "StridedIn")
 _LEAST_GROUP = 4  # Rows, so that a group's column sums are small beside its part of the arrays.
-_MOST_SEGMENT_TILES = 64  # So that a CPU keeps a segment in its first cache.
+_MOST_SEGMENT_TILES = 256  # A segment then stays in a CPU's second cache.
 
 
 class RowStrides(NamedTuple):
@@ -184,13 +184,13 @@ class _Tiler:
         else:
             tile = largest_fit(platform.ub_bytes, lambda n: ub_bytes(n, 4 * n), most, REPEAT)
             pieces = cores_for(platform, self.cols, self.traffic // self.rows)
-            # Without arrays of columns nothing is read twice, and longer runs stream better.
-            tiles = _MOST_SEGMENT_TILES * (1 if arrays.of("ColumnIn", "ColumnSum") else 4)
-            most = min(ceil_div(self.cols, tile * max(pieces, 2)), tiles) * tile
+            most = min(ceil_div(self.cols, tile * max(pieces, 2)), _MOST_SEGMENT_TILES) * tile
             segment = largest_fit(platform.ub_bytes, lambda n: ub_bytes(tile, n), most, tile)
         segments = ceil_div(self.cols, segment)
         # A CPU's cores are only logical, and each has a first and a last row that overlap nothing.
-        traffic = self.traffic // 2 if platform.is_host and self.traffic >= 1 << 21 else self.traffic
+        traffic = (
+            self.traffic // 2 if platform.is_host and self.traffic >= 1 << 21 else self.traffic
+        )
         cores = cores_for(platform, self.most_groups * segments, traffic)
         groups = min(self.most_groups, ceil_div(cores, segments))
         self.tiling |= {"tile": tile, "tile_rows": 0, "segment": segment}
