@@ -7,12 +7,22 @@ namespace ascops {
 
 enum class Risk { kNone, kOverflow, kOverflowOrUnderflow };  // Of the squares.
 
-template <Risk kRisk>
+// Faded, or a plain product where `keep` is known not to be 0.
+template <bool kMayForget>
+__aicore__ inline auto Decayed(float keep, const Value& state) {
+  if constexpr (kMayForget) {
+    return Faded(keep, state);
+  } else {
+    return keep * state;
+  }
+}
+
+template <Risk kRisk, bool kMayForget = true>
 struct MeanSquare {
   // Updates `average`, and gives sqrt(average' + epsilon - mean^2).
   __aicore__ inline Value Root(Value& average, const Value& grad,
                                const Value* mean = nullptr) const {
-    const Value kept = Faded(decay.keep, average);
+    const Value kept = Decayed<kMayForget>(decay.keep, average);
     average = kept + decay.gain * grad * grad;  // The bare square may overflow.
     Value root = average + epsilon;
     if (InRange(root)) {

@@ -8,18 +8,23 @@ struct RmsPropTiling {
   uint32_t narrow;  // A bit for each scalar that has the state's 16-bit type.
 };
 
-template <typename T>
+// The usual hyperparameters, a rate under 1 and decays that are not 0, need fewer calls.
+template <typename T, bool kUsual>
 struct RmsProp {
   __aicore__ inline void operator()(Value& var, Value& ms, Value& mom, const Value& grad) const {
     const Value root = mean_square.Root(ms, grad);
-    mom = Faded(momentum, mom) + lr.before * grad / root * lr.after;
+    if constexpr (kUsual) {
+      mom = lr.before * grad / root + momentum * mom;
+    } else {
+      mom = Faded(momentum, mom) + lr.before * grad / root * lr.after;
+    }
     var -= mom;
   }
 
   Rate lr;
   float momentum;
   // A half's square is far from a float's limit.
-  MeanSquare<AscendC::IsSameType<T, half>::value ? Risk::kNone : Risk::kOverflow> mean_square;
+  MeanSquare<kIsHalf<T> ? Risk::kNone : Risk::kOverflow, !kUsual> mean_square;
 };
 
 template <typename T>
@@ -33,10 +38,15 @@ __global__ __vector__ void inplace_apply_rms_prop(GM_ADDR var, GM_ADDR ms, GM_AD
                                                   GM_ADDR grad, RmsPropTiling t) {
   const float given = ScalarOf<T>(epsilon, t.narrow & 8);
   const Decay decay = DecayOf(ScalarOf<T>(rho, t.narrow & 2), false);
-  const RmsProp<T> formula{ScalarOf<T>(lr, t.narrow & 1),
-                           ScalarOf<T>(momentum, t.narrow & 4),
-                           {decay, given > 0x1p-126f ? given : 0x1p-126f}};
-  Map(t.map, formula, InOut<T>(var), InOut<T>(ms), InOut<T>(mom), In<T>(grad));
+  const Rate rate = ScalarOf<T>(lr, t.narrow & 1);
+  const float keep = ScalarOf<T>(momentum, t.narrow & 4),
+              least = given > 0x1p-126f ? given : 0x1p-126f;
+  if (rate.after == 1.0f && keep != 0.0f && decay.keep != 0.0f) {
+    return Map(t.map, RmsProp<T, true>{rate, keep, {decay, least}}, InOut<T>(var), InOut<T>(ms),
+               InOut<T>(mom), In<T>(grad));
+  }
+  Map(t.map, RmsProp<T, false>{rate, keep, {decay, least}}, InOut<T>(var), InOut<T>(ms),
+      InOut<T>(mom), In<T>(grad));
 }
 
 }  // namespace ascops
