@@ -9,7 +9,7 @@ from ascops.tiling import row_sum_bytes, tile_bytes
 from ascops_devkit import Kernel
 from ascops_devkit.trace import trace
 
-KERNEL = Kernel(Path(__file__).with_name("row_sum.cpp"), auto_sync=False)
+KERNEL = Kernel(Path(__file__).with_name("doubling.cpp"), auto_sync=False)
 
 
 @pytest.mark.parametrize("chip", ["ascend910b", "ascend950"])
