@@ -39,7 +39,9 @@ class Channels {
       if (block.real > 0) {
         values_.Request(block.first, block.real);
         values_.Receive();
-        values_.Call(formula, *this, block.first, block.real, last || t_.parts == 1);
+        owes_ = t_.stage < 2 * t_.reductions;
+        values_.Call(Whole<Formula>{formula, *this}, *this, block.first, block.real,
+                     last || t_.parts == 1);
       } else if (t_.stage == 2 * t_.reductions) {
         columns::ClearEach(passes_, typename Arrays::Each());
       }
@@ -48,28 +50,17 @@ class Channels {
 
   template <typename Fold, typename A>
   __aicore__ inline Value Reduce(const A& term) {
-    static_assert(AscendC::IsSameType<Fold, Summing>::value, "channels have only Sum and Mean");
-    const int32_t sum = values_.CountReduction();
-    const Block block = passes_.block;
-    Value sums = values_.NewValue();
-    if (t_.parts > 1 && t_.stage < 2 * sum) {
-      sums = 0.0f;
-    } else if (t_.parts > 1 && t_.stage > 2 * sum) {
-      Order<HardEvent::V_MTE2>();
-      CopyIn(sums.data, Global<float>(PartsOfSum(t_, workspace_, sum))[block.first], block.real);
-      Order<HardEvent::MTE2_V>();
-    } else {
-      if (t_.width > 1) {
-        columns::Sum(passes_, sums, Addend<A>{term});
-      } else {
-        planes::Sum(passes_, sums, Addend<A>{term});
-      }
-      if (t_.parts > 1) {
-        SendSums(PartsOfSum(t_, workspace_, sum), part_ * t_.channels + block.first, sums.data,
-                 block.real);
-      }
-    }
-    return sums;
+    return ReduceAs<Fold, true>(term);
+  }
+
+  template <typename Fold, typename A>
+  __aicore__ inline Value Reduce(Rarely, const A& term) {
+    return ReduceAs<Fold, false>(term);
+  }
+
+  template <typename A, typename B>
+  __aicore__ inline void SumBoth(const Value& first, const A& a, const Value& second, const B& b) {
+    AddUp<true>({&first, &second}, Addend<0, A>{a}, Addend<1, B>{b});
   }
 
   template <typename... S>
@@ -83,6 +74,63 @@ class Channels {
   }
 
  private:
+  // A formula may skip this stage's sum. The next stage merges its parts all the same.
+  template <typename Formula>
+  struct Whole {
+    template <typename... Given>
+    __aicore__ inline void operator()(Given&... given) const {
+      formula(given...);
+      if (!channels.owes_) return;
+      Value zeros = channels.values_.NewValue();
+      zeros = 0.0f;
+      channels.SendPart(channels.t_.stage / 2, zeros);
+    }
+
+    const Formula& formula;
+    Channels& channels;
+  };
+
+  __aicore__ inline void SendPart(int32_t sum, const Value& sums) {
+    const int64_t first = part_ * t_.channels + passes_.block.first;
+    SendSums(PartsOfSum(t_, workspace_, sum), first, sums.data, passes_.block.real);
+  }
+
+  template <typename Fold, bool kJoined, typename A>
+  __aicore__ inline Value ReduceAs(const A& term) {
+    static_assert(AscendC::IsSameType<Fold, Summing>::value, "channels have only Sum and Mean");
+    Value sums = values_.NewValue();
+    AddUp<kJoined>({&sums}, Addend<0, A>{term});
+    return sums;
+  }
+
+  // Sums that share a pass all leave their parts in the stage of the first.
+  template <bool kJoined, typename... S>
+  __aicore__ inline void AddUp(const Results<sizeof...(S)>& results, const S&... addends) {
+    const int32_t first = values_.CountReduction();
+    const bool passes = t_.parts == 1 || t_.stage == 2 * first;
+    if (passes && t_.width > 1) {
+      columns::Sum<kJoined>(passes_, results, addends...);
+    } else if (passes) {
+      planes::Sum<kJoined>(passes_, results, addends...);
+    }
+    for (uint32_t i = 0; i < sizeof...(S); ++i) {
+      const int32_t sum = i == 0 ? first : values_.CountReduction();
+      const Value& sums = *results[i];
+      if (t_.parts == 1) continue;
+      owes_ &= t_.stage != 2 * sum;
+      if (passes) {
+        SendPart(sum, sums);
+      } else if (t_.stage <= 2 * sum) {
+        Compute(sums, 0.0f, sums);
+      } else {
+        const auto merged = Global<float>(PartsOfSum(t_, workspace_, sum));
+        Order<HardEvent::V_MTE2>();
+        CopyIn(sums.data, merged[passes_.block.first], passes_.block.real);
+        Order<HardEvent::MTE2_V>();
+      }
+    }
+  }
+
   template <bool kJoined, typename... S>
   __aicore__ inline void StoreAs(const S&... statements) {
     static_assert(((kWrittenBy<S> != 0) && ...), "a channel takes =, and channels.Sum adds it up");
@@ -99,6 +147,7 @@ class Channels {
   Passes<Arrays> passes_;
   RowValues<Arrays, kChannelValues> values_;
   int64_t part_ = 0;
+  bool owes_ = false;  // Whether the workspace still lacks this stage's part of a sum.
 };
 
 // Calls formula(channels, arguments...) for every channel. The argument for an array is a Value if

@@ -28,6 +28,7 @@ from ascops.tiling import (
 _VALUES, _PASS_VALUES = driver_constant("kChannelValues"), driver_constant("kPassValues")
 _LEAVES, _SHORT = driver_constant("kChannelLeaves"), driver_constant("kShortRow")
 _MOST_PLANES = 512  # In a block. Its values then stay in a CPU's first cache.
+_CACHED_BYTES = 1 << 18  # Of a block, so that its later passes find it in a CPU's second cache.
 _MOST_SCALAR_COPIES = 1024  # The scalar pipe repeats a pattern until it fills whole blocks.
 
 
@@ -150,13 +151,17 @@ class _Tiler:
             return _Tile(block, tile, self._lanes(tile), 8 * pitch(block, FLOAT32), pitch=width)
 
         def apart(block: int, tile: int = REPEAT) -> _Tile:
-            return _Tile(block, tile, self._lanes(tile))
+            clips = self.reductions and tile == REPEAT and platform.is_host
+            return _Tile(block, tile, self._lanes(tile), REPEAT if clips else 1)
 
         short = not platform.is_host and rows <= _SHORT and self._fits(together(1))
         if short:
             most = self._largest(together, min(platform.tile_elements // rows, MOST_REPEATS))
         else:
             most = self._largest(apart, _MOST_PLANES if platform.is_host else REPEAT, REPEAT)
+        if platform.is_host and self.reductions:
+            channel_bytes = max(self.positions * self.arrays.bytes_of("In"), 1)
+            most = max(1, min(most, _CACHED_BYTES // channel_bytes))
         # Whole channels keep a sum on one core, and whole images keep its copies in a row.
         wanted = self.cores if self.reductions else ceil_div(self.cores, max(outer, 1))
         block = ceil_div(channels, round_up(ceil_div(channels, most), wanted))
@@ -199,7 +204,8 @@ class _Tiler:
 
     def ub_bytes(self, tile: _Tile) -> int:
         arrays, buffers = self.arrays, self.platform.buffers
-        slots = _PASS_VALUES + arrays.narrow("In") + self.padded
+        clips = self.layout.width == 1 and not tile.pitch and tile.spread == REPEAT
+        slots = _PASS_VALUES + arrays.narrow("In") + self.padded + 2 * clips
         elements = room_bytes(buffers * arrays.bytes_of("In", "Out") + 4 * slots, tile.tile)
         each = ("ChannelIn", "ChannelOut", "ChannelInOut")
         moved = arrays.bytes_of(*each) + arrays.bytes_of("ChannelInOut")
@@ -213,7 +219,8 @@ class _Tiler:
         return largest_fit(self.platform.ub_bytes, lambda n: self.ub_bytes(tile_of(n)), most, step)
 
     def _lanes(self, count: int) -> int:
-        return count if self.reductions else 1
+        """Two sums may share a pass."""
+        return count * min(self.reductions, 2) or 1
 
     def _parts(self, wanted: int, grain: int) -> int:
         return max(1, min(wanted, ceil_div(self.positions, grain)))

@@ -70,7 +70,7 @@ struct ChannelsTiling {
   int32_t step_rows;  // If the width is over 1, the rows that are taken as one.
   int32_t pitch;      // From one plane to the next in a tile that holds a block's; or 0.
   int32_t spread;     // The floats of room for laying Values out beside the elements.
-  int32_t lanes;      // The floats of room for a sum's parts.
+  int32_t lanes;      // The floats of room for the parts of a pass's sums.
   int32_t buffers;
   int32_t reductions;
   int32_t stage;  // Two for each sum; then the stores; then the arrays with a number a channel.

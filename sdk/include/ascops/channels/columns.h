@@ -146,15 +146,15 @@ __aicore__ inline void ClearEach(Passes& passes, Indices<kIndex...>) {
   (Clear<kIndex>(passes), ...);
 }
 
-template <typename Passes, typename A>
-__aicore__ inline void Sum(Passes& passes, const Value& sums, const Addend<A>& addend) {
-  static_assert(kValuesIn<A> <= kChannelLeaves,
-                "this term names more Values than kChannelLeaves: combine some first");
+template <bool kJoined, typename Passes, typename... S>
+__aicore__ inline void Sum(Passes& passes, const Results<sizeof...(S)>& sums, const S&... addends) {
+  static_assert((kValuesIn<decltype(addends.term)> + ...) <= kChannelLeaves,
+                "these terms name more Values than kChannelLeaves: combine some first");
   const Patterns patterns{{}, passes.spread, {passes.block, passes.t.step_rows}};
-  InOrder();
-  passes.totals.Start(patterns.rows.length);
-  TakeRows<true>(passes, Rebound(patterns, addend));
-  FoldInto(sums, passes.totals.Finish(), patterns.rows);
+  passes.StartSums(sizeof...(S), patterns.rows.length);
+  TakeRows<kJoined>(passes, Rebound(patterns, addends)...);
+  passes.totals.Finish();
+  for (uint32_t k = 0; k < sizeof...(S); ++k) FoldInto(*sums[k], passes.LanesOf(k), patterns.rows);
 }
 
 }  // namespace ascops::columns

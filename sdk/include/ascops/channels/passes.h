@@ -33,9 +33,19 @@ struct Block {
   Range positions;
 };
 
-// A term to add to the lanes of a sum.
-template <typename A>
-using Addend = Statement<0, true, A>;
+// A term to add to the lanes of a pass's first or second sum.
+template <int32_t kSum, typename A>
+using Addend = Statement<kSum, true, A>;
+
+template <int32_t kCount>
+using Results = const Value* [kCount];
+
+// For Passes: leaves that are numbers already, in a step that runs on past the channel's elements.
+struct Clipped {
+  __aicore__ inline SameLeaves In(Frame&) const { return {}; }
+
+  float count;  // Of the step's elements that are the channel's.
+};
 
 // Nothing keeps a pointer to it, or a CPU's compiler would leave its queues in memory.
 template <typename Arrays>
@@ -51,12 +61,32 @@ class Passes {
   __aicore__ inline Passes(AscendC::TPipe& pipe, const ChannelsTiling& tiling, const Arrays& arrays)
       : t(tiling),
         tile(WalkedTile(t.tile)),
-        slots(kPassValues + SizeOf(kIn & Arrays::kNarrow) + (t.groups * t.width > t.channels)),
+        slots(kPassValues + SizeOf(kIn & Arrays::kNarrow) + (t.groups * t.width > t.channels) +
+              2 * Clips(t)),
         room(Scratch<float>(pipe, slots * tile)),
         spread(Scratch<float>(pipe, t.spread)),
         totals(pipe, t.lanes),
         queues_(pipe, arrays, tile, t.buffers, t.stream),
-        spills_(!t.stream && !InPlace(arrays)) {}
+        spills_(!t.stream && !InPlace(arrays)) {
+    if (!Clips(t)) return;
+    for (int32_t lane = 0; lane < kRepeatFloats; ++lane) spread.SetValue(lane, lane);
+    Order<HardEvent::S_V>();
+  }
+
+  // Whether sums may take Clipped steps. `spread` then holds the numbers of the lanes.
+  __aicore__ inline static bool Clips(const ChannelsTiling& t) {
+    return t.width == 1 && t.pitch == 0 && t.spread == kRepeatFloats;
+  }
+
+  // Begins one or two sums, of `count` lanes each.
+  __aicore__ inline void StartSums(int32_t sums, int32_t count) {
+    InOrder();
+    totals.Start((sums - 1) * Apart() + count);
+  }
+
+  __aicore__ inline LocalTensor<float> LanesOf(int32_t sum) const {
+    return totals.Recent()[sum * Apart()];
+  }
 
   // The block's positions, image by image. Their count is 0 or less after the last.
   __aicore__ inline ImageRows FirstRows() const {
@@ -82,7 +112,7 @@ class Passes {
     Frame frame(room, slots, from.pitch > 0 ? from.rows * from.pitch : from.count);
     {
       const auto fetched = FetchAll<kRead>(queues_, frame, typename Arrays::Each());
-      (Run(Rebound(fetched, Rebound(leaves.In(frame), statements)), frame, leaves.lane), ...);
+      (Run(Rebound(fetched, Rebound(leaves.In(frame), statements)), frame, leaves), ...);
     }
     queues_.template Release<kRead>();
     queues_.template Send<kWritten>(to);
@@ -122,6 +152,9 @@ class Passes {
   Block block{};  // The one in hand.
 
  private:
+  // From the first sum's lanes to the second's. For planes a CPU's compiler can see the constant.
+  __aicore__ inline int32_t Apart() const { return t.width == 1 ? tile : t.lanes / 2; }
+
   __aicore__ inline static bool InPlace(const Arrays& arrays) {
     bool same = false;
     for (int32_t in = 0; in < SizeOf(Arrays::kAll); ++in) {
@@ -132,13 +165,20 @@ class Passes {
     return same;
   }
 
-  template <typename A>
-  __aicore__ inline void Run(const Addend<A>& addend, Frame& frame, int32_t lane) {
-    Update<op::Plus>(Tile(frame, totals.Recent()[lane]), addend.term);
+  template <int32_t kSum, typename A, typename Leaves>
+  __aicore__ inline void Run(const Addend<kSum, A>& addend, Frame& frame, const Leaves& leaves) {
+    Update<op::Plus>(Tile(frame, LanesOf(kSum)[leaves.lane]), addend.term);
   }
 
-  template <int32_t kIndex, typename A>
-  __aicore__ inline void Run(const Statement<kIndex, false, A>& statement, Frame& frame, int32_t) {
+  template <int32_t kSum, typename A>
+  __aicore__ inline void Run(const Addend<kSum, A>& addend, Frame& frame, const Clipped& step) {
+    const auto term = Where(Tile(frame, spread) < step.count, addend.term, 0.0f);
+    Update<op::Plus>(Tile(frame, LanesOf(kSum)), term);
+  }
+
+  template <int32_t kIndex, typename A, typename Leaves>
+  __aicore__ inline void Run(const Statement<kIndex, false, A>& statement, Frame& frame,
+                             const Leaves&) {
     const Value out = queues_.template Fetch<kIndex>(frame);
     Compute(out, statement.term, out);
     queues_.template Put<kIndex>(out);

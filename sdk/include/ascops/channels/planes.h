@@ -41,6 +41,12 @@ __aicore__ inline int64_t Start(const Passes& passes, const ImageRows& rows, int
   return (rows.image * passes.t.groups + passes.block.first + channel) * passes.t.rows + rows.first;
 }
 
+// Where the block ends in this image, if this core has all of its planes. Else 0.
+template <typename Passes>
+__aicore__ inline int64_t EndOfOurs(const Passes& passes, const ImageRows& rows) {
+  return rows.count == passes.t.rows ? Start(passes, rows, passes.block.count) : 0;
+}
+
 // On a chip, a copy of one short plane would be mostly start-up. So a tile holds all the block's.
 template <typename Passes>
 __aicore__ inline RowTile Together(const Passes& passes) {
@@ -78,7 +84,7 @@ __aicore__ inline void Store(Passes& passes, const S&... statements) {
   }
   Order<HardEvent::V_S>();
   for (ImageRows rows = passes.FirstRows(); rows.count > 0; rows = passes.RowsAfter(rows)) {
-    const int64_t ours = rows.count == passes.t.rows ? Start(passes, rows, passes.block.count) : 0;
+    const int64_t ours = EndOfOurs(passes, rows);
     int64_t start = Start(passes, rows, 0);
     for (int32_t i = 0; i < passes.block.count; ++i, start += passes.t.rows) {
       StorePlane<kJoined>(passes, {start, start + rows.count}, ours,
@@ -88,40 +94,51 @@ __aicore__ inline void Store(Passes& passes, const S&... statements) {
   Order<HardEvent::S_V>();
 }
 
-// Lanes that add up to one channel's sum.
-template <typename Passes, typename A>
-__aicore__ inline LocalTensor<float> AddUp(Passes& passes, int32_t channel,
-                                           const Addend<A>& addend) {
+// Leaves lanes that add up to one channel's sums.
+template <bool kJoined, typename Passes, typename... S>
+__aicore__ inline void AddUp(Passes& passes, int32_t channel, const S&... addends) {
   const int64_t run = kRunTiles * passes.tile;
-  InOrder();
-  passes.totals.Start(passes.tile);
+  passes.StartSums(sizeof...(S), passes.tile);
   for (ImageRows rows = passes.FirstRows(); rows.count > 0; rows = passes.RowsAfter(rows)) {
     for (int64_t done = 0; done < rows.count; done += run) {
-      const int64_t count = Lesser(run, rows.count - done);
-      passes.template Walk<true>(Start(passes, rows, channel) + done, count, 0, Numbers(), addend);
+      const int64_t count = Lesser(run, rows.count - done), rest = count % kRepeatFloats;
+      const int64_t start = Start(passes, rows, channel) + done, last = start + count - rest;
+      // A short last step is computed as a whole one, if this core's elements go on that far.
+      const bool clips = kJoined && rest > 0 && Passes::Clips(passes.t) &&
+                         last + kRepeatFloats <= EndOfOurs(passes, rows);
+      passes.template Walk<kJoined>(start, clips ? count - rest : count, 0, Numbers(), addends...);
+      if (clips) {
+        const Window window{last, kRepeatFloats};
+        passes.Take(window, window, Clipped{static_cast<float>(rest)}, addends...);
+      }
       for (int64_t at = 0; at < count; at += passes.tile) passes.totals.Count();
     }
   }
-  return passes.totals.Finish();
+  passes.totals.Finish();
 }
 
-template <typename Passes, typename A>
-__aicore__ inline void Sum(Passes& passes, const Value& sums, const Addend<A>& addend) {
+template <bool kJoined, typename Passes, typename... S>
+__aicore__ inline void Sum(Passes& passes, const Results<sizeof...(S)>& sums, const S&... addends) {
   if constexpr (!kJoinsSteps) {
     if (passes.t.pitch > 0) {
       Frame frame(passes.room, passes.slots, passes.block.count * passes.t.pitch);
-      InOrder();
-      passes.totals.Start(frame.Count());
-      TakeTogether(passes, addend);
-      const Tile totals(frame, passes.totals.Finish());
-      return FoldRows<Summing>(sums, totals, totals, Together(passes));
+      passes.StartSums(sizeof...(S), frame.Count());
+      TakeTogether(passes, addends...);
+      passes.totals.Finish();
+      for (uint32_t k = 0; k < sizeof...(S); ++k) {
+        const Tile lanes(frame, passes.LanesOf(k));
+        FoldRows<Summing>(*sums[k], lanes, lanes, Together(passes));
+      }
+      return;
     }
   }
   Order<HardEvent::V_S>();
   for (int32_t i = 0; i < passes.block.count; ++i) {
-    const auto lanes = AddUp(passes, i, Rebound(OfChannel{{}, i}, addend));
-    InOrder();
-    AscendC::ReduceSum(sums.data[i], lanes, passes.room, passes.tile);
+    AddUp<kJoined>(passes, i, Rebound(OfChannel{{}, i}, addends)...);
+    for (uint32_t k = 0; k < sizeof...(S); ++k) {
+      InOrder();
+      AscendC::ReduceSum(sums[k]->data[i], passes.LanesOf(k), passes.room, passes.tile);
+    }
   }
   Order<HardEvent::S_V>();
 }

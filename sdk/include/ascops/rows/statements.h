@@ -138,6 +138,12 @@ class Rows {
     return mean;
   }
 
+  // Two sums in one pass. Only for channels.
+  template <typename A, typename B>
+  __aicore__ inline void SumBoth(Value& first, const A& a, Value& second, const B& b) {
+    driver_.SumBoth(first, a, second, b);
+  }
+
   template <typename... Argument>
   __aicore__ inline Value Largest(const Argument&... arguments) {
     return driver_.template Reduce<Maximising>(arguments...);
