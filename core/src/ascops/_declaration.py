@@ -70,6 +70,8 @@ class Attr:
     minimum: float | None = None
     length: int | None = None
     """Of a tuple."""
+    finite: bool = True
+    """If not, a float may also be an infinity."""
 
     @property
     def required(self) -> bool:
@@ -99,8 +101,10 @@ class Attr:
             value = value.tolist()
         if self.type is float:
             number = isinstance(value, numbers.Real) and not isinstance(value, _NOT_NUMBERS)
-            if not (number and abs(value) <= FLOAT32_MAX):
-                raise self._error("a number that is finite in float32", value)
+            infinite = number and not self.finite and abs(value) == np.inf
+            if not (infinite or (number and abs(value) <= FLOAT32_MAX)):
+                rule = "a number that is finite in float32"
+                raise self._error(rule if self.finite else f"an infinity, or {rule}", value)
         elif self.type is int:
             if not _is_int(value):
                 raise self._error("an int of at most 64 bits", value)
