@@ -45,6 +45,14 @@ def good_arguments(name):
     }
     if name == "deform_conv2d":
         shapes = hostile.CONVOLUTION
+    if name.startswith(("layer_norm", "batch_norm", "group_norm", "lp_norm", "clip_")):
+        values |= {"num_groups": 1, "max_norm": 0.5}
+        shapes = {
+            (5, 7): "x out" if name == "lp_norm_grad" else "x out dy",
+            (7,): "gamma beta weight bias running_mean running_var save_mean save_rstd",
+            (5, 1): "mean rstd",
+            (): "total_norm dy" if name == "lp_norm_grad" else "total_norm",
+        }
     if name == "normal":
         values["offset"] = 3
     return hostile.arguments_for(FUNCTIONS[name], values, shapes)

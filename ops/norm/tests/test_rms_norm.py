@@ -210,8 +210,10 @@ def test_a_call_allocates_only_its_outputs_and_workspace(cols):
 def test_an_empty_batch_and_a_negative_epsilon():
     y, rstd = op(np.ones((0, 8), np.float32), normal(8))
     assert (y.shape, rstd.shape) == ((0, 8), (0, 1))
-    with pytest.raises(ascops.ArgumentError, match="epsilon must be 0 or more: epsilon is -1"):
-        rms_norm(normal((2, 8)), normal(8), epsilon=-1.0)
+    # As in PyTorch, epsilon may be negative.
+    assert rms_norm(np.full(1, 2, "f4"), np.ones(1, "f4"), epsilon=-3.0) == 2
+    with pytest.raises(ascops.ArgumentError, match="finite in float32: epsilon is inf"):
+        rms_norm(normal((2, 8)), normal(8), epsilon=np.inf)
 
 
 @pytest.mark.large

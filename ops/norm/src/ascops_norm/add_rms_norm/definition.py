@@ -16,7 +16,7 @@ class AddRmsNorm(Operator):
         Input("gamma", FLOATS),
     )
     outputs = (Output("y", may_be="x2"), Output("rstd"), Output("x", may_be="x1"))
-    attrs = (Attr("epsilon", float, default=1e-6, minimum=0),)
+    attrs = (Attr("epsilon", float, default=1e-6),)
     variants = ("empty", "short_rows", "whole_rows", "split_rows")
 
     def infer_shape(self, x1: Shape, x2: Shape, gamma: Shape) -> tuple[Shape, ...]:

@@ -12,21 +12,11 @@ from ascops import (
     Plan,
     Platform,
     Shape,
-    ShapeError,
     TensorDesc,
     drivers,
 )
-from ascops.shapes import UNKNOWN, UNKNOWN_RANK, same, with_rank
-from ascops.tiling import ceil_div
+from ascops_norm._shared.channels import RANKS, channel_shapes
 
-_RANKS = {
-    "ND": range(2, 9),
-    "NCHW": (4,),
-    "NCDHW": (5,),
-    "NHWC": (4,),
-    "NDHWC": (5,),
-    "NC1HWC0": (5,),
-}
 _PARAMETERS = ("scale", "offset", "mean", "variance")
 
 
@@ -41,26 +31,13 @@ class BNInfer(Operator):
     outputs = (Output("y", may_be="x"),)
     attrs = (
         Attr("epsilon", float, minimum=0),
-        Attr("format", str, default="ND", choices=tuple(_RANKS)),
+        Attr("format", str, default="ND", choices=tuple(RANKS)),
     )
     variants = ("empty", "channels_first", "channels_last", "split_channels")
 
     def infer_shape(self, x: Shape, *parameters: Shape, format: str) -> tuple[Shape]:
-        named = zip(_PARAMETERS, parameters, strict=True)
-        (channels,) = same(**{name: with_rank(name, shape, 1) for name, shape in named})
-        if x == UNKNOWN_RANK:
-            return (x,)
-        with_rank(f"{format} x", x, *_RANKS[format])
-        axis = len(x) - 1 if format.endswith("C") else 1
-        size, rule = channels, f"one channel on axis {axis} for each parameter"
-        if format == "NC1HWC0":
-            if x[4] == 0:
-                raise ShapeError(f"C0 must be 1 or more: x is {x}")
-            size = UNKNOWN if UNKNOWN in (channels, x[4]) else ceil_div(channels, x[4])
-            rule = "C1 = ceil(C / C0), with C the parameters' length"
-        if UNKNOWN not in (size, x[axis]) and size != x[axis]:
-            raise ShapeError(f"{format} x must have {rule}: x is {x}, scale is {(channels,)}")
-        return ((*x[:axis], max(size, x[axis]), *x[axis + 1 :]),)
+        named = dict(zip(_PARAMETERS, parameters, strict=True))
+        return channel_shapes(x, format, **named)[:1]
 
     def infer_dtype(self, x: np.dtype[Any], *_: np.dtype[Any]) -> tuple[np.dtype[Any]]:
         return (x,)

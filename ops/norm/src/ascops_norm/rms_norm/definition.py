@@ -12,7 +12,7 @@ class RmsNorm(Operator):
 
     inputs = (Input("x", FLOATS), Input("gamma", FLOATS))
     outputs = (Output("y", may_be="x"), Output("rstd"))
-    attrs = (Attr("epsilon", float, default=1e-6, minimum=0),)
+    attrs = (Attr("epsilon", float, default=1e-6),)
     variants = ("empty", "short_rows", "whole_rows", "split_rows")
 
     def infer_shape(self, x: Shape, gamma: Shape) -> tuple[Shape, Shape]:

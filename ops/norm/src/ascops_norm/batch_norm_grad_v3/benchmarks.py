@@ -1,0 +1,27 @@
+from typing import Any
+
+from ascops import Shape
+from ascops_devkit.bench import (
+    Benchmark,
+    normal,
+)
+from ascops_norm import (
+    batch_norm,
+    batch_norm_grad,
+)
+from ascops_norm.batch_norm_v3.benchmarks import against_torch, images, in_both_layouts
+
+
+def _torch(torch: Any, dy: Any, x: Any, weight: Any, mean: Any, rstd: Any) -> Any:
+    backward = torch.ops.aten.native_batch_norm_backward
+    return backward(dy, x, weight, None, None, mean, rstd, True, 1e-5, [True] * 3)
+
+
+def _benchmark(format: str, nchw: Shape, dtype: Any) -> Benchmark:
+    (dy, x), weight = (images(format, nchw, dtype, seed) for seed in (1, 2)), normal(nchw[1])
+    _, mean, rstd = batch_norm(x, weight, weight, format=format)
+    return against_torch(batch_norm_grad, _torch, format, dy, x, weight, mean, rstd)
+
+
+STREAMING = True
+CASES, SWEEP = in_both_layouts(_benchmark), in_both_layouts(_benchmark, sweep=True)

@@ -1,0 +1,109 @@
+from typing import Any
+
+import numpy as np
+
+from ascops import (
+    FLOATS,
+    ArgumentError,
+    Attr,
+    DType,
+    Input,
+    Operator,
+    Output,
+    Plan,
+    Platform,
+    Shape,
+    TensorDesc,
+    drivers,
+)
+from ascops.shapes import same
+from ascops_norm._shared.channels import PLAIN_FORMATS, VARIANTS, Passes, channel_shapes
+
+_STATISTICS = ("running_mean", "running_var", "save_mean", "save_rstd")
+
+
+class BatchNormGradV3(Operator):
+    """dweight = sum(dy * h) and dbias = sum(dy) for each channel, with h = (x - mean) * rstd.
+
+    In training, dx = (dy - mean(dy) - h * mean(dy * h)) * weight * rstd, from the saved statistics.
+    Otherwise dx = dy * weight * rstd, from the running ones. The other two may be absent.
+    """
+
+    inputs = (
+        Input("dy", FLOATS),
+        Input("x", FLOATS, like="dy"),
+        Input("weight", FLOATS),
+        *(Input(name, FLOATS, optional=True) for name in _STATISTICS[:2]),
+        *(Input(name, ("float32",), optional=True) for name in _STATISTICS[2:]),
+    )
+    outputs = (Output("dx", may_be="dy"), Output("dweight"), Output("dbias"))
+    attrs = (
+        Attr("is_training", bool, default=True),
+        Attr("epsilon", float, default=1e-5, minimum=0),
+        Attr("format", str, default="ND", choices=PLAIN_FORMATS),
+    )
+    variants = VARIANTS
+
+    def infer_shape(
+        self,
+        dy: Shape,
+        x: Shape,
+        weight: Shape,
+        *statistics: Shape | None,
+        is_training: bool,
+        format: str,
+    ) -> tuple[Shape, ...]:
+        named = dict(zip(_STATISTICS, statistics, strict=True))
+        for name in _STATISTICS[2:] if is_training else _STATISTICS[:2]:
+            if named[name] is None:
+                raise ArgumentError(
+                    f"{name} is required if is_training is {is_training}: it is None"
+                )
+        dx, each = channel_shapes(same(dy=dy, x=x), format, weight=weight, **named)
+        return dx, each, each
+
+    def infer_dtype(
+        self, dy: DType, x: DType, weight: DType, *_: DType | None
+    ) -> tuple[DType, ...]:
+        return dy, weight, weight
+
+    def tiling(
+        self,
+        dy: TensorDesc,
+        x: TensorDesc,
+        weight: TensorDesc,
+        *statistics: TensorDesc,
+        platform: Platform,
+        is_training: bool,
+        epsilon: float,
+        format: str,
+    ) -> Plan:
+        folder, channels = "batch_norm_grad_v3", weight.size
+        steps = Passes(platform, x.dtype, drivers.channel_layout(x.shape, format, channels))
+        names = {
+            "scales": steps.widened("weight", weight),
+            "dscales": steps.rounded("dweight", weight.dtype, channels),
+            "doffsets": steps.rounded("dbias", weight.dtype, channels),
+        }
+        if is_training:
+            names |= {"means": "save_mean", "rstds": "save_rstd"}
+            share = channels / x.size if x.size else 0
+            steps.floats(channels, "shifts", "slopes")
+            steps.sums(**names)
+            steps.add(steps.map(folder, "batch_terms", channels, share=share), **names)
+            steps.gradient(**names)
+        else:
+            mean, variance = map(steps.widened, _STATISTICS[:2], statistics)
+            steps.floats(channels, "rstds")
+            steps.add(
+                steps.map(folder, "frozen_rstd", channels, epsilon=epsilon), variances=variance
+            )
+            steps.sums(**names, means=mean)
+            zeros = steps.filled("zeros", channels, 0)
+            steps.normalise(**names, x="dy", means=zeros, offsets=zeros, y="dx")
+        return steps.plan(steps.variant)
+
+    def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        random = np.random.default_rng(0)
+        dy, x = random.standard_normal((2, 8, 64, 56, 56), np.float32)
+        return (dy, x, *random.random((5, 64), np.float32) + 0.5), {"format": "NCHW"}

@@ -1,0 +1,31 @@
+// Build: layer_norm_grad_v3<MIXED_FLOATS>
+#include "../_shared/moments.h"
+#include "ascops/rows.h"
+
+namespace ascops {
+
+struct LayerNormGrad {
+  template <typename Rows>
+  __aicore__ inline void operator()(Rows& rows, Row<0> dy, Row<1> x, const Value& rstd,
+                                    const Value& mean, Row<4> gamma, Row<5> dx, Row<6> dgamma,
+                                    Row<7> dbeta) const {
+    const Halving half(mean);
+    const Value twice = rstd * 2;
+    auto g = dy * gamma;
+    // From here on, x is normalised.
+    const Value slope = -rows.Mean(x = half(x) * twice, g * x);
+    const Value shift = rows.Mean(g);
+    rows.Store(dx = (x * slope + g - shift) * rstd, dgamma += dy * x, dbeta += dy);
+  }
+};
+
+template <typename T, typename Gamma>
+__global__ __vector__ void layer_norm_grad_v3(GM_ADDR dy, GM_ADDR x, GM_ADDR rstd, GM_ADDR mean,
+                                              GM_ADDR gamma, GM_ADDR pd_x, GM_ADDR pd_gamma,
+                                              GM_ADDR pd_beta, GM_ADDR workspace, RowsTiling t) {
+  ForEachRow(t, workspace, LayerNormGrad(), In<T>(dy), In<T>(x), RowIn<float>(rstd),
+             RowIn<float>(mean), ColumnIn<Gamma>(gamma), Out<T>(pd_x), ColumnSum<Gamma>(pd_gamma),
+             ColumnSum<Gamma>(pd_beta));
+}
+
+}  // namespace ascops

@@ -1,0 +1,28 @@
+from functools import partial
+from typing import Any
+
+from ascops import FLOATS, Shape
+from ascops_devkit.bench import (
+    MATRICES,
+    Benchmark,
+    cases,
+    normal,
+    torch_compile,
+    torch_eager,
+)
+from ascops_norm import (
+    lp_norm,
+)
+
+
+def _torch(torch: Any, x: Any) -> Any:
+    return torch.linalg.vector_norm(x, dim=-1)
+
+
+def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
+    peers = [torch_eager(_torch), torch_compile(_torch)]
+    return Benchmark((normal(shape, dtype),), partial(lp_norm, axes=(-1,)), peers)
+
+
+CASES = cases(_benchmark, [(4096, 4096), (1, 1 << 20)], FLOATS[::2])
+SWEEP = cases(_benchmark, MATRICES)
