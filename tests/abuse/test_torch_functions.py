@@ -19,20 +19,24 @@ PACKAGES = sorted({type(op).__module__.partition(".")[0] for op in ascops.operat
 MODULES = [importlib.import_module(f"{package}.torch") for package in PACKAGES]
 PUBLIC = {name: getattr(module, name) for module in MODULES for name in module.__all__}
 FUNCTIONS = [name for name, each in PUBLIC.items() if inspect.isfunction(each)]
+FUNCTIONS.remove("clip_grad_norm_")  # It works on its arguments' gradients.
 OPTIMIZERS = [name for name, each in PUBLIC.items() if hasattr(each, "add_param_group")]
 
 
 def good_arguments(name):
     """By parameter name, as for the NumPy functions."""
     shapes = {
-        (5, 7): "input mean std",
+        (5, 7): "input mean std residual",
         (7,): "weight bias running_mean running_var",
         (9, 5, 7): "log_probs",
     }
     if name == "deform_conv2d":
         shapes = hostile.CONVOLUTION
+    if name == "instance_norm":
+        shapes[5, 7, 3] = "input"
     values = {
         "normalized_shape": (7,),
+        "num_groups": 1,
         "target": torch.tensor([0, 6, -100, 2, 2]),
         "targets": torch.arange(15).reshape(5, 3) % 6 + 1,
         "input_lengths": torch.full((5,), 9),
@@ -65,14 +69,19 @@ def odd_values(usual):
     return {int: integers, float: floats, bool: [not usual]}.get(type(usual), [])
 
 
+def first_result(name, arguments):
+    result = PUBLIC[name](**arguments)
+    return result[0] if isinstance(result, tuple) else result
+
+
 def call(name, arguments):
-    return attempt(lambda: PUBLIC[name](**arguments))
+    return attempt(lambda: first_result(name, arguments))
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_tensors_may_lie_in_any_way(name, faults):
     good = good_arguments(name)
-    expected = PUBLIC[name](**good).numpy()
+    expected = first_result(name, good).numpy()
     for parameter, usual in good.items():
         if isinstance(usual, torch.Tensor):
             stepped = torch.stack([usual, usual], -1)[..., 1]
@@ -88,7 +97,8 @@ def test_wrong_arguments(name, faults):
     for parameter, usual in good.items():
         for value in odd_values(usual):
             with faults.about(parameter, value):
-                result = call(name, good | {parameter: value})
+                updated = {k: v.clone() for k, v in before.items() if k.startswith("running_")}
+                result = call(name, good | updated | {parameter: value})
                 assert result is REFUSED or isinstance(result, torch.Tensor)
     assert all(torch.equal(good[parameter], copy) for parameter, copy in before.items())
 

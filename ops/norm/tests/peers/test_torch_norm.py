@@ -118,17 +118,13 @@ def test_bn_infer_has_every_gradient_in_a_blocked_format():
 @pytest.mark.parametrize(
     ("attempt", "message"),
     [
-        (lambda x: ours.BatchNorm1d(4)(x), r"only inference.*\.eval\(\)"),
-        (
-            lambda x: ours.BatchNorm1d(4, track_running_stats=False).eval()(x),
-            "running_mean is None",
-        ),
+        (lambda x: ours.batch_norm(x, None, None), "running_mean is None"),
         (lambda x: ours.BatchNorm2d(4).eval()(x), "expected 4D input"),
-        (lambda x: ours.BatchNorm1d(3).eval()(x), r"x is \(2, 4\), scale is \(3,\)"),
+        (lambda x: ours.BatchNorm1d(3).eval()(x), r"running_mean is \(3,\), input is \(2, 4\)"),
         (lambda x: ours.rms_norm(x, (2, 4), torch.ones(4)), r"weight is \(4,\)"),
         (lambda x: ours.rms_norm(x, (1 << 40,)), r"input is \(2, 4\)"),
         (lambda x: ours.rms_norm(x, iter(int, 1), torch.ones(4)), "must be a tuple"),
-        (lambda x: ours.RMSNorm(4, eps=-1.0)(x), "epsilon is -1.0"),
+        (lambda x: ours.RMSNorm(4, eps=1e39)(x), "epsilon is 1e"),
     ],
 )
 def test_refusals(attempt, message):

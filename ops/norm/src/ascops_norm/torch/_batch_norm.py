@@ -1,76 +1,107 @@
 import torch
+from torch import Tensor
 
-from ascops import ArgumentError, DTypeError, ShapeError
+from ascops import ArgumentError, ShapeError
 from ascops.torch import call, require_tensors
-
-# For each rank, the operator's format and PyTorch's for the same order in memory.
-_CHANNELS_LAST = {4: ("NHWC", torch.channels_last), 5: ("NDHWC", torch.channels_last_3d)}
+from ascops_norm.torch._arguments import affine, as_it_lies, channels_second, float32
 
 
 @torch.fx.wrap
 def batch_norm(
-    input: torch.Tensor,
-    running_mean: torch.Tensor | None,
-    running_var: torch.Tensor | None,
-    weight: torch.Tensor | None = None,
-    bias: torch.Tensor | None = None,
+    input: Tensor,
+    running_mean: Tensor | None,
+    running_var: Tensor | None,
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
     training: bool = False,
     momentum: float = 0.1,
     eps: float = 1e-5,
-) -> torch.Tensor:
-    """`torch.nn.functional.batch_norm` for inference, in which `momentum` plays no part."""
-    if training:
-        raise ArgumentError(
-            "[batch_norm] only inference is supported, so call .eval() on the layer: "
-            "training is True"
+) -> Tensor:
+    """`torch.nn.functional.batch_norm`. The result has the dtype and layout of `input`."""
+    require_tensors("batch_norm", ("weight", "bias"), input=input, weight=weight, bias=bias)
+    if input.shape == (0,):  # It has no channels, and PyTorch lets it pass.
+        return input.clone()
+    parameters = affine("batch_norm", input, weight, bias)
+    running = running_statistics("batch_norm", input, running_mean, running_var, not training)
+    x, format = as_it_lies(input)
+    if not training:
+        y = call("bn_infer", x, *parameters, *running, epsilon=eps, format=format)
+        return channels_second(y, format)
+    if input.shape[0] * input.shape[2:].numel() == 1:
+        raise ShapeError(
+            f"[batch_norm] training needs more than 1 value per channel: "
+            f"input is {tuple(input.shape)}"
         )
-    if running_mean is None or running_var is None:
+    old = torch.stack(running).detach() if running else parameters[0].new_empty(0)
+    y, new, _, _ = torch.ops.ascops_norm.batch_norm_training(
+        x, *parameters, old, epsilon=eps, momentum=momentum, format=format
+    )
+    if running_mean is not None and running_var is not None:
+        running_mean.copy_(new[0])
+        running_var.copy_(new[1])
+    return channels_second(y, format)
+
+
+def running_statistics(
+    function: str, input: Tensor, mean: Tensor | None, var: Tensor | None, required: bool
+) -> list[Tensor]:
+    """Both, in float32, or neither."""
+    if mean is None and var is None and not required:
+        return []
+    if mean is None or var is None:
         raise ArgumentError(
-            "[batch_norm] running_mean and running_var are required, as track_running_stats=True "
-            f"keeps them: {'running_mean' if running_mean is None else 'running_var'} is None"
+            f"[{function}] running_mean and running_var go together, and only the input's own "
+            f"statistics can stand in: {'running_mean' if mean is None else 'running_var'} is None"
         )
-    statistics = {"running_mean": running_mean, "running_var": running_var}
-    require_tensors(
-        "batch_norm", ("weight", "bias"), input=input, weight=weight, bias=bias, **statistics
-    )
-    if input.ndim < 2:
-        raise ShapeError(f"[batch_norm] input must be [N, C, ...]: input is {tuple(input.shape)}")
-    mean = _float32("running_mean", running_mean)
-    parameters = (
-        torch.ones_like(mean) if weight is None else _float32("weight", weight),
-        torch.zeros_like(mean) if bias is None else _float32("bias", bias),
-        mean,
-        _float32("running_var", running_var),
-    )
-    if input.ndim in _CHANNELS_LAST and not input.is_contiguous():
-        format, memory_format = _CHANNELS_LAST[input.ndim]
-        if input.is_contiguous(memory_format=memory_format):
-            y = call("bn_infer", input.movedim(1, -1), *parameters, epsilon=eps, format=format)
-            return y.movedim(-1, 1)
-    return call("bn_infer", input, *parameters, epsilon=eps)
+    named = {"running_mean": mean, "running_var": var}
+    require_tensors(function, (), **named)
+    for name, tensor in named.items():
+        if tensor.shape != input.shape[1:2]:
+            raise ShapeError(
+                f"[{function}] {name} must have a number for each channel: "
+                f"{name} is {tuple(tensor.shape)}, input is {tuple(input.shape)}"
+            )
+    return [float32(function, name, tensor) for name, tensor in named.items()]
 
 
-def _float32(name: str, tensor: torch.Tensor) -> torch.Tensor:
-    if not tensor.is_floating_point():
-        raise DTypeError(f"[batch_norm] {name} must be a real float: {name} is {tensor.dtype}")
-    return tensor.float()
+@torch.fx.wrap
+def _tracking(
+    input: Tensor,
+    tensors: tuple[Tensor | None, ...],
+    batches: Tensor,
+    momentum: float | None,
+    eps: float,
+) -> Tensor:
+    """A step of training that is counted. Without a momentum, all batches weigh the same."""
+    mean, var, weight, bias = tensors
+    momentum = 1 / (float(batches) + 1) if momentum is None else momentum
+    y = batch_norm(input, mean, var, weight, bias, True, momentum, eps)
+    batches.add_(1)
+    return y
 
 
-class _Inference(torch.nn.modules.batchnorm._BatchNorm):
-    def forward(self, input: torch.Tensor) -> torch.Tensor:
-        if isinstance(input, torch.Tensor):  # A tracer's proxy has no rank yet.
+class _BatchNorm(torch.nn.modules.batchnorm._BatchNorm):
+    def forward(self, input: Tensor) -> Tensor:
+        if isinstance(input, Tensor):  # A tracer's proxy has no rank yet.
             self._check_input_dim(input)
-        statistics = (self.running_mean, self.running_var)
-        return batch_norm(input, *statistics, self.weight, self.bias, self.training, eps=self.eps)
+        tracks = self.training and self.track_running_stats
+        mean, var = (
+            (self.running_mean, self.running_var) if tracks or not self.training else (None, None)
+        )
+        tensors = (mean, var, self.weight, self.bias)
+        if tracks and self.num_batches_tracked is not None:
+            return _tracking(input, tensors, self.num_batches_tracked, self.momentum, self.eps)
+        training = self.training or (mean is None and var is None)
+        return batch_norm(input, *tensors, training, self.momentum or 0.0, self.eps)
 
 
-class BatchNorm1d(_Inference, torch.nn.BatchNorm1d):
-    """`torch.nn.BatchNorm1d` on the BNInfer operator. It runs in eval mode only."""
+class BatchNorm1d(_BatchNorm, torch.nn.BatchNorm1d):
+    """`torch.nn.BatchNorm1d` on the BatchNormV3, BatchNormGradV3 and BNInfer operators."""
 
 
-class BatchNorm2d(_Inference, torch.nn.BatchNorm2d):
-    """`torch.nn.BatchNorm2d` on the BNInfer operator. It runs in eval mode only."""
+class BatchNorm2d(_BatchNorm, torch.nn.BatchNorm2d):
+    """`torch.nn.BatchNorm2d` on the BatchNormV3, BatchNormGradV3 and BNInfer operators."""
 
 
-class BatchNorm3d(_Inference, torch.nn.BatchNorm3d):
-    """`torch.nn.BatchNorm3d` on the BNInfer operator. It runs in eval mode only."""
+class BatchNorm3d(_BatchNorm, torch.nn.BatchNorm3d):
+    """`torch.nn.BatchNorm3d` on the BatchNormV3, BatchNormGradV3 and BNInfer operators."""

@@ -1,0 +1,29 @@
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from ascops.torch import call, require_tensors
+from ascops_norm.torch._arguments import check_row
+
+
+@torch.fx.wrap
+def layer_norm(
+    input: Tensor,
+    normalized_shape: Sequence[int],
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    eps: float = 1e-5,
+) -> Tensor:
+    """`torch.nn.functional.layer_norm`. The result has the dtype of `input`."""
+    require_tensors("layer_norm", ("weight", "bias"), input=input, weight=weight, bias=bias)
+    check_row("layer_norm", input, normalized_shape, weight=weight, bias=bias)
+    axes = input.new_empty(len(normalized_shape), dtype=torch.int32)  # Only its length is read.
+    return call("layer_norm_v4", input, axes, weight, bias, epsilon=eps)[0]
+
+
+class LayerNorm(torch.nn.LayerNorm):
+    """`torch.nn.LayerNorm` on the LayerNormV4 and LayerNormGradV3 operators."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return layer_norm(input, self.normalized_shape, self.weight, self.bias, self.eps)
