@@ -8,13 +8,20 @@ from pathlib import Path
 import torch
 import torch.distributed as dist
 from fine_tune import RATE, batches, next_token_loss
-from language_model import load_model, swap_norms
+from language_model import load_model
 from torch.nn.parallel import DistributedDataParallel
 
+from ascops.torch import swap
 from ascops_loss.torch import cross_entropy
 from ascops_optim.torch import CAME
 
 PROCESSES = 2
+
+
+def swapped_model():
+    model = load_model()
+    swap(model)
+    return model
 
 
 def train(model, data):
@@ -35,7 +42,7 @@ def work(rank, folder, data):
     torch.set_num_threads(max(torch.get_num_threads() // PROCESSES, 1))
     meeting = (folder / "rendezvous").as_uri()
     dist.init_process_group("gloo", meeting, rank=rank, world_size=PROCESSES)
-    model = DistributedDataParallel(swap_norms(load_model()))
+    model = DistributedDataParallel(swapped_model())
     torch.save(train(model, data[:, rank::PROCESSES]), folder / f"{rank}.pt")
     dist.destroy_process_group()
 
@@ -43,7 +50,7 @@ def work(rank, folder, data):
 def compare():
     """The parameters at the start, after one process's training, and after each rank's."""
     data = batches(steps=3, rows=4, length=32)
-    model = swap_norms(load_model())
+    model = swapped_model()
     start, alone = flat(model), train(model, data)
     with tempfile.TemporaryDirectory() as folder:
         torch.multiprocessing.spawn(work, (Path(folder), data), nprocs=PROCESSES)

@@ -10,8 +10,9 @@ from pydoc_data.topics import topics
 
 import came_pytorch
 import torch
-from language_model import load_model, load_tokenizer, swap_norms
+from language_model import load_model, load_tokenizer
 
+import ascops.torch
 import ascops_loss.torch
 import ascops_optim.torch
 
@@ -33,7 +34,7 @@ def next_token_loss(model, batch, cross_entropy):
 def fine_tune(ours, data):
     model = load_model().train()
     if ours:
-        swap_norms(model)
+        ascops.torch.swap(model)
         cross_entropy, came = ascops_loss.torch.cross_entropy, ascops_optim.torch.CAME
     else:
         cross_entropy, came = torch.nn.functional.cross_entropy, came_pytorch.CAME

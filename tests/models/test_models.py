@@ -1,12 +1,15 @@
 """The examples, on the real weights. `tox -e models` runs them."""
 
 import copy
+import importlib
+import pickle
 
 import pytest
 import torch
 from torch.testing import assert_close
 
 import ascops_norm.torch
+from ascops.torch import swap
 
 
 @pytest.fixture(autouse=True)
@@ -19,15 +22,39 @@ def count(model, kind):
 
 
 def test_the_language_model_gives_the_same_logits_and_text():
-    from language_model import PROMPT, load_model, logits_and_text, swap_norms
+    from language_model import PROMPT, load_model, logits_and_text
 
     stock = load_model()
-    ours = swap_norms(copy.deepcopy(stock))
-    assert count(ours, ascops_norm.torch.RMSNorm) == 2 * stock.config.num_hidden_layers + 1
+    ours = copy.deepcopy(stock)
+    assert len(swap(ours).swapped) == 2 * stock.config.num_hidden_layers + 1
     assert list(ours.state_dict()) == list(stock.state_dict())
     (logits, text), (expected, stock_text) = map(logits_and_text, (ours, stock))
     assert text == stock_text != PROMPT
     assert_close(logits, expected, rtol=0, atol=1e-5 * expected.abs().max().item())
+
+
+def transformers_norm(model, name):
+    module = importlib.import_module(f"transformers.models.{model}.modeling_{model}")
+    return getattr(module, name)(48, 0.25)
+
+
+@pytest.mark.parametrize("name", ["Llama", "Mistral", "Qwen2", "Qwen3", "Phi3", "Olmo2"])
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16], ids=str)
+def test_the_llama_familys_norms_are_swapped(name, dtype):
+    stock, x = transformers_norm(name.lower(), f"{name}RMSNorm"), torch.randn(3, 48).to(dtype)
+    torch.nn.init.normal_(stock.weight)
+    ours = copy.deepcopy(stock)
+    assert swap(ours).swapped
+    ours = pickle.loads(pickle.dumps(ours))
+    assert isinstance(ours, type(stock))
+    assert_close(ours(x), stock(x), rtol=4 * torch.finfo(dtype).eps, atol=0)
+
+
+@pytest.mark.parametrize(
+    "where", [("gemma", "GemmaRMSNorm"), ("qwen3_next", "Qwen3NextRMSNormGated")], ids=str
+)
+def test_norms_of_another_formula_are_left(where):
+    assert not swap(transformers_norm(*where)).swapped
 
 
 def test_fine_tuning_follows_came_pytorchs_curve():

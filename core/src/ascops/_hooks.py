@@ -38,3 +38,8 @@ def ascops_backends() -> Iterable[Backend]:  # type: ignore[empty-body]
 @_hookspec
 def ascops_commands() -> Iterable[Command]:  # type: ignore[empty-body]
     """The plugin's subcommands."""
+
+
+@_hookspec
+def ascops_replacements() -> Iterable[object]:  # type: ignore[empty-body]
+    """The plugin's `ascops.torch.Replacement`s. Only `swap` calls it, so it may import PyTorch."""

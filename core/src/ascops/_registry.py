@@ -81,12 +81,15 @@ class Registry:
         self.operators = Table[Operator]("operator", UnknownOperatorError, self.failures)
         self.backends = Table[Backend]("back end", ArgumentError, self.failures)
         self.commands = Table[Command]("command", ArgumentError, self.failures)
+        self.replacements: dict[str, pluggy.HookCaller] = {}
+        """Each plugin's hook, which is not called until PyTorch is wanted."""
 
     def load(self, entry: "EntryPoint") -> None:
         """Take all that a plugin supplies or, if any of it is wrong, none."""
         plugin = f"{entry.name} ({entry.dist.name})" if entry.dist else entry.name
         try:
-            supplied = self._ask(entry.load())
+            hooks = _hooks_of(entry.load())
+            supplied = self._ask(hooks)
         except (Exception, SystemExit) as error:
             reason = error if isinstance(error, PluginError) else f"{type(error).__name__}: {error}"
             # An editable package rebuilds on import, and puts the compiler's message in a note.
@@ -98,23 +101,14 @@ class Registry:
             return
         for table, item in supplied:
             table.add(plugin, item)
+        self.replacements[plugin] = hooks.ascops_replacements
 
-    def _ask(self, module: object) -> list[tuple[Table[Any], Any]]:
-        version = getattr(module, "ASCOPS_INTERFACE", 1)
-        if version != INTERFACE:
-            raise PluginError(
-                f"it was built for version {version} of the interface, and this is {INTERFACE}"
-            )
-        # A manager for each plugin, since one hook call stops at the first plugin that raises.
-        manager = pluggy.PluginManager("ascops")
-        manager.add_hookspecs(_hooks)
-        manager.register(module, "plugin")
-        manager.check_pending()
+    def _ask(self, hooks: pluggy.HookRelay) -> list[tuple[Table[Any], Any]]:
         supplied: list[tuple[Table[Any], Any]] = []
         for hook, kind, table in (
-            (manager.hook.ascops_operators, Operator, self.operators),
-            (manager.hook.ascops_backends, Backend, self.backends),
-            (manager.hook.ascops_commands, Command, self.commands),
+            (hooks.ascops_operators, Operator, self.operators),
+            (hooks.ascops_backends, Backend, self.backends),
+            (hooks.ascops_commands, Command, self.commands),
         ):
             for item in (item for items in hook() for item in items):
                 if not isinstance(item, kind) or not _key(getattr(item, "name", None)):
@@ -126,6 +120,20 @@ class Registry:
                     validate(item)
                 supplied.append((table, item))
         return supplied
+
+
+def _hooks_of(module: object) -> pluggy.HookRelay:
+    version = getattr(module, "ASCOPS_INTERFACE", 1)
+    if version != INTERFACE:
+        raise PluginError(
+            f"it was built for version {version} of the interface, and this is {INTERFACE}"
+        )
+    # A manager for each plugin, since one hook call stops at the first plugin that raises.
+    manager = pluggy.PluginManager("ascops")
+    manager.add_hookspecs(_hooks)
+    manager.register(module, "plugin")
+    manager.check_pending()
+    return manager.hook
 
 
 _registry: Registry | None = None

@@ -80,7 +80,18 @@ def _check_dtypes(tensors: dict[str, Any]) -> None:
         common_dtype(dtypes)
 
 
-class DeformConv2d(torch.nn.Module):
+class Deforming(torch.nn.Module):
+    """A `forward` on the DeformableOffsets operator, for torchvision's attributes."""
+
+    def forward(
+        self, input: torch.Tensor, offset: torch.Tensor, mask: torch.Tensor | None = None
+    ) -> torch.Tensor:
+        return deform_conv2d(
+            input, offset, self.weight, self.bias, self.stride, self.padding, self.dilation, mask
+        )
+
+
+class DeformConv2d(Deforming):
     """`torchvision.ops.DeformConv2d`."""
 
     def __init__(
@@ -120,13 +131,6 @@ class DeformConv2d(torch.nn.Module):
         for parameter in (self.weight, self.bias):
             if parameter is not None:
                 torch.nn.init.uniform_(parameter, -bound, bound)
-
-    def forward(
-        self, input: torch.Tensor, offset: torch.Tensor, mask: torch.Tensor | None = None
-    ) -> torch.Tensor:
-        return deform_conv2d(
-            input, offset, self.weight, self.bias, self.stride, self.padding, self.dilation, mask
-        )
 
     def extra_repr(self) -> str:
         return (
