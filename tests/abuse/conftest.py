@@ -5,15 +5,21 @@ import pytest
 
 import ascops
 from ascops import _memory
+from ascops.lists import members
 from ascops_devkit.testing._generate import draw_trial
 from ascops_devkit.testing._tape import Tape
 
 from .judge import Faults, plain
 
+ON_LISTS = [op for op in ascops.operators() if any(each.is_list for each in op.inputs)]
+ON_ARRAYS = [op for op in ascops.operators() if op not in ON_LISTS]
 
-@pytest.fixture(params=ascops.operators(), ids=lambda operator: operator.name)
-def op(request):
-    return request.param
+
+def pytest_generate_tests(metafunc):
+    """The operators on lists of tensors have a module of their own, which sets `ON_LISTS`."""
+    if "op" in metafunc.fixturenames:
+        operators = ON_LISTS if getattr(metafunc.module, "ON_LISTS", False) else ON_ARRAYS
+        metafunc.parametrize("op", operators, ids=lambda operator: operator.name)
 
 
 @pytest.fixture(autouse=True)
@@ -64,7 +70,7 @@ def small_case(operator, seed):
         tensors = trial.plan().tensors.values()
         if None in tensors or not 6 <= max(tensor.size for tensor in tensors) <= 2000:
             continue
-        arrays = [np.asarray(value, np.float64) for value in trial.case.inputs]
+        arrays = [np.asarray(a, np.float64) for value in trial.case.inputs for a in members(value)]
         if all(tensor.size for tensor in tensors) and all(np.isfinite(a).all() for a in arrays):
             return trial.case
     pytest.fail(f"{operator.name} generates no small case")

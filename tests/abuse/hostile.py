@@ -86,6 +86,13 @@ def distortions(array):
             yield np.full_like(array, value)
 
 
+def spoiled(spoil, value):
+    """What `spoil` makes of an array, or copies of a list with that for its first member."""
+    if isinstance(value, list):
+        return [[first, *map(np.copy, value[1:])] for first in spoil(value[0])]
+    return list(spoil(value)) if isinstance(value, np.ndarray) else []
+
+
 def wrong_shapes(shape):
     yield from ((), (0,), (*shape, 1), (1, *shape), shape[1:], shape[::-1], (1,) * 9)
     for axis, size in enumerate(shape):
@@ -95,16 +102,20 @@ def wrong_shapes(shape):
 
 def stretched(values, size, huge):
     """The arrays among `values` as views of one element, with every axis of `size` made `huge`."""
-    return [
-        np.broadcast_to(value.flat[0], [huge if each == size else each for each in value.shape])
-        if isinstance(value, np.ndarray) and size in value.shape
-        else value
-        for value in values
-    ]
+
+    def stretch(value):
+        if isinstance(value, list):
+            return stretched(value, size, huge)
+        if not (isinstance(value, np.ndarray) and size in value.shape):
+            return value
+        return np.broadcast_to(value.flat[0], [huge if n == size else n for n in value.shape])
+
+    return list(map(stretch, values))
 
 
 def sizes_in(values):
-    return sorted({size for value in values for size in getattr(value, "shape", ())})
+    items = [item for value in values for item in (value if type(value) is list else [value])]
+    return sorted({size for item in items for size in getattr(item, "shape", ())})
 
 
 class Subclass(np.ndarray):

@@ -51,6 +51,8 @@ def plain(value):
     if isinstance(value, np.ndarray) and value.size < _LARGE:
         dtype = value.dtype if value.dtype.isnative else value.dtype.newbyteorder()
         return np.array(value, dtype, order="C")
+    if isinstance(value, list) and any(isinstance(item, np.ndarray) for item in value):
+        return [plain(item) if isinstance(item, np.ndarray) else item for item in value]
     if isinstance(value, dict):
         return {name: plain(item) for name, item in value.items()}
     return value

@@ -23,7 +23,8 @@ def good_arguments(name):
     """By parameter name, so that a new function with familiar parameters needs nothing here."""
     rng = np.random.default_rng(0)
     shapes = {
-        (5, 7): "x x1 x2 dy var grad ms mom accum u m param input out",
+        (5, 7): "x x1 x2 dy var grad ms mom accum u m param input out "
+        "exp_avg exp_avg_sq max_exp_avg_sq",
         (5,): "rstd sum_grad_r sum_u_r r",
         (7,): "gamma scale offset mean variance std sum_grad_c sum_u_c c weight",
         (1,): "sum_grad_rc sum_square_u sum_u_rc sum_r",
@@ -36,6 +37,11 @@ def good_arguments(name):
         "momentum": 0.9,
         "global_shape": np.array([10, 7]),
         "seed": 1,
+        **dict.fromkeys(("step", "steps"), 2),
+        **{
+            name: [rng.uniform(0.5, 1.5, shape).astype("f4") for shape in ((5, 7), (3,))]
+            for name in ("params", "grads", "buffers", "exp_avgs", "exp_avg_sqs", "max_exp_avg_sqs")
+        },
         "size": (5, 7),
         "target": np.array([0, 6, -100, 2, 2], np.int64),
         "targets": rng.integers(1, 7, (5, 3), np.int32),
@@ -74,8 +80,8 @@ def call(name, arguments):
 
 def test_arrays_may_lie_in_any_way(name, faults):
     good = good_arguments(name)
-    for parameter, array in good.items():
-        for value in hostile.disguises(array) if isinstance(array, np.ndarray) else ():
+    for parameter, usual in good.items():
+        for value in hostile.spoiled(hostile.disguises, usual):
             with faults.about(parameter, value):
                 assert call(name, plain(good) | {parameter: value}) is not REFUSED
 
@@ -93,8 +99,7 @@ def test_wrong_arguments(name, faults):
     good = good_arguments(name)
     for parameter, usual in good.items():
         values = [*hostile.NUMBERS, None, (), "", (1, -1), (2**40, 2**40)]
-        if isinstance(usual, np.ndarray):
-            values += hostile.distortions(usual)
+        values += hostile.spoiled(hostile.distortions, usual)
         for value in values:
             with faults.about(parameter, value):
                 call(name, plain(good) | {parameter: value})

@@ -65,8 +65,8 @@ def _tensors(operator: Operator) -> Iterator[str]:
             yield f"the output {output.name} is in place, so its input alone says what it is"
         if output.may_be and output.is_list != (output.may_be in lists):
             yield f"{output.name} may be {output.may_be}, so both must be lists, or neither"
-        if output.may_be not in (None, *earlier):
-            yield f"{output.name} may be {output.may_be}, which is not a required input"
+        if output.may_be not in (None, *(each.name for each in operator.inputs)):
+            yield f"{output.name} may be {output.may_be}, which is not an input"
 
 
 def _attrs(operator: Operator) -> Iterator[str]:

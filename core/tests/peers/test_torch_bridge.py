@@ -12,6 +12,7 @@ from torch.fx.experimental.symbolic_shapes import is_concrete_int
 
 import ascops
 from ascops._arguments import as_tensors
+from ascops.lists import apply, members
 from ascops.torch import as_array, as_tensor, borrow_array, call
 from ascops.torch._schema import snake_name
 
@@ -22,10 +23,17 @@ def example(operator):
     """The operator's example, with numbers and lists as arrays, and the same again as tensors."""
     inputs, attrs = operator.example()
     arrays = as_tensors(operator.inputs, inputs)
-    tensors = [None if array is None else as_tensor(array.copy()) for array in arrays]
+    tensors = [apply(lambda each: as_tensor(each.copy()), array) for array in arrays]
+    pairs = zip(operator.inputs, tensors, strict=True)
+    tensors = [list(members(tensor)) if each.is_list else tensor for each, tensor in pairs]
     dtypes = {attr.name for attr in operator.attrs if attr.type is np.dtype}
     keywords = {k: getattr(torch, np.dtype(v).name) if k in dtypes else v for k, v in attrs.items()}
     return arrays, attrs, tensors, keywords
+
+
+def skip_if_it_cannot_compile(operator):
+    if any(each.in_place for each in operator.inputs) and any(o.is_list for o in operator.outputs):
+        pytest.skip("PyTorch cannot compile an operator that updates an input and returns a list")
 
 
 def bridged(operator):
@@ -61,11 +69,13 @@ def test_gives_the_operators_own_bits(operator, compiled):
         return op(*tensors, **keywords)
 
     if compiled:
+        skip_if_it_cannot_compile(operator)
         torch.compiler.reset()
         function = torch.compile(function, backend="aot_eager", fullgraph=True, dynamic=True)
     outputs = all_outputs(operator, tensors, function(*tensors))
-    for ours, expected in zip(outputs, operator(*arrays, **attrs), strict=True):
-        np.testing.assert_array_equal(as_array(ours), expected, strict=True)
+    for output, result in zip(outputs, operator(*arrays, **attrs), strict=True):
+        for ours, expected in zip(members(output), members(result), strict=True):
+            np.testing.assert_array_equal(as_array(ours), expected, strict=True)
 
 
 @every_operator
@@ -79,6 +89,7 @@ def test_the_shape_only_kernel_leaves_the_first_size_symbolic(operator):
 
 @every_operator
 def test_opcheck(operator):
+    skip_if_it_cannot_compile(operator)
     _, _, tensors, keywords = example(operator)
     try:
         operator.companion("torch_autograd")
@@ -93,9 +104,8 @@ def test_opcheck(operator):
 @every_operator
 def test_exactly_the_in_place_inputs_get_a_new_version(operator):
     _, _, tensors, keywords = example(operator)
-    given = [
-        (e, t, t._version) for e, t in zip(operator.inputs, tensors, strict=True) if t is not None
-    ]
+    pairs = zip(operator.inputs, tensors, strict=True)
+    given = [(each, t, t._version) for each, value in pairs for t in members(value)]
     bridged(operator)(*tensors, **keywords)
     assert [t._version > old for _, t, old in given] == [each.in_place for each, _, _ in given]
 

@@ -27,17 +27,26 @@ class Mapping {
         sums_(pipe, tile_) {}
 
   __aicore__ inline void Run(const MapTiling& t, GM_ADDR workspace) {
-    const Range share = ShareOf(t.elements, t.tile);
     sums_.Start(tile_);
+    Walk(ShareOf(t.elements, t.tile), t.buffers, workspace);
+  }
+
+  // For the walks that follow, in the same buffers. A formula with a Sum has only one walk.
+  __aicore__ inline void TurnTo(const Formula& formula, const Arrays& arrays) {
+    formula_ = formula;
+    calls_.TurnTo(arrays);
+  }
+
+  __aicore__ inline void Walk(Range share, int32_t buffers, GM_ADDR workspace = nullptr) {
     int64_t at = share.begin;
     if constexpr (kJoins) {
       for (; at + kStep <= share.end; at += kStep) {
         calls_.template Join<kStep>(*this, at);
         sums_.Count();
       }
-      FinishApart(*this, {at, share.end}, t.buffers, workspace);
+      FinishApart(*this, {at, share.end}, buffers, workspace);
     } else {
-      Finish({at, share.end}, t.buffers, workspace);
+      Finish({at, share.end}, buffers, workspace);
     }
   }
 
@@ -106,7 +115,7 @@ class Mapping {
     }
   }
 
-  const Formula formula_;
+  Formula formula_;
   const Arrays arrays_;
   const int32_t tile_;
   TileCalls<Arrays, kMapValues> calls_;

@@ -6,9 +6,10 @@ from typing import Any
 from ascops._plan import Launch, Plan
 from ascops._platforms import Platform
 from ascops._source import KernelSource, driver_constant
+from ascops._tensors import TensorList
 from ascops.drivers._arrays import Types, arrays_of, room_bytes
 from ascops.drivers._merge import merge
-from ascops.tiling import split_flat, totals_bytes
+from ascops.tiling import REPEAT, round_up, split_flat, totals_bytes
 
 _VALUES = driver_constant("kMapValues")
 
@@ -17,7 +18,7 @@ def elementwise(
     source: KernelSource,
     entry: str,
     types: Types,
-    elements: int,
+    elements: int | TensorList,
     platform: Platform,
     *,
     threads: int = 0,
@@ -26,9 +27,14 @@ def elementwise(
 ) -> Plan:
     """The plan, "empty" or "flat", for an entry that calls `Map` on arrays of that many elements.
 
+    For one that calls `MapLists`, `elements` is its first list.
+
     `own` are the fields that its tiling struct has beside the driver's. A formula that runs SIMT
     gives its `threads`, which is such a field too, and the bytes of `traffic` that they cause.
     """
+    streams = not isinstance(elements, TensorList)  # A list's members may each fit the cache.
+    if isinstance(elements, TensorList):
+        elements = sum(round_up(member.size, REPEAT) for member in elements)
     if threads:
         # Threads take a while to find their place, which a CPU's small tiles would not repay.
         most = min(4 * platform.tile_elements, 1024) if platform.is_host else platform.tile_elements
@@ -50,7 +56,7 @@ def elementwise(
             "tile": tile,
             "buffers": platform.buffers,
             "parts": parts,
-            "stream": elements * arrays.bytes_of("Out") >= platform.stream_bytes,
+            "stream": streams and elements * arrays.bytes_of("Out") >= platform.stream_bytes,
         }
         return source.launch(
             entry, types, tiling | own, cores=cores, ub_bytes=ub_bytes, threads=threads

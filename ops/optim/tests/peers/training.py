@@ -6,10 +6,12 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from ascops_optim.torch import CAME, KerasMomentum, RMSProp
+from ascops_optim.torch import CAME, SGD, AdamW, KerasMomentum, RMSProp
 
 SHAPES = [(), (33,), (5, 7), (4, 3, 3, 2), (2, 1, 2, 1, 1, 2, 1, 3, 2)]
 OURS = {
+    "AdamW": lambda params: AdamW(params, lr=0.01, amsgrad=True),
+    "SGD": lambda params: SGD(params, lr=0.01, momentum=0.9),
     "CAME": lambda params: CAME(params, lr=0.01, weight_decay=0.1),
     "KerasMomentum": lambda params: KerasMomentum(params, lr=0.01, momentum=0.9),
     "RMSProp": lambda params: RMSProp(params, lr=0.01, momentum=0.9),

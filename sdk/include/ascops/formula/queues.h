@@ -69,6 +69,9 @@ class Queues {
                            const LocalTensor<uint8_t>& out)
       : arrays_(real.arrays_), stream_(real.stream_), in_queue_{in}, out_queue_{out} {}
 
+  // Later tiles are of these arrays.
+  __aicore__ inline void TurnTo(const Arrays& arrays) { arrays_ = arrays; }
+
   template <ArraySet kSet = kIn>
   __aicore__ inline void Request(const Window& window) {
     if constexpr (kSet != 0) {

@@ -34,6 +34,8 @@ class TileCalls {
     Take(queues, room.For(room_), work, {start, kCount}, false, 0);
   }
 
+  __aicore__ inline void TurnTo(const Arrays& arrays) { queues_.TurnTo(arrays); }
+
   // Free between calls. It has a tile's floats for each of kValues.
   __aicore__ inline const LocalTensor<float>& Room() const { return room_; }
 

@@ -28,4 +28,12 @@ __aicore__ inline Decay DecayOf(float scalar, bool is_gain) {
   return is_gain ? Decay{1.0f - scalar, scalar} : Decay{scalar, 1.0f - scalar};
 }
 
+// Overrides the three attributes that schedulers change.
+__aicore__ inline void ReadSchedule(GM_ADDR schedule, float& lr, float& momentum, float& decay) {
+  const auto values = Global<float>(schedule);
+  lr = values.GetValue(0);
+  momentum = values.GetValue(1);
+  decay = values.GetValue(2);
+}
+
 }  // namespace ascops

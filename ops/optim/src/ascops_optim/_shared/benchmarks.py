@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from ascops import FLOATS
-from ascops_devkit.bench import Peer, torch_peer
+from ascops import FLOATS, Array, Shape
+from ascops_devkit.bench import Peer, normal, torch_peer
 
 FLOAT32_ONLY = FLOATS[:1]
 CONVOLUTION = (256, 256, 3, 3)
 """A convolution's weight, which CAME takes as a batch of 3 x 3 matrices."""
+LISTS = ((1, 32), (100, 32), (20, 129), (28, 768))
+"""Layers and their width: from one small layer to far beyond the cache."""
 
 
 def optimizer(name: str, make: Callable[..., Any], **options: Any) -> Peer:
@@ -28,6 +30,32 @@ def optimizer(name: str, make: Callable[..., Any], **options: Any) -> Peer:
         return run
 
     return torch_peer(name, prepare, **options)
+
+
+def layers(size: Shape, dtype: Any) -> tuple[list[Array], list[Array]]:
+    """A square weight and a bias for each layer, and their gradients."""
+    count, width = size
+    shapes = [(width, width), (width,)] * count
+    params, grads = ([normal(shape, dtype, seed=seed) for shape in shapes] for seed in (0, 1))
+    return params, grads
+
+
+def optimizer_of_lists(name: str, count: int, kind: str, **options: Any) -> Peer:
+    """`optimizer` for `count` parameters, then their gradients. `kind` is in torch.optim."""
+
+    def prepare(torch: Any, *tensors: Any) -> Callable[[], Any]:
+        params = tensors[:count]
+        for param, grad in zip(params, tensors[count:], strict=False):
+            param.grad = grad
+        step = getattr(torch.optim, kind)(params, **options).step
+
+        def run() -> Any:
+            step()
+            return params
+
+        return run
+
+    return torch_peer(name, prepare)
 
 
 def roots(r: Any, c: Any, rows: Any, cols: Any, beta: float) -> Any:

@@ -19,6 +19,11 @@ def any_shape(d: Draw) -> Shape:
     return () if size == 1 and d.chance() else d.shape(size)
 
 
+def any_shapes(d: Draw) -> list[Shape]:
+    """Now and then, a list has no element at all."""
+    return [(0,), (2, 0)] if d.chance(0.03) else d.shapes()
+
+
 def matrix(d: Draw, elements: int | None = None) -> tuple[int, int]:
     """Tall or wide, often beside the edges of bands and strips."""
     elements = elements or 2 * d.budget

@@ -31,6 +31,12 @@ def fraction(name: str, value: Any) -> float:
     return number
 
 
+def below_one(name: str, value: Any) -> float:
+    if not 0 <= (number := value if type(value) is float else _as_float(value)) < 1:
+        raise refusal(name, "a number from 0, and below 1", value)
+    return number
+
+
 def threshold(name: str, value: Any) -> float:
     if not (number := value if type(value) is float else _as_float(value)) > 0:
         raise refusal(name, "a positive number", value)
@@ -46,6 +52,12 @@ def flag(name: str, value: Any) -> bool:
 def off(name: str, value: Any) -> None:
     if value:
         raise refusal(name, "left off, since it is not supported", value)
+
+
+def ignored(name: str, value: Any) -> None:
+    """For PyTorch's choice among its own implementations."""
+    if value is not None:
+        flag(name, value)
 
 
 def several(count: int, rule: Rule) -> Callable[[str, Any], list[float]]:

@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from ascops import FLOAT32, Array, Attr, DType, Input, Operator, Shape
+from ascops import FLOAT32, Array, Attr, DType, Input, Operator, Shape, ShapeError
+from ascops.shapes import merge
 
 GRID_VARIANTS = ("empty", "whole_matrices", "split_matrices", "packed_rows")
 USE_LOCKING = Attr("use_locking", bool, default=False)
+SCHEDULE = Input("schedule", (FLOAT32,), optional=True)
 
 
 class Update(Operator):
@@ -22,6 +24,11 @@ def scalar(name: str, *, optional: bool = False) -> Input:
 
 def float32(name: str, *, in_place: bool = False, optional: bool = False) -> Input:
     return Input(name, (FLOAT32,), in_place=in_place, optional=optional)
+
+
+def check_schedule(shape: Shape | None) -> None:
+    if shape is not None and merge(shape, (3,)) is None:
+        raise ShapeError(f"schedule must be [3]: schedule is {shape}")
 
 
 def examples(*shapes: Shape) -> list[Array]:

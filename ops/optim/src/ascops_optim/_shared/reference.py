@@ -13,7 +13,7 @@ def numbers(*arrays: Array) -> list[Array]:
     return [array.reshape(()) for array in wide(*arrays)]
 
 
-def faded(keep: Array, state: Array) -> Array:
+def faded(keep: Array | float, state: Array) -> Array:
     """keep * state, but a state with no memory forgets infinities and NaN too."""
     return np.asarray(keep * state if keep != 0 else np.zeros_like(state))
 

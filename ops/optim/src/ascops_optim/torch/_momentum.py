@@ -11,14 +11,22 @@ from ascops.torch import borrow_array
 from ascops_optim import keras_momentum_step
 from ascops_optim._shared.hyperparameters import Rule, amount, flag, fraction, off
 from ascops_optim.rms_prop.definition import RMS_PROP_STEP, STATE
-from ascops_optim.torch._optimizer import FIRST_FORMAT, Group, Layout, Optimizer, State, entry
+from ascops_optim.torch._optimizer import (
+    Group,
+    Layout,
+    Optimizer,
+    State,
+    count_in_tensor,
+    entry,
+    is_first_format,
+    step_count,
+)
 
 _SHARED: dict[str, Rule] = {
     **dict.fromkeys(("lr", "momentum", "weight_decay"), amount),
     **dict.fromkeys(("foreach", "differentiable"), off),
     "maximize": flag,
 }
-_ONE = torch.ones((), device="cpu")  # Adding a Python number takes twice as long.
 
 
 class RMSProp(Optimizer):
@@ -76,18 +84,16 @@ class RMSProp(Optimizer):
         )
 
     def _count(self, state: State, options: Group) -> None:
-        if "step" not in state:
-            state["step"] = _step_count(0)
-        state["step"].add_(_ONE)
+        count_in_tensor(state)
 
     def _restore(self, name: str, param: torch.Tensor, group: Group, saved: State) -> State:
-        is_first = _is_first_format(group, saved)
+        is_first = is_first_format(group, saved)
         # As in PyTorch, a tensor outlasts its option. The first format had a buffer regardless.
         held = {"centered": True} if is_first else {"centered": True, "momentum": 1}
         state = self._copy(name, param, group | held, saved)
         if is_first and "momentum_buffer" in state:
             _take_rate_out(state["momentum_buffer"], group)
-        return {"step": _step_count(saved.get("step", 0))} | state
+        return {"step": step_count(saved.get("step", 0))} | state
 
 
 class KerasMomentum(Optimizer):
@@ -161,14 +167,10 @@ class KerasMomentum(Optimizer):
     def _restore(self, name: str, param: torch.Tensor, group: Group, saved: State) -> State:
         velocity = entry(name, saved, "momentum_buffer", tuple(param.shape)).detach()
         rate = amount("the saved rate", saved["rate"] or float(group["lr"]))
-        if not _is_first_format(group, saved):
+        if not is_first_format(group, saved):
             velocity = velocity.double() * -rate
         state = super()._restore(name, param, group, saved | {"velocity": velocity})
         return state | {"rate": rate or float(group.get("initial_lr", 0)) or 1.0}
-
-
-def _step_count(steps: float | torch.Tensor) -> torch.Tensor:
-    return torch.tensor(float(steps), dtype=torch.float32, device="cpu")
 
 
 def _as_sgd(_: KerasMomentum, saved: dict[str, Any]) -> None:
@@ -184,11 +186,6 @@ def _as_sgd(_: KerasMomentum, saved: dict[str, Any]) -> None:
             buffer = (velocity.double() / -rate).to(wider)
             states[key] = {"step": state["step"], "momentum_buffer": buffer}
             saved["rates"][key] = rate
-
-
-def _is_first_format(group: Group, saved: State) -> bool:
-    """`torch.optim` passes the mark on with buffers of its own, but it keeps no int as `step`."""
-    return FIRST_FORMAT in group and isinstance(saved.get("step"), int)
 
 
 def _take_rate_out(buffer: torch.Tensor, group: Group) -> None:

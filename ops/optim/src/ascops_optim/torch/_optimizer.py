@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import torch
@@ -15,13 +15,35 @@ from ascops_optim._shared.hyperparameters import Rule
 Group = dict[str, Any]
 State = dict[str, Any]
 Layout = dict[str, tuple[Shape, torch.dtype]]
-_Work = tuple[torch.Tensor, Group, Layout, Array, Array, dict[str, Array]]
 
 FIRST_FORMAT = "lr_in_momentum"
 """Marks the groups of release 0.1.0's saves, whose momentum_buffer includes the learning rate."""
 
 _FLOATS = (torch.float32, torch.float16, torch.bfloat16)
-_MOST_AXES = 8
+_ONE = torch.ones((), device="cpu")  # Adding a Python number takes twice as long.
+MOST_AXES = 8
+
+
+class Work(NamedTuple):
+    """A parameter that has passed its checks."""
+
+    param: torch.Tensor
+    options: Group
+    layout: Layout
+    array: Array
+    grad: Array
+    held: dict[str, Array]
+    """The tensors of the layout that the state has."""
+
+    def arrays(self, grad: Array) -> list[Array]:
+        return [self.array, grad, *map(self.held.__getitem__, self.layout)]
+
+    def in_memory_order(self, grad: Array) -> list[Array]:
+        """In that order of its axes, a parameter such as a channels-last one needs no copy."""
+        if self.array.flags.c_contiguous:
+            return self.arrays(grad)
+        axes = sorted(range(self.array.ndim), key=self.array.strides.__getitem__, reverse=True)
+        return [each.transpose(axes) for each in self.arrays(grad)]
 
 
 class Optimizer(torch.optim.Optimizer):
@@ -70,8 +92,7 @@ class Optimizer(torch.optim.Optimizer):
                     if param.grad is not None:
                         name = f"parameter {index} of group {number}"
                         work.append(self._checked(name, param, options))
-            for each in work:
-                self._step(*each)
+            self._step_all(work)
         return loss
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
@@ -119,7 +140,7 @@ class Optimizer(torch.optim.Optimizer):
     def _options(self, group: Group) -> Group:
         return {key: rule(key, _without_tensors(group[key])) for key, rule in self._RULES.items()}
 
-    def _checked(self, name: str, param: torch.Tensor, options: Group) -> _Work:
+    def _checked(self, name: str, param: torch.Tensor, options: Group) -> Work:
         gradient = param.grad
         if param.dtype not in _FLOATS or gradient.dtype != param.dtype:
             raise DTypeError(
@@ -145,36 +166,43 @@ class Optimizer(torch.optim.Optimizer):
                         raise DTypeError(
                             f"{key} of {name} must be {dtype}: it is {state[key].dtype}"
                         )
-        return param, options, layout, array, grad, held
+        return Work(param, options, layout, array, grad, held)
 
-    def _step(
-        self,
-        param: torch.Tensor,
-        options: Group,
-        layout: Layout,
-        array: Array,
-        grad: Array,
-        held: dict[str, Array],
-    ) -> None:
-        state = self.state[param]
-        for key in layout:
-            if key not in held:
-                held[key] = borrow_array(state.setdefault(key, self._zeros(param, *layout[key])))
-        # The kernels write behind autograd's back, so tell it that saved values are stale.
-        torch.autograd.graph.increment_version([param, *(state[key] for key in held)])
-        arrays = [self._gradient(param, grad, options), array, *held.values()]
-        if self._ELEMENTWISE and not array.flags.c_contiguous:
-            # In the order of its memory, a parameter such as a channels-last one needs no copy.
-            axes = sorted(range(array.ndim), key=array.strides.__getitem__, reverse=True)
-            arrays = [each.transpose(axes) for each in arrays]
-        flats = arrays
-        if (merged := array.ndim - 2) > _MOST_AXES - 2:
+    def _step_all(self, work: list[Work]) -> None:
+        for each in work:
+            made = self._missing(each)
+            self._step(each)
+            self._record(each, made)
+
+    def _step(self, work: Work) -> None:
+        grad = self._gradient(work.param, work.grad, work.options)
+        flats = arrays = work.in_memory_order(grad) if self._ELEMENTWISE else work.arrays(grad)
+        if (merged := work.array.ndim - 2) > MOST_AXES - 2:
             flats = [a.reshape(math.prod(a.shape[:merged]), *a.shape[merged:]) for a in arrays]
-        self._update(flats[1], flats[0], dict(zip(held, flats[2:], strict=True)), options)
+        state = dict(zip(work.layout, flats[2:], strict=True))
+        self._update(flats[0], flats[1], state, work.options)
         if flats is not arrays:  # Flattening may have had to copy.
-            for written, flat in zip(arrays[1:], flats[1:], strict=True):
-                written[...] = flat.reshape(written.shape)
-        self._count(state, options)
+            for written, flat in zip(arrays, flats, strict=True):
+                if written is not arrays[1]:
+                    written[...] = flat.reshape(written.shape)
+
+    def _missing(self, work: Work) -> State:
+        """Zeros for the tensors that the state lacks. The work holds them from now on."""
+        made = {}
+        for key, (shape, dtype) in work.layout.items():
+            if key not in work.held:
+                # A parameter that is listed twice has just been given its state.
+                known = self.state.get(work.param, {}).get(key)
+                made[key] = self._zeros(work.param, shape, dtype) if known is None else known
+                work.held[key] = borrow_array(made[key])
+        return made
+
+    def _record(self, work: Work, made: State) -> None:
+        state = self.state[work.param] if work.layout else {}
+        state.update(made)
+        # The kernels write behind autograd's back, so tell it that saved values are stale.
+        torch.autograd.graph.increment_version([work.param, *map(state.get, work.layout)])
+        self._count(state, work.options)
 
     def _zeros(self, param: torch.Tensor, shape: Shape, dtype: torch.dtype) -> torch.Tensor:
         if self._ELEMENTWISE:
@@ -222,3 +250,18 @@ def entry(name: str, state: State, key: str, shape: Shape) -> torch.Tensor:
     if tensor.shape != shape:
         raise ShapeError(f"{key} of {name} must be {shape}: it is {tuple(tensor.shape)}")
     return tensor
+
+
+def step_count(steps: float | torch.Tensor) -> torch.Tensor:
+    return torch.tensor(float(steps), dtype=torch.float32, device="cpu")
+
+
+def count_in_tensor(state: State) -> None:
+    if not isinstance(state.get("step"), torch.Tensor):
+        state["step"] = step_count(state.get("step", 0))
+    state["step"].add_(_ONE)
+
+
+def is_first_format(group: Group, saved: State) -> bool:
+    """`torch.optim` passes the mark on with buffers of its own, but it keeps no int as `step`."""
+    return FIRST_FORMAT in group and isinstance(saved.get("step"), int)
