@@ -7,6 +7,7 @@ import came_pytorch
 import pytest
 import torch
 from torch.testing import assert_close
+from torch.testing._internal.common_optimizers import optim_db
 
 import ascops
 import ascops_optim.torch as ours
@@ -62,6 +63,31 @@ def test_pytorchs_numbers_and_state_with_groups_a_scheduler_and_a_late_parameter
         outcomes.append((train(optimizer, range(6), schedule), optimizer.state_dict()))
     assert outcomes[0][1]["param_groups"] == outcomes[1][1]["param_groups"]
     assert_close(*((params, saved["state"]) for params, saved in outcomes), rtol=2e-6, atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["Adam", "AdamW", "SGD"])
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16], ids=str)
+def test_pytorchs_own_samples(name, dtype):
+    """In 16 bits PyTorch rounds after every operation, so its float32 step is the judge."""
+    (info,) = (each for each in optim_db if each.optim_cls.__name__ == name)
+    samples = info.optim_inputs_func(device="cpu", dtype=dtype)
+    assert samples
+    for sample in samples:
+        narrow = parameters(dtype)
+        wide = [param.detach().float().clone() for param in narrow]
+        optimizers = [
+            k(p, **sample.kwargs) for k, p in zip(both(name), (narrow, wide), strict=True)
+        ]
+        for step in range(4):
+            set_gradients(narrow, step)
+            for param, twin in zip(narrow, wide, strict=True):
+                twin.copy_(param.detach()).grad = param.grad.float()
+            for optimizer in optimizers:
+                optimizer.step()
+            assert_close(narrow, [twin.to(dtype) for twin in wide])
+            for state in optimizers[1].state.values():
+                if name == "SGD":  # Its buffer has the parameter's dtype.
+                    state["momentum_buffer"].copy_(state["momentum_buffer"].to(dtype))
 
 
 @every_setting

@@ -7,7 +7,6 @@ from typing import Any, ClassVar
 import torch
 
 from ascops import Array, Shape
-from ascops.torch import borrow_array
 from ascops_optim import keras_momentum_step
 from ascops_optim._shared.hyperparameters import Rule, amount, flag, fraction, off
 from ascops_optim.rms_prop.definition import RMS_PROP_STEP, STATE
@@ -21,6 +20,7 @@ from ascops_optim.torch._optimizer import (
     is_first_format,
     step_count,
 )
+from ascops_optim.torch._shards import borrow_shard
 
 _SHARED: dict[str, Rule] = {
     **dict.fromkeys(("lr", "momentum", "weight_decay"), amount),
@@ -148,7 +148,7 @@ class KerasMomentum(Optimizer):
 
     def _gradient(self, param: torch.Tensor, grad: Array, options: Group) -> Array:
         signed, decay = -param.grad if options["maximize"] else param.grad, options["weight_decay"]
-        return borrow_array(signed.add(param, alpha=decay) if decay else signed)
+        return borrow_shard(signed.add(param, alpha=decay) if decay else signed, param, "grad")
 
     def _update(self, param: Array, grad: Array, state: dict[str, Array], options: Group) -> None:
         wanted = {name: options[name] for name in ("lr", "momentum", "nesterov")}

@@ -9,8 +9,8 @@ import numpy as np
 import torch
 
 from ascops import ArgumentError, Array, AscopsError, DTypeError, Shape, ShapeError
-from ascops.torch import borrow_array
 from ascops_optim._shared.hyperparameters import Rule
+from ascops_optim.torch._shards import borrow_shard, is_distributed
 
 Group = dict[str, Any]
 State = dict[str, Any]
@@ -147,7 +147,12 @@ class Optimizer(torch.optim.Optimizer):
                 f"{name} and its gradient must be both float32, float16 or bfloat16: "
                 f"they are {param.dtype} and {gradient.dtype}"
             )
-        array, grad = borrow_array(param, name), borrow_array(gradient, f"the gradient of {name}")
+        if not self._ELEMENTWISE and is_distributed(param):
+            raise ArgumentError(
+                f"{name} must be whole, since a step sums over it: it is a DTensor, as under FSDP2"
+            )
+        array = borrow_shard(param, param, name)
+        grad = borrow_shard(gradient, param, f"the gradient of {name}")
         if _may_overlap_itself(array) or np.shares_memory(array, grad):
             raise ArgumentError(
                 f"the elements of {name} must overlap neither each other nor its gradient: "
@@ -157,11 +162,12 @@ class Optimizer(torch.optim.Optimizer):
             raise ShapeError(
                 f"the gradient of {name} must have its shape, {array.shape}: it is {grad.shape}"
             )
-        layout, held = self._layout(array.shape, param.dtype, options), {}
+        layout, held = self._layout(tuple(param.shape), param.dtype, options), {}
         if state := self.state.get(param):
             for key, (shape, dtype) in layout.items():
                 if key in state or key not in self._LATE:
-                    held[key] = borrow_array(entry(name, state, key, shape), f"{key} of {name}")
+                    tensor = entry(name, state, key, shape)
+                    held[key] = borrow_shard(tensor, param, f"{key} of {name}")
                     if state[key].dtype != dtype:
                         raise DTypeError(
                             f"{key} of {name} must be {dtype}: it is {state[key].dtype}"
@@ -194,7 +200,7 @@ class Optimizer(torch.optim.Optimizer):
                 # A parameter that is listed twice has just been given its state.
                 known = self.state.get(work.param, {}).get(key)
                 made[key] = self._zeros(work.param, shape, dtype) if known is None else known
-                work.held[key] = borrow_array(made[key])
+                work.held[key] = borrow_shard(made[key], work.param, key)
         return made
 
     def _record(self, work: Work, made: State) -> None:
