@@ -68,10 +68,11 @@ def test_fine_tuning_follows_came_pytorchs_curve():
 
 @pytest.mark.parametrize("memory_format", [torch.contiguous_format, torch.channels_last], ids=str)
 def test_resnet_gives_the_same_logits(memory_format):
-    from resnet import images, load_model, swap_norms
+    from resnet import images, load_model
 
     stock = load_model().to(memory_format=memory_format)
-    ours = swap_norms(copy.deepcopy(stock))
+    ours = copy.deepcopy(stock)
+    swap(ours)
     assert count(ours, ascops_norm.torch.BatchNorm2d) == 20
     with torch.no_grad():
         logits, expected = (model(images()).logits for model in (ours, stock))

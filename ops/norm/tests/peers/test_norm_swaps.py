@@ -99,10 +99,39 @@ def test_a_weight_that_is_broadcast_otherwise_is_left(shape):
     assert swap(layer).left == {"": "its weight is not one for each element of a row"}
 
 
-def test_pytorchs_class_becomes_the_public_one():
-    layer = nn.RMSNorm(4)
-    swap(layer)
-    assert type(layer) is ascops_norm.torch.RMSNorm
+TRACKING = {"affine": True, "track_running_stats": True}
+
+
+@pytest.mark.parametrize(
+    ("stock", "rank"),
+    [
+        (nn.RMSNorm(4), 3),
+        (nn.LayerNorm((4, 4)), 3),
+        (nn.LayerNorm(4, bias=False), 2),
+        (nn.GroupNorm(2, 4), 4),
+        (nn.BatchNorm1d(4, momentum=None), 2),
+        (nn.BatchNorm2d(4), 4),
+        (nn.BatchNorm3d(4, track_running_stats=False), 5),
+        (nn.InstanceNorm1d(4), 3),
+        (nn.InstanceNorm2d(4, **TRACKING), 4),
+        (nn.InstanceNorm3d(4, **TRACKING), 5),
+    ],
+    ids=lambda each: type(each).__name__ if isinstance(each, nn.Module) else each,
+)
+def test_pytorchs_classes_become_the_public_ones_and_train_alike(stock, rank):
+    torch.manual_seed(0)
+    ours = copy.deepcopy(stock)
+    swap(ours)
+    assert type(ours) is getattr(ascops_norm.torch, type(stock).__name__)
+    for training in (True, True, False):
+        x = torch.randn((4,) * rank, requires_grad=True)
+        assert_close(*(both_ways(layer.train(training), x) for layer in (ours, stock)))
+        assert_close(ours.state_dict(), stock.state_dict())
+    assert served(ours, x)
+
+
+def test_batch_norms_of_other_kinds_are_left():
+    assert not swap(nn.Sequential(nn.SyncBatchNorm(4), nn.LazyBatchNorm2d())).swapped
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")

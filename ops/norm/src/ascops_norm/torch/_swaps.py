@@ -10,7 +10,8 @@ from typing import Any
 import torch
 
 from ascops.torch import Replacement
-from ascops_norm.torch._rms_norm import RMSNorm, rms_norm
+from ascops_norm import torch as ours
+from ascops_norm.torch._rms_norm import rms_norm
 
 
 @torch.fx.wrap
@@ -107,8 +108,13 @@ def _unusual_attributes(module: Any) -> str | None:
     return None
 
 
+_PYTORCHS = (
+    *("RMSNorm", "LayerNorm", "GroupNorm"),
+    *(f"{kind}{rank}d" for kind in ("BatchNorm", "InstanceNorm") for rank in (1, 2, 3)),
+)
+
 REPLACEMENTS = (
-    Replacement(torch.nn.RMSNorm, RMSNorm),
+    *(Replacement(getattr(torch.nn, name), getattr(ours, name)) for name in _PYTORCHS),
     Replacement(_computes(_WEIGHT * _NORMED.to(_X.dtype)), LlamaNorm, _unusual_attributes),
     Replacement(
         _computes(*((w * _NORMED).to(_X.dtype) for w in (_WEIGHT, _WEIGHT.to(torch.float32)))),
