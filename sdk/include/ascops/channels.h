@@ -8,6 +8,7 @@
 
 #include "ascops/channels/columns.h"
 #include "ascops/channels/planes.h"
+#include "ascops/channels/values.h"
 #include "ascops/rows/call.h"
 
 namespace ascops {
@@ -145,7 +146,7 @@ class Channels {
   const ChannelsTiling& t_;
   GM_ADDR workspace_;
   Passes<Arrays> passes_;
-  RowValues<Arrays, kChannelValues> values_;
+  ChannelValues<Arrays> values_;
   int64_t part_ = 0;
   bool owes_ = false;  // Whether the workspace still lacks this stage's part of a sum.
 };
@@ -156,7 +157,7 @@ template <typename Formula, typename... A>
 __aicore__ inline void ForEachChannel(const ChannelsTiling& t, const Formula& formula,
                                       const A&... array) {
   using All = Arrays<A...>;
-  EXPECT(t.reductions == 0, "a sum needs ForEachChannel(t, workspace, formula, ...)");
+  ASCOPS_EXPECT(t.reductions == 0, "a sum needs ForEachChannel(t, workspace, formula, ...)");
   AscendC::TPipe pipe;
   Channels<All>(pipe, t, nullptr, All{{array.address...}}).Run(formula);
 }

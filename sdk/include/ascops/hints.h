@@ -87,15 +87,15 @@ struct OwnRoom {
 
 // A precondition, in words. The checker and a chip test it; `cpu` has no assertions.
 #if defined(ASCOPS_PER_CORE) && !defined(ASCOPS_CHECKED)
-#define EXPECT(condition, words) static_cast<void>(sizeof(condition))
+#define ASCOPS_EXPECT(condition, words) static_cast<void>(sizeof(condition))
 #else
-#define EXPECT(condition, words) ascendc_assert(condition, words)
+#define ASCOPS_EXPECT(condition, words) ascendc_assert(condition, words)
 #endif
 
 // On the function of a joined step. g++ gives up on a count that it has not found constant after
 // one round of optimising, which is too few for a formula with branches. This gives it two.
 #if defined(ASCOPS_PER_CORE) && !defined(ASCOPS_CHECKED)
-#define JOINED __attribute__((flatten))
+#define ASCOPS_JOINED __attribute__((flatten))
 #else
-#define JOINED
+#define ASCOPS_JOINED
 #endif

@@ -25,7 +25,8 @@ class Frame {
 
   __aicore__ inline int32_t Take() {
     const int32_t slot = AscendC::ScalarGetSFFValue<0>(taken_);
-    EXPECT(slot < slots_, "this formula holds more values at once than its driver has room for");
+    ASCOPS_EXPECT(slot < slots_,
+                  "this formula holds more values at once than its driver has room for");
     taken_ |= uint64_t{1} << slot;
     return slot;
   }

@@ -244,7 +244,7 @@ __aicore__ inline Step StepAt(int64_t at, int64_t begin, int64_t end, int32_t ti
 // The tile of a walk. `cpu` takes one repeat whatever the plan allows: see kJoinsSteps.
 template <bool kJoins = kJoinsSteps>
 __aicore__ inline int32_t WalkedTile(int32_t planned) {
-  EXPECT(planned > 0 && planned % kRepeatFloats == 0, "a tile is a whole number of repeats");
+  ASCOPS_EXPECT(planned > 0 && planned % kRepeatFloats == 0, "a tile is a whole number of repeats");
   return kJoins ? kRepeatFloats : planned;
 }
 

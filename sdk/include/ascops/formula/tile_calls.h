@@ -25,7 +25,7 @@ class TileCalls {
 
   // The same as a joined step, for kCount elements in a row.
   template <int32_t kCount, typename Work>
-  JOINED __aicore__ inline void Join(Work& work, int64_t start) {
+  ASCOPS_JOINED __aicore__ inline void Join(Work& work, int64_t start) {
     OwnRoom<kRepeatFloats * Both::kInBytes> in;
     OwnRoom<kRepeatFloats * Both::kOutBytes> out;
     OwnRoom<kRepeatFloats * sizeof(float) * kSlots> room;

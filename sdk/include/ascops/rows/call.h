@@ -54,18 +54,19 @@ class RowCall {
 
   // The number of the formula's next reduction.
   __aicore__ inline int32_t CountReduction() {
-    EXPECT(!stored_, "a formula must reduce its rows before it stores them");
-    EXPECT(reductions_ < t_.reductions, "the formula makes more reductions than its tiling says");
+    ASCOPS_EXPECT(!stored_, "a formula must reduce its rows before it stores them");
+    ASCOPS_EXPECT(reductions_ < t_.reductions,
+                  "the formula makes more reductions than its tiling says");
     return reductions_++;
   }
 
   __aicore__ inline void CountStore() {
-    EXPECT(!stored_, "a formula stores its rows once: give one Store all the statements");
+    ASCOPS_EXPECT(!stored_, "a formula stores its rows once: give one Store all the statements");
     stored_ = true;
   }
 
   __aicore__ inline void CountPut() const {
-    EXPECT(reductions_ > 0 && !stored_, "Put comes between the first reduction and Store");
+    ASCOPS_EXPECT(reductions_ > 0 && !stored_, "Put comes between the first reduction and Store");
   }
 
   __aicore__ inline Value Number(float number) {

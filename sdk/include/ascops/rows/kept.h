@@ -206,7 +206,8 @@ class KeptRows {
     static_assert(Has(kIn & kKept, kIndex), "Put changes an In or a StridedIn");
     const Marking mark{label_ - first_, RankIn(kKept, kIndex), value};
     if (has_row_) return mark.Take({0, count_, false, 0}, queues_, kept_);
-    EXPECT(mark_.column < 0 || mark_.rank == mark.rank, "Put changes one array between two passes");
+    ASCOPS_EXPECT(mark_.column < 0 || mark_.rank == mark.rank,
+                  "Put changes one array between two passes");
     mark_ = mark;
   }
 
