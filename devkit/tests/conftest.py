@@ -1,3 +1,4 @@
+import functools
 import importlib
 import os
 import shlex
@@ -16,6 +17,7 @@ def install(tmp_path_factory):
     """Makes a copy of a package importable, with the kernel of one folder built for `cpu`."""
     root, sdk = tmp_path_factory.mktemp("packages"), INCLUDE.parent
 
+    @functools.cache  # A worker may come back to a module, and so to its fixtures.
     def copy_and_build(source, folder):
         package = shutil.copytree(source, root / source.name)
         listing = '#define ASCOPS_FOLDERS ""\n#define ASCOPS_PREFERRED ""\n'

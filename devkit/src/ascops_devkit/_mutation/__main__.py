@@ -63,11 +63,11 @@ def _is_own(mutant: Mutant) -> bool:
 def _report(hunt: Hunt, *, everything: bool) -> int:
     counts: Counter[str] = Counter()
     for mutant, fate in sorted(hunt.fates.items()):
+        if not everything and not _is_own(mutant) and fate is Fate.UNREACHED:
+            continue
         if fate in (Fate.SURVIVED, Fate.UNREACHED):
             if _harmless.reason(mutant):
                 counts[_HARMLESS] += 1
-                continue
-            if not everything and not _is_own(mutant) and fate is Fate.UNREACHED:
                 continue
             runs = f" {hunt.runs[mutant]} cases" if fate is Fate.SURVIVED else ""
             print(f"{mutant.file}:{mutant.line}: {fate.value}{runs}\n  {_harmless.entry(mutant)}")
