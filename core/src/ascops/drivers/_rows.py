@@ -183,7 +183,9 @@ class _Tiler:
             segment = self.cols
         else:
             tile = largest_fit(platform.ub_bytes, lambda n: ub_bytes(n, 4 * n), most, REPEAT)
-            pieces = cores_for(platform, self.cols, self.traffic // self.rows)
+            # As for floats in and out, whatever the arrays: a fused operator then cuts its sums
+            # where the plain one does.
+            pieces = cores_for(platform, self.cols, 8 * self.cols)
             most = min(ceil_div(self.cols, tile * max(pieces, 2)), _MOST_SEGMENT_TILES) * tile
             segment = largest_fit(platform.ub_bytes, lambda n: ub_bytes(tile, n), most, tile)
         segments = ceil_div(self.cols, segment)
