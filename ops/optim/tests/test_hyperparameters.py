@@ -29,9 +29,12 @@ def good_arguments(function):
             arguments[name] = 0.5
         elif name == "state":
             arguments[name] = came_state(arguments["param"])
-        elif parameter.default is parameter.empty:
+        elif name in ("step", "steps"):
+            arguments[name] = 1
+        elif parameter.default is parameter.empty or "buffers" in name:
             shape = SHAPES.get(name) or SHAPES.get(name.split("_")[-1], (3, 5))
-            arguments[name] = np.ones(shape, np.float32)
+            array = np.ones(shape, np.float32)
+            arguments[name] = [array] if function.__name__.startswith("fused_") else array
     return arguments
 
 
@@ -43,7 +46,7 @@ def test_a_value_out_of_range_is_refused(function, name):
     for value in (math.nan, -0.5, too_much, np.float32([math.nan]), np.float32([0.5, 0.5]), True):
         with pytest.raises(ascops.ArgumentError, match=rf"\[{function.__name__}\] {name} must be"):
             function(**arguments | {name: value})
-    assert all((each == 1).all() for each in arguments.values() if isinstance(each, np.ndarray))
+    assert all(np.equal(x, 1).all() for x in arguments.values() if isinstance(x, np.ndarray | list))
     function(**arguments | {name: 0.5})
 
 
