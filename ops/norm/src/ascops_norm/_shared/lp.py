@@ -2,7 +2,7 @@
 
 import math
 
-from ascops import Attr, Shape, ShapeError
+from ascops import ArgumentError, Attr, Shape, ShapeError
 from ascops.shapes import UNKNOWN_RANK
 
 ATTRS = (
@@ -11,6 +11,7 @@ ATTRS = (
     Attr("keepdim", bool, default=False),
     Attr("epsilon", float, default=1e-12, minimum=0),
 )
+_MOST_P = 64  # A power multiplies the rounding of its base by p.
 
 
 def reduced_axes(x: Shape, axes: Shape) -> list[int]:
@@ -23,6 +24,8 @@ def reduced_axes(x: Shape, axes: Shape) -> list[int]:
 
 
 def norm_shape(x: Shape, p: float, axes: Shape, keepdim: bool) -> Shape:
+    if _MOST_P < abs(p) < math.inf:
+        raise ArgumentError(f"p must be from -{_MOST_P} to {_MOST_P}, or infinite: p is {p}")
     if x == UNKNOWN_RANK:
         return x if axes or keepdim else ()
     reduced = reduced_axes(x, axes)

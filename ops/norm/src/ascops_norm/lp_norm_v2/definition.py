@@ -25,8 +25,8 @@ class LpNormV2(Operator):
     """y = max(sum(|x|^p)^(1/p), epsilon) over axes, which are by default all.
 
     A p of 0 counts the elements that are not 0, and an infinite one gives the greatest or least
-    |x|. The axes must be the last ones, not counting those of size 1. y has the dtype of x, or
-    with wide_output float32.
+    |x|. Any other is from -64 to 64. The axes must be the last ones, not counting those of size 1.
+    y has the dtype of x, or with wide_output float32.
     """
 
     inputs = (Input("x", FLOATS),)
