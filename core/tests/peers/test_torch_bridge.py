@@ -96,7 +96,8 @@ def test_opcheck(operator):
     except ascops.PluginError:
         pass
     else:
-        tensors[0].requires_grad_()
+        # PyTorch takes no gradient for an operator that writes to an input.
+        tensors[0].requires_grad_(not any(each.in_place for each in operator.inputs))
     outcome = torch.library.opcheck(bridged(operator), tuple(tensors), keywords)
     assert set(outcome.values()) == {"SUCCESS"}
 

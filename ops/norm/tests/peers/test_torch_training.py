@@ -224,3 +224,13 @@ def test_the_gradient_of_a_norm(p):
     x = torch.tensor([[1, -3, 3, 0.5], [0, 0, 0, 0], [2, -2, 5, 7]], requires_grad=True)
     mine, peer = torch.ops.ascops.lp_norm_v2(x, p=p, axes=[1]), torch.linalg.vector_norm(x, p, 1)
     assert_close(*((y, *torch.autograd.grad(y, x, torch.arange(1.0, 4))) for y in (mine, peer)))
+
+
+def test_opcheck_of_batch_norm_with_its_gradient():
+    x, weight, bias = (torch.randn(size, requires_grad=True) for size in [(4, 6, 3, 5), 6, 6])
+    outcome = torch.library.opcheck(
+        torch.ops.ascops_norm.batch_norm_training,
+        (x, weight, bias, torch.ones(2, 6)),
+        {"epsilon": 1e-5, "momentum": 0.1, "format": "NCHW"},
+    )
+    assert set(outcome.values()) == {"SUCCESS"}

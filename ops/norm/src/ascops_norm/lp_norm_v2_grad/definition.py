@@ -63,4 +63,4 @@ class LpNormV2Grad(Operator):
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         x = np.random.default_rng(0).standard_normal((1024, 1024), np.float32)
-        return (np.ones((), np.float32), x), {}
+        return (np.ones(1024, np.float32), x), {"axes": (1,)}
