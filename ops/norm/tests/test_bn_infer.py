@@ -178,3 +178,11 @@ def test_an_infinite_offset_outweighs_a_product_that_overflows(isa):
     scale, offset, mean, variance = np.float32([[3e38], [-np.inf], [0], [1]])
     y = bn_infer(np.float32([[9], [-9], [np.inf]]), scale, offset, mean, variance, epsilon=0)
     np.testing.assert_array_equal(y.ravel(), [-np.inf, -np.inf, np.nan])
+
+
+@pytest.mark.parametrize("chip", ["ascend910b", "ascend950"])
+def test_a_subnormal_scale_over_no_variance_is_infinite(chip):
+    scale, offset, mean, variance = np.float32([[-5e-39], [1], [0], [0]])
+    with ascops.using("checked", chip):
+        y = bn_infer(np.float32([[9], [-9], [0]]), scale, offset, mean, variance, epsilon=0)
+    np.testing.assert_array_equal(y.ravel(), [-np.inf, np.inf, np.nan])

@@ -49,8 +49,10 @@ struct BNInfer {
     // It is 0 unless both are finite and not 0. Those channels need no help.
     Value sign = Where(Abs(scale) * 0.5f + root <= kLargest, Where(scale < 0, -1, 1), 0);
     sign = Where(Min(Abs(scale), root) > 0, sign, 0);
+    // A chip's Div takes a subnormal scale for 0, which would give NaN over a root of 0.
+    factor = Where(root == 0, scale * kGain, scale) / root;
     // A product that overflowed could cancel an infinite offset. Only its sign matters then.
-    factor = Where(Abs(offset * sign) > kLargest, sign * 0.25f, scale / root);
+    factor = Where(Abs(offset * sign) > kLargest, sign * 0.25f, factor);
     const Value size = Where(sign == 0, 1, Abs(factor));
 
     Value gain = Where(Abs(mean) > 1 / kTiny, 0.5f, 1);
