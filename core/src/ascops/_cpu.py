@@ -100,8 +100,7 @@ class CpuBackend(Backend):
                     f"name it in a `// Build:` line there and reinstall the package"
                 )
             arguments = bytes(index_of[name] for name in launch.args)
-            ub_bytes = plan.platform.ub_bytes if launch.ub_bytes is None else launch.ub_bytes
-            steps.append((function, arguments, tiling, launch.cores, ub_bytes))
+            steps.append((function, arguments, tiling, launch.cores, _ub_bytes(plan, launch)))
         sizes = (len(plan.tensors), list(scratch.values()), self.threads)
         refuse = functools.partial(_refuse, plan)
         tensors = (*plan.tensors.values(), *plan.scratch.values())
@@ -124,9 +123,13 @@ def _prebuilt_tiling(launch: Launch) -> bytes:
     return bytes(launch.tiling)
 
 
+def _ub_bytes(plan: Plan, launch: Launch) -> int:
+    return plan.platform.ub_bytes if launch.ub_bytes is None else launch.ub_bytes
+
+
 def _refuse(plan: Plan, index: int, asked: int) -> NoReturn:
-    kernel, declared = plan.launches[index].kernel, plan.launches[index].ub_bytes
-    declared = plan.platform.ub_bytes if declared is None else declared
+    launch = plan.launches[index]
+    kernel, declared = launch.kernel, _ub_bytes(plan, launch)
     if asked <= declared:
         raise TilingError(f"a kernel may have at most 64 buffers in UB: {kernel} has more")
     raise TilingError(
