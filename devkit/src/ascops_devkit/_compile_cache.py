@@ -21,6 +21,11 @@ _OURS = re.compile(r"[0-9a-f]{32}\.so")  # The folder may be one that holds a us
 _SEAL_BYTES = hashlib.sha256().digest_size
 
 
+def cache_folder() -> Path:
+    folder = Path(os.environ.get("ASCOPS_CACHE_DIR") or platformdirs.user_cache_dir("ascops"))
+    return folder.expanduser().absolute()
+
+
 def cached(inputs: Iterable[bytes], build: Callable[[Path], None]) -> Path:
     """The library for `inputs`. If it is missing or damaged, `build` writes it anew.
 
@@ -29,8 +34,7 @@ def cached(inputs: Iterable[bytes], build: Callable[[Path], None]) -> Path:
     digest = hashlib.sha256()
     for each in inputs:
         digest.update(hashlib.sha256(each).digest())
-    folder = Path(os.environ.get("ASCOPS_CACHE_DIR") or platformdirs.user_cache_dir("ascops"))
-    path = folder.expanduser().absolute() / f"{digest.hexdigest()[:32]}.so"
+    path = cache_folder() / f"{digest.hexdigest()[:32]}.so"
     try:
         if _is_whole(path):
             with contextlib.suppress(OSError):  # A folder that is only read still serves.

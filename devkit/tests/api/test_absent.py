@@ -12,7 +12,7 @@ from ascops_devkit import Kernel
         ("Sigmoid(t, t, 8);", "lacks Sigmoid: it belongs to the high-level library"),
         ("AscendC::TBufPool<AscendC::TPosition::VECIN> pool;", "lacks TBufPool"),
         ("fp8_e4m3fn_t x;", "lacks fp8_e4m3fn_t"),
-        ('\n#include "lib/matmul_intf.h"\n', "lacks lib/matmul_intf.h"),
+        ('\n#include "lib/hccl/hccl.h"\n', "lacks lib/hccl/hccl.h"),
         ("AscendC::ListTensorDesc list;", 'needs #include "kernel_operator_list_tensor_intf.h"'),
         ("DTYPE_Y y;", "DTYPE_Y is the vendor's build's to define"),
         ("KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2);", "cube cores are not supported"),

@@ -106,6 +106,7 @@ for name, types, formula in [
     ("AbsSub", "f16 f32", lambda a, b, d: abs(a - b)),
     ("FusedAbsSub", "f32", lambda a, b, d: abs(a - b)),
     ("MulAddDst", "i32 f16 f32", lambda a, b, d: a * b + d),
+    ("Mula", "f32", lambda a, b, d: a * b + d),
     ("MulDstAdd", "u16 bf16 f32", lambda a, b, d: d * a + b),
     ("FusedMulDstAdd", "f32", lambda a, b, d: d * a + b),
     ("Prelu", "f32", lambda a, b, d: np.where(np.signbit(a), a * b, a)),
@@ -601,7 +602,7 @@ SQUEEZE = "Squeeze<T, GatherMaskMode::STORE_REG>(a, {}, m); StoreUnAlign(y, a, u
 case(
     "u32",
     f"UnalignReg u; ClearSpr<SpecialPurposeReg::AR>(); {SQUEEZE.format('a')}{SQUEEZE.format('b')}"
-    "StoreUnAlignPost(y, u); Duplicate(d, GetSpr<SpecialPurposeReg::AR>())",
+    "StoreUnAlignPost(y, u); Duplicate(d, Reg::GetSpr<SpecialPurposeReg::AR>())",
     lambda v: (
         stored(v, (0, np.concatenate([v.a[v.m], v.b[v.m]]))) | {"d": np.full(64, 8 * v.m.sum())}
     ),

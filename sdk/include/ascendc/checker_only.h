@@ -5,6 +5,8 @@
 #define __host__
 
 #ifdef ASCOPS_CHECKED
+#include "ascendc/checked/dialect.h"
+#include "ascendc/checked/tuple.h"
 #include "reg/older_names.h"
 #include "reg/scope.h"
 #else

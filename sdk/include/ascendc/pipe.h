@@ -134,6 +134,31 @@ class TBuf {
     return part;
   }
 
+  // The vendor's TBuf inherits a queue's calls, though its documents deny them. Its one buffer is
+  // always the kernel's, so there is nothing to take or to free, and no pipe is ordered.
+  template <typename T>
+  LocalTensor<T> AllocTensor() const {
+    return Get<T>();
+  }
+
+  template <typename T>
+  void FreeTensor(const LocalTensor<T>&) const {}
+
+  template <typename T>
+  bool EnQue(const LocalTensor<T>&) const {
+    if constexpr (checker::kOn) {
+      checker::Report({checker::Grade::kWarning, "queue", "EnQue",
+                       "a TBuf is no queue, and its EnQue orders no pipe",
+                       "use a TQue, or SetFlag and WaitFlag"});
+    }
+    return true;
+  }
+
+  template <typename T>
+  LocalTensor<T> DeQue() const {
+    return Get<T>();
+  }
+
  private:
   friend class TPipe;
 

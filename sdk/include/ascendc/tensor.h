@@ -69,6 +69,11 @@ class LocalTensor {
   void SetBufferLen(uint32_t bytes) { view_.bytes = bytes; }
 
   template <typename U>
+  void SetAddrWithOffset(const LocalTensor<U>& base, uint32_t offset) {
+    view_ = base[offset].View();
+  }
+
+  template <typename U>
   LocalTensor<U> ReinterpretCast() const {
     return LocalTensor<U>(view_);
   }

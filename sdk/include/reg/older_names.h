@@ -35,6 +35,8 @@ ASCOPS_OLDER(CompareScalar, (typename T = DefaultType, CMPMODE mode = CMPMODE::E
 ASCOPS_OLDER(FusedMulDstAdd,
              (typename T = DefaultType, MaskMergeMode mode = MaskMergeMode::ZEROING),
              (MulDstAdd<T, mode>))
+ASCOPS_OLDER(Mula, (typename T = DefaultType, MaskMergeMode mode = MaskMergeMode::ZEROING),
+             (MulAddDst<T, mode>))
 ASCOPS_OLDER(FusedAbsSub, (typename T = DefaultType, MaskMergeMode mode = MaskMergeMode::ZEROING),
              (AbsSub<T, mode>))
 ASCOPS_OLDER(FusedExpSub,

@@ -49,7 +49,7 @@ inline void ClearSpr() {
 
 namespace Reg {
 
-using AscendC::ClearSpr;
+using AscendC::ClearSpr, AscendC::GetSpr, AscendC::SpecialPurposeReg;
 
 template <MemType earlier, MemType later>
 inline void LocalMemBar() {

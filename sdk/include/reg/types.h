@@ -6,7 +6,8 @@
 
 namespace AscendC {
 
-constexpr uint32_t VECTOR_REG_WIDTH = checker::kRegisterBytes;
+constexpr uint32_t VECTOR_REG_WIDTH = checker::kRegisterBytes,
+                   VECTOR_REG_WIDTH_2XVL = 2 * VECTOR_REG_WIDTH, ONE_BLOCK_SIZE = 32;
 constexpr uint32_t GetVecLen() { return VECTOR_REG_WIDTH; }
 
 namespace Reg {

@@ -31,7 +31,12 @@ _PARTS = {
         (Read|Write)GmByPassDCache DataSyncBarrier WaitPreBlock NotifyNextBlock GetSystemCycle
         cooperative_groups
     """,
-    "it is a header of the vendor's libraries": r"(lib|adv_api|atvoss|op_kernel)/\S+",
+    "it is a header of the vendor's libraries": r"""
+        (lib|adv_api)/(matmul|conv|hccl)\S+ (c_api|tensor_api)/\S+
+    """,
+    "it is a header of opbase, whose checkout must be among the include folders": r"""
+        (atvoss|op_kernel)/\S+
+    """,
 }
 
 # What g++ and clang say of a name that they do not know, in any locale's quotation marks.
@@ -43,9 +48,14 @@ _MISSING = re.compile(
 )
 
 
+def unknown_names(message: str) -> list[str]:
+    """The names and headers that a compiler's message says it does not know."""
+    return list(dict.fromkeys("".join(groups) for groups in _MISSING.findall(message)))
+
+
 def explain(message: str) -> str:
     """A compiler's message, after a line for each absent part that it names."""
-    names = dict.fromkeys("".join(groups) for groups in _MISSING.findall(message))
+    names = unknown_names(message)
     notes = [
         f"ascops lacks {name}: {reason}. docs/ascendc.md lists what is supported."
         for name in names

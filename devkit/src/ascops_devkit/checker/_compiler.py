@@ -12,6 +12,7 @@ from pathlib import Path
 from ascops import BackendError, KernelError
 from ascops_devkit._compile_cache import cached
 from ascops_devkit._sdk import INCLUDE
+from ascops_devkit.checker import _spellings
 from ascops_devkit.checker._absent import explain
 
 _FLAGS = (
@@ -68,8 +69,16 @@ class Compiler:
 
     def preprocess(self, what: Path, code: str, options: Sequence[str]) -> bytes:
         """`code` with every header and macro expanded, and marked with the lines it came from."""
-        arguments = [*self.flags, *options, f"-I{INCLUDE}", "-E", "-x", "c++", "-"]
-        return self._run(what, arguments, os.fsencode(code))
+        folders = (f"-I{INCLUDE}", "-idirafter", str(_spellings.folder()))
+        arguments = [*self.flags, *options, *folders, "-E", "-x", "c++", "-"]
+        supplied: set[str | None] = {None}
+        while True:
+            try:
+                return self._run(what, arguments, os.fsencode(code))
+            except KernelError as error:
+                if (header := _spellings.supply(str(error))) in supplied:
+                    raise
+                supplied.add(header)
 
     def library(
         self, what: Path, preprocessed: bytes, options: Sequence[str], *, may_unwatch: bool
