@@ -1,0 +1,51 @@
+import pytest
+
+import ascops
+from ascops_devkit.project.host import Host
+
+
+def built(folder, code, include_dirs=()):
+    (folder / "source.cpp").write_text(code)
+    return Host([folder / "source.cpp"], include_dirs)
+
+
+def test_missing_names_are_ours_or_the_users(tmp_path):
+    code = """
+        void f(gert::TilingContext* context) { context->GetMood(); }
+        void g() { ge::Conjure(); }
+        matmul_tiling::MatmulApiTiling* tiling;
+        int h() { return their_own_typo; }
+    """
+    with pytest.raises(ascops.KernelError) as raised:
+        built(tmp_path, code).definitions()
+    lacks = [line.split()[2] for line in str(raised.value).splitlines() if "ascops lacks" in line]
+    assert lacks == ["GetMood.", "Conjure.", "matmul_tiling."]
+    assert not raised.value.findings
+
+
+@pytest.mark.parametrize(
+    ("header", "words"),
+    [("register/rare.h", "ascops lacks register/rare.h"), ("error_util.h", "give the checkout")],
+)
+def test_a_missing_header(tmp_path, header, words):
+    with pytest.raises(ascops.KernelError, match=words):
+        built(tmp_path, f'#include "{header}"').definitions()
+
+
+def test_every_spelling_reaches_a_checkout_of_opbase_but_logs_are_ours(tmp_path):
+    common = tmp_path / "include" / "op_common"
+    for name, text in {
+        "op_host/util/math_util.h": "#pragma once\nint theirs;",
+        "log/log.h": "!",
+    }.items():
+        (common / name).parent.mkdir(parents=True)
+        (common / name).write_text(text)
+    code = """
+        #include "util/math_util.h"
+        #include "op_common/op_host/util/math_util.h"
+        #include "log/log.h"
+        int crashes = *reinterpret_cast<volatile int*>(theirs);
+    """
+    with pytest.raises(ascops.KernelError, match="the registrations") as raised:
+        built(tmp_path, code, [tmp_path, common]).definitions()
+    assert raised.value.findings[0].accesses[0].lines[0].number == 5
