@@ -188,7 +188,8 @@ def for_shape_rule(declared: Input, value: Any) -> Shape | TensorDesc | tuple[An
     shape = check_shape(declared, getattr(_number_as_array(declared, value), "shape", value))
     if declared.value_dependent:
         values = _values_of(declared, value) if isinstance(value, TensorDesc) else None
-        return TensorDesc(shape, declared.dtypes[0], values=values)
+        reals = values and value.dtype.kind not in "iub"
+        return TensorDesc(shape, value.dtype if reals else declared.dtypes[0], values=values)
     return shape
 
 
@@ -209,7 +210,7 @@ def _values_of(declared: Input, tensor: TensorDesc) -> Shape | None:
     """Those of a value-dependent input, if an array of its dtype could hold them."""
     if not declared.value_dependent:
         return None
-    if tensor.values:
+    if tensor.values and declared.check_dtype(tensor.dtype).kind in "iu":
         extremes = [min(tensor.values), max(tensor.values)]
         from_numbers(declared.name, declared.check_dtype(tensor.dtype), extremes)
     return tensor.values

@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
@@ -17,7 +17,7 @@ from ascops._memory import require_memory
 from ascops._native import empty, float32, uint64
 from ascops._overlap import check_writes, same_elements
 from ascops._plan import Plan
-from ascops._tensors import Array, Shape, TensorDesc, TensorList, is_native
+from ascops._tensors import Array, Shape, TensorDesc, TensorList, as_members, is_native
 from ascops.lists import apply, flatten, members
 
 Convert = Callable[[Any], Any]
@@ -85,6 +85,9 @@ def prepare(
     )
     index_of = list(plan.tensors).index
     run = scope[0].backend.prepare(operator, plan)
+    if plan.fills:
+        fills = [(index_of(name), value) for name, value in plan.fills.items()]
+        run = functools.partial(_run_filled, run, fills)
     if staged := [name for name in plan.outputs if name in arrays and new[name]]:
         copies = [(index_of(name), tensors[name].dtype, name in plan.inputs) for name in staged]
         run = functools.partial(_run_on_copies, run, copies)
@@ -145,15 +148,48 @@ def _run_on_copies(
                 array[...] = copy
 
 
+def _run_filled(run: Runner, fills: list[tuple[int, float]], arrays: tuple[Any, ...]) -> None:
+    """On new arrays, so that a run that fails leaves the caller's as they were."""
+    filled = list(arrays)
+    for index, value in fills:
+        filled[index] = apply(functools.partial(np.full_like, fill_value=value), arrays[index])
+    run(tuple(filled))
+    for index, _ in fills:
+        for array, result in zip(members(arrays[index]), members(filled[index]), strict=True):
+            array[...] = result
+
+
+def describe_out(declared: Sequence[Output], out: Any) -> tuple[Any, ...]:
+    """What a caller's `out` says of each output: a `TensorDesc`, a `TensorList` or None."""
+    if out is None:
+        return (None,) * len(declared)
+    _check_count([each.name for each in declared], out)
+
+    def described(name: str, value: Any) -> TensorDesc:
+        if not isinstance(value, np.ndarray | TensorDesc):
+            raise ArgumentError(f"out's {name} must be a NumPy array: it is {shown(value)}")
+        return TensorDesc(value.shape, value.dtype)
+
+    def whole(output: Output, value: Any) -> TensorDesc | TensorList:
+        if not output.is_list:
+            return described(output.name, value)
+        return TensorList(described(*each) for each in as_members(output.name, value).items())
+
+    pairs = zip(declared, out, strict=True)
+    return tuple(None if value is None else whole(each, value) for each, value in pairs)
+
+
+def _check_count(names: Collection[str], out: object) -> None:
+    if not isinstance(out, tuple) or len(out) != len(names):
+        received = f"it has {len(out)}" if isinstance(out, tuple) else f"it is {shown(out)}"
+        raise ArgumentError(f"out must have an array for each of {', '.join(names)}: {received}")
+
+
 def _check_outputs(plan: Plan, inputs: dict[str, Any], out: Sequence[Any] | None) -> dict[str, Any]:
     """The arrays of `out` that are not in place, by name. None in `out` asks for a new one."""
     if out is None:
         return {}
-    if not isinstance(out, tuple) or len(out) != len(plan.outputs):
-        received = f"it has {len(out)}" if isinstance(out, tuple) else f"it is {shown(out)}"
-        raise ArgumentError(
-            f"out must have an array for each of {', '.join(plan.outputs)}: {received}"
-        )
+    _check_count(plan.outputs, out)
     outputs = {}
     updated = flatten(inputs)
     for (name, tensor), value in zip(plan.outputs.items(), out, strict=True):

@@ -114,7 +114,7 @@ class CpuBackend(Backend):
 def _prebuilt_tiling(launch: Launch) -> bytes:
     """A package's kernels were compiled before the launch could ask for anything."""
     program = launch.program
-    is_plain = not (program.defines or program.include_dirs or launch.key)
+    is_plain = not (program.defines or program.include_dirs or program.structs or launch.key)
     if not (is_plain and isinstance(launch.tiling, TilingData)):
         raise BackendError(
             f"the cpu back end runs kernels that take a tiling struct and need no defines, include "

@@ -15,6 +15,12 @@ def attrs_of(plan: Plan) -> Mapping[str, Any]:
     return plan.attrs
 
 
+def outputs_of(plan: Plan) -> tuple[Any, ...]:
+    if not isinstance(plan.outputs, Mapping):
+        raise _edited("outputs", plan.outputs)
+    return tuple(plan.outputs.values())
+
+
 def require_same(given: Plan, right: Plan) -> None:
     """`right` is the plan that the launch's arrays get."""
     if given is right:

@@ -21,7 +21,7 @@ from ascops._arguments import (
     for_dtype_rule,
     for_shape_rule,
 )
-from ascops._call import Call, prepare
+from ascops._call import Call, describe_out, prepare
 from ascops._context import Target, current, target_for
 from ascops._declaration import Attr, Input, Output
 from ascops._dtypes import DType, as_dtype
@@ -33,7 +33,7 @@ from ascops._errors import (
     naming,
     shown,
 )
-from ascops._given_plan import attrs_of, equal, require_same
+from ascops._given_plan import attrs_of, equal, outputs_of, require_same
 from ascops._native import Caller
 from ascops._plan import Frozen, Plan, own_scratch, validate
 from ascops._platforms import Platform
@@ -41,7 +41,7 @@ from ascops._tensors import Array, TensorDesc, TensorList, as_members, as_shape
 from ascops.lists import apply, flatten
 
 REQUIRED_RULES = ("infer_shape", "infer_dtype", "tiling")
-_OPTIONAL_RULES = ("reads_strided", "check_values")
+_OPTIONAL_RULES = ("reads_strided", "check_values", "describe_outputs")
 _ADAPTED = ("name", "inputs", "_checks_values")
 _CACHE_SIZE = 256
 _CALL = inspect.signature(lambda *inputs, out=None, **attrs: None)
@@ -153,7 +153,8 @@ class Operator(Caller):
         with naming(self.name):
             platform = attrs.pop("platform", None)
             platform = current.get().platform if platform is None else _platforms.platform(platform)
-            return self._tile(as_tensors(self.inputs, tensors), platform, attrs)
+            out = attrs.pop("out", None) if "describe_outputs" in self._rules else None
+            return self._tile(as_tensors(self.inputs, tensors), platform, attrs, out)
 
     def launch(
         self, plan: Plan, inputs: Sequence[Any], outputs: Sequence[Any]
@@ -177,6 +178,14 @@ class Operator(Caller):
 
     def check_values(self, /, *arrays: Any, **attrs: Any) -> None:
         """An optional rule, run before every launch: refuse data that a kernel must never see."""
+
+    def describe_outputs(self, /, *tensors: Any, **attrs: Any) -> tuple[Any, ...]:
+        """An optional rule, for outputs that depend on the `platform` or on the caller's `out`.
+
+        In a plan it takes the place of both kinds of inference, and `tiling` gets its result as
+        `out`. Inputs, `out` and the result are each a `TensorDesc`, a `TensorList` or None.
+        """
+        raise NotImplementedError
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         """Typical inputs and attributes, for `ascops run`."""
@@ -226,10 +235,10 @@ class Operator(Caller):
         """For a kind of call that the base class has not seen, or cannot describe in a key."""
         attrs = {name: value for name, value in (keywords or {}).items() if name != "out"}
         arrays = self._arrays(inputs)
-        plan = self._tile(
-            arrays, target.platform, attrs if expected is None else attrs_of(expected)
-        )
-        if expected is not None:
+        if expected is None:
+            plan = self._tile(arrays, target.platform, attrs, out)
+        else:
+            plan = self._tile(arrays, target.platform, attrs_of(expected), outputs_of(expected))
             require_same(expected, plan)
         check = None
         if self._checks_values and (rule := self._rules.get("check_values")):
@@ -276,16 +285,19 @@ class Operator(Caller):
                 raise ArgumentError(f"{name} must have data: it is a description, {array}")
         return arrays
 
-    def _tile(self, tensors: Sequence[Any], platform: Platform, attrs: Mapping[str, Any]) -> Plan:
+    def _tile(
+        self, tensors: Sequence[Any], platform: Platform, attrs: Mapping[str, Any], out: Any = None
+    ) -> Plan:
         pairs = list(zip(self.inputs, tensors, strict=True))
-        if any(each.value_dependent and t is not None and t.size > _FEW for each, t in pairs):
+        asked = describe_out(self.outputs, out) if "describe_outputs" in self._rules else None
+        many = any(each.value_dependent and t is not None and t.size > _FEW for each, t in pairs)
+        if many and asked is None:
             self.infer_shape(*(apply(lambda each: each.shape, t) for t in tensors), **attrs)
         described = tuple(None if t is None else describe(each, t) for each, t in pairs)
-        return self._plans(described, platform, Frozen(bind_attrs(self.attrs, attrs)))
+        return self._plans(described, platform, Frozen(bind_attrs(self.attrs, attrs)), asked)
 
-    def _plan(self, tensors: tuple[Any, ...], platform: Platform, attrs: Mapping[str, Any]) -> Plan:
-        dtypes = self.infer_dtype(*tensors, **attrs)
-        inputs = {each.name: tensor for each, tensor in zip(self.inputs, tensors, strict=True)}
+    def _inferred(self, inputs: Mapping[str, Any], attrs: Mapping[str, Any]) -> tuple[Any, ...]:
+        dtypes = self.infer_dtype(*inputs.values(), **attrs)
         for each in self.inputs:
             tensor, model = inputs[each.name], inputs.get(each.like or "")
             if tensor and model and tensor.dtype != model.dtype:
@@ -293,27 +305,43 @@ class Operator(Caller):
                     f"{each.name} must have the dtype of {each.like}: "
                     f"{each.name} is {tensor.dtype}, {each.like} is {model.dtype}"
                 )
-        shapes = self.infer_shape(*tensors, **attrs)
+        shapes = self.infer_shape(*inputs.values(), **attrs)
+        lists = self._lists()
+        return tuple(
+            None if shape is None else _output(shape, dtype, each.name in lists)
+            for each, shape, dtype in zip(self.outputs, shapes, dtypes, strict=True)
+        )
+
+    def _plan(
+        self,
+        tensors: tuple[Any, ...],
+        platform: Platform,
+        attrs: Mapping[str, Any],
+        asked: tuple[Any, ...] | None,
+    ) -> Plan:
+        inputs = {each.name: tensor for each, tensor in zip(self.inputs, tensors, strict=True)}
+        keywords = {**attrs, "platform": platform}
+        if asked is None:
+            described = self._inferred(inputs, attrs)
+        else:
+            described = self._apply("describe_outputs", tensors, {**keywords, "out": asked})
+            keywords["out"] = described
         kept = (
             self._apply("reads_strided", tensors, attrs) if "reads_strided" in self._rules else ()
         )
         for name, tensor in inputs.items():
             if tensor and tensor.strides and name not in kept:
                 inputs[name] = dataclasses.replace(tensor, strides=None)
-        lists = self._lists()
-        outputs = {
-            each.name: None if shape is None else _output(shape, dtype, each.name in lists)
-            for each, shape, dtype in zip(self.outputs, shapes, dtypes, strict=True)
-        }
+        outputs = {each.name: t for each, t in zip(self.outputs, described, strict=True)}
         plan: Plan = dataclasses.replace(
-            self._apply("tiling", list(inputs.values()), {**attrs, "platform": platform}),
+            self._apply("tiling", list(inputs.values()), keywords),
             operator=self.name,
             platform=platform,
             inputs=Frozen(inputs),
             outputs=Frozen(outputs),
             attrs=attrs,
         )
-        plan = dataclasses.replace(plan, scratch=own_scratch(plan))
+        plan = dataclasses.replace(plan, scratch=own_scratch(plan), fills=Frozen(plan.fills))
         if self.variants and plan.variant not in self.variants:
             raise PluginError(f"the plan's variant, {plan.variant!r}, is not among its `variants`")
         validate(plan)

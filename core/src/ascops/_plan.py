@@ -10,6 +10,7 @@ from ascops._platforms import HOST, PLATFORMS, Platform
 from ascops._tensors import TensorDesc, TensorList
 
 WORKSPACE = "workspace"
+MOST_BLOCKS = 65_535
 
 V = TypeVar("V")
 
@@ -61,6 +62,8 @@ class Program:
     include_dirs: tuple[Path, ...] = ()
     auto_sync: bool = False
     """The vendor compiler's `--cce-auto-sync`."""
+    structs: tuple[tuple[str, str], ...] = ()
+    """Types to declare ahead of the source unless it has its own: each a name and its C++."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,11 @@ class Launch:
     """SIMT threads in a block; 0 for a kernel that uses no SIMT."""
     key: int = 0
     """What the kernel's `TILING_KEY_IS` tests."""
+    _: KW_ONLY
+    dynamic_ub_bytes: int = 0
+    """The size of the kernel's `extern __ubuf__` arrays."""
+    takes_turns: bool = False
+    """Whether `cores` counts blocks, which may outnumber the platform's cores and wait for one."""
 
     @property
     def source(self) -> Path:
@@ -105,7 +113,7 @@ class Launch:
 
 @dataclass(frozen=True)
 class Plan:
-    """Launches to run in order. Tiling gives the first four fields and the core adds the rest."""
+    """Launches to run in order. The core adds `operator` and the fields after it."""
 
     variant: str
     launches: tuple[Launch, ...] = ()
@@ -114,6 +122,10 @@ class Plan:
     _: KW_ONLY
     scratch: Mapping[str, TensorDesc] = field(default_factory=Frozen)
     """Tensors that last for one call. One that is named for a present output is that output."""
+    fills: Mapping[str, float] = field(default_factory=Frozen)
+    """Outputs that start filled with a number, and so need not be written whole."""
+    padded: bool = False
+    """Whether the kernels may count on the padding that ends each allocation on a chip."""
     operator: str = ""
     platform: Platform = HOST
     inputs: Mapping[str, Any] = field(default_factory=Frozen)
@@ -140,6 +152,8 @@ class Plan:
 
         Its outputs become scratch tensors, and its absent tensors null pointers.
         """
+        if self.fills or self.padded:
+            raise TilingError(f"{self.variant} needs filled or padded tensors, so it runs alone")
         absent = [name for name, tensor in self.tensors.items() if tensor is None]
         names = {name: None for name in absent if name not in self.scratch} | tensors
         made = {name: each for name, each in self.outputs.items() if name not in self.inputs}
@@ -221,13 +235,15 @@ def validate(plan: Plan) -> None:
     platform = plan.platform
     if plan.workspace_bytes < 0:
         raise TilingError(f"workspace cannot be negative: it is {plan.workspace_bytes:,} bytes")
+    if unknown := [name for name in plan.fills if plan.outputs.get(name) is None]:
+        raise TilingError(f"a plan can fill only its outputs: it fills {', '.join(unknown)}")
     for launch in plan.launches:
         ub_bytes = platform.ub_bytes
         if launch.threads:
             require_simt(platform)
             ub_bytes = min(ub_bytes, platform.simt_ub_bytes)
         for needed, least, available, unit in (
-            (launch.cores, 1, platform.cores, "cores"),
+            (launch.cores, 1, MOST_BLOCKS if launch.takes_turns else platform.cores, "cores"),
             (launch.threads, 0, platform.max_threads, "threads in a block"),
             (launch.ub_bytes or 0, 0, ub_bytes, "bytes of UB"),
         ):
@@ -239,8 +255,8 @@ def validate(plan: Plan) -> None:
         if not 0 <= launch.key < 1 << 64:
             raise TilingError(f"a tiling key must fit a uint64: {launch.kernel}'s is {launch.key}")
         known = {**plan.tensors, **plan.scratch_bytes}
-        if unknown := {name for name in launch.args if name and name not in known}:
+        if unknown := sorted({name for name in launch.args if name and name not in known}):
             raise TilingError(
-                f"{launch.kernel} takes {', '.join(sorted(unknown))}; "
+                f"{launch.kernel} takes {', '.join(unknown)}; "
                 f"its buffers must be among: {', '.join(known)}"
             )

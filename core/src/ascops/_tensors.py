@@ -3,6 +3,7 @@
 import math
 import operator
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -60,7 +61,7 @@ class TensorDesc:
     dtype: DType
     strides: Shape | None
     """In elements; None when the tensor is contiguous."""
-    values: Shape | None
+    values: tuple[Any, ...] | None
     """The elements of a value-dependent input, flattened, when they are known."""
 
     def __init__(
@@ -68,7 +69,7 @@ class TensorDesc:
         shape: Shape,
         dtype: DTypeLike,
         strides: Shape | None = None,
-        values: Shape | None = None,
+        values: tuple[Any, ...] | None = None,
     ) -> None:
         shape = as_shape("shape", shape)
         if strides is not None:
@@ -77,11 +78,10 @@ class TensorDesc:
             steps = zip(shape, strides, dense_strides(shape), strict=True)
             if 0 in shape or all(size == 1 or step == dense for size, step, dense in steps):
                 strides = None
+        dtype = as_dtype("dtype", dtype)
         if values is not None:
-            values = _ints("values", values, math.prod(shape))
-        self.__dict__.update(
-            shape=shape, dtype=as_dtype("dtype", dtype), strides=strides, values=values
-        )
+            values = (_ints if dtype.kind in "iub" else _reals)("values", values, math.prod(shape))
+        self.__dict__.update(shape=shape, dtype=dtype, strides=strides, values=values)
 
     @property
     def ndim(self) -> int:
@@ -131,6 +131,12 @@ def _ints(name: str, items: Any, count: int) -> Shape:
     if _is_row(items) and len(items) == count and (ints := _as_ints(items)) is not None:
         return ints
     raise ShapeError(f"{name} must be {count} ints: {name} is {shown(items)}")
+
+
+def _reals(name: str, items: Any, count: int) -> tuple[Any, ...]:
+    if _is_row(items) and len(items) == count and all(isinstance(i, Real) for i in items):
+        return tuple(items)
+    raise ShapeError(f"{name} must be {count} real numbers: {name} is {shown(items)}")
 
 
 def _is_row(value: object) -> bool:

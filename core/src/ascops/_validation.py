@@ -86,8 +86,10 @@ def _rules(operator: Operator) -> Iterator[str]:
             yield f"it does not define {name}"
     for name, rule in operator._rules.items():
         keywords = {attr.name: None for attr in operator.attrs}
-        if name == "tiling":
+        if name in ("tiling", "describe_outputs"):
             keywords["platform"] = None
+            if "describe_outputs" in operator._rules:
+                keywords["out"] = None
         try:
             inspect.signature(rule.function).bind(
                 operator, *operator.inputs, **rule.wanted(keywords)

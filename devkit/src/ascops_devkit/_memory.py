@@ -37,8 +37,8 @@ class Buffer:
 class Memory:
     """The buffers of a run. Arguments that are the same elements share one.
 
-    With `padded`, each is taken to be an allocation on a chip, which has room past its end. A plan
-    has no such room, since it must also run on the caller's own arrays.
+    With `padded`, each is taken to be an allocation on a chip, which has room past its end. Most
+    plans have no such room, since they must also run on the caller's own arrays.
     """
 
     def __init__(self, *, padded: bool = False) -> None:
@@ -49,9 +49,9 @@ class Memory:
     @classmethod
     def of_plan(cls, plan: Plan, arrays: Sequence[Any]) -> tuple["Memory", list[list[int | None]]]:
         """The memory, and for each launch the buffer behind each GM_ADDR, or None for null."""
-        memory, indices = cls(), dict[str | None, int]()
+        memory, indices = cls(padded=plan.padded), dict[str | None, int]()
         for name, value in zip(plan.tensors, arrays, strict=True):
-            written = Role.UPDATED if name in plan.inputs else Role.OUTPUT
+            written = Role.UPDATED if name in plan.inputs or name in plan.fills else Role.OUTPUT
             role = written if name in plan.outputs else Role.INPUT
             if isinstance(value, tuple):
                 members = [memory.add(n, role, a) for n, a in flatten({name: value}).items()]

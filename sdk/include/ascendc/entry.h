@@ -13,6 +13,16 @@ enum KernelMetaType {
   KERNEL_TYPE_MIX_AIC_1_2,
 };
 
+namespace ascops {
+
+// A template key's type of task comes before the one that the kernel declares.
+template <KernelMetaType chosen>
+constexpr KernelMetaType ChosenTask(KernelMetaType) {
+  return chosen;
+}
+
+}  // namespace ascops
+
 #ifdef ASCOPS_CHECKED
 namespace ascops::checker {
 
@@ -36,9 +46,13 @@ ASCOPS_UNWATCHED inline bool DeclareTask(KernelMetaType type, bool keyed = false
 #define ASCOPS_DECLARE_TASK(...)
 #endif
 
+// A template key may choose a type and a tiling struct. The loader then defines these anew.
+#define ASCOPS_TASK_TYPE KernelMetaType
+#define ASCOPS_TILING_STRUCT GET_TILING_DATA_needs_REGISTER_TILING_DEFAULT_first
 #define ASCOPS_VECTOR_CORES(type) \
   static_assert(type <= KERNEL_TYPE_MIX_AIV_1_0, "kernels that use cube cores are not supported");
-#define KERNEL_TASK_TYPE_DEFAULT(type) ASCOPS_VECTOR_CORES(type) ASCOPS_DECLARE_TASK(type)
+#define KERNEL_TASK_TYPE_DEFAULT(type) \
+  ASCOPS_VECTOR_CORES((ASCOPS_TASK_TYPE(type))) ASCOPS_DECLARE_TASK(ASCOPS_TASK_TYPE(type))
 #define KERNEL_TASK_TYPE(key, type) ASCOPS_VECTOR_CORES(type) ASCOPS_DECLARE_TASK(type, true, key)
 
 #define ASCEND_IS_AIV constexpr(true)
@@ -60,19 +74,27 @@ ASCOPS_UNWATCHED inline bool DeclareTask(KernelMetaType type, bool keyed = false
 #define DT_DOUBLE 11
 #define DT_BOOL 12
 #define DT_COMPLEX64 16
+#define DT_COMPLEX128 17
 #define DT_BF16 27
 #define DT_INT4 29
+#define DT_UINT1 30
 #define DT_COMPLEX32 33
 #define DT_HIFLOAT8 34
 #define DT_FLOAT8_E5M2 35
 #define DT_FLOAT8_E4M3FN 36
+#define DT_FLOAT8_E8M0 37
+#define DT_FLOAT4_E2M1 40
+#define DT_FLOAT4_E1M2 41
 #define FORMAT_NCHW 0
 #define FORMAT_NHWC 1
 #define FORMAT_ND 2
 #define FORMAT_NC1HWC0 3
+#define FORMAT_FRACTAL_Z 4
+#define FORMAT_HWCN 16
 #define FORMAT_NDHWC 27
 #define FORMAT_FRACTAL_NZ 29
 #define FORMAT_NCDHW 30
+#define FORMAT_NCL 47
 
 // The alias's name is the compiler's message when the registration is missing.
 #define REGISTER_TILING_DEFAULT(Struct) \
@@ -87,7 +109,7 @@ ASCOPS_UNWATCHED inline bool DeclareTask(KernelMetaType type, bool keyed = false
 #define GET_TILING_DATA_MEMBER(Struct, member, name, tiling) \
   auto name = reinterpret_cast<const Struct*>(tiling)->member;
 #define GET_TILING_DATA(name, tiling) \
-  GET_TILING_DATA_WITH_STRUCT(GET_TILING_DATA_needs_REGISTER_TILING_DEFAULT_first, name, tiling)
+  GET_TILING_DATA_WITH_STRUCT(ASCOPS_TILING_STRUCT, name, tiling)
 
 #define COPY_TILING_WITH_STRUCT(Struct, from, name)                  \
   const Struct name##_copy = *reinterpret_cast<const Struct*>(from); \
@@ -97,8 +119,9 @@ ASCOPS_UNWATCHED inline bool DeclareTask(KernelMetaType type, bool keyed = false
   __builtin_memcpy(name##_copy, from, sizeof(name##_copy)); \
   const T(*name)[size] = &name##_copy;
 
+// In a project it is a literal, and may stand in an #if.
 #define TILING_KEY_VAR (AscendC::detail::TilingKey())
-#define TILING_KEY_IS(key) (TILING_KEY_VAR == uint64_t(key))
+#define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
 #define TILING_KEY_LIST(...) (AscendC::detail::IsAmong(TILING_KEY_VAR, __VA_ARGS__))
 
 namespace AscendC {
@@ -125,7 +148,7 @@ inline uint64_t TilingKey() {
 }
 
 template <typename... Key>
-inline bool IsAmong(uint64_t key, Key... listed) {
+constexpr bool IsAmong(uint64_t key, Key... listed) {
   return ((key == uint64_t(listed)) || ...);
 }
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ascops import BackendError, KernelError
 from ascops_devkit._compile_cache import cached
+from ascops_devkit._errors import KernelBuildError
 from ascops_devkit._sdk import INCLUDE
 from ascops_devkit.checker import _spellings
 from ascops_devkit.checker._absent import explain
@@ -108,7 +109,7 @@ class Compiler:
         done = subprocess.run([*self.command, *arguments], input=code, capture_output=True, cwd="/")
         if done.returncode:
             message = explain(done.stderr.decode(errors="replace").rstrip())
-            raise KernelError(f"{what} does not compile:\n{message}")
+            raise KernelBuildError(f"{what} does not compile:\n{message}")
         return done.stdout
 
 

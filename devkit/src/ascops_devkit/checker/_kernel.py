@@ -20,7 +20,7 @@ from ascops import ArgumentError, Array, DTypeError, Launch, Platform, Program
 from ascops.lists import flatten
 from ascops_devkit._memory import Memory, Role
 from ascops_devkit.checker._backend import check_bool
-from ascops_devkit.checker._program import Parameter, load
+from ascops_devkit.checker._program import Parameter, launch_shape, load
 from ascops_devkit.checker._run import NULL, Step, run
 
 _Packed = bytes | bytearray | memoryview | ctypes.Structure | np.void
@@ -58,7 +58,7 @@ class Kernel:
         include_dirs: Sequence[str | os.PathLike[str]] = (),
         auto_sync: bool = True,
     ) -> None:
-        path = _path("source", source)
+        path = as_path("source", source)
         if not path.is_file():
             raise ArgumentError(f"source must be a file: there is none at {path}")
         if re.search(r'["\n]', str(path)):
@@ -70,8 +70,8 @@ class Kernel:
             path,
             entry,
             auto_sync=check_bool("auto_sync", auto_sync),
-            include_dirs=_includes(include_dirs),
-            defines=_defines(defines),
+            include_dirs=as_include_dirs(include_dirs),
+            defines=as_defines(defines),
         )
 
     def __repr__(self) -> str:
@@ -124,13 +124,13 @@ class Kernel:
         run(launch.kernel, chip, memory, [Step(launch, compiled, values)], strict=strict)
 
 
-def _path(name: str, value: object) -> Path:
+def as_path(name: str, value: object) -> Path:
     if not isinstance(value, str | os.PathLike):
         raise ArgumentError(f"{name} must be a path: it is {reprlib.repr(value)}")
     return Path(value).expanduser().resolve()
 
 
-def _defines(defines: Mapping[str, str | int] | None) -> tuple[tuple[str, str], ...]:
+def as_defines(defines: Mapping[str, str | int] | None) -> tuple[tuple[str, str], ...]:
     if not isinstance(defines, Mapping | None):
         raise ArgumentError(f"defines must map names to values: it is {reprlib.repr(defines)}")
     macros = []
@@ -155,12 +155,12 @@ def _defines(defines: Mapping[str, str | int] | None) -> tuple[tuple[str, str], 
     return tuple(macros)
 
 
-def _includes(folders: Sequence[str | os.PathLike[str]]) -> tuple[Path, ...]:
+def as_include_dirs(folders: Sequence[str | os.PathLike[str]]) -> tuple[Path, ...]:
     if not isinstance(folders, list | tuple):
         raise ArgumentError(
             f"include_dirs must be a list of folders: it is {reprlib.repr(folders)}"
         )
-    paths = [_path("each of include_dirs", folder) for folder in folders]
+    paths = [as_path("each of include_dirs", folder) for folder in folders]
     for path in paths:
         if not path.is_dir():
             raise ArgumentError(f"include_dirs must hold folders: there is none at {path}")
@@ -185,8 +185,7 @@ def _launch_shape(
         raise ArgumentError(f"threads needs a chip: blocks on {chip.name} are one thread wide")
     grid = _extents("blocks", blocks, 65_535)
     block = [0, 0, 0] if threads is None else _extents("threads", threads, 2_048)
-    shape = np.array([*grid, *block, dynamic_ub_bytes], np.uint32).tobytes()
-    return math.prod(grid), [shape] if threads is not None or dynamic_ub_bytes else []
+    return math.prod(grid), launch_shape(grid, block, dynamic_ub_bytes)
 
 
 def _extents(name: str, value: object, most: int) -> list[int]:

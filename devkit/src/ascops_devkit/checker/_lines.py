@@ -42,7 +42,7 @@ def _line(place: str) -> Line | None:
     found = _PLACE.fullmatch(place)
     if not found:
         return None
-    path, number = Path(os.path.normpath(found[1])), int(found[2])
+    path, number = Path(found[1]).resolve(), int(found[2])
     if not path.is_file() or not is_kernel_code(path):
         return None
     with path.open(encoding="utf-8-sig", errors="replace") as file:

@@ -4,15 +4,16 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ascops import Launch, Plan, PluginError, Program
+from ascops import Launch, Plan, PluginError
+from ascops_devkit._errors import KernelBuildError
 from ascops_devkit._memory import Memory
-from ascops_devkit.checker._program import Compiled, Parameter, load
+from ascops_devkit.checker._program import Compiled, Parameter, launch_shape, load
 from ascops_devkit.checker._run import NULL, Step, fails, run
 
 _POINTER = Parameter(None, True, len(NULL))
 
 
-_Load = Callable[[Program, int], Compiled]
+_Load = Callable[..., Compiled]
 _WITH_SIBLINGS = functools.partial(load, with_siblings=True)
 
 
@@ -33,18 +34,29 @@ def _lay_out(plan: Plan, arrays: Sequence[Any], load: _Load) -> tuple[Memory, li
     memory, pointers = Memory.of_plan(plan, arrays)
     steps = []
     for launch, own in zip(plan.launches, pointers, strict=True):
-        compiled = load(launch.program, plan.platform.arch)
+        shape = launch_shape((launch.cores, 1, 1), (0, 0, 0), launch.dynamic_ub_bytes)
+        loader = functools.partial(load, takes_shape=True) if shape else load
+        compiled = loader(launch.program, plan.platform.arch)
         struct = [] if isinstance(launch.tiling, bytes | None) else [bytes(launch.tiling)]
-        _check_entry(launch, compiled, len(own), struct)
-        steps.append(Step(launch, compiled, [NULL if i is None else i for i in own] + struct))
+        _check_entry(launch, compiled.parameters[len(shape) :], len(own), struct)
+        addresses = [NULL if i is None else i for i in own]
+        steps.append(Step(launch, compiled, [*shape, *addresses, *struct]))
     return memory, steps
 
 
-def _check_entry(launch: Launch, compiled: Compiled, pointers: int, struct: list[bytes]) -> None:
+def _check_entry(
+    launch: Launch, parameters: tuple[Parameter, ...], pointers: int, struct: list[bytes]
+) -> None:
     values = [Parameter(None, False, len(each)) for each in struct]
-    if compiled.parameters != (*[_POINTER] * pointers, *values):
-        tiling = "".join(f" and a tiling struct of {each.nbytes} bytes" for each in values)
-        raise PluginError(
-            f"{launch.kernel} in {launch.source} does not take {pointers} GM_ADDRs{tiling}, as its "
-            f"launch says; if it has been edited, restart Python, so that it is planned again"
+    if parameters == (*[_POINTER] * pointers, *values):
+        return
+    if isinstance(launch.tiling, bytes):
+        raise KernelBuildError(
+            f"{launch.kernel} in {launch.source} must take a GM_ADDR for each of "
+            f"{', '.join(map(str, launch.args))} and tiling: it has {len(parameters)} parameters"
         )
+    tiling = "".join(f" and a tiling struct of {each.nbytes} bytes" for each in values)
+    raise PluginError(
+        f"{launch.kernel} in {launch.source} does not take {pointers} GM_ADDRs{tiling}, as its "
+        f"launch says; if it has been edited, restart Python, so that it is planned again"
+    )

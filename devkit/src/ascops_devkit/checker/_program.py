@@ -37,6 +37,11 @@ _HOST_HEADERS = ("-idirafter", str(INCLUDE / "checker" / "host"))
 _ENTERED = re.compile(rb'^# 1 "(/.*)" 1$', re.MULTILINE)
 _SIMT = re.compile(rb"\b(?:__simt_vf__|threadIdx\s*\.)")
 _OLDER_SIMT = re.compile(rb"\b(?:Simt|GetUintDivMagicAndShift)\b")
+_STRUCTS = b"ascops_structs_go_here"
+_DEFINED_TYPE = re.compile(
+    rb"\b(?:struct|class|using)\s+(?:(?:alignas|__attribute__)\s*\([^{};]*\)\s*)?"
+    rb"(\w+)\s*(?:final\s*|\[\[\w+\]\]\s*)?(?:[{=]|:(?!:))"
+)
 _GCC_VOLATILE = ("--param=tsan-distinguish-volatile=1",)
 _CLANG_VOLATILE = ("-mllvm", "-tsan-distinguish-volatile")
 # An edit this soon after the last may leave a file's time as it was.
@@ -95,6 +100,12 @@ def load(
     return _compile(program, [program.entry], arch, takes_shape)
 
 
+def launch_shape(grid: Sequence[int], block: Sequence[int], dynamic_ub_bytes: int) -> list[bytes]:
+    """The bytes of a LaunchShape, if the launch needs one."""
+    shape = np.array([*grid, *block, dynamic_ub_bytes], np.uint32).tobytes()
+    return [shape] if any(block) or dynamic_ub_bytes else []
+
+
 def _compile(program: Program, entries: Sequence[str], arch: int, takes_shape: bool) -> Compiled:
     started = time.time_ns()
     code = preprocess(program, entries, arch, takes_shape=takes_shape)
@@ -131,12 +142,13 @@ def preprocess(
     folders = [f"-I{folder.absolute()}" for folder in program.include_dirs]
     options = ("-DASCOPS_CHECKED", *_CHIP_MACROS[arch], *options, *folders, *_HOST_HEADERS)
     # They follow our headers, which a macro such as N or T would break.
-    defines = "".join(f"#define {name} {text}\n" for name, text in program.defines)
+    defines = "".join(f"#undef {name}\n#define {name} {text}\n" for name, text in program.defines)
+    structs = _STRUCTS.decode() * bool(program.structs)
 
     def after(*headers: str) -> bytes:
         ours = "".join(f'#include "checker/{name}"\n' for name in ("prelude.h", *headers))
         code = (
-            f'{ours}{defines}#include "{program.source.absolute()}"\n'
+            f'{ours}{structs}\n{defines}#include "{program.source.absolute()}"\n'
             f'#line 1 "entry"\nnamespace ascops {{ {exports} }}\n'
         )
         return compiler().preprocess(program.source, code, options)
@@ -150,8 +162,17 @@ def preprocess(
     # SIMT needs no header on the chip. Only a kernel that uses it pays for its names here.
     own = Code(preprocessed).own
     if _OLDER_SIMT.search(own) or (_SIMT.search(own) and b"/simt_api/" not in preprocessed):
-        return after(*headers, "simt.h")
-    return preprocessed
+        preprocessed = after(*headers, "simt.h")
+    return preprocessed.replace(_STRUCTS, _declared(program, own), 1) if structs else preprocessed
+
+
+def _declared(program: Program, own: bytes) -> bytes:
+    """On one line. They hold each other even where the kernel has a twin of one."""
+    defined = set(_DEFINED_TYPE.findall(own))
+    types = " ".join(declaration for _, declaration in program.structs)
+    names = (name for name, _ in program.structs if name.encode() not in defined)
+    visible = " ".join(f"using ascops::tiling::{name};" for name in names)
+    return " ".join(f"namespace ascops::tiling {{ {types} }} {visible}".split()).encode()
 
 
 def build(source: Path, preprocessed: bytes, entries: int) -> list[Compiled]:

@@ -3,7 +3,7 @@ functions that the new code calls."""
 
 import re
 
-from ascops import KernelError
+from ascops_devkit._errors import KernelBuildError
 from ascops_devkit.checker._code import Code
 
 _OURS = b"ascops::checker::"
@@ -98,7 +98,7 @@ def _share_ub_variables(code: Code) -> None:
         if found["rest"] and b"[" not in found["names"] and found["rest"][:1] != b",":
             continue  # `__ubuf__ auto p = ...` is a pointer.
         if found["rest"] or not any(start in body for body in code.bodies()):
-            raise KernelError(
+            raise KernelBuildError(
                 f"{code.place(start)}: a __ubuf__ array is supported only inside a function, "
                 f"with no initialiser and no pointer in its declaration"
             )

@@ -43,6 +43,8 @@ class Toolkit:
                 f"a launch with <<<>>> cannot carry a tiling key: {launch.kernel}'s is {launch.key}"
             )
         program, tiling = launch.program, launch.tiling
+        if program.structs or launch.takes_turns:
+            raise BackendError(f"{launch.kernel} is a project's: its own build runs it on a card")
         arguments = [f"buffers[{i}]" for i in range(len(launch.args) + isinstance(tiling, bytes))]
         struct = "void"
         if not isinstance(tiling, bytes | None):
