@@ -1,0 +1,3 @@
+#include "limits.h"
+
+float LimitIn(const gert::Tensor& tensor) { return tensor.GetData<float>()[0]; }

@@ -1,0 +1,1 @@
+#error "the 910B's tiling is not written yet"

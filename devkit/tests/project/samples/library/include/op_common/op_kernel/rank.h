@@ -1,0 +1,3 @@
+#pragma once
+
+constexpr uint64_t kRankOfARow = 1;

@@ -1,0 +1,3 @@
+#include "counting/counting.h"
+
+uint32_t Count(const gert::Shape& shape) { return shape.GetShapeSize(); }

@@ -1,0 +1,1 @@
+#error "no project needs this"
