@@ -46,11 +46,12 @@ def test_indices_count_tensors_or_declarations(host):
 def test_a_refusal_carries_its_errors(host):
     with pytest.raises(ascops.TilingError) as raised:
         host.tile(blend(mode="max"))
-    head, first, second = str(raised.value).splitlines()
+    head, first, second, third = str(raised.value).splitlines()
     assert head == "Blend's tiling refused the call:"
     assert first.startswith("callbacks.cpp:")
     assert first.endswith("the value of mode must be sum: it is max")
     assert second.endswith(": 100% wrong")
+    assert third.endswith(': "no name"')
 
 
 @pytest.mark.parametrize(
@@ -150,7 +151,7 @@ def test_template_keys_round_trip(host):
     assert (wide.arguments, wide.struct) == (("bfloat16_t", "32", "true"), "Wide")
     assert (plain.arguments, plain.struct) == (("float", "5", "false"), None)
     assert (wide.kernel_type, plain.kernel_type) == ("KERNEL_TYPE_MIX_AIV_1_0", None)
-    for outside in (key(FLOAT, 5, True), key(FLOAT, 6, False), 2 << 8):
+    for outside in (key(FLOAT, 5, True), key(FLOAT, 6, False), key(FLOAT, 7, False)):
         with pytest.raises(ascops.TilingError, match="outside every"):
             keys.decode(outside)
     with pytest.raises(ascops.TilingError, match="value number 7 of kTile"):

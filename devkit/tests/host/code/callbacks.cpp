@@ -45,6 +45,7 @@ static ge::graphStatus TileBlend(gert::TilingContext* context) {
     OP_LOGD(context, "not shown");
     OP_LOGE_FOR_INVALID_VALUE(context->GetNodeName(), "mode", attrs->GetStr(0), std::string("sum"));
     OP_LOGE(context, "%d%% wrong", 100);
+    OP_LOGE("no name");
     return ge::GRAPH_FAILED;
   }
   for (size_t at = 0; context->GetInputShape(at); ++at) {
@@ -69,12 +70,13 @@ static ge::graphStatus TileBlend(gert::TilingContext* context) {
   raw->SetDataSize(tiling.GetDataSize());
   context->SetBlockDim(context->GetCompileInfo<Info>()->cores);
   context->SetTilingKey(1ull << 63);
-  context->SetDynUBufSize(640);
+  context->SetDynUBufSize(*attrs->GetInt(6));
   context->SetNeedAtomic(true);
   context->GetWorkspaceSizes(1)[0] = context->GetOutputShape(0)->GetStorageShape().GetShapeSize();
   return ge::GRAPH_SUCCESS;
 }
-IMPL_OP_OPTILING(Blend).Tiling(TileBlend).TilingParse<Info>(Parse);
+IMPL_OP_OPTILING(Blend).Tiling(TileBlend).TilingParse<Info>(Parse).PrivateAttr("_hidden",
+                                                                               int64_t{640});
 
 IMPL_OP_INFERSHAPE(Blend)
     .InferShape([](gert::InferShapeContext* context) {

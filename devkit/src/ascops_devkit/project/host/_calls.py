@@ -74,8 +74,9 @@ def encode(call: Call, declared: Definition, read: Sequence[Parameter]) -> bytes
     if unknown := call.attrs.keys() - {each.name for each in declared.attributes}:
         known = ", ".join(each.name for each in declared.attributes) or "none"
         raise ArgumentError(f"there is no attribute {min(unknown)}; there are: {known}")
-    parts.append(_words(len(declared.attributes)))
-    parts += [blob(_attribute(each, call.attrs.get(each.name))) for each in declared.attributes]
+    attributes = declared.attributes + declared.private_attributes
+    parts.append(_words(len(attributes)))
+    parts += [blob(_attribute(each, call.attrs.get(each.name))) for each in attributes]
     return b"".join(parts)
 
 

@@ -67,6 +67,8 @@ class Definition:
     inputs: tuple[Parameter, ...]
     outputs: tuple[Parameter, ...]
     attributes: tuple[Attribute, ...]
+    private_attributes: tuple[Attribute, ...]
+    """They follow the others, and no caller sets them."""
     chips: Mapping[str, Config]
     """By the name that `AddConfig` was given."""
     infers_dtypes: bool
@@ -87,6 +89,7 @@ def definition(facts: Facts) -> Definition:
         inputs=inputs,
         outputs=outputs,
         attributes=tuple(map(_attribute, facts["attributes"])),
+        private_attributes=tuple(map(_attribute, facts["private_attributes"])),
         chips={chip: _config(facts, chip, each) for chip, each in chips.items()},
         infers_dtypes=facts["infers_dtypes"],
         infers_shapes=facts["infers_shapes"] or follows,

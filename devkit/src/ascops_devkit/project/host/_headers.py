@@ -1,15 +1,18 @@
 """The names under which projects include the host API, each made a header of a line or two."""
 
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from ascops_devkit._sdk import INCLUDE
 
 FOLDER = Path(__file__).resolve().parent
 HEADERS = FOLDER / "include" / "ascops_host"
+_KEY_CONSTANTS = INCLUDE / "ascendc" / "host_api" / "tiling" / "template_argument.h"
 
-# By folders, the headers that add nothing to prelude.h, which comes before every source.
-_IN_PRELUDE = {
+# Each group gives folders, and the stems of the headers that are in every one of them.
+# These add nothing to prelude.h, which comes before every source.
+_PRELUDE = {
     "runtime exe_graph/runtime": """
         tiling_context tiling_parse_context infer_shape_context infer_shape_range_context
         infer_datatype_context extended_kernel_context kernel_context kernel_run_context
@@ -26,62 +29,58 @@ _IN_PRELUDE = {
     "utils": "extern_math_util",
     ".": "securec",
 }
-_TOOLKIT: dict[str, tuple[Path, ...]] = {
-    **{
-        f"{folder}/{name}.h": ()
-        for folders, names in _IN_PRELUDE.items()
-        for folder in folders.split()
-        for name in names.split()
-    },
-    **dict.fromkeys(
-        ("log/log.h", "op_common/log/log.h", "base/err_msg.h", "base/err_mgr.h"),
-        (HEADERS / "log.h",),
-    ),
-    **dict.fromkeys(
-        ("tiling/tiling_api.h", "adv_api/tiling_api.h", "kernel_tiling/kernel_tiling.h"),
-        tuple(HEADERS.glob("tmp_sizes.h")),
-    ),
-    **dict.fromkeys(
-        (
-            "ascendc/host_api/tiling/template_argument.h",
-            "tiling/template_argument.h",
-            "utils/tiling/template_argument.h",
-        ),
-        (INCLUDE / "ascendc/host_api/tiling/template_argument.h", HEADERS / "template_keys.h"),
-    ),
+_LOG = {"log op_common/log": "log", "base": "err_msg"}
+_KEYS = {"ascendc/host_api/tiling tiling": "template_argument"}
+_LIBRARY = {
+    "tiling": """
+        tiling_api broadcast/broadcast_tiling sort/sort_tiling_intf sort/sort_tiling
+        reduce/reduce_tiling activation/softmax_tiling
+    """,
+    "tiling/math lib/math": "cos_tiling sin_tiling log_tiling power_tiling",
+    "kernel_tiling": "kernel_tiling",
 }
 # What opbase documents. A checkout of it has more, so its headers are used if it is given.
 _OPBASE = {
-    "util/math_util.h": "opbase/math.h",
-    "util/platform_util.h": "opbase/platform.h",
-    "util/shape_util.h": "opbase/shapes.h",
-    "infershape_broadcast_util.h": "opbase/inference.h",
-    "infershape_elewise_util.h": "opbase/inference.h",
-    "infershape_reduce_util.h": "opbase/inference.h",
+    "util/math_util": "math.h",
+    "util/platform_util": "platform.h",
+    "util/shape_util": "shapes.h",
+    "infershape_broadcast_util": "inference.h",
+    "infershape_elewise_util": "inference.h",
+    "infershape_reduce_util": "inference.h",
 }
-_OPBASE_FOLDER = ("include", "op_common", "op_host")
+_OPBASE_FOLDERS = ". op_host op_common op_common/op_host"
 
 
 def write_spellings(folder: Path, include_dirs: Sequence[Path]) -> list[str]:
     """Returns the compiler's options that search them and `include_dirs`."""
-    for name, targets in _spellings(include_dirs):
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(b"".join(b'#include "%s"\n' % bytes(each) for each in targets))
-    folders = (folder / "toolkit", *include_dirs, folder / "opbase", HEADERS.parent)
-    return [f"-I{each}" for each in folders]
+    first, last = folder / "first", folder / "last"
+
+    def write(top: Path, group: Mapping[str, str], targets: Iterable[Path]) -> None:
+        text = b"".join(b'#include "%s"\n' % bytes(each) for each in targets)
+        for folders, stems in group.items():
+            for inner, stem in itertools.product(folders.split(), stems.split()):
+                path = top / inner / f"{stem}.h"
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(text)
+
+    # opbase's other headers count on its log.h to bring in these two.
+    brought = _in_checkout(include_dirs, "log/error_code.h", "op_host/util/opbase_export.h")
+    write(first, _PRELUDE, ())
+    write(first, _LOG, (HEADERS / "log.h", *brought))
+    write(first, _KEYS, (_KEY_CONSTANTS, HEADERS / "template_keys.h"))
+    write(first, _LIBRARY, HEADERS.glob("tmp_sizes.h"))
+    for stem, ours in _OPBASE.items():
+        theirs = _in_checkout(include_dirs, f"op_host/{stem}.h")
+        targets = theirs or [HEADERS / "opbase" / ours]
+        write(first if theirs else last, {_OPBASE_FOLDERS: stem}, targets)
+    return [f"-I{each}" for each in (first, *include_dirs, last, HEADERS.parent)]
 
 
-def _spellings(include_dirs: Sequence[Path]) -> Iterator[tuple[str, tuple[Path, ...]]]:
-    for name, targets in _TOOLKIT.items():
-        yield f"toolkit/{name}", targets
-    checkouts = [
-        place
-        for folder in include_dirs
-        for start in range(len(_OPBASE_FOLDER) + 1)
-        if (place := folder.joinpath(*_OPBASE_FOLDER[start:])).parts[-2:] == _OPBASE_FOLDER[-2:]
-    ]
-    for name, ours in _OPBASE.items():
-        found = (place / name for place in checkouts if (place / name).is_file())
-        target = next(found, HEADERS / ours)
-        for prefix in ("", "op_host/", "op_common/", "op_common/op_host/"):
-            yield f"opbase/{prefix}{name}", (target,)
+def _in_checkout(include_dirs: Sequence[Path], *names: str) -> list[Path]:
+    """The files of opbase's include/op_common, given that folder or one of the two above it."""
+    for each in include_dirs:
+        for common in (each / "include" / "op_common", each / "op_common", each):
+            found = [common / name for name in names if (common / name).is_file()]
+            if found and common.name == "op_common":
+                return found
+    return []

@@ -129,7 +129,7 @@ def template_key(program: Program, arch: int) -> TemplateKey | None:
     try:
         parameters = tuple(_parameter(*each) for each in _macros(marked["declared"]))
         groups = _macros(marked.get("selected", ""))
-        selections = tuple(_selection(",".join(inner)) for _, inner in groups)
+        selections = tuple(_selection(",".join(inner)) for kind, inner in groups if kind == "ARGS")
     except (ValueError, SyntaxError, ZeroDivisionError, IndexError) as error:
         raise KernelError(f"the template key of {program.source} cannot be read: {error}") from None
     return TemplateKey(parameters, selections or (_Selection({}, None, None, False),))

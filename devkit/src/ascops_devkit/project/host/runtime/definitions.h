@@ -11,6 +11,7 @@ struct Operator {
   Callbacks callbacks;
   ops::OpDef* (*make)() = nullptr;
   std::string description;
+  Entries<ops::OpAttrDef> private_attributes;
   Operator* next = nullptr;
 };
 
@@ -149,6 +150,15 @@ std::string Indices(uint64_t bits) {
 
 }  // namespace ascops::host
 
+#define ASCOPS_PRIVATE(Type, Kind)                                                            \
+  gert::OpImplRegisterV2& gert::OpImplRegisterV2::PrivateAttr(const char* name, Type value) { \
+    ascops::host::OperatorOf(op_).private_attributes[name].Kind(value);                       \
+    return *this;                                                                             \
+  }
+ASCOPS_PRIVATE(int64_t, Int)
+ASCOPS_PRIVATE(bool, Bool)
+ASCOPS_PRIVATE(const std::vector<int64_t>&, ListInt)
+
 namespace ops {
 
 OpParamDef& OpParamDef::ParamType(Option kind) {
@@ -210,6 +220,7 @@ std::string OpDef::AscopsDescribe(const char* op) const {
   facts.Json("inputs", inputs_.Json());
   facts.Json("outputs", outputs_.Json());
   facts.Json("attributes", attributes_.Json());
+  facts.Json("private_attributes", OperatorOf(op).private_attributes.Json());
   facts.Json("chips_apart", chips.Object());
   facts.Json("chips", core_.chips_.Object());
   facts.Json("read", Indices(callbacks.read));

@@ -77,16 +77,9 @@ void SaveStruct(void* to, size_t capacity, const void* from, size_t size) {
   abort();
 }
 
-// What a key holds for the value, or -1 if the parameter does not list it.
-int64_t Stored(const KeyParameter& parameter, int64_t value) {
+// Among a UINT's values, with their ranges written out; -1 if it is none of them.
+int64_t IndexOf(const KeyParameter& parameter, int64_t value) {
   const int64_t *at = parameter.values.begin(), *end = parameter.values.end();
-  if (!parameter.is_uint) {
-    for (; at < end; ++at) {
-      const bool any = *at >= ASCENDC_TPL_INPUT(0) && *at < ASCENDC_TPL_OUTPUT(1000);
-      if (*at == value || any) return value;
-    }
-    return -1;
-  }
   int64_t index = 0;
   if (at < end && *at++ != ASCENDC_TPL_UI_LIST && at < end) {
     for (int64_t ranges = *at++; ranges > 0 && end - at >= 2; --ranges, at += 2) {
@@ -100,38 +93,24 @@ int64_t Stored(const KeyParameter& parameter, int64_t value) {
   return -1;
 }
 
-bool Allows(KeyParameters selection, KeyParameters declared, const uint64_t* values) {
-  for (const KeyParameter& parameter : declared) {
-    for (const KeyParameter& each : selection) {
-      if (each.name && !strcmp(each.name, parameter.name) && Stored(each, *values) < 0) {
-        return false;
-      }
-    }
-    ++values;
-  }
-  return true;
-}
-
-uint64_t EncodeKey(KeyParameters declared, std::initializer_list<KeyParameters> selections,
-                   const uint64_t* values, size_t count) {
-  if (count != declared.size()) {
-    printf("the template key has %zu parameters, and was given %zu\n", declared.size(), count);
+uint64_t EncodeKey(KeyParameters declared, std::initializer_list<uint64_t> values) {
+  if (values.size() != declared.size()) {
+    printf("the template key has %zu parameters, and was given %zu\n", declared.size(),
+           values.size());
     return UINT64_MAX;
   }
-  bool allowed = false;
-  for (KeyParameters each : selections) allowed = allowed || Allows(each, declared, values);
   uint64_t key = 0;
-  for (size_t at = count; at-- > 0;) {
+  for (size_t at = values.size(); at-- > 0;) {
     const KeyParameter& parameter = declared.begin()[at];
-    const int64_t stored = parameter.is_uint ? Stored(parameter, values[at]) : values[at];
-    allowed = allowed && stored >= 0;
+    const uint64_t value = values.begin()[at];
+    const int64_t stored = parameter.is_uint ? IndexOf(parameter, value) : value;
+    if (stored < 0) {
+      printf("%s does not declare the value %" PRIu64 "\n", parameter.name, value);
+      return UINT64_MAX;
+    }
     key = (parameter.bits < 64 ? key << parameter.bits : 0) + stored;
   }
-  if (allowed) return key;
-  printf("no ASCENDC_TPL_SEL allows");
-  for (const KeyParameter& each : declared) printf(" %s=%" PRIu64, each.name, *values++);
-  puts("");
-  return UINT64_MAX;
+  return key;
 }
 
 }  // namespace ascops::host

@@ -69,11 +69,21 @@ std::string ToString(const std::vector<const gert::Shape*>& shapes);
     if (::CheckLogLevel(0, level)) ::ascops::host::Log(__FILE__, __LINE__, __VA_ARGS__); \
   } while (0)
 
-#define OP_LOGD(op, ...) ASCOPS_LOG(DLOG_DEBUG, __VA_ARGS__)
-#define OP_LOGI(op, ...) ASCOPS_LOG(DLOG_INFO, __VA_ARGS__)
-#define OP_LOGW(op, ...) ASCOPS_LOG(DLOG_WARN, __VA_ARGS__)
-#define OP_LOGE(op, ...) ASCOPS_LOG(DLOG_ERROR, __VA_ARGS__)
-#define OP_LOGE_WITHOUT_REPORT(op, ...) ASCOPS_LOG(DLOG_ERROR, __VA_ARGS__)
+// Some pass their text in the name's place, and nothing else.
+#define ASCOPS_ERROR(op, ...)                                  \
+  do {                                                         \
+    if constexpr (sizeof #__VA_ARGS__ > 1) {                   \
+      ::ascops::host::Log(__FILE__, __LINE__, "" __VA_ARGS__); \
+    } else {                                                   \
+      ::ascops::host::Log(__FILE__, __LINE__, "%s", #op);      \
+    }                                                          \
+  } while (0)
+
+#define OP_LOGD(op, ...) ASCOPS_LOG(DLOG_DEBUG, "" __VA_ARGS__)
+#define OP_LOGI(op, ...) ASCOPS_LOG(DLOG_INFO, "" __VA_ARGS__)
+#define OP_LOGW(op, ...) ASCOPS_LOG(DLOG_WARN, "" __VA_ARGS__)
+#define OP_LOGE(op, ...) ASCOPS_ERROR(op, __VA_ARGS__)
+#define OP_LOGE_WITHOUT_REPORT(op, ...) ASCOPS_ERROR(op, __VA_ARGS__)
 #define REPORT_INNER_ERR_MSG(code, ...) ASCOPS_LOG(DLOG_ERROR, __VA_ARGS__)
 
 #define OP_CHECK_IF(condition, log, leave) \

@@ -168,8 +168,9 @@ class OpAICoreDef {
  public:
   explicit OpAICoreDef(const char* op) : registration_(op) {}
 
-  void AddConfig(const char* soc, const OpAICoreConfig& config = {}) {
+  OpAICoreDef& AddConfig(const char* soc, const OpAICoreConfig& config = {}) {
     chips_.Json(soc, config.Json());
+    return *this;
   }
 
   OpAICoreDef& SetTiling(gert::OpImplRegisterV2::TilingKernelFunc f) {

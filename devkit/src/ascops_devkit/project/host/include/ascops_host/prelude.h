@@ -33,3 +33,9 @@
 #include "ascops_host/tensors.h"
 #include "ascops_host/tiling_data.h"
 #include "ascops_host/types.h"
+
+// Projects use these without declaring them.
+namespace AscendC {}
+using std::map;
+using std::string;
+using std::vector;

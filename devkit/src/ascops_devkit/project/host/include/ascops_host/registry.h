@@ -36,7 +36,7 @@ class OpImplRegisterV2 {
   using TilingParseFunc = ge::graphStatus (*)(TilingParseContext*);
   using Indices = std::initializer_list<int32_t>;
 
-  explicit OpImplRegisterV2(const char* op) : to_(ascops::host::CallbacksOf(op)) {}
+  explicit OpImplRegisterV2(const char* op) : op_(op), to_(ascops::host::CallbacksOf(op)) {}
 
   OpImplRegisterV2& InferDataType(InferDataTypeKernelFunc f) { return Set(to_.infer_dtypes, f); }
   OpImplRegisterV2& InferShape(InferShapeKernelFunc f) { return Set(to_.infer_shapes, f); }
@@ -74,6 +74,11 @@ class OpImplRegisterV2 {
     return Mark(to_.computed, outputs);
   }
 
+  // An attribute after the declared ones. Only a graph's passes set one, so it keeps this value.
+  OpImplRegisterV2& PrivateAttr(const char* name, int64_t value);
+  OpImplRegisterV2& PrivateAttr(const char* name, bool value);
+  OpImplRegisterV2& PrivateAttr(const char* name, const std::vector<int64_t>& value);
+
   // These steer a graph compiler, or the choice among prebuilt kernels. No result depends on them.
   OpImplRegisterV2& HostInputs(Indices) { return *this; }
   OpImplRegisterV2& GenSimplifiedKey(ge::graphStatus (*)(TilingContext*, char*)) { return *this; }
@@ -90,6 +95,7 @@ class OpImplRegisterV2 {
     return *this;
   }
 
+  const char* op_;
   ascops::host::Callbacks& to_;
 };
 
