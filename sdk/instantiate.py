@@ -27,6 +27,45 @@ _CHOICE = re.compile(r"\{([^{}]*)\}")
 _REQUEST = re.compile(r"[ \t]*//\s*Build\s*:(.*)")
 _INSTANTIATION = re.compile(r"\w+(<[-\w, ]+>)?")
 
+_LIBRARY = Path(__file__).resolve().parent / "include" / "highlevel"
+_COMMENT = re.compile(r"//.*|/\*(?s:.*?)\*/")
+_INCLUDE = re.compile(r'^\s*#\s*include\s*"(.*)"', re.MULTILINE)
+_LOOSE_SPACE = re.compile(r"(?<!\w) | (?!\w)")
+# The library's calls give no value, so one that is not qualified begins a statement.
+_CALL = re.compile(r"(?:AscendC::|(?:[;{})]|(?<!:):|\belse )(?:\w*::)*)(?=(\w+[<(][^;]*))")
+_OWN_TYPE = re.compile(r"\b(?:struct|class|using) (\w+)[{:=]")
+
+
+def high_level_headers(code: str) -> list[str]:
+    """Those that the code needs, by the patterns in their `// Calls:` and `// Names:` lines.
+
+    They are left out of kernel_operator.h, since they would slow the build of every kernel.
+    """
+    code = _LOOSE_SPACE.sub("", " ".join(code.split()))
+    own = set(_OWN_TYPE.findall(code))
+    names = set(re.findall(r"(?:Pattern::)?\w+", code)) - own
+    uses = {
+        "Calls": set(_CALL.findall(code)),
+        "Names": names | set(re.findall(r"AscendC::(\w+)", code)),
+    }
+    return [
+        f"highlevel/{header.name}"
+        for header in sorted(_LIBRARY.glob("*.h"))
+        if any(
+            any(map(re.compile(rf"(?:{'|'.join(patterns.split())})\b").match, uses[kind]))
+            for kind, patterns in re.findall(r"// (Calls|Names):(.*)", header.read_text("utf-8"))
+        )
+    ]
+
+
+def _with_own_headers(path: Path, seen: set[Path]) -> str:
+    if path in seen or not path.is_file():
+        return ""
+    seen.add(path)
+    code = _COMMENT.sub(" ", path.read_text(encoding="utf-8-sig", errors="replace"))
+    headers = ((path.parent / name).resolve() for name in _INCLUDE.findall(code))
+    return ";".join([code, *(_with_own_headers(header, seen) for header in headers)])
+
 
 def expand(pattern: str) -> list[str]:
     """Every combination of its choices, each spelt as a launch spells it."""
@@ -60,8 +99,10 @@ def main(kernel: str, output: str, *patterns: str) -> None:
         raise ValueError(f"{path}: error: name its entries in a line such as `// Build: f<FLOATS>`")
     source = json.dumps(str(path), ensure_ascii=False)
     rows = "".join(f'    {{"{name}", ascops::Entry<&{name}>()}},\n' for name in names)
+    headers = ["export.h", *high_level_headers(_with_own_headers(path, set()))]
+    includes = "".join(f'#include "{header}"\n' for header in headers)
     Path(output).write_text(
-        f'#include "export.h"\n#include {source}\n\n'
+        f"{includes}#include {source}\n\n"
         # From here an entry is found whether it stands in that namespace or in none.
         f"namespace ascops {{\nstatic const Exported exported[] = {{\n{rows}}};\n}}\n",
         encoding="utf-8",

@@ -26,6 +26,7 @@ _LAYERS = (
         "reg",
         "simt_api",
     },
+    {"highlevel"},
     {"checker"},
     {"ascops"},
 )

@@ -9,7 +9,7 @@ from ascops_devkit import Kernel
     [
         ("AscendC::Mmad(t, t, t, {});", "lacks Mmad: it belongs to the cube"),
         ("AscendC::TQue<AscendC::TPosition::A1, 1> q;", "lacks A1: it belongs to the cube"),
-        ("Sigmoid(t, t, 8);", "lacks Sigmoid: it belongs to the high-level library"),
+        ("TransData(t, t, 8);", "lacks TransData: it belongs to the high-level library"),
         ("AscendC::TBufPool<AscendC::TPosition::VECIN> pool;", "lacks TBufPool"),
         ("fp8_e4m3fn_t x;", "lacks fp8_e4m3fn_t"),
         ('\n#include "lib/hccl/hccl.h"\n', "lacks lib/hccl/hccl.h"),

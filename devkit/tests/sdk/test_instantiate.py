@@ -52,3 +52,22 @@ def test_a_bad_pattern_is_refused_at_its_line(tmp_path, pattern):
 
 def test_a_source_must_name_something(tmp_path):
     assert "name its entries in a line such as" in instantiate(tmp_path, "// build f\n")
+
+
+@pytest.mark.parametrize(
+    ("code", "families"),
+    [
+        ("void f() { Add(y, a, b, n); Exp(y, y, n); Axpy(y, a, 2, n); /* ; Sin(y, a) */ }", []),
+        ("struct Sigmoid {}; struct SumParams {}; int n = Ceil(a, 8) * row.Sum(x);", []),
+        (
+            "void f() { if (n) Sigmoid (y, a, n); else Exp<T, 9>(y, a, n); }",
+            ["activations", "maths"],
+        ),
+        ("void f() { ReduceSum<T, Pattern :: Reduce::AR>(y, a, shape, true); }", ["reduce"]),
+        ('#include "own.h"\n', ["broadcast"]),
+    ],
+)
+def test_a_kernel_gets_the_high_level_calls_that_it_names(tmp_path, code, families):
+    (tmp_path / "own.h").write_text('#include "own.h"\nvoid g() { AscendC::Arange(y, 0, 1, n); }')
+    instantiate(tmp_path, f"// Build: f\n{code}")
+    assert re.findall(r"highlevel/(\w+)", (tmp_path / "out.cpp").read_text()) == families

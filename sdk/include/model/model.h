@@ -89,6 +89,7 @@ enum class MaskKind : uint8_t { kEither, kLanes, kCount };
 enum class Atomic : uint8_t { kNone, kAdd, kMax, kMin };
 
 struct Instruction;
+class HighLevelModel;
 
 // After a warning the run completes. After a fault it goes on, but writes nothing.
 enum class Grade : uint8_t { kWarning, kFault, kStop };
@@ -314,6 +315,7 @@ struct Link {
   ScalarModel* scalar = nullptr;
   ThreadModel* threads = nullptr;
   RegisterModel* register_unit = nullptr;
+  HighLevelModel* high_level = nullptr;
   // Loads and stores here are not reported: the running stack, or all memory while the engine runs.
   uintptr_t private_begin = 0;
   uintptr_t private_bytes = UINTPTR_MAX;

@@ -10,19 +10,15 @@ _PARTS = {
         REGIST_MATMUL_OBJ Conv[23]D\w* CrossCore(Set|Wait)Flag Nd2NzParams Nz2NdParams\w*
     """,
     "it belongs to the high-level library; write it with the basic calls": r"""
-        (Sin|Cos|Tan)h? A(sin|cos|tan)h? SinCos Log(2|10)? Power Erfc? Digamma Lgamma Floor Round
-        Rint Trunc Frac Fmod Fma Hypot Sign Clamp(Max|Min)? Xor Where CumSum Is(Finite|Inf|Nan)
-        (Bitwise|Logical)(And|Or|Not|Xor)s? Sigmoid Silu Swish (Faster)?Gelu(V2)? (Ge|Swi)GLU ReGlu
         (Simple|Log)?Soft[Mm]ax\w* (Layer|Rms|Batch|Deep|Group)Norm(Grad|GradBeta)?(Tiling)?
-        Normalize Welford(Update|Finalize) Sum Mean Reduce(All|Any|Mean|Prod|XorSum) Pattern
-        Broad[Cc]ast (Un)?Pad TransData Arange ArithProgression Sort TopK Concat Extract DropOut
+        Normalize Welford(Update|Finalize) (Un)?Pad TransData Sort TopK Concat Extract DropOut
         Ascend(Anti|De)?[Qq]uant (Anti|De)?[Qq]uantize PhiloxRandom Hccl\w* SelectWithBytesMask
     """,
     "no type of fewer than 8 bits, 8-bit float or complex number is supported": r"""
         int4b_t fp[48]\w*_e\dm\d\w*_t hifloat8_t complex(32|64) simt_api/asc_fp8\.h
     """,
     "it is one of the rarer basic calls": r"""
-        TBufPool InitBufPool PopStackBuffer \w+SpmBuffer ShapeInfo [GS]etShapeInfo [GS]etUserTag
+        TBufPool InitBufPool \w+SpmBuffer ShapeInfo [GS]etShapeInfo [GS]etUserTag
         GetPosition TensorTrait NdDma\w+ MultiCopy\w+ SliceInfo
         (Set|Reset)LoopModePara LoopModeParams TransDataTo5HD\w* TransposeParamsExt (De)?Interleave
         Sort32 MrgSort\w* RpSort16 Proposal(Concat|Extract) (Add|Sub)ReluCast Muls?Cast AddDeqRelu

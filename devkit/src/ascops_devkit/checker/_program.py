@@ -19,7 +19,7 @@ from ascops_devkit.checker import _runtime
 from ascops_devkit.checker._code import Code, unescape
 from ascops_devkit.checker._compiler import Compiler, compiler
 from ascops_devkit.checker._rewrite import rewrite
-from ascops_devkit.sdk.instantiate import requested  # type: ignore[import-not-found]
+from ascops_devkit.sdk.instantiate import high_level_headers, requested  # type: ignore[import-not-found]
 
 # In the order of checker::Type.
 _DTYPES = (
@@ -146,7 +146,7 @@ def preprocess(
     structs = _STRUCTS.decode() * bool(program.structs)
 
     def after(*headers: str) -> bytes:
-        ours = "".join(f'#include "checker/{name}"\n' for name in ("prelude.h", *headers))
+        ours = "".join(f'#include "{name}"\n' for name in ("checker/prelude.h", *headers))
         code = (
             f'{ours}{structs}\n{defines}#include "{program.source.absolute()}"\n'
             f'#line 1 "entry"\nnamespace ascops {{ {exports} }}\n'
@@ -156,13 +156,16 @@ def preprocess(
     headers = []
     if takes_shape:
         entries = [f"ascops::checker::Launch<&{entry}>::Run" for entry in entries]
-        headers = ["launch.h"]
+        headers = ["checker/launch.h"]
     exports = " ".join(f"ASCOPS_EXPORT({number}, {entry})" for number, entry in enumerate(entries))
     preprocessed = after(*headers)
-    # SIMT needs no header on the chip. Only a kernel that uses it pays for its names here.
+    # These need no header on the chip. Only a kernel that uses them pays for their names here.
     own = Code(preprocessed).own
+    more = high_level_headers(own.decode("latin-1"))
     if _OLDER_SIMT.search(own) or (_SIMT.search(own) and b"/simt_api/" not in preprocessed):
-        preprocessed = after(*headers, "simt.h")
+        more.append("checker/simt.h")
+    if more:
+        preprocessed = after(*headers, *more)
     return preprocessed.replace(_STRUCTS, _declared(program, own), 1) if structs else preprocessed
 
 

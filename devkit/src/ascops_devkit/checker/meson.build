@@ -27,6 +27,7 @@ py.extension_module(
     'runtime/units/buffers.cpp',
     'runtime/units/copies.cpp',
     'runtime/units/fill.cpp',
+    'runtime/units/highlevel.cpp',
     'runtime/units/polling.cpp',
     'runtime/units/print.cpp',
     'runtime/units/queue_ids.cpp',

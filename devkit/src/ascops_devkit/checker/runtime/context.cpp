@@ -5,7 +5,8 @@
 namespace ascops::checker {
 
 void Context::Begin(const char* name, pipe_t pipe) {
-  call = {name, pipe, 0};
+  call = within.name ? within : Call{name, pipe, 0};
+  if (within.name) return;
   if (thread >= 0) {
     Fail({"unsupported",
           Text("a SIMT thread cannot call ", name),

@@ -60,7 +60,7 @@ class Context final : public Model {
   void Uses(int64_t amount) override;
 
   const Platform& platform;
-  const Chip& chip;
+  Chip chip;  // The high-level library swaps it for its own calls.
   Sites sites;
   Findings findings;
   Wraps wraps;
@@ -74,6 +74,7 @@ class Context final : public Model {
   SiteId launched_at = 0;      // The running SIMT block's asc_vf_call.
   int32_t vector_depth = 0;    // 0 outside a vector function.
   Call call{};
+  Call within{};  // The call of the high-level library that is in progress, if it has a name.
   // Reads of global memory, since the last sign of progress, that only revisited lines.
   int64_t idle_reads = 0;
 

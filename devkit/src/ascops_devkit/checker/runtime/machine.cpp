@@ -47,6 +47,7 @@ bool Machine::RunLaunch(bool interruptible) {
   Link& link = *launch.library->entry->link;
   link = {&context_, &buffers_, &sync_,    &copies_,   &vector_,
           &printer_, &scalars_, &threads_, &registers_};
+  link.high_level = &high_level_;
 
   bool finished = false;
   const Trap trap = RunTrapped(launch.library->image, interruptible, [&] {

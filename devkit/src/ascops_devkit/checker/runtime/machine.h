@@ -5,6 +5,7 @@
 #pragma once
 
 #include "units/copies.h"
+#include "units/highlevel.h"
 #include "units/print.h"
 #include "units/scalars.h"
 #include "units/sync/sync.h"
@@ -50,6 +51,7 @@ class Machine {
   Printer printer_{shared_};
   Threads threads_{shared_, buffers_};
   registers::Unit registers_{shared_};
+  HighLevel high_level_{shared_, buffers_};
   Scalars scalars_;
 
   std::vector<const void*> arguments_;

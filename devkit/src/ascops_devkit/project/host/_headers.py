@@ -73,7 +73,8 @@ def write_spellings(folder: Path, include_dirs: Sequence[Path]) -> list[str]:
         theirs = _in_checkout(include_dirs, f"op_host/{stem}.h")
         targets = theirs or [HEADERS / "opbase" / ours]
         write(first if theirs else last, {_OPBASE_FOLDERS: stem}, targets)
-    return [f"-I{each}" for each in (first, *include_dirs, last, HEADERS.parent)]
+    folders = (first, *include_dirs, last, HEADERS.parent)
+    return [*(f"-I{each}" for each in folders), "-idirafter", str(INCLUDE)]
 
 
 def _in_checkout(include_dirs: Sequence[Path], *names: str) -> list[Path]:

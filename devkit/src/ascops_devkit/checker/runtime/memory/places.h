@@ -86,6 +86,7 @@ struct Local {
   SiteId scratch_at = 0;  // A call that works in the scratch at its top.
   uint32_t placed = 0;    // The buffer, all of the memory, that tensors with addresses lie in.
   std::vector<Tensor> tensors = {};  // Those tensors, the latest last.
+  bool is_private = false;           // To one call at a time, so nothing races for it.
 };
 
 struct Flag;

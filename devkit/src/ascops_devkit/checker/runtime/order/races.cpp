@@ -48,7 +48,7 @@ void Ordering::Remember(Cell& cell, Use use, Stamp now) const {
 }
 
 Cell Ordering::Touch(const Place& place, int64_t bytes, Use use) {
-  if (place.global && place.global->array->role == Role::kInput) {
+  if (place.global ? place.global->array->role == Role::kInput : place.buffer->local->is_private) {
     if (context_.timeline) context_.RecordTouch(place, bytes, use);
     return {};
   }

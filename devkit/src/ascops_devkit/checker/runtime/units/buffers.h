@@ -28,6 +28,8 @@ class Buffers final : public BufferModel, Unit {
   void RetireBuffers();
 
  private:
+  friend class HighLevel;  // For PopStackBuffer.
+
   Local& LocalAt(TPosition position);
   void CheckCount(int64_t more);
   void AddBuffer(Local& local, int64_t offset, int64_t bytes, uint32_t queue);

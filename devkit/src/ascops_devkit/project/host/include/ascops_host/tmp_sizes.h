@@ -1,0 +1,159 @@
+// What host code asks about the high-level library: how much temporary space a call needs.
+#pragma once
+
+#include "ascops_host/platform.h"
+#include "ascops_host/types.h"
+#include "highlevel/configs.h"
+#include "highlevel/contracts.h"
+
+namespace ascops::highlevel {
+
+inline void Tell(Need need, int64_t elements, uint32_t element_bytes, uint32_t& most,
+                 uint32_t& least) {
+  const Space space = SpaceFor(need, elements < 1 ? 1 : elements, element_bytes);
+  most = space.most, least = space.least;
+}
+
+// The space as a multiple of the source's size, and bytes more.
+inline void TellFactor(Need need, uint32_t element_bytes, uint32_t& factor, uint32_t& extra) {
+  factor = SpaceFor(need, 1, element_bytes).most > 0, extra = 0;
+}
+
+// Calls whose pages give one figure, which cannot be less than is enough.
+inline void TellFixed(Need need, uint32_t element_bytes, uint32_t& most, uint32_t& least) {
+  Tell(need, kFewElements, element_bytes, most, least);
+  least = most;
+}
+
+}  // namespace ascops::highlevel
+
+namespace AscendC {
+
+namespace highlevel = ascops::highlevel;
+
+// The sizes are the same for both chips and for every config, and isReuseSource saves none. So
+// those arguments have no names. The rest of the macro's arguments are a first parameter.
+#define ASCOPS_SIZES_AS(Name, Call, ...)                                                         \
+  inline void Get##Name##MaxMinTmpSize(__VA_ARGS__ const ge::Shape& shape, uint32_t bytes, bool, \
+                                       uint32_t& most, uint32_t& least) {                        \
+    highlevel::Tell(highlevel::k##Call##Need, shape.GetShapeSize(), bytes, most, least);         \
+  }                                                                                              \
+  inline void Get##Name##TmpBufferFactorSize(__VA_ARGS__ uint32_t bytes, uint32_t& factor,       \
+                                             uint32_t& extra) {                                  \
+    highlevel::TellFactor(highlevel::k##Call##Need, bytes, factor, extra);                       \
+  }
+#define ASCOPS_SIZES(Name) ASCOPS_SIZES_AS(Name, Name, )
+#define ASCOPS_SIZES_FOR(Name) \
+  ASCOPS_SIZES_AS(Name, Name, const platform_ascendc::PlatformAscendC&, )
+
+// clang-format off
+ASCOPS_SIZES(Sin) ASCOPS_SIZES(Cos) ASCOPS_SIZES(Tan)
+ASCOPS_SIZES(Asin) ASCOPS_SIZES(Acos) ASCOPS_SIZES(Atan)
+ASCOPS_SIZES(Sinh) ASCOPS_SIZES(Cosh) ASCOPS_SIZES(Tanh)
+ASCOPS_SIZES(Asinh) ASCOPS_SIZES(Acosh) ASCOPS_SIZES(Atanh)
+ASCOPS_SIZES(Exp) ASCOPS_SIZES(Log) ASCOPS_SIZES(Log2) ASCOPS_SIZES(Log10)
+ASCOPS_SIZES(Erf) ASCOPS_SIZES(Erfc) ASCOPS_SIZES(Lgamma) ASCOPS_SIZES(Digamma)
+ASCOPS_SIZES(Floor) ASCOPS_SIZES(Ceil) ASCOPS_SIZES(Trunc) ASCOPS_SIZES(Frac) ASCOPS_SIZES(Fmod)
+ASCOPS_SIZES(Hypot) ASCOPS_SIZES(Axpy) ASCOPS_SIZES(Sign) ASCOPS_SIZES(Xor)
+ASCOPS_SIZES(Sigmoid) ASCOPS_SIZES(GeGLU) ASCOPS_SIZES(ReGlu) ASCOPS_SIZES(SwiGLU)
+ASCOPS_SIZES(ReduceXorSum)
+ASCOPS_SIZES_AS(Clamp, ClampMax, )
+ASCOPS_SIZES_AS(Sin, Sin, const SinConfig&, )
+ASCOPS_SIZES_AS(Cos, Cos, const CosConfig&, )
+ASCOPS_SIZES_FOR(Round) ASCOPS_SIZES_FOR(Rint) ASCOPS_SIZES_FOR(SinCos) ASCOPS_SIZES_FOR(Fma)
+ASCOPS_SIZES_FOR(IsNan) ASCOPS_SIZES_FOR(IsInf) ASCOPS_SIZES_FOR(Where)
+ASCOPS_SIZES_FOR(LogicalNot) ASCOPS_SIZES_FOR(LogicalAnd) ASCOPS_SIZES_FOR(LogicalOr)
+ASCOPS_SIZES_FOR(LogicalXor) ASCOPS_SIZES_FOR(LogicalAnds) ASCOPS_SIZES_FOR(LogicalOrs)
+ASCOPS_SIZES_FOR(BitwiseNot) ASCOPS_SIZES_FOR(BitwiseAnd) ASCOPS_SIZES_FOR(BitwiseOr)
+ASCOPS_SIZES_FOR(BitwiseXor)
+#undef ASCOPS_SIZES_AS
+#undef ASCOPS_SIZES
+#undef ASCOPS_SIZES_FOR
+
+inline void GetPowerMaxMinTmpSize(const ge::Shape& base, const ge::Shape& exponent, bool,
+                                  uint32_t bytes, bool, uint32_t& most, uint32_t& least) {
+  // clang-format on
+  const int64_t elements = std::max(base.GetShapeSize(), exponent.GetShapeSize());
+  highlevel::Tell(highlevel::kPowerNeed, elements, bytes, most, least);
+}
+
+inline void GetPowerTmpBufferFactorSize(bool, bool, bool, uint32_t bytes, uint32_t& factor,
+                                        uint32_t& extra) {
+  highlevel::TellFactor(highlevel::kPowerNeed, bytes, factor, extra);
+}
+
+inline void GetGeluMaxMinTmpSize(const ge::Shape& shape, uint32_t bytes, uint32_t& most,
+                                 uint32_t& least) {
+  highlevel::Tell(highlevel::kGeluNeed, shape.GetShapeSize(), bytes, most, least);
+}
+
+inline uint32_t GetGeluMaxTmpSize(const ge::Shape& shape, uint32_t bytes) {
+  return highlevel::SpaceFor(highlevel::kGeluNeed, shape.GetShapeSize(), bytes).most;
+}
+
+inline uint32_t GetGeluMinTmpSize(const ge::Shape& shape, uint32_t bytes) {
+  return highlevel::SpaceFor(highlevel::kGeluNeed, shape.GetShapeSize(), bytes).least;
+}
+
+inline void GetSwiGLUMaxMinTmpSize(const ge::Shape& shape, uint32_t bytes, uint32_t& most,
+                                   uint32_t& least, bool) {
+  highlevel::Tell(highlevel::kSwiGLUNeed, shape.GetShapeSize(), bytes, most, least);
+}
+
+inline void GetSiluTmpSize(const ge::Shape& shape, uint32_t bytes, bool, uint32_t& most,
+                           uint32_t& least) {
+  highlevel::Tell(highlevel::kSiluNeed, shape.GetShapeSize(), bytes, most, least);
+}
+
+inline void GetSwishTmpSize(const ge::Shape& shape, uint32_t bytes, bool, uint32_t& most,
+                            uint32_t& least) {
+  highlevel::Tell(highlevel::kSwishNeed, shape.GetShapeSize(), bytes, most, least);
+}
+
+#define ASCOPS_SIZES(Name)                                                                       \
+  inline void Get##Name##MaxMinTmpSize(const ge::Shape&, ge::DataType type, ReducePattern, bool, \
+                                       bool, uint32_t& most, uint32_t& least) {                  \
+    highlevel::TellFixed(highlevel::k##Name##Need, ge::GetSizeByDataType(type), most, least);    \
+  }
+ASCOPS_SIZES(ReduceSum)
+ASCOPS_SIZES(ReduceMean)
+ASCOPS_SIZES(ReduceProd)
+ASCOPS_SIZES(ReduceMax)
+ASCOPS_SIZES(ReduceMin)
+ASCOPS_SIZES(ReduceAny)
+ASCOPS_SIZES(ReduceAll)
+#undef ASCOPS_SIZES
+
+inline void GetSumMaxMinTmpSize(uint32_t, uint32_t bytes, bool, uint32_t& most, uint32_t& least) {
+  highlevel::TellFixed(highlevel::kSumNeed, bytes, most, least);
+}
+
+inline void GetMeanMaxMinTmpSize(uint32_t, uint32_t bytes, uint32_t, bool, uint32_t& most,
+                                 uint32_t& least) {
+  highlevel::TellFixed(highlevel::kMeanNeed, bytes, most, least);
+}
+
+inline void GetMeanTmpBufferFactorSize(uint32_t bytes, uint32_t& factor, uint32_t& extra) {
+  highlevel::TellFactor(highlevel::kMeanNeed, bytes, factor, extra);
+}
+
+inline void GetCumSumMaxMinTmpSize(const ge::Shape&, uint32_t bytes, bool, bool, uint32_t& most,
+                                   uint32_t& least) {
+  highlevel::TellFixed(highlevel::kCumSumNeed, bytes, most, least);
+}
+
+inline void GetBroadCastMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, const ge::Shape&,
+                                      const ge::Shape&, uint32_t bytes, bool, uint32_t& most,
+                                      uint32_t& least) {
+  highlevel::TellFixed(highlevel::kBroadcastNeed, bytes, most, least);
+}
+
+inline void GetArangeMaxMinTmpSize(uint32_t& most, uint32_t& least) {
+  highlevel::TellFixed(highlevel::kArangeNeed, 1, most, least);
+}
+
+inline void GetArithProgressionMaxMinTmpSize(uint32_t& most, uint32_t& least) {
+  GetArangeMaxMinTmpSize(most, least);
+}
+
+}  // namespace AscendC
