@@ -32,6 +32,10 @@ class Buffer:
     """For a strided array, 1 for each byte that is not part of an element."""
     members: tuple[int, ...] = ()
     """For a list's table, the earlier buffers whose addresses its last words are to hold."""
+    address: int = 0
+    """For a program's device memory, where kernels must find it."""
+    state: Array | None = None
+    """For that too, a byte for each byte, as model/byte_state.h has them."""
 
 
 class Memory:

@@ -6,6 +6,7 @@
 
 #ifdef ASCOPS_CHECKED
 #include "ascendc/checked/dialect.h"
+#include "ascendc/checked/dump.h"
 #include "ascendc/checked/tuple.h"
 #include "reg/older_names.h"
 #include "reg/scope.h"

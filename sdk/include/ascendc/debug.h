@@ -3,8 +3,15 @@
 
 #include "ascendc/operands.h"
 
+#ifdef ASCOPS_HOST_SIDE
+#include <stdio.h>
+#endif
+
 namespace AscendC {
 
+#ifdef ASCOPS_HOST_SIDE
+using ::printf;
+#else
 // Each argument is printed by its own type, so %d suits any integer and %f any float.
 template <typename... Argument>
 ASCOPS_CALL void printf(const char* format, Argument... argument) {
@@ -13,6 +20,7 @@ ASCOPS_CALL void printf(const char* format, Argument... argument) {
                                         {}};
   checker::printer().Print(format, arguments);
 }
+#endif
 
 template <typename... Argument>
 inline void PRINTF(const char* format, Argument... argument) {

@@ -60,7 +60,9 @@ ASCOPS_UNWATCHED inline bool DeclareTask(KernelMetaType type, bool keyed = false
 #define ASCEND_IS_NOT_AIV constexpr(false)
 #define ASCEND_IS_NOT_AIC constexpr(true)
 
-// What ORIG_DTYPE_X and FORMAT_X are compared with, often in an #if.
+// What ORIG_DTYPE_X and FORMAT_X are compared with, often in an #if. A whole program has neither,
+// and its host code says ge::DT_FLOAT.
+#ifndef ASCOPS_PROGRAM
 #define DT_FLOAT 0
 #define DT_FLOAT16 1
 #define DT_INT8 2
@@ -95,6 +97,7 @@ ASCOPS_UNWATCHED inline bool DeclareTask(KernelMetaType type, bool keyed = false
 #define FORMAT_FRACTAL_NZ 29
 #define FORMAT_NCDHW 30
 #define FORMAT_NCL 47
+#endif
 
 // The alias's name is the compiler's message when the registration is missing.
 #define REGISTER_TILING_DEFAULT(Struct) \

@@ -16,20 +16,24 @@
 
 extern "C" {
 
+// A program's host code keeps the library's, with which it may work out the right answer.
+#ifndef ASCOPS_HOST_SIDE
 ASCOPS_REPLACE float expf(float x) { return ascops::simd::Exp(x); }
 ASCOPS_REPLACE float logf(float x) { return ascops::simd::Log(x); }
 ASCOPS_REPLACE float log1pf(float x) { return ascops::simd::Log1p(x); }
 ASCOPS_REPLACE float sinf(float x) { return ascops::simd::SinCos(x).sine; }
 ASCOPS_REPLACE float cosf(float x) { return ascops::simd::SinCos(x).cosine; }
-ASCOPS_REPLACE float sinpif(float x) { return ascops::simd::SinCosPi(x).sine; }
-ASCOPS_REPLACE float cospif(float x) { return ascops::simd::SinCosPi(x).cosine; }
-ASCOPS_REPLACE float rsqrtf(float x) { return 1.0f / sqrtf(x); }
 
 ASCOPS_REPLACE void sincosf(float x, float* sine, float* cosine) {
   const auto both = ascops::simd::SinCos(x);
   *sine = both.sine;
   *cosine = both.cosine;
 }
+#endif
+
+ASCOPS_REPLACE float sinpif(float x) { return ascops::simd::SinCosPi(x).sine; }
+ASCOPS_REPLACE float cospif(float x) { return ascops::simd::SinCosPi(x).cosine; }
+ASCOPS_REPLACE float rsqrtf(float x) { return 1.0f / sqrtf(x); }
 
 ASCOPS_REPLACE void sincospif(float x, float* sine, float* cosine) {
   const auto both = ascops::simd::SinCosPi(x);

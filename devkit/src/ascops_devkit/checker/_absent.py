@@ -27,6 +27,7 @@ _PARTS = {
         (Read|Write)GmByPassDCache DataSyncBarrier WaitPreBlock NotifyNextBlock GetSystemCycle
         cooperative_groups
     """,
+    "it is not in the ACL that docs/programs.md lists": r"acl[a-z]*[A-Z]\w* ACL_\w+ acl/\S+",
     "it is a header of the vendor's libraries": r"""
         (lib|adv_api)/(matmul|conv|hccl)\S+ (c_api|tensor_api)/\S+
     """,

@@ -66,7 +66,7 @@ class Compiler:
 
     @property
     def flags(self) -> tuple[str, ...]:
-        return _FLAGS + (_CLANG_FLAGS if b"clang" in self.identity else _GCC_FLAGS)
+        return _FLAGS + (_CLANG_FLAGS if b"clang" in self.identity else _GCC_FLAGS) + debug_flags()
 
     def preprocess(self, what: Path, code: str, options: Sequence[str]) -> bytes:
         """`code` with every header and macro expanded, and marked with the lines it came from."""
@@ -111,6 +111,11 @@ class Compiler:
             message = explain(done.stderr.decode(errors="replace").rstrip())
             raise KernelBuildError(f"{what} does not compile:\n{message}")
         return done.stdout
+
+
+def debug_flags() -> tuple[str, ...]:
+    """With ASCOPS_DEBUG set, what lets a debugger follow every line and show every variable."""
+    return ("-O0", "-g2") if os.environ.get("ASCOPS_DEBUG", "0") not in ("", "0") else ()
 
 
 def compiler() -> Compiler:

@@ -137,8 +137,13 @@ def preprocess(
     options: Sequence[str] = (),
     *,
     takes_shape: bool = False,
+    others: Sequence[Path] = (),
 ) -> bytes:
-    """Chips share the result, and so the library, unless the kernel asks which one it is on."""
+    """Chips share the result, and so the library, unless the kernel asks which one it is on.
+
+    `others` are sources that follow the program's own.
+    """
+    sources = "".join(f'#include "{each.absolute()}"\n' for each in (program.source, *others))
     folders = [f"-I{folder.absolute()}" for folder in program.include_dirs]
     options = ("-DASCOPS_CHECKED", *_CHIP_MACROS[arch], *options, *folders, *_HOST_HEADERS)
     # They follow our headers, which a macro such as N or T would break.
@@ -148,7 +153,7 @@ def preprocess(
     def after(*headers: str) -> bytes:
         ours = "".join(f'#include "{name}"\n' for name in ("checker/prelude.h", *headers))
         code = (
-            f'{ours}{structs}\n{defines}#include "{program.source.absolute()}"\n'
+            f"{ours}{structs}\n{defines}{sources}"
             f'#line 1 "entry"\nnamespace ascops {{ {exports} }}\n'
         )
         return compiler().preprocess(program.source, code, options)

@@ -41,7 +41,7 @@ def run(
     kept = recording.get()
     room = kept.most - kept.used if kept else -1
     try:
-        found, timeline = _execute(platform, memory, steps, strict, room)
+        found, timeline, _ = _execute(platform, memory, steps, strict, room)
     except BufferError:
         assert kept
         raise ArgumentError(
@@ -65,8 +65,14 @@ def run(
 
 def fails(platform: Platform, memory: Memory, steps: Sequence[Step], *, strict: bool) -> bool:
     """Whether `run` raises. This is quicker, since it looks up no lines."""
-    found, _ = _execute(platform, memory, steps, strict, -1)
+    found, *_ = _execute(platform, memory, steps, strict, -1)
     return any(strict or not is_warning for *_, is_warning in found)
+
+
+def examine(platform: Platform, memory: Memory, step: Step) -> tuple[list[Finding], bool]:
+    """A launch's findings, and whether it ran to its end."""
+    found, _, finished = _execute(platform, memory, [step], False, -1)
+    return _resolve(found, [step]), finished
 
 
 def _callers_level() -> int:
@@ -79,7 +85,7 @@ def _callers_level() -> int:
 
 def _execute(
     platform: Platform, memory: Memory, steps: Sequence[Step], strict: bool, room: int
-) -> "tuple[list[_Finding], _Timeline | None]":
+) -> "tuple[list[_Finding], _Timeline | None, bool]":
     check_room(memory)
     return _runtime.run(
         (
@@ -90,7 +96,10 @@ def _execute(
             platform.simt_ub_bytes,
             platform.max_threads,
         ),
-        [(b.name, b.role, b.nbytes, b.data, b.gaps, b.members) for b in memory.buffers],
+        [
+            (b.name, b.role, b.nbytes, b.data, b.gaps, b.members, b.address, b.state)
+            for b in memory.buffers
+        ],
         [
             (
                 s.compiled.library,

@@ -23,8 +23,10 @@ def pipes() -> list[str]:
 def run(
     # Name, arch, cores, ub_bytes, simt_ub_bytes, max_threads.
     platform: tuple[str, int, int, int, int, int],
-    # Name, role, bytes, data, gaps, and the members of a list.
-    arrays: Sequence[tuple[str, int, int, Array | None, Array | None, Sequence[int]]],
+    # Name, role, bytes, data, gaps, the members of a list, address and state.
+    arrays: Sequence[
+        tuple[str, int, int, Array | None, Array | None, Sequence[int], int, Array | None]
+    ],
     # Library, arguments (an array's index or a value), cores, declared UB, tiling key, auto-sync,
     # and whether the entry is marked __vector__.
     launches: Sequence[tuple[object, Sequence[int | bytes], int, int, int, bool, bool]],
@@ -35,4 +37,5 @@ def run(
     # The most work to record, past which it raises BufferError; -1 records none.
     room: int,
     /,
-) -> tuple[list[_Finding], _Timeline | None]: ...
+) -> tuple[list[_Finding], _Timeline | None, bool]:
+    """The findings, the timeline, and whether every launch ran to its end."""

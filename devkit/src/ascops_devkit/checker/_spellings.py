@@ -20,7 +20,8 @@ _SPELLINGS = {
     rf"{_BASIC}kernel_(\w+_intf|struct_\w+|common|event|log|macros|tensor|tpipe|type|utils)\.h"
     rf"|{_LIBRARY}(kernel_api|matmul_intf|({_PARTS})/\w+(?<!_tiling))\.h"
     r"|utils/std/(algorithm|cmath|tuple|type_traits|utility)\.h"
-    r"|utils/debug/asc_(assert|dump|printf|time)\.h": "kernel_operator.h",
+    r"|utils/debug/asc_(assert|dump|printf)\.h": "kernel_operator.h",
+    r"utils/debug/asc_time\.h": "time.h",  # Its clock() is the C library's here.
 }
 
 

@@ -8,6 +8,7 @@ py.extension_module(
     'runtime/integers.cpp',
     'runtime/machine.cpp',
     'runtime/memory/arrays.cpp',
+    'runtime/memory/device.cpp',
     'runtime/memory/locals.cpp',
     'runtime/memory/locate.cpp',
     'runtime/memory/storage.cpp',

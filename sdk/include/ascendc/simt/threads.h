@@ -14,8 +14,8 @@
 #include "model/volatile.h"
 #endif
 
-#define __simt_vf__
-#define __simt_callee__
+#define __simt_vf__ __aicore__
+#define __simt_callee__ __aicore__
 #define LAUNCH_BOUND(threads) __launch_bounds__(threads)
 // No attribute can carry a number to run time, so the checker moves this one into the function's
 // body before it compiles, as a call of LaunchBound.

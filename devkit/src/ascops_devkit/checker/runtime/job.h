@@ -28,6 +28,10 @@ struct Array {
   const uint8_t* gaps;  // For a strided array, 1 for each byte between its elements; else null.
   std::vector<int32_t> members =
       {};  // Of a list's table: earlier arrays, which its last words point to.
+  // A program's device memory lasts between runs, and may hold pointers to itself. So its copy lies
+  // at the address that the program knows, and model/byte_state.h says what each byte holds.
+  uintptr_t address = 0;
+  uint8_t* state = nullptr;
 };
 
 struct Library {

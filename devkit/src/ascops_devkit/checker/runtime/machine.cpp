@@ -29,7 +29,9 @@ bool Machine::Run(bool interruptible) {
   if (interrupted) return false;
   for (Global& global : memory_.globals()) {
     if (finished) CheckOutput(global);
+    if (global.array->state) memory_.StoreState(global);
   }
+  finished_ = finished;
   if (job_.strict ? findings().empty() : !context_.findings.has_faults()) memory_.CopyBack();
   return true;
 }

@@ -25,6 +25,8 @@ class Machine {
   // Keeps the work of the run in it.
   void Record(Timeline& timeline) { context_.timeline = &timeline; }
 
+  // Whether no fault stopped it.
+  bool finished() const { return finished_; }
   const std::vector<Finding>& findings() const { return context_.findings.all(); }
   const Sites& sites() const { return context_.sites; }
 
@@ -54,6 +56,7 @@ class Machine {
   HighLevel high_level_{shared_, buffers_};
   Scalars scalars_;
 
+  bool finished_ = false;
   std::vector<const void*> arguments_;
   std::vector<std::unique_ptr<Core>> cores_;  // Null before a core starts and after it ends.
 };

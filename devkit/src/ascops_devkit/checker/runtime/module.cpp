@@ -84,10 +84,14 @@ Array ReadArray(PyObject* item, Views& views) {
   const char* name;
   int role;
   long long bytes;
-  PyObject *data, *gaps, *members;
-  Checked(PyArg_ParseTuple(item, "siLOOO", &name, &role, &bytes, &data, &gaps, &members));
+  unsigned long long address;
+  PyObject *data, *gaps, *members, *state;
+  Checked(PyArg_ParseTuple(item, "siLOOOKO", &name, &role, &bytes, &data, &gaps, &members, &address,
+                           &state));
   Array array{name, Role(role), views.Hold(data, bytes, Role(role) != Role::kInput), bytes,
               views.Hold(gaps, bytes, false)};
+  array.address = address;
+  array.state = views.Hold(state, bytes, true);
   EachItem(members, [&](PyObject* index) { array.members.push_back(PyLong_AsLong(index)); });
   Checked(!PyErr_Occurred());
   return array;
@@ -177,8 +181,9 @@ PyObject* Run(PyObject* arguments) {
       Timeline timeline{room};
       if (room >= 0) machine.Record(timeline);
       if (machine.Run(interruptible)) {
-        return Py_BuildValue("NN", Describe(machine),
-                             room < 0 ? Py_NewRef(Py_None) : Describe(timeline, machine.sites()));
+        return Py_BuildValue("NNN", Describe(machine),
+                             room < 0 ? Py_NewRef(Py_None) : Describe(timeline, machine.sites()),
+                             PyBool_FromLong(machine.finished()));
       }
     }
     Checked(PyErr_CheckSignals() == 0);

@@ -7,6 +7,7 @@ namespace ascops::checker {
 void Machine::CheckOutput(Global& global) {
   const Array& array = *global.array;
   if (array.role == Role::kInput || array.role == Role::kWorkspace) return;
+  if (array.state && !global.written) return;
   if (!FirstOrigin(global.origins, array.bytes)) return;
 
   const auto faulty = [&](int64_t i) {
@@ -34,8 +35,10 @@ void Machine::CheckOutput(Global& global) {
                       bytes};
       if (origin == global.unwritten) finding.fix = "zero the output before adding to it";
       memory_.AddReason(finding, origin);
+      // Device memory may be scratch. Only a later use of the bytes tells.
+      finding.warning = array.state != nullptr;
       context_.Report(std::move(finding));
-    } else {
+    } else if (!array.state) {
       if (unwritten_bytes == 0) unwritten.bytes = bytes;
       unwritten_bytes += end - begin;
     }

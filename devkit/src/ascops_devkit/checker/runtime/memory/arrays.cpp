@@ -26,8 +26,10 @@ Memory::Memory(Context& context, const Job& job)
         job.padded ? (unit - array.bytes % unit) % unit + chip().allocation_extra : 0;
     // The data, then the origins. An input has those only once its padding is read.
     const uint64_t needed = 2 * (array.bytes + padding);
-    auto& mapping = mappings[globals_.size()];
-    if (!mapping || mapping->bytes() < needed) mapping = std::make_unique<Mapping>(needed, kMargin);
+    auto& mapping = array.address ? placed_.emplace_back() : mappings[globals_.size()];
+    if (!mapping || mapping->bytes() < needed) {
+      mapping = std::make_unique<Mapping>(needed, kMargin, array.address);
+    }
 
     Global& global = globals_.emplace_back();
     global.array = &array;
@@ -51,6 +53,7 @@ Memory::Memory(Context& context, const Job& job)
     for (int64_t i = 0; array.gaps && i < array.bytes; ++i) {
       if (array.gaps[i]) global.origins[i] = kGapOrigin;
     }
+    if (array.state) LoadState(global);
   }
 }
 
@@ -88,7 +91,7 @@ void Memory::UsePadding(Global& global, int64_t begin, int64_t end, Use use) {
 void Memory::CopyBack() const {
   for (const Global& global : globals_) {
     const Array& array = *global.array;
-    if (!global.written || array.role == Role::kWorkspace) continue;
+    if (!global.written || array.role == Role::kWorkspace || array.state) continue;
     if (!array.gaps) std::copy_n(global.data, array.bytes, array.data);
     for (int64_t i = 0; array.gaps && i < array.bytes; ++i) {
       if (!array.gaps[i]) array.data[i] = global.data[i];

@@ -13,6 +13,10 @@ class Memory : Part {
   std::deque<Global>& globals() { return globals_; }
   void CopyBack() const;
 
+  // device.cpp: a program's device memory, which is written back even after a fault.
+  void LoadState(Global& global);
+  void StoreState(Global& global);
+
   // locals.cpp: how much of a core's memory a kernel may take.
   Local MakeLocal(const LocalMemory& rules) const;
   void CheckFits(const Local& local);
@@ -58,6 +62,7 @@ class Memory : Part {
   void CheckRemainder(const Place& place, int64_t bytes, int64_t alignment);
   void CheckPolling(const void* address);
 
+  std::vector<std::unique_ptr<Mapping>> placed_;  // Of the arrays that have an address.
   std::deque<Global> globals_;
   std::vector<Reason> reasons_;
   std::map<std::pair<SiteId, const char*>, Origin> origins_;

@@ -43,6 +43,15 @@ class Shadow {
     next_part_ = 0;
   }
 
+  // Calls visit(begin, end) for stretches of [0, bytes) that hold all that was ever touched.
+  template <typename Visit>
+  void EachTouched(int64_t bytes, Visit visit) const {
+    constexpr int64_t kPageBytes = 32 * kCells;
+    for (int64_t page = 0; page < int64_t(blocks_.size()); ++page) {
+      if (blocks_[page]) visit(page * kPageBytes, std::min(bytes, (page + 1) * kPageBytes));
+    }
+  }
+
   // The cell of just these bytes, if an earlier access has split one off. Most scalar accesses have
   // one.
   Cell* Part(int64_t begin, int64_t bytes) {

@@ -13,12 +13,15 @@ class Mapping {
   // A multiple of every page size.
   static constexpr uint64_t kPage = 1 << 16;
 
-  Mapping(uint64_t bytes, uint64_t margin) : bytes_((bytes / kPage + 1) * kPage), margin_(margin) {
-    void* all = mmap(nullptr, bytes_ + 2 * margin_, PROT_NONE,
+  // The data starts at `address`, if that is given.
+  Mapping(uint64_t bytes, uint64_t margin, uintptr_t address = 0)
+      : bytes_((bytes / kPage + 1) * kPage), margin_(margin) {
+    void* const wanted = address ? reinterpret_cast<void*>(address - margin) : nullptr;
+    void* all = mmap(wanted, bytes_ + 2 * margin_, PROT_NONE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (all == MAP_FAILED) throw std::bad_alloc();
     data_ = static_cast<uint8_t*>(all) + margin_;
-    if (mprotect(data_, bytes_, PROT_READ | PROT_WRITE) != 0) {
+    if ((wanted && all != wanted) || mprotect(data_, bytes_, PROT_READ | PROT_WRITE) != 0) {
       munmap(all, bytes_ + 2 * margin_);
       throw std::bad_alloc();
     }

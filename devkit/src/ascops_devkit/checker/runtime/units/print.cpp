@@ -31,8 +31,10 @@ void Printer::Abort(const char* what, const char* format, const Operand* argumen
 void Printer::Dump(const Operand& local, const GlobalView* global, uint32_t label, int64_t count) {
   Begin("DumpTensor");
   const int64_t size = local.element_bytes;
-  const Place place = global ? memory_.LocateGlobal(global->data, count * size, 1, Use::kRead)
-                             : memory_.Locate(local.view, count * size, 1);
+  Buffer* const buffer = global ? memory_.BufferAt(global->data) : nullptr;  // From asc_dump.
+  const Place place = buffer   ? memory_.LocateLocal(*buffer, global->data, count * size, 1)
+                      : global ? memory_.LocateGlobal(global->data, count * size, 1, Use::kRead)
+                               : memory_.Locate(local.view, count * size, 1);
   std::string text = Text("DumpTensor ", label, " on core ", core().index, ": [");
   for (int64_t i = 0; i < count; ++i) {
     Operand element[] = {local, {}};
