@@ -42,6 +42,7 @@ def pages_with(kind):
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    Path("examples").symlink_to(ROOT / "examples")
 
 
 def run_python(page):

@@ -48,4 +48,12 @@ def _dispatch(argv: Sequence[str]) -> int:
     module = importlib.import_module(command.module)
     parser = argparse.ArgumentParser(prog=f"ascops {command.name}", description=command.help)
     module.add_arguments(parser)
-    return int(module.run(parser.parse_intermixed_args(argv[1:])))
+    return int(module.run(_parse(parser, list(argv[1:]))))
+
+
+def _parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
+    """A command that has a default for `passed_on` gets in it, unread, all that follows --."""
+    if parser.get_default("passed_on") is None or "--" not in words:
+        return parser.parse_intermixed_args(words)
+    end = words.index("--")
+    return parser.parse_intermixed_args(words[:end], argparse.Namespace(passed_on=words[end + 1 :]))

@@ -16,6 +16,11 @@ def ascops_backends() -> list[ascops.Backend]:
 def ascops_commands() -> list[ascops.Command]:
     return [
         ascops.Command(
+            "check",
+            "run an AscendC operator project, or a whole program, under the checker",
+            "ascops_devkit.check._command",
+        ),
+        ascops.Command(
             "verify",
             "judge operators on generated cases, or on a table of cases",
             "ascops_devkit.testing._command",

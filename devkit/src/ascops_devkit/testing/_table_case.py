@@ -31,13 +31,13 @@ def case_of(row: Row, operator: Operator, seed: int) -> tuple[Case, list[str]]:
     known = {each.name for each in operator.inputs} | {each.name for each in operator.attrs}
     unused = [name for name in attrs if name not in known]
     attrs = {name: value for name, value in attrs.items() if name in known}
-    formats = _for_each(row, "input_formats", len(shapes))
+    formats = for_each(row, "input_formats", len(shapes))
     if formats[0] is not None and any(attr.name == "format" for attr in operator.attrs):
         attrs.setdefault("format", str(formats[0]).upper())
 
     # A row's data does not depend on where the row stands.
     rng = np.random.default_rng([seed % 2**64, zlib.crc32(row.text("testcase_name").encode())])
-    dtypes = _for_each(row, "input_dtypes", len(shapes))
+    dtypes = for_each(row, "input_dtypes", len(shapes))
     excluded = _excluded(operator, attrs)
     inputs: list[Array | None] = []
     for declared, shape, name, limits in zip(
@@ -47,10 +47,10 @@ def case_of(row: Row, operator: Operator, seed: int) -> tuple[Case, list[str]]:
         if shape is None:
             inputs.append(None)
         elif values is None:
-            dtype, avoid = declared.check_dtype(_dtype(name)), excluded.get(declared.name)
+            dtype, avoid = declared.check_dtype(dtype_name(name)), excluded.get(declared.name)
             inputs.append(_random(rng, declared, shape, dtype, limits, avoid))
         else:
-            inputs.append(_given(declared, shape, declared.check_dtype(_dtype(name)), values))
+            inputs.append(_given(declared, shape, declared.check_dtype(dtype_name(name)), values))
     return Case(*inputs, **attrs), unused
 
 
@@ -72,7 +72,7 @@ def output_mismatches(row: Row, plan: Plan) -> list[str]:
     if len(shapes) != count:
         raise row.refusal("output_shapes", f"a shape for each of {', '.join(plan.outputs)}")
     problems = []
-    dtypes = _for_each(row, "output_dtypes", count)
+    dtypes = for_each(row, "output_dtypes", count)
     for (name, tensor), shape, dtype in zip(plan.outputs.items(), shapes, dtypes, strict=True):
         if tensor is None:
             if shape is not None:
@@ -81,7 +81,7 @@ def output_mismatches(row: Row, plan: Plan) -> list[str]:
         if shape is None or (shape == (1,) and tensor.size == 1):  # Tables write scalars so.
             shape = tensor.shape
         try:
-            stated = TensorDesc(shape, tensor.dtype if dtype is None else _dtype(dtype))
+            stated = TensorDesc(shape, tensor.dtype if dtype is None else dtype_name(dtype))
         except DTypeError:
             raise row.refusal("output_dtypes", "names of dtypes") from None
         if stated != tensor:
@@ -106,7 +106,7 @@ def _check_size(side: str, shapes: Sequence[Shape | None]) -> None:
         raise SkipRow(f"the {side} must have at most 2^26 elements in all: they are {shapes}")
 
 
-def _for_each(row: Row, column: str, count: int, value: Any = None) -> list[Any]:
+def for_each(row: Row, column: str, count: int, value: Any = None) -> list[Any]:
     """An entry for each tensor. A lone one applies to all."""
     value = row.value(column) if value is None else value
     entries = list(value or [None]) if isinstance(value, tuple | list) else [value]
@@ -115,7 +115,7 @@ def _for_each(row: Row, column: str, count: int, value: Any = None) -> list[Any]
     return entries * (count // len(entries))
 
 
-def _dtype(name: Any) -> str:
+def dtype_name(name: Any) -> str:
     return _DTYPES.get(str(name).lower(), str(name).lower())
 
 
@@ -125,7 +125,7 @@ def _ranges(row: Row, count: int) -> list[Sequence[float]]:
     if isinstance(value, tuple | list) and any(isinstance(item, int | float) for item in value):
         value = [value]
     ranges: list[Sequence[float]] = []
-    for entry in _for_each(row, column, count, value):
+    for entry in for_each(row, column, count, value):
         entry = entry or _DEFAULT_RANGE
         if not isinstance(entry, tuple | list) or len(entry) < 2:
             raise row.refusal(column, "a (min, max) for each input")

@@ -5,7 +5,9 @@ import dataclasses
 import functools
 import json
 import math
+import os
 import re
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,21 +15,25 @@ import numpy as np
 import ascops
 from ascops import ArgumentError, Array, TensorDesc
 from ascops.commands import InputFiles, check_output, parse_arguments
+from ascops_devkit.check import _options
+from ascops_devkit.check._example import example
+from ascops_devkit.project import ProjectOperator, find_projects, load_project
 from ascops_devkit.trace._costs import CAVEAT
 from ascops_devkit.trace._timeline import paths_for, trace
 
 _SHAPE = re.compile(r"(\w+)\[(.*)\]")
 _MOST_BYTES = 1 << 30
+_USUAL_CHIP = "ascend950"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("operator")
+    parser.add_argument("operator", help="an installed operator, or the folder of a project")
     parser.add_argument(
         "arguments",
         nargs="*",
         metavar="FILE.npy | DTYPE[SHAPE] | NAME=VALUE",
         help="as for `ascops run`; an input such as 'float16[512,4096]' is made up, of floats "
-        "from 0 to 1 or of integer zeros; with no inputs, the operator's example is traced",
+        "from 0 to 1 or of integer zeros; with no inputs, an example is traced",
     )
     parser.add_argument(
         "-o",
@@ -36,15 +42,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="STEM",
         help="write STEM.trace.json, for Perfetto, and the picture STEM.svg (default: OPERATOR)",
     )
-    parser.add_argument("--platform", default="ascend950", help="(default: %(default)s)")
+    parser.add_argument("--platform", help=f"(default: {_USUAL_CHIP}, or else the project's chip)")
     parser.add_argument(
         "--buffers", type=int, help="plan with this many buffers a queue; 1 is single buffering"
     )
     parser.add_argument("--json", action="store_true", help="print JSON")
+    _options.add_build_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    operator, platform = ascops.get(args.operator), ascops.platform(args.platform)
+    operator = _operator(args)
+    chips = operator.chips if isinstance(operator, ProjectOperator) else ()
+    platform = ascops.platform(args.platform or next(iter(chips), _USUAL_CHIP))
     if args.buffers is not None:
         platform = dataclasses.replace(platform, buffers=args.buffers)
     stem = operator.name if args.output is None else args.output
@@ -54,13 +63,18 @@ def run(args: argparse.Namespace) -> int:
     inputs = tuple(load(each) if isinstance(each, str) else each for each in inputs)
     for path in paths_for(stem):
         check_output("--output", path, files.paths)
-    if all(value is None for value in inputs):
-        inputs, example_attrs = operator.example()
-        attrs = example_attrs | attrs
     if "platform" in attrs:
         raise ArgumentError(f"platform is an option: write --platform {attrs['platform']}")
-    plan = operator.tiling(*inputs, platform=platform, **attrs)
-    timeline = trace(operator, *inputs, platform=platform, **attrs)
+    has_inputs = any(value is not None for value in inputs)
+    if isinstance(operator, ProjectOperator) and not has_inputs:
+        plan, call = example(operator, platform.name, args.arguments)
+        timeline = trace(call, platform=platform)
+    else:
+        if not has_inputs:
+            inputs, example_attrs = operator.example()
+            attrs = example_attrs | attrs
+        plan = operator.tiling(*inputs, platform=platform, **attrs)
+        timeline = trace(operator, *inputs, platform=platform, **attrs)
     events, picture = timeline.save(stem)
 
     given = {name: str(tensor) for name, tensor in plan.inputs.items() if tensor}
@@ -82,6 +96,22 @@ def run(args: argparse.Namespace) -> int:
         print(*(f"  {name}: {tensor}" for name, tensor in given.items()), timeline, sep="\n")
         print(f"Wrote {events}, for Perfetto, and {picture}.")
     return 0
+
+
+def _operator(args: argparse.Namespace) -> ascops.Operator:
+    """A bare name is an installed operator's, unless a folder of that name holds a project."""
+    path = args.operator
+    if os.sep not in path and not (Path(path).is_dir() and find_projects(path)):
+        if args.include_dirs or args.defines or args.name:
+            raise ArgumentError(f"-I, -D and --name are for a project, and there is none at {path}")
+        return ascops.get(path)
+    if args.buffers is not None:
+        raise ArgumentError("--buffers is not for a project, whose kernel decides that itself")
+    project, *others = projects = _options.named(_options.projects_in(path), args.name)
+    if others:
+        names = ", ".join(each.name for each in projects)
+        raise ArgumentError(f"{path} holds several operators, so --name must choose one: {names}")
+    return load_project(project, _options.include_dirs(args), defines=_options.defines(args))
 
 
 def _load(files: InputFiles, text: str) -> Array:

@@ -1,0 +1,6 @@
+#include "zoo.h"
+
+extern "C" __global__ __aicore__ void take(GM_ADDR x, GM_ADDR at, GM_ADDR y, GM_ADDR workspace,
+                                           GM_ADDR tiling) {
+  Each(y, tiling, [&](uint32_t i) { return At(x).GetValue(At<int32_t>(at).GetValue(i)); });
+}
