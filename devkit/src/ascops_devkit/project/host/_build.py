@@ -27,6 +27,8 @@ _CLANG_FLAGS = ("-ferror-limit=5", "-gdwarf-4", "-gdwarf-aranges")  # For addr2l
 _LINK_FLAGS = ("-no-pie", "-pthread", "-Wl,--gc-sections")
 _RUNTIME = FOLDER / "runtime"
 _UNDEFINED = re.compile(r"undefined (?:reference to [`'](.*)'|symbol: (.*))")
+# It names a file in the cache, and the next line names the source.
+_OBJECT_LINE = re.compile(r"(?m)^.*\.so: in function .*\n")
 _MESSAGE_LINES = 60
 
 _shared: dict[tuple[object, ...], Path] = {}
@@ -191,6 +193,7 @@ def _run(failure: str, arguments: Sequence[str], code: bytes = b"") -> bytes:
         env=os.environ | {"LC_ALL": "C"},
     )
     if done.returncode:
-        lines = done.stderr.decode(errors="replace").splitlines()[:_MESSAGE_LINES]
+        message = _OBJECT_LINE.sub("", done.stderr.decode(errors="replace"))
+        lines = message.splitlines()[:_MESSAGE_LINES]
         raise KernelError(f"{failure}:\n" + explain("\n".join(lines)))
     return done.stdout

@@ -50,8 +50,6 @@ class Tiling:
     dynamic_ub: int
     needs_init: bool
     """`SetNeedAtomic`: outputs that have an `InitValue` start with it."""
-    simt_block: tuple[int, int, int] | None
-    simt_grid: tuple[int, int, int] | None
     log: str
 
 

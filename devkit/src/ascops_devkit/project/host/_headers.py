@@ -68,7 +68,7 @@ def write_spellings(folder: Path, include_dirs: Sequence[Path]) -> list[str]:
     write(first, _PRELUDE, ())
     write(first, _LOG, (HEADERS / "log.h", *brought))
     write(first, _KEYS, (_KEY_CONSTANTS, HEADERS / "template_keys.h"))
-    write(first, _LIBRARY, HEADERS.glob("tmp_sizes.h"))
+    write(first, _LIBRARY, [HEADERS / "tmp_sizes.h"])
     for stem, ours in _OPBASE.items():
         theirs = _in_checkout(include_dirs, f"op_host/{stem}.h")
         targets = theirs or [HEADERS / "opbase" / ours]

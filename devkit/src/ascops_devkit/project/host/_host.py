@@ -105,8 +105,9 @@ class Host:
                 f"tiling data holds at most {reply['capacity']:,} bytes: "
                 f"its size was set to {reply['size']:,}"
             )
-        block, grid = (tuple(each) if any(each) else None for each in reply["simt"])
-        return Tiling(bytes.fromhex(reply["data"]), *reply["launch"], block, grid, log)
+        key, blocks, workspace, dynamic_ub, needs_init = reply["launch"]
+        data = bytes.fromhex(reply["data"])
+        return Tiling(data, key, blocks, workspace, dynamic_ub, needs_init, log)
 
     def close(self) -> None:
         """End the process. A later call starts another."""

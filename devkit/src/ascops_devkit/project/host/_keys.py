@@ -17,10 +17,11 @@ from ascops_devkit.project.host._types import DATA_TYPES
 # These agree with ascendc/host_api/tiling/template_argument.h.
 _RANGES, _LIST, _MIX = range(3)
 _ANY = range(1000, 3000)  # ASCENDC_TPL_INPUT and ASCENDC_TPL_OUTPUT
-_KERNEL_TYPES = (
-    *("AIV_ONLY", "MIX_AIV_1_0", "AIC_ONLY", "MIX_AIC_1_0", "MIX_AIC_1_1", "MIX_AIC_1_2"),
-    *("AICORE", "VECTORCORE", "MIX_AICORE", "MIX_VECTOR_CORE"),
-)
+_KERNEL_NAMES = """
+    AIV_ONLY MIX_AIV_1_0 AIC_ONLY MIX_AIC_1_0 MIX_AIC_1_1 MIX_AIC_1_2 AICORE VECTORCORE MIX_AICORE
+    MIX_VECTOR_CORE
+"""
+_KERNEL_TYPES: dict[int | None, str] = dict(enumerate(_KERNEL_NAMES.split()))
 _NO_KEY = (1 << 64) - 1
 _MOST_VALUES = 1 << 16
 
@@ -109,10 +110,10 @@ class TemplateKey:
             raise TilingError(f"the tiling key {key} ({chosen}) is outside every ASCENDC_TPL_SEL")
         selection = min(fitting, key=lambda each: each.deterministic)
         shared = (values[each.name] for each in self.parameters if each.kind == "KERNEL_TYPE")
-        kernel_type = next(shared, selection.kernel_type)
+        kernel_type = _KERNEL_TYPES.get(next(shared, selection.kernel_type))
         return Choice(
             tuple(_argument(each, values[each.name]) for each in self.parameters),
-            None if kernel_type is None else f"KERNEL_TYPE_{_KERNEL_TYPES[kernel_type]}",
+            kernel_type and f"KERNEL_TYPE_{kernel_type}",
             selection.struct,
             selection.deterministic,
         )

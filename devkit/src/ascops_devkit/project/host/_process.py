@@ -21,8 +21,6 @@ from ascops_devkit.project.host._headers import FOLDER
 
 _LOG_BYTES = 4096
 _MOST_LINES = 8
-# Code that waits uses no CPU time. The margin is for a machine that is busy with other work.
-_WAITING_OVER_COMPUTING = 20
 _SIGNALS = {
     signal.SIGFPE: ("divides an integer by zero", "refuse the call, or handle a divisor of 0"),
     signal.SIGSEGV: (
@@ -49,7 +47,8 @@ class Process:
         with self._locks.setdefault(pid, threading.Lock()):
             child = self._children.pop(pid, None) or _Child(self._program(), self._seconds)
             try:
-                reply = child.ask(request, self._seconds * _WAITING_OVER_COMPUTING)
+                # Code that waits uses no CPU time. The margin is for a busy machine.
+                reply = child.ask(request, patience=5 + 10 * self._seconds)
                 log = child.take_log()
                 if "signal" in reply:
                     finding = _finding(what, child.path, reply, log, self._seconds)
@@ -129,7 +128,7 @@ def _end(process: "subprocess.Popen[bytes]", log: Any, owner: int) -> None:
 def _finding(what: str, path: Path, reply: dict[str, Any], log: str, seconds: float) -> Finding:
     number, kind = reply["signal"], "host-crash"
     if number == signal.SIGPROF:
-        kind, deed = "host-hang", f"has not ended after {seconds:g} s"
+        kind, deed = "host-hang", f"has not ended, and may compute for {seconds:g} s"
         fix = "see that the loop here advances for every shape"
     elif number:
         other = (f"is stopped by signal {number}", "look for a bad pointer or a missing return")

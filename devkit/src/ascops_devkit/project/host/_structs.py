@@ -21,8 +21,6 @@ class Struct:
     name: str
     size: int
     fields: tuple[Field, ...]
-    file: str
-    """Where it is declared."""
 
     @property
     def declaration(self) -> str:
@@ -36,4 +34,4 @@ class Struct:
 
 def struct(facts: Mapping[str, Any]) -> Struct:
     fields = tuple(Field(**each) for each in facts["fields"])
-    return Struct(facts["name"], facts["size"], fields, facts["file"])
+    return Struct(facts["name"], facts["size"], fields)

@@ -54,10 +54,9 @@ bool Configure(const char* op, const char* soc, ops::OpAICoreConfig (*make)()) {
   return true;
 }
 
-void BeginStruct(const char* name, size_t size, const char* file) {
+void BeginStruct(const char* name, size_t size) {
   structs = new StructFacts{{}, {}, structs};
   structs->facts.Text("name", name);
-  structs->facts.Text("file", file);
   structs->facts.Json("size", ToJson(size));
 }
 

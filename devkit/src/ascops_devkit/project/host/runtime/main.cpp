@@ -44,8 +44,6 @@ std::string Hex(const void* data, size_t size) {
   return json;
 }
 
-std::string Sizes(const gert::Dim3& size) { return ToJson(gert::Shape{size.x, size.y, size.z}); }
-
 std::string Tiled(const gert::TilingData& data, const Launch& launch) {
   const size_t size = data.GetDataSize();
   Facts facts;
@@ -55,7 +53,6 @@ std::string Tiled(const gert::TilingData& data, const Launch& launch) {
   facts.Json("launch", Array() << ToJson(launch.key) << ToJson(uint64_t{launch.blocks})
                                << ToJson(launch.workspaces[0])
                                << ToJson(uint64_t{launch.dynamic_ub}) << ToJson(launch.needs_init));
-  facts.Json("simt", Array() << Sizes(launch.simt_block) << Sizes(launch.simt_grid));
   return facts.Object();
 }
 

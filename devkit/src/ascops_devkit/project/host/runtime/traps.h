@@ -56,6 +56,8 @@ __attribute__((constructor(101))) void SetTraps() {
 
   // An endless loop must fill neither the memory nor the disk.
   const rlimit memory = {rlim_t{2} << 30, rlim_t{2} << 30}, file = {16 << 20, 16 << 20};
+  const rlimit depth = {8 << 20, 8 << 20};
+  setrlimit(RLIMIT_STACK, &depth);
   setrlimit(RLIMIT_DATA, &memory);
   setrlimit(RLIMIT_FSIZE, &file);
   signal(SIGXFSZ, SIG_IGN);

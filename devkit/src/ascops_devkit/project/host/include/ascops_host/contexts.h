@@ -20,11 +20,6 @@ class AnchorInstanceInfo {
   uint32_t start_, count_;
 };
 
-struct Dim3 {
-  Dim3(uint32_t x, uint32_t y = 1, uint32_t z = 1) : x(x), y(y), z(z) {}
-  uint32_t x, y, z;
-};
-
 class TilingData {
  public:
   TilingData(void* data, size_t capacity) : data_(static_cast<char*>(data)), capacity_(capacity) {}
@@ -102,7 +97,6 @@ struct Launch {
   int32_t condition = 0;
   bool needs_init = false;
   size_t workspaces[kMostWorkspaces] = {}, workspace_count = 0;
-  gert::Dim3 simt_block{0, 0, 0}, simt_grid{0, 0, 0};
 };
 
 }  // namespace ascops::host
@@ -277,17 +271,6 @@ class TilingContext : public ExtendedKernelContext {
   // These two matter only where several streams, or a graph, are scheduled.
   ASCOPS_SETTING(uint32_t, ScheduleMode, schedule_mode)
   ASCOPS_SETTING(int32_t, TilingCond, condition)
-
-  const Dim3* GetSimtBlockDim() const { return &launch_.simt_block; }
-  const Dim3* GetSimtGridDim() const { return &launch_.simt_grid; }
-  ge::graphStatus SetSimtBlockDim(const Dim3& size) {
-    launch_.simt_block = size;
-    return ge::GRAPH_SUCCESS;
-  }
-  ge::graphStatus SetSimtGridDim(const Dim3& size) {
-    launch_.simt_grid = size;
-    return ge::GRAPH_SUCCESS;
-  }
 
  private:
   const void* info_;

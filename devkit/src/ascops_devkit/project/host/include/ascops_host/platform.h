@@ -47,15 +47,14 @@ class PlatFormInfos {
 
   void GetLocalMemSize(LocalMemType type, uint64_t& size) const {
     const bool newer = ascops::host::chip.Is950();
-    const uint64_t kib[] = {64,
-                            64,
-                            newer ? 256u : 128u,
-                            512,
-                            (newer ? 128u : 192u) << 10,
-                            0,
-                            (newer ? 128u : 64u) << 20};
-    size = type < LocalMemType::RESERVED ? kib[static_cast<int>(type)] << 10 : 0;
+    size = 0;
+    if (type == LocalMemType::L0_A || type == LocalMemType::L0_B) size = 64 << 10;
+    if (type == LocalMemType::L0_C) size = (newer ? 256 : 128) << 10;
+    if (type == LocalMemType::L1) size = 512 << 10;
     if (type == LocalMemType::UB) size = ascops::host::chip.WholeUb();
+    // These two differ among the models of a chip.
+    if (type == LocalMemType::L2) size = (newer ? 128 : 192) << 20;
+    if (type == LocalMemType::HBM) size = uint64_t{64} << 30;
   }
 
   // It knows the chip's names alone, and is false for any other key.
@@ -118,6 +117,8 @@ class PlatformAscendC {
 
   void GetCoreMemSize(const CoreMemType& type, uint64_t& size) const {
     infos_.GetLocalMemSize(static_cast<fe::LocalMemType>(type), size);
+    if (type == CoreMemType::FB) size = ascops::host::chip.Is950() ? 4096 : 2048;
+    if (type == CoreMemType::BT) size = ascops::host::chip.Is950() ? 4096 : 1024;
     if (type != CoreMemType::UB) return;
     const uint64_t kept = reserved_ + (ascops::host::chip.Is950() ? 0 : 256);
     size = size > kept ? size - kept : 0;

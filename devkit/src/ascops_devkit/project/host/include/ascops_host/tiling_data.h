@@ -25,7 +25,7 @@ constexpr const char* TypeName() {
 constexpr int64_t kScalarField = -1, kStructField = -2;
 
 // A field belongs to the struct that was begun last. `count` is an array's length, or as above.
-void BeginStruct(const char* name, size_t size, const char* file);
+void BeginStruct(const char* name, size_t size);
 void AddField(const char* name, const char* type, size_t offset, int64_t count);
 bool RegisterStruct(const char* op, const char* name);
 void SaveStruct(void* to, size_t capacity, const void* from, size_t size);
@@ -33,21 +33,20 @@ void SaveStruct(void* to, size_t capacity, const void* from, size_t size);
 }  // namespace ascops::host
 
 // The bytes between fields are zeroed too, so that equal calls give equal tiling data.
-#define BEGIN_TILING_DATA_DEF(Struct)                                                    \
-  class alignas(8) Struct {                                                              \
-   public:                                                                               \
-    using AscopsSelf = Struct;                                                           \
-    enum { kAscopsStart = __COUNTER__ };                                                 \
-    static constexpr const char* kAscopsName = #Struct;                                  \
-    Struct() { memset(static_cast<void*>(this), 0, sizeof *this); }                      \
-    size_t GetDataSize() const { return std::is_empty_v<Struct> ? 0 : sizeof *this; }    \
-    void SaveToBuffer(void* to, size_t capacity) const {                                 \
-      ::ascops::host::SaveStruct(to, capacity, this, GetDataSize());                     \
-    }                                                                                    \
-    static bool AscopsList(::ascops::host::Nth<0>) {                                     \
-      ::ascops::host::BeginStruct(#Struct, std::is_empty_v<Struct> ? 0 : sizeof(Struct), \
-                                  __FILE__);                                             \
-      return true;                                                                       \
+#define BEGIN_TILING_DATA_DEF(Struct)                                                     \
+  class alignas(8) Struct {                                                               \
+   public:                                                                                \
+    using AscopsSelf = Struct;                                                            \
+    enum { kAscopsStart = __COUNTER__ };                                                  \
+    static constexpr const char* kAscopsName = #Struct;                                   \
+    Struct() { memset(static_cast<void*>(this), 0, sizeof *this); }                       \
+    size_t GetDataSize() const { return std::is_empty_v<Struct> ? 0 : sizeof *this; }     \
+    void SaveToBuffer(void* to, size_t capacity) const {                                  \
+      ::ascops::host::SaveStruct(to, capacity, this, GetDataSize());                      \
+    }                                                                                     \
+    static bool AscopsList(::ascops::host::Nth<0>) {                                      \
+      ::ascops::host::BeginStruct(#Struct, std::is_empty_v<Struct> ? 0 : sizeof(Struct)); \
+      return true;                                                                        \
     }
 
 #define ASCOPS_LIST_FIELD(counter, name, member, type, count)                  \
