@@ -49,3 +49,22 @@ def test_every_spelling_reaches_a_checkout_of_opbase_but_logs_are_ours(tmp_path)
     with pytest.raises(ascops.KernelError, match="the registrations") as raised:
         built(tmp_path, code, [tmp_path, common]).definitions()
     assert raised.value.findings[0].accesses[0].lines[0].number == 5
+
+
+def test_a_source_as_windows_saves_it(tmp_path):
+    code = """// 定义
+        struct Op : ops::OpDef {
+          Op(const char* name) : OpDef(name) { Attr("a").String("值"); }
+        };
+        OP_ADD(Op);
+    """
+    folder = tmp_path / "算子 one"
+    folder.mkdir()
+    head, tail = code.replace("\n", "\r\n").split("struct")
+    (folder / "op.cpp").write_bytes(b"\xef\xbb\xbf" + head.encode("gbk") + f"struct{tail}".encode())
+    assert Host([folder / "op.cpp"]).definitions()["Op"].attributes[0].default == "值"
+
+
+def test_a_link_error_names_the_symbol_and_its_user(tmp_path):
+    with pytest.raises(ascops.KernelError, match=r"source\.cpp:1: undefined reference to .nowhere"):
+        built(tmp_path, "int nowhere(); int used = nowhere();").definitions()

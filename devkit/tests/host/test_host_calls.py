@@ -156,3 +156,17 @@ def test_template_keys_round_trip(host):
             keys.decode(outside)
     with pytest.raises(ascops.TilingError, match="value number 7 of kTile"):
         keys.decode(7 << 8)
+
+
+def test_a_forked_child_has_a_process_of_its_own(host):
+    expected = host.tile(blend())
+    if (child := os.fork()) == 0:
+        status = 1
+        try:
+            same = host.tile(blend()) == expected
+            host.close()
+            status = not same
+        finally:
+            os._exit(status)
+    assert os.waitpid(child, 0)[1] == 0
+    assert host.tile(blend()) == expected
