@@ -162,7 +162,9 @@ def _seems_to_define(source: Path, symbols: Collection[str]) -> bool:
         plain = symbol.replace("[abi:cxx11]", "")
         while (shorter := re.sub(r"<[^<>]*>", "", plain)) != plain:
             plain = shorter
-        *scopes, name = re.findall(r"\w+", re.split(r"\(|::operator\b", plain)[0])
+        if "::operator" in plain and re.search(r"::\s*operator\b", text):
+            return True  # Its class may go by an alias there.
+        *scopes, name = re.findall(r"\w+", plain.partition("(")[0])
         if not all(each in text for each in scopes[-1:] if each != "for"):
             continue
         body = r"\s*\((?:[^(){};]|\([^(){};]*\))*\)[\w\s]*(?::[^{};]*)?\{"

@@ -30,7 +30,7 @@ _PRELUDE = {
     ".": "securec",
 }
 _LOG = {"log op_common/log": "log", "base": "err_msg"}
-_KEYS = {"ascendc/host_api/tiling tiling": "template_argument"}
+_KEYS = {"ascendc/host_api/tiling tiling": "template_argument", "graph": "c_types"}
 _LIBRARY = {
     "tiling": """
         tiling_api broadcast/broadcast_tiling sort/sort_tiling_intf sort/sort_tiling
