@@ -40,8 +40,7 @@ void Stretch(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Tempora
       if (from[axis] > 1) places = places + (rest - outer * to[axis]) * stride;
       rest = outer;
     }
-    Store(dst.template ReinterpretCast<Raw<T>>(), at,
-          Picked(src.template ReinterpretCast<Raw<T>>(), places));
+    Store(RawOf(dst), at, Picked(RawOf(src), places));
   });
 }
 

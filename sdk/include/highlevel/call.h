@@ -33,17 +33,19 @@ constexpr uint32_t kFloat = kTypes<float>, kFloats = kTypes<half, float>,
                    kInt64 = kTypes<int64_t>, kBytes = kTypes<int8_t, uint8_t>,
                    kShorts = kTypes<int16_t, uint16_t>, kWords = kTypes<int32_t, uint32_t>,
                    kLongs = kTypes<int64_t, uint64_t>, kIntegers = kBytes | kShorts | kWords,
-                   kNumbers = kReals | kIntegers | kLongs, kAnyType = UINT32_MAX;
+                   kNumbers = kReals | kIntegers | kLongs, kMiddle = kFloats | kShorts | kWords,
+                   kSigned = kFloats | kInt16 | kInt32, kAnyType = UINT32_MAX;
 
 struct Contract {
-  const char* name;
+  const char* row;
   uint32_t on_910b, on_950;
   Need need;
   bool in_place;
+  const char* name = row;
 };
 
-#define ASCOPS_CONTRACT(Name, on_910b, on_950, need, in_place) \
-  inline constexpr Contract k##Name{#Name, on_910b, on_950, Need::need, in_place};
+#define ASCOPS_CONTRACT(Name, on_910b, on_950, need, ...) \
+  inline constexpr Contract k##Name{#Name, on_910b, on_950, Need::need, __VA_ARGS__};
 ASCOPS_CONTRACTS(ASCOPS_CONTRACT)
 #undef ASCOPS_CONTRACT
 

@@ -1,6 +1,7 @@
 // The settings that kernels and host code share.
 //
 // Names: (Sin|Cos|Atan|Tanh|Erf|Power|Fmod)(Config|Algo) ReducePattern
+// Names: Sort(Config|Type) TopK(Config|Mode|Algo|Order)
 // Names: (SinCos|Rint|Fma|Clamp|IsNan|IsInf|Logical\w+|Bitwise\w+)Config
 #pragma once
 
@@ -67,6 +68,25 @@ struct LogicalOrsConfig {
   int8_t scalarTensorIndex;
 };
 inline constexpr LogicalOrsConfig DEFAULT_LOGICAL_ORS_CONFIG{false, 1};
+
+// Both algorithms are stable, so the choice only limits the types.
+enum class SortType { RADIX_SORT, MERGE_SORT };
+struct SortConfig {
+  SortType type = SortType::RADIX_SORT;
+  bool isDescend = false;
+  bool hasSrcIndex = false, hasDstIndex = false;  // Only host code is told these.
+};
+inline constexpr SortConfig DEFAULT_SORT_CONFIG{};
+
+enum TopKMode { TOPK_NORMAL, TOPK_NSMALL };
+enum class TopKAlgo { RADIX_SELECT, MERGE_SORT };
+enum class TopKOrder { UNSET, LARGEST, SMALLEST };
+struct TopKConfig {
+  TopKAlgo algo = TopKAlgo::MERGE_SORT;
+  TopKOrder order = TopKOrder::UNSET;
+  bool sorted = true;
+};
+inline constexpr TopKConfig defaultTopKConfig{};
 
 // clang-format off
 enum class ReducePattern : uint32_t {

@@ -54,8 +54,29 @@ auto Along(uint32_t count, const Term& term) {
 struct Matrix {
   // From its first element to its last.
   int64_t Extent() const { return rows && columns ? int64_t{rows - 1} * pitch + columns : 0; }
+  int64_t Size() const { return int64_t{rows} * pitch; }
 
   uint32_t rows, columns, pitch;
+};
+
+template <typename T>
+struct Row {
+  Row(Slots& slots, const LocalTensor<T>& tensor, Matrix matrix, uint32_t row)
+      : slots(slots), tensor(tensor), start(row * matrix.pitch), columns(matrix.columns) {}
+
+  auto operator()(uint32_t at, uint32_t lanes) const {
+    return Load(slots, tensor, start + at, lanes);
+  }
+
+  // Stores term(at, lanes) in the first `width` elements of the same row of `dst`.
+  template <typename Term>
+  void Fill(const LocalTensor<T>& dst, uint32_t width, const Term& term) const {
+    EachPiece(width, [&](uint32_t at, uint32_t lanes) { Store(dst, start + at, term(at, lanes)); });
+  }
+
+  Slots& slots;
+  LocalTensor<T> tensor;
+  uint32_t start, columns;
 };
 
 template <typename T>

@@ -36,7 +36,7 @@ Piece<Wide<T>> Load(Slots& slots, Scalar<T> scalar, uint32_t, uint32_t lanes) {
 template <typename T>
 Piece<Wide<T>> Load(Slots& slots, const Element<T>& element, uint32_t, uint32_t lanes) {
   const Piece<Raw<T>> raw(slots, lanes);
-  AscendC::Duplicate(*raw, element.tensor.template ReinterpretCast<Raw<T>>(), lanes);
+  AscendC::Duplicate(*raw, RawOf(element.tensor), lanes);
   return As<Wide<T>>(raw.template Bits<conditional_t<kIsFloat<T>, T, Wide<T>>>());
 }
 
@@ -114,6 +114,7 @@ namespace highlevel = ascops::highlevel;
                                                      tmp, count, dst, __VA_ARGS__))
 
 #define ASCOPS_PLAIN (typename T, bool = false)
+#define ASCOPS_OF(T, name) const LocalTensor<T>& name
 #define ASCOPS_ONE_SOURCE (const LocalTensor<T>& dst, const LocalTensor<T>& src)
 #define ASCOPS_TWO_SOURCES \
   (const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1)

@@ -12,15 +12,15 @@ namespace ascops::highlevel {
 // Of integers, wrapping round. A negative exponent gives the quotient of 1 by the power.
 template <typename T>
 Piece<T> WholePower(const Piece<T>& x, const Piece<T>& y) {
-  constexpr bool kSigned = T(-1) < 0;
-  using Word = conditional_t<kSigned, int32_t, uint32_t>;
+  constexpr bool kHasSign = T(-1) < 0;
+  using Word = conditional_t<kHasSign, int32_t, uint32_t>;
   const auto base = As<Word>(x), exponent = As<Word>(y);
-  auto square = base.template Bits<conditional_t<true, uint32_t, T>>(), power = Like(square, 1);
+  auto square = base.template Bits<uint32_t>(), power = Like(square, 1);
   for (auto bits = exponent.template Bits<uint32_t>(); (bits > 0).Any(); bits = bits >> 1) {
     power = If((bits & 1) == 1, power * square, power);
     square = square * square;
   }
-  if constexpr (kSigned) power = If((exponent < 0) & (base != 1) & (base != -1), 0, power);
+  if constexpr (kHasSign) power = If((exponent < 0) & (base != 1) & (base != -1), 0, power);
   return As<Raw<T>>(power & Raw<T>(-1)).template Bits<T>();
 }
 

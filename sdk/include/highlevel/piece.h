@@ -252,16 +252,40 @@ ASCOPS_STEP Piece<T> Picked(const LocalTensor<T>& src, const Piece<Index>& place
   return y;
 }
 
+template <typename T, typename Index>
+ASCOPS_STEP void Put(const LocalTensor<T>& dst, const Piece<Index>& places, const Piece<T>& x) {
+  const auto offsets = (places * Index(sizeof(T))).template Bits<uint32_t>();
+  AscendC::Scatter(dst, *x, *offsets, 0, x.lanes());
+}
+
+template <typename T>
+LocalTensor<Raw<T>> RawOf(const LocalTensor<T>& tensor) {
+  return tensor.template ReinterpretCast<Raw<T>>();
+}
+
+// The tensor from the start of the block that holds element `at`, and that element's place there.
+template <typename T>
+struct FromBlock {
+  FromBlock(const LocalTensor<T>& given, uint32_t at) {
+    const LocalView view = given[at].View();
+    const uint32_t bytes = reinterpret_cast<uintptr_t>(view.data) % 32;
+    tensor = LocalTensor<T>({view.data - bytes, view.bytes + bytes, view.buffer});
+    skipped = bytes / sizeof(T);
+  }
+
+  LocalTensor<T> tensor;
+  uint32_t skipped;
+};
+
 // These two may start at any element, and not only on a block.
 template <typename T, typename Index = int32_t>
 ASCOPS_STEP Piece<Wide<T>> Load(Slots& slots, const LocalTensor<T>& src, uint32_t at,
                                 uint32_t lanes) {
   Piece<Raw<T>> raw(slots, lanes);
-  const auto from = src.template ReinterpretCast<Raw<T>>();
-  if (at * sizeof(T) % 32 == 0) {
-    AscendC::Copy(*raw, from[at], lanes);
+  if (const FromBlock from(RawOf(src), at); from.skipped) {
+    raw = Picked(from.tensor, Counting<Index>(slots, from.skipped, lanes));
   } else {
-    raw = Picked(from, Counting<Index>(slots, at, lanes));
+    AscendC::Copy(*raw, from.tensor, lanes);
   }
   return As<Wide<T>>(raw.template Bits<conditional_t<kIsFloat<T>, T, Wide<T>>>());
 }
@@ -269,10 +293,11 @@ ASCOPS_STEP Piece<Wide<T>> Load(Slots& slots, const LocalTensor<T>& src, uint32_
 template <typename T, typename U, typename Index = int32_t>
 ASCOPS_STEP void Store(const LocalTensor<T>& dst, uint32_t at, const Piece<U>& x) {
   const auto raw = As<conditional_t<kIsFloat<T>, T, Wide<T>>>(x).template Bits<Raw<T>>();
-  const auto to = dst.template ReinterpretCast<Raw<T>>();
-  if (at * sizeof(T) % 32 == 0) return AscendC::Copy(to[at], *raw, x.lanes());
-  const auto offsets = Counting<Index>(x.slots(), at, x.lanes()) * Index(sizeof(T));
-  AscendC::Scatter(to, *raw, *offsets.template Bits<uint32_t>(), 0, x.lanes());
+  if (const FromBlock to(RawOf(dst), at); to.skipped) {
+    Put(to.tensor, Counting<Index>(x.slots(), to.skipped, x.lanes()), raw);
+  } else {
+    AscendC::Copy(to.tensor, *raw, x.lanes());
+  }
 }
 
 // Calls visit(at, lanes) for each piece of `count` elements.

@@ -7,8 +7,9 @@ namespace ascops::checker {
 
 // A tensor that a call is given, and the bytes of it that the call uses.
 struct Argument {
-  // A source that is spoilt is undefined afterwards. Only a result that is in place may lie on one.
-  enum Role : uint8_t { kSource, kSpoilt, kResult, kInPlace };
+  // Scratch, and a source that is spoilt, are undefined afterwards. Only a result that is in place
+  // may lie on a source.
+  enum Role : uint8_t { kSource, kSpoilt, kScratch, kResult, kInPlace };
 
   const char* name;
   Role role;

@@ -10,9 +10,9 @@ _PARTS = {
         REGIST_MATMUL_OBJ Conv[23]D\w* CrossCore(Set|Wait)Flag Nd2NzParams Nz2NdParams\w*
     """,
     "it belongs to the high-level library; write it with the basic calls": r"""
-        (Simple|Log)?Soft[Mm]ax\w* (Layer|Rms|Batch|Deep|Group)Norm(Grad|GradBeta)?(Tiling)?
-        Normalize Welford(Update|Finalize) (Un)?Pad TransData Sort TopK Concat Extract DropOut
-        Ascend(Anti|De)?[Qq]uant (Anti|De)?[Qq]uantize PhiloxRandom Hccl\w* SelectWithBytesMask
+        SoftmaxFlash(V3)? SoftMaxParams (Batch|Group)Norm(Tiling)? TransData(Config|Params)?
+        ConfusionTranspose\w* Ascend(Anti|De)?[Qq]uant\w* (Anti|De)?[Qq]uantize\w*
+        PhiloxRandom Hccl\w*
     """,
     "no type of fewer than 8 bits, 8-bit float or complex number is supported": r"""
         int4b_t fp[48]\w*_e\dm\d\w*_t hifloat8_t complex(32|64) simt_api/asc_fp8\.h

@@ -1,6 +1,7 @@
 // What host code asks about the high-level library: how much temporary space a call needs.
 #pragma once
 
+#include "ascops_host/library_tilings.h"
 #include "ascops_host/platform.h"
 #include "ascops_host/types.h"
 #include "highlevel/configs.h"
@@ -19,10 +20,9 @@ inline void TellFactor(Need need, uint32_t element_bytes, uint32_t& factor, uint
   factor = SpaceFor(need, 1, element_bytes).most > 0, extra = 0;
 }
 
-// Calls whose pages give one figure, which cannot be less than is enough.
-inline void TellFixed(Need need, uint32_t element_bytes, uint32_t& most, uint32_t& least) {
-  Tell(need, kFewElements, element_bytes, most, least);
-  least = most;
+// For a call that is not element-wise, the least and the most are the same.
+inline uint32_t Fixed(Need need, uint32_t element_bytes) {
+  return SpaceFor(need, kFewElements, element_bytes).most;
 }
 
 }  // namespace ascops::highlevel
@@ -113,7 +113,7 @@ inline void GetSwishTmpSize(const ge::Shape& shape, uint32_t bytes, bool, uint32
 #define ASCOPS_SIZES(Name)                                                                       \
   inline void Get##Name##MaxMinTmpSize(const ge::Shape&, ge::DataType type, ReducePattern, bool, \
                                        bool, uint32_t& most, uint32_t& least) {                  \
-    highlevel::TellFixed(highlevel::k##Name##Need, ge::GetSizeByDataType(type), most, least);    \
+    most = least = highlevel::Fixed(highlevel::k##Name##Need, ge::GetSizeByDataType(type));      \
   }
 ASCOPS_SIZES(ReduceSum)
 ASCOPS_SIZES(ReduceMean)
@@ -124,32 +124,86 @@ ASCOPS_SIZES(ReduceAny)
 ASCOPS_SIZES(ReduceAll)
 #undef ASCOPS_SIZES
 
-inline void GetSumMaxMinTmpSize(uint32_t, uint32_t bytes, bool, uint32_t& most, uint32_t& least) {
-  highlevel::TellFixed(highlevel::kSumNeed, bytes, most, least);
-}
-
-inline void GetMeanMaxMinTmpSize(uint32_t, uint32_t bytes, uint32_t, bool, uint32_t& most,
-                                 uint32_t& least) {
-  highlevel::TellFixed(highlevel::kMeanNeed, bytes, most, least);
-}
-
 inline void GetMeanTmpBufferFactorSize(uint32_t bytes, uint32_t& factor, uint32_t& extra) {
   highlevel::TellFactor(highlevel::kMeanNeed, bytes, factor, extra);
 }
 
-inline void GetCumSumMaxMinTmpSize(const ge::Shape&, uint32_t bytes, bool, bool, uint32_t& most,
-                                   uint32_t& least) {
-  highlevel::TellFixed(highlevel::kCumSumNeed, bytes, most, least);
+// Those that give a figure each, and the one that gives both. The rest are their parameters.
+#define ASCOPS_EACH_SIZE(Name, Call, ...)                     \
+  inline uint32_t Get##Name##MinTmpSize(__VA_ARGS__) {        \
+    return highlevel::Fixed(highlevel::k##Call##Need, bytes); \
+  }                                                           \
+  inline uint32_t Get##Name##MaxTmpSize(__VA_ARGS__) {        \
+    return highlevel::Fixed(highlevel::k##Call##Need, bytes); \
+  }
+#define ASCOPS_BOTH_SIZES(Name, Call, ...)                            \
+  inline bool Get##Name##MaxMinTmpSize(__VA_ARGS__) {                 \
+    most = least = highlevel::Fixed(highlevel::k##Call##Need, bytes); \
+    return true;                                                      \
+  }
+#define ASCOPS_SHAPED const ge::Shape&, uint32_t bytes
+#define ASCOPS_MASKED const ge::Shape&, ASCOPS_SHAPED, const ge::Shape&, uint32_t, bool
+#define ASCOPS_SIZES uint32_t &most, uint32_t &least
+
+ASCOPS_EACH_SIZE(SoftMax, SoftMax, ASCOPS_SHAPED, bool)
+ASCOPS_EACH_SIZE(LogSoftMax, LogSoftMax, ASCOPS_SHAPED, bool)
+ASCOPS_EACH_SIZE(SoftMaxGrad, SoftmaxGrad, ASCOPS_SHAPED, bool, bool)
+ASCOPS_EACH_SIZE(SoftMaxFlashV2, SoftmaxFlashV2, ASCOPS_SHAPED, uint32_t, bool, bool = false,
+                 bool = false)
+ASCOPS_EACH_SIZE(DropOut, DropOut, ASCOPS_SHAPED, bool)
+ASCOPS_EACH_SIZE(Select, Select, ASCOPS_MASKED)
+ASCOPS_EACH_SIZE(SelectWithBytesMask, Select, ASCOPS_MASKED)
+ASCOPS_BOTH_SIZES(DropOut, DropOut, ASCOPS_SHAPED, bool, ASCOPS_SIZES)
+ASCOPS_BOTH_SIZES(Select, Select, ASCOPS_MASKED, ASCOPS_SIZES)
+ASCOPS_BOTH_SIZES(SelectWithBytesMask, Select, ASCOPS_MASKED, ASCOPS_SIZES)
+ASCOPS_BOTH_SIZES(Pad, Pad, ASCOPS_SHAPED, ASCOPS_SIZES)
+ASCOPS_BOTH_SIZES(UnPad, UnPad, const platform_ascendc::PlatformAscendC&, ASCOPS_SHAPED,
+                  ASCOPS_SIZES)
+ASCOPS_BOTH_SIZES(LayerNorm, LayerNorm, ASCOPS_SHAPED, bool, ASCOPS_SIZES)
+ASCOPS_BOTH_SIZES(LayerNorm, LayerNormWithRstd, ASCOPS_SHAPED, bool, bool, bool, ASCOPS_SIZES)
+ASCOPS_BOTH_SIZES(LayerNormGrad, LayerNormGrad, ASCOPS_SHAPED, bool, ASCOPS_SIZES)
+ASCOPS_BOTH_SIZES(LayerNormGradBeta, LayerNormGradBeta, ASCOPS_SHAPED, bool, ASCOPS_SIZES)
+ASCOPS_BOTH_SIZES(Normalize, Normalize, ASCOPS_SHAPED, uint32_t, bool, bool, bool, ASCOPS_SIZES)
+ASCOPS_BOTH_SIZES(RmsNorm, RmsNorm, ASCOPS_SHAPED, ASCOPS_SIZES, bool = false)
+ASCOPS_BOTH_SIZES(DeepNorm, DeepNorm, ASCOPS_SHAPED, bool, bool, ASCOPS_SIZES)
+ASCOPS_BOTH_SIZES(WelfordUpdate, WelfordUpdate, ASCOPS_SHAPED, uint32_t, bool, bool, ASCOPS_SIZES)
+ASCOPS_BOTH_SIZES(WelfordFinalize, WelfordFinalize, ASCOPS_SHAPED, bool, ASCOPS_SIZES)
+ASCOPS_BOTH_SIZES(Sum, Sum, uint32_t, uint32_t bytes, bool, ASCOPS_SIZES)
+ASCOPS_BOTH_SIZES(Mean, Mean, uint32_t, uint32_t bytes, uint32_t, bool, ASCOPS_SIZES)
+ASCOPS_BOTH_SIZES(CumSum, CumSum, ASCOPS_SHAPED, bool, bool, ASCOPS_SIZES)
+ASCOPS_BOTH_SIZES(BroadCast, Broadcast, const platform_ascendc::PlatformAscendC&, const ge::Shape&,
+                  ASCOPS_SHAPED, bool, ASCOPS_SIZES)
+ASCOPS_BOTH_SIZES(TopK, TopKByMerging, const platform_ascendc::PlatformAscendC&, int32_t, int32_t,
+                  bool, bool, TopKMode, bool, uint32_t bytes, ASCOPS_SIZES)
+
+inline bool GetTopKMaxMinTmpSize(int32_t, int32_t, int32_t, bool, bool, TopKMode, bool,
+                                 ge::DataType type, const TopKConfig&, ASCOPS_SIZES) {
+  most = least = highlevel::Fixed(highlevel::kTopKByMergingNeed, ge::GetSizeByDataType(type));
+  return true;
 }
 
-inline void GetBroadCastMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, const ge::Shape&,
-                                      const ge::Shape&, uint32_t bytes, bool, uint32_t& most,
-                                      uint32_t& least) {
-  highlevel::TellFixed(highlevel::kBroadcastNeed, bytes, most, least);
+inline void GetSortMaxMinTmpSize(const ge::Shape&, ge::DataType type, ge::DataType, bool,
+                                 const SortConfig&, ASCOPS_SIZES) {
+  most = least = highlevel::Fixed(highlevel::kSortByRadixNeed, ge::GetSizeByDataType(type));
+}
+
+#undef ASCOPS_EACH_SIZE
+#undef ASCOPS_BOTH_SIZES
+#undef ASCOPS_SHAPED
+#undef ASCOPS_MASKED
+#undef ASCOPS_SIZES
+
+// A record of 8 bytes for each element.
+inline uint32_t GetSortTmpSize(const platform_ascendc::PlatformAscendC&, uint32_t count, uint32_t) {
+  return count * 8;
+}
+
+inline uint32_t GetConcatTmpSize(const platform_ascendc::PlatformAscendC&, uint32_t, uint32_t) {
+  return 0;
 }
 
 inline void GetArangeMaxMinTmpSize(uint32_t& most, uint32_t& least) {
-  highlevel::TellFixed(highlevel::kArangeNeed, 1, most, least);
+  most = least = highlevel::Fixed(highlevel::kArangeNeed, 1);
 }
 
 inline void GetArithProgressionMaxMinTmpSize(uint32_t& most, uint32_t& least) {

@@ -1,0 +1,10 @@
+// The tiling structs by their short names, which a kernel that has none of its own may use.
+//
+// Names: ((Log)?SoftMax|LayerNorm(Separate|Grad|GradBeta)?|RmsNorm|DeepNorm|Topk|(Un)?Pad)Tiling
+#pragma once
+
+#include "highlevel/tilings.h"
+
+#define ASCOPS_TILING(Name) using AscendC::tiling::Name;
+ASCOPS_TILINGS(ASCOPS_TILING)
+#undef ASCOPS_TILING
