@@ -6,8 +6,14 @@
 
 #ifdef ASCOPS_CHECKED
 #include "ascendc/checked/dialect.h"
+#include "ascendc/checked/direct.h"
 #include "ascendc/checked/dump.h"
+#include "ascendc/checked/loops.h"
+#include "ascendc/checked/pool.h"
+#include "ascendc/checked/sort.h"
+#include "ascendc/checked/transpose.h"
 #include "ascendc/checked/tuple.h"
+#include "ascendc/checked/types.h"
 #include "reg/older_names.h"
 #include "reg/scope.h"
 #else

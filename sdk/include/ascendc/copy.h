@@ -72,7 +72,7 @@ namespace detail {
 
 template <typename T>
 inline Rows WholeBlocks(uint32_t count) {
-  return {1, int64_t(count * sizeof(T) / kBlockBytes * kBlockBytes), 0, 0, true};
+  return {1, int64_t(count * sizeof(T) / kPacked<T> / kBlockBytes * kBlockBytes), 0, 0, true};
 }
 
 inline Rows WholeBlocks(const DataCopyParams& params) {

@@ -6,6 +6,9 @@
 #include "model/narrow.h"
 
 namespace AscendC {
+namespace detail {
+struct Pools;
+}
 
 template <TPosition source, TPosition destination, int32_t depth, auto mask = 0>
 class TQueBind {
@@ -94,6 +97,7 @@ class TQueBind {
 
  private:
   friend class TPipe;
+  friend struct detail::Pools;
 
   uint8_t* data_ = nullptr;
   uint32_t bytes_ = 0;
@@ -127,7 +131,8 @@ class TBuf {
   template <typename T>
   LocalTensor<T> GetWithOffset(uint32_t size, uint32_t byte_offset) const {
     if constexpr (checker::kOn) {
-      return LocalTensor<T>(checker::buffers().Part(view_, byte_offset, size * sizeof(T)));
+      return LocalTensor<T>(
+          checker::buffers().Part(view_, byte_offset, size * sizeof(T) / detail::kPacked<T>));
     }
     LocalTensor<T> part = Get<uint8_t>()[byte_offset].template ReinterpretCast<T>();
     part.SetSize(size);
@@ -161,6 +166,7 @@ class TBuf {
 
  private:
   friend class TPipe;
+  friend struct detail::Pools;
 
   detail::LocalView view_;
 };
@@ -204,6 +210,12 @@ class TPipe {
     buffer.view_ = {Take(detail::RoundUp(bytes, ascops::engine::kDiscardBytes)),
                     detail::RoundUp(bytes, detail::kBlockBytes)};
     return true;
+  }
+
+  // Of a TBufPool, which takes the bytes of `shared` if that is given.
+  template <typename Pool, typename... Shared>
+  bool InitBufPool(Pool& pool, checker::Amount<uint32_t> bytes, Shared&... shared) {
+    return pool.CutFrom(0, bytes, shared.handle_...);
   }
 
   void Init() {}  // The constructor has done it.

@@ -4,6 +4,10 @@
 #include "ascendc/language.h"
 #include "model/hooks.h"
 
+#ifdef ASCOPS_CHECKED
+#include "ascendc/checked/shape.h"
+#endif
+
 namespace AscendC {
 
 enum class CacheMode : uint8_t {
@@ -12,6 +16,12 @@ enum class CacheMode : uint8_t {
   CACHE_MODE_PERSISTENT = 4,
 };
 enum CacheRwMode { READ = 1, WRITE = 2, RW = 3 };
+
+#ifndef ASCOPS_CHECKED
+namespace shapes {
+struct Shaped {};
+}  // namespace shapes
+#endif
 
 namespace detail {
 
@@ -25,8 +35,12 @@ Deferred(Work) -> Deferred<Work>;
 
 }  // namespace detail
 
+#define ASCOPS_WHOLE_ELEMENTS            \
+  static_assert(detail::kPacked<T> == 1, \
+                "ascops lacks scalar access to 4-bit elements: ReinterpretCast to uint8_t")
+
 template <typename T>
-class LocalTensor {
+class LocalTensor : public shapes::Shaped {
  public:
   using PrimType = T;
 
@@ -35,7 +49,8 @@ class LocalTensor {
 
   // At a byte address in UB, for a kernel that lays UB out itself.
   LocalTensor(TPosition position, uint32_t address, uint32_t size)
-      : view_(checker::buffers().PlaceTensor(position, address, size * sizeof(T))) {
+      : view_(checker::buffers().PlaceTensor(position, address,
+                                             size * sizeof(T) / detail::kPacked<T>)) {
     ASCOPS_CHECKED_ONLY("tensors at addresses: take them from a TPipe", sizeof(T));
   }
 
@@ -46,12 +61,13 @@ class LocalTensor {
 
   LocalTensor operator[](uint32_t offset) const {
     LocalTensor rest = *this;
-    rest.view_.data += offset * sizeof(T);
-    rest.view_.bytes -= offset * sizeof(T);
+    rest.view_.data += offset * sizeof(T) / detail::kPacked<T>;
+    rest.view_.bytes -= offset * sizeof(T) / detail::kPacked<T>;
     return rest;
   }
 
   T& operator()(uint32_t index) const {
+    ASCOPS_WHOLE_ELEMENTS;
     if constexpr (checker::kOn) checker::scalar().Element(view_, index, sizeof(T));
     return Data()[index];
   }
@@ -63,8 +79,8 @@ class LocalTensor {
     (*this)(index) = static_cast<T>(value);
   }
 
-  uint32_t GetSize() const { return view_.bytes / sizeof(T); }
-  void SetSize(uint32_t size) { view_.bytes = size * sizeof(T); }
+  uint32_t GetSize() const { return view_.bytes * detail::kPacked<T> / sizeof(T); }
+  void SetSize(uint32_t size) { view_.bytes = size * sizeof(T) / detail::kPacked<T>; }
   uint32_t GetLength() const { return view_.bytes; }
   void SetBufferLen(uint32_t bytes) { view_.bytes = bytes; }
 
@@ -79,7 +95,7 @@ class LocalTensor {
   }
 
   uint64_t GetPhyAddr(uint32_t offset = 0) const {
-    return reinterpret_cast<uint64_t>(Data() + offset);
+    return reinterpret_cast<uint64_t>(Data() + offset / detail::kPacked<T>);
   }
 
   // Not part of AscendC.
@@ -91,13 +107,13 @@ class LocalTensor {
 };
 
 template <typename T>
-class GlobalTensor {
+class GlobalTensor : public shapes::Shaped {
  public:
   using PrimType = T;
 
   void SetGlobalBuffer(__gm__ T* buffer, uint64_t size = 0) {
     view_.data = (uint8_t*)buffer;
-    view_.bytes = size * sizeof(T);
+    view_.bytes = size * sizeof(T) / detail::kPacked<T>;
   }
 
   template <CacheRwMode = CacheRwMode::RW>
@@ -107,27 +123,31 @@ class GlobalTensor {
 
   GlobalTensor operator[](uint64_t offset) const {
     GlobalTensor rest = *this;
-    const uint64_t skipped = offset * sizeof(T);
+    const uint64_t skipped = offset * sizeof(T) / detail::kPacked<T>;
     rest.view_.data += skipped;
     rest.view_.bytes = view_.bytes > skipped ? view_.bytes - skipped : 0;
     return rest;
   }
 
-  __gm__ T& operator()(uint64_t index) const { return *GetPhyAddr(index); }
-  T GetValue(uint64_t index) const { return *GetPhyAddr(index); }
-  void SetValue(uint64_t index, T value) const { *GetPhyAddr(index) = value; }
+  __gm__ T& operator()(uint64_t index) const {
+    ASCOPS_WHOLE_ELEMENTS;
+    return *GetPhyAddr(index);
+  }
+  T GetValue(uint64_t index) const { return (*this)(index); }
+  void SetValue(uint64_t index, T value) const { (*this)(index) = value; }
 
-  uint64_t GetSize() const { return view_.bytes / sizeof(T); }
+  uint64_t GetSize() const { return view_.bytes * detail::kPacked<T> / sizeof(T); }
 
   template <typename U>
   GlobalTensor<U> ReinterpretCast() const {
     GlobalTensor<U> other;
-    other.SetGlobalBuffer(reinterpret_cast<U*>(view_.data), view_.bytes / sizeof(U));
+    other.SetGlobalBuffer(reinterpret_cast<U*>(view_.data),
+                          view_.bytes * detail::kPacked<U> / sizeof(U));
     return other;
   }
 
   __gm__ T* GetPhyAddr(uint64_t offset = 0) const {
-    return reinterpret_cast<T*>(view_.data) + offset;
+    return reinterpret_cast<T*>(view_.data) + offset / detail::kPacked<T>;
   }
 
   // Not part of AscendC.
@@ -136,6 +156,8 @@ class GlobalTensor {
  private:
   detail::GlobalView view_{nullptr, 0, true, sizeof(T), uint8_t(checker::kTypeOf<T>)};
 };
+
+#undef ASCOPS_WHOLE_ELEMENTS
 
 enum class Hardware : uint8_t { GM, UB };
 
@@ -146,7 +168,7 @@ class LocalMemAllocator {
   template <TPosition position, typename T>
   LocalTensor<T> Alloc(uint32_t size) {
     const LocalTensor<T> tensor(position, address_, size);
-    address_ += detail::RoundUp(size * sizeof(T), detail::kBlockBytes);
+    address_ += detail::RoundUp(tensor.GetLength(), detail::kBlockBytes);
     return tensor;
   }
 

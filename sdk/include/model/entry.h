@@ -9,7 +9,8 @@
 namespace ascops::checker {
 
 template <typename T>
-constexpr Parameter kParameter{kTypeOf<T>, false, sizeof(T)};
+constexpr Parameter kParameter{kTypeOf<T> < Type::kOther ? kTypeOf<T> : Type::kOther, false,
+                               sizeof(T)};
 template <typename T>
 constexpr Parameter kParameter<T*>{Type::kOther, true, sizeof(T*)};
 

@@ -29,6 +29,16 @@ enum class Type : uint8_t {
   kDouble,
   kBool,
   kOther,
+  // No entry takes these. The first seven are in the order of engine::Small.
+  kInt4,
+  kE2M1,
+  kE1M2,
+  kE4M3,
+  kE5M2,
+  kHi8,
+  kE8M0,
+  kComplex32,
+  kComplex64,
 };
 
 // An operand of a vector call. Both strides count blocks; the count form has the default ones.
@@ -72,9 +82,26 @@ struct Padding {
   bool compact;  // The rows adjoin, and only the last is padded.
 };
 
+// One dimension of a copy, or one loop around it. A stride runs from start to start.
+struct Dimension {
+  int64_t size, src_stride, dst_stride;
+  int64_t left = 0, right = 0;  // Padding.
+};
+
+// One side of a TransDataTo5HD.
+struct Blocks {
+  LocalView starts[16];  // One without a buffer is a bare address.
+  int32_t repeat_stride;
+  bool high_half;
+  const LocalView* table = nullptr;  // Holds the addresses, in place of `starts`.
+};
+
+// What the scalar unit does to global memory, past its cache.
+enum class Direct : uint8_t { kRead, kWrite, kAtomic };
+
 // Bits of the control register. The vendor's documents give bit 48 both defaults; IEEE hides no
 // overflow.
-constexpr uint64_t kIeeeFloats = 1ull << 48, kSaturateIntegers = 1ull << 53,
+constexpr uint64_t kIeeeFloats = 1ull << 48, kKeepNans = 1ull << 50, kSaturateIntegers = 1ull << 53,
                    kTruncateCasts = 1ull << 59, kGlobalSaturation = 1ull << 60,
                    kDefaultControl = kIeeeFloats | kGlobalSaturation;
 
@@ -144,14 +171,21 @@ class BufferModel {
   virtual void OpenPipe() = 0;
   virtual void ResetPipe() = 0;
   virtual void ClosePipe() = 0;
-  virtual LocalView InitBuffer(TPosition position, uint32_t bytes) = 0;
+  // A pool is known by the handle that InitPool gives. 0 stands for the TPipe, or for none.
+  virtual uint32_t InitPool(TPosition position, uint32_t bytes, int32_t most_buffers,
+                            uint32_t parent, uint32_t shared) = 0;
+  virtual void ResetPool(uint32_t pool) = 0;
+  virtual LocalView InitBuffer(TPosition position, uint32_t bytes, uint32_t pool = 0) = 0;
   virtual LocalView PlaceTensor(TPosition position, int64_t address, int64_t bytes) = 0;
   virtual LocalView Part(LocalView buffer, int64_t offset, int64_t bytes) = 0;
   virtual void Forget(LocalView tensor) = 0;  // Its bytes become undefined.
+  // A tensor's ShapeInfo, known by a handle that is not 0.
+  virtual uint32_t KeepShape(const void* shape, uint32_t bytes) = 0;
+  virtual void ReadShape(uint32_t handle, void* shape) = 0;
 
   // A queue is known by the handle that InitQueue gives; 0 is one that was never initialised.
   virtual uint32_t InitQueue(TPosition from, TPosition to, int32_t depth, int64_t buffers,
-                             uint32_t bytes) = 0;
+                             uint32_t bytes, uint32_t pool = 0) = 0;
   virtual LocalView AllocTensor(uint32_t queue) = 0;
   // The positions fix the pipes. A queue of depth 0 gives back `wanted`, if it holds it.
   virtual void EnQue(uint32_t queue, LocalView tensor, TPosition from, TPosition to) = 0;
@@ -171,6 +205,7 @@ class SyncModel {
   virtual void SetFlag(HardEvent event, int32_t id) = 0;
   virtual void WaitFlag(HardEvent event, int32_t id) = 0;
   virtual void PipeBarrier(pipe_t pipe) = 0;
+  virtual int64_t Ticks() = 0;
   virtual int32_t AllocMutexId() = 0;
   virtual void ReleaseMutexId(int32_t id) = 0;
   virtual void Lock(pipe_t pipe, int32_t id) = 0;
@@ -190,6 +225,12 @@ class CopyModel {
   // These move the bytes too. A null `padding` means DataCopy.
   virtual void CopyIn(LocalView dst, GlobalView src, Rows rows, const Padding* padding) = 0;
   virtual void CopyOut(GlobalView dst, LocalView src, Rows rows, bool padded) = 0;
+  // In elements, the innermost first. The padding is the `nearest` element, or has those bits.
+  virtual void CopyDimensions(LocalView dst, GlobalView src, const Dimension* dimensions,
+                              int32_t rank, bool nearest, uint64_t padding) = 0;
+  virtual void DropCopyCache() = 0;
+  // Two loops, in bytes, around each later CopyIn or CopyOut. Null ends them.
+  virtual void SetLoops(bool inward, const Dimension* loops) = 0;
   virtual void PadRanges(int64_t block_len, int64_t element_bytes, int64_t src_stride,
                          int64_t dst_stride, bool inward, bool compact) = 0;
   virtual void NeedBools(const char* call) = 0;
@@ -236,6 +277,19 @@ class VectorModel {
   virtual uint64_t GatherMask(const Operand& dst, const Operand& src, const Operand& pattern,
                               int64_t width, int64_t repeats) = 0;
   virtual void Transpose(const Operand& dst, const Operand& src) = 0;
+  virtual void TransposeBlocks(Type type, int32_t element_bytes, const Blocks& dst,
+                               const Blocks& src, int64_t repeats) = 0;
+  virtual void TransposeImages(const Operand& dst, const Operand& src, LocalView scratch,
+                               int64_t images, int64_t channels, int64_t pixels,
+                               bool channels_last) = 0;
+  // `apart` is DeInterleave, whose second source may be absent.
+  virtual void Weave(bool apart, LocalView dst0, LocalView dst1, const Operand& src0,
+                     const Operand& src1, int64_t count) = 0;
+  virtual void Sort(LocalView dst, const Operand& scores, LocalView indices, int64_t repeats) = 0;
+  // Of four lists, those that have a bit in `valid`. It `stops` when one runs out.
+  virtual void Merge(const Operand& dst, const LocalView* lists, const uint16_t* lengths,
+                     int32_t valid, bool stops, int64_t repeats) = 0;
+  virtual uint64_t Merged() = 0;  // 16 bits for each list.
   virtual void CopyWithin(LocalView dst, LocalView src, Rows rows) = 0;
 
  protected:
@@ -265,7 +319,10 @@ class ScalarModel {
   virtual void LoadUncached(const void* address, uint64_t bytes, bool aligned) = 0;
   virtual void Store(const void* address, uint64_t bytes, bool aligned) = 0;
   virtual void Update(const void* address, uint64_t bytes) = 0;  // Atomically.
-  virtual void CleanCache(const void* line) = 0;                 // Null for every line.
+  // The caller then makes the access, unwatched.
+  virtual void AccessDirectly(const char* call, Direct kind, Type type, const void* address,
+                              int64_t bytes) = 0;
+  virtual void CleanCache(const void* line) = 0;  // Null for every line.
 
  protected:
   ~ScalarModel() = default;

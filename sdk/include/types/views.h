@@ -46,6 +46,10 @@ constexpr uint32_t RoundUp(uint32_t bytes, uint32_t multiple) {
   return (bytes + multiple - 1) / multiple * multiple;
 }
 
+// How many elements of a tensor share one T: two, of the 4-bit types.
+template <typename T>
+constexpr uint32_t kPacked = 1;
+
 // What a LocalTensor is, whatever its element type.
 struct LocalView {
   uint8_t* data = nullptr;

@@ -14,18 +14,12 @@ _PARTS = {
         ConfusionTranspose\w* Ascend(Anti|De)?[Qq]uant\w* (Anti|De)?[Qq]uantize\w*
         PhiloxRandom Hccl\w*
     """,
-    "no type of fewer than 8 bits, 8-bit float or complex number is supported": r"""
-        int4b_t fp[48]\w*_e\dm\d\w*_t hifloat8_t complex(32|64) simt_api/asc_fp8\.h
-    """,
+    "it is a call that neither chip has": r"MrgSort4 RpSort16 Proposal(Concat|Extract)",
     "it is one of the rarer basic calls": r"""
-        TBufPool InitBufPool \w+SpmBuffer ShapeInfo [GS]etShapeInfo [GS]etUserTag
-        GetPosition TensorTrait NdDma\w+ MultiCopy\w+ SliceInfo
-        (Set|Reset)LoopModePara LoopModeParams TransDataTo5HD\w* TransposeParamsExt (De)?Interleave
-        Sort32 MrgSort\w* RpSort16 Proposal(Concat|Extract) (Add|Sub)ReluCast Muls?Cast AddDeqRelu
-        CastDeq(uant)? ExpSub Mull BilinearInterpolation VectorPadding GetReduceMaxMinCount
-        GetReduceRepeatMaxMinSpr Atomic(Add|Max|Min|Cas|Exch) SetAtomicType IB(Set|Wait)
-        (Read|Write)GmByPassDCache DataSyncBarrier WaitPreBlock NotifyNextBlock GetSystemCycle
-        cooperative_groups
+        \w+SpmBuffer [GS]etUserTag GetPosition TensorTrait SliceInfo (Add|Sub)ReluCast Muls?Cast
+        AddDeqRelu CastDeq(uant)? ExpSub Mull BilinearInterpolation VectorPadding
+        GetReduceMaxMinCount GetReduceRepeatMaxMinSpr SetAtomicType IB(Set|Wait) WaitPreBlock
+        NotifyNextBlock cooperative_groups simt_api/asc_fp8\.h
     """,
     "it is not in the ACL that docs/programs.md lists": r"acl[a-z]*[A-Z]\w* ACL_\w+ acl/\S+",
     "it is a header of the vendor's libraries": r"""

@@ -20,7 +20,7 @@ void Context::Begin(const char* name, pipe_t pipe) {
           "call it before or after the function",
           {Here()}});
   }
-  ++core->tick;
+  core->issued[pipe] = ++core->tick;
 }
 
 void Context::BeginAccess(const char* action) { call = {action, thread < 0 ? PIPE_S : PIPE_V, 0}; }

@@ -14,7 +14,8 @@ struct Stop {};
 struct Call {
   const char* name;
   pipe_t pipe;
-  SiteId site;  // Captured when first needed.
+  SiteId site;          // Captured when first needed.
+  bool direct = false;  // The scalar unit goes past its cache.
 };
 
 class Context final : public Model {

@@ -23,6 +23,23 @@ struct Queue {
   std::vector<LocalView> queued = {};
 };
 
+// A TBufPool. Its buffers lie within the one that the outermost pool took from the TPipe.
+struct Pool {
+  uint32_t whole;  // That one's handle.
+  int64_t begin, bytes;
+  int64_t most_buffers;
+  SiteId made_at;
+  // Since its last Reset.
+  int64_t used = 0, count = 0;
+  std::vector<uint32_t> buffers = {};  // Of its latest layout.
+};
+
+// The two loops around each copy of one direction, the inner first.
+struct Loops {
+  SiteId set_at = 0;  // 0 while there are none.
+  Dimension each[2] = {};
+};
+
 struct Flag {
   SiteId set_at = 0;  // 0 while it is down.
   Clock clock = {};
@@ -90,11 +107,12 @@ struct Core {
 
   uint32_t tick = 1;
   Clock clocks[kPipes] = {};  // What each pipe's next work comes after.
-  // For each core, the tick at which it entered the last barrier that this one knows of.
+  Clock issued = {};          // The tick of each pipe's last work.
+  // For each core, the tick up to which this one knows its work to be complete.
   std::shared_ptr<const std::vector<uint32_t>> met;
   int32_t waits_for = 0;  // The number of cores, while it is at a barrier.
   SiteId waits_at = 0;
-  bool polls = false;     // Its threads wait for a flag, so it has given other cores a turn.
+  bool polls = false;     // It waits for a flag, so it has given other cores a turn.
   uint32_t barriers = 0;  // The asc_syncthreads that its blocks have passed.
   std::vector<std::pair<uint32_t, Knowledge>> learnt;  // By its blocks, each with its tick.
   Task task;
@@ -106,7 +124,9 @@ struct Core {
   SiteId pipe_opened_at = 0;
   std::deque<Buffer> buffers;  // A handle is an index plus 1.
   std::vector<Queue> queues;
-  uint32_t retired = 0;  // Buffers that a TPipe has given up; the rest each have a slot.
+  std::vector<Pool> pools;
+  uint32_t retired = 0;         // Buffers that a TPipe has given up.
+  std::vector<uint32_t> slots;  // The handles of the rest, but for those that lie in a pool.
   bool used_simt = false;
   std::map<const void*, uint32_t> shared_arrays;  // Their handles, by declaration.
 
@@ -123,7 +143,9 @@ struct Core {
   std::optional<std::pair<uint64_t, Origin>> last_sum;
   std::optional<float> deq_scale;
   std::optional<uint64_t> pad_value;
-  int64_t squeezed_bytes = 0;  // The AR register.
+  std::optional<uint64_t> merged;  // What GetMrgSortResult gives.
+  Loops loops[2];                  // Out, then in.
+  int64_t squeezed_bytes = 0;      // The AR register.
 
   Atomic atomic = Atomic::kNone;
   Type atomic_type = Type::kOther;
@@ -134,6 +156,9 @@ struct Core {
   } staged;
   std::vector<std::pair<Global*, int64_t>> cached_lines;
   std::unordered_map<uintptr_t, ThreadLine> thread_lines;
+  // For each byte in the cache of copies of several dimensions, the write that it holds.
+  std::unordered_map<const uint8_t*, Stamp> copy_cache;
+  std::unordered_map<const void*, uint64_t> looks;  // What its direct accesses last found.
 };
 
 }  // namespace ascops::checker

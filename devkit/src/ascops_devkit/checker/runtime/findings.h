@@ -81,9 +81,11 @@ __attribute__((cold, noinline)) std::string Text(Part... parts) {
 }
 
 inline const char* TypeName(Type type) {
-  constexpr const char* kNames[] = {"int8_t",   "uint8_t", "int16_t",  "uint16_t", "int32_t",
-                                    "uint32_t", "int64_t", "uint64_t", "half",     "bfloat16_t",
-                                    "float",    "double",  "bool",     "this type"};
+  constexpr const char* kNames[] = {
+      "int8_t",     "uint8_t",    "int16_t",    "uint16_t",     "int32_t",      "uint32_t",
+      "int64_t",    "uint64_t",   "half",       "bfloat16_t",   "float",        "double",
+      "bool",       "this type",  "int4b_t",    "fp4x2_e2m1_t", "fp4x2_e1m2_t", "fp8_e4m3fn_t",
+      "fp8_e5m2_t", "hifloat8_t", "fp8_e8m0_t", "complex32",    "complex64"};
   return kNames[int(type)];
 }
 

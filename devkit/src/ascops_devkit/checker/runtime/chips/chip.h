@@ -93,7 +93,7 @@ struct Chip {
 
   // Calls and forms that only some chips have. Context::Need asks for one.
   bool mutexes, registers, compact_padding, counted_copy, ordered_int32, scalar_in_tensor;
-  bool rounding_shift, last_sum, saturation_flag, control_reset;
+  bool rounding_shift, last_sum, saturation_flag, control_reset, looped_copies;
 
   // What a queue orders its buffers with: event ids while they are queued or free, or a mutex each.
   bool queues_hold_events, queues_hold_mutexes;

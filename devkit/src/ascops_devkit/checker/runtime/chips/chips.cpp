@@ -54,9 +54,9 @@ Chip Ascend950() {
   chip.pipes[PIPE_V].in_order = true;
   chip.allocation_unit = 32;
   chip.mutexes = chip.registers = chip.compact_padding = chip.counted_copy = true;
-  chip.ordered_int32 = chip.scalar_in_tensor = chip.control_reset = true;
+  chip.ordered_int32 = chip.scalar_in_tensor = chip.control_reset = chip.looped_copies = true;
   chip.queues_hold_mutexes = chip.resets_control = chip.narrow_offsets = true;
-  chip.control_bits = kAtomicBits | uint64_t{1} << 45 | kIeeeFloats | uint64_t{1} << 50 |
+  chip.control_bits = kAtomicBits | uint64_t{1} << 45 | kIeeeFloats | kKeepNans |
                       kSaturateIntegers | kTruncateCasts | kGlobalSaturation;
   chip.most_global_stride = (int64_t{1} << 40) - 1;
   chip.most_local_stride = UINT16_MAX;

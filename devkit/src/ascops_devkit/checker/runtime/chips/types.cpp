@@ -17,10 +17,14 @@ constexpr Types kI8 = Bit(Type::kInt8), kU8 = Bit(Type::kUint8), kI16 = Bit(Type
 constexpr Types kFloats = kF16 | kF32, kBasic = kFloats | kI16 | kI32, kUnsigned = kU16 | kU32;
 constexpr Types k8Bit = kI8 | kU8, k64Bit = kI64 | kU64, kMiddle = kI16 | kI32 | kUnsigned,
                 k16Or32Bit = kFloats | kBf16 | kMiddle;
+constexpr Types kI4 = Bit(Type::kInt4), kF4 = Bit(Type::kE2M1) | Bit(Type::kE1M2),
+                kF8 = Bit(Type::kE4M3) | Bit(Type::kE5M2), kHi8 = Bit(Type::kHi8),
+                kSmallFloats = kF4 | kF8 | kHi8 | Bit(Type::kE8M0), kC32 = Bit(Type::kComplex32),
+                kC64 = Bit(Type::kComplex64), kComplex = kC32 | kC64;
 
 std::string Names(Types types) {
   std::string names;
-  for (int type = 0; type < int(Type::kOther); ++type) {
+  for (int type = 0; types >> type; ++type) {
     if (types >> type & 1) names += Text(names.empty() ? "" : ", ", TypeName(Type(type)));
   }
   return names;
@@ -43,15 +47,16 @@ const auto& Calls() {
     const auto add = [&](std::initializer_list<const char*> names, Support support) {
       for (const char* name : names) table->emplace(name, support);
     };
-    map({{"Add", Op::kAdd}, {"Sub", Op::kSub}, {"Max", Op::kMax}, {"Min", Op::kMin}},
-        {kBasic, kBf16 | kUnsigned, k8Bit | k64Bit});
-    map({{"Mul", Op::kMul}}, {kBasic, kBf16 | kUnsigned, k64Bit});
-    map({{"Div", Op::kDiv}}, {kFloats, kMiddle, k64Bit});
-    map({{"Adds", Op::kAdd}, {"Maxs", Op::kMax}, {"Mins", Op::kMin}},
-        {kBasic, kBf16, k8Bit | k64Bit});
-    map({{"Muls", Op::kMul}}, {kBasic, kBf16, k64Bit});
-    map({{"Subs", Op::kSub}}, {0, kBasic | kBf16, k64Bit});
-    map({{"Divs", Op::kDiv}}, {0, kFloats, k64Bit});
+    map({{"Add", Op::kAdd}, {"Sub", Op::kSub}},
+        {kBasic, kBf16 | kUnsigned, k8Bit | k64Bit | kComplex});
+    map({{"Max", Op::kMax}, {"Min", Op::kMin}}, {kBasic, kBf16 | kUnsigned, k8Bit | k64Bit});
+    map({{"Mul", Op::kMul}}, {kBasic, kBf16 | kUnsigned, k64Bit | kComplex});
+    map({{"Div", Op::kDiv}}, {kFloats, kMiddle, k64Bit | kComplex});
+    map({{"Adds", Op::kAdd}}, {kBasic, kBf16, k8Bit | k64Bit | kComplex});
+    map({{"Maxs", Op::kMax}, {"Mins", Op::kMin}}, {kBasic, kBf16, k8Bit | k64Bit});
+    map({{"Muls", Op::kMul}}, {kBasic, kBf16, k64Bit | kComplex});
+    map({{"Subs", Op::kSub}}, {0, kBasic | kBf16, k64Bit | kComplex});
+    map({{"Divs", Op::kDiv}}, {0, kFloats, k64Bit | kComplex});
     map({{"Exp", Op::kExp},
          {"Ln", Op::kLn},
          {"Sqrt", Op::kSqrt},
@@ -74,14 +79,16 @@ const auto& Calls() {
     map({{"Ands", Op::kAnd}, {"Ors", Op::kOr}}, {0, kI16 | kU16, k64Bit});
     map({{"ShiftLeft", Op::kShiftLeft}, {"ShiftRight", Op::kShiftRight}},
         {kMiddle, 0, k8Bit | k64Bit});
-    map({{"Duplicate", Op::kMove}}, {k16Or32Bit, 0, k8Bit | k64Bit | Bit(Type::kBool)});
-    map({{"Copy", Op::kMove}}, {k16Or32Bit, k8Bit | k64Bit, 0});
+    map({{"Duplicate", Op::kMove}},
+        {k16Or32Bit, 0, k8Bit | k64Bit | Bit(Type::kBool) | kSmallFloats | kComplex});
+    map({{"Copy", Op::kMove}}, {k16Or32Bit, k8Bit | k64Bit | kSmallFloats, 0});
     map({{"CreateVecIndex", Op::kIndex}}, {kBasic, 0, kI8 | kI64});
     map({{"Truncate", Op::kCast}}, {0, 0, kFloats | kBf16});
-    map({{"Cast", Op::kCast}}, {k16Or32Bit | k8Bit | k64Bit, 0, kF64});  // See kConversions.
+    map({{"Cast", Op::kCast}},
+        {k16Or32Bit | k8Bit | k64Bit, 0, kF64 | kComplex});  // See kConversions.
     add({"Compare", "Compares", "CompareScalar"},
         {kFloats | kI32, k16Or32Bit, k8Bit | k64Bit | kF64});
-    add({"Select"}, {kFloats, k16Or32Bit, k8Bit | k64Bit});
+    add({"Select"}, {kFloats, k16Or32Bit, k8Bit | k64Bit | kComplex});
     add({"Brcb", "InitOutput"}, {k16Or32Bit, k8Bit | k64Bit, 0});
     add({"Fill", "InitGlobalMemory"}, {kFloats | kMiddle, kBf16 | k8Bit | k64Bit, 0});
     add({"Gather"}, {k16Or32Bit, k64Bit, k8Bit});
@@ -90,6 +97,13 @@ const auto& Calls() {
     add({"Gatherb"}, {kUnsigned, k16Or32Bit | k8Bit | k64Bit, 0});
     add({"GatherMask"}, {k16Or32Bit, k8Bit, 0});
     add({"Transpose"}, {kI16 | kU16 | kF16, 0, 0});
+    add({"Transpose of images"}, {kFloats | kMiddle | k8Bit, kBf16 | kSmallFloats | kI4 | kC32, 0});
+    add({"TransDataTo5HD"}, {kFloats | kMiddle | k8Bit, kBf16, 0});
+    add({"Interleave", "DeInterleave"}, {0, k16Or32Bit | k8Bit | k64Bit, 0});
+    add({"Sort32", "MrgSort"}, {kFloats, 0, 0});
+    add({"AtomicAdd", "AtomicMax", "AtomicMin"}, {0, kI32 | kU32 | kF32 | k64Bit, 0});
+    add({"AtomicCas", "AtomicExch"}, {0, kU32 | kU64, 0});
+    add({"ReadGmByPassDCache", "WriteGmByPassDCache"}, {k8Bit | kMiddle | k64Bit, 0, 0});
     add({"ReduceSum"}, {kFloats, 0, k64Bit});
     add({"ReduceMax", "ReduceMin"}, {kFloats, kMiddle, k64Bit});
     add({"ReduceRepeat", "RepeatReduceSum", "WholeReduceSum", "WholeReduceMax", "WholeReduceMin"},
@@ -106,7 +120,8 @@ const auto& Calls() {
 // Sets of RoundMode.
 constexpr const char* kModes[] = {"CAST_NONE",  "CAST_RINT",  "CAST_FLOOR", "CAST_CEIL",
                                   "CAST_ROUND", "CAST_TRUNC", "CAST_ODD",   "CAST_HYBRID"};
-constexpr uint32_t kNone = 1, kRounding = 0b111110, kTrunc = 1 << 5, kOdd = 1 << 6;
+constexpr uint32_t kNone = 1, kRint = 1 << 1, kRounding = 0b111110, kRound = 1 << 4,
+                   kTrunc = 1 << 5, kOdd = 1 << 6, kHybrid = 1 << 7;
 
 struct Conversion {
   Types from, to;
@@ -138,6 +153,19 @@ constexpr Conversion kConversions[] = {
     {kI64, kF64, 0, kRounding},
     {kF64, kBf16 | kF32, 0, kRounding},
     {kF64, kI32 | kI64, 0, kTrunc},
+    {kI4, kF16, kNone, kNone},
+    {kF16, kI4, kRounding | kNone, kRounding},
+    {kI4, kI16 | kBf16, 0, kNone},
+    {kI16, kI4, 0, kNone},
+    {kF4, kBf16, 0, kNone},
+    {kBf16, kF4, 0, kRounding},
+    {kF8, kF32, 0, kNone},
+    {kF32, kF8, 0, kRint},
+    {kHi8, kFloats, 0, kNone},
+    {kFloats, kHi8, 0, kRound | kHybrid},
+    {kC32, kC64, 0, kNone},
+    {kC64, kC32, 0, kRounding | kOdd | kNone},
+    {kC64, kC64, 0, kRounding},
 };
 
 }  // namespace

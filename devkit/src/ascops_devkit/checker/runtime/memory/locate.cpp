@@ -40,8 +40,7 @@ Buffer* Memory::BufferAt(const void* address) {
   const uint64_t distance = uintptr_t(address) - uintptr_t(ub.slots.data());
   if (distance >= ub.slots.bytes()) return nullptr;
   const uint64_t slot = distance / ub.slot_bytes;
-  if (slot >= core().buffers.size() - core().retired) return nullptr;
-  return &core().buffers[core().retired + slot];
+  return slot < core().slots.size() ? &core().buffers[core().slots[slot] - 1] : nullptr;
 }
 
 void Memory::CheckRemainder(const Place& place, int64_t bytes, int64_t alignment) {

@@ -17,7 +17,8 @@ struct Access {
   bool operator==(const Access& other) const {
     return site == other.site && tick == other.tick && warp == other.warp &&
            barriers == other.barriers && core == other.core && pipe == other.pipe &&
-           use == other.use && fences == other.fences && role == other.role;
+           use == other.use && fences == other.fences && role == other.role &&
+           direct == other.direct;
   }
 
   SiteId site;
@@ -27,8 +28,9 @@ struct Access {
   uint8_t pipe;
   Use use;
   int32_t warp;          // -1 outside SIMT.
-  uint32_t fences : 30;  // That its thread had passed.
+  uint32_t fences : 29;  // That its thread had passed.
   uint32_t role : 2;
+  uint32_t direct : 1;  // The scalar unit went past its cache.
 };
 
 // A flag's number, and one of the signals that it has carried, counted from 1.

@@ -15,6 +15,11 @@ bool IsIn(const CachedLine& line, const Core& core) {
   return line.core == core.index && !line.cleaned_by;
 }
 
+template <typename AccessOrCall>
+bool IsCached(const AccessOrCall& access) {
+  return access.pipe == PIPE_S && !access.direct;
+}
+
 Stamp LastWriter(const Cell& cell) { return cell.update ? cell.update : cell.write; }
 
 }  // namespace
@@ -27,7 +32,7 @@ void Ordering::CheckSharedLine(const Place& place, int64_t begin, int64_t end, S
     const Stamp writer = LastWriter(cell);
     const Access& access = accesses_[writer / 32];
     if (Ordered(writer) || access.core == core().index) return;
-    if (access.pipe != PIPE_S && call().pipe != PIPE_S) return;
+    if (!IsCached(access) && !IsCached(call())) return;
     if (context_.findings.Repeats("cache-line", {PartyOf(writer), PartyOf(now)})) return;
     const int64_t line = begin / kLine * kLine;
     Report({"cache-line",
@@ -58,7 +63,7 @@ void Ordering::CheckCaches(const Place& place, int64_t bytes, Use use, Stamp now
   Global& global = *place.global;
   const int64_t begin = place.offset, end = begin + bytes;
   const int64_t first = begin / kLine, last = (end - 1) / kLine;
-  const bool scalar = call().pipe == PIPE_S, writes = use != Use::kRead;
+  const bool scalar = IsCached(call()), writes = use != Use::kRead;
   if (!scalar && !global.stored_by_scalar && global.cached.empty()) return;
   global.stored_by_scalar |= scalar && writes;
   if (writes && global.stored_by_scalar) {
@@ -98,6 +103,30 @@ void Ordering::CheckCaches(const Place& place, int64_t bytes, Use use, Stamp now
       if (writes) line.stale |= mask, line.staled_by = now;
     }
   }
+}
+
+void Ordering::ReadThroughCopyCache(const Place& place, int64_t bytes) {
+  constexpr size_t kCacheBytes = 32 << 10;
+  const Global& global = *place.global;
+  if (global.array->role == Role::kInput) return;
+  auto& cache = core().copy_cache;
+  Stamp missed = 0;
+  const int64_t end = std::min(place.offset + bytes, global.array->bytes);
+  place.shadow().Each(place.offset, end, [&](Cell& cell, int64_t first, int64_t size) {
+    for (int64_t at = first; at < first + size; ++at) {
+      const Stamp writer = LastWriter(cell);
+      if (cache.try_emplace(global.data + at, writer).first->second != writer) missed = writer;
+      // Which bytes then stay is not documented, so none is taken to.
+      if (cache.size() > kCacheBytes) cache.clear();
+    }
+  });
+  if (!missed) return;
+  Report({"stale-cache",
+          "the cache of copies of several dimensions still holds these bytes as they were before a "
+          "write",
+          "call NdDmaDci before the copy",
+          {PartyOf(missed), Here("reads")},
+          memory_.BytesOf(place, bytes)});
 }
 
 // Writes back and forgets the line at that address; every line if it is null.

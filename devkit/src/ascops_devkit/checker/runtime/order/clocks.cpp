@@ -6,6 +6,7 @@ namespace ascops::checker {
 void Ordering::BeginLaunch() {
   first_stamp_ = accesses_.size() * 32;
   signals_ = {};
+  published_.clear();
   for (Global& global : memory_.globals()) global.cached.clear();
 }
 
@@ -39,7 +40,8 @@ Stamp Ordering::StampOf(Use use) {
                    use,
                    warp,
                    context_.witness ? context_.witness->last.number : 0,
-                   role_};
+                   role_,
+                   call().direct};
   // Loops repeat an access many times between two ticks, and can share its record.
   uint32_t& recent = recent_accesses_[(now.site * 3 + int(use)) % std::size(recent_accesses_)];
   if (!(accesses_[recent] == now)) {

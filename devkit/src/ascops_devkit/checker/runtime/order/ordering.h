@@ -23,6 +23,11 @@ class Ordering : Part {
 
   // cache.cpp: the scalar unit's cache of global memory.
   void DropLines(const void* line);
+  // And the cache that copies of several dimensions read through.
+  void ReadThroughCopyCache(const Place& place, int64_t bytes);
+
+  // direct.cpp: the scalar unit goes past its cache, and so can pass a flag to another core.
+  void TouchDirectly(const Place& place, int64_t bytes, Use use);
 
   // threads.cpp
   void TouchByThread(const Place& place, int64_t bytes, Use use, bool uncached);
@@ -35,6 +40,15 @@ class Ordering : Part {
   void DropThreadLines(const void* address);
 
  private:
+  // What a core knew to be complete, of its own work and of others', when it wrote a word directly.
+  struct Published {
+    int32_t core;
+    uint32_t tick;
+    std::shared_ptr<const std::vector<uint32_t>> met;
+  };
+
+  void Learn(const Published& word);
+
   Stamp StampOf(Use use);
   // Whether the access is complete before the one in progress starts, or is part of it.
   bool Ordered(Stamp earlier) const {
@@ -45,7 +59,7 @@ class Ordering : Part {
   bool OrderedByClocks(Stamp earlier) const;
 
   Cell TouchCells(const Place& place, int64_t bytes, Use use, Stamp now);
-  bool Races(Stamp earlier);
+  bool Races(Stamp earlier, Use use);
   Stamp Conflict(const Cell& cell, Use use);
   void Remember(Cell& cell, Use use, Stamp now) const;
   void ReportRace(Stamp earlier, Stamp later, const Place& place, int64_t bytes);
@@ -60,6 +74,7 @@ class Ordering : Part {
 
   Memory& memory_;
   Signals signals_;
+  std::unordered_map<const void*, Published> published_;
   uint32_t role_ = 0, flag_ = Signals::kNoFlag;  // Of the thread's access in progress.
   std::vector<Access> accesses_{Access{}};
   Stamp first_stamp_ = 0;  // Those below are of earlier launches.

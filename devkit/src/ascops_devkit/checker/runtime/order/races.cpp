@@ -6,11 +6,16 @@
 namespace ascops::checker {
 
 // For an access that is not ordered before the one in progress.
-bool Ordering::Races(Stamp earlier) {
+bool Ordering::Races(Stamp earlier, Use use) {
   if (role_ && IsHandshake(earlier)) return false;
   const Access& access = accesses_[earlier / 32];
+  // A flag is read while it may be written.
+  if (access.direct && call().direct && (access.use == Use::kRead || use == Use::kRead))
+    return false;
   const bool scalar = access.pipe == PIPE_S || call().pipe == PIPE_S;
-  if (!core().auto_sync || !scalar || access.core != core().index) return true;
+  const bool atomic =
+      (access.direct && access.use == Use::kUpdate) || (call().direct && use == Use::kUpdate);
+  if (!core().auto_sync || !scalar || atomic || access.core != core().index) return true;
   // The flag that the compiler would insert. It orders other accesses too.
   Clock flag = core().clocks[access.pipe];
   flag[access.pipe] = call().pipe == PIPE_S ? core().tick++ : core().tick - 1;
@@ -20,7 +25,7 @@ bool Ordering::Races(Stamp earlier) {
 
 // An access in the cell that this use must come after and does not, or 0.
 Stamp Ordering::Conflict(const Cell& cell, Use use) {
-  const auto conflicts = [&](Stamp earlier) { return !Ordered(earlier) && Races(earlier); };
+  const auto conflicts = [&](Stamp earlier) { return !Ordered(earlier) && Races(earlier, use); };
   // The latest first: ordering that one mends the others too.
   if (use != Use::kRead) {
     for (Stamp read : {cell.reads[0], cell.reads[1], cell.reads[2], cell.rival_read}) {

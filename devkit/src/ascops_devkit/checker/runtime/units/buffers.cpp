@@ -42,6 +42,17 @@ void Buffers::ClosePipe() {
   core().pipe_opened_at = 0;
 }
 
+void Buffers::CheckReturned(const Buffer& buffer) {
+  if (buffer.state == State::kHeld || buffer.state == State::kQueued) {
+    const bool held = buffer.state == State::kHeld;
+    Report({"leak",
+            held ? "a tensor is never freed" : "a tensor is left in its queue",
+            held ? "call FreeTensor" : "call DeQue and FreeTensor",
+            {At(buffer.changed_at)},
+            memory_.BytesOf(buffer)});
+  }
+}
+
 void Buffers::RetireBuffers() {
   CheckQueueSizes();
   for (Mutex& mutex : core().mutexes) {
@@ -52,18 +63,12 @@ void Buffers::RetireBuffers() {
     Buffer& buffer = core().buffers[core().retired];
     if (buffer.state == State::kFree)
       order_.Await(core().queues[buffer.queue - 1].producer, buffer.flag);
-    if (buffer.state == State::kHeld || buffer.state == State::kQueued) {
-      const bool held = buffer.state == State::kHeld;
-      Report({"leak",
-              held ? "a tensor is never freed" : "a tensor is left in its queue",
-              held ? "call FreeTensor" : "call DeQue and FreeTensor",
-              {At(buffer.changed_at)},
-              memory_.BytesOf(buffer)});
-    }
+    CheckReturned(buffer);
     ReleaseEvent(buffer);
     buffer.state = State::kRetired;
     buffer.changed_at = Here().site;
   }
+  core().slots.clear();
   for (Local& local : core().locals) {
     // For a timeline: the buffer of tensors at addresses had it all only to make room for them.
     if (local.placed) core().buffers[local.placed - 1].bytes = local.used;
@@ -88,7 +93,7 @@ Local& Buffers::LocalAt(TPosition position) {
 }
 
 void Buffers::CheckCount(int64_t more) {
-  const int64_t count = core().buffers.size() - core().retired + more;
+  const int64_t count = core().slots.size() + more;
   if (count <= kMostBuffers) return;
   Fail({"ub-exhausted",
         Text("a kernel may have ", kMostBuffers, " buffers: this makes ", count),
@@ -116,11 +121,12 @@ void Buffers::AddBuffer(Local& local, int64_t offset, int64_t bytes, uint32_t qu
   core().staged = {};
   const Storage& storage = *local.storage;
   const SiteId site = Here().site;
-  const int64_t slot = core().buffers.size() - core().retired;
+  const int64_t slot = core().slots.size();
   // The slots lie a power of two apart or nearly; the stagger spreads them over the CPU's cache.
   uint8_t* const data = storage.slots.data() + slot * (storage.slot_bytes + 320) + Storage::kMargin;
   const Buffer& buffer = core().buffers.emplace_back(Buffer{
       &local, data, offset, bytes, queue, site, queue ? State::kFree : State::kScratch, site});
+  core().slots.push_back(core().buffers.size());
   if (!queue) std::fill_n(buffer.origins(), bytes, memory_.OriginOf(kBlank));
 }
 
@@ -151,9 +157,10 @@ LocalView Buffers::PlaceTensor(TPosition position, int64_t address, int64_t byte
   return {place.data, uint32_t(bytes), local.placed};
 }
 
-LocalView Buffers::InitBuffer(TPosition position, uint32_t bytes) {
+LocalView Buffers::InitBuffer(TPosition position, uint32_t bytes, uint32_t pool) {
   Begin("InitBuffer");
-  const uint32_t handle = MakeBuffers(LocalAt(position), 1, bytes, 0);
+  Local& local = LocalAt(position);
+  const uint32_t handle = pool ? MakePooled(pool, 1, bytes, 0) : MakeBuffers(local, 1, bytes, 0);
   const Buffer& buffer = core().buffers.back();
   return {buffer.data, uint32_t(buffer.bytes), handle};
 }
@@ -164,6 +171,24 @@ LocalView Buffers::Part(LocalView buffer, int64_t offset, int64_t bytes) {
   const LocalView part{buffer.data + offset, uint32_t(bytes), buffer.buffer};
   memory_.LocateLocal(whole, part.data, bytes, kBlock);
   return part;
+}
+
+uint32_t Buffers::KeepShape(const void* shape, uint32_t bytes) {
+  const auto [kept, added] =
+      shape_handles_.try_emplace({static_cast<const char*>(shape), bytes}, shapes_.size() + 1);
+  if (added) shapes_.push_back(&kept->first);
+  return kept->second;
+}
+
+void Buffers::ReadShape(uint32_t handle, void* shape) {
+  Begin("GetShapeInfo");
+  if (handle == 0 || handle > shapes_.size()) {
+    Fail({"undefined-value",
+          "GetShapeInfo is called on a tensor that was given no shape",
+          "call SetShapeInfo first",
+          {Here()}});
+  }
+  shapes_[handle - 1]->copy(static_cast<char*>(shape), std::string::npos);
 }
 
 // Only a hint to a CPU's compiler: it is no work for any pipe, and orders nothing.

@@ -12,12 +12,17 @@ class Buffers final : public BufferModel, Unit {
   void OpenPipe() override;
   void ResetPipe() override;
   void ClosePipe() override;
-  LocalView InitBuffer(TPosition position, uint32_t bytes) override;
+  uint32_t InitPool(TPosition position, uint32_t bytes, int32_t most_buffers, uint32_t parent,
+                    uint32_t shared) override;
+  void ResetPool(uint32_t pool) override;
+  LocalView InitBuffer(TPosition position, uint32_t bytes, uint32_t pool) override;
   LocalView PlaceTensor(TPosition position, int64_t address, int64_t bytes) override;
   LocalView Part(LocalView buffer, int64_t offset, int64_t bytes) override;
   void Forget(LocalView tensor) override;
-  uint32_t InitQueue(TPosition from, TPosition to, int32_t depth, int64_t buffers,
-                     uint32_t bytes) override;
+  uint32_t KeepShape(const void* shape, uint32_t bytes) override;
+  void ReadShape(uint32_t handle, void* shape) override;
+  uint32_t InitQueue(TPosition from, TPosition to, int32_t depth, int64_t buffers, uint32_t bytes,
+                     uint32_t pool) override;
   LocalView AllocTensor(uint32_t queue) override;
   void EnQue(uint32_t queue, LocalView tensor, TPosition from, TPosition to) override;
   LocalView DeQue(uint32_t queue, LocalView wanted, TPosition from, TPosition to) override;
@@ -33,6 +38,12 @@ class Buffers final : public BufferModel, Unit {
   Local& LocalAt(TPosition position);
   void CheckCount(int64_t more);
   void AddBuffer(Local& local, int64_t offset, int64_t bytes, uint32_t queue);
+  void CheckReturned(const Buffer& buffer);
+
+  // pools.cpp
+  Pool& PoolOf(uint32_t handle);
+  int64_t Cut(Pool& pool, int64_t bytes);
+  uint32_t MakePooled(uint32_t pool, int64_t count, uint32_t bytes, uint32_t queue);
 
   // queues.cpp
   Queue& QueueOf(uint32_t handle);
@@ -45,6 +56,8 @@ class Buffers final : public BufferModel, Unit {
   void CheckQueueSizes();
 
   bool out_of_events_ = false;
+  std::map<std::string, uint32_t> shape_handles_;
+  std::vector<const std::string*> shapes_;
 };
 
 }  // namespace ascops::checker

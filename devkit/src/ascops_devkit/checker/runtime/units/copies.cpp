@@ -119,16 +119,19 @@ void Copies::CopyIn(LocalView dst, GlobalView src, Rows rows, const Padding* pad
   if (compact) rows.dst_pitch = rows.bytes;
   const int64_t count = compact ? 1 : rows.count, end = left + rows.count / count * rows.bytes;
   const int64_t width = WholeBlocks(end + right);
-  const Place to = memory_.Locate(dst, Extent(count, rows.dst_pitch, width));
-  const Place from = memory_.LocateGlobal(src.data, Extent(rows.count, rows.src_pitch, rows.bytes),
-                                          padding ? 1 : src.element_bytes, Use::kRead);
-  EachRow(rows.count, rows.src_pitch, rows.bytes,
-          [&](int64_t offset, int64_t bytes) { order_.Touch(from + offset, bytes, Use::kRead); });
-  EachRow(count, rows.dst_pitch, width,
-          [&](int64_t offset, int64_t bytes) { order_.Touch(to + offset, bytes, Use::kWrite); });
-  memory_.Move(to + left, from, rows);
-  for (int64_t row = 0; width != end - left && row < count; ++row) {
-    Pad(to + row * rows.dst_pitch, left, end, width, *padding);
+  for (const Lap& lap : Laps(true, {count, width, rows.dst_pitch, 0})) {
+    const Place to = memory_.Locate(Past(dst, lap.to), Extent(count, rows.dst_pitch, width));
+    const Place from =
+        memory_.LocateGlobal(src.data + lap.from, Extent(rows.count, rows.src_pitch, rows.bytes),
+                             padding ? 1 : src.element_bytes, Use::kRead);
+    EachRow(rows.count, rows.src_pitch, rows.bytes,
+            [&](int64_t offset, int64_t bytes) { order_.Touch(from + offset, bytes, Use::kRead); });
+    EachRow(count, rows.dst_pitch, width,
+            [&](int64_t offset, int64_t bytes) { order_.Touch(to + offset, bytes, Use::kWrite); });
+    memory_.Move(to + left, from, rows);
+    for (int64_t row = 0; width != end - left && row < count; ++row) {
+      Pad(to + row * rows.dst_pitch, left, end, width, *padding);
+    }
   }
 }
 
@@ -161,16 +164,20 @@ void Copies::CopyOut(GlobalView dst, LocalView src, Rows rows, bool padded) {
                     TypeName(core().atomic_type)),
                "call SetAtomicNone first, or give the atomic the tensor's type");
   }
-  const Place from = memory_.Locate(src, Extent(rows.count, rows.src_pitch, rows.bytes));
-  const Place to = memory_.LocateGlobal(dst.data, Extent(rows.count, rows.dst_pitch, rows.bytes),
-                                        padded ? 1 : dst.element_bytes, use);
-  EachRow(rows.count, rows.src_pitch, rows.bytes,
-          [&](int64_t offset, int64_t bytes) { order_.Touch(from + offset, bytes, Use::kRead); });
-  EachRow(rows.count, rows.dst_pitch, rows.bytes, [&](int64_t offset, int64_t bytes) {
-    memory_.CheckGaps(to + offset, bytes);
-    order_.Touch(to + offset, bytes, use);
-  });
-  Deliver(to, from, rows);
+  for (const Lap& lap : Laps(false, rows)) {
+    const Place from =
+        memory_.Locate(Past(src, lap.from), Extent(rows.count, rows.src_pitch, rows.bytes));
+    const Place to =
+        memory_.LocateGlobal(dst.data + lap.to, Extent(rows.count, rows.dst_pitch, rows.bytes),
+                             padded ? 1 : dst.element_bytes, use);
+    EachRow(rows.count, rows.src_pitch, rows.bytes,
+            [&](int64_t offset, int64_t bytes) { order_.Touch(from + offset, bytes, Use::kRead); });
+    EachRow(rows.count, rows.dst_pitch, rows.bytes, [&](int64_t offset, int64_t bytes) {
+      memory_.CheckGaps(to + offset, bytes);
+      order_.Touch(to + offset, bytes, use);
+    });
+    Deliver(to, from, rows);
+  }
 }
 
 }  // namespace ascops::checker

@@ -13,6 +13,10 @@ class Copies final : public CopyModel, Unit {
 
   void CopyIn(LocalView dst, GlobalView src, Rows rows, const Padding* padding) override;
   void CopyOut(GlobalView dst, LocalView src, Rows rows, bool padded) override;
+  void CopyDimensions(LocalView dst, GlobalView src, const Dimension* dimensions, int32_t rank,
+                      bool nearest, uint64_t padding) override;
+  void DropCopyCache() override;
+  void SetLoops(bool inward, const Dimension* loops) override;
   void PadRanges(int64_t block_len, int64_t element_bytes, int64_t src_stride, int64_t dst_stride,
                  bool inward, bool compact) override;
   void NeedBools(const char* name) override;
@@ -27,6 +31,18 @@ class Copies final : public CopyModel, Unit {
   void Deliver(const Place& dst, const Place& src, Rows rows);
   void Accumulate(const Place& dst, const Place& src, int64_t bytes);
   void Pad(const Place& row, int64_t begin, int64_t end, int64_t width, const Padding& padding);
+
+  // loops.cpp: where each lap of a copy starts, in bytes. Each writes `rows` to its destination.
+  struct Lap {
+    int64_t to, from;
+  };
+  const std::vector<Lap>& Laps(bool inward, Rows rows);
+
+  // dimensions.cpp
+  void CheckDimensions(std::vector<Dimension>& dimensions, bool nearest);
+  void FailOverlap();
+
+  std::vector<Lap> laps_;
 };
 
 }  // namespace ascops::checker

@@ -6,7 +6,7 @@ namespace ascops::checker {
 using State = Buffer::State;
 
 uint32_t Buffers::InitQueue(TPosition from, TPosition to, int32_t depth, int64_t buffers,
-                            uint32_t bytes) {
+                            uint32_t bytes, uint32_t pool) {
   Begin("InitBuffer");
   Require("a queue's number of buffers", buffers, 1, UINT8_MAX);
   const Route route = chip().RouteOf(from, to);
@@ -20,7 +20,9 @@ uint32_t Buffers::InitQueue(TPosition from, TPosition to, int32_t depth, int64_t
           {Here()}});
   }
   const uint32_t handle = core().queues.size() + 1;
-  const uint32_t first = MakeBuffers(LocalAt(position), buffers, bytes, handle);
+  Local& local = LocalAt(position);
+  const uint32_t first =
+      pool ? MakePooled(pool, buffers, bytes, handle) : MakeBuffers(local, buffers, bytes, handle);
   TakeMutexes(buffers);
   core().queues.push_back(
       {position, route.producer, route.consumer, depth, first, uint32_t(buffers)});

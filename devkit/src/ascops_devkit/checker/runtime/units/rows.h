@@ -13,6 +13,10 @@ inline void RequireRows(Context& context, const Rows& rows) {
   if (rows.bytes == 0 && !rows.counted) context.RequireAmount("blockLen", 0, 0);
 }
 
+inline LocalView Past(LocalView tensor, int64_t bytes) {
+  return {tensor.data + bytes, uint32_t(tensor.bytes - bytes), tensor.buffer};
+}
+
 inline int64_t Extent(int64_t rows, int64_t pitch, int64_t bytes) {
   return (rows - 1) * pitch + bytes;
 }

@@ -1,4 +1,5 @@
 #include "units/scalars.h"
+#include "chips/types.h"
 
 namespace ascops::checker {
 
@@ -79,7 +80,49 @@ __attribute__((noinline)) void Scalars::Access(const void* address, int64_t byte
   } else {
     order_.Touch(place, bytes, use);
   }
+  Define(place, bytes, use);
+}
 
+void Scalars::AccessDirectly(const char* name, Direct kind, Type type, const void* address,
+                             int64_t bytes) {
+  Begin(name);
+  CheckType(context_, name, type, false);
+  if (memory_.BufferAt(address)) {
+    Fail({"unsupported",
+          Text(name, " takes global memory, not UB"),
+          "use GetValue and SetValue",
+          {Here()}});
+  }
+  const Use use = Use(kind);
+  const Place place = memory_.LocateGlobal(address, bytes, bytes, use);
+  if (use != Use::kRead) memory_.CheckGaps(place, bytes);
+  // An AtomicMax or AtomicMin that changes nothing is at work, not waiting.
+  if (use != Use::kWrite && !std::strstr(name, "AtomicM")) Look(place, bytes);
+  Begin(name);  // Other cores may have had a turn.
+  order_.TouchDirectly(place, bytes, use);
+  Define(place, bytes, use);
+}
+
+// Cores run in turn here, so one that keeps finding the same value gives way to the others.
+void Scalars::Look(const Place& place, int64_t bytes) {
+  constexpr int64_t kLooksInATurn = 16, kMostIdleLooks = 1 << 20;
+  uint64_t value = 0;
+  std::memcpy(&value, place.data, bytes);
+  const auto [last, added] = core().looks.try_emplace(place.data, value);
+  if (added || std::exchange(last->second, value) != value) idle_looks_ = 0;
+  if (++idle_looks_ % kLooksInATurn != 0) return;
+  if (idle_looks_ > kMostIdleLooks) {
+    Fail({"hang",
+          "a loop waits for a change of memory that no running core makes",
+          "set the flag on every path, and launch no more blocks than run at once",
+          {Here("reads")}});
+  }
+  core().polls = true;
+  Fiber::Suspend();
+  core().polls = false;
+}
+
+inline void Scalars::Define(const Place& place, int64_t bytes, Use use) {
   if (use == Use::kWrite) {
     std::memset(place.origins, 0, bytes);
   } else if (const Origin origin = FirstOrigin(place.origins, bytes)) {

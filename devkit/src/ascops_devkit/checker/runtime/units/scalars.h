@@ -22,16 +22,21 @@ class Scalars final : public ScalarModel, Unit {
   void LoadUncached(const void* address, uint64_t bytes, bool aligned) override;
   void Store(const void* address, uint64_t bytes, bool aligned) override;
   void Update(const void* address, uint64_t bytes) override;
+  void AccessDirectly(const char* call, Direct kind, Type type, const void* address,
+                      int64_t bytes) override;
   void CleanCache(const void* line) override;
 
  private:
   void Raw(const void* address, int64_t bytes, bool aligned, Use use, bool uncached = false);
   void Access(const void* address, int64_t bytes, bool aligned, Use use, bool uncached);
+  void Define(const Place& place, int64_t bytes, Use use);
+  void Look(const Place& place, int64_t bytes);
 
   registers::Unit& registers_;
   Threads& threads_;
   const Image machine_, runtime_;
   Statics statics_{context_};
+  int64_t idle_looks_ = 0;  // Of all cores, since one last found something new.
 };
 
 }  // namespace ascops::checker

@@ -89,42 +89,6 @@ __int128 OnIntegers(O opcode, __int128 a, __int128 b, uint64_t old) {
   }
 }
 
-bool HasCast(Type to, Type from) {
-  using T = Type;
-  const auto among = [=](std::initializer_list<T> types) {
-    return std::find(types.begin(), types.end(), to) != types.end();
-  };
-  switch (from) {
-    case T::kInt8:
-      return among({T::kInt16, T::kInt32, T::kHalf});
-    case T::kUint8:
-      return among({T::kUint16, T::kUint32, T::kHalf});
-    case T::kInt16:
-      return among({T::kUint8, T::kInt32, T::kUint32, T::kHalf, T::kFloat});
-    case T::kUint16:
-      return among({T::kUint8, T::kUint32});
-    case T::kInt32:
-      return among({T::kUint8, T::kInt16, T::kUint16, T::kInt64, T::kFloat});
-    case T::kUint32:
-      return among({T::kUint8, T::kInt16, T::kUint16});
-    case T::kInt64:
-      return among({T::kInt32, T::kFloat});
-    case T::kHalf:
-      return among({T::kInt8, T::kUint8, T::kInt16, T::kInt32, T::kBfloat16, T::kFloat});
-    case T::kBfloat16:
-      return among({T::kInt32, T::kHalf, T::kFloat});
-    case T::kFloat:
-      return among({T::kInt16, T::kInt32, T::kInt64, T::kHalf, T::kBfloat16});
-    default:
-      return false;
-  }
-}
-
-__int128 Clamped(__int128 x, const Lanes& to) {
-  const __int128 most = (__int128{1} << (8 * to.width - IsSigned(to.type))) - 1;
-  return std::clamp<__int128>(x, IsSigned(to.type) ? -most - 1 : 0, most);
-}
-
 }  // namespace
 
 void Unit::Map() {
@@ -157,6 +121,10 @@ void Unit::MapNumbers(Lanes& result, int lane, const Lanes& a, const Lanes& b, c
   const Type type = a.type;
   TracedByte trace = Join(Trace(a, lane), Trace(b, lane));
   if (&old != &a) trace = Join(trace, Trace(old, lane));
+  if (IsComplex(type)) {
+    return result.Set(lane, OnComplex("+-**/"[int(opcode)], type, a.Bits(lane), b.Bits(lane)),
+                      trace);
+  }
   if (!IsFloat(type)) {
     const __int128 second = b.width ? b.Integer(lane) : 0;
     if (opcode == O::kDiv && second == 0) trace = Join(trace, Undefined("a division by 0"));
@@ -256,50 +224,6 @@ void Unit::TwoResults() {
   }
   Write(now_->dst, low);
   Write(now_->second_dst, high);
-}
-
-// Lanes are not compacted: each wide one pairs with a narrow one in the same place.
-void Unit::Convert() {
-  const Lanes a = Read(now_->a), b = Read(now_->b), mask = ReadMask();
-  Lanes result(now_->dst);
-  const RoundMode mode = now_->trait.roundMode;
-  const bool odd = a.type == Type::kFloat && result.type == Type::kHalf;
-  if (now_->opcode == O::kCast && (!HasCast(result.type, a.type) ||
-                                   mode > (odd ? RoundMode::CAST_ODD : RoundMode::CAST_TRUNC))) {
-    const bool known = HasCast(result.type, a.type);
-    Fail({"unsupported",
-          Text("registers have no Cast from ", TypeName(a.type), " to ", TypeName(result.type),
-               known ? " in that RoundMode" : ""),
-          known ? "use RoundMode::CAST_RINT" : "go through float, half or int32_t",
-          {Here()}});
-  }
-  const int count = std::min(a.count, result.count),
-            ratio = std::max(a.count, result.count) / count;
-  const int place = ratio == 1 ? 0 : std::max(int(now_->trait.layoutMode), 0);
-  Require("the RegLayout", place, 0, ratio - 1);
-
-  for (int i = 0; i < count; ++i) {
-    const int from = a.count > count ? i * ratio + place : i;
-    const int to = result.count > count ? i * ratio + place : i;
-    const TracedByte gate = mask.Gate(from, a.count);
-    if (gate.value) {
-      uint64_t bits;
-      if (IsFloat(a.type) || IsFloat(result.type)) {
-        double x = a.Number(from);
-        if (now_->opcode == O::kMulsCast) x = float(x * b.Number(0));
-        if (now_->opcode == O::kExpSub) {
-          x = Flushed(float(std::exp(double(float(x - b.Number(from))))), Type::kFloat);
-        }
-        bits = Round(result.type, x, mode);
-      } else {
-        const bool clamps = result.width > a.width || Saturates(result.type);
-        bits = clamps ? Clamped(a.Integer(from), result) : a.Integer(from);
-      }
-      result.Set(to, bits, Join(Trace(a, from), Trace(b, from)));
-    }
-    ApplyMask(result, to, gate, nullptr);
-  }
-  Write(now_->dst, result);
 }
 
 }  // namespace ascops::checker::registers

@@ -106,6 +106,7 @@ void Unit::CheckType() {
   const bool plain_float = type == Type::kHalf || type == Type::kFloat;
   const bool wide = number && now_->a.width > 1, bf16 = type == Type::kBfloat16;
   const bool takes = [&] {
+    if (IsComplex(type) && opcode <= O::kDiv) return true;
     switch (opcode) {
       case O::kAdd:
       case O::kSub:
@@ -258,11 +259,12 @@ void Unit::RequireDefined(TracedByte trace, const char* what) {
 bool Unit::Saturates(Type type) const {
   using AscendC::Reg::SatMode;
   const uint64_t control = core().control;
+  const bool floats = IsFloat(type) || IsSmallFloat(type);
   if (now_->opcode == Opcode::kCast && !(control & kGlobalSaturation)) {
     const SatMode mode = now_->trait.satMode;
-    return mode == SatMode::SAT || (mode == SatMode::UNKNOWN && !IsFloat(type));
+    return mode == SatMode::SAT || (mode == SatMode::UNKNOWN && !floats);
   }
-  return !(control & (IsFloat(type) ? kIeeeFloats : kTruncateCasts));
+  return !(control & (floats ? kIeeeFloats : kTruncateCasts));
 }
 
 uint64_t Unit::Round(Type type, double x, RoundMode mode) const {

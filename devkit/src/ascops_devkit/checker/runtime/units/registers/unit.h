@@ -99,7 +99,10 @@ class Unit final : public RegisterModel, checker::Unit {
   void Shift(Lanes& result, int lane, const Lanes& a, const Lanes& b);
   void Compare();
   void TwoResults();
+
+  // cast.cpp
   void Convert();
+  void ConvertSmall(const Lanes& a, const Lanes& mask, Lanes& result);
 
   // lanes.cpp
   void Reduce();

@@ -3,7 +3,7 @@
 
 #include "engine/rounding.h"
 #include "model/registers.h"
-#include "numbers.h"
+#include "rare_numbers.h"
 
 namespace ascops::checker::registers {
 
@@ -83,6 +83,11 @@ inline uint64_t Encode(Type type, double x, RoundMode mode, bool saturate) {
     default:
       return RoundToInteger<int64_t>(x, mode, saturate);
   }
+}
+
+inline __int128 Clamped(__int128 x, const Lanes& to) {
+  const __int128 most = (__int128{1} << (8 * to.width - IsSigned(to.type))) - 1;
+  return std::clamp<__int128>(x, IsSigned(to.type) ? -most - 1 : 0, most);
 }
 
 // NaN wins, and +0 is greater than -0.

@@ -14,6 +14,7 @@ class Sync final : public SyncModel, Unit {
   void SetFlag(HardEvent event, int32_t id) override;
   void WaitFlag(HardEvent event, int32_t id) override;
   void PipeBarrier(pipe_t pipe) override;
+  int64_t Ticks() override { return core().tick; }
   int32_t AllocMutexId() override;
   void ReleaseMutexId(int32_t id) override;
   void Lock(pipe_t pipe, int32_t id) override;

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "engine/math.h"
-#include "numbers.h"
+#include "rare_numbers.h"
 
 namespace ascops::checker {
 namespace {
@@ -176,6 +176,53 @@ bool IsPlain(const Formula& formula, Type to, Type from) {
          RoundMode(formula.option) <= RoundMode::CAST_RINT;
 }
 
+// One side has 8 bits or 4. An element of 4-bit numbers is a pair, on both sides.
+void CastSmall(const Formula& formula, const Elements& dst, const Elements& src, int64_t count) {
+  const int parts = Has4Bits(dst.type) || Has4Bits(src.type) ? 2 : 1;
+  const engine::SmallRounding rounding{RoundMode(formula.option), formula.saturate,
+                                       formula.keeps_nans};
+  for (int64_t i = 0; i < count; ++i) {
+    uint64_t from = 0, to = 0;
+    std::memcpy(&from, src.data + i * src.bytes, src.bytes);
+    for (int part = 0; part < parts; ++part) {
+      const uint64_t bits = from >> 8 * src.bytes / parts * part;
+      uint64_t result = 0;
+      if (IsSmall(dst.type)) {
+        result = Narrowed(dst.type, src.type, bits, rounding);
+      } else {
+        const float value = engine::SmallValue(SmallOf(src.type), bits);
+        WithType(dst.type, [&](auto zero) { simd::Write(&result, decltype(zero)(value)); });
+      }
+      to |= result << 8 * dst.bytes / parts * part;
+    }
+    std::memcpy(dst.data + i * dst.bytes, &to, dst.bytes);
+  }
+}
+
+void EvaluateComplex(const Formula& formula, const Elements* operands, int64_t count) {
+  const Elements& dst = operands[0];
+  if (formula.op == Op::kCast) {
+    // Twice as many real numbers, in two halves.
+    for (const int64_t first : {int64_t{0}, count}) {
+      Elements parts[2];
+      for (int s = 0; s < 2; ++s) {
+        const int32_t bytes = operands[s].bytes / 2;
+        parts[s] = {PartOf(operands[s].type), bytes, operands[s].data + first * bytes, false};
+      }
+      Evaluate(formula, parts, 2, count, 0);
+    }
+    return;
+  }
+  for (int64_t i = 0; i < count; ++i) {
+    uint64_t x[3] = {};
+    for (int s = 1; s < 3; ++s) {
+      std::memcpy(x + s, operands[s].data + (operands[s].scalar ? 0 : i * dst.bytes), dst.bytes);
+    }
+    x[0] = OnComplex("+-*/"[int(formula.op) - int(Op::kAdd)], dst.type, x[1], x[2]);
+    std::memcpy(dst.data + i * dst.bytes, x, dst.bytes);
+  }
+}
+
 }  // namespace
 
 void Evaluate(const Formula& formula, const Elements* operands, int32_t size, int64_t count,
@@ -190,6 +237,10 @@ void Evaluate(const Formula& formula, const Elements* operands, int32_t size, in
     }
   } else if (formula.op == Op::kNot) {
     for (int64_t i = 0; i < count * dst.bytes; ++i) dst.data[i] = ~src.data[i];
+  } else if (IsComplex(dst.type)) {
+    EvaluateComplex(formula, operands, count);
+  } else if (IsSmall(dst.type) || IsSmall(src.type)) {
+    CastSmall(formula, dst, src, count);
   } else if (formula.op == Op::kCast && !IsPlain(formula, dst.type, src.type)) {
     Round(formula, dst, src, count);
   } else if (IsFloat(dst.type)) {

@@ -9,9 +9,10 @@ struct Formula {
   Op op;
   int32_t option;  // As VectorModel::Map takes it.
   bool saturate;
-  bool fused;   // A multiply and an add round once.
-  bool flush;   // Subnormal operands and results become zero.
-  float scale;  // From int32_t to half.
+  bool fused;       // A multiply and an add round once.
+  bool flush;       // Subnormal operands and results become zero.
+  bool keeps_nans;  // In a cast to 8 bits that saturates.
+  float scale;      // From int32_t to half.
 };
 
 // Elements that lie side by side, or one that stands for them all.

@@ -76,6 +76,13 @@ void Vector::CheckModesOff() {
     left_on(kAtomicBits, "copies out are still atomic",
             "call SetAtomicNone after the last of them");
   }
+  for (const Loops& loops : core().loops) {
+    if (!loops.set_at) continue;
+    Warn({"mode",
+          "copies still run in loops when the kernel ends, and the next kernel may start so",
+          "call ResetLoopModePara after the last of them",
+          {At(loops.set_at)}});
+  }
   if (core().counter_mode) {
     left_on(kCounterBit, "the mask is still a counter", "call SetMaskNorm and ResetMask");
   }

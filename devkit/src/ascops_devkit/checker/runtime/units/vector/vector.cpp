@@ -1,6 +1,6 @@
 // Vector calls: their lanes and bytes, and how undefined values flow through element-wise ones.
 #include "units/vector/vector.h"
-#include "numbers.h"
+#include "rare_numbers.h"
 
 namespace ascops::checker {
 namespace {
@@ -32,8 +32,10 @@ Mask Leading(int64_t lanes) { return ~Mask() >> (Mask().size() - lanes); }
 
 bool Vector::Saturates(Type type, bool cast) const {
   const uint64_t control = core().control;
-  if (!IsFloat(type)) return cast ? !(control & kTruncateCasts) : control & kSaturateIntegers;
-  const bool governed = type == Type::kHalf || (cast && type == Type::kBfloat16);
+  if (!IsFloat(type) && !IsSmallFloat(type))
+    return cast ? !(control & kTruncateCasts) : control & kSaturateIntegers;
+  const bool governed =
+      type == Type::kHalf || (cast && (type == Type::kBfloat16 || IsSmallFloat(type)));
   return governed && (control & kGlobalSaturation) && !(control & kIeeeFloats);
 }
 
@@ -191,19 +193,44 @@ Formula Vector::FormulaOf(Op op, int32_t option, const Operand* operands) {
   const bool flushes = op == Op::kDiv || (op >= Op::kSqrt && op <= Op::kLn);
   return {op,
           option,
-          !bitwise && Saturates(to, op == Op::kCast),
+          !bitwise && Saturates(PartOf(to), op == Op::kCast),
           chip().fuses,
           chip().flushes && flushes && !option,
+          bool(core().control & kKeepNans),
           core().deq_scale.value_or(0)};
+}
+
+// Two 4-bit numbers share a byte, so a cast works on pairs of lanes.
+Lanes Vector::InPairs(const Lanes& lanes) {
+  Lanes pairs{lanes.width / 2, lanes.repeats, lanes.leading / 2,
+              lanes.count < 0 ? -1 : lanes.count / 2};
+  bool whole = lanes.leading % 2 == 0 && lanes.count % 2 != 1;
+  for (int64_t pair = 0; pair < pairs.width; ++pair) {
+    pairs.mask[pair] = lanes.mask[2 * pair];
+    whole = whole && lanes.mask[2 * pair] == lanes.mask[2 * pair + 1];
+  }
+  if (whole) return pairs;
+  Fail({"parameter",
+        "a Cast of 4-bit numbers takes one half of a byte without the other",
+        "make the count or the mask even",
+        {Here()}});
 }
 
 void Vector::Map(const char* call, int32_t option, const Span& span, const Operand* operands,
                  int32_t size) {
-  const Operand& dst = operands[0];
   const Op op = OpOf(call);
-  const bool narrows = operands[1].element_bytes > dst.element_bytes;
+  const bool narrows = operands[1].element_bytes > operands[0].element_bytes;
   Lanes lanes = BeginVector(call, operands[narrows], span);
-  if (std::strcmp(call, "Cast") == 0) CheckCast(context_, dst.type, operands[1].type, option);
+  Operand paired[2];
+  if (std::strcmp(call, "Cast") == 0) {
+    CheckCast(context_, operands[0].type, operands[1].type, option);
+    if (Has4Bits(operands[!narrows].type)) {
+      lanes = InPairs(lanes);
+      std::copy_n(std::exchange(operands, paired), 2, paired);
+      paired[narrows].element_bytes *= 2;
+    }
+  }
+  const Operand& dst = operands[0];
   if (std::strcmp(call, "Copy") == 0 && span.counted)
     context_.Need(&Chip::counted_copy, "count form of Copy");
   if (std::strcmp(call, "Copy") == 0) {

@@ -37,6 +37,16 @@ class Vector final : public VectorModel, Unit {
   uint64_t GatherMask(const Operand& dst, const Operand& src, const Operand& pattern, int64_t width,
                       int64_t repeats) override;
   void Transpose(const Operand& dst, const Operand& src) override;
+  void TransposeBlocks(Type type, int32_t element_bytes, const Blocks& dst, const Blocks& src,
+                       int64_t repeats) override;
+  void TransposeImages(const Operand& dst, const Operand& src, LocalView scratch, int64_t images,
+                       int64_t channels, int64_t pixels, bool channels_last) override;
+  void Weave(bool apart, LocalView dst0, LocalView dst1, const Operand& src0, const Operand& src1,
+             int64_t count) override;
+  void Sort(LocalView dst, const Operand& scores, LocalView indices, int64_t repeats) override;
+  void Merge(const Operand& dst, const LocalView* lists, const uint16_t* lengths, int32_t valid,
+             bool stops, int64_t repeats) override;
+  uint64_t Merged() override;
   void CopyWithin(LocalView dst, LocalView src, Rows rows) override;
 
   void CheckModesOff();
@@ -55,6 +65,7 @@ class Vector final : public VectorModel, Unit {
   void CheckOverlap(const Operand& dst, const Operand& src, const Lanes& lanes,
                     bool may_accumulate = false);
   void ReportOverlap(const Operand& dst, const char* how);
+  Lanes InPairs(const Lanes& lanes);
   Formula FormulaOf(Op op, int32_t option, const Operand* operands);
 
   // select.cpp
@@ -74,6 +85,18 @@ class Vector final : public VectorModel, Unit {
   void MovePieces(const Operand& dst, const Operand& src, const std::vector<Piece>& pieces,
                   int64_t bytes);
   void RequireDefined(const Place& place, int64_t bytes);
+
+  // transpose.cpp
+  struct Stretch : Place {
+    int64_t bytes;
+  };
+  Stretch TouchStretch(LocalView tensor, int64_t bytes, Use use, int64_t alignment = kBlock);
+  void CheckApart(const Stretch& dst, const Stretch& other, const char* how);
+  std::array<Place, 16> LocateBlocks(const Blocks& blocks, int64_t last_repeat);
+
+  // sort.cpp
+  void MergeOnce(const Operand& dst, const LocalView* lists, const uint16_t* lengths, int32_t count,
+                 bool stops);
 };
 
 }  // namespace ascops::checker
