@@ -12,7 +12,7 @@ _ARCH_FOLDERS = {"ascend950": ("arch35",), "ascend910b": ("arch22", "arch32", "a
 _ARCH_FOLDER = re.compile(r"arch\d+|ascend\w+")
 _ALWAYS_BUILT = re.compile(r"_def|_infershape|_tiling")
 _IN_A_CHECKOUT = (
-    *("", "common/inc", "common/inc/op_host"),
+    *("", "common/inc", "common/inc/op_host", "common/inc/op_api"),
     *("include", "include/op_common", "include/op_common/op_host", "pkg_inc", "pkg_inc/op_common"),
 )
 
