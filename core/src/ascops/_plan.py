@@ -64,6 +64,8 @@ class Program:
     """The vendor compiler's `--cce-auto-sync`."""
     structs: tuple[tuple[str, str], ...] = ()
     """Types to declare ahead of the source unless it has its own: each a name and its C++."""
+    pointers: int | None = None
+    """How many GM_ADDRs the entry takes, which tells it from other functions of its name."""
 
 
 @dataclass(frozen=True)

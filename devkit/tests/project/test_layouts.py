@@ -58,6 +58,12 @@ def test_bad_arguments(path, options, message):
         load_project(SAMPLES / path, **options)
 
 
+def test_a_path_that_cannot_be_included(tmp_path):
+    write(tmp_path / 'a"b', {"op_host/new.cpp": "OP_ADD(New);", "op_kernel/new.cpp": ""})
+    with pytest.raises(ascops.ArgumentError, match="a path with a quote"):
+        load_project(tmp_path)
+
+
 @pytest.mark.parametrize(
     ("name", "stem"),
     [

@@ -155,7 +155,7 @@ def test_a_project_as_windows_saves_it_is_left_as_it_was(tmp_path):
     kernel = folder / "op_kernel/maths/affine_kernel.cpp"
     for text, message in (
         ("void affine() { AscendC::Mmad(); }", "ascops lacks Mmad"),
-        ("void affine(GM_ADDR) {}", "a GM_ADDR for each of x, bias, y, workspace and tiling"),
+        ("void affine(GM_ADDR) {}", "too many arguments to function"),
     ):
         kernel.write_text(text)
         with on("ascend910b"), pytest.raises(KernelBuildError, match=message):

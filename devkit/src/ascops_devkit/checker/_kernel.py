@@ -61,8 +61,7 @@ class Kernel:
         path = as_path("source", source)
         if not path.is_file():
             raise ArgumentError(f"source must be a file: there is none at {path}")
-        if re.search(r'["\n]', str(path)):
-            raise ArgumentError(f"C++ cannot include a path with a quote or newline: it is {path}")
+        check_includable(path)
         entry = path.stem if entry is None else entry
         if not isinstance(entry, str) or not re.fullmatch(r"[A-Za-z_:][\w:]*(<.*>)?", entry):
             raise ArgumentError(f"entry must be a function's name: entry is {reprlib.repr(entry)}")
@@ -128,6 +127,11 @@ def as_path(name: str, value: object) -> Path:
     if not isinstance(value, str | os.PathLike):
         raise ArgumentError(f"{name} must be a path: it is {reprlib.repr(value)}")
     return Path(value).expanduser().resolve()
+
+
+def check_includable(path: Path) -> None:
+    if re.search(r'["\n]', str(path)):
+        raise ArgumentError(f"C++ cannot include a path with a quote or newline: it is {path}")
 
 
 def as_defines(defines: Mapping[str, str | int] | None) -> tuple[tuple[str, str], ...]:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ascops import Launch, Plan, PluginError
-from ascops_devkit._errors import KernelBuildError
 from ascops_devkit._memory import Memory
 from ascops_devkit.checker._program import Compiled, Parameter, launch_shape, load
 from ascops_devkit.checker._run import NULL, Step, fails, run
@@ -48,15 +47,9 @@ def _check_entry(
     launch: Launch, parameters: tuple[Parameter, ...], pointers: int, struct: list[bytes]
 ) -> None:
     values = [Parameter(None, False, len(each)) for each in struct]
-    if parameters == (*[_POINTER] * pointers, *values):
-        return
-    if isinstance(launch.tiling, bytes):
-        raise KernelBuildError(
-            f"{launch.kernel} in {launch.source} must take a GM_ADDR for each of "
-            f"{', '.join(map(str, launch.args))} and tiling: it has {len(parameters)} parameters"
+    if parameters != (*[_POINTER] * pointers, *values):
+        tiling = "".join(f" and a tiling struct of {each.nbytes} bytes" for each in values)
+        raise PluginError(
+            f"{launch.kernel} in {launch.source} does not take {pointers} GM_ADDRs{tiling}, as its "
+            f"launch says; if it has been edited, restart Python, so that it is planned again"
         )
-    tiling = "".join(f" and a tiling struct of {each.nbytes} bytes" for each in values)
-    raise PluginError(
-        f"{launch.kernel} in {launch.source} does not take {pointers} GM_ADDRs{tiling}, as its "
-        f"launch says; if it has been edited, restart Python, so that it is planned again"
-    )

@@ -154,11 +154,14 @@ def preprocess(
         ours = "".join(f'#include "{name}"\n' for name in ("checker/prelude.h", *headers))
         code = (
             f"{ours}{structs}\n{defines}{sources}"
-            f'#line 1 "entry"\nnamespace ascops {{ {exports} }}\n'
+            f'#line 1 "entry"\nnamespace ascops {{ {callers}{exports} }}\n'
         )
         return compiler().preprocess(program.source, code, options)
 
-    headers = []
+    headers, callers = [], ""
+    if program.pointers is not None:
+        callers = "".join(_caller(n, entry, program.pointers) for n, entry in enumerate(entries))
+        entries = [f"ascops_call_{number}" for number in range(len(entries))]
     if takes_shape:
         entries = [f"ascops::checker::Launch<&{entry}>::Run" for entry in entries]
         headers = ["checker/launch.h"]
@@ -173,6 +176,13 @@ def preprocess(
     if more:
         preprocessed = after(*headers, *more)
     return preprocessed.replace(_STRUCTS, _declared(program, own), 1) if structs else preprocessed
+
+
+def _caller(number: int, entry: str, pointers: int) -> str:
+    """An entry named abs or min has no one address, but a call finds it."""
+    names = [f"ascops_{at}" for at in range(pointers)]
+    parameters = ", ".join(f"GM_ADDR {name}" for name in names)
+    return f"void ascops_call_{number}({parameters}) {{ ::{entry}({', '.join(names)}); }} "
 
 
 def _declared(program: Program, own: bytes) -> bytes:

@@ -20,7 +20,14 @@ from ascops import (
 from ascops.lists import members
 from ascops_devkit.checker._findings import Finding, report
 from ascops_devkit.project import host
-from ascops_devkit.project._declaration import Row, attr_name, rows_of, shapes_name, tensor_name
+from ascops_devkit.project._declaration import (
+    Row,
+    attr_name,
+    entry_tensors,
+    rows_of,
+    shapes_name,
+    tensor_name,
+)
 from ascops_devkit.project._programs import Programs
 
 Tensors = Mapping[str, Any]
@@ -121,8 +128,8 @@ class Chip:
         self, platform: Platform, inputs: Tensors, outputs: Tensors, attrs: Mapping[str, Any]
     ) -> Plan:
         fills = {name: 0.0 for name, each in self._outputs.items() if each.shape_from_compute}
-        reported = [name for name in [shapes_name(self.config)] if name]
-        fills |= dict.fromkeys(reported, 0.0)
+        if reported := shapes_name(self.config):
+            fills[reported] = 0.0
         is_empty = not any(outputs[name].size for name in self._outputs if outputs[name])
         if is_empty and self._outputs and not self.definition.launches_empty:
             return Plan("empty", fills=fills)
@@ -133,7 +140,7 @@ class Chip:
         fills |= {name: value for name, value in starts if value is not None and tiling.needs_init}
         launch = Launch(
             self.programs.program(row.declared, tiling.key),
-            (*self._inputs, *self._outputs, *reported, "workspace"),
+            (*entry_tensors(self.config), "workspace"),
             tiling.data.ljust(_LEAST_TILING_BYTES, b"\0"),
             tiling.blocks,
             key=tiling.key,

@@ -77,6 +77,12 @@ def shapes_name(config: host.Config | host.Definition) -> str | None:
     return name if any(each.shape_from_compute for each in config.outputs) else None
 
 
+def entry_tensors(config: host.Config) -> list[str]:
+    """What the entry's first parameters point to. An in-place tensor is there twice."""
+    names = [tensor_name(each) for each in (*config.inputs, *config.outputs)]
+    return [*names, *filter(None, [shapes_name(config)])]
+
+
 def rows_of(config: host.Config) -> tuple[Row, ...]:
     """Of those that differ only in formats, the plainest."""
     names = [tensor_name(each) for each in (*config.inputs, *config.outputs)]

@@ -70,6 +70,7 @@ def _tree(links: dict[str, Path], depth: int) -> Path:
     digest = hashlib.sha256(os.fsencode(repr(sorted(links.items())))).hexdigest()
     root = cache_folder() / "trees" / digest[:32]
     try:
+        cache_folder().mkdir(parents=True, exist_ok=True, mode=0o700)
         root.joinpath(*"_" * depth).mkdir(parents=True, exist_ok=True)
         for name, target in links.items():
             (root / name).parent.mkdir(exist_ok=True)

@@ -9,7 +9,7 @@ import ascops
 from ascops import ArgumentError, Plan, Platform, TensorDesc, TensorList
 from ascops.lists import members
 from ascops_devkit._errors import HostBuildError
-from ascops_devkit.checker._kernel import as_defines, as_include_dirs
+from ascops_devkit.checker._kernel import as_defines, as_include_dirs, check_includable
 from ascops_devkit.project._chip import UNKNOWN, Chip
 from ascops_devkit.project._declaration import Row, declare_attrs, declare_inputs, declare_outputs
 from ascops_devkit.project._layout import SOCS, Project, only_project
@@ -30,6 +30,7 @@ def load_project(
     """
     folders, macros = as_include_dirs(include_dirs), dict(as_defines(defines))
     project = path if isinstance(path, Project) else only_project(path, name)
+    check_includable(project.definition)
     return ProjectOperator(project, folders, macros)
 
 

@@ -9,6 +9,7 @@ from ascops import Program, platform
 from ascops.front import cached
 from ascops_devkit._errors import KernelBuildError
 from ascops_devkit.project import host
+from ascops_devkit.project._declaration import entry_tensors
 from ascops_devkit.project._kernel_paths import kernel_include_dirs
 from ascops_devkit.project._layout import Project
 from ascops_devkit.project._rules import rules_for, snake_case
@@ -83,11 +84,13 @@ class Programs:
         if not source.is_file():
             raise KernelBuildError(f"its kernel for {self.chip} must be in {source}: there is none")
         folders = kernel_include_dirs(self.project, self.include_dirs)
+        tensors = entry_tensors(self._config)
         return Program(
             source.resolve(),
             options.get("opInterface.value", stem),
             include_dirs=(*folders, *self.rules.include_dirs),
             auto_sync=self.rules.auto_sync,
+            pointers=len(tensors) + 2,  # Then the workspace and the tiling.
         )
 
     @cached

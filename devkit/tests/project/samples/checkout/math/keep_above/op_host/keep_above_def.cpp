@@ -18,7 +18,7 @@ class KeepAbove : public OpDef {
         .InitValue({ScalarType::FLOAT32, 7.0});
     OpAICoreConfig config;
     config.ExtendCfgInfo("opFile.value", "keep_above_apt");
-    config.ExtendCfgInfo("opInterface.value", "keep");
+    config.ExtendCfgInfo("opInterface.value", "max");
     AICore().AddConfig("ascend950", config);
     AICore().AddConfig("ascend910b");
   }

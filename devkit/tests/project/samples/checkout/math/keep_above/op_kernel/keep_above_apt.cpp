@@ -1,9 +1,10 @@
 #include "../compact/arch35/compact.h"
 #include "op_kernel/rank.h"
 
-extern "C" __global__ __aicore__ void keep(GM_ADDR x, GM_ADDR limit, GM_ADDR calls,
-                                           GM_ADDR calls_out, GM_ADDR kept, GM_ADDR total,
-                                           GM_ADDR shapes, GM_ADDR workspace, GM_ADDR tiling) {
+// The dialect has functions of this name too.
+extern "C" __global__ __aicore__ void max(GM_ADDR x, GM_ADDR limit, GM_ADDR calls,
+                                          GM_ADDR calls_out, GM_ADDR kept, GM_ADDR total,
+                                          GM_ADDR shapes, GM_ADDR workspace, GM_ADDR tiling) {
   GET_TILING_DATA_WITH_STRUCT(CompactTiling, t, tiling);
   At<DTYPE_CALLS_REF>(calls_out).SetValue(0, At<DTYPE_CALLS>(calls).GetValue(0) + STEP);
   At<uint64_t>(shapes).SetValue(0, kRankOfARow);
