@@ -27,7 +27,7 @@ _CHOICE = re.compile(r"\{([^{}]*)\}")
 _REQUEST = re.compile(r"[ \t]*//\s*Build\s*:(.*)")
 _INSTANTIATION = re.compile(r"\w+(<[-\w, ]+>)?")
 
-_LIBRARY = Path(__file__).resolve().parent / "include" / "highlevel"
+_HEADERS = Path(__file__).resolve().parent / "include"
 _COMMENT = re.compile(r"//.*|/\*(?s:.*?)\*/")
 _INCLUDE = re.compile(r'^\s*#\s*include\s*"(.*)"', re.MULTILINE)
 _LOOSE_SPACE = re.compile(r"(?<!\w) | (?!\w)")
@@ -36,7 +36,7 @@ _CALL = re.compile(r"(?:AscendC::|(?:[;{})]|(?<!:):|\belse )(?:\w*::)*)(?=(\w+[<
 _OWN_TYPE = re.compile(r"\b(?:struct|class|using) (\w+)[{:=]")
 
 
-def high_level_headers(code: str) -> list[str]:
+def high_level_headers(code: str, folders: tuple[str, ...] = ("highlevel",)) -> list[str]:
     """Those that the code needs, by the patterns in their `// Calls:` and `// Names:` lines.
 
     They are left out of kernel_operator.h, since they would slow the build of every kernel.
@@ -49,8 +49,9 @@ def high_level_headers(code: str) -> list[str]:
         "Names": names | set(re.findall(r"AscendC::(\w+)", code)),
     }
     return [
-        f"highlevel/{header.name}"
-        for header in sorted(_LIBRARY.glob("*.h"))
+        f"{folder}/{header.name}"
+        for folder in folders
+        for header in sorted((_HEADERS / folder).glob("*.h"))
         if any(
             any(map(re.compile(rf"(?:{'|'.join(patterns.split())})\b").match, uses[kind]))
             for kind, patterns in re.findall(r"// (Calls|Names):(.*)", header.read_text("utf-8"))

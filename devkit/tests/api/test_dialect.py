@@ -13,6 +13,12 @@ def test_tuples_and_small_calls(arena):
     arena.check(arena.run("engines", "f4", span), "f4", slice(8), 3)
 
 
+def test_a_config_that_is_a_templates_own_static(arena):
+    _, x, y = arena.fill("f4")
+    x[0], y[0] = 1e-38, 4
+    arena.check(arena.run("own_config", "f4", arena.Span("count", 9)), "f4", slice(9), (x / y)[:9])
+
+
 @pytest.mark.parametrize(("ieee", "most"), [(0, 65504), (1, np.inf)])
 def test_mask_and_overflow_utilities(arena, ieee, most):
     _, x, _ = arena.fill("f2")

@@ -90,4 +90,15 @@ inline To ScalarCast(From value) {
 inline bfloat16_t Cast(const float& value) { return value; }
 inline float Cast(const bfloat16_t& value) { return value; }
 
+// Of any narrower float.
+#define ASCOPS_WIDEN(Name)                                                \
+  template <typename T, typename U = float, typename = decltype(T::bits)> \
+  constexpr U Name(T value) {                                             \
+    return float(value);                                                  \
+  }
+
+ASCOPS_WIDEN(Cast)
+ASCOPS_WIDEN(ToFloat)
+#undef ASCOPS_WIDEN
+
 }  // namespace AscendC

@@ -1,4 +1,7 @@
 // What only the checker can run. Every other build stops at the first use, with the reason.
+//
+// A header in checked/ that has a line of `Names:` is added only for a kernel that uses one of
+// those and does not define it.
 #pragma once
 
 #define __callee__
@@ -6,14 +9,9 @@
 
 #ifdef ASCOPS_CHECKED
 #include "ascendc/checked/dialect.h"
-#include "ascendc/checked/direct.h"
 #include "ascendc/checked/dump.h"
-#include "ascendc/checked/loops.h"
-#include "ascendc/checked/pool.h"
-#include "ascendc/checked/sort.h"
-#include "ascendc/checked/transpose.h"
+#include "ascendc/checked/forms.h"
 #include "ascendc/checked/tuple.h"
-#include "ascendc/checked/types.h"
 #include "reg/older_names.h"
 #include "reg/scope.h"
 #else

@@ -68,10 +68,26 @@ inline void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPM
                   detail::Src0(src0, params), detail::Src1(src1, params));
 }
 
+// `bits = a < b` works on the whole of a.
+#define ASCOPS_OPERATOR(op, mode)                                                  \
+  template <typename T>                                                            \
+  inline auto operator op(const LocalTensor<T>& a, const LocalTensor<T>& b) {      \
+    return detail::Deferred{                                                       \
+        [=](const auto& dst) { Compare(dst, a, b, CMPMODE::mode, a.GetSize()); }}; \
+  }
+
+ASCOPS_OPERATOR(<, LT)
+ASCOPS_OPERATOR(>, GT)
+ASCOPS_OPERATOR(==, EQ)
+ASCOPS_OPERATOR(<=, LE)
+ASCOPS_OPERATOR(>=, GE)
+ASCOPS_OPERATOR(!=, NE)
+#undef ASCOPS_OPERATOR
+
 // The scalar may come first, and may be the first element of a tensor.
 #define ASCOPS_COMPARES(Name)                                                                     \
   template <typename = void, typename = void, bool set_mask = true,                               \
-            const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename U, typename A,           \
+            ascops::Fixed<BinaryConfig> config = DEFAULT_BINARY_CONFIG, typename U, typename A,   \
             typename B>                                                                           \
   inline void Name(const LocalTensor<U>& dst, const A& src0, const B& src1, CMPMODE mode,         \
                    checker::Amount<uint32_t> count) {                                             \
@@ -80,7 +96,7 @@ inline void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPM
                     detail::Side<T, 1, config, A>(src1));                                         \
   }                                                                                               \
   template <typename = void, typename = void, bool set_mask = true,                               \
-            const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename U, typename A,           \
+            ascops::Fixed<BinaryConfig> config = DEFAULT_BINARY_CONFIG, typename U, typename A,   \
             typename B, typename Mask>                                                            \
   inline void Name(const LocalTensor<U>& dst, const A& src0, const B& src1, CMPMODE mode,         \
                    Mask mask, checker::Field<uint8_t> repeats, const UnaryRepeatParams& params) { \

@@ -97,7 +97,8 @@ inline auto Src1(const Operand& operand, const BinaryRepeatParams& params) {
 }
 
 // Operand `side` of a call that takes a tensor and a scalar in either order.
-template <typename T, int side, const BinaryConfig& config, typename Other, typename Operand>
+template <typename T, int side, ascops::Fixed<BinaryConfig> config, typename Other,
+          typename Operand>
 inline auto Side(const Operand& operand) {
   if constexpr (!kIsTensor<Operand>) {
     static_assert(kIsTensor<Other>, "one of the two sources must be a tensor");

@@ -45,37 +45,39 @@ inline V Exponential(V x) {
 #define ASCOPS_NUMBERS detail::kIsNumber<T>
 #define ASCOPS_INTEGERS (detail::kIsNumber<T> && !detail::kIsFloat<T>)
 
-#define ASCOPS_UNARY(Name, on_cpu, formula, default_config)                                       \
-  template <typename T, const auto& config = default_config>                                      \
-  inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                          \
-                   checker::Amount<int32_t> count) {                                              \
-    detail::Elementwise<on_cpu, true, detail::KeepsSubnormals(config)>(                           \
-        #Name, [](auto a) { return formula; }, count, dst, src);                                  \
-  }                                                                                               \
-  template <typename T, bool set_mask = true, const auto& config = default_config, typename Mask> \
-  inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, Mask mask,               \
-                   checker::Field<uint8_t> repeats, const UnaryRepeatParams& params) {            \
-    detail::Repeated<on_cpu, set_mask, detail::KeepsSubnormals(config)>(                          \
-        #Name, [](auto a) { return formula; }, mask, repeats, detail::Dst(dst, params),           \
-        detail::Src(src, params));                                                                \
+#define ASCOPS_UNARY(Name, on_cpu, formula, default_config)                                 \
+  template <typename T, ascops::Fixed<decltype(default_config)> config = default_config>    \
+  inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                    \
+                   checker::Amount<int32_t> count) {                                        \
+    detail::Elementwise<on_cpu, true, detail::KeepsSubnormals(config)>(                     \
+        #Name, [](auto a) { return formula; }, count, dst, src);                            \
+  }                                                                                         \
+  template <typename T, bool set_mask = true,                                               \
+            ascops::Fixed<decltype(default_config)> config = default_config, typename Mask> \
+  inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, Mask mask,         \
+                   checker::Field<uint8_t> repeats, const UnaryRepeatParams& params) {      \
+    detail::Repeated<on_cpu, set_mask, detail::KeepsSubnormals(config)>(                    \
+        #Name, [](auto a) { return formula; }, mask, repeats, detail::Dst(dst, params),     \
+        detail::Src(src, params));                                                          \
   }
 
-#define ASCOPS_BINARY_AS(Old, Name, on_cpu, formula, default_config)                              \
-  template <typename T, const auto& config = default_config>                                      \
-  inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0,                         \
-                   const LocalTensor<T>& src1, checker::Amount<int32_t> count) {                  \
-    detail::Elementwise<on_cpu, true, detail::KeepsSubnormals(config)>(                           \
-        #Name, [](Old(auto d) auto a, auto b) { return formula; }, count, dst, Old(dst) src0,     \
-        src1);                                                                                    \
-  }                                                                                               \
-  template <typename T, bool set_mask = true, const auto& config = default_config, typename Mask> \
-  inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0,                         \
-                   const LocalTensor<T>& src1, Mask mask, checker::Field<uint8_t> repeats,        \
-                   const BinaryRepeatParams& params) {                                            \
-    const auto to = detail::Dst(dst, params);                                                     \
-    detail::Repeated<on_cpu, set_mask, detail::KeepsSubnormals(config)>(                          \
-        #Name, [](Old(auto d) auto a, auto b) { return formula; }, mask, repeats, to,             \
-        Old(to) detail::Src0(src0, params), detail::Src1(src1, params));                          \
+#define ASCOPS_BINARY_AS(Old, Name, on_cpu, formula, default_config)                          \
+  template <typename T, ascops::Fixed<decltype(default_config)> config = default_config>      \
+  inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0,                     \
+                   const LocalTensor<T>& src1, checker::Amount<int32_t> count) {              \
+    detail::Elementwise<on_cpu, true, detail::KeepsSubnormals(config)>(                       \
+        #Name, [](Old(auto d) auto a, auto b) { return formula; }, count, dst, Old(dst) src0, \
+        src1);                                                                                \
+  }                                                                                           \
+  template <typename T, bool set_mask = true,                                                 \
+            ascops::Fixed<decltype(default_config)> config = default_config, typename Mask>   \
+  inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0,                     \
+                   const LocalTensor<T>& src1, Mask mask, checker::Field<uint8_t> repeats,    \
+                   const BinaryRepeatParams& params) {                                        \
+    const auto to = detail::Dst(dst, params);                                                 \
+    detail::Repeated<on_cpu, set_mask, detail::KeepsSubnormals(config)>(                      \
+        #Name, [](Old(auto d) auto a, auto b) { return formula; }, mask, repeats, to,         \
+        Old(to) detail::Src0(src0, params), detail::Src1(src1, params));                      \
   }
 
 #define ASCOPS_BINARY(Name, on_cpu, formula) \
@@ -84,7 +86,7 @@ inline V Exponential(V x) {
 // The scalar may come first, and may be the first element of a tensor.
 #define ASCOPS_WITH_SCALAR(Name, on_cpu, formula)                                               \
   template <typename = void, bool set_mask = true,                                              \
-            const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename T, typename A,         \
+            ascops::Fixed<BinaryConfig> config = DEFAULT_BINARY_CONFIG, typename T, typename A, \
             typename B>                                                                         \
   inline void Name(const LocalTensor<T>& dst, const A& src0, const B& src1,                     \
                    checker::Amount<int32_t> count) {                                            \
@@ -93,7 +95,7 @@ inline V Exponential(V x) {
         detail::Side<T, 0, config, B>(src0), detail::Side<T, 1, config, A>(src1));              \
   }                                                                                             \
   template <typename = void, bool set_mask = true,                                              \
-            const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename T, typename A,         \
+            ascops::Fixed<BinaryConfig> config = DEFAULT_BINARY_CONFIG, typename T, typename A, \
             typename B, typename Mask>                                                          \
   inline void Name(const LocalTensor<T>& dst, const A& src0, const B& src1, Mask mask,          \
                    checker::Field<uint8_t> repeats, const UnaryRepeatParams& params) {          \

@@ -53,8 +53,9 @@ auto Side(const Given& given) {
 namespace AscendC {
 
 #define ASCOPS_TO_TRUTHS(Name, NAME) \
-  (const Name##Config& = DEFAULT_##NAME##_CONFIG, typename R, typename T)
-#define ASCOPS_TO_BITS(Name, NAME) (const Name##Config& = DEFAULT_##NAME##_CONFIG, typename T)
+  (ascops::Fixed<Name##Config> = DEFAULT_##NAME##_CONFIG, typename R, typename T)
+#define ASCOPS_TO_BITS(Name, NAME) \
+  (ascops::Fixed<Name##Config> = DEFAULT_##NAME##_CONFIG, typename T)
 #define ASCOPS_OF_ONE (const LocalTensor<R>& dst, const LocalTensor<T>& src)
 #define ASCOPS_OF_TWO (const LocalTensor<R>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b)
 
@@ -76,7 +77,7 @@ ASCOPS_MAP(Xor, ASCOPS_PLAIN, ASCOPS_TWO_SOURCES, (), src0, src1)
 #undef ASCOPS_OF_TWO
 
 #define ASCOPS_WITH_SCALAR(Name, NAME)                                                             \
-  template <const Name##sConfig& config = DEFAULT_##NAME##_CONFIG, typename R, typename A,         \
+  template <ascops::Fixed<Name##sConfig> config = DEFAULT_##NAME##_CONFIG, typename R, typename A, \
             typename B>                                                                            \
   inline void Name##s(const LocalTensor<R>& dst, const A& a, const B& b, highlevel::Count count) { \
     using T = detail::ElementOf<A, B>;                                                             \

@@ -116,8 +116,8 @@ namespace AscendC {
 // Where a page reserves isReuseSource, it has no name here and no effect.
 #define ASCOPS_UNARY(Name) ASCOPS_MAP(Name, ASCOPS_PLAIN, ASCOPS_ONE_SOURCE, (), src)
 #define ASCOPS_SPOILS reuse && sizeof(T) == 4
-#define ASCOPS_WITH_CONFIG(Name, usual, parameters, spoils, ...)                         \
-  ASCOPS_MAP(Name, (typename T, bool reuse = false, const Name##Config& config = usual), \
+#define ASCOPS_WITH_CONFIG(Name, usual, parameters, spoils, ...)                                 \
+  ASCOPS_MAP(Name, (typename T, bool reuse = false, ascops::Fixed<Name##Config> config = usual), \
              parameters, (spoils, config.algo != usual.algo), __VA_ARGS__)
 
 ASCOPS_WITH_CONFIG(Sin, defaultSinConfig, ASCOPS_ONE_SOURCE, ASCOPS_SPOILS, src)
@@ -154,8 +154,9 @@ ASCOPS_UNARY(Trunc)
 ASCOPS_UNARY(Frac)
 ASCOPS_UNARY(Sign)
 ASCOPS_MAP(Hypot, ASCOPS_PLAIN, ASCOPS_TWO_SOURCES, (), src0, src1)
-ASCOPS_MAP(Rint, (const RintConfig& = DEFAULT_RINT_CONFIG, typename T), ASCOPS_ONE_SOURCE, (), src)
-ASCOPS_MAP(Fma, (const FmaConfig& = DEFAULT_FMA_CONFIG, typename T),
+ASCOPS_MAP(Rint, (ascops::Fixed<RintConfig> = DEFAULT_RINT_CONFIG, typename T), ASCOPS_ONE_SOURCE,
+           (), src)
+ASCOPS_MAP(Fma, (ascops::Fixed<FmaConfig> = DEFAULT_FMA_CONFIG, typename T),
            (const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b,
             const LocalTensor<T>& c),
            (), a, b, c)
@@ -177,7 +178,8 @@ ASCOPS_BOUNDED(ClampMin)
 #undef ASCOPS_WITH_CONFIG
 #undef ASCOPS_SPOILS
 
-template <const ClampConfig& = DEFAULT_CLAMP_CONFIG, typename T, typename Least, typename Most>
+template <ascops::Fixed<ClampConfig> = DEFAULT_CLAMP_CONFIG, typename T, typename Least,
+          typename Most>
 inline void Clamp(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Least& least,
                   const Most& most, highlevel::Count count) {
   highlevel::Map<highlevel::kClamp, T>(highlevel::ClampOf{}, {}, highlevel::Stack(), count, dst,
@@ -192,7 +194,7 @@ inline void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, detail::S
   highlevel::AddMultiple(dst, src, factor, tmp, count);
 }
 
-ASCOPS_FORMS(SinCos, (const SinCosConfig& = DEFAULT_SINCOS_CONFIG, typename T),
+ASCOPS_FORMS(SinCos, (ascops::Fixed<SinCosConfig> = DEFAULT_SINCOS_CONFIG, typename T),
              (const LocalTensor<T>& sines, const LocalTensor<T>& cosines,
               const LocalTensor<T>& src),
              (checker::Amount<uint32_t> count),

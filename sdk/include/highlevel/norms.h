@@ -156,7 +156,7 @@ void RmsNormRows(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Loc
   }
 }
 
-template <const AscendC::NormalizeConfig& config, typename T, typename U, typename S>
+template <ascops::Fixed<AscendC::NormalizeConfig> config, typename T, typename U, typename S>
 void NormalizeRows(const LocalTensor<T>& dst, const LocalTensor<S>& rstds,
                    const LocalTensor<S>& means, const LocalTensor<S>& variances,
                    const LocalTensor<T>& src, const Affine<U>& affine, const Temporary& temporary,
@@ -264,7 +264,8 @@ ASCOPS_FORMS(LayerNorm, (typename T, bool reuse = false),
                                                      tmp, epsilon, ASCOPS_SHAPE, ASCOPS_SPOILS))
 
 ASCOPS_FORMS(
-    LayerNorm, (typename U, typename T, bool = false, const LayerNormConfig& config = LNCFG_NORM),
+    LayerNorm,
+    (typename U, typename T, bool = false, ascops::Fixed<LayerNormConfig> config = LNCFG_NORM),
     (ASCOPS_OF(T, dst), ASCOPS_OF(float, means), ASCOPS_OF(float, spreads), ASCOPS_OF(T, src),
      ASCOPS_OF(U, gamma), ASCOPS_OF(U, beta), float epsilon),
     (const LayerNormPara& para, const tiling::LayerNormSeparateTiling&),
@@ -274,7 +275,8 @@ ASCOPS_FORMS(
                                                  tmp, epsilon, ASCOPS_PARA, false))
 
 ASCOPS_FORMS(
-    Normalize, (typename U, typename T, bool = false, const NormalizeConfig& config = NLCFG_NORM),
+    Normalize,
+    (typename U, typename T, bool = false, ascops::Fixed<NormalizeConfig> config = NLCFG_NORM),
     (ASCOPS_OF(T, dst), ASCOPS_OF(float, rstds), ASCOPS_OF(float, means),
      ASCOPS_OF(float, variances), ASCOPS_OF(T, src), ASCOPS_OF(U, gamma), ASCOPS_OF(U, beta)),
     (float epsilon, const NormalizePara& para),

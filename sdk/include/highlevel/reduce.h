@@ -128,7 +128,7 @@ V RunningSums(V x) {
   return x;
 }
 
-template <const AscendC::CumSumConfig& config, typename T>
+template <ascops::Fixed<AscendC::CumSumConfig> config, typename T>
 void Accumulate(const LocalTensor<T>& dst, const LocalTensor<T>& last_row,
                 const LocalTensor<T>& src, const Temporary& temporary, uint32_t rows,
                 uint32_t columns) {
@@ -197,7 +197,7 @@ ASCOPS_FORMS(ReduceXorSum, (typename T, bool reuse = false), ASCOPS_TWO_SOURCES,
              (checker::Amount<uint32_t> count),
              highlevel::SumOfXor(dst, src0, src1, tmp, count, reuse))
 
-ASCOPS_FORMS(CumSum, (typename T, const CumSumConfig& config = defaultCumSumConfig),
+ASCOPS_FORMS(CumSum, (typename T, ascops::Fixed<CumSumConfig> config = defaultCumSumConfig),
              (const LocalTensor<T>& dst, const LocalTensor<T>& last_row, const LocalTensor<T>& src),
              (const CumSumInfo& info),
              highlevel::Accumulate<config>(dst, last_row, src, tmp, info.outter, info.inner))

@@ -214,7 +214,7 @@ namespace AscendC {
 #define ASCOPS_SHAPE highlevel::SoftMaxShape<T, is_nz>(tiling, shape)
 #define ASCOPS_HEAD                                            \
   (typename T, bool = false, bool = false, bool is_nz = false, \
-   const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG, typename S)
+   ascops::Fixed<SoftmaxConfig> = SOFTMAX_DEFAULT_CFG, typename S)
 #define ASCOPS_WITH_STATISTICS(S)                                                       \
   (const LocalTensor<T>& dst, const LocalTensor<S>& sums, const LocalTensor<S>& maxima, \
    const LocalTensor<T>& src)
@@ -223,7 +223,8 @@ ASCOPS_FORMS(SoftMax, ASCOPS_HEAD, ASCOPS_WITH_STATISTICS(S), ASCOPS_SHAPED,
              highlevel::SoftMaxRows<highlevel::kSoftMax, T, S>(dst, sums, maxima, true, src, tmp,
                                                                ASCOPS_SHAPE))
 ASCOPS_FORMS(SoftMax,
-             (typename T, bool = false, bool = false, const SoftmaxConfig& = SOFTMAX_DEFAULT_CFG),
+             (typename T, bool = false, bool = false,
+              ascops::Fixed<SoftmaxConfig> = SOFTMAX_DEFAULT_CFG),
              ASCOPS_ONE_SOURCE, ASCOPS_SHAPED,
              highlevel::SoftMaxRows<highlevel::kSoftMax, T, T>(
                  dst, dst, dst, false, src, tmp, highlevel::SoftMaxShape<T, false>(tiling, shape)))
@@ -246,7 +247,7 @@ ASCOPS_FORMS(SoftmaxGradFront, (typename T, bool = false, bool is_nz = false), A
 #define ASCOPS_FLASH(own_maxima, ...)                                                             \
   ASCOPS_FORMS(SoftmaxFlashV2,                                                                    \
                (typename T, bool updates = false, bool = false, bool = false, bool is_nz = false, \
-                const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, typename S),                   \
+                ascops::Fixed<SoftmaxConfig> config = SOFTMAX_DEFAULT_CFG, typename S),           \
                (__VA_ARGS__, const LocalTensor<S>& sums, const LocalTensor<S>& maxima,            \
                 const LocalTensor<T>& src, const LocalTensor<T>& factors,                         \
                 const LocalTensor<S>& old_sums, const LocalTensor<S>& old_maxima),                \

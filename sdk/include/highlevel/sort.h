@@ -74,7 +74,7 @@ void SplitRecords(const LocalTensor<T>& scores, const LocalTensor<Word>& indices
 }
 
 // Either tensor of indices may be absent.
-template <const AscendC::SortConfig& config, typename T, typename U>
+template <ascops::Fixed<AscendC::SortConfig> config, typename T, typename U>
 void SortValues(const LocalTensor<T>& dst, const LocalTensor<U>* dst_indices,
                 const LocalTensor<T>& src, const LocalTensor<U>* src_indices,
                 const Temporary& temporary, uint32_t count, bool spoils) {
@@ -110,7 +110,8 @@ struct TopKTensors {
   LocalTensor<bool> finished;
 };
 
-template <bool indexed, bool finishes, bool small, const AscendC::TopKConfig& config, typename T>
+template <bool indexed, bool finishes, bool small, ascops::Fixed<AscendC::TopKConfig> config,
+          typename T>
 void TopOfRows(const TopKTensors<T>& given, const Temporary& temporary, int32_t k,
                const AscendC::TopKInfo& info, bool largest, bool spoils) {
   constexpr bool kMerges = config.algo == AscendC::TopKAlgo::MERGE_SORT;
@@ -178,11 +179,12 @@ inline void Extract(ASCOPS_OF(T, scores), ASCOPS_OF(uint32_t, indices), ASCOPS_O
   highlevel::SplitRecords(scores, indices, records, repeats);
 }
 
-#define ASCOPS_SORT(types, U, dst_indices, src_indices, ...)                                   \
-  ASCOPS_FORMS(                                                                                \
-      Sort,                                                                                    \
-      (ASCOPS_BARE types, bool reuse = false, const SortConfig& config = DEFAULT_SORT_CONFIG), \
-      (ASCOPS_OF(T, dst), __VA_ARGS__), (checker::Amount<uint32_t> count),                     \
+#define ASCOPS_SORT(types, U, dst_indices, src_indices, ...)               \
+  ASCOPS_FORMS(                                                            \
+      Sort,                                                                \
+      (ASCOPS_BARE types, bool reuse = false,                              \
+       ascops::Fixed<SortConfig> config = DEFAULT_SORT_CONFIG),            \
+      (ASCOPS_OF(T, dst), __VA_ARGS__), (checker::Amount<uint32_t> count), \
       highlevel::SortValues<config, T, U>(dst, dst_indices, src, src_indices, tmp, count, reuse))
 ASCOPS_SORT((typename T), uint32_t, nullptr, nullptr, ASCOPS_OF(T, src))
 ASCOPS_SORT((typename T), uint32_t, &order, nullptr, ASCOPS_OF(uint32_t, order), ASCOPS_OF(T, src))
@@ -193,7 +195,8 @@ ASCOPS_SORT((typename T, typename U), U, &order, &indices, ASCOPS_OF(U, order), 
 // The results are sorted even where the config does not ask for that.
 ASCOPS_FORMS(TopK,
              (typename T, bool indexed = false, bool finishes = false, bool reuse = false,
-              TopKMode mode = TopKMode::TOPK_NORMAL, const TopKConfig& config = defaultTopKConfig),
+              TopKMode mode = TopKMode::TOPK_NORMAL,
+              ascops::Fixed<TopKConfig> config = defaultTopKConfig),
              (ASCOPS_OF(T, dst), ASCOPS_OF(int32_t, dst_indices), ASCOPS_OF(T, src),
               ASCOPS_OF(int32_t, src_indices), ASCOPS_OF(bool, finished)),
              (int32_t k, const tiling::TopkTiling&, const TopKInfo& info, bool largest = true),

@@ -112,17 +112,18 @@ namespace AscendC {
 
 ASCOPS_FORMS(WelfordUpdate,
              (typename T, typename U, bool reuse = false,
-              const WelfordUpdateConfig& config = WFUPDATE_DEFAULT_CFG),
+              ascops::Fixed<WelfordUpdateConfig> config = WFUPDATE_DEFAULT_CFG),
              (ASCOPS_MOMENTS(U), ASCOPS_OF(T, src)), (const WelfordUpdateParam& para),
              highlevel::AddToMoments<T, U>({means, squares}, {old_means, old_squares}, src, tmp,
                                            para, config.isInplace, reuse))
 
-#define ASCOPS_FINALIZE(counts, ...)                                                         \
-  ASCOPS_FORMS(WelfordFinalize,                                                              \
-               (bool = false, const WelfordFinalizeConfig& config = WFFINALIZE_DEFAULT_CFG), \
-               (__VA_ARGS__), (const WelfordFinalizePara& para),                             \
-               highlevel::JoinMoments<config.isCorrection, float>(                           \
-                   {means, squares}, {old_means, old_squares}, counts, tmp, para))
+#define ASCOPS_FINALIZE(counts, ...)                                                        \
+  ASCOPS_FORMS(                                                                             \
+      WelfordFinalize,                                                                      \
+      (bool = false, ascops::Fixed<WelfordFinalizeConfig> config = WFFINALIZE_DEFAULT_CFG), \
+      (__VA_ARGS__), (const WelfordFinalizePara& para),                                     \
+      highlevel::JoinMoments<config.isCorrection, float>(                                   \
+          {means, squares}, {old_means, old_squares}, counts, tmp, para))
 ASCOPS_FINALIZE(nullptr, ASCOPS_MOMENTS(float))
 ASCOPS_FINALIZE(&counts, ASCOPS_MOMENTS(float), ASCOPS_OF(int32_t, counts))
 #undef ASCOPS_FINALIZE

@@ -276,6 +276,7 @@ class VectorModel {
                             int64_t repeats) = 0;
   virtual uint64_t GatherMask(const Operand& dst, const Operand& src, const Operand& pattern,
                               int64_t width, int64_t repeats) = 0;
+  virtual uint64_t LastKept() = 0;
   virtual void Transpose(const Operand& dst, const Operand& src) = 0;
   virtual void TransposeBlocks(Type type, int32_t element_bytes, const Blocks& dst,
                                const Blocks& src, int64_t repeats) = 0;

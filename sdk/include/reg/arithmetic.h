@@ -182,7 +182,7 @@ ASCOPS_CALL operands::IfRegister<U> Compares(MaskReg& dst, U& src, S value, cons
 inline constexpr CastTrait kUnknownCastTrait{};
 
 template <typename T = DefaultType, typename U = DefaultType,
-          const CastTrait& trait = kUnknownCastTrait, typename S, typename V>
+          ascops::Fixed<CastTrait> trait = kUnknownCastTrait, typename S, typename V>
 ASCOPS_CALL operands::IfRegister<S> Cast(S& dst, V& src, const MaskReg& mask) {
   using namespace operands;
   Run({"Cast", Opcode::kCast, Of(dst), Of(src), {}, Of(mask), 0, 0, trait});

@@ -1,6 +1,15 @@
 // Device code has no standard library; these are the traits that AscendC offers in its place.
 #pragma once
 
+namespace ascops {
+
+// A template's parameter for a constant struct. g++ 12 crashes if a call whose other arguments are
+// all known is given a template's own static, so _compiler.py may make this the struct itself.
+template <typename T>
+using Fixed = const T&;
+
+}  // namespace ascops
+
 namespace AscendC::Std {
 
 template <typename A, typename B>

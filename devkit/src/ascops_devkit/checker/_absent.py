@@ -8,6 +8,8 @@ _PARTS = {
         [ABC][12] CO[12] TSCM (M|MTE1|FIX)_(M|MTE\d|FIX|V|S) (PIPE|MTE\d|V|S)_(M|MTE1|FIX)
         __cube__ __cbuf__ __c[abc]__ Mmad\w* LoadData\w* Fixpipe\w* Matmul\w* matmul TCubeTiling
         REGIST_MATMUL_OBJ Conv[23]D\w* CrossCore(Set|Wait)Flag Nd2NzParams Nz2NdParams\w*
+        CubeResGroupHandle CreateCubeResGroup KfcWorkspace GroupBarrier SetHF32\w+ SetFix[Pp]ipe\w+
+        SetFmatrix\w* SetLoadData\w+ SetMM\w+ LoadImageToLocal SetAippFunctions InitConstValue
     """,
     "it belongs to the high-level library; write it with the basic calls": r"""
         SoftmaxFlash(V3)? SoftMaxParams (Batch|Group)Norm(Tiling)? TransData(Config|Params)?
@@ -16,14 +18,26 @@ _PARTS = {
     """,
     "it is a call that neither chip has": r"MrgSort4 RpSort16 Proposal(Concat|Extract)",
     "it is one of the rarer basic calls": r"""
-        \w+SpmBuffer [GS]etUserTag GetPosition TensorTrait SliceInfo (Add|Sub)ReluCast Muls?Cast
-        AddDeqRelu CastDeq(uant)? ExpSub Mull BilinearInterpolation VectorPadding
+        \w+SpmBuffer [GS]etUserTag GetPosition TensorTrait SliceInfo
+        AddDeqRelu CastDeq(uant)? Mull BilinearInterpolation VectorPadding
         GetReduceMaxMinCount GetReduceRepeatMaxMinSpr SetAtomicType IB(Set|Wait) WaitPreBlock
-        NotifyNextBlock cooperative_groups simt_api/asc_fp8\.h
+        NotifyNextBlock cooperative_groups simt_api/asc_fp8\.h MoveMask DestroyWithoutPipeAll
+        GetBaseAddr Init(Start)?BufHandle EXTERN_IMPL_BUFPOOL [GS]etStoreAtomicConfig MarkStamp
+        Get(ArchVersion|ProgramCounter|SsbufBaseAddr|ICachePreloadStatus) CheckLocalMemoryIA
     """,
+    "it belongs to the interface of layouts": r"""
+        Layout Make(Layout|Shape|Stride|Coord|Tensor|TensorTrait|MemPtr|\w+Layout) Crd2Idx Te
+    """,
+    "it is the compiler's or the toolkit's own, and has no page; use the documented call": r"""
+        __builtin_cce_\w+ cce clz bcnt[01] sff[01] sbitset[01] get_(para_base|rsvd_cnt|ctrl) dcci
+        set_(ctrl|cmpmask|mask_count|mask_norm|vector_mask|mov_pad_val|atomic_\w+) vector_dup
+        copy_(gm|ubuf)_to_\w+ vc(onv|mp|mpv|mpvs)_\w+ vlds vsts POST_UPDATE Order_t Barrier
+        GetScalarBitcodeValue
+    """,
+    "it belongs to the vendor's own CPU debugger": r"GmAlloc GmFree ICPU_\w+ SetKernelMode ToFile",
     "it is not in the ACL that docs/programs.md lists": r"acl[a-z]*[A-Z]\w* ACL_\w+ acl/\S+",
     "it is a header of the vendor's libraries": r"""
-        (lib|adv_api)/(matmul|conv|hccl)\S+ (c_api|tensor_api)/\S+
+        (lib|adv_api)/(matmul|matrix|conv|hccl)\S+ (c_api|tensor_api)/\S+
     """,
     "it is a header of opbase, whose checkout must be among the include folders": r"""
         (atvoss|op_kernel)/\S+

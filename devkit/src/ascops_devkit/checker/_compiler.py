@@ -56,6 +56,7 @@ _LINK_FLAGS = (
     "-Wl,-z,defs,--as-needed,--wrap=memcpy,--wrap=memmove,--wrap=memset",
 )
 _PLAIN_INTEGERS = (b"kWatchesIntegers = kOn", b"kWatchesIntegers = false")
+_CONFIGS_BY_VALUE = (b"using Fixed = const T&;", b"using Fixed = T;")
 
 
 @dataclass(frozen=True)
@@ -94,15 +95,24 @@ class Compiler:
             language = ("-x", "c++-cpp-output")
             arguments = [*self.flags, *options, "-c", *language, "-", "-o", unlinked]
             try:
-                self._run(what, arguments, preprocessed)
+                self._compile(what, arguments, preprocessed)
             except KernelError:  # See model/narrow.h.
                 if not may_unwatch:
                     raise
-                self._run(what, arguments, preprocessed.replace(*_PLAIN_INTEGERS, 1))
+                self._compile(what, arguments, preprocessed.replace(*_PLAIN_INTEGERS, 1))
             self._run(what, [unlinked, *_LINK_FLAGS, "-o", str(path)])
 
         flags = os.fsencode(" ".join((*self.command, *self.flags, *options, *_LINK_FLAGS)))
         return cached([self.identity, flags, preprocessed], build)
+
+    def _compile(self, what: Path, arguments: Sequence[str], code: bytes) -> None:
+        try:
+            self._run(what, arguments, code)
+        except KernelError as error:  # See types/traits.h.
+            if "internal compiler error" not in str(error):
+                raise
+            newer = [*arguments, "-std=c++20", "-fno-char8_t"]
+            self._run(what, newer, code.replace(*_CONFIGS_BY_VALUE, 1))
 
     def _run(self, what: Path, arguments: Sequence[str], code: bytes = b"") -> bytes:
         # The working directory would otherwise enter the output, and so the key.

@@ -170,7 +170,9 @@ def preprocess(
     # These need no header on the chip. Only a kernel that uses them pays for their names here.
     own = Code(preprocessed).own
     declarations = "".join(declaration for _, declaration in program.structs)
-    more = high_level_headers(declarations + own.decode("latin-1"))
+    more = high_level_headers(
+        declarations + own.decode("latin-1"), ("ascendc/checked", "highlevel")
+    )
     if _OLDER_SIMT.search(own) or (_SIMT.search(own) and b"/simt_api/" not in preprocessed):
         more.append("checker/simt.h")
     if more:

@@ -9,6 +9,7 @@ static_assert(sizeof(ListTensorDesc) > 0);
 using Triple = Std::tuple<uint32_t, float, LocalTensor<float>>;
 static_assert(Std::tuple_size_v<const Triple> == 3 && Std::Int<3>() == 3);
 static_assert(Std::IsSame<Std::tuple_element<1, const Triple>::type, const float>::value);
+static_assert(Std::is_same_v<TypeFromId<DT_BF16>::type, bfloat16_t>);
 static_assert(Std::get<1>(Std::make_tuple(1, 2, 3)) == 2);
 
 template <typename Tuple, size_t... index>
@@ -18,7 +19,20 @@ void Store(const LocalTensor<float>& d, Tuple values, Std::index_sequence<index.
 
 void Spread(LocalTensor<float> d, float value) { Duplicate(d, value, 8); }
 
+// g++ 12 crashes on this as C++17.
+template <typename T>
+void WithOwnConfig(Arena& r) {
+  static constexpr DivConfig kExact{DivAlgo::PRECISION_0ULP_FTZ_FALSE};
+  Div<float, kExact>(r.At<float>(0), r.At<float>(1), r.At<float>(2), r.lanes);
+}
+
+// These names are the kernel's to take.
+using complex64 = uint64_t;
+struct TBufPool {};
+static_assert(sizeof(complex64) + sizeof(TBufPool) == 9);
+
 void Run(Arena& r) {
+  CALL(own_config) WithOwnConfig<int>(r);
   const auto d = r.At<float>(0), a = r.At<float>(1);
   CALL(tuples) {
     Triple triple = Std::make_tuple(7, 2.5, a);

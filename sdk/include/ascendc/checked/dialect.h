@@ -42,9 +42,16 @@ struct AscendCUtils {
 
   static void ResetMask() { AscendC::ResetMask(); }
 
+  // How many elements the last GatherMask kept.
+  static uint64_t GetRsvdCnt() { return checker::vector().LastKept(); }
+
   // With 0, 16-bit floats saturate.
   static void SetOverflow(uint64_t ieee) { SetCtrlSpr<48, 48>(ieee); }
 };
+
+// It only waits for that many cycles.
+template <int cycles = 1>
+inline void Nop() {}
 
 enum class EngineType : int32_t { AIC = 1, AIV };
 

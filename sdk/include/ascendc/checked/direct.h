@@ -1,4 +1,6 @@
 // The scalar unit's accesses to global memory that go past its cache, and its barrier.
+//
+// Names: Atomic(Add|Max|Min|Exch|Cas) \w+GmByPassDCache DataSyncBarrier MemDsbT GetSystemCycle
 #pragma once
 
 #include "ascendc/operands.h"

@@ -1,4 +1,6 @@
 // The 950's copies of several dimensions, and its loops around plain copies.
+//
+// Names: \w*NdDma\w+ \w*MultiCopy\w+ LoopModeParams \w+LoopModePara DataCopyMVType
 #pragma once
 
 #include "ascendc/copy.h"
@@ -41,7 +43,7 @@ template <typename T, uint8_t rank>
 using MultiCopyParams = NdDmaParams<T, rank>;
 inline constexpr NdDmaConfig kDefaultMultiCopyConfig{};
 
-template <typename T, uint8_t rank, const NdDmaConfig& config = kDefaultNdDmaConfig>
+template <typename T, uint8_t rank, ascops::Fixed<NdDmaConfig> config = kDefaultNdDmaConfig>
 ASCOPS_CALL void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
                           const NdDmaParams<T, rank>& params) {
   static_assert(detail::kPacked<T> == 1, "a copy of several dimensions takes no 4-bit type");

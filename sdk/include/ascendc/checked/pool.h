@@ -1,4 +1,6 @@
 // Parts of UB that a kernel cuts buffers from, stage by stage.
+//
+// Names: TBufPool
 #pragma once
 
 #include "ascendc/pipe.h"

@@ -1,5 +1,7 @@
 // Sorting. Its items are 8 bytes: a score, and in the upper half an index. The greatest comes
 // first.
+//
+// Names: Sort32 MrgSort\w* GetMrgSortResult MRG_SORT_ELEMENT_LEN
 #pragma once
 
 #include "ascendc/operands.h"

@@ -1,4 +1,6 @@
 // Transposes of more than one block of 16 by 16, and interleaving.
+//
+// Names: TransDataTo5HD\w* NCHW_CONV_\w+ Transpose(Type|ParamsExt) (De)?Interleave
 #pragma once
 
 #include "ascendc/gather.h"

@@ -143,6 +143,7 @@ struct Core {
   std::optional<std::pair<uint64_t, Origin>> last_sum;
   std::optional<float> deq_scale;
   std::optional<uint64_t> pad_value;
+  std::optional<uint64_t> kept;    // By the last GatherMask.
   std::optional<uint64_t> merged;  // What GetMrgSortResult gives.
   Loops loops[2];                  // Out, then in.
   int64_t squeezed_bytes = 0;      // The AR register.

@@ -79,6 +79,12 @@ const auto& Calls() {
     map({{"Ands", Op::kAnd}, {"Ors", Op::kOr}}, {0, kI16 | kU16, k64Bit});
     map({{"ShiftLeft", Op::kShiftLeft}, {"ShiftRight", Op::kShiftRight}},
         {kMiddle, 0, k8Bit | k64Bit});
+    map({{"ShiftLeft by a tensor", Op::kShiftLeft}, {"ShiftRight by a tensor", Op::kShiftRight}},
+        {0, 0, kMiddle | k8Bit | k64Bit});
+    map({{"AddReluCast", Op::kAddRelu}, {"SubReluCast", Op::kSubRelu}}, {kFloats | kI16, kI64, 0});
+    map({{"MulCast", Op::kMul}}, {kF16, 0, kI64});
+    map({{"MulsCast", Op::kMul}}, {0, 0, kF32});
+    map({{"ExpSub", Op::kExpSub}}, {0, 0, kFloats});
     map({{"Duplicate", Op::kMove}},
         {k16Or32Bit, 0, k8Bit | k64Bit | Bit(Type::kBool) | kSmallFloats | kComplex});
     map({{"Copy", Op::kMove}}, {k16Or32Bit, k8Bit | k64Bit | kSmallFloats, 0});

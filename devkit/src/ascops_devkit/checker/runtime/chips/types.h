@@ -28,6 +28,7 @@ enum class Op : uint8_t {
   kAddRelu,
   kSubRelu,
   kAbsSub,
+  kExpSub,
   kSqrt,
   kRsqrt,
   kReciprocal,

@@ -47,6 +47,7 @@ void Calculate(const Formula& formula, float* __restrict__ out, const float* con
     ASCOPS_CASE(kAddRelu, simd::Max(a + b, 0.0f));
     ASCOPS_CASE(kSubRelu, simd::Max(a - b, 0.0f));
     ASCOPS_CASE(kAbsSub, std::fabs(a - b));
+    ASCOPS_CASE(kExpSub, std::exp(a - b));
     ASCOPS_CASE(kSqrt, std::sqrt(a));
     ASCOPS_CASE(kRsqrt, 1 / std::sqrt(double(a)));
     ASCOPS_CASE(kReciprocal, 1 / a);
@@ -223,6 +224,18 @@ void EvaluateComplex(const Formula& formula, const Elements* operands, int64_t c
   }
 }
 
+// Of two sources, in float or int64_t, and then a cast.
+void EvaluateAndCast(Formula formula, const Elements* operands, int64_t count) {
+  int64_t held[kMostElements];
+  const bool floats = IsFloat(operands[1].type);
+  const Elements stage{floats ? Type::kFloat : Type::kInt64, floats ? 4 : 8,
+                       reinterpret_cast<uint8_t*>(held), false};
+  const Elements first[] = {stage, operands[1], operands[2]}, second[] = {operands[0], stage};
+  Evaluate({formula.op, 0, false, false, false, false, false, 0}, first, 3, count, 0);
+  formula.op = Op::kCast, formula.then_casts = false;
+  Evaluate(formula, second, 2, count, 0);
+}
+
 }  // namespace
 
 void Evaluate(const Formula& formula, const Elements* operands, int32_t size, int64_t count,
@@ -237,6 +250,8 @@ void Evaluate(const Formula& formula, const Elements* operands, int32_t size, in
     }
   } else if (formula.op == Op::kNot) {
     for (int64_t i = 0; i < count * dst.bytes; ++i) dst.data[i] = ~src.data[i];
+  } else if (formula.then_casts) {
+    EvaluateAndCast(formula, operands, count);
   } else if (IsComplex(dst.type)) {
     EvaluateComplex(formula, operands, count);
   } else if (IsSmall(dst.type) || IsSmall(src.type)) {

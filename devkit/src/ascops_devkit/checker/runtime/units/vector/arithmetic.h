@@ -12,6 +12,7 @@ struct Formula {
   bool fused;       // A multiply and an add round once.
   bool flush;       // Subnormal operands and results become zero.
   bool keeps_nans;  // In a cast to 8 bits that saturates.
+  bool then_casts;  // The result, as AddReluCast does.
   float scale;      // From int32_t to half.
 };
 

@@ -158,7 +158,13 @@ uint64_t Vector::GatherMask(const Operand& dst, const Operand& src, const Operan
     memory_.Locate(dst.view, pieces.size() * dst.element_bytes);
   }
   MovePieces(dst, src, pieces, dst.element_bytes);
-  return pieces.size();
+  return *(core().kept = pieces.size());
+}
+
+uint64_t Vector::LastKept() {
+  Begin("GetRsvdCnt");
+  if (core().kept) return *core().kept;
+  Fail({"undefined-value", "GetRsvdCnt follows no GatherMask", "call GatherMask first", {Here()}});
 }
 
 void Vector::Transpose(const Operand& dst, const Operand& src) {

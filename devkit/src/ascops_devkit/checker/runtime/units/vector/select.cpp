@@ -95,13 +95,17 @@ void Vector::Select(SELMODE mode, const Span& span, const Operand& dst, const Op
   if (lanes.empty()) return;
   if (mode != SELMODE::VSEL_CMPMASK_SPR) memory_.UseScratch(core().ub());
   const bool scalar = mode == SELMODE::VSEL_TENSOR_SCALAR_MODE;
-  if (src1.kind == Operand::kScalar && !scalar) {
+  const bool scalar_first = src0.kind != Operand::kTensor;
+  if ((scalar_first || src1.kind == Operand::kScalar || src1.kind == Operand::kElement) &&
+      !scalar) {
     Fail({"parameter",
           "Select is given a scalar, and a mode that takes two tensors",
           "use SELMODE::VSEL_TENSOR_SCALAR_MODE",
           {Here()}});
   }
-  if (src1.kind == Operand::kTensor && scalar) {
+  if (scalar_first) context_.Need(&Chip::scalar_in_tensor, "Select whose scalar comes first");
+  if (!scalar_first && scalar &&
+      (src1.kind == Operand::kTensor || src1.kind == Operand::kElement)) {
     context_.Need(&Chip::scalar_in_tensor, "Select whose scalar lies in a tensor");
     src1.kind = Operand::kElement;
   }

@@ -182,7 +182,7 @@ Formula Vector::FormulaOf(Op op, int32_t option, const Operand* operands) {
           "call SetDeqScale first",
           {Here()}});
   }
-  if (shift) {
+  if (shift && operands[2].kind == Operand::kScalar) {
     const long double places = ValueOf(to, &operands[2].bits);
     Require("the shift", std::min<long double>(places, INT32_MAX), 0,
             chip().bounds_shifts ? 8 * operands[0].element_bytes : INT32_MAX);
@@ -190,14 +190,24 @@ Formula Vector::FormulaOf(Op op, int32_t option, const Operand* operands) {
     option = option && (to == Type::kInt16 || to == Type::kInt32);
   }
   const bool bitwise = shift || op == Op::kNot;
+  const bool then_casts =
+      to != from && (op == Op::kMul || op == Op::kAddRelu || op == Op::kSubRelu);
   const bool flushes = op == Op::kDiv || (op >= Op::kSqrt && op <= Op::kLn);
   return {op,
           option,
-          !bitwise && Saturates(PartOf(to), op == Op::kCast),
+          !bitwise && Saturates(PartOf(to), op == Op::kCast || then_casts),
           chip().fuses,
           chip().flushes && flushes && !option,
           bool(core().control & kKeepNans),
+          then_casts,
           core().deq_scale.value_or(0)};
+}
+
+void Vector::CheckPlaces(Located& places, const Lanes& lanes) {
+  lanes.Each([&](int64_t repeat, int64_t lane) {
+    const int64_t value = ValueOf(places.operand.type, places.Data(repeat, lane));
+    if (value < 0 && !places.OriginAt(repeat, lane)) Require("a shift", value, 0, INT64_MAX);
+  });
 }
 
 // Two 4-bit numbers share a byte, so a cast works on pairs of lanes.
@@ -257,6 +267,9 @@ void Vector::Map(const char* call, int32_t option, const Span& span, const Opera
     spread[s] = operands[s].kind == Operand::kTensor && operands[s].block_stride == 0 &&
                 lanes.width * operands[s].element_bytes <= kRepeat;
     if (!spread[s]) cut = std::min(cut, lanes.Together(operands[s]));
+  }
+  if ((op == Op::kShiftLeft || op == Op::kShiftRight) && operands[2].kind == Operand::kTensor) {
+    CheckPlaces(located[2], lanes);
   }
   located[0] = TouchDestination(dst, lanes);
   for (int32_t s = 1; s < size; ++s) {

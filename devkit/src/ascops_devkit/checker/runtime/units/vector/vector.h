@@ -36,6 +36,7 @@ class Vector final : public VectorModel, Unit {
                     int64_t repeats) override;
   uint64_t GatherMask(const Operand& dst, const Operand& src, const Operand& pattern, int64_t width,
                       int64_t repeats) override;
+  uint64_t LastKept() override;
   void Transpose(const Operand& dst, const Operand& src) override;
   void TransposeBlocks(Type type, int32_t element_bytes, const Blocks& dst, const Blocks& src,
                        int64_t repeats) override;
@@ -65,6 +66,7 @@ class Vector final : public VectorModel, Unit {
   void CheckOverlap(const Operand& dst, const Operand& src, const Lanes& lanes,
                     bool may_accumulate = false);
   void ReportOverlap(const Operand& dst, const char* how);
+  void CheckPlaces(Located& places, const Lanes& lanes);
   Lanes InPairs(const Lanes& lanes);
   Formula FormulaOf(Op op, int32_t option, const Operand* operands);
 

@@ -1,8 +1,10 @@
-// The types of 8 bits and of 4, and complex numbers.
+// The types of 8 bits and of 4.
+//
+// Names: int4(b|x2)_t fp[48]\w*_e\dm\d\w*_t hifloat8_t float[48]_e\dm\d\w*_t
 #pragma once
 
-#include "ascendc/cast.h"
 #include "engine/small_numbers.h"
+#include "model/hooks.h"
 
 // Not `engine`: a call on tensors of these looks in their namespace too.
 namespace ascops::small {
@@ -51,34 +53,11 @@ namespace AscendC {
 
 using ::int4b_t;
 
-template <typename T>
-struct Complex {
-  Complex() = default;
-  constexpr Complex(T real_part, T imaginary_part) : real(real_part), imag(imaginary_part) {}
-  template <typename U, typename = decltype(T(+U()))>
-  constexpr Complex(U real_part) : real(real_part), imag(0) {}
-
-  T real, imag;
-};
-
-template <ascops::engine::Small type>
-inline float Cast(ascops::small::Number<type> value) {
-  return value;
-}
-
-template <ascops::engine::Small type>
-inline float ToFloat(ascops::small::Number<type> value) {
-  return value;
-}
-
 template <ascops::engine::Small type>
 constexpr uint32_t detail::kPacked<ascops::small::Number<type>> =
     type <= ascops::engine::Small::kE1M2 ? 2 : 1;
 
 }  // namespace AscendC
-
-using complex32 = AscendC::Complex<half>;
-using complex64 = AscendC::Complex<float>;
 
 namespace ascops::checker {
 
@@ -86,9 +65,5 @@ template <engine::Small type>
 constexpr Type kTypeOf<small::Number<type>> = Type(int(Type::kInt4) + int(type));
 template <>
 inline constexpr Type kTypeOf<int4x2_t> = Type::kInt4;
-template <>
-inline constexpr Type kTypeOf<complex32> = Type::kComplex32;
-template <>
-inline constexpr Type kTypeOf<complex64> = Type::kComplex64;
 
 }  // namespace ascops::checker
