@@ -13,6 +13,7 @@ import numpy as np
 
 from ascops import DType, Shape
 from ascops_devkit.check._case import INFERRED, Tensor
+from ascops_devkit.check._report import counted
 from ascops_devkit.check._subject import Attribute, Parameter, Subject, dtype_code, is_integer
 from ascops_devkit.check._values import limits
 
@@ -142,7 +143,7 @@ def for_output(subject: Subject, each: Parameter) -> list[Choice]:
     if not subject.needs_shape(each):  # But inference may leave it open.
         return [_LEFT_OUT, shapes[0]]
     if subject.infers_shapes:
-        return [Choice(f"{MEMBERS} members", lambda s: Tensor((INFERRED,) * MEMBERS))]
+        return [_fixed_list(count) for count in (MEMBERS, MEMBERS + 1, 1)]
     return shapes
 
 
@@ -187,6 +188,10 @@ def _ordered(table: _Table, first: Sequence[str]) -> list[Choice]:
 def _shapes(each: Parameter, first: Sequence[str]) -> list[Choice]:
     count = MEMBERS if each.is_list else 1
     return [_through(lambda s: Tensor((s,) * count), c) for c in _ordered(_SHAPES, first)]
+
+
+def _fixed_list(count: int) -> Choice:
+    return Choice(counted(count, "member"), lambda s: Tensor((INFERRED,) * count))
 
 
 def _numbers(subject: Subject, name: str) -> list[Choice]:

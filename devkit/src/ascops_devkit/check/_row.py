@@ -41,6 +41,8 @@ class RowCheck:
         recipes, refusal = self._recipes, self._trials.refusal
         recipe = likely if likely and not refusal(recipes.case(likely)) else recipes.search(refusal)
         if refusal(recipes.case(recipe)):
+            if self._trials.plan(recipes.case(recipes.natural)).findings:
+                recipe = recipes.natural
             self._try(recipes.case(recipe, guesses=tuple(recipes.made_up(recipe).values())))
             return None
         recipe = self._settled(recipe)

@@ -25,8 +25,8 @@ def messages(
     work: Callable[[T, Send], None], items: Sequence[T], jobs: int
 ) -> Iterator[tuple[int, Any]]:
     """Run `work` on each item. Yield the item's number with all that it sends, then an `Ended`."""
-    # A fork would share the locks of the progress bar's thread.
-    context = multiprocessing.get_context("spawn")
+    # A new interpreter's imports would take as long as the check of a small operator.
+    context = multiprocessing.get_context("fork")
     waiting = list(enumerate(items))[::-1]
     running: dict[Any, tuple[int, BaseProcess]] = {}
     try:
@@ -56,7 +56,6 @@ def messages(
 def _serve(work: Callable[[T, Send], None], item: T, pipe: Connection) -> None:
     os.setpgid(0, 0)  # So that its compilers end with it.
     signal.signal(signal.SIGTTOU, signal.SIG_IGN)
-    os.set_inheritable(pipe.fileno(), False)
     os.dup2(2, 1)  # What a kernel prints must not enter the report.
     with pipe:
         work(item, pipe.send)
