@@ -64,6 +64,7 @@ _NUMBERS: _Table = {
     "the last axis's number": lambda s: len(s) - 1,
     "the last axis's length": lambda s: s[-1],
     "the first axis's length": lambda s: s[0],
+    "the shortest axis's length": min,
     "the count of elements": math.prod,
     "half of the last axis": lambda s: max(1, s[-1] // 2),
     "the main shape": lambda s: s,
@@ -96,7 +97,8 @@ _NUMBER_HINTS = {
     r"begin|start|offset": ("a 0 for each axis", "0"),
     r"(^|_)stride$": ("the strides of the main shape", "1"),
     r"stride|step$|delta|dilation": ("a 1 for each axis", "1"),
-    r"shape|sizes?$|^(end|stop|limit)\d?$": ("the main shape", "8"),
+    r"^(end|stop|limit)\d?$": ("the main shape", "the shortest axis's length"),
+    r"shape|sizes?$": ("the main shape", "8"),
     r"rows$": ("the first axis's length",),
     r"col(umn)?s$": ("the last axis's length",),
     r"^k$": ("half of the last axis",),
@@ -196,6 +198,9 @@ def _fixed_list(count: int) -> Choice:
 
 def _numbers(subject: Subject, name: str) -> list[Choice]:
     reads = subject.inputs and not subject.inputs[0].by_value
+    siblings = " ".join(each.name for each in subject.inputs)
+    if name == "size" and not re.search("begin|offset|stride", siblings):
+        return _ordered(_NUMBERS, ["8"])  # A count, such as of bins, and not a slice's shape.
     makers = () if reads or subject.lists else _hinted(_MAKER_HINTS, name)
     return _ordered(_NUMBERS, [*makers, *_hinted(_NUMBER_HINTS, name)])
 

@@ -23,7 +23,7 @@ def example(
     given, trials = Given.parse((), (), attrs).for_operator(subject), Trials(subject)
     for dtypes in subject.rows:
         recipes = Recipes(subject, dtypes, given, {})
-        recipe = recipes.search(trials.refusal)
+        recipe = recipes.search(trials.refusal) or recipes.natural
         for case in (recipes.case(recipe, many_rows(_ELEMENTS)), recipes.case(recipe)):
             if plan := trials.plan(case).plan:
                 return plan, functools.partial(subject.run, plan, _values.arrays(subject, case, 0))

@@ -92,6 +92,10 @@ class Ledger:
     def finish(self, trials: Trials) -> None:
         """The end of a chip."""
         for key, (case, finding) in self._smallest.items():
+            plan, name = trials.plan(case).plan, finding.buffer or ""
+            is_inferred = self._subject.infers_shapes and name not in (*case.inputs, *case.outputs)
+            if plan and is_inferred and (output := plan.outputs.get(name)):
+                self._found[key].inferred = f"{name} is {output.shape}"
             if not finding.kind.endswith("hang"):
                 self._found[key].drawn = trials.decisive_inputs(case, finding)
         if self._table[1]:

@@ -31,6 +31,8 @@ class Slot:
     choices: Sequence[Choice]
     is_shape: bool = False
     """Whether only a tensor's shape is in question, and no number."""
+    has_default: bool = False
+    """Whether its author has chosen a value, which only a refusal that names it overrules."""
 
     def words(self, choice: Choice) -> str:
         verb = "has" if self.is_shape and choice is not ABSENT else "is"
@@ -56,11 +58,14 @@ class Recipes:
         ]
 
         numbers = {each.name for each in subject.inputs if _choices.holds_numbers(subject, each)}
+        # An OpDef that states none gets 0, or an empty value.
+        defaults = {each.name for each in subject.attrs if not each.required and each.default}
 
         def add(role: str, name: str, stated: Mapping[str, Any], choices: list[Choice]) -> None:
             only = [_fixed("as given", stated[name])] if name in stated else None
             is_shape = role != "attr" and name not in numbers
-            self.slots.append(Slot(role, name, only or choices, is_shape))
+            has_default = role == "attr" and name in defaults
+            self.slots.append(Slot(role, name, only or choices, is_shape, has_default))
 
         for each in subject.inputs:
             choices = _choices.for_input(subject, each, dtypes[each.name])
@@ -105,17 +110,17 @@ class Recipes:
                 seen.add(text)
                 yield changed
 
-    def search(self, refusal: Callable[[Case], str | None]) -> Recipe:
-        """The most natural recipe for which `refusal` gives None, or else the one that got far.
+    def search(self, refusal: Callable[[Case], str | None]) -> Recipe | None:
+        """The most natural recipe for which `refusal` gives None.
 
         A tiling tests one rule after another. So a refusal in new words shows that a change has
         met one rule, and the search goes on from there; and the words may name what to change.
         """
         order, heard, tried = itertools.count(), set(), set()
-        queued, furthest = {self.natural}, (0, self.natural)
-        queue = [(0.0, 0.0, next(order), 0, self.natural)]
+        queued = {self.natural}
+        queue = [(0.0, 0.0, next(order), self.natural)]
         while queue and len(tried) < _MOST_TRIED:
-            stale, cost, _, rules, recipe = heapq.heappop(queue)
+            stale, cost, _, recipe = heapq.heappop(queue)
             case = self.case(recipe)
             if str(case) in tried:
                 continue
@@ -123,21 +128,18 @@ class Recipes:
             if (reason := refusal(case)) is None:
                 return self._simplest(recipe, refusal)
             gist = re.sub(r"(\.\w+:\d+)|[-\d\s,]+", r"\1", reason)  # Only line numbers stay.
-            if gist not in heard:
-                heard.add(gist)
-                stale, rules = cost / 8, rules + 1
-                furthest = max(furthest, (rules, recipe), key=lambda each: each[0])
+            stale = stale if gist in heard else cost / 8
+            heard.add(gist)
             for number, slot in enumerate(self.slots):
-                named = bool(slot.name) and re.search(rf"\b{re.escape(slot.name)}\b", reason)
-                for choice in range(1, len(slot.choices)) if recipe[number] == 0 or named else ():
+                named = bool(slot.name) and re.search(rf"(?i)\b{re.escape(slot.name)}\b", reason)
+                is_open = recipe[number] == 0 and not slot.has_default
+                for choice in range(1, len(slot.choices)) if is_open or named else ():
                     changed = (*recipe[:number], choice, *recipe[number + 1 :])
                     step = (1 + choice / 8) * (0.5 if named else 1)
                     if changed not in queued:
                         queued.add(changed)
-                        heapq.heappush(
-                            queue, (stale + step, cost + step, next(order), rules, changed)
-                        )
-        return furthest[1]
+                        heapq.heappush(queue, (stale + step, cost + step, next(order), changed))
+        return None
 
     def _simplest(self, recipe: Recipe, refusal: Callable[[Case], str | None]) -> Recipe:
         """Undo the changes that only led the search on."""
@@ -176,6 +178,17 @@ class Recipes:
             words
             for number, words in self.made_up(recipe).items()
             if any(refusal(self.case(other)) is None for other in self.changes(recipe, number))
+        )
+
+    def is_plain(self, recipe: Recipe) -> bool:
+        """Whether it makes up nothing but that inputs are alike, or as their names say."""
+        return all(
+            self.slots[number].role != "output"
+            and (
+                self.slots[number].choices[recipe[number]].is_hinted
+                or (self.slots[number].is_shape and recipe[number] == 0)
+            )
+            for number in self.made_up(recipe)
         )
 
     def describe(self, recipe: Recipe) -> str:

@@ -24,11 +24,15 @@ class Found:
     drawn: tuple[str, ...] = ()
     """The inputs without whose drawn values it goes away."""
     origin: str | None = None
+    inferred: str | None = None
+    """What the project's own inference makes of the output that it is about."""
 
     def __str__(self) -> str:
         origin = f", from {self.origin}" if self.origin else ""
         lines = [f"smallest case: {self.case}{origin}"] if self.case else []
         lines.append(f"seen on: {', '.join(self.platforms)}")
+        if self.inferred:
+            lines.append(f"the project's InferShape says that {self.inferred}")
         if self.guesses:
             lines.append(f"rests on a guess, which the tiling allows: {'; '.join(self.guesses)}")
         if self.drawn:

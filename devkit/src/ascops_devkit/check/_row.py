@@ -5,6 +5,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 
+from ascops import ArgumentError
 from ascops_devkit.check._case import Case
 from ascops_devkit.check._choices import DEFAULT
 from ascops_devkit.check._ledger import Ledger
@@ -23,7 +24,10 @@ _TABLE_CASES = 8
 _TABLE_BYTES = 64 << 20
 _MISFITS = {"out-of-buffer", "unwritten-output", "out-of-tensor", "out-of-array", "crash"}
 _MISFITS |= {"parameter", "ub-exhausted"}
-"""What a right kernel also does, if it is called wrongly."""
+_UNJUDGED = (
+    "the kernel goes wrong even on a friendly size with the guessed arguments, so what they may "
+    "have caused is only a warning; give the right ones with --input, --output and --attr"
+)
 
 
 class RowCheck:
@@ -35,18 +39,22 @@ class RowCheck:
         self._sizes: dict[object, Size] = {}
         """For each finding that is new in this row, the smallest size that shows it."""
         self._hung = False
+        self._doubted = False
+        """Whether a blind guess fails even on a friendly size, and so is likely to be wrong."""
 
     def draw(self, likely: Recipe | None) -> Recipe | None:
         """Learn how to call the operator, and run drawn cases. `likely` served another row."""
         recipes, refusal = self._recipes, self._trials.refusal
         recipe = likely if likely and not refusal(recipes.case(likely)) else recipes.search(refusal)
-        if refusal(recipes.case(recipe)):
-            if self._trials.plan(recipes.case(recipes.natural)).findings:
-                recipe = recipes.natural
-            self._try(recipes.case(recipe, guesses=tuple(recipes.made_up(recipe).values())))
+        if recipe is None:
+            natural = recipes.natural
+            self._try(recipes.case(natural, guesses=tuple(recipes.made_up(natural).values())))
+            self._ledger.note("it accepts no arguments that were tried; give --input and --attr")
             return None
         recipe = self._settled(recipe)
         guesses = recipes.guesses(recipe, refusal)
+        if guesses and not recipes.is_plain(recipe) and self._misfits(recipe):
+            self._doubted = True
         self._ledger.note(recipes.describe(recipe))
 
         def case(size: Size) -> Case:
@@ -95,6 +103,9 @@ class RowCheck:
                 findings = self._overtime(case, is_small and case.size < 1 << 16)
         self._ledger.count(case, planned, outcome)
         for finding in findings:
+            if self._doubted and case.guesses and _is_misfit(finding, case):
+                finding = dataclasses.replace(finding, is_warning=True)
+                self._ledger.error(ArgumentError(_UNJUDGED))
             if self._ledger.record(finding, case) and size:
                 self._sizes[identity(finding)] = size
         return outcome if outcome and outcome.finished else None
@@ -175,12 +186,7 @@ class RowCheck:
             outcome = self._trials.run(case := self._recipes.case(recipe))
         except NotBuilt:
             return None
-        misfits = [
-            each
-            for each in outcome.findings
-            if each.kind in _MISFITS
-            or (each.kind == "undefined-value" and each.buffer in case.inputs)
-        ]
+        misfits = [each for each in outcome.findings if _is_misfit(each, case)]
         return misfits if outcome.finished else None
 
     def _rivals(self, recipe: Recipe, blamed: set[str | None]) -> Iterator[tuple[bool, Recipe]]:
@@ -214,3 +220,9 @@ class RowCheck:
         cases = recipes.case(recipe), recipes.case(other, Size(1, size.rows))
         first, second = (self._trials.plan(case).plan for case in cases)
         return bool(first and second and first.launches == second.launches)
+
+
+def _is_misfit(finding: Finding, case: Case) -> bool:
+    """Whether a right kernel also does that, if it is called wrongly."""
+    past_an_input = finding.kind == "undefined-value" and finding.buffer in case.inputs
+    return finding.kind in _MISFITS or past_an_input
