@@ -123,6 +123,9 @@ FAULTS = {
     },
     "values": {
         "blank_read_as_a_scalar": Fault("undefined-value", "bytes 36 to 40"),
+        "blank_copied_by_the_scalar_unit": Fault("undefined-value", "bytes 1020 to 1024"),
+        "blank_decides_what_is_stored": Fault("undefined-value", "bytes 4 to 8"),
+        "blank_floats_less_themselves": Fault("undefined-value", "Sub reads"),
         "blank_workspace_read_as_a_scalar": Fault("undefined-value", "argument 3 that were never"),
         "one_blank_lane_reaches_the_output": Fault("undefined-value", "bytes 1020 to 1024"),
         "second_tensor_at_an_address_is_blank": Fault("undefined-value", "Adds reads"),

@@ -48,6 +48,7 @@ _SHAPES: _Table = {
     "the axes reversed": lambda s: s[::-1],
     "the last axis squared": lambda s: s[-1:] * 2,
     "half of the last axis": lambda s: (*s[:-1], s[-1] // 2),
+    "twice the first axis": lambda s: (2 * s[0], *s[1:]),
     "a scalar": lambda s: (),
 }
 _SHAPE_HINTS = {
@@ -142,8 +143,8 @@ def for_input(subject: Subject, each: Parameter, dtype: DType) -> list[Choice]:
 
 def for_output(subject: Subject, each: Parameter) -> list[Choice]:
     shapes = _shapes(each, _hinted(_SHAPE_HINTS, each.name))
-    if not subject.needs_shape(each):  # But inference may leave it open.
-        return [_LEFT_OUT, shapes[0]]
+    if not subject.needs_shape(each):  # But inference may leave it open, or be wrong.
+        return [_LEFT_OUT, *shapes]
     if subject.infers_shapes:
         return [_fixed_list(count) for count in (MEMBERS, MEMBERS + 1, 1)]
     return shapes

@@ -68,7 +68,7 @@ class Ledger:
     def count_table(self, run: int, read: int) -> None:
         self._table = [self._table[0] + run, self._table[1] + read]
 
-    def record(self, finding: Finding, case: Case, *, sure: bool = True) -> bool:
+    def record(self, finding: Finding, case: Case) -> bool:
         """Whether it is now the finding's smallest case. Another chip's case stays."""
         key, platform = identity(finding), self._chip.platform
         if found := self._found.get(key):
@@ -76,8 +76,7 @@ class Ledger:
             smallest = self._smallest.get(key)
             if not smallest or smallest[0].size <= case.size or smallest[0].dtypes != case.dtypes:
                 return False
-        if sure:
-            self._smallest[key] = case, finding
+        self._smallest[key] = case, finding
         self._found[key] = Found(
             dataclasses.replace(finding, is_warning=finding.is_warning and not self._strict),
             [platform],

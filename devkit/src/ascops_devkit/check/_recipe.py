@@ -16,6 +16,7 @@ from ascops_devkit.check._sizes import FORMS, FRIENDLY, Size
 from ascops_devkit.check._subject import Subject
 
 _MOST_TRIED = 1500
+_LEFT_OPEN = "inference leaves the shape"
 
 Recipe = tuple[int, ...]
 """For each slot, the number of its choice."""
@@ -33,6 +34,10 @@ class Slot:
     """Whether only a tensor's shape is in question, and no number."""
     has_default: bool = False
     """Whether its author has chosen a value, which only a refusal that names it overrules."""
+
+    @property
+    def is_inferred(self) -> bool:
+        return self.role == "output" and self.choices[0].make((1,)) is DEFAULT
 
     def words(self, choice: Choice) -> str:
         verb = "has" if self.is_shape and choice is not ABSENT else "is"
@@ -133,6 +138,8 @@ class Recipes:
             for number, slot in enumerate(self.slots):
                 named = bool(slot.name) and re.search(rf"(?i)\b{re.escape(slot.name)}\b", reason)
                 is_open = recipe[number] == 0 and not slot.has_default
+                if slot.is_inferred:  # Giving the shape would go round the rules of inference.
+                    is_open = named = _LEFT_OPEN in reason and named
                 for choice in range(1, len(slot.choices)) if is_open or named else ():
                     changed = (*recipe[:number], choice, *recipe[number + 1 :])
                     step = (1 + choice / 8) * (0.5 if named else 1)
@@ -159,10 +166,8 @@ class Recipes:
                 bare[number] = len(slot.choices) - 1
         return [tuple(bare)] if tuple(bare) != recipe else []
 
-    def differ_in_shapes_only(self, first: Recipe, second: Recipe) -> bool:
-        return all(
-            a == b or slot.is_shape for slot, a, b in zip(self.slots, first, second, strict=True)
-        )
+    def changed_slots(self, first: Recipe, second: Recipe) -> list[Slot]:
+        return [slot for slot, a, b in zip(self.slots, first, second, strict=True) if a != b]
 
     def made_up(self, recipe: Recipe) -> dict[int, str]:
         """By slot, in words, the arguments that are neither given nor defaults."""

@@ -2,6 +2,7 @@
 
 import dataclasses
 import textwrap
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from ascops_devkit.checker._findings import Finding
 
 _MOST_KEYS = 12
+_MOST_OF_A_KIND = 8
 _MOST_ERROR_LINES = 25
 
 
@@ -34,7 +36,7 @@ class Found:
         if self.inferred:
             lines.append(f"the project's InferShape says that {self.inferred}")
         if self.guesses:
-            lines.append(f"rests on a guess, which the tiling allows: {'; '.join(self.guesses)}")
+            lines.append(f"rests on a guess: {'; '.join(self.guesses)}")
         if self.drawn:
             lines.append(f"depends on the values drawn for {', '.join(self.drawn)}")
         return "\n  ".join([str(self.finding), *lines, f"repeat: {self.command}"])
@@ -118,7 +120,14 @@ class Report:
         else:
             chips = list(map(str, self.chips))
         findings = sorted(self.findings, key=lambda each: each.finding.is_warning)
-        parts = ["\n".join(chips), *map(_shortened, self.errors), *map(str, findings)]
+        parts = ["\n".join(chips), *map(_shortened, self.errors)]
+        kinds = Counter[str]()
+        for each in findings:
+            kinds[each.finding.kind] += 1
+            parts += [str(each)] * (kinds[each.finding.kind] <= _MOST_OF_A_KIND)
+        for kind, count in kinds.items():
+            if count > _MOST_OF_A_KIND:
+                parts.append(f"{count - _MOST_OF_A_KIND:,} more of kind {kind}: --json has them")
         body = textwrap.indent("\n\n".join(filter(None, parts)), "  ")
         return f"{self.name} ({self.path}): {self.verdict}\n{body}"
 

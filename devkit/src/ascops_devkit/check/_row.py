@@ -18,7 +18,8 @@ from ascops_devkit.checker._findings import Finding
 _OVER_UB = 1.25
 """Tensors of this many times all cores' UB need several tiles on each, whatever the tiling."""
 _RUNGS = (64, 8, 1)
-_MOST_RETRIES = 12
+_MOST_RETRIES = 32
+_MOST_OF_A_SLOT = 5
 _MOST_SHRINKS = 24
 _TABLE_CASES = 8
 _TABLE_BYTES = 64 << 20
@@ -173,11 +174,15 @@ class RowCheck:
                     break
             else:
                 return first
-        if recipe != first and not self._recipes.differ_in_shapes_only(first, recipe):
-            doubt = f"this goes away with {self._recipes.case(recipe)}"
+        changed = self._recipes.changed_slots(first, recipe)
+        # An inference that its kernel does not follow is a fault, whichever of them is right.
+        is_fault = all(slot.is_inferred for slot in changed)
+        if any(slot.is_inferred or not slot.is_shape for slot in changed):
+            case = self._recipes.case(
+                first, None, (f"this goes away with {self._recipes.case(recipe)}",)
+            )
             for finding in self._misfits(first) or ():
-                warning = dataclasses.replace(finding, is_warning=True)
-                self._ledger.record(warning, self._recipes.case(first, None, (doubt,)), sure=False)
+                self._ledger.record(dataclasses.replace(finding, is_warning=not is_fault), case)
         return recipe
 
     def _misfits(self, recipe: Recipe) -> list[Finding] | None:
@@ -191,19 +196,22 @@ class RowCheck:
 
     def _rivals(self, recipe: Recipe, blamed: set[str | None]) -> Iterator[tuple[bool, Recipe]]:
         """Accepted recipes that differ in one guess; first those for a tensor that is blamed."""
-        recipes, queues = self._recipes, []
+        recipes, queues, last = self._recipes, [], []
         for number, slot in enumerate(recipes.slots):
             choice = slot.choices[recipe[number]]
             others = (r for r in recipes.changes(recipe, number) if not self._refuses(r))
-            if slot.is_shape:
-                if any(slot.name == (name or "").partition("[")[0] for name in blamed):
-                    yield from ((True, other) for other in others)
+            is_blamed = any(slot.name == (name or "").partition("[")[0] for name in blamed)
+            if slot.is_inferred:
+                last += others if is_blamed or None in blamed else ()
+            elif slot.is_shape:
+                yield from ((True, other) for other in others if is_blamed)
             elif slot.role == "form":
                 queues.append(r for r in others if self._is_fair_form(recipe, r))
             elif slot.role != "size" and not choice.is_hinted and choice.make((1,)) is not DEFAULT:
                 queues.append(others)
-        for others_in_turn in itertools.zip_longest(*queues):
+        for others_in_turn in itertools.islice(itertools.zip_longest(*queues), _MOST_OF_A_SLOT):
             yield from ((False, other) for other in others_in_turn if other)
+        yield from ((False, other) for other in last)
 
     def _refuses(self, recipe: Recipe) -> bool:
         return self._trials.refusal(self._recipes.case(recipe)) is not None

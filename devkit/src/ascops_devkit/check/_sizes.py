@@ -54,11 +54,11 @@ def _side(size: Size) -> int:
 FORMS: Mapping[str, Callable[[Size], Shape]] = {
     "2 axes": tuple,
     "1 axis": lambda size: (size.rows * size.columns,),
-    "4 axes": lambda size: (*_factors(size.rows, 4), *_factors(size.columns)),
+    "4 axes": lambda size: (*_factors(size.rows, 4), *_factors(size.columns, 16)),
     "3 axes": lambda size: (*_factors(size.rows, 4), size.columns),
     "2 equal axes": lambda size: (_side(size),) * 2,
     "3 axes, the last two equal": lambda size: (size.rows, *[_side(Size(1, size.columns))] * 2),
-    "5 axes": lambda size: (1, *_factors(size.rows, 4), *_factors(size.columns)),
+    "5 axes": lambda size: (1, *_factors(size.rows, 4), *_factors(size.columns, 16)),
     "a last axis of 3": lambda size: (size.rows * size.columns, 3),
     "a last axis of 2": lambda size: (size.rows * size.columns, 2),
 }

@@ -17,6 +17,40 @@ void blank_read_as_a_scalar(Rig& r) {
   Finish(r, tile);
 }
 
+// Both copy blank elements one by one. The twin drops them.
+void blank_copied_by_the_scalar_unit(Rig& r) {
+  TBuf<> buffer;
+  r.pipe.InitBuffer(buffer, 64);  // earlier
+  const auto a = buffer.Get<float>(), tile = r.Ones(2 * kElements);
+  a.SetValue(0, 1.0f);
+  for (int32_t i = 0; i < 8; ++i) {
+    tile.SetValue(kElements - 2 + r.mended + i, a.GetValue(i));  // first
+  }
+  PipeBarrier<PIPE_ALL>();
+  DataCopy(r.y, tile, kElements);  // here
+}
+
+void blank_decides_what_is_stored(Rig& r) {
+  TBuf<> buffer;
+  r.pipe.InitBuffer(buffer, 64);  // earlier
+  const auto a = buffer.Get<float>(), tile = r.Ones(2 * kElements);
+  a.SetValue(0, 1.0f);
+  tile.SetValue(kElements, a.GetValue(!r.mended) > 0 ? 0.0f : 2.0f);  // here
+  Finish(r, tile);
+}
+
+// The twin does it with integers.
+void blank_floats_less_themselves(Rig& r) {
+  TBuf<> buffer;
+  r.pipe.InitBuffer(buffer, kElements * 4);  // earlier
+  const auto a = buffer.Get<float>();
+  const auto bits = a.ReinterpretCast<int32_t>();
+  if (r.mended) Sub(bits, bits, bits, kElements);
+  if (!r.mended) Sub(a, a, a, kElements);  // first
+  PipeBarrier<PIPE_ALL>();
+  DataCopy(r.y, a, kElements);  // here
+}
+
 void blank_workspace_read_as_a_scalar(Rig& r) {
   if (r.mended) r.workspace.SetValue(0, 1.0f);
   const float value = r.workspace.GetValue(0);  // here

@@ -5,6 +5,7 @@
 namespace ascops::checker {
 
 void Context::Begin(const char* name, pipe_t pipe) {
+  if (held) Settle();
   call = within.name ? within : Call{name, pipe, 0};
   if (within.name) return;
   if (thread >= 0) {
@@ -23,7 +24,16 @@ void Context::Begin(const char* name, pipe_t pipe) {
   core->issued[pipe] = ++core->tick;
 }
 
-void Context::BeginAccess(const char* action) { call = {action, thread < 0 ? PIPE_S : PIPE_V, 0}; }
+void Context::BeginAccess(const char* action) {
+  if (held) Settle();
+  call = {action, thread < 0 ? PIPE_S : PIPE_V, 0};
+}
+
+void Context::Settle() {
+  Held last = *std::exchange(held, std::nullopt);
+  if (last.stored && std::memcmp(last.stored, Held::kMark, last.bytes) == 0) return;
+  Fail(std::move(last.finding));
+}
 
 __attribute__((noinline)) SiteId Context::Capture(const char* action) {
   const auto frame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
@@ -36,6 +46,7 @@ void Context::Warn(Finding finding) {
 }
 
 void Context::Fail(Finding finding) {
+  if (held) Settle();
   Report(std::move(finding));
   throw Stop{};
 }

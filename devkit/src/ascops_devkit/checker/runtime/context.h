@@ -1,6 +1,8 @@
 // What is running now, down to the call in progress, and the findings about it.
 #pragma once
 
+#include <optional>
+
 #include "core.h"
 #include "findings.h"
 #include "timeline.h"
@@ -18,6 +20,18 @@ struct Call {
   bool direct = false;  // The scalar unit goes past its cache.
 };
 
+// An undefined value that the scalar unit has loaded. That is a fault, unless the very next thing
+// that the kernel does is to store it in UB unchanged, where it is still undefined.
+struct Held {
+  // What the load is given, so that the value can be told from any other.
+  static constexpr uint8_t kMark[8] = {0x5b, 0xd3, 0x6e, 0x59, 0xa7, 0x3c, 0xe1, 0x5d};
+
+  Finding finding;
+  Origin origin;
+  int64_t bytes;
+  const uint8_t* stored = nullptr;
+};
+
 class Context final : public Model {
  public:
   explicit Context(const Platform& platform) : platform(platform), chip(ChipOf(platform.arch)) {}
@@ -32,6 +46,8 @@ class Context final : public Model {
   }
   Party At(SiteId site, pipe_t pipe = PIPE_S) const { return {site, core->index, pipe}; }
 
+  // Fails for a value that is held, unless it has been stored.
+  void Settle();
   void Warn(Finding finding);
   void Report(Finding finding) { findings.Add(std::move(finding)); }
   [[noreturn]] void Fail(Finding finding);
@@ -78,6 +94,7 @@ class Context final : public Model {
   Call within{};  // The call of the high-level library that is in progress, if it has a name.
   // Reads of global memory, since the last sign of progress, that only revisited lines.
   int64_t idle_reads = 0;
+  std::optional<Held> held;
 
  private:
   SiteId Capture(const char* action);

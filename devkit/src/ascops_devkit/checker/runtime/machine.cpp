@@ -61,7 +61,9 @@ bool Machine::RunLaunch(bool interruptible) {
   });
   link = {};
   context_.wraps.EndLaunch(context_.findings);
-  if (trap.signal) {
+  if (const auto held = std::exchange(context_.held, std::nullopt); held && trap.signal) {
+    context_.Report(held->finding);  // The crash is its doing.
+  } else if (trap.signal) {
     Party party =
         context_.At(context_.sites.Intern({"the kernel", context_.launch_index, trap.stack}));
     party.thread = context_.thread;

@@ -3,8 +3,17 @@
 
 namespace ascops::checker {
 
+// For the steps that may be those of storing a value that is held.
+template <typename Step>
+void Scalars::BeginHolding(Step begin) {
+  if (!context_.held || context_.held->stored) return begin();
+  auto held = std::exchange(context_.held, std::nullopt);
+  begin();
+  context_.held = std::move(held);
+}
+
 void Scalars::Element(LocalView tensor, int64_t index, int32_t element_bytes) {
-  Begin("a scalar access");
+  BeginHolding([&] { Begin("a scalar access"); });
   const int64_t offset = index * element_bytes, size = int32_t(tensor.bytes);
   const Place place =
       memory_.LocateLocal(memory_.BufferOf(tensor), tensor.data + offset, element_bytes, 1);
@@ -55,10 +64,13 @@ __attribute__((noinline)) void Scalars::Access(const void* address, int64_t byte
                                                Use use, bool uncached) {
   if (uncached) threads_.Poll(address);
   constexpr const char* kActions[] = {"a load", "a store", "an atomic"};
-  BeginAccess(kActions[int(use)]);
+  BeginHolding([&] { BeginAccess(kActions[int(use)]); });
+  Buffer* const buffer = memory_.BufferAt(address);
+  std::optional<Held>& held = context_.held;
+  if (held && !(buffer && use == Use::kWrite && bytes == held->bytes)) context_.Settle();
 
   Place place;
-  if (Buffer* const buffer = memory_.BufferAt(address)) {
+  if (buffer) {
     place = memory_.LocateLocal(*buffer, static_cast<const uint8_t*>(address), bytes,
                                 aligned ? bytes : 1);
     if (context_.vector_depth > 0) {
@@ -80,7 +92,12 @@ __attribute__((noinline)) void Scalars::Access(const void* address, int64_t byte
   } else {
     order_.Touch(place, bytes, use);
   }
-  Define(place, bytes, use);
+  if (held) {
+    held->stored = place.data;
+    std::memset(place.origins, held->origin, bytes);
+    return;
+  }
+  Define(place, bytes, use, buffer && context_.thread < 0 && context_.vector_depth == 0);
 }
 
 void Scalars::AccessDirectly(const char* name, Direct kind, Type type, const void* address,
@@ -122,18 +139,22 @@ void Scalars::Look(const Place& place, int64_t bytes) {
   core().polls = false;
 }
 
-inline void Scalars::Define(const Place& place, int64_t bytes, Use use) {
+inline void Scalars::Define(const Place& place, int64_t bytes, Use use, bool may_hold) {
   if (use == Use::kWrite) {
     std::memset(place.origins, 0, bytes);
   } else if (const Origin origin = FirstOrigin(place.origins, bytes)) {
-    // What the kernel would do next depends on the value, so it cannot go on.
     Finding finding{"undefined-value",
                     Text(call().name, " reads an undefined value"),
                     "write it first, or mend the index",
                     {Here("reads")},
                     memory_.BytesOf(place, bytes)};
     memory_.AddReason(finding, origin);
-    Fail(std::move(finding));
+    may_hold = may_hold && use == Use::kRead && bytes <= int64_t(sizeof Held::kMark) &&
+               std::count(place.origins, place.origins + bytes, Origin{0}) == 0;
+    // What the kernel would do next depends on the value, so it cannot go on.
+    if (!may_hold) Fail(std::move(finding));
+    std::memcpy(place.data, Held::kMark, bytes);
+    context_.held = Held{std::move(finding), memory_.Read(origin), bytes};
   }
 }
 

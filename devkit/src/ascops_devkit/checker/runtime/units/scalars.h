@@ -29,7 +29,9 @@ class Scalars final : public ScalarModel, Unit {
  private:
   void Raw(const void* address, int64_t bytes, bool aligned, Use use, bool uncached = false);
   void Access(const void* address, int64_t bytes, bool aligned, Use use, bool uncached);
-  void Define(const Place& place, int64_t bytes, Use use);
+  template <typename Step>
+  void BeginHolding(Step begin);
+  void Define(const Place& place, int64_t bytes, Use use, bool may_hold = false);
   void Look(const Place& place, int64_t bytes);
 
   registers::Unit& registers_;

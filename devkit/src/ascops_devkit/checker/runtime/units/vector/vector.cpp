@@ -295,7 +295,10 @@ void Vector::Map(const char* call, int32_t option, const Span& span, const Opera
       }
       Evaluate(formula, elements, size, count, repeat * lanes.width + lane);
 
-      if (defined) return located[0].SetOrigin(repeat, lane, count, 0);
+      // An integer less itself is 0, whatever it is. A float may be a NaN.
+      const bool cancels = op == Op::kSub && dst.type < Type::kHalf && !elements[1].scalar &&
+                           !elements[2].scalar && elements[1].data == elements[2].data;
+      if (defined || cancels) return located[0].SetOrigin(repeat, lane, count, 0);
       for (int64_t i = lane; i < lane + count; ++i) {
         Origin origin = 0;
         for (int32_t s = 1; s < size && !origin; ++s) origin = located[s].OriginAt(repeat, i);
