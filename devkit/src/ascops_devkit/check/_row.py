@@ -224,10 +224,12 @@ class RowCheck:
             return False
         if len(shape) > 1:
             return True
-        # Unless the tiling reads the first axis alone.
+        # Unless tiling or inference reads the first axis alone.
         cases = recipes.case(recipe), recipes.case(other, Size(1, size.rows))
         first, second = (self._trials.plan(case).plan for case in cases)
-        return bool(first and second and first.launches == second.launches)
+        if not first or not second:
+            return False
+        return first.launches == second.launches or first.outputs == second.outputs
 
 
 def _is_misfit(finding: Finding, case: Case) -> bool:
