@@ -146,6 +146,14 @@ def test_a_finding_says_that_it_rests_on_a_guess(check, zoo):
     assert finding["case"] == "x=float32[20] at=int32[20]:500..600 y=float32[20]"
 
 
+def test_a_guess_that_fails_at_once_blames_no_kernel_and_passes_none(check, zoo):
+    status, reports = check(zoo, "--name=Take", "--input=at=[3]", "--input=x=[20]")
+    (finding,) = reports["Take"]["findings"]
+    assert (status, finding["kind"], finding["is_warning"]) == (2, "unwritten-output", True)
+    assert finding["guesses"] == ["y has the main shape"]
+    assert "give the right ones with --input, --output" in reports["Take"]["errors"][0]
+
+
 def test_a_hang_and_a_death_end_only_their_own_check(check, zoo, tmp_path):
     status, report = flawed(check, zoo, "Hang", "--timeout=1", "--input=x=[8]")
     assert (status, [each["kind"] for each in report["findings"]]) == (1, ["hang"])

@@ -3,7 +3,7 @@
 import heapq
 import itertools
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -185,15 +185,13 @@ class Recipes:
             if any(refusal(self.case(other)) is None for other in self.changes(recipe, number))
         )
 
-    def is_plain(self, recipe: Recipe) -> bool:
-        """Whether it makes up nothing but that inputs are alike, or as their names say."""
-        return all(
-            self.slots[number].role != "output"
-            and (
-                self.slots[number].choices[recipe[number]].is_hinted
-                or (self.slots[number].is_shape and recipe[number] == 0)
-            )
-            for number in self.made_up(recipe)
+    def is_blind(self, recipe: Recipe, blamed: Collection[str | None]) -> bool:
+        """Whether it makes up more than that tensors are alike, or as their names say."""
+        return any(
+            (slot.role == "output" and slot.name in blamed)
+            or not (choice.is_hinted or (slot.is_shape and recipe[number] == 0))
+            for number, slot, choice in self._arguments(recipe)
+            if number in self.made_up(recipe)
         )
 
     def describe(self, recipe: Recipe) -> str:

@@ -54,8 +54,8 @@ class RowCheck:
             return None
         recipe = self._settled(recipe)
         guesses = recipes.guesses(recipe, refusal)
-        if guesses and not recipes.is_plain(recipe) and self._misfits(recipe):
-            self._doubted = True
+        blamed = {each.buffer for each in self._misfits(recipe) or ()}
+        self._doubted = bool(guesses and blamed) and recipes.is_blind(recipe, blamed)
         self._ledger.note(recipes.describe(recipe))
 
         def case(size: Size) -> Case:
