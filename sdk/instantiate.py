@@ -31,8 +31,10 @@ _HEADERS = Path(__file__).resolve().parent / "include"
 _COMMENT = re.compile(r"//.*|/\*(?s:.*?)\*/")
 _INCLUDE = re.compile(r'^\s*#\s*include\s*"(.*)"', re.MULTILINE)
 _LOOSE_SPACE = re.compile(r"(?<!\w) | (?!\w)")
-# The library's calls give no value, so one that is not qualified begins a statement.
-_CALL = re.compile(r"(?:AscendC::|(?:[;{})]|(?<!:):|\belse )(?:\w*::)*)(?=(\w+[<(][^;]*))")
+# The library's calls give no value, so one that is not qualified begins a statement. The Where
+# that formulas return is the kernel library's.
+_CALL = re.compile(r"(?:[;{})?]|(?<!:):|\belse |\breturn (?!Where))(?:\w*::)*(?=((\w+)[<(][^;]*))")
+_QUALIFIED = re.compile(r"AscendC::(?=(\w[^;]*))")
 _OWN_TYPE = re.compile(r"\b(?:struct|class|using) (\w+)[{:=]")
 
 
@@ -44,10 +46,9 @@ def high_level_headers(code: str, folders: tuple[str, ...] = ("highlevel",)) -> 
     code = _LOOSE_SPACE.sub("", " ".join(code.split()))
     own = set(_OWN_TYPE.findall(code))
     names = set(re.findall(r"(?:Pattern::)?\w+", code)) - own
-    uses = {
-        "Calls": set(_CALL.findall(code)),
-        "Names": names | set(re.findall(r"AscendC::(\w+)", code)),
-    }
+    calls = {call for call, name in _CALL.findall(code) if name not in own}
+    qualified = set(_QUALIFIED.findall(code))
+    uses = {"Calls": calls | qualified, "Names": names | qualified}
     return [
         f"{folder}/{header.name}"
         for folder in folders

@@ -1,9 +1,13 @@
 """What the pages ask of a caller is checked, and how the library is made causes no finding."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 import ascops
+from ascops_devkit import Kernel
+from ascops_devkit.trace import trace
 
 X = np.linspace(-1, 1, 1000, dtype="f4")
 FREE = {"ascend910b": (192 - 128) * 1024, "ascend950": (248 - 128) * 1024}
@@ -74,3 +78,12 @@ def test_an_undefined_source_is_followed_through_a_choice_of_constants(on):
     on(NEW)("Sign", "f4", 3, blank="a", dropped="ay")
     with pytest.raises(ascops.KernelError, match="UB that was never written"):
         on(NEW)("Sign", "f4", 3, blank="a", dropped="a")
+
+
+def test_the_timeline_prices_a_call_by_its_work(on):
+    kernel, timelines = Kernel(Path(__file__).with_name("kernels") / "contract.cpp", "run"), []
+    rig = type(on(NEW))(lambda *arguments: timelines.append(trace(kernel, *arguments)), NEW)
+    rig("Sign", "f4", 0), rig("Sign", "f4", 1024, a=X), rig("Sign", "f4", 2048, a=X)
+    none, once, twice = (each.estimated_us for each in timelines)
+    assert once > none
+    assert twice - once == pytest.approx(once - none, rel=0.1)

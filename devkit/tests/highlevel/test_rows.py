@@ -51,6 +51,8 @@ def test_softmax(rig, m):
         close([z, w], [m.blocks(sums), m.blocks(most)])
     y = rig("Simple", "f4", *m.n, a=x, b=m.blocks(sums), c=m.blocks(most)).results(y=m.size)
     close(m.valid(y), want)
+    if rig.chip != "cpu":
+        close(m.valid(rig("Noted", "f4", *m.n, a=x).results(y=m.size)), want)
     x = np.nan_to_num(x)
     close(rig("InPlace", "f4", *m.n, a=x).results(a=m.size), softmax(x.astype("f8"))[0].ravel())
 
@@ -113,6 +115,26 @@ def test_norms(rig, m):
     y, rstd = rig("Normalize", "f4", *m.n, number=EPSILON, **given).results(y=m.size, z=m.rows)
     close(m.valid(y), unit * gamma + beta)
     close(rstd, (variance + EPSILON) ** -0.5)
+
+
+def test_batch_norm(rig):
+    random = np.random.default_rng(0)
+    x, (gamma, beta) = (random.normal(1, 3, shape).astype("f4") for shape in [(5, 608), (2, 5, 1)])
+    rig("BatchNorm", "f4", 5, 608, 608, number=EPSILON, a=x, b=gamma, c=beta)
+    y, *statistics = rig.results(y=x.size, z=608, w=608)
+    unit, *want = standard(x.T.astype("f8"))
+    close(y.reshape(x.shape), unit.T * gamma + beta)
+    close(statistics, want)
+
+
+def test_group_norm(rig):
+    m = Rows(12, 27)
+    x, (gamma, beta) = m.draw(), m.random.normal(0, 1, (2, 6, 1)).astype("f4")
+    rig("GroupNorm", "f4", m.columns, m.pitch, number=EPSILON, a=x, b=gamma, c=beta)
+    y, *statistics = rig.results(y=m.size, z=6, w=6)
+    unit, *want = standard(m.valid(x).reshape(6, -1))
+    close(m.valid(y).reshape(2, 6, -1), unit.reshape(2, 6, -1) * gamma + beta)
+    close(statistics, want)
 
 
 def test_one_row_may_have_its_statistics_anywhere(new_rig):

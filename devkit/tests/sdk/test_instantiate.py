@@ -64,6 +64,11 @@ def test_a_source_must_name_something(tmp_path):
             ["activations", "maths"],
         ),
         ("void f() { ReduceSum<T, Pattern :: Reduce::AR>(y, a, shape, true); }", ["reduce"]),
+        ("template <class T> class RmsNorm {}; void f() { RmsNorm<half> op; }", []),
+        (
+            "struct Sin {}; using AscendC::Sin; void f() { return Xor(y, a, b); }",
+            ["logic", "maths"],
+        ),
         ('#include "own.h"\n', ["broadcast"]),
     ],
 )

@@ -92,6 +92,8 @@
   X(LayerNormWithRstd, kFloats,          kReals,                   kMaybe,  false, "LayerNorm") \
   X(Normalize,         kFloats,          kReals,                   kMaybe,  false) \
   X(RmsNorm,           kFloats,          kFloats,                  kMaybe,  true) \
+  X(BatchNorm,         kFloats,          kFloats,                  kMaybe,  true) \
+  X(GroupNorm,         kFloats,          kFloats,                  kMaybe,  true) \
   X(DeepNorm,          kFloats,          kFloats,                  kMaybe,  false) \
   X(LayerNormGrad,     kFloats,          kFloats,                  kMaybe,  true) \
   X(LayerNormGradBeta, kFloats,          kFloats,                  kMaybe,  true) \

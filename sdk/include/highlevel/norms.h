@@ -80,10 +80,8 @@ template <typename T, typename S, typename U, typename Term>
 void NormalizeRow(const Normalized<T, S>& out, const Row<T>& row, uint32_t number, uint32_t width,
                   const Affine<U>& affine, float epsilon, const Term& x) {
   const auto mean = MeanOf(row.columns, x);
-  const auto variance = MeanOf(row.columns, [&](uint32_t at, uint32_t lanes) {
-    const auto deviation = x(at, lanes) - mean;
-    return deviation * deviation;
-  });
+  const auto variance = MeanOf(
+      row.columns, [&](uint32_t at, uint32_t lanes) { return Squared(x(at, lanes) - mean); });
   const auto rstd = 1 / Sqrt(variance + epsilon);
   row.Fill(out.rows, width,
            [&](uint32_t at, uint32_t lanes) { return affine((x(at, lanes) - mean) * rstd, at); });
@@ -146,8 +144,7 @@ void RmsNormRows(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Loc
     for (uint32_t row = 0; row < matrix.rows; ++row) {
       const Row<T> x{call, src, matrix, row};
       const auto root = Sqrt(epsilon + MeanOf(x.columns, [&](uint32_t at, uint32_t lanes) {
-                               const auto each = x(at, lanes);
-                               return each * each;
+                               return Squared(x(at, lanes));
                              }));
       x.Fill(dst, matrix.pitch, [&](uint32_t at, uint32_t lanes) {
         return x(at, lanes) / root * Load(call, gamma, at, lanes);

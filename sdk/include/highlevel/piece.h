@@ -158,6 +158,11 @@ ASCOPS_OF_ONE(Whole(const Piece<T>& x, RoundMode mode = RoundMode::CAST_RINT),
 #undef ASCOPS_OF_ONE
 
 template <typename T>
+Piece<T> Squared(const Piece<T>& x) {
+  return x * x;
+}
+
+template <typename T>
 Piece<T> operator^(const Piece<T>& a, const Piece<T>& b) {
   return (a | b) & ~(a & b);
 }

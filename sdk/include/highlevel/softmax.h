@@ -36,9 +36,21 @@ constexpr tiling::SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo&
 
 namespace ascops::highlevel {
 
-template <typename T, bool is_nz, typename Tiling>
-Matrix SoftMaxShape(const Tiling& tiling, const AscendC::SoftMaxShapeInfo& shape) {
+// The shape is the one given, or else the one noted on the source, or else the tiling's.
+template <bool is_nz, typename T, typename Tiling>
+Matrix SoftMaxShape([[maybe_unused]] const LocalTensor<T>& src, const Tiling& tiling,
+                    AscendC::SoftMaxShapeInfo shape) {
   static_assert(!is_nz, "ascops lacks the NZ format, which only the cube needs");
+  if constexpr (checker::kOn) {
+    if (!(shape.srcM && shape.srcK) && src.HasShape()) {
+      const auto noted = src.GetShapeInfo();
+      RequireWithin("the rank of the source's shape", min(noted.shapeDim, noted.originalShapeDim),
+                    1, 8);
+      shape = {1, noted.shape[noted.shapeDim - 1], 0,
+               noted.originalShape[noted.originalShapeDim - 1]};
+      for (int axis = 0; axis < noted.shapeDim - 1; ++axis) shape.srcM *= noted.shape[axis];
+    }
+  }
   const Matrix matrix = shape.srcM && shape.srcK ? Matrix{shape.srcM, shape.oriSrcK, shape.srcK}
                                                  : Matrix{tiling.srcM, tiling.srcK, tiling.srcK};
   RequireBlocks<T>("srcK", matrix.pitch);
@@ -211,7 +223,8 @@ namespace AscendC {
 
 // isReuseSource is reserved, and isBasicBlock only a hint: they have no names, and no effect.
 #define ASCOPS_SHAPED (const tiling::SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {})
-#define ASCOPS_SHAPE highlevel::SoftMaxShape<T, is_nz>(tiling, shape)
+#define ASCOPS_SHAPE highlevel::SoftMaxShape<is_nz>(src, tiling, shape)
+#define ASCOPS_GRADIENT (ASCOPS_OF(T, dst), ASCOPS_OF(T, gradient), ASCOPS_OF(T, src))
 #define ASCOPS_HEAD                                            \
   (typename T, bool = false, bool = false, bool is_nz = false, \
    ascops::Fixed<SoftmaxConfig> = SOFTMAX_DEFAULT_CFG, typename S)
@@ -222,26 +235,27 @@ namespace AscendC {
 ASCOPS_FORMS(SoftMax, ASCOPS_HEAD, ASCOPS_WITH_STATISTICS(S), ASCOPS_SHAPED,
              highlevel::SoftMaxRows<highlevel::kSoftMax, T, S>(dst, sums, maxima, true, src, tmp,
                                                                ASCOPS_SHAPE))
-ASCOPS_FORMS(SoftMax,
-             (typename T, bool = false, bool = false,
-              ascops::Fixed<SoftmaxConfig> = SOFTMAX_DEFAULT_CFG),
-             ASCOPS_ONE_SOURCE, ASCOPS_SHAPED,
-             highlevel::SoftMaxRows<highlevel::kSoftMax, T, T>(
-                 dst, dst, dst, false, src, tmp, highlevel::SoftMaxShape<T, false>(tiling, shape)))
+ASCOPS_FORMS(
+    SoftMax,
+    (typename T, bool = false, bool = false, ascops::Fixed<SoftmaxConfig> = SOFTMAX_DEFAULT_CFG),
+    ASCOPS_ONE_SOURCE, ASCOPS_SHAPED,
+    highlevel::SoftMaxRows<highlevel::kSoftMax, T, T>(dst, dst, dst, false, src, tmp,
+                                                      highlevel::SoftMaxShape<false>(src, tiling,
+                                                                                     shape)))
 ASCOPS_FORMS(SimpleSoftMax, ASCOPS_HEAD, ASCOPS_WITH_STATISTICS(S), ASCOPS_SHAPED,
              highlevel::SoftMaxFromStatistics<T, S>(dst, sums, maxima, src, tmp, ASCOPS_SHAPE))
 ASCOPS_FORMS(LogSoftMax, (typename T, bool = false, bool is_nz = false), ASCOPS_WITH_STATISTICS(T),
              (const tiling::LogSoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}),
              highlevel::SoftMaxRows<highlevel::kLogSoftMax, T, T>(dst, sums, maxima, true, src, tmp,
                                                                   ASCOPS_SHAPE))
-ASCOPS_FORMS(SoftmaxGrad, (typename T, bool = false, bool is_nz = false), ASCOPS_TWO_SOURCES,
+ASCOPS_FORMS(SoftmaxGrad, (typename T, bool = false, bool is_nz = false), ASCOPS_GRADIENT,
              (const tiling::SoftMaxTiling& tiling, bool front = false,
               const SoftMaxShapeInfo& shape = {}),
-             highlevel::SoftMaxGradient<highlevel::kSoftmaxGrad>(dst, src0, src1, tmp, ASCOPS_SHAPE,
-                                                                 front))
-ASCOPS_FORMS(SoftmaxGradFront, (typename T, bool = false, bool is_nz = false), ASCOPS_TWO_SOURCES,
+             highlevel::SoftMaxGradient<highlevel::kSoftmaxGrad>(dst, gradient, src, tmp,
+                                                                 ASCOPS_SHAPE, front))
+ASCOPS_FORMS(SoftmaxGradFront, (typename T, bool = false, bool is_nz = false), ASCOPS_GRADIENT,
              ASCOPS_SHAPED,
-             highlevel::SoftMaxGradient<highlevel::kSoftmaxGradFront>(dst, src0, src1, tmp,
+             highlevel::SoftMaxGradient<highlevel::kSoftmaxGradFront>(dst, gradient, src, tmp,
                                                                       ASCOPS_SHAPE, true))
 
 #define ASCOPS_FLASH(own_maxima, ...)                                                             \
@@ -259,14 +273,15 @@ ASCOPS_FLASH(nullptr, const LocalTensor<T>& dst)
 ASCOPS_FLASH(&own, const LocalTensor<T>& dst, const LocalTensor<S>& own)
 
 template <typename T, typename S, bool is_nz = false, uint8_t packed = 0>
-inline bool AdjustSoftMaxRes(const LocalTensor<T>& results, const LocalTensor<S>& maxima,
-                             uint32_t from, detail::Same<T> to, const SoftMaxShapeInfo& shape) {
+inline bool AdjustSoftMaxRes(const LocalTensor<T>& src, const LocalTensor<S>& maxima, uint32_t from,
+                             detail::Same<T> to, const SoftMaxShapeInfo& shape) {
   const tiling::SoftMaxTiling tiling;
-  return highlevel::ReplaceRows<T, S>(results, {maxima, packed != 0}, from, to, ASCOPS_SHAPE);
+  return highlevel::ReplaceRows<T, S>(src, {maxima, packed != 0}, from, to, ASCOPS_SHAPE);
 }
 
 #undef ASCOPS_SHAPED
 #undef ASCOPS_SHAPE
+#undef ASCOPS_GRADIENT
 #undef ASCOPS_HEAD
 #undef ASCOPS_WITH_STATISTICS
 #undef ASCOPS_FLASH

@@ -6,86 +6,101 @@
 
 #include <stdint.h>
 
+// U is a field of uint32_t, and T one of another type.
 // clang-format off
-#define ASCOPS_FIELDS_SoftMaxTiling(U, F, I, H) \
+#define ASCOPS_FIELDS_SoftMaxTiling(U, T) \
   U(srcM) U(srcK) U(srcSize) U(outMaxM) U(outMaxK) U(outMaxSize) U(splitM) U(splitK) \
   U(splitSize) U(reduceM) U(reduceK) U(reduceSize) U(rangeM) U(tailM) U(tailSplitSize) \
   U(tailReduceSize)
-#define ASCOPS_FIELDS_LayerNormTiling(U, F, I, H) \
+#define ASCOPS_FIELDS_LayerNormTiling(U, T) \
   U(bLength) U(sLength) U(hLength) U(originalHLength) U(inputXSize) U(meanVarSize) \
   U(numberOfTmpBuf) U(meanTmpTensorPos) U(meanTmpTensorSize) U(varianceTmpTensorPos) \
-  U(varianceTmpTensorSize) U(tmpBufSize) U(oneTmpSize) U(firstTmpStartPos) U(secondTmpStartPos) \
-  U(thirdTmpStartPos) U(loopRound) U(inputRoundSize) U(inputTailSize) U(inputTailPos) \
-  U(meanVarRoundSize) U(meanVarTailSize) U(meanVarTailPos) U(bshCurLength) U(bsCurLength) \
-  F(lastDimValueBack)
-#define ASCOPS_FIELDS_LayerNormSeparateTiling(U, F, I, H) \
-  U(aLength) U(rLength) U(halfAddRepeatTimes) U(rHeadLength) F(k2Rec) F(k2RRec) U(inputXSize) \
-  U(meanVarSize) U(numberOfTmpBuf) U(varianceTmpTensorPos) U(varianceTmpTensorSize) \
-  U(tmpBufSize) U(oneTmpSize) U(firstTmpStartPos) U(secondTmpStartPos) U(thirdTmpStartPos) \
-  U(loopRound) U(inputRoundSize) U(inputTailSize) U(inputTailPos) U(meanVarRoundSize) \
-  U(meanVarTailSize) U(meanVarTailPos) U(arCurLength) U(aCurLength) F(rValueBack)
-#define ASCOPS_FIELDS_LayerNormGradTiling(U, F, I, H) \
+  U(varianceTmpTensorSize) U(tmpBufSize) U(oneTmpSize) U(firstTmpStartPos) \
+  U(secondTmpStartPos) U(thirdTmpStartPos) U(loopRound) U(inputRoundSize) U(inputTailSize) \
+  U(inputTailPos) U(meanVarRoundSize) U(meanVarTailSize) U(meanVarTailPos) U(bshCurLength) \
+  U(bsCurLength) T(float, lastDimValueBack)
+#define ASCOPS_FIELDS_LayerNormSeparateTiling(U, T) \
+  U(aLength) U(rLength) U(halfAddRepeatTimes) U(rHeadLength) T(float, k2Rec) \
+  T(float, k2RRec) U(inputXSize) U(meanVarSize) U(numberOfTmpBuf) U(varianceTmpTensorPos) \
+  U(varianceTmpTensorSize) U(tmpBufSize) U(oneTmpSize) U(firstTmpStartPos) \
+  U(secondTmpStartPos) U(thirdTmpStartPos) U(loopRound) U(inputRoundSize) U(inputTailSize) \
+  U(inputTailPos) U(meanVarRoundSize) U(meanVarTailSize) U(meanVarTailPos) U(arCurLength) \
+  U(aCurLength) T(float, rValueBack)
+#define ASCOPS_FIELDS_LayerNormGradTiling(U, T) \
   U(stackBufferSize) U(bLength) U(sLength) U(hLength) U(originalHLength) U(oneCalSize) \
-  U(nohCalSize) U(loopNum) U(tailSize) U(nohTailSize) U(tmpTensorBSHPos) U(tmpTensorBSHSize) \
-  U(pdVarTensorPos) U(pdVarTensorSize) U(pdMeanTensorPos) U(pdMeanTensorSize) U(x1TensorPos) \
-  U(x1TensorSize) U(x2TensorPos) U(x2TensorSize) U(x3TensorPos) U(x3TensorSize) U(tmpTensorPos) \
-  U(tmpTensorSize) U(tmpTensor1Pos) U(tmpTensor1Size) U(tmpTensor2Pos) U(tmpTensor2Size) \
-  U(lastDimValueBack) U(lastDimValueBackMulTwo)
-#define ASCOPS_FIELDS_LayerNormGradBetaTiling(U, F, I, H) \
+  U(nohCalSize) U(loopNum) U(tailSize) U(nohTailSize) U(tmpTensorBSHPos) \
+  U(tmpTensorBSHSize) U(pdVarTensorPos) U(pdVarTensorSize) U(pdMeanTensorPos) \
+  U(pdMeanTensorSize) U(x1TensorPos) U(x1TensorSize) U(x2TensorPos) U(x2TensorSize) \
+  U(x3TensorPos) U(x3TensorSize) U(tmpTensorPos) U(tmpTensorSize) U(tmpTensor1Pos) \
+  U(tmpTensor1Size) U(tmpTensor2Pos) U(tmpTensor2Size) U(lastDimValueBack) \
+  U(lastDimValueBackMulTwo)
+#define ASCOPS_FIELDS_LayerNormGradBetaTiling(U, T) \
   U(stackBufferSize) U(bLength) U(sLength) U(hLength) U(originalHLength) U(bshLength) \
-  U(bsLength) U(oneCalSize) U(numberOfTmpBuf) U(loopRound) U(inputTailSize) U(inputTailPos) \
-  U(bsTailSize) U(bshCurLength) U(bsCurLength) U(gammaTempTensorPos) U(betaTempTensorPos) \
-  U(inputDyTmpTensorPos) U(resForGammaTmpTensorPos) U(reserved)
-#define ASCOPS_FIELDS_RmsNormTiling(U, F, I, H) \
-  U(bLength) U(sLength) U(hLength) U(originalHLength) F(reciprocalOfHLength) U(mainBshLength) \
-  U(mainBsLength) U(mainBsLengthAlign) U(loopRound) U(inputTailPos) U(tailBshLength) \
-  U(tailBsLength)
-#define ASCOPS_FIELDS_DeepNormTiling(U, F, I, H) \
+  U(bsLength) U(oneCalSize) U(numberOfTmpBuf) U(loopRound) U(inputTailSize) \
+  U(inputTailPos) U(bsTailSize) U(bshCurLength) U(bsCurLength) U(gammaTempTensorPos) \
+  U(betaTempTensorPos) U(inputDyTmpTensorPos) U(resForGammaTmpTensorPos) U(reserved)
+#define ASCOPS_FIELDS_RmsNormTiling(U, T) \
+  U(bLength) U(sLength) U(hLength) U(originalHLength) T(float, reciprocalOfHLength) \
+  U(mainBshLength) U(mainBsLength) U(mainBsLengthAlign) U(loopRound) U(inputTailPos) \
+  U(tailBshLength) U(tailBsLength)
+#define ASCOPS_FIELDS_DeepNormTiling(U, T) \
   U(bLength) U(sLength) U(hLength) U(originalHLength) U(inputXSize) U(meanVarSize) \
   U(numberOfTmpBuf) U(meanTmpTensorPos) U(meanTmpTensorSize) U(varianceTmpTensorPos) \
-  U(varianceTmpTensorSize) U(tmpBufSize) U(oneTmpSize) U(firstTmpStartPos) U(secondTmpStartPos) \
-  U(thirdTmpStartPos) U(loopRound) U(inputRoundSize) U(inputTailSize) U(inputTailPos) \
-  U(meanVarRoundSize) U(meanVarTailSize) U(meanVarTailPos) U(bshCurLength) U(bsCurLength) \
-  F(lastDimValueBack)
-#define ASCOPS_FIELDS_TopkTiling(U, F, I, H) \
-  I(tmpLocalSize) I(allDataSize) I(innerDataSize) U(sortRepeat) I(mrgSortRepeat) \
-  I(kAlignFourBytes) I(kAlignTwoBytes) I(maskOffset) I(maskVreducev2FourBytes) \
-  I(maskVreducev2TwoBytes) I(mrgSortSrc1offset) I(mrgSortSrc2offset) I(mrgSortSrc3offset) \
-  I(mrgSortTwoQueueSrc1Offset) I(mrgFourQueueTailPara1) I(mrgFourQueueTailPara2) \
-  I(srcIndexOffset) U(copyUbToUbBlockCount) I(topkMrgSrc1MaskSizeOffset) \
-  I(topkNSmallSrcIndexOffset) U(vreduceValMask0) U(vreduceValMask1) U(vreduceIdxMask0) \
-  U(vreduceIdxMask1) H(vreducehalfValMask0) H(vreducehalfValMask1) H(vreducehalfValMask2) \
-  H(vreducehalfValMask3) H(vreducehalfValMask4) H(vreducehalfValMask5) H(vreducehalfValMask6) \
-  H(vreducehalfValMask7)
+  U(varianceTmpTensorSize) U(tmpBufSize) U(oneTmpSize) U(firstTmpStartPos) \
+  U(secondTmpStartPos) U(thirdTmpStartPos) U(loopRound) U(inputRoundSize) U(inputTailSize) \
+  U(inputTailPos) U(meanVarRoundSize) U(meanVarTailSize) U(meanVarTailPos) U(bshCurLength) \
+  U(bsCurLength) T(float, lastDimValueBack)
+#define ASCOPS_FIELDS_BatchNormTiling(U, T) \
+  U(originalBLength) U(meanVarSize) U(meanTmpTensorPos) U(varianceTmpTensorPos) \
+  U(tmpBufSize) U(oneTmpSize) U(firstTmpStartPos) U(secondTmpStartPos) U(thirdTmpStartPos) \
+  U(loopRound) U(inputTailSize) U(inputTailPos) U(meanVarTailSize) U(meanVarTailPos) \
+  U(bshCurLength) U(shCurLength) T(float, firstDimValueBack) U(castHalfRepStride) \
+  U(shCurLengthBlockNum) U(castHalfOutRepStride)
+#define ASCOPS_FIELDS_GroupNormTiling(U, T) \
+  U(n) U(c) U(hw) U(g) U(d) U(hwAlignSize) U(dhwAlignSize) U(inputXSize) U(meanVarSize) \
+  U(numberOfTmpBuf) U(meanTmpTensorPos) U(meanTmpTensorSize) U(varianceTmpTensorPos) \
+  U(varianceTmpTensorSize) U(tmpBufSize) U(oneTmpSize) U(firstTmpStartPos) \
+  U(secondTmpStartPos) U(thirdTmpStartPos) U(loopRound) U(inputRoundSize) U(inputTailSize) \
+  U(inputTailPos) U(meanVarRoundSize) U(meanVarTailSize) U(meanVarTailPos) U(bshCurLength) \
+  U(bsCurLength) T(float, factor) T(bool, smallShape)
+#define ASCOPS_FIELDS_TopkTiling(U, T) \
+  T(int32_t, tmpLocalSize) T(int32_t, allDataSize) T(int32_t, innerDataSize) U(sortRepeat) \
+  T(int32_t, mrgSortRepeat) T(int32_t, kAlignFourBytes) T(int32_t, kAlignTwoBytes) \
+  T(int32_t, maskOffset) T(int32_t, maskVreducev2FourBytes) T(int32_t, maskVreducev2TwoBytes) \
+  T(int32_t, mrgSortSrc1offset) T(int32_t, mrgSortSrc2offset) T(int32_t, mrgSortSrc3offset) \
+  T(int32_t, mrgSortTwoQueueSrc1Offset) T(int32_t, mrgFourQueueTailPara1) \
+  T(int32_t, mrgFourQueueTailPara2) T(int32_t, srcIndexOffset) U(copyUbToUbBlockCount) \
+  T(int32_t, topkMrgSrc1MaskSizeOffset) T(int32_t, topkNSmallSrcIndexOffset) \
+  U(vreduceValMask0) U(vreduceValMask1) U(vreduceIdxMask0) U(vreduceIdxMask1) \
+  T(uint16_t, vreducehalfValMask0) T(uint16_t, vreducehalfValMask1) \
+  T(uint16_t, vreducehalfValMask2) T(uint16_t, vreducehalfValMask3) \
+  T(uint16_t, vreducehalfValMask4) T(uint16_t, vreducehalfValMask5) \
+  T(uint16_t, vreducehalfValMask6) T(uint16_t, vreducehalfValMask7)
 // No page lists the fields of these.
 #define ASCOPS_FIELDS_LogSoftMaxTiling ASCOPS_FIELDS_SoftMaxTiling
-#define ASCOPS_FIELDS_PadTiling(U, F, I, H) \
+#define ASCOPS_FIELDS_PadTiling(U, T) \
   U(srcHeight) U(srcWidth) U(srcOriWidth)
-#define ASCOPS_FIELDS_UnPadTiling(U, F, I, H) \
+#define ASCOPS_FIELDS_UnPadTiling(U, T) \
   U(srcHeight) U(srcWidth)
 
 #define ASCOPS_TILINGS(X) \
   X(SoftMaxTiling) X(LogSoftMaxTiling) X(LayerNormTiling) X(LayerNormSeparateTiling) \
   X(LayerNormGradTiling) X(LayerNormGradBetaTiling) X(RmsNormTiling) X(DeepNormTiling) \
-  X(TopkTiling) X(PadTiling) X(UnPadTiling)
+  X(BatchNormTiling) X(GroupNormTiling) X(TopkTiling) X(PadTiling) X(UnPadTiling)
 // clang-format on
 
 namespace AscendC::tiling {
 
 // Aligned as a struct that host code declares by macros is.
 #define ASCOPS_U(name) uint32_t name = 0;
-#define ASCOPS_F(name) float name = 0;
-#define ASCOPS_I(name) int32_t name = 0;
-#define ASCOPS_H(name) uint16_t name = 0;
-#define ASCOPS_TILING(Name)                                      \
-  struct alignas(8) Name {                                       \
-    ASCOPS_FIELDS_##Name(ASCOPS_U, ASCOPS_F, ASCOPS_I, ASCOPS_H) \
+#define ASCOPS_T(Type, name) Type name = 0;
+#define ASCOPS_TILING(Name)                  \
+  struct alignas(8) Name {                   \
+    ASCOPS_FIELDS_##Name(ASCOPS_U, ASCOPS_T) \
   };
 ASCOPS_TILINGS(ASCOPS_TILING)
 #undef ASCOPS_U
-#undef ASCOPS_F
-#undef ASCOPS_I
-#undef ASCOPS_H
+#undef ASCOPS_T
 #undef ASCOPS_TILING
 
 }  // namespace AscendC::tiling

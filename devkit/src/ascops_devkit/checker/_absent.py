@@ -12,7 +12,7 @@ _PARTS = {
         SetFmatrix\w* SetLoadData\w+ SetMM\w+ LoadImageToLocal SetAippFunctions InitConstValue
     """,
     "it belongs to the high-level library; write it with the basic calls": r"""
-        SoftmaxFlash(V3)? SoftMaxParams (Batch|Group)Norm(Tiling)? TransData(Config|Params)?
+        SoftmaxFlash(V3)? SoftMaxParams TransData(Config|Params)?
         ConfusionTranspose\w* Ascend(Anti|De)?[Qq]uant\w* (Anti|De)?[Qq]uantize\w*
         PhiloxRandom Hccl\w*
     """,

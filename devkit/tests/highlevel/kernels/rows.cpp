@@ -20,6 +20,10 @@ void Float(Rig& r) {
   const SoftMaxShapeInfo shape{n[0], n[2], n[0], n[1]};
   const SoftMaxTiling tiling = SoftMaxFlashV2TilingFunc(shape, 4, 4, kStretch);
   CASE(SoftMax) SoftMax(y, z, w, a, tmp, tiling, shape);
+#ifdef ASCOPS_CHECKED
+  const uint32_t padded[] = {1, n[0], n[2]}, original[] = {1, n[0], n[1]};
+  CASE(Noted) a.SetShapeInfo({3, padded, 3, original, DataFormat::ND}), SoftMax(y, a, tiling);
+#endif
   CASE(InPlace) SoftMax(a, a, tiling);
   CASE(Simple) SimpleSoftMax(y, b, c, a, tiling, shape);
   CASE(Log) LogSoftMax(y, z, w, a, tmp, {}, shape);
@@ -36,6 +40,8 @@ void Float(Rig& r) {
   CASE(LayerNorm) LayerNorm(y, z, w, a, b, c, tmp, r.number, Rows<LayerNormTiling>(n));
   CASE(RmsNorm) RmsNorm(a, a, b, r.number, Rows<RmsNormTiling>(n));
   CASE(DeepNorm) DeepNorm(y, z, w, a, d, c, b, 2, r.number, Rows<DeepNormTiling>(n));
+  CASE(BatchNorm) BatchNorm(y, z, w, a, b, c, r.number, {n[0], n[2]});
+  CASE(GroupNorm) GroupNorm(y, z, w, a, b, c, tmp, r.number, {2, 6, n[0], 3, 2, n[1]});
   CASE(Normalize) Normalize(y, z, d, w, a, b, c, r.number, {n[0], n[1], n[2]});
   CASE(OneRow)
   Normalize<T, T, false, kOneRow>(y, z[1], d[2], w[3], a, b, c, r.number, {1, n[1], n[2]});

@@ -49,6 +49,9 @@ class Shaped {
     return info;
   }
 
+  // Not part of AscendC.
+  bool HasShape() const { return shape_ != 0; }
+
  private:
   uint32_t shape_ = 0;
 };

@@ -67,7 +67,8 @@ class Host:
         every = {each["name"]: struct(each) for each in self._described()["structs"]}
 
         def depth(outer: Struct) -> int:
-            inner = (every[each.type] for each in outer.fields if each.is_struct)
+            # The high-level library's structs are not among them: kernels have those already.
+            inner = (every[f.type] for f in outer.fields if f.is_struct and f.type in every)
             return 1 + max((depth(each) for each in inner if each is not outer), default=0)
 
         return {each.name: each for each in sorted(every.values(), key=depth)}

@@ -11,22 +11,24 @@
 // As fields of a struct that is declared by macros. A kernel knows each by the same name.
 namespace optiling {
 
-#define ASCOPS_FIELD(name)                       \
-  auto get_##name() const { return plain.name; } \
-  void set_##name(decltype(plain.name) value) { plain.name = value; }
-#define ASCOPS_TILING(Name)                                                      \
-  struct Name {                                                                  \
-    AscendC::tiling::Name plain;                                                 \
-    static constexpr const char* kAscopsName = #Name;                            \
-    operator AscendC::tiling::Name&() { return plain; }                          \
-    size_t GetDataSize() const { return sizeof plain; }                          \
-    void SaveToBuffer(void* to, size_t capacity) const {                         \
-      if (capacity >= sizeof plain) std::memcpy(to, &plain, sizeof plain);       \
-    }                                                                            \
-    ASCOPS_FIELDS_##Name(ASCOPS_FIELD, ASCOPS_FIELD, ASCOPS_FIELD, ASCOPS_FIELD) \
+#define ASCOPS_FIELD(Type, name)                 \
+  Type get_##name() const { return plain.name; } \
+  void set_##name(Type value) { plain.name = value; }
+#define ASCOPS_COUNT(name) ASCOPS_FIELD(uint32_t, name)
+#define ASCOPS_TILING(Name)                                                \
+  struct Name {                                                            \
+    AscendC::tiling::Name plain;                                           \
+    static constexpr const char* kAscopsName = #Name;                      \
+    operator AscendC::tiling::Name&() { return plain; }                    \
+    size_t GetDataSize() const { return sizeof plain; }                    \
+    void SaveToBuffer(void* to, size_t capacity) const {                   \
+      if (capacity >= sizeof plain) std::memcpy(to, &plain, sizeof plain); \
+    }                                                                      \
+    ASCOPS_FIELDS_##Name(ASCOPS_COUNT, ASCOPS_FIELD)                       \
   };
 ASCOPS_TILINGS(ASCOPS_TILING)
 #undef ASCOPS_FIELD
+#undef ASCOPS_COUNT
 #undef ASCOPS_TILING
 
 }  // namespace optiling
@@ -116,6 +118,21 @@ inline bool GetDeepNormTilingInfo(const ge::Shape& padded, const ge::Shape& shap
                                   uint32_t, bool, bool, tiling::DeepNormTiling& tiling) {
   highlevel::SetRows(tiling, padded, highlevel::Axis(shape, 2));
   return padded.GetDimNum() == 3 && shape.GetDimNum() == 3;
+}
+
+inline bool GetBatchNormNDTilingInfo(const ge::Shape& padded, const ge::Shape& shape, uint32_t,
+                                     uint32_t, bool, tiling::BatchNormTiling& tiling,
+                                     bool = false) {
+  tiling = {highlevel::Axis(shape, 0), highlevel::Axis(padded, 1) * highlevel::Axis(padded, 2)};
+  return padded.GetDimNum() == 3 && shape.GetDimNum() == 3;
+}
+
+inline void GetGroupNormNDTilingInfo(const ge::Shape& shape, uint32_t, uint32_t bytes, bool,
+                                     uint32_t groups, tiling::GroupNormTiling& tiling) {
+  const uint32_t channels = highlevel::Axis(shape, 1), each = groups ? channels / groups : 0;
+  const uint32_t plane = highlevel::Axis(shape, 2) * highlevel::Axis(shape, 3);
+  const uint32_t pitch = bytes ? (plane * bytes + 31) / 32 * 32 / bytes : 0;
+  tiling = {highlevel::Axis(shape, 0), channels, plane, groups, each, pitch, each * pitch};
 }
 
 inline void PadTilingFunc(const ge::Shape& padded, const ge::Shape& shape, uint32_t, uint32_t,

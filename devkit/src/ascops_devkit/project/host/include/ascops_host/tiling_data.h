@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <cstring>
 #include <type_traits>
-
-#include "ascops_host/registry.h"
 
 namespace ascops::host {
 

@@ -166,6 +166,9 @@ ASCOPS_BOTH_SIZES(LayerNormGradBeta, LayerNormGradBeta, ASCOPS_SHAPED, bool, ASC
 ASCOPS_BOTH_SIZES(Normalize, Normalize, ASCOPS_SHAPED, uint32_t, bool, bool, bool, ASCOPS_SIZES)
 ASCOPS_BOTH_SIZES(RmsNorm, RmsNorm, ASCOPS_SHAPED, ASCOPS_SIZES, bool = false)
 ASCOPS_BOTH_SIZES(DeepNorm, DeepNorm, ASCOPS_SHAPED, bool, bool, ASCOPS_SIZES)
+ASCOPS_BOTH_SIZES(BatchNorm, BatchNorm, const ge::Shape&, ASCOPS_SHAPED, bool, ASCOPS_SIZES,
+                  bool = false)
+ASCOPS_BOTH_SIZES(GroupNorm, GroupNorm, ASCOPS_SHAPED, bool, uint32_t, ASCOPS_SIZES)
 ASCOPS_BOTH_SIZES(WelfordUpdate, WelfordUpdate, ASCOPS_SHAPED, uint32_t, bool, bool, ASCOPS_SIZES)
 ASCOPS_BOTH_SIZES(WelfordFinalize, WelfordFinalize, ASCOPS_SHAPED, bool, ASCOPS_SIZES)
 ASCOPS_BOTH_SIZES(Sum, Sum, uint32_t, uint32_t bytes, bool, ASCOPS_SIZES)
@@ -182,9 +185,11 @@ inline bool GetTopKMaxMinTmpSize(int32_t, int32_t, int32_t, bool, bool, TopKMode
   return true;
 }
 
-inline void GetSortMaxMinTmpSize(const ge::Shape&, ge::DataType type, ge::DataType, bool,
+// A sort needs somewhere to keep each value and its place. Programs give the older Sort this much.
+inline void GetSortMaxMinTmpSize(const ge::Shape& shape, ge::DataType type, ge::DataType, bool,
                                  const SortConfig&, ASCOPS_SIZES) {
-  most = least = highlevel::Fixed(highlevel::kSortByRadixNeed, ge::GetSizeByDataType(type));
+  const uint32_t bytes = std::min(2 * ge::GetSizeByDataType(type), 8);
+  most = least = highlevel::SpaceFor(highlevel::kSortByRadixNeed, shape.GetShapeSize(), bytes).most;
 }
 
 #undef ASCOPS_EACH_SIZE
