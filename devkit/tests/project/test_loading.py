@@ -109,6 +109,16 @@ def test_refusals(affine, inputs, attrs, error, message):
         affine(*inputs, **attrs)
 
 
+def test_a_trusted_out_takes_the_place_of_inference():
+    direct = load_project(SAMPLES / "generated", name="Affine", trust_out=True)
+    x, out = ramp(8), np.empty((2, 4), "f4")
+    with on("ascend910b"):
+        assert direct(x)[0].shape == (8,)
+        direct(x, out=out)
+        (y,) = direct.launch(direct.plan("ascend910b", [x], {}, shapes=[(4, 2)]), [x], [None])
+    assert (out.tolist(), y.tolist()) == (x.reshape(2, 4).tolist(), x.reshape(4, 2).tolist())
+
+
 def test_it_runs_only_on_its_chips(affine):
     with pytest.raises(ascops.ArgumentError, match="platform='ascend910b'"):
         affine(ramp(8))

@@ -23,6 +23,7 @@ _SPELLINGS = {
     r"|utils/debug/asc_(assert|dump|printf)\.h": "kernel_operator.h",
     r"utils/debug/asc_time\.h": "time.h",  # Its clock() is the C library's here.
     r"graph/c_types\.h": "ascendc/host_api/tiling/template_argument.h",  # C_DT_FLOAT and its kin.
+    r"(utils/)?tiling/template_argument\.h": "ascendc/host_api/tiling/template_argument.h",
 }
 
 

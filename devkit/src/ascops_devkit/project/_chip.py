@@ -53,16 +53,24 @@ class Chip:
         self._outputs = {tensor_name(each): each for each in self.config.outputs}
 
     def outputs(
-        self, platform: Platform, inputs: Tensors, asked: Tensors, attrs: Mapping[str, Any]
+        self,
+        platform: Platform,
+        inputs: Tensors,
+        asked: Tensors,
+        attrs: Mapping[str, Any],
+        *,
+        trust: bool,
     ) -> dict[str, Any]:
-        """`asked` is the caller's `out`."""
+        """`asked` is the caller's `out`. With `trust`, it needs no inference if it is complete."""
         row = self.choose_row(platform, inputs, asked, attrs)
         blanks = self.blanks(row, inputs, asked)
         call = self._call(platform, row, inputs, blanks, attrs)
+        found: Mapping[str, Sequence[Shape]]
+        found = {name: [each.shape for each in members(blank)] for name, blank in blanks.items()}
+        if not (trust and all(_is_known(shape) for some in found.values() for shape in some)):
+            found = self.shapes(platform, row, inputs, asked, attrs)
         outputs: dict[str, Any] = {}
-        for at, (name, shapes) in enumerate(
-            self.shapes(platform, row, inputs, asked, attrs).items()
-        ):
+        for at, (name, shapes) in enumerate(found.items()):
             given = [each.shape for each in members(asked.get(name))]
             if not all(map(_is_known, shapes)):
                 shapes = given if given and all(map(_is_known, given)) else self._largest(call, at)

@@ -9,6 +9,7 @@ import ascops
 from ascops import ArgumentError, Plan, Platform, TensorDesc, TensorList
 from ascops.lists import members
 from ascops_devkit._errors import HostBuildError
+from ascops_devkit.checker._backend import check_bool
 from ascops_devkit.checker._kernel import as_defines, as_include_dirs, check_includable
 from ascops_devkit.project._chip import UNKNOWN, Chip
 from ascops_devkit.project._declaration import Row, declare_attrs, declare_inputs, declare_outputs
@@ -22,26 +23,32 @@ def load_project(
     *,
     defines: Mapping[str, str | int] | None = None,
     name: str | None = None,
+    trust_out: bool = False,
 ) -> "ProjectOperator":
     """The operator in a folder; `name` picks one of several. It runs under the `checked` back end.
 
     This compiles and runs the project's host code, with your rights. `include_dirs` are header
     folders, or checkouts such as opbase. `defines` go to both the host code and the kernel.
+    With `trust_out`, a call that gives every output's shape skips `InferShape`.
     """
     folders, macros = as_include_dirs(include_dirs), dict(as_defines(defines))
     project = path if isinstance(path, Project) else only_project(path, name)
     check_includable(project.definition)
-    return ProjectOperator(project, folders, macros)
+    return ProjectOperator(project, folders, macros, check_bool("trust_out", trust_out))
 
 
 class ProjectOperator(ascops.Operator):
     """Declared by a project's `OpDef`, and planned by its own inference and tiling."""
 
     def __init__(
-        self, project: Project, include_dirs: tuple[Path, ...], defines: Mapping[str, str]
+        self,
+        project: Project,
+        include_dirs: tuple[Path, ...],
+        defines: Mapping[str, str],
+        trust_out: bool,
     ) -> None:
         self.project = project
-        self._options = include_dirs, defines
+        self._options, self._trusts_out = (include_dirs, defines, trust_out), trust_out
         try:
             definition, self._chips = load_chips(project, include_dirs, defines)
         except ascops.AscopsError as error:
@@ -127,7 +134,8 @@ class ProjectOperator(ascops.Operator):
 
     def describe_outputs(self, /, *tensors: Any, **attrs: Any) -> tuple[Any, ...]:
         platform, asked = attrs.pop("platform"), self._named_outputs(attrs.pop("out"))
-        outputs = self._on(platform).outputs(platform, self._named(tensors), asked, attrs)
+        chip, inputs = self._on(platform), self._named(tensors)
+        outputs = chip.outputs(platform, inputs, asked, attrs, trust=self._trusts_out)
         return tuple(outputs.get(each.name) for each in self.outputs)
 
     def tiling(self, /, *tensors: Any, **attrs: Any) -> Plan:
