@@ -9,7 +9,9 @@ def test_tuples_and_small_calls(arena):
     _, x, _ = arena.fill("f4")
     span = arena.Span("count", 5)
     arena.check(arena.run("tuples", "f4", span), "f4", slice(3), [8, 2.5, x[0]])
-    arena.check(arena.run("place", "f4", span), "f4", slice(5), x[8:13])
+    arena.check(arena.run("place", "f4", arena.Span("count", 16)), "f4", slice(16), x[8:24])
+    with pytest.raises(ascops.KernelError, match="uses 68 bytes of a tensor that has 64"):
+        arena.run("place", "f4", arena.Span("count", 17))
     arena.check(arena.run("engines", "f4", span), "f4", slice(8), 3)
 
 

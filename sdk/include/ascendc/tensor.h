@@ -82,7 +82,7 @@ class LocalTensor : public shapes::Shaped {
   uint32_t GetSize() const { return view_.bytes * detail::kPacked<T> / sizeof(T); }
   void SetSize(uint32_t size) { view_.bytes = size * sizeof(T) / detail::kPacked<T>; }
   uint32_t GetLength() const { return view_.bytes; }
-  void SetBufferLen(uint32_t bytes) { view_.bytes = bytes; }
+  void SetBufferLen(uint32_t size) { SetSize(size); }  // In elements, unlike GetLength.
 
   template <typename U>
   void SetAddrWithOffset(const LocalTensor<U>& base, uint32_t offset) {

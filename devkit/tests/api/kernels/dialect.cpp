@@ -47,6 +47,7 @@ void Run(Arena& r) {
     __tiling_data_ptr__ Arguments* arguments = &r;
     LocalTensor<int32_t> rest;
     rest.SetAddrWithOffset(a, 8);
+    rest.SetBufferLen(16);
     Copy(d.ReinterpretCast<int32_t>(), rest, arguments->lanes);
   }
   CALL(utilities) {
