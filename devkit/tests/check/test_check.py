@@ -147,7 +147,7 @@ def test_a_finding_says_that_it_rests_on_a_guess(check, zoo):
 
 
 def test_a_guess_that_fails_at_once_blames_no_kernel_and_passes_none(check, zoo):
-    status, reports = check(zoo, "--name=Take", "--input=at=[3]", "--input=x=[20]")
+    status, reports = check(zoo, "--name=Take", "--input=at=[20]", "--input=x=[60]")
     (finding,) = reports["Take"]["findings"]
     assert (status, finding["kind"], finding["is_warning"]) == (2, "unwritten-output", True)
     assert finding["guesses"] == ["y has the main shape"]
