@@ -63,7 +63,9 @@ def check_operator(job: Job, send: Send) -> None:
     )
     send(Progress(report, "building its host code"))
     try:
-        operator = load_project(job.project, settings.include_dirs, defines=settings.defines)
+        operator = load_project(
+            job.project, settings.include_dirs, defines=settings.defines, trust_out=True
+        )
         chips = [chip for chip in operator.chips if chip in (settings.platforms or [chip])]
         if not chips:
             raise ArgumentError(

@@ -111,7 +111,9 @@ def _operator(args: argparse.Namespace) -> ascops.Operator:
     if others:
         names = ", ".join(each.name for each in projects)
         raise ArgumentError(f"{path} holds several operators, so --name must choose one: {names}")
-    return load_project(project, _options.include_dirs(args), defines=_options.defines(args))
+    return load_project(
+        project, _options.include_dirs(args), defines=_options.defines(args), trust_out=True
+    )
 
 
 def _load(files: InputFiles, text: str) -> Array:
