@@ -9,7 +9,7 @@ from ascops_devkit import Kernel
 from ascops_devkit.trace import trace
 
 SOURCE = Path(__file__).with_name("kernels") / "stages.cpp"
-POOLS, SHAPES, ATOMICS, FLAG, BESIDE = range(5)
+POOLS, SHAPES, ATOMICS, FLAG, BESIDE, OVERSIZED = range(6)
 
 
 def run(which, fault=0, stages=0, auto_sync=True, call=Kernel.run, **options):
@@ -28,6 +28,11 @@ def test_pools_share_ub_stage_by_stage(platform):
     np.testing.assert_array_equal(done.y[:-8], done.x[:-8] + 3)
     (launch,) = run(POOLS, stages=3, platform=platform, call=trace).result.launches
     assert (launch.ub_bytes, launch.bytes_written) == (2 * 65536 + 32, 3 * 65536)
+
+
+def test_a_tensor_that_only_claims_bytes_past_ub_is_a_warning():
+    with pytest.warns(ascops.KernelWarning, match="this tensor ends at byte 254048"):
+        assert run(OVERSIZED).words[0] == 5
 
 
 def test_shapes_go_with_their_tensors():
@@ -58,6 +63,8 @@ def test_a_core_waits_for_the_others_flag():
         (POOLS, 7, "leak"),
         (POOLS, 8, "HardEvent::MTE3_MTE2"),
         (POOLS, 9, "since its TBufPool was reset"),
+        (OVERSIZED, 1, "out-of-tensor"),
+        (OVERSIZED, 2, "ub-exhausted: the buffers need"),
         (SHAPES, 1, "a tensor that was given no shape"),
         (ATOMICS, 1, "core-race"),
         (ATOMICS, 2, "AtomicAdd does not take int16_t"),

@@ -70,6 +70,14 @@ void Shapes(int32_t* y, int32_t fault) {
   y[3] = GetSystemCycle() > before;
 }
 
+// The size is in bytes, where elements belong.
+void Oversized(int32_t* y, int32_t fault) {
+  const LocalTensor<int32_t> tensor(TPosition::VECCALC, GetUBSizeInBytes() + 32 * (fault == 2) - 32,
+                                    32);
+  Duplicate(tensor, 5, fault ? 9 : 8);
+  y[0] = tensor(7);
+}
+
 // Every core, on words of one cache line.
 void Atomics(float* x, int32_t* y, int32_t fault) {
   const int32_t core = GetBlockIdx();
@@ -127,4 +135,5 @@ __global__ void run(int32_t which, float* x, float* y, int32_t* words, int32_t f
   if (which == 2) Atomics(x, words, fault);
   if (which == 3) Flag(x, y, words, fault);
   if (which == 4) Beside(words, fault);
+  if (which == 5) Oversized(words, fault);
 }

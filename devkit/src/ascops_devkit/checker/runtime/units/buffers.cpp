@@ -142,7 +142,18 @@ LocalView Buffers::PlaceTensor(TPosition position, int64_t address, int64_t byte
     AddBuffer(local, 0, local.capacity, 0);
     local.placed = core().buffers.size();
   }
-  if (address + bytes > local.used) local.used = address + bytes, local.grown_at = Here().site;
+  // A chip never checks the size, and kernels give a wrong one that SetBufferLen then mends. So
+  // only an access past the end is a fault, and such a size does not count as used.
+  int64_t end = address + bytes;
+  if (address < local.capacity && end > local.capacity) {
+    Warn({"ub-exhausted",
+          Text("this tensor ends at byte ", end, ", and ", local.rules->name, " has ",
+               local.capacity),
+          "give its size in elements, not in bytes, or make it smaller",
+          {Here()}});
+    bytes = local.capacity - address, end = address;
+  }
+  if (end > local.used) local.used = end, local.grown_at = Here().site;
   memory_.CheckFits(local);
   auto& tensors = local.tensors;
   const auto covered = [&](const auto& old) {
