@@ -22,7 +22,8 @@ LocalView HighLevel::Enter(const Request& request, uint32_t bytes) {
     works |= each->role >= Argument::kResult;
     const Place place = memory_.Locate(each->view, each->bytes, each->alignment);
     if (each->role == Argument::kSpoilt) {
-      spoilt_.push_back({place, each->bytes, "a source that a high-level call was allowed to spoil"});
+      spoilt_.push_back(
+          {place, each->bytes, "a source that a high-level call was allowed to spoil"});
     }
     if (each->role == Argument::kScratch) spoilt_.push_back({place, each->bytes, kUsedSpace});
   }
