@@ -21,6 +21,8 @@ OLD, NEW = FREE
         ("Left", OLD, [FREE[OLD] - 32], "temporary-space", "the buffers leave 32"),
         ("NoPipe", OLD, [], "temporary-space", "from a TPipe, and none is alive"),
         ("InPlace", NEW, [], "overlap", "Sin's destination overlaps its source"),
+        ("FloorInPlace", OLD, [], "overlap", "Floor's destination overlaps its source"),
+        ("FloorShifted", OLD, [], "overlap", "Floor's destination overlaps its source"),
         ("SpaceOnSource", NEW, [], "overlap", "Sin's temporary space overlaps its source"),
         ("SpaceAfterwards", OLD, [], "undefined-value", "temporary space that a high-level call"),
         ("StackAcross", OLD, [], "undefined-value", "temporary space that a high-level call"),
@@ -40,7 +42,7 @@ def test_a_fault_names_the_callers_line(on, case, chip, n, kind, words):
     with pytest.raises(ascops.KernelError) as caught:
         on(chip)(case, "f4", *n, a=X, dropped="abcdyzw" * (case == "NoPipe"))
     (finding,) = caught.value.findings
-    assert finding.kind == kind
+    assert (finding.kind, finding.is_warning) == (kind, case == "FloorInPlace")
     assert words in finding.message
     lines = [line for access in finding.accesses for line in access.lines]
     assert any(f"CASE({case})" in line.text for line in lines)

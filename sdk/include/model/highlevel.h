@@ -22,6 +22,9 @@ struct Argument {
 constexpr uint32_t kStackBuffer = UINT32_MAX;
 
 struct Request {
+  const Argument* begin() const { return arguments; }
+  const Argument* end() const { return arguments + size; }
+
   const char* name;
   Type type;
   uint32_t on_910b, on_950;  // A bit for each Type.

@@ -21,6 +21,8 @@ void Run(Rig& r) {
   CASE(Left) { Leave(n[0]); Sin(y, a, 1000); }
   CASE(NoPipe) { GetTPipePtr()->Destroy(); Sin(LocalTensor<float>(TPosition::VECOUT, 0, 8), LocalTensor<float>(TPosition::VECIN, 32, 8), 8); }
   CASE(InPlace) Sin(a, a, 64);
+  CASE(FloorInPlace) Floor(a, a, 64);
+  CASE(FloorShifted) Floor(a, a[8], 64);
   CASE(TruncInPlace) Trunc(a, a, 64);
   CASE(SpaceOnSource) Sin(y, a, r.At<uint8_t>(0), 64);
   CASE(SpaceAfterwards) Sin(y, a, r.At<uint8_t>(5), 64);

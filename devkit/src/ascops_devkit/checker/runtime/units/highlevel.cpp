@@ -5,6 +5,19 @@ namespace {
 
 constexpr char kStackName[] = "the stack buffer";
 constexpr char kUsedSpace[] = "temporary space that a high-level call has used";
+constexpr char kGivenUp[] = "a source that a high-level call was allowed to spoil";
+
+bool IsResult(const Argument& argument) { return argument.role >= Argument::kResult; }
+
+bool Overlap(const Argument& a, const Argument& b) {
+  return std::max(a.view.data, b.view.data) <
+         std::min(a.view.data + a.bytes, b.view.data + b.bytes);
+}
+
+bool HoldsResult(const Request& request, const Argument& source) {
+  return std::any_of(request.begin(), request.end(),
+                     [&](const Argument& each) { return IsResult(each) && Overlap(each, source); });
+}
 
 }  // namespace
 
@@ -15,30 +28,16 @@ LocalView HighLevel::Enter(const Request& request, uint32_t bytes) {
   Begin(request.name, PIPE_V);
   CheckType(request);
   spoilt_.clear();
-  const Argument *const first = request.arguments, *const end = first + request.size;
   bool works = false;
-  for (const Argument* each = first; each != end; ++each) {
-    if (each->bytes == 0) continue;
-    works |= each->role >= Argument::kResult;
-    const Place place = memory_.Locate(each->view, each->bytes, each->alignment);
-    if (each->role == Argument::kSpoilt) {
+  for (const Argument& each : request) {
+    if (each.bytes == 0) continue;
+    const Place place = memory_.Locate(each.view, each.bytes, each.alignment);
+    if (IsResult(each)) {
+      works = true;
+      if (each.role == Argument::kResult) CheckSources(request, each);
+    } else if (each.role != Argument::kSource && !HoldsResult(request, each)) {
       spoilt_.push_back(
-          {place, each->bytes, "a source that a high-level call was allowed to spoil"});
-    }
-    if (each->role == Argument::kScratch) spoilt_.push_back({place, each->bytes, kUsedSpace});
-  }
-  for (const Argument* result = first; result != end; ++result) {
-    for (const Argument* source = first; source != end; ++source) {
-      if (result->role < Argument::kResult || source->role >= Argument::kResult) continue;
-      if (result->role == Argument::kResult) {
-        CheckApart(*result, *source, "give the result a tensor of its own");
-      }
-      // What is now the result stays defined.
-      const auto is_result = [&](const Spoilt& each) {
-        return each.place.data < result->view.data + result->bytes &&
-               result->view.data < each.place.data + each.bytes;
-      };
-      spoilt_.erase(std::remove_if(spoilt_.begin(), spoilt_.end(), is_result), spoilt_.end());
+          {place, each.bytes, each.role == Argument::kSpoilt ? kGivenUp : kUsedSpace});
     }
   }
   // A chip with registers can keep every value in them.
@@ -106,18 +105,28 @@ void HighLevel::Needs950(const char* what) {
   if (!(chip_.types & SetOf(TypeColumn::k950))) context_.Lack(what, ChipOf(3510));
 }
 
-void HighLevel::CheckApart(const Argument& written, const Argument& other, const char* fix) {
+Finding HighLevel::Overlapping(const Argument& written, const Argument& other, const char* fix) {
   const uint8_t* const begin = std::max(written.view.data, other.view.data);
-  const uint8_t* const end =
-      std::min(written.view.data + written.bytes, other.view.data + other.bytes);
-  if (begin >= end) return;
-  const Place place = memory_.LocateLocal(memory_.BufferOf(written.view), begin, end - begin, 1);
-  Report({"overlap",
+  const int64_t bytes =
+      std::min(written.view.data + written.bytes, other.view.data + other.bytes) - begin;
+  const Place place = memory_.LocateLocal(memory_.BufferOf(written.view), begin, bytes, 1);
+  return {"overlap",
           Text(call().name, "'s ", written.name, " overlaps its ", other.name,
-               ", which this call does not support"),
+               ", which the call's page does not allow"),
           fix,
           {Here()},
-          memory_.BytesOf(place, end - begin)});
+          memory_.BytesOf(place, bytes)};
+}
+
+void HighLevel::CheckSources(const Request& request, const Argument& result) {
+  for (const Argument& source : request) {
+    if (IsResult(source) || !Overlap(result, source)) continue;
+    Finding finding = Overlapping(result, source, "give the result a tensor of its own");
+    // A call that keeps nothing aside is as good as one basic call, which may work in place.
+    finding.warning =
+        request.most == 0 && result.view.data == source.view.data && result.bytes == source.bytes;
+    Report(std::move(finding));
+  }
 }
 
 void HighLevel::TakeTemporary(const Request& request, int64_t least) {
@@ -133,15 +142,12 @@ void HighLevel::TakeTemporary(const Request& request, int64_t least) {
   const Argument used{"temporary space", Argument::kResult, given, std::min(size, request.most)};
   if (used.bytes == 0) return;
   const Place place = memory_.Locate(given, used.bytes);
-  bool apart = true;
-  for (int32_t i = 0; i < request.size; ++i) {
-    const Argument& other = request.arguments[i];
-    CheckApart(used, other, "give the temporary space a buffer of its own");
-    apart &=
-        other.view.data >= given.data + used.bytes || given.data >= other.view.data + other.bytes;
+  for (const Argument& other : request) {
+    if (!Overlap(used, other)) continue;
+    // One fault is enough: the operand is not made undefined as well.
+    return Report(Overlapping(used, other, "give the temporary space a buffer of its own"));
   }
-  // One fault is enough: the operand is not made undefined as well.
-  if (apart) spoilt_.push_back({place, used.bytes, kUsedSpace});
+  spoilt_.push_back({place, used.bytes, kUsedSpace});
 }
 
 void HighLevel::TakeStack(const Request& request, int64_t least) {

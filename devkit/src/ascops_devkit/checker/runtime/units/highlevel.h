@@ -35,7 +35,8 @@ class HighLevel final : public HighLevelModel, Unit {
   };
 
   void CheckType(const Request& request);
-  void CheckApart(const Argument& written, const Argument& other, const char* fix);
+  Finding Overlapping(const Argument& written, const Argument& other, const char* fix);
+  void CheckSources(const Request& request, const Argument& result);
   void TakeTemporary(const Request& request, int64_t least);
   void TakeStack(const Request& request, int64_t least);
   LocalView LendMemory(uint32_t bytes);
