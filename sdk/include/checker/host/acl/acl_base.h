@@ -1,4 +1,4 @@
 // One of the parts of acl.h, which programs also include alone.
 #pragma once
 
-#include "acl.h"
+#include <acl/acl.h>
