@@ -159,12 +159,14 @@ __global__ __launch_bounds__(WIDTH) void reverse(int* y, Extra... extra) {
   y[blockIdx.y * WIDTH + threadIdx.x] = shared[Mirror(threadIdx.x)];
 }
 }
-__global__ void show(const int* y) { printf("%d %d\\n", y[0], y[2 * WIDTH - 1]); }
-__global__ void show(float number, unsigned int) { printf("%.1f\\n", number); }
+__global__ void select(const int* y) { printf("%d %d\\n", y[0], y[2 * WIDTH - 1]); }
+__global__ void select(float number, unsigned int) {
+  printf("%.1f %u\\n", number, AscendC::GetRuntimeUBSize());
+}
 void Run(int* y) {
   reverse<<<dim3(1, 2), WIDTH, sizeof(int) * WIDTH, nullptr>>>(y, 100, 'A');
-  show<<<1, 1, 0, nullptr>>>(y);
-  show<<<1, 1, 0, nullptr>>>(2.5, 0);
+  select<<<1, 1, 0, nullptr>>>(y);
+  select<<<1, 1, 0, nullptr>>>(2.5, 0);
 }
 """
 MAIN = """#include <fstream>
@@ -207,7 +209,7 @@ def test_a_folder_of_several_files_as_windows_saves_them(tmp_path, monkeypatch, 
     done = check_program(folder / "main.cpp", ["a $b; c"], **options)
     assert (done.status, done.findings, done.platform) == (0, (), "ascend950")
     assert not done.auto_sync
-    assert capfd.readouterr().out == "172 173\n2.5\n"
+    assert capfd.readouterr().out == f"172 173\n2.5 {216 << 10}\n"
     assert (tmp_path / "made").read_text() == "a $b; c"
 
 

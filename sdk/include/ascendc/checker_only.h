@@ -9,7 +9,6 @@
 
 #ifdef ASCOPS_CHECKED
 #include "ascendc/checked/dialect.h"
-#include "ascendc/checked/dump.h"
 #include "ascendc/checked/forms.h"
 #include "ascendc/checked/tuple.h"
 #include "reg/older_names.h"

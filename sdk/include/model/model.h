@@ -160,6 +160,7 @@ class Model {
   virtual void Narrowed(int64_t given, Type type, int64_t kept, int32_t bits) = 0;
   virtual void Uses(int64_t amount) = 0;  // As a count, size or stride.
   virtual uint64_t TilingKey() const = 0;
+  virtual int64_t RuntimeUbBytes(bool simt) = 0;
 
  protected:
   ~Model() = default;

@@ -103,7 +103,7 @@ aclError Wrapped(const char* name, bool ends, Own own) {
 namespace ascops::acl {
 
 Chip TheChip() {
-  Chip chip{};
+  static Chip chip{};  // It stays when a test puts the environment back.
   if (const char* text = std::getenv("STAND_IN_CARD")) {
     std::sscanf(text, "%d,%ld,%ld", &chip.arch, &chip.cores, &chip.ub_bytes);
   }

@@ -18,10 +18,10 @@ _PARTS = {
     """,
     "it is a call that neither chip has": r"MrgSort4 RpSort16 Proposal(Concat|Extract)",
     "it is one of the rarer basic calls": r"""
-        \w+SpmBuffer [GS]etUserTag GetPosition TensorTrait SliceInfo
+        \w+SpmBuffer [GS]etUserTag GetPosition TensorTrait
         AddDeqRelu CastDeq(uant)? Mull BilinearInterpolation VectorPadding
-        GetReduceMaxMinCount GetReduceRepeatMaxMinSpr SetAtomicType IB(Set|Wait) WaitPreBlock
-        NotifyNextBlock cooperative_groups simt_api/asc_fp8\.h MoveMask DestroyWithoutPipeAll
+        GetReduceMaxMinCount GetReduceRepeatMaxMinSpr SetAtomicType
+        cooperative_groups simt_api/asc_fp8\.h MoveMask DestroyWithoutPipeAll
         GetBaseAddr Init(Start)?BufHandle EXTERN_IMPL_BUFPOOL [GS]etStoreAtomicConfig MarkStamp
         Get(ArchVersion|ProgramCounter|SsbufBaseAddr|ICachePreloadStatus) CheckLocalMemoryIA
     """,

@@ -98,9 +98,9 @@ def _kernels(
     unit: Program, others: Sequence[Path], signatures: Mapping[int, str], arch: int
 ) -> dict[int, Kernel]:
     parts = list(map(_split, signatures.values()))
-    names = [name for name, _ in parts]
+    # The cast picks a kernel from its overloads, such as the C library's `select` or `abs`.
     entries = [
-        name if names.count(name) == 1 else f"*static_cast<void (*){parameters}>(::{name})"
+        f"*static_cast<void (*){parameters}>(::{name})" if parameters else f"::{name}"
         for name, parameters in parts
     ]
     built = _compile(unit, others, entries, arch) if entries else []
@@ -109,7 +109,7 @@ def _kernels(
             dataclasses.replace(unit, entry=name),
             dataclasses.replace(compiled, vector_only=_program._is_vector_only(name, code)),
         )
-        for address, name, (compiled, code) in zip(signatures, names, built, strict=True)
+        for address, (name, _), (compiled, code) in zip(signatures, parts, built, strict=True)
     }
 
 
@@ -126,8 +126,7 @@ def _split(signature: str) -> tuple[str, str]:
 def _compile(
     unit: Program, others: Sequence[Path], entries: Sequence[str], arch: int
 ) -> list[tuple[Compiled, bytes]]:
-    rooted = [entry if entry[0] == "*" else f"::{entry}" for entry in entries]
-    text = preprocess(unit, rooted, arch, (*_PRELUDE, *_FOLDERS), takes_shape=True, others=others)
+    text = preprocess(unit, entries, arch, (*_PRELUDE, *_FOLDERS), takes_shape=True, others=others)
     code = device_side(text)
     # The runtime knows of asc_dcci_ calls for a whole library, and must for each entry.
     if len(entries) == 1 or b"asc_dcci_" not in Code(code).own:

@@ -106,7 +106,7 @@ void barrier_in_a_vector_only_task(Rig& r) {
 void polling_for_another_core(Rig& r) {
   if (r.core == 1) DataCopy(r.y, r.Ones(), kCount);
   if (r.mended) SyncAll();
-  while (r.core == 0 && r.y.GetValue(0) == 0.0f) Clean(r.y);  // here
+  while (r.core == 0 && r.y.GetValue(0) == 0.0f) continue;  // here
 }
 
 ENTRY

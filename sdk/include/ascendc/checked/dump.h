@@ -1,4 +1,6 @@
 // The debugging calls of utils/debug/, which take pointers and registers.
+//
+// Names: asc_dump\w* __trap asc_prof_(start|stop) asc_(time|mark)_stamp
 #pragma once
 
 #include "ascendc/debug.h"

@@ -36,6 +36,10 @@ namespace ascops::checker {
 // In one piece, so that the checker can tell a read of them outside a thread.
 inline dim3 ids[4];
 inline const bool kIdsAreWatched = (thread_ids = ids);
+// Whether any kernel that is built with this one starts threads.
+inline bool has_simt = false;
+template <auto function>
+inline const bool kMarksSimt = (has_simt = true);
 }  // namespace ascops::checker
 inline constexpr dim3 &threadIdx = ascops::checker::ids[0], &blockDim = ascops::checker::ids[1];
 inline constexpr dim3 &blockIdx = ascops::checker::ids[2], &gridDim = ascops::checker::ids[3];
@@ -51,6 +55,7 @@ namespace ascops::engine {
 template <auto function, typename... Argument>
 inline void RunBlock([[maybe_unused]] dim3 threads, Argument... arguments) {
 #ifdef ASCOPS_CHECKED
+  static_cast<void>(&checker::kMarksSimt<function>);
   blockDim = threads;
   auto thread = [&] { function(arguments...); };
   ascops::checker::threads().RunThreads(

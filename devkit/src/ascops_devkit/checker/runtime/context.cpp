@@ -98,6 +98,12 @@ void Context::Limit(const char* name, int64_t value, int64_t least, int64_t most
   Require(name, value, least, most);
 }
 
+int64_t Context::RuntimeUbBytes(bool simt) {
+  BeginAccess("GetRuntimeUBSize");
+  Need(&Chip::registers, "GetRuntimeUBSize");
+  return simt ? platform.simt_ub_bytes : platform.ub_bytes;
+}
+
 void Context::Refuse(const char* message, const char* fix) {
   BeginAccess("the call");
   Fail({"unsupported", message, fix, {Here()}});

@@ -69,6 +69,7 @@ class Context final : public Model {
   uint32_t Mark(const char* action) override;
   void Report(const Note& note, const Operand* values) override;
   uint64_t TilingKey() const override { return launch->tiling_key; }
+  int64_t RuntimeUbBytes(bool simt) override;
 
   // integers.cpp
   void Sanitized(Sanitizer check, const void* data, uintptr_t a, uintptr_t b,

@@ -159,6 +159,8 @@ struct Core {
   std::unordered_map<uintptr_t, ThreadLine> thread_lines;
   // For each byte in the cache of copies of several dimensions, the write that it holds.
   std::unordered_map<const uint8_t*, Stamp> copy_cache;
+  bool refreshed =
+      false;  // Whether it has cleaned its cache since its last load from global memory.
   std::unordered_map<const void*, uint64_t> looks;  // What its direct accesses last found.
 };
 

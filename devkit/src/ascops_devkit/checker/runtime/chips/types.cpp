@@ -110,6 +110,8 @@ const auto& Calls() {
     add({"AtomicAdd", "AtomicMax", "AtomicMin"}, {0, kI32 | kU32 | kF32 | k64Bit, 0});
     add({"AtomicCas", "AtomicExch"}, {0, kU32 | kU64, 0});
     add({"ReadGmByPassDCache", "WriteGmByPassDCache"}, {k8Bit | kMiddle | k64Bit, 0, 0});
+    add({"IBSet", "IBWait", "InitDetermineComputeWorkspace", "WaitPreBlock", "NotifyNextBlock"},
+        {Bit(Type::kInt32), 0, 0});
     add({"ReduceSum"}, {kFloats, 0, k64Bit});
     add({"ReduceMax", "ReduceMin"}, {kFloats, kMiddle, k64Bit});
     add({"ReduceRepeat", "RepeatReduceSum", "WholeReduceSum", "WholeReduceMax", "WholeReduceMin"},

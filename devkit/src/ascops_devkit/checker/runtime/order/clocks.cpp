@@ -7,6 +7,7 @@ void Ordering::BeginLaunch() {
   first_stamp_ = accesses_.size() * 32;
   signals_ = {};
   published_.clear();
+  published_lines_.clear();
   for (Global& global : memory_.globals()) global.cached.clear();
 }
 

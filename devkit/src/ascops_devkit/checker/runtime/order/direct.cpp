@@ -17,15 +17,39 @@ void Ordering::Learn(const Published& word) {
 
 void Ordering::TouchDirectly(const Place& place, int64_t bytes, Use use) {
   call().direct = true;
+  const auto line = published_lines_.find(place.data - place.offset % kLine);
+  if (use == Use::kRead && line != published_lines_.end()) {
+    Learn(line->second);
+    line_writer_ = line->second.core;
+  }
   Touch(place, bytes, use);
+  line_writer_ = -1;
   const auto found = published_.find(place.data);
   if (use != Use::kWrite && found != published_.end()) Learn(found->second);
-  if (use == Use::kRead) return;
+  if (use != Use::kRead) published_[place.data] = Publish();
+}
+
+void Ordering::PublishLines(const void* address) {
+  std::vector<const void*> written;
+  for (const auto& [global, line] : core().cached_lines) {
+    const uint8_t* const start = global->data + line * kLine;
+    if (address && uintptr_t(address) - uintptr_t(start) >= kLine) continue;
+    const auto [from, to] = global->cached.equal_range(line);
+    const auto dirty = [&](auto& each) {
+      return each.second.core == core().index && each.second.dirty;
+    };
+    if (std::any_of(from, to, dirty)) written.push_back(start);
+  }
+  DropLines(address);
+  for (const void* start : written) published_lines_[start] = Publish();
+}
+
+Ordering::Published Ordering::Publish() {
   // One tick stands for all pipes, so it stops at a copy out that may still be running.
   const uint32_t waited_for = core().clocks[PIPE_S][PIPE_MTE3];
   const bool copying = core().issued[PIPE_MTE3] > waited_for;
-  published_[place.data] = {core().index, copying ? waited_for : core().tick, core().met};
-  ++core().tick;
+  const uint32_t now = core().tick++;
+  return {core().index, copying ? waited_for : now, core().met};
 }
 
 }  // namespace ascops::checker

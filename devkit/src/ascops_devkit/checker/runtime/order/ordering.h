@@ -28,6 +28,8 @@ class Ordering : Part {
 
   // direct.cpp: the scalar unit goes past its cache, and so can pass a flag to another core.
   void TouchDirectly(const Place& place, int64_t bytes, Use use);
+  // DropLines, for a core that may be setting a flag.
+  void PublishLines(const void* address);
 
   // threads.cpp
   void TouchByThread(const Place& place, int64_t bytes, Use use, bool uncached);
@@ -48,6 +50,7 @@ class Ordering : Part {
   };
 
   void Learn(const Published& word);
+  Published Publish();
 
   Stamp StampOf(Use use);
   // Whether the access is complete before the one in progress starts, or is part of it.
@@ -74,7 +77,8 @@ class Ordering : Part {
 
   Memory& memory_;
   Signals signals_;
-  std::unordered_map<const void*, Published> published_;
+  std::unordered_map<const void*, Published> published_, published_lines_;
+  int32_t line_writer_ = -1;  // The core that published the line that is being read directly.
   uint32_t role_ = 0, flag_ = Signals::kNoFlag;  // Of the thread's access in progress.
   std::vector<Access> accesses_{Access{}};
   Stamp first_stamp_ = 0;  // Those below are of earlier launches.

@@ -12,6 +12,10 @@ bool Ordering::Races(Stamp earlier, Use use) {
   // A flag is read while it may be written.
   if (access.direct && call().direct && (access.use == Use::kRead || use == Use::kRead))
     return false;
+  // So is one that a scalar store sets, and the cleaning of its line makes known.
+  if (access.pipe == PIPE_S && call().pipe == PIPE_S &&
+      ((access.direct && access.use == Use::kRead) || access.core == line_writer_))
+    return false;
   const bool scalar = access.pipe == PIPE_S || call().pipe == PIPE_S;
   const bool atomic =
       (access.direct && access.use == Use::kUpdate) || (call().direct && use == Use::kUpdate);

@@ -89,6 +89,8 @@ __attribute__((noinline)) void Scalars::Access(const void* address, int64_t byte
   if (context_.witness) {
     order_.TouchByThread(place, bytes, use, uncached);
     context_.witness->writes += use != Use::kRead;
+  } else if (place.global && use == Use::kRead && core().refreshed && Polls(place, bytes)) {
+    order_.TouchDirectly(place, bytes, use);
   } else {
     order_.Touch(place, bytes, use);
   }
@@ -118,6 +120,18 @@ void Scalars::AccessDirectly(const char* name, Direct kind, Type type, const voi
   Begin(name);  // Other cores may have had a turn.
   order_.TouchDirectly(place, bytes, use);
   Define(place, bytes, use);
+}
+
+// For a load that follows a cleaning of the cache. One that keeps finding the same value waits for
+// a flag, and this is known before it first gives way.
+bool Scalars::Polls(const Place& place, int64_t bytes) {
+  constexpr int64_t kLooksOfAWait = 8;
+  core().refreshed = false;
+  if (bytes > int64_t{sizeof(uint64_t)}) return false;
+  Look(place, bytes);
+  BeginAccess("a load");  // Other cores may have had a turn.
+  if (idle_looks_ >= kLooksOfAWait) polling_.insert(Here().site);
+  return polling_.count(Here().site);
 }
 
 // Cores run in turn here, so one that keeps finding the same value gives way to the others.
@@ -160,7 +174,8 @@ inline void Scalars::Define(const Place& place, int64_t bytes, Use use, bool may
 
 void Scalars::CleanCache(const void* line) {
   Begin("DataCacheCleanAndInvalid");
-  order_.DropLines(line);
+  order_.PublishLines(line);
+  core().refreshed = true;
 }
 
 }  // namespace ascops::checker

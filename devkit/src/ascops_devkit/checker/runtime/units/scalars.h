@@ -1,6 +1,8 @@
 // Loads and stores: GetValue, SetValue and raw pointers, by the scalar unit or by a SIMT thread.
 #pragma once
 
+#include <set>
+
 #include "units/registers/unit.h"
 #include "units/statics.h"
 #include "units/threads.h"
@@ -33,12 +35,14 @@ class Scalars final : public ScalarModel, Unit {
   void BeginHolding(Step begin);
   void Define(const Place& place, int64_t bytes, Use use, bool may_hold = false);
   void Look(const Place& place, int64_t bytes);
+  bool Polls(const Place& place, int64_t bytes);
 
   registers::Unit& registers_;
   Threads& threads_;
   const Image machine_, runtime_;
   Statics statics_{context_};
-  int64_t idle_looks_ = 0;  // Of all cores, since one last found something new.
+  std::set<SiteId> polling_;  // The loads that were seen to wait for a flag.
+  int64_t idle_looks_ = 0;    // Of all cores, since one last found something new.
 };
 
 }  // namespace ascops::checker
