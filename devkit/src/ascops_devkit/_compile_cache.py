@@ -98,14 +98,14 @@ def _built(build: Callable[[Path], None], name: str) -> bytes:
 def _prune(newest: Path) -> None:
     """Remove the libraries that were asked for least recently, until the rest fit."""
     others = []
-    for path in newest.parent.iterdir():
-        if _OURS.fullmatch(path.name) and path != newest:
+    for entry in list(os.scandir(newest.parent)):  # Paths for thousands would be slow.
+        if _OURS.fullmatch(entry.name) and entry.name != newest.name:
             with contextlib.suppress(FileNotFoundError):  # Another process is pruning too.
-                status = path.stat()
-                others.append((status.st_mtime_ns, status.st_size, path))
+                status = entry.stat()
+                others.append((status.st_mtime_ns, status.st_size, entry.name))
     total = newest.stat().st_size
-    for _, size, path in sorted(others, reverse=True):
+    for _, size, name in sorted(others, reverse=True):
         total += size
         if total > MOST_BYTES:
             with contextlib.suppress(OSError):
-                path.unlink()
+                newest.with_name(name).unlink()

@@ -127,7 +127,7 @@ class Chip:
         count = next((len(each) for each in inputs.values() if isinstance(each, TensorList)), 1)
         blanks = {}
         for name, declared in self._outputs.items():
-            blank = TensorDesc(UNKNOWN, row.dtypes[name])
+            blank = row.describe(name, UNKNOWN)
             new = TensorList([blank] * count) if declared.kind == "dynamic" else blank
             blanks[name] = inputs[name] if name in inputs else asked.get(name) or new
         return blanks

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ascops import ArgumentError, Attr, DType, Input, Output
+from ascops import ArgumentError, Attr, DType, DTypeError, Input, Output, Shape, TensorDesc
 from ascops_devkit.project import host
 
 SHAPES = "shapes"
@@ -35,6 +35,12 @@ class Row:
     unusable: str | None
     """Why no call can have this row."""
     declared: host.Row = field(repr=False)
+
+    def describe(self, name: str, shape: Shape) -> TensorDesc:
+        """A tensor of that shape for the input or output."""
+        if (dtype := self.dtypes[name]) is None:
+            raise DTypeError(f"ascops lacks tensors of {self.type_names[name]}, which {name} is")
+        return TensorDesc(shape, dtype)
 
     def __str__(self) -> str:
         return ", ".join(f"{n} {self.dtypes[n] or each}" for n, each in self.type_names.items())
@@ -69,7 +75,7 @@ def attr_name(attribute: host.Attribute) -> str:
     return attribute.name + "_" * (attribute.name in _RESERVED_ATTRS)
 
 
-def shapes_name(config: host.Config | host.Definition) -> str | None:
+def shapes_name(config: host.Config) -> str | None:
     """That of the output which holds computed shapes, if there are any."""
     taken, name = {each.name for each in (*config.inputs, *config.outputs)}, SHAPES
     while name in taken:
@@ -106,10 +112,9 @@ def rows_of(config: host.Config) -> tuple[Row, ...]:
     return tuple(row for _, row in best.values())
 
 
-def declare_inputs(
-    configs: Sequence[host.Config | host.Definition], rows: Sequence[Row]
-) -> tuple[Input, ...]:
+def declare_inputs(configs: Sequence[host.Config]) -> tuple[Input, ...]:
     """Each takes whatever any chip does."""
+    rows = [row for config in configs for row in rows_of(config)]
     written = {each.name for config in configs for each in config.outputs}
     return tuple(
         Input(
@@ -124,7 +129,7 @@ def declare_inputs(
     )
 
 
-def declare_outputs(configs: Sequence[host.Config | host.Definition]) -> tuple[Output, ...]:
+def declare_outputs(configs: Sequence[host.Config]) -> tuple[Output, ...]:
     outputs = [
         Output(name, is_list=forms[0].kind == "dynamic")
         for name, forms in _by_name(each.outputs for each in configs).items()

@@ -51,4 +51,6 @@ def _built(project: Project, files: HostFiles, defines: Mapping[str, str]) -> ho
         raise HostBuildError(*error.args) from None
     if project.name not in definitions:
         raise HostBuildError(f"{project.definition} has an OP_ADD of it that is not compiled")
+    if not definitions[project.name].chips:
+        raise HostBuildError(f"the OpDef in {project.definition} must name a chip with AddConfig")
     return code

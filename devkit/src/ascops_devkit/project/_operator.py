@@ -1,9 +1,10 @@
 """A project as an `ascops.Operator`."""
 
+import functools
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import ascops
 from ascops import ArgumentError, Plan, Platform, TensorDesc, TensorList
@@ -12,7 +13,13 @@ from ascops_devkit._errors import HostBuildError
 from ascops_devkit.checker._backend import check_bool
 from ascops_devkit.checker._kernel import as_defines, as_include_dirs, check_includable
 from ascops_devkit.project._chip import UNKNOWN, Chip
-from ascops_devkit.project._declaration import Row, declare_attrs, declare_inputs, declare_outputs
+from ascops_devkit.project._declaration import (
+    ProjectAttr,
+    Row,
+    declare_attrs,
+    declare_inputs,
+    declare_outputs,
+)
 from ascops_devkit.project._layout import SOCS, Project, only_project
 from ascops_devkit.project._loading import load_chips
 
@@ -40,6 +47,8 @@ def load_project(
 class ProjectOperator(ascops.Operator):
     """Declared by a project's `OpDef`, and planned by its own inference and tiling."""
 
+    attrs: ClassVar[Sequence[ProjectAttr]]
+
     def __init__(
         self,
         project: Project,
@@ -54,11 +63,11 @@ class ProjectOperator(ascops.Operator):
         except ascops.AscopsError as error:
             error.operator = project.name
             raise
-        built = [each for each in self._chips.values() if isinstance(each, Chip)]
-        configs = [each.config for each in built] or [definition]
+        configs = [each.config for each in self._chips.values() if isinstance(each, Chip)]
+        configs = configs or list(definition.chips.values())
         vars(self).update(
             name=project.name,
-            inputs=declare_inputs(configs, [row for each in built for row in each.rows]),
+            inputs=declare_inputs(configs),
             outputs=declare_outputs(configs),
             attrs=declare_attrs(definition),
         )
@@ -113,14 +122,13 @@ class ProjectOperator(ascops.Operator):
         """On its first chip, with that chip's first row."""
         platform, chip = self._first()
         row = next((each for each in chip.rows if not each.unusable), chip.rows[0])
-        inputs = {}
-        for each, shape in zip(self.inputs, shapes, strict=True):
-            dtype = row.dtypes.get(each.name)
-            if each.is_list and shape is not None:
-                shape = TensorList(TensorDesc(member, dtype) for member in shape)
-            elif isinstance(shape, tuple):
-                shape = TensorDesc(shape, dtype)
-            inputs[each.name] = shape
+        inputs = self._named(shapes)
+        for each in self.inputs:
+            if isinstance(shape := inputs[each.name], tuple):  # A value-dependent one is described.
+                describe = functools.partial(row.describe, each.name)
+                inputs[each.name] = (
+                    TensorList(map(describe, shape)) if each.is_list else describe(shape)
+                )
         found = chip.shapes(platform, row, inputs, {}, attrs)
         lists = [(each.is_list, found.get(each.name) or [UNKNOWN]) for each in self.outputs]
         return tuple(some if is_list else some[0] for is_list, some in lists)

@@ -22,7 +22,7 @@ def reads_strided(log_probs: TensorDesc) -> tuple[str, ...]:
 
 
 def states_of(target_lengths: TensorDesc) -> int:
-    return 2 * max(target_lengths.values or (0,)) + 1
+    return 2 * int(max(target_lengths.values or (0,))) + 1
 
 
 def plan(

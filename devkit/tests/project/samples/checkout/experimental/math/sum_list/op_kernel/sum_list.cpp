@@ -4,7 +4,10 @@
 
 template <typename T, uint32_t factor>
 __global__ __aicore__ void sum_list(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
-  REGISTER_TILING_DEFAULT(SumListTiling);
+  // The key overrides both. In a task of this type, SyncAll would hang.
+  REGISTER_TILING_DEFAULT(NoTiling);
+  KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
+  AscendC::SyncAll();
   GET_TILING_DATA(t, tiling);
   AscendC::ListTensorDesc list(x);
   for (uint32_t i = 0; i < t.count; ++i) {

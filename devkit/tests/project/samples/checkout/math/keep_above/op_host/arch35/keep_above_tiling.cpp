@@ -12,6 +12,11 @@ TILING_DATA_FIELD_DEF(float, limit);
 END_TILING_DATA_DEF;
 REGISTER_TILING_DATA_CLASS(KeepAbove, CompactTiling)
 
+BEGIN_TILING_DATA_DEF(KeyedTiling)
+TILING_DATA_FIELD_DEF_STRUCT(CompactTiling, compact);
+END_TILING_DATA_DEF;
+REGISTER_TILING_DATA_CLASS(KeepAbove_3, KeyedTiling)
+
 static ge::graphStatus Tile(gert::TilingContext* context) {
   CompactTiling tiling;
   tiling.set_count(Count(context->GetInputShape(0)->GetStorageShape()));
@@ -19,7 +24,9 @@ static ge::graphStatus Tile(gert::TilingContext* context) {
   auto* raw = context->GetRawTilingData();
   tiling.SaveToBuffer(raw->GetData(), raw->GetCapacity());
   raw->SetDataSize(tiling.GetDataSize());
+  context->SetTilingKey(3);
   context->SetBlockDim(1);
+  context->SetLocalMemorySize(32);
   context->SetNeedAtomic(true);
   context->GetWorkspaceSizes(1)[0] = (16 << 20) + 96;
   return ge::GRAPH_SUCCESS;
