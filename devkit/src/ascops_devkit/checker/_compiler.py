@@ -71,10 +71,12 @@ class Compiler:
 
     def preprocess(self, what: Path, code: str, options: Sequence[str]) -> bytes:
         """`code` with every header and macro expanded, and marked with the lines it came from."""
-        folders = (f"-I{INCLUDE}", "-idirafter", str(_spellings.folder()))
-        arguments = [*self.flags, *options, *folders, "-E", "-x", "c++", "-"]
+        folder = _spellings.folder()
         supplied: set[str | None] = {None}
         while True:
+            # A cache that is no folder would be reported as the kernel's fault.
+            spelt = ("-idirafter", str(folder)) * os.access(folder, os.X_OK)
+            arguments = [*self.flags, *options, f"-I{INCLUDE}", *spelt, "-E", "-x", "c++", "-"]
             try:
                 return self._run(what, arguments, os.fsencode(code))
             except KernelError as error:
