@@ -37,7 +37,11 @@ def arguments_for(function, values, shapes, convert=np.asarray):
         for name in names.split()
     }
     known, parameters = floats | values, inspect.signature(function).parameters
-    return {name: known.get(name, parameter.default) for name, parameter in parameters.items()}
+    return {
+        name: known.get(name, parameter.default)
+        for name, parameter in parameters.items()
+        if parameter.kind is not parameter.VAR_POSITIONAL
+    }
 
 
 def junk():

@@ -59,8 +59,10 @@ def good_arguments(name):
             (5, 1): "mean rstd",
             (): "total_norm dy" if name == "lp_norm_grad" else "total_norm",
         }
-    if name == "normal":
-        values["offset"] = 3
+    if FUNCTIONS[name].__module__.startswith("ascops_random"):
+        values |= {"offset": 3, "mask": np.arange(16, dtype=np.uint8)}
+    if name == "bernoulli":
+        values["p"] = rng.random((5, 7), np.float32)
     return hostile.arguments_for(FUNCTIONS[name], values, shapes)
 
 

@@ -20,6 +20,9 @@ MODULES = [importlib.import_module(f"{package}.torch") for package in PACKAGES]
 PUBLIC = {name: getattr(module, name) for module in MODULES for name in module.__all__}
 FUNCTIONS = [name for name, each in PUBLIC.items() if inspect.isfunction(each)]
 FUNCTIONS.remove("clip_grad_norm_")  # It works on its arguments' gradients.
+# As in PyTorch, their random numbers are dealt out in the order of memory.
+IN_MEMORY_ORDER = ("dropout", "bernoulli", "rand", "uniform_", "normal_")
+WRITTEN = ("running_", "tensor", "out")
 OPTIMIZERS = [name for name, each in PUBLIC.items() if hasattr(each, "add_param_group")]
 
 
@@ -32,6 +35,8 @@ def good_arguments(name):
     }
     if name == "deform_conv2d":
         shapes = hostile.CONVOLUTION
+    if name in ("uniform_", "normal_"):
+        shapes = {(5, 7): "tensor"}
     if name == "instance_norm":
         shapes[5, 7, 3] = "input"
     values = {
@@ -42,8 +47,13 @@ def good_arguments(name):
         "input_lengths": torch.full((5,), 9),
         "target_lengths": torch.tensor([3, 0, 1, 2, 3]),
         "seed": 1,
+        "num_samples": 2,
         "eps": 1e-5,
     }
+    if name == "rand":
+        values |= {"size": (5, 7), "out": torch.empty(5, 7)}
+    if name == "bernoulli":
+        values["input"] = torch.linspace(0, 1, 35).view(5, 7)
     return hostile.arguments_for(PUBLIC[name], values, shapes, torch.from_numpy)
 
 
@@ -70,6 +80,7 @@ def odd_values(usual):
 
 
 def first_result(name, arguments):
+    torch.manual_seed(0)
     result = PUBLIC[name](**arguments)
     return result[0] if isinstance(result, tuple) else result
 
@@ -85,7 +96,8 @@ def test_tensors_may_lie_in_any_way(name, faults):
     for parameter, usual in good.items():
         if isinstance(usual, torch.Tensor):
             stepped = torch.stack([usual, usual], -1)[..., 1]
-            for value in (stepped, torch.from_numpy(np.asfortranarray(usual.numpy()))):
+            turned = torch.from_numpy(np.asfortranarray(usual.numpy()))
+            for value in [stepped] if name in IN_MEMORY_ORDER else [stepped, turned]:
                 with faults.about(parameter, value):
                     assert_same(call(name, good | {parameter: value}).numpy(), expected)
 
@@ -97,7 +109,9 @@ def test_wrong_arguments(name, faults):
     for parameter, usual in good.items():
         for value in odd_values(usual):
             with faults.about(parameter, value):
-                updated = {k: v.clone() for k, v in before.items() if k.startswith("running_")}
+                updated = {k: v.clone() for k, v in before.items() if k.startswith(WRITTEN)}
+                if parameter == "inplace":
+                    updated["input"] = good["input"].clone()
                 result = call(name, good | updated | {parameter: value})
                 assert result is REFUSED or isinstance(result, torch.Tensor)
     assert all(torch.equal(good[parameter], copy) for parameter, copy in before.items())

@@ -1,4 +1,4 @@
-"""Checks the arguments of `normal`, so that nothing is written unless all of them are good."""
+"""Checks the arguments of the functions, so that nothing is written unless all of them are good."""
 
 import itertools
 import math
@@ -27,6 +27,21 @@ def as_word(name: str, value: Any) -> int:
     if not (is_integer(value) and -(1 << 63) <= int(value) < 1 << 64):
         raise ArgumentError(f"{name} must be an int of at most 64 bits: {name} is {shown(value)}")
     return int(value) % (1 << 64)
+
+
+def as_signed(name: str, value: Any) -> int:
+    """The same, as the int64."""
+    word = as_word(name, value)
+    return word - (1 << 64) if word >= 1 << 63 else word
+
+
+def as_number(name: str, value: Any) -> float:
+    number = as_operand(name, value)
+    if isinstance(number, float):
+        return number
+    if number.ndim or not (number.dtype.kind == "f" or number.dtype in FLOATS):
+        raise DTypeError(f"{name} must be a number: {name} is {shown(value)}")
+    return float(number)
 
 
 def as_operand(name: str, value: Any) -> Operand:
@@ -63,8 +78,8 @@ def result_shape(mean: Operand, std: Operand, size: Any, out: Array | None) -> S
     shapes = {"mean": np.shape(mean), "std": np.shape(std)}
     if size is None and out is None:
         return as_shape("the broadcast of mean and std", broadcast(*shapes.values()))
-    name, shape = ("size", _as_size(size)) if out is None else ("out", as_shape("out", out.shape))
-    if size is not None and (asked := _as_size(size)) != shape:
+    name, shape = ("size", as_size(size)) if out is None else ("out", as_shape("out", out.shape))
+    if size is not None and (asked := as_size(size)) != shape:
         raise ShapeError(f"out must have the size asked for: out is {shape}, size is {asked}")
     for operand, own in shapes.items():
         if len(own) > len(shape) or any(
@@ -119,7 +134,7 @@ def _check_signs(std: Array) -> None:
             raise ArgumentError(f"std must be 0 or more: {where} is {std[index]}")
 
 
-def _as_size(size: Any) -> Shape:
+def as_size(size: Any) -> Shape:
     small = isinstance(size, np.ndarray) and size.size <= 8
     sizes = size.tolist() if small else size
     sizes = sizes if isinstance(sizes, tuple | list) else (sizes,)

@@ -1,4 +1,4 @@
-"""What both operators' benchmarks share."""
+"""What the operators' benchmarks share."""
 
 import itertools
 from typing import Any

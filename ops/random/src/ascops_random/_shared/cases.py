@@ -1,4 +1,4 @@
-"""The shapes, keys and counters of both operators' generated cases."""
+"""The shapes, keys and counters of the samplers' generated cases."""
 
 import numpy as np
 
@@ -19,3 +19,8 @@ def draw_state(d: Draw) -> tuple[Array, Array, Array]:
         np.array([key], np.uint64),
         np.array([low, high], np.uint64),
     )
+
+
+def draw_seed(d: Draw) -> tuple[Array, Array]:
+    seed, offset = d.integers((2, 1), np.int64, -(2**63), 2**63 - 1)
+    return seed, offset

@@ -2,19 +2,10 @@
 // each pair of its words is a radius and an angle (Box-Muller).
 #pragma once
 
-#include "ascops/simt.h"
 #include "ascops/tiles.h"
-#include "philox.h"
+#include "stream.h"
 
 namespace ascops {
-
-struct NormalsTiling {
-  int64_t elements;
-  int32_t tile;  // A multiple of 16.
-  int32_t threads;
-  int32_t buffers;
-  bool stream;
-};
 
 // The low 23 bits of `word` as the mantissa under a power of two.
 __simt_callee__ inline float WithMantissa(float power, uint32_t word) {
@@ -53,10 +44,9 @@ __attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(
                                           uint64_t key, uint64_t low, uint64_t high) {
   const int32_t thread = threadIdx.x, threads = blockDim.x, middle = 2 * steps;
   for (int32_t i = thread; i < steps; i += threads) {
-    uint4 first =
-        make_uint4(uint32_t(low) + i, uint32_t(low >> 32), uint32_t(high), uint32_t(high >> 32));
-    uint4 second = first;
-    second.x += steps;
+    uint4 first = Counter(low, high), second = first;
+    first.x += i;
+    second.x += steps + i;
     Philox(&first, &second, key);
     Keep(first, radii + 2 * i, angles + 2 * i);
     Keep(second, radii + middle + 2 * i, angles + middle + 2 * i);
@@ -75,27 +65,18 @@ __attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(
 // Draws this core's share of y. Each tile passes through step(z, at, count), if there is one, which
 // orders its work after the drawing.
 template <typename T, typename... Step>
-__aicore__ inline void DrawTiles(AscendC::TPipe& pipe, const NormalsTiling& t, GM_ADDR key,
+__aicore__ inline void DrawTiles(AscendC::TPipe& pipe, const StreamTiling& t, GM_ADDR key,
                                  GM_ADDR counter, GM_ADDR y, Step&... step) {
-  const uint64_t seed = Global<uint64_t>(key).GetValue(0);
-  const uint64_t start[] = {Global<uint64_t>(counter).GetValue(0),
-                            Global<uint64_t>(counter).GetValue(1)};
   const auto radii = Scratch<uint32_t>(pipe, t.tile / 2),
              angles = Scratch<uint32_t>(pipe, t.tile / 2);
   TileWriter<T> writer(pipe, y, t.tile, t.buffers, t.stream);
-  const Range share = ShareOf(t.elements, t.tile);
-  for (int64_t at = share.begin; at < share.end;) {
-    const uint64_t low = start[0] + at / 4, high = start[1] + (low < start[0]);
-    // Stopping where the lowest word wraps spares every thread a 128-bit addition.
-    const int64_t until_wrap = 4 * ((int64_t{1} << 32) - uint32_t(low));
-    const int32_t count = Lesser(Lesser<int64_t>(t.tile, share.end - at), until_wrap);
+  for (Draws draws(t, key, counter); draws.Next();) {
     const LocalTensor<float> z = writer.Begin();
     AscendC::PipeBarrier<PIPE_V>();
     asc_vf_call<DrawNormals>(dim3(t.threads), Pointer(z), Pointer(radii), Pointer(angles),
-                             CeilDiv(count, 8), seed, low, high);
-    (step(z, at, count), ...);
-    writer.Store(at, count);
-    at += count;
+                             CeilDiv(draws.count, 8), draws.key, draws.low, draws.high);
+    (step(z, draws.at, draws.count), ...);
+    writer.Store(draws.at, draws.count);
   }
 }
 

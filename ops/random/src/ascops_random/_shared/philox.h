@@ -7,6 +7,10 @@ namespace ascops {
 
 // A counter, lowest word first, or the block of random words made from it, is a uint4: a
 // __simt_callee__ takes and gives only built-in types and pointers.
+__simt_callee__ inline uint4 Counter(uint64_t low, uint64_t high) {
+  return make_uint4(uint32_t(low), uint32_t(low >> 32), uint32_t(high), uint32_t(high >> 32));
+}
+
 __simt_callee__ inline uint4 PhiloxRound(uint4 block, uint64_t key, uint32_t round) {
   constexpr uint32_t kFactor0 = 0xd2511f53, kFactor2 = 0xcd9e8d57;
   const uint32_t key0 = uint32_t(key) + round * 0x9e3779b9;

@@ -29,3 +29,14 @@ def standard_normals(shape: Array, key: Array, counter: Array) -> Array:
     angle = 2 * np.pi * uniform[:, 1:]
     pairs: Array = radius * np.hstack([np.sin(angle), np.cos(angle)])
     return pairs.ravel()[:size].reshape(shape.tolist())
+
+
+def seeded(seed: Array, offset: Array, blocks: int, first: int = 0) -> Array:
+    """`philox` for the operators that take a seed and an offset, from block `first` on."""
+    key, high = (np.uint64(each.item() % 2**64) for each in (seed, offset))
+    return philox(np.array(key), np.array([first, high], np.uint64), blocks)
+
+
+def is_below(words: Array, p: Array) -> Array:
+    """The high 31 bits of a word make a uniform in (0, 1]."""
+    return np.asarray((words // 2 + 1) / 2**31 <= p.astype(np.float64))

@@ -2,9 +2,9 @@ from typing import Any
 
 import numpy as np
 
-from ascops import DType, Input, KernelSource, Output, Plan, Platform, TensorDesc, TilingError
+from ascops import DType, Input, KernelSource, Output, Plan, Platform, TensorDesc
 from ascops.tiling import tile_bytes
-from ascops_random._shared.sampler import STATE, Sampler, plan
+from ascops_random._shared.sampler import STATE, Sampler, check_not_broadcast, plan
 
 _SOURCE = KernelSource(__file__)
 
@@ -23,11 +23,7 @@ class StatelessRandomNormalV3(Sampler):
         shape, _, _, mean, stdev = inputs
         y, operands = TensorDesc(shape.values or (), dtype), {"mean": mean, "stdev": stdev}
         for name, operand in operands.items():
-            if operand.size not in (1, y.size):
-                raise TilingError(
-                    f"{name} must hold one element or as many as y, since it is not broadcast: "
-                    f"{name} {operand.shape} holds {operand.size}, y {y.shape} holds {y.size}"
-                )
+            check_not_broadcast(name, operand, y)
 
         def ub_bytes(tile: int) -> int:
             rounding = 0 if dtype.itemsize == 4 else 2 * tile

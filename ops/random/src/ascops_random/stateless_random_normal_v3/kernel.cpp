@@ -3,13 +3,14 @@
 // Build: stateless_random_normal_v3<MIXED_FLOATS>
 // Build for AVX-512 too.
 #include "../_shared/normals.h"
+#include "../_shared/stream.h"
 
 namespace ascops {
 
 using namespace AscendC;
 
 struct NormalV3Tiling {
-  NormalsTiling normals;
+  StreamTiling normals;
   bool mean_is_tensor;
   bool stdev_is_tensor;
 };
@@ -18,7 +19,7 @@ struct NormalV3Tiling {
 template <typename T, typename From>
 class Operand {
  public:
-  __aicore__ inline Operand(TPipe& pipe, const NormalsTiling& t, GM_ADDR address, bool is_tensor,
+  __aicore__ inline Operand(TPipe& pipe, const StreamTiling& t, GM_ADDR address, bool is_tensor,
                             const LocalTensor<T>& narrow)
       : reader_(pipe, address, is_tensor ? t.tile : 8, t.buffers),
         narrow_(narrow),

@@ -4,10 +4,11 @@ from typing import Any
 import torch
 
 import ascops_random
-from ascops import ArgumentError, DTypeError, ShapeError
+from ascops import ArgumentError, DTypeError
 from ascops.front import named
 from ascops.torch import as_tensor, borrow_array, numpy_dtype, require_tensors
-from ascops_random._functions.arguments import as_word, broadcast
+from ascops_random._functions.arguments import as_signed, broadcast
+from ascops_random.torch._arguments import asked_dtype, check_device, check_out, draw_seed
 
 
 @named
@@ -30,32 +31,21 @@ def normal(
     the gradients for `mean` and `std` are zero.
     """
     require_tensors("normal", ("out",), out=out)
-    if device is not None and torch.device(device).type != "cpu":
-        raise ArgumentError(f"device must be the CPU: device is {device}")
+    check_device(device)
     if seed is not None and generator is not None:
         raise ArgumentError(f"seed must be None if there is a generator: seed is {seed}")
     tensors = [each for each in (mean, std) if isinstance(each, torch.Tensor)]
     operands = _operand("mean", mean), _operand("std", std)
-    if out is not None:
-        if dtype not in (None, out.dtype):
-            raise DTypeError(
-                f"out must have the dtype asked for: out is {out.dtype}, dtype is {dtype}"
-            )
-        dtype = out.dtype
-    elif dtype is None and tensors:
+    dtype = asked_dtype(dtype, out)
+    if dtype is None and tensors:
         dtype = torch.promote_types(tensors[0].dtype, tensors[-1].dtype)
     if size is None:
         shapes = (tuple(each.shape) for each in operands)
         size = broadcast(*shapes) if tensors or out is None else out.shape
-    if out is not None and out.numel() and out.shape != tuple(size):
-        raise ShapeError(
-            f"out must be empty or have the result's shape, {tuple(size)}: "
-            f"out is {tuple(out.shape)}"
-        )
-    state = torch.tensor([_word("seed", seed or 0), _word("offset", offset)], device="cpu")
+    check_out(out, size)
+    state = torch.tensor([as_signed("seed", seed or 0), as_signed("offset", offset)], device="cpu")
     if seed is None:
-        options = {} if generator is None else {"generator": generator}
-        state[0] = torch.randint(-(1 << 63), (1 << 63) - 1, (), device="cpu", **options)
+        state[0] = draw_seed(generator)
     y = _normal(*operands, state, size, dtype or torch.get_default_dtype())
     if out is not None:
         y = (out if out.shape == y.shape else out.resize_(y.shape)).copy_(y)
@@ -68,12 +58,6 @@ def _operand(name: str, value: float | torch.Tensor) -> torch.Tensor:
     if not isinstance(value, int | float):
         raise DTypeError(f"{name} must be a number or a tensor: {name} is {value!r:.80}")
     return torch.tensor(value, dtype=torch.float64, device="cpu")
-
-
-def _word(name: str, value: int) -> int:
-    """As the int64 with the same bits."""
-    word = as_word(name, value)
-    return word - (1 << 64) if word >= 1 << 63 else word
 
 
 # The registered operators take the shape as data, which would hide it from torch.compile.

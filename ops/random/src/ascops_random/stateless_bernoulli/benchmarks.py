@@ -1,0 +1,26 @@
+import itertools
+from typing import Any
+
+import numpy as np
+
+from ascops import FLOATS, Array, Shape
+from ascops_devkit.bench import VECTORS, Benchmark, cases, torch_eager
+from ascops_random import bernoulli
+from ascops_random._shared.benchmarks import same_moments
+
+
+def _torch(torch: Any, p: Any, out: Any = None) -> Any:
+    return torch.bernoulli(p, out=out)
+
+
+def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
+    offsets = itertools.count()
+
+    def ours(p: Array, out: Array | None = None) -> Array:
+        return bernoulli(p, seed=42, offset=next(offsets), out=out)
+
+    return Benchmark((np.full(shape, 0.3, dtype),), ours, [torch_eager(_torch)], agree=same_moments)
+
+
+CASES = cases(_benchmark, [(1 << 24,)], FLOATS[:1])
+SWEEP = cases(_benchmark, VECTORS)
