@@ -18,8 +18,8 @@ forward_ad = torch.autograd.forward_ad
 PACKAGES = sorted({type(op).__module__.partition(".")[0] for op in ascops.operators()})
 MODULES = [importlib.import_module(f"{package}.torch") for package in PACKAGES]
 PUBLIC = {name: getattr(module, name) for module in MODULES for name in module.__all__}
+PUBLIC.pop("clip_grad_norm_", None)  # It works on its arguments' gradients.
 FUNCTIONS = [name for name, each in PUBLIC.items() if inspect.isfunction(each)]
-FUNCTIONS.remove("clip_grad_norm_")  # It works on its arguments' gradients.
 # As in PyTorch, their random numbers are dealt out in the order of memory.
 IN_MEMORY_ORDER = ("dropout", "bernoulli", "rand", "uniform_", "normal_")
 WRITTEN = ("running_", "tensor", "out")
