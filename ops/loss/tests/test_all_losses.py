@@ -11,7 +11,9 @@ OPERATORS = [each for each in ascops.operators() if type(each).__module__.starts
 X = np.zeros((2, 3), np.float32)
 
 
-@pytest.mark.parametrize("operator", [each for each in OPERATORS if "Loss" in each.name], ids=repr)
+@pytest.mark.parametrize(
+    "operator", [each for each in OPERATORS if each.name.startswith(("NLL", "CTC"))], ids=repr
+)
 def test_a_chip_without_simt_is_refused(operator):
     inputs, attrs = operator.example()
     with pytest.raises(TilingError, match=r"needs SIMT, which ascend910b lacks; use .*ascend950"):
@@ -43,7 +45,7 @@ def test_results_do_not_depend_on_the_number_of_threads():
         ({"input": X.astype(float)}, DTypeError, r"input.astype\('float32'\)"),
         ({"input": [[0.0]]}, DTypeError, "input must be a NumPy array"),
         ({"input": np.zeros((), np.float32)}, ShapeError, "an axis of classes"),
-        ({"target": X}, DTypeError, "target must hold integers"),
+        ({"target": X[:, 0]}, DTypeError, "target must hold integers"),
         ({"target": [[0], [1, 2]]}, ShapeError, "rectangular"),
         ({"target": [0]}, ShapeError, r"target is \(1,\), input is \(2, 3\)"),
         ({"target": [0, 3]}, ArgumentError, r"target\[1\] is 3"),
@@ -103,7 +105,7 @@ def test_a_nan_in_the_input_is_no_bad_label(function):
 
 
 def test_what_is_not_supported_is_an_error():
-    with pytest.raises(ArgumentError, match=r"must be 0: label_smoothing is 0\.1"):
-        ascops_loss.cross_entropy(X, [0, 1], label_smoothing=0.1)
+    with pytest.raises(ArgumentError, match=r"at most 1: label_smoothing is 1\.5"):
+        ascops_loss.cross_entropy(X, [0, 1], label_smoothing=1.5)
     with pytest.raises(TypeError, match="size_average"):
         ascops_loss.nll_loss(X, [0, 1], size_average=True)

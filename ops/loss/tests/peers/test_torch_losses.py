@@ -139,13 +139,12 @@ def test_one_compiled_graph_serves_every_shape(name, problem):
     ("change", "message"),
     [
         ({"target": torch.tensor([0, 3])}, r"ignore_index \(-100\): target\[1\] is 3"),
-        ({"target": torch.ones(2, 3) / 3}, "target must hold integers"),
+        ({"target": torch.ones(2)}, "target must hold integers"),
         ({"target": torch.tensor([0])}, r"target is \(1,\)"),
         ({"input": torch.ones(2, 3).double()}, "input is torch.float64"),
         ({"weight": torch.ones(4)}, r"weight is \(4,\)"),
         ({"reduction": "batchmean"}, "reduction is 'batchmean'"),
-        ({"size_average": False}, "size_average is not supported"),
-        ({"reduce": True}, "reduce is not supported"),
+        ({"size_average": "no"}, "size_average must be a bool or None"),
     ],
 )
 def test_refusals(name, change, message):
@@ -153,12 +152,78 @@ def test_refusals(name, change, message):
         getattr(ours, name)(**{"input": torch.ones(2, 3), "target": torch.tensor([0, 1])} | change)
 
 
-def test_label_smoothing_and_a_trained_weight_are_refused():
-    x, target = torch.ones(2, 3), torch.tensor([0, 1])
-    with pytest.raises(ascops.ArgumentError, match=r"label_smoothing is 0\.1"):
-        ours.cross_entropy(x, target, label_smoothing=0.1)
+@both_functions
+def test_a_trained_weight_is_refused(name):
+    weight = torch.ones(3, requires_grad=True)
     with pytest.raises(ascops.ArgumentError, match="weight has no gradient"):
-        ours.nll_loss(x, target, torch.ones(3, requires_grad=True))
+        getattr(ours, name)(torch.ones(2, 3), torch.tensor([0, 1]), weight)
+
+
+@both_functions
+@pytest.mark.parametrize("legacy", [{"size_average": False}, {"reduce": False}, {"reduce": True}])
+def test_the_deprecated_arguments_choose_the_reduction(name, legacy):
+    with pytest.warns(UserWarning, match="deprecated"):
+        assert_same(name, *class_problem(3, 4), **legacy)
+
+
+@every_dtype
+@every_reduction
+@pytest.mark.parametrize("shape", [(5,), (9, 4099), (2, 5, 3, 2), (0, 5)])
+@pytest.mark.parametrize("soft", [False, True])
+def test_label_smoothing_and_probabilities(dtype, reduction, shape, soft):
+    x, classes = torch.randn(shape, dtype=dtype), shape[len(shape) > 1]
+    target = torch.randint(classes, shape[:1] + shape[2:] if len(shape) > 1 else ())
+    target.view(-1)[1::3] = -100
+    options = {"reduction": reduction, "label_smoothing": 0.25}
+    options["weight"] = 2.0 ** torch.randint(3, (classes,)).to(dtype)
+    if not soft:
+        assert_same("cross_entropy", x, target, **options)
+        return
+    target = torch.randn(shape).softmax(int(len(shape) > 1)).to(dtype)
+    assert_same("cross_entropy", x, target=target, **options)
+    wide = options | {"weight": options["weight"].double()}
+    expected = results(lambda t: F.cross_entropy(x.double(), t, **wide), target.double())
+    actual = results(lambda t: ours.cross_entropy(x, t, **options), target)
+    assert_close(actual, [each.to(dtype) for each in expected], equal_nan=True)
+
+
+def test_probabilities_under_autocast_stay_float32_and_the_layout_stays():
+    x = torch.randn(2, 5, 3, 2).bfloat16().contiguous(memory_format=torch.channels_last)
+    target = torch.rand(2, 5, 3, 2)
+    with torch.autocast("cpu"):
+        loss, grad = results(ours.cross_entropy, x, target)
+    assert_close(loss, F.cross_entropy(x.float(), target))
+    assert grad.stride() == x.stride()
+
+
+def test_probabilities_cannot_be_ignored():
+    with pytest.raises(ascops.ArgumentError, match="ignore_index is 0"):
+        ours.cross_entropy(torch.ones(2, 3), torch.ones(2, 3), ignore_index=0)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        ours.cross_entropy,
+        lambda x, target: torch.ops.ascops.cross_entropy_loss(x, target)[0],
+        lambda x, target: torch.ops.ascops.sparse_softmax_cross_entropy_with_logits(x, target)[0],
+    ],
+)
+def test_cross_entropy_has_no_second_derivative(function):
+    x = torch.randn(2, 3, requires_grad=True)
+    loss = function(x, torch.tensor([0, 1])).sum()
+    (grad,) = torch.autograd.grad(loss, x, create_graph=True)
+    with pytest.raises(RuntimeError, match="second derivative"):
+        (grad.square().sum() + loss).backward()
+
+
+def test_upstreams_cross_entropy_has_a_gradient():
+    x, target = class_problem(4, 7)
+    expected = results(F.cross_entropy, x, target, reduction="none", label_smoothing=0.2)
+    op = torch.ops.ascops.cross_entropy_loss
+    assert_close(
+        results(lambda x: op(x, target, reduction="none", label_smoothing=0.2)[0], x), expected
+    )
 
 
 def test_cross_entropy_refuses_a_complex_weight_and_a_huge_ignore_index():

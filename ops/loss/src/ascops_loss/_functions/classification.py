@@ -13,7 +13,7 @@ from ascops_loss._shared.nll import IGNORE_INDEX, REDUCTION
 
 
 def quick_loss(
-    operator: Operator, input: Any, target: Any, weight: Any, ignore_index: int, reduction: str
+    operator: Operator, input: Any, target: Any, weight: Any, **attrs: Any
 ) -> Array | None:
     """The loss of the usual (N, C) arrays, from an operator that leaves their labels unchecked.
 
@@ -28,21 +28,24 @@ def quick_loss(
     ):
         return None
     try:
-        loss = operator(input, target, weight, reduction=reduction, ignore_index=ignore_index)[0]
+        loss = operator(input, target, weight, **attrs)[0]
     except (DTypeError, ShapeError):
         return None
     if loss.ndim or math.isnan(loss):  # A bad label makes its loss NaN.
-        check_labels("target", target, input.shape[1], ignore_index)
+        check_labels("target", target, input.shape[1], attrs["ignore_index"])
     return loss
 
 
-def count_classes(input: Any, target: Any, weight: Any) -> int:
-    """It checks the shapes of these arrays, or of PyTorch's tensors."""
+def count_classes(input: Any, target: Any, weight: Any, *, soft: bool = False) -> int:
+    """It checks the shapes of these arrays, or of PyTorch's tensors.
+
+    A `soft` target has a probability for each class, and the shape of `input`.
+    """
     shape = tuple(input.shape)
     if not shape:
         raise ShapeError("input must have an axis of classes: input is ()")
     axis = int(len(shape) > 1)
-    if target.shape != shape[:axis] + shape[axis + 1 :]:
+    if not soft and target.shape != shape[:axis] + shape[axis + 1 :]:
         raise ShapeError(
             f"target must hold class indices, in the shape of input without its classes: "
             f"target is {tuple(target.shape)}, input is {shape}"

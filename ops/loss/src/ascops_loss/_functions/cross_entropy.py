@@ -1,18 +1,21 @@
-"""The cross entropy of logits against class indices."""
+"""The cross entropy of logits against class indices or probabilities."""
 
-import numbers
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ascops import FLOAT32, ArgumentError, Array, DType, ShapeError
-from ascops.front import named, shown
-from ascops_loss._functions.arguments import Reduction, output_gradient
-from ascops_loss._functions.classification import Classification, quick_loss
-from ascops_loss._functions.cross_entropy_operator import CROSS_ENTROPY
+from ascops import FLOAT32, ArgumentError, Array
+from ascops.front import named
+from ascops_loss._functions.arguments import Reduction, floats, output_gradient
+from ascops_loss._functions.classification import Classification, count_classes, quick_loss
+from ascops_loss._shared.nll import IGNORE_INDEX, REDUCTION
+from ascops_loss.fused_cross_entropy.definition import FusedCrossEntropy
+from ascops_loss.soft_cross_entropy.definition import SoftCrossEntropy
 
-_QUICK = CROSS_ENTROPY.adapted("cross_entropy", check_values=False)
-_REAL = (float, numbers.Real)  # The second takes long to test for.
+_LABELLED = FusedCrossEntropy().adapted("cross_entropy")
+_QUICK = _LABELLED.adapted("cross_entropy", check_values=False)
+_SOFT = SoftCrossEntropy().adapted("cross_entropy")
 
 
 @named
@@ -27,17 +30,24 @@ def cross_entropy(
 ) -> Array:
     """`nll_loss` of the log-softmax of `input`: logits as (C,), (N, C) or (N, C, d1, ...).
 
-    `target` holds class indices, not probabilities, and `label_smoothing` must be 0.
+    `target` holds class indices or, as an array of floats in the shape of `input`, probabilities.
+    `label_smoothing` spreads that much of it evenly over the classes.
     """
-    check_smoothing(label_smoothing)
-    loss = quick_loss(_QUICK, input, target, weight, ignore_index, reduction)
+    loss = quick_loss(
+        _QUICK,
+        input,
+        target,
+        weight,
+        ignore_index=ignore_index,
+        reduction=reduction,
+        label_smoothing=label_smoothing,
+    )
     if loss is not None:
-        return _rounded(loss, input.dtype)
-    return _run(Classification(input, target, weight, ignore_index, reduction), None)[0]
+        return loss
+    return _run(input, target, weight, ignore_index, reduction, label_smoothing)[0]
 
 
 @named
-@np.errstate(all="ignore")
 def cross_entropy_and_grad(
     input: Array,
     target: ArrayLike,
@@ -49,38 +59,48 @@ def cross_entropy_and_grad(
     grad_output: ArrayLike = 1.0,
 ) -> tuple[Array, Array]:
     """`cross_entropy`, and the gradient of sum(grad_output * loss) with respect to `input`."""
-    check_smoothing(label_smoothing)
-    case = Classification(input, target, weight, ignore_index, reduction)
-    scale = output_gradient(grad_output, case.loss_shape)
-    if case.reduction == "mean":
-        scale /= case.total_weight
-    if case.weight is not None:
-        scale = scale * case.weights
-    loss, grad = _run(case, np.where(case.kept, scale.astype(FLOAT32), FLOAT32.type(0)))
+    loss, grad = _run(input, target, weight, ignore_index, reduction, label_smoothing, grad_output)
     return loss, np.moveaxis(grad, -1, 1) if grad.ndim > 2 else grad
 
 
-def check_smoothing(value: object) -> None:
-    if not isinstance(value, _REAL) or value != 0:
+def check_nothing_ignored(ignore_index: int) -> None:
+    """As in PyTorch, which also lets any negative one pass."""
+    if IGNORE_INDEX.check(ignore_index) >= 0:
         raise ArgumentError(
-            f"label_smoothing is not supported, so it must be 0: label_smoothing is {shown(value)}"
+            f"ignore_index must be negative for a target of probabilities: "
+            f"ignore_index is {ignore_index}"
         )
 
 
-def _run(case: Classification, scale: Array | None) -> tuple[Array, Array]:
-    """The loss and, if each position has a scale, the gradient with its classes last."""
-    if case.classes == 0:
-        raise ShapeError(f"input must have 1 or more classes: input is {case.input.shape}")
-    logits = np.moveaxis(case.input, 1, -1) if case.input.ndim > 2 else case.input
-    weight = None if case.weight is None else case.weight.astype(FLOAT32, copy=False)
-    loss, grad = CROSS_ENTROPY(
-        logits, case.target, weight, scale, reduction=case.reduction, ignore_index=case.ignore_index
-    )
-    return _rounded(loss, logits.dtype), grad
+def _run(
+    x: Any,
+    target: Any,
+    weight: Any,
+    ignore_index: int,
+    reduction: str,
+    smoothing: float,
+    *grad: Any,
+) -> tuple[Array, Array]:
+    """The loss and, if there is a `grad` of it, the gradient with its classes last."""
+    x = floats("input", x)
+    if isinstance(target, np.ndarray) and target.shape == x.shape and target.dtype.kind in "fV":
+        check_nothing_ignored(ignore_index)
+        weight = None if weight is None else floats("weight", weight)
+        count_classes(x, target, weight, soft=True)
+        target = _classes_last(floats("target", target))
+        rows, operator = target.shape[:-1], _SOFT
+        attrs: dict[str, Any] = {"output_mask": (1, len(grad), 0)}
+    else:
+        case = Classification(x, target, weight, ignore_index, reduction)
+        target, weight, rows, operator = case.target, case.weight, case.target.shape, _LABELLED
+        attrs = {"output_mask": (1, len(grad)), "ignore_index": ignore_index}
+    shape = rows if REDUCTION.check(reduction) == "none" else ()
+    with np.errstate(over="ignore"):
+        grad_loss = [output_gradient(each, shape).astype(FLOAT32) for each in grad]
+    inputs = (_classes_last(x), target, weight, *grad_loss)
+    loss, x_grad, *_ = operator(*inputs, reduction=reduction, label_smoothing=smoothing, **attrs)
+    return loss, x_grad
 
 
-def _rounded(loss: Array, dtype: DType) -> Array:
-    if loss.dtype == dtype:
-        return loss
-    with np.errstate(all="ignore"):
-        return loss.astype(dtype)
+def _classes_last(array: Array) -> Array:
+    return np.moveaxis(array, 1, -1) if array.ndim > 2 else array

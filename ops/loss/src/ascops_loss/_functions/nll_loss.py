@@ -30,7 +30,7 @@ def nll_loss(
     `input` holds log-probabilities as (C,), (N, C) or (N, C, d1, ...). "mean" divides by the sum
     of the positions' weights.
     """
-    loss = quick_loss(_QUICK, input, target, weight, ignore_index, reduction)
+    loss = quick_loss(_QUICK, input, target, weight, ignore_index=ignore_index, reduction=reduction)
     if loss is not None:
         return loss
     case = Classification(input, target, weight, ignore_index, reduction)

@@ -1,7 +1,6 @@
 import numpy as np
 
 from ascops_devkit.testing import Case, Draw
-from ascops_loss import cross_entropy_and_grad
 
 
 def draw(d: Draw) -> Case:
@@ -16,11 +15,3 @@ def draw(d: Draw) -> Case:
     if d.chance(0.2):  # Masked classes, whole tiles and whole rows of them.
         features[::2, : d.size(cols)] = -np.inf
     return Case(features.reshape((*leading, cols)), labels.reshape(leading))
-
-
-def call(d: Draw) -> None:
-    """Only the front function weighs, ignores and reduces rows."""
-    features, labels = draw(d).inputs
-    x, target = features.reshape(-1, features.shape[-1]), labels.ravel()
-    target[::3] = -100
-    cross_entropy_and_grad(x, target, d.optional(d.floats(x.shape[1], x.dtype, 0.5, 2.0)))

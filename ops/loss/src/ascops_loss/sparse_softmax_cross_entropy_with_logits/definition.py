@@ -21,7 +21,7 @@ from ascops_loss._shared.labels import check_labels
 
 
 def plan(features: TensorDesc, labels: TensorDesc, platform: Platform, ignore_index: int) -> Plan:
-    rows = drivers.rows(
+    return drivers.rows(
         KernelSource(__file__),
         "cross_entropy",
         (features.dtype,),
@@ -32,8 +32,6 @@ def plan(features: TensorDesc, labels: TensorDesc, platform: Platform, ignore_in
         ignore_index=ignore_index,
         label_bytes=labels.dtype.itemsize,
     )
-    variants = {"empty": "empty", "split_rows": "split_r"}
-    return Plan.chain(variants.get(rows.variant, "full_load"), rows)
 
 
 class SparseSoftmaxCrossEntropyWithLogits(Operator):
@@ -66,7 +64,8 @@ class SparseSoftmaxCrossEntropyWithLogits(Operator):
 
     def tiling(self, features: TensorDesc, labels: TensorDesc, *, platform: Platform) -> Plan:
         rows = plan(features, labels, platform, ignore_index=-1)
-        return rows.bind(weight=None, scale=None, losses=None, weights=None)
+        variant = {"empty": "empty", "split_rows": "split_r"}.get(rows.variant, "full_load")
+        return Plan.chain(variant, rows.bind(weight=None, scale=None, losses=None, weights=None))
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         rng = np.random.default_rng(0)

@@ -41,7 +41,7 @@ struct CrossEntropy : Labelled {
 };
 
 // The operator has `loss` and `backprop`. The other outputs, `weight` and `scale` are for
-// `cross_entropy`, whose `scale` must be 0 for an ignored row.
+// FusedCrossEntropy, whose `scale` must be 0 for an ignored row.
 template <typename T>
 __global__ __vector__ void cross_entropy(GM_ADDR features, GM_ADDR labels, GM_ADDR weight,
                                          GM_ADDR scale, GM_ADDR loss, GM_ADDR backprop,

@@ -1,6 +1,7 @@
 """What the losses share."""
 
 import torch
+from torch.nn._reduction import legacy_get_string
 
 from ascops import ArgumentError, DTypeError
 from ascops.front import shown
@@ -9,13 +10,16 @@ from ascops_loss._shared.nll import REDUCTION
 _INTEGERS = (torch.int64, torch.int32, torch.int16, torch.int8, torch.uint8)
 
 
-def check_reduction(reduction: str, **legacy: bool | None) -> None:
-    REDUCTION.check(reduction)
-    for name, value in legacy.items():
-        if value is not None:
-            raise ArgumentError(
-                f"{name} is not supported, so pass reduction: {name} is {shown(value)}"
-            )
+def check_reduction(
+    reduction: str, size_average: bool | None = None, reduce: bool | None = None
+) -> str:
+    """The reduction, which PyTorch's two deprecated arguments override, with its warning."""
+    if size_average is None and reduce is None:
+        return str(REDUCTION.check(reduction))
+    for name, value in (("size_average", size_average), ("reduce", reduce)):
+        if not isinstance(value, int | None):
+            raise ArgumentError(f"{name} must be a bool or None: {name} is {shown(value)}")
+    return legacy_get_string(size_average, reduce)
 
 
 def as_indices(name: str, tensor: torch.Tensor) -> torch.Tensor:

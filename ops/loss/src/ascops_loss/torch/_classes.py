@@ -5,54 +5,62 @@ import torch
 from ascops.front import named
 from ascops.torch import call, require_tensors
 from ascops_loss._functions.classification import count_classes
-from ascops_loss._functions.cross_entropy import check_smoothing
+from ascops_loss._functions.cross_entropy import check_nothing_ignored
+from ascops_loss._shared.cross_entropy import SMOOTHING
 from ascops_loss._shared.nll import IGNORE_INDEX
 from ascops_loss.torch._arguments import as_indices, check_floats, check_reduction, result_dtype
-from ascops_loss.torch._row_losses import row_losses
 
 
+@torch.fx.wrap
 @named
 def cross_entropy(
     input: torch.Tensor,
     target: torch.Tensor,
     weight: torch.Tensor | None = None,
-    size_average: None = None,
+    size_average: bool | None = None,
     ignore_index: int = -100,
-    reduce: None = None,
+    reduce: bool | None = None,
     reduction: str = "mean",
     label_smoothing: float = 0.0,
 ) -> torch.Tensor:
-    """`torch.nn.functional.cross_entropy` for a `target` of class indices."""
+    """`torch.nn.functional.cross_entropy`."""
     require_tensors("cross_entropy", ("weight",), input=input, target=target, weight=weight)
-    check_reduction(reduction, size_average=size_average, reduce=reduce)
-    check_smoothing(label_smoothing)
-    dtype = result_dtype("input", input)
-    target = _checked_target(input, target, weight)
+    attrs = {
+        "reduction": check_reduction(reduction, size_average, reduce),
+        "label_smoothing": SMOOTHING.check(label_smoothing),
+        "wide_output": result_dtype("input", input) != input.dtype,
+    }
     if weight is not None:
         check_floats("weight", weight)
-    IGNORE_INDEX.check(ignore_index)
-    losses = row_losses(input.movedim(int(input.ndim > 1), -1), target, ignore_index)
-    weights = _weights(target, weight, ignore_index)
-    if weight is not None:
-        losses = losses * weights
-    if reduction != "none":
-        losses = losses.sum() if reduction == "sum" else losses.sum() / weights.sum()
-    return losses.to(dtype)
+    axis = int(input.ndim > 1)
+    if target.shape == input.shape and target.is_floating_point():
+        check_nothing_ignored(ignore_index)
+        check_floats("target", target)
+        count_classes(input, target, weight, soft=True)
+        name, target = "soft_cross_entropy", target.movedim(axis, -1)
+        if target.dtype != input.dtype:
+            target = target.float()
+    else:
+        name, target = "fused_cross_entropy", _checked_target(input, target, weight)
+        attrs["ignore_index"] = IGNORE_INDEX.check(ignore_index)
+    loss: torch.Tensor = call(name, input.movedim(axis, -1), target, weight, **attrs)[0]
+    return loss
 
 
+@torch.fx.wrap
 @named
 def nll_loss(
     input: torch.Tensor,
     target: torch.Tensor,
     weight: torch.Tensor | None = None,
-    size_average: None = None,
+    size_average: bool | None = None,
     ignore_index: int = -100,
-    reduce: None = None,
+    reduce: bool | None = None,
     reduction: str = "mean",
 ) -> torch.Tensor:
     """`torch.nn.functional.nll_loss`."""
     require_tensors("nll_loss", ("weight",), input=input, target=target, weight=weight)
-    check_reduction(reduction, size_average=size_average, reduce=reduce)
+    reduction = check_reduction(reduction, size_average, reduce)
     dtype = result_dtype("input", input)
     labels = target = _checked_target(input, target, weight)
     x = input.to(dtype)
@@ -64,12 +72,6 @@ def nll_loss(
     return y.view(target.shape) if reduction == "none" else y
 
 
-def _weights(target: torch.Tensor, weight: torch.Tensor | None, ignore_index: int) -> torch.Tensor:
-    """Of each position."""
-    kept = target != ignore_index
-    return kept if weight is None else weight.float().take(target.where(kept, 0)).where(kept, 0)
-
-
 def _checked_target(
     input: torch.Tensor, target: torch.Tensor, weight: torch.Tensor | None
 ) -> torch.Tensor:
@@ -78,3 +80,26 @@ def _checked_target(
         target = target[0]
     count_classes(input, target, weight)
     return target
+
+
+class CrossEntropyLoss(torch.nn.CrossEntropyLoss):
+    """`torch.nn.CrossEntropyLoss` on `cross_entropy`."""
+
+    def forward(self, input: torch.Tensor, target: torch.Tensor) -> torch.Tensor:
+        return cross_entropy(
+            input,
+            target,
+            self.weight,
+            ignore_index=self.ignore_index,
+            reduction=self.reduction,
+            label_smoothing=self.label_smoothing,
+        )
+
+
+class NLLLoss(torch.nn.NLLLoss):
+    """`torch.nn.NLLLoss` on `nll_loss`."""
+
+    def forward(self, input: torch.Tensor, target: torch.Tensor) -> torch.Tensor:
+        return nll_loss(
+            input, target, self.weight, ignore_index=self.ignore_index, reduction=self.reduction
+        )

@@ -12,6 +12,7 @@ from ascops_loss.torch._arguments import as_indices, check_reduction, result_dty
 Lengths: TypeAlias = torch.Tensor | Sequence[int]
 
 
+@torch.fx.wrap
 @named
 def ctc_loss(
     log_probs: torch.Tensor,
@@ -41,6 +42,20 @@ def ctc_loss(
     elif reduction == "sum" or not batched:
         losses = losses.sum()
     return losses.to(dtype)
+
+
+class CTCLoss(torch.nn.CTCLoss):
+    """`torch.nn.CTCLoss` on `ctc_loss`."""
+
+    def forward(
+        self,
+        log_probs: torch.Tensor,
+        targets: torch.Tensor,
+        input_lengths: Lengths,
+        target_lengths: Lengths,
+    ) -> torch.Tensor:
+        options = self.blank, self.reduction, self.zero_infinity
+        return ctc_loss(log_probs, targets, input_lengths, target_lengths, *options)
 
 
 def _as_lengths(name: str, lengths: Lengths) -> torch.Tensor:
