@@ -234,3 +234,9 @@ def test_opcheck_of_batch_norm_with_its_gradient():
         {"epsilon": 1e-5, "momentum": 0.1, "format": "NCHW"},
     )
     assert set(outcome.values()) == {"SUCCESS"}
+
+
+def test_instance_norm_tracks_a_variance_far_below_eps():
+    x, mean, variance = torch.tensor([[[-1e-7, 1e-7]]]), torch.zeros(1), torch.zeros(1)
+    ours.instance_norm(x, mean, variance, momentum=1.0)
+    assert_close(variance, torch.tensor([2e-14]), rtol=1e-5, atol=0)

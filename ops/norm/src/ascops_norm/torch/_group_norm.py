@@ -52,9 +52,12 @@ def instance_norm(
         raise ArgumentError(
             f"[instance_norm] momentum must be finite in float32: momentum is {shown(momentum)}"
         )
-    y, mean, rstd = _normalised(input, input.shape[1], parameters, eps)
+    y = _normalised(input, input.shape[1], parameters, eps)[0]
     if running_mean is not None and running_var is not None and input.shape[0] > 0:
-        variance = (rstd**-2 - float(eps)).clamp_min(0) * (count / (count - 1))
+        # Taken again without eps, beside which a small variance has no digits left.
+        with torch.no_grad():
+            _, mean, rstd = _normalised(input, input.shape[1], parameters, 0.0)
+        variance = rstd**-2 * (count / (count - 1))
         new = (
             torch.stack(running)
             .lerp(torch.stack((mean, variance)).mean(1), float(momentum))
