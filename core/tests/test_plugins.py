@@ -90,6 +90,24 @@ def test_one_name_from_two_plugins_is_an_error_that_names_both(install, capsys):
     assert "first (first) and second (second)" in capsys.readouterr().err
 
 
+def test_that_error_says_how_to_choose(install):
+    install("first", plugin())
+    install("second", plugin("Leaky_thing"))
+    with pytest.raises(ascops.PluginError, match="ASCOPS_PREFER=first or ASCOPS_PREFER=second"):
+        ascops.get("LeakyThing")
+
+
+@pytest.mark.parametrize(
+    ("preferred", "name"), [("first", "LeakyThing"), ("third, second,first", "Leaky_thing")]
+)
+def test_the_first_preferred_plugin_has_a_shared_name(install, monkeypatch, preferred, name):
+    monkeypatch.setenv("ASCOPS_PREFER", preferred)
+    install("first", plugin())
+    install("second", plugin("Leaky_thing"))
+    assert ascops.get("LeakyThing").name == name
+    assert [each.name for each in ascops.operators() if each.name.startswith("Leaky")] == [name]
+
+
 def test_a_plugin_supplies_back_ends_and_commands(install, capsys):
     install(
         "extras",

@@ -1,5 +1,6 @@
 """Finds plugins on first use, and looks up what they supply."""
 
+import os
 import warnings
 from collections import defaultdict
 from collections.abc import Callable
@@ -27,6 +28,12 @@ if TYPE_CHECKING:
 
 T = TypeVar("T", Operator, Backend, Command)
 
+_PREFER = "ASCOPS_PREFER"
+
+
+def _entry_name(plugin: str) -> str:
+    return plugin.partition(" (")[0]
+
 
 def _key(name: object) -> str:
     """RmsNorm and rms_norm are one name."""
@@ -43,6 +50,11 @@ class Table(Generic[T]):
     def add(self, plugin: str, item: T) -> None:
         self._claims[_key(item.name)].append((plugin, item))
 
+    def prefer(self, name: str) -> None:
+        """Give that plugin every name that it shares with others."""
+        for claims in self._claims.values():
+            claims[:] = [each for each in claims if _entry_name(each[0]) == name] or claims
+
     def entries(self) -> list[tuple[str, T]]:
         return [claim for _, claims in sorted(self._claims.items()) for claim in claims]
 
@@ -51,9 +63,11 @@ class Table(Generic[T]):
         if not claims:
             raise self._missing(name)
         if len(claims) > 1:
-            plugins = " and ".join(plugin for plugin, _ in claims)
+            plugins = [plugin for plugin, _ in claims]
+            choices = " or ".join(f"{_PREFER}={_entry_name(each)}" for each in plugins)
             raise PluginError(
-                f"the {self._kind} {claims[0][1].name} comes from both {plugins}; uninstall one"
+                f"the {self._kind} {claims[0][1].name} comes from both {' and '.join(plugins)}; "
+                f"choose by setting {choices} in the environment"
             )
         return claims[0][1]
 
@@ -152,6 +166,9 @@ def registry() -> Registry:
             except BaseException:  # Such as Ctrl-C: start again next time.
                 _registry = None
                 raise
+            for name in os.environ.get(_PREFER, "").split(","):
+                for table in (_registry.operators, _registry.backends, _registry.commands):
+                    table.prefer(name.strip())
             waiting, _registry.waiting = _registry.waiting or [], None
             for message in _registry.failures.values():
                 warnings.warn(message, RuntimeWarning, stacklevel=3)
