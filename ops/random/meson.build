@@ -2,7 +2,7 @@ project('ascops-random', 'cpp', meson_version: '>=1.3', default_options: ['warni
 
 package = 'ascops_random'
 
-# Without these, g++ undoes the interleaving of two blocks in philox.h. Results are the same.
+# Without these, g++ undoes the interleaving of two blocks in float64.cpp. Results are the same.
 add_project_arguments(
   meson.get_compiler('cpp').get_supported_arguments('-fno-tree-ter', '-fschedule-insns', '-fsched-pressure'),
   language: 'cpp',

@@ -14,6 +14,7 @@
 #include "ascendc/entry.h"
 #include "ascendc/gather.h"
 #include "ascendc/language.h"
+#include "ascendc/philox.h"
 #include "ascendc/pipe.h"
 #include "ascendc/reduce.h"
 #include "ascendc/scalar.h"

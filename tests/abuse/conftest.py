@@ -65,9 +65,10 @@ def pytest_pyfunc_call(pyfuncitem):
 @functools.cache
 def small_case(operator, seed):
     """The first generated case that has every input, finite values and little data."""
+    reserved = {"noise_shape"}  # It must be absent.
     for number in range(2000):
         trial = draw_trial(operator, ascops.platform("host"), Tape(f"abuse {seed} {number}"))
-        tensors = trial.plan().tensors.values()
+        tensors = [each for name, each in trial.plan().tensors.items() if name not in reserved]
         if None in tensors or not 6 <= max(tensor.size for tensor in tensors) <= 2000:
             continue
         arrays = [np.asarray(a, np.float64) for value in trial.case.inputs for a in members(value)]

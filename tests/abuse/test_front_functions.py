@@ -135,3 +135,4 @@ def test_views_far_larger_than_memory(name, faults):
                     result = attempt(FUNCTIONS[name], **arguments)
                     # A loss that reads one class of each row has an answer.
                     assert result is REFUSED or (name, size) == ("nll_loss", 7)
+    faults.tried += name == "uniform"  # It reads no array.

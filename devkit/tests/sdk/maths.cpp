@@ -2,12 +2,14 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "kernel_operator.h"
 #include "simt_api/asc_bf16.h"
 #include "simt_api/asc_fp16.h"
 #include "simt_api/asc_simt.h"
 
-// After ours, since a kernel may include them in either order.
+// After those, since a kernel may include them in either order.
+#include "kernel_operator.h"
+
+// And this after ours.
 #include <cmath>
 
 namespace {
@@ -38,6 +40,13 @@ void Widen(int count) {
   alignas(64) static uint16_t narrow[2 * kChunk];
   for (int i = 0; i < count; ++i) narrow[i] = in[i];
   Cast(Tensor<float>(out), Tensor<T>(narrow), AscendC::RoundMode::CAST_NONE, count);
+}
+
+// The input begins with the key and the counter.
+void Philox(int count) {
+  const AscendC::PhiloxKey key = {in[0], in[1]};
+  const AscendC::PhiloxCounter counter = {in[2], in[3], in[4], in[5]};
+  AscendC::PhiloxRandom<10>(Tensor<uint32_t>(out), key, counter, count);
 }
 
 template <int which, typename Function>
@@ -94,6 +103,7 @@ const Row kRows[] = {
     VECTOR(Exp),
     VECTOR(Ln),
     VECTOR(Sqrt),
+    ROW("PhiloxRandom", Philox(count)),
     ROW("Cast to half", Narrow<half>(count)),
     ROW("Cast to bfloat16", Narrow<bfloat16_t>(count)),
     ROW("Cast from half", Widen<half>(count)),

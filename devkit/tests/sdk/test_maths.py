@@ -179,3 +179,15 @@ def test_narrowing_rounds_ties_to_even(apply, name, kind):
     values = np.concatenate([FLOATS, np.float32(steps), with_neighbours(ties)])
     actual = apply(name.format(kind), values, np.uint32).astype(np.uint16).view(NARROW[kind])
     assert_same_floats(actual, values.astype(NARROW[kind]))
+
+
+def test_philox_gives_the_known_answers_wherever_they_lie(apply):
+    """Random123's, for a key and a counter of all zeros and of all ones."""
+    answers = {0: "6627e8d5 e169c58d bc57ac4c 9b00dbd8", -1: "408f276d 41c83b0e a20bc7c6 6d5451fd"}
+    for word, answer in answers.items():
+        for block in range(26):  # The counter carries through every word on its way.
+            counter = (word - block).to_bytes(16, "little", signed=True)
+            given = np.zeros(103, np.int32)
+            given[:6] = word, word, *np.frombuffer(counter, "<i4")
+            words = apply("PhiloxRandom", given, np.uint32)[4 * block :][:4]
+            assert [f"{each:08x}" for each in words] == answer.split()[: len(words)]

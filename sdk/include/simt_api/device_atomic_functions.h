@@ -28,7 +28,7 @@ constexpr bool kIsAtomicNumber = kIsAtomic<T> || kIsFloat16<T>;
 
 // Integers wrap, where a signed overflow would be undefined.
 template <typename T>
-inline T Sum(T a, T b) {
+inline T SumOf(T a, T b) {
   if constexpr (kIsWord<T>)
     return uint64_t(a) + uint64_t(b);
   else
@@ -55,7 +55,7 @@ inline Two<T> Extreme(Two<T> a, Two<T> b) {
 
 }  // namespace ascops::engine
 
-ASCOPS_ATOMIC(add, ascops::engine::kIsAtomicNumber<T>, ascops::engine::Sum(old, value))
+ASCOPS_ATOMIC(add, ascops::engine::kIsAtomicNumber<T>, ascops::engine::SumOf(old, value))
 ASCOPS_ATOMIC(sub, ascops::engine::kIsAtomic<T>, ascops::engine::Difference(old, value))
 ASCOPS_ATOMIC(max, ascops::engine::kIsAtomicNumber<T>, ascops::engine::Extreme<true>(old, value))
 ASCOPS_ATOMIC(min, ascops::engine::kIsAtomicNumber<T>, ascops::engine::Extreme<false>(old, value))

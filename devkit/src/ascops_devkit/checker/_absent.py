@@ -16,7 +16,7 @@ _PARTS = {
         (Simple|Log)?Soft[Mm]ax\w* (Layer|Rms|Batch|Deep|Group)Norm(Grad|GradBeta)?(Tiling)?
         Normalize Welford(Update|Finalize) Sum Mean Reduce(All|Any|Mean|Prod|XorSum) Pattern
         Broad[Cc]ast (Un)?Pad TransData Arange ArithProgression Sort TopK Concat Extract DropOut
-        Ascend(Anti|De)?[Qq]uant (Anti|De)?[Qq]uantize PhiloxRandom Hccl\w* SelectWithBytesMask
+        Ascend(Anti|De)?[Qq]uant (Anti|De)?[Qq]uantize Hccl\w* SelectWithBytesMask
     """,
     "no type of fewer than 8 bits, 8-bit float or complex number is supported": r"""
         int4b_t fp[48]\w*_e\dm\d\w*_t hifloat8_t complex(32|64) simt_api/asc_fp8\.h

@@ -29,6 +29,10 @@ inline Vec<float, 8> Fma(Vec<float, 8> a, Vec<float, 8> b, Vec<float, 8> c) {
 
 inline Vec<float, 8> Sqrt(Vec<float, 8> x) { return _mm256_sqrt_ps(x); }
 
+inline Vec<uint64_t, 4> MulLow(Vec<uint64_t, 4> x, uint32_t factor) {
+  return Vec<uint64_t, 4>(_mm256_mul_epu32(__m256i(x), _mm256_set1_epi64x(factor)));
+}
+
 inline void Stream(void* to, Vec<float, 4> value) { _mm_stream_ps(static_cast<float*>(to), value); }
 
 inline void Stream(void* to, Vec<float, 8> value) {

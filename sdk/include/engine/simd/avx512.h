@@ -14,6 +14,10 @@ constexpr __mmask16 kEveryLane = 0xffff;
 
 inline Vec<float, 16> Sqrt(Vec<float, 16> x) { return _mm512_maskz_sqrt_ps(kEveryLane, x); }
 
+inline Vec<uint64_t, 8> MulLow(Vec<uint64_t, 8> x, uint32_t factor) {
+  return Vec<uint64_t, 8>(_mm512_maskz_mul_epu32(0xff, __m512i(x), _mm512_set1_epi64(factor)));
+}
+
 inline void Stream(void* to, Vec<float, 16> value) {
   _mm512_stream_ps(static_cast<float*>(to), value);
 }

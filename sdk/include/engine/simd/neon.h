@@ -20,6 +20,10 @@ inline Vec<float, 4> Fma(Vec<float, 4> a, Vec<float, 4> b, Vec<float, 4> c) {
 
 inline Vec<float, 4> Sqrt(Vec<float, 4> x) { return vsqrtq_f32(x); }
 
+inline Vec<uint64_t, 2> MulLow(Vec<uint64_t, 2> x, uint32_t factor) {
+  return vmull_n_u32(vmovn_u64(x), factor);
+}
+
 inline Vec<uint32_t, 4> WidenBits(Vec<uint16_t, 4> bits) { return vmovl_u16(bits); }
 
 inline Vec<uint16_t, 4> NarrowBits(Vec<uint32_t, 4> bits) { return vmovn_u32(bits); }

@@ -93,6 +93,13 @@ inline V Fma(V a, V b, V c) {
   return a * b + c;
 }
 
+// The low half of each 64-bit lane, times a number.
+template <typename V>
+inline V MulLow(V x, uint32_t factor) {
+  for (int i = 0; i < kLanesOf<V>; ++i) x[i] = uint64_t{uint32_t(x[i])} * factor;
+  return x;
+}
+
 // Writes past the caches. `to` is aligned to the size of V.
 template <typename V>
 inline void Stream(void* to, V value) {

@@ -19,47 +19,22 @@ __simt_callee__ inline float LogOfUniform(uint32_t word) {
   return logf(__uint_as_float(min(max(bits, __float_as_uint(1e-7f)), __float_as_uint(1.0f))));
 }
 
-__simt_callee__ inline void Keep(uint4 block, __ubuf__ uint32_t* radii, __ubuf__ uint32_t* angles) {
-  radii[0] = block.x;
-  angles[0] = block.y;
-  radii[1] = block.z;
-  angles[1] = block.w;
-}
-
-__simt_callee__ inline void PutPair(uint32_t log, uint32_t word, __ubuf__ float* z) {
-  const float radius = sqrtf(-2.0f * __uint_as_float(log));
+__simt_callee__ inline void PutPair(float log, uint32_t word, __ubuf__ float* z) {
+  const float radius = sqrtf(-2.0f * log);
   float sine, cosine;
   sincospif(WithMantissa(2.0f, word), &sine, &cosine);  // 2 + 2u: one turn more than 2u.
   z[0] = radius * sine;
   z[1] = radius * cosine;
 }
 
-// z[0, 8 * steps) from the counter (low, high), whose lowest word must not wrap within the blocks
-// that are used. Three short loops keep more work in flight than one long one would, and all
-// dtypes share one copy of them.
-__attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(
-    kMostThreads) inline void DrawNormals(__ubuf__ float* __restrict__ z,
-                                          __ubuf__ uint32_t* __restrict__ radii,
-                                          __ubuf__ uint32_t* __restrict__ angles, int32_t steps,
-                                          uint64_t key, uint64_t low, uint64_t high) {
-  const int32_t thread = threadIdx.x, threads = blockDim.x, middle = 2 * steps;
-  for (int32_t i = thread; i < steps; i += threads) {
-    uint4 first = Counter(low, high), second = first;
-    first.x += i;
-    second.x += steps + i;
-    Philox(&first, &second, key);
-    Keep(first, radii + 2 * i, angles + 2 * i);
-    Keep(second, radii + middle + 2 * i, angles + middle + 2 * i);
-  }
-  asc_syncthreads();
-  for (int32_t i = thread; i < 2 * middle; i += threads) {
-    radii[i] = __float_as_uint(LogOfUniform(radii[i]));
-  }
-  asc_syncthreads();
-  for (int32_t i = thread; i < middle; i += threads) {
-    PutPair(radii[i], angles[i], z + 2 * i);
-    PutPair(radii[middle + i], angles[middle + i], z + 2 * (middle + i));
-  }
+// Two short loops keep more work in flight than one long one would, and all dtypes share one copy
+// of them.
+__attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) inline void PutPairs(
+    __ubuf__ float* __restrict__ z, __ubuf__ float* __restrict__ logs,
+    const __ubuf__ uint32_t* __restrict__ words, int32_t pairs) {
+  const int32_t thread = threadIdx.x, threads = blockDim.x;
+  for (int32_t i = thread; i < pairs; i += threads) logs[i] = LogOfUniform(words[2 * i]);
+  for (int32_t i = thread; i < pairs; i += threads) PutPair(logs[i], words[2 * i + 1], z + 2 * i);
 }
 
 // Draws this core's share of y. Each tile passes through step(z, at, count), if there is one, which
@@ -67,14 +42,12 @@ __attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(
 template <typename T, typename... Step>
 __aicore__ inline void DrawTiles(AscendC::TPipe& pipe, const StreamTiling& t, GM_ADDR key,
                                  GM_ADDR counter, GM_ADDR y, Step&... step) {
-  const auto radii = Scratch<uint32_t>(pipe, t.tile / 2),
-             angles = Scratch<uint32_t>(pipe, t.tile / 2);
+  const auto logs = Scratch<float>(pipe, t.tile / 2);
   TileWriter<T> writer(pipe, y, t.tile, t.buffers, t.stream);
-  for (Draws draws(t, key, counter); draws.Next();) {
+  for (Draws draws(pipe, t, Keyed(key, counter)); draws.Next();) {
     const LocalTensor<float> z = writer.Begin();
-    AscendC::PipeBarrier<PIPE_V>();
-    asc_vf_call<DrawNormals>(dim3(t.threads), Pointer(z), Pointer(radii), Pointer(angles),
-                             CeilDiv(draws.count, 8), draws.key, draws.low, draws.high);
+    asc_vf_call<PutPairs>(dim3(t.threads), Pointer(z), Pointer(logs), Pointer(draws.words),
+                          CeilDiv(draws.count, 2));
     (step(z, draws.at, draws.count), ...);
     writer.Store(draws.at, draws.count);
   }

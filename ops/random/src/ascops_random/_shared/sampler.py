@@ -31,10 +31,12 @@ STATE = (
 )
 SEED = (Input("seed", (np.int64,), scalar=True), Input("offset", (np.int64,), scalar=True))
 
+MOST_TILE = 8192  # PhiloxRandom counts in 16 bits, and an element may take four words.
+
 _MOST_AXES = 8
 _MOST_THREADS = 512  # The launch bound of the kernels.
 _LEAST_TILE = 1024  # Computing bounds the speed, not memory, so small tiles only add overhead.
-_COST_BYTES = 32  # Drawing a word takes about as long as moving this much.
+_COST_BYTES = 16  # Drawing a word takes about as long as moving this much.
 
 
 class Sampler(ascops.Operator):
@@ -89,6 +91,11 @@ def check_not_broadcast(name: str, operand: TensorDesc, y: TensorDesc) -> None:
         )
 
 
+def logs_bytes(tile: int) -> int:
+    """The UB that normals.h adds."""
+    return 2 * tile
+
+
 def threads_for(platform: Platform, items: int) -> int:
     return min(platform.max_threads, _MOST_THREADS, items)
 
@@ -100,7 +107,7 @@ def split_draws(
     limits = dataclasses.replace(
         platform,
         ub_bytes=min(platform.ub_bytes, platform.simt_ub_bytes),
-        tile_elements=max(platform.tile_elements, _LEAST_TILE),
+        tile_elements=min(max(platform.tile_elements, _LEAST_TILE), MOST_TILE),
     )
     return split_flat(limits, elements, _COST_BYTES * words * elements, ub_bytes)
 

@@ -1,8 +1,7 @@
-// A word for each element: block b, from the counter plus b, serves elements 4b to 4b + 3.
+// The random words. Block b, from the counter plus b, has words 4b to 4b + 3.
 #pragma once
 
 #include "ascops/simt.h"
-#include "philox.h"
 
 namespace ascops {
 
@@ -14,72 +13,58 @@ struct StreamTiling {
   bool stream;
 };
 
-// Walks this core's tiles. Within one the counter's lowest word does not wrap, which spares every
-// thread a 128-bit addition.
-class Draws {
- public:
-  __aicore__ inline Draws(const StreamTiling& t, uint64_t seed, uint64_t start_low,
-                          uint64_t start_high)
-      : key(seed), low(start_low), high(start_high), tile_(t.tile) {
-    const Range share = ShareOf(t.elements, t.tile);
-    Advance(share.begin);
-    end_ = share.end;
-  }
-
-  __aicore__ inline Draws(const StreamTiling& t, GM_ADDR seed, GM_ADDR counter)
-      : Draws(t, Global<uint64_t>(seed).GetValue(0), Global<uint64_t>(counter).GetValue(0),
-              Global<uint64_t>(counter).GetValue(1)) {}
-
-  // Turns to the next tile, if there is one.
-  __aicore__ inline bool Next() {
-    Advance(count);
-    const int64_t until_wrap = 4 * ((int64_t{1} << 32) - uint32_t(low));
-    count = Lesser(Lesser<int64_t>(tile_, end_ - at), until_wrap);
-    return count > 0;
+struct Stream {
+  // words[0, count) = those from `block` on, after all earlier vector work and before all later.
+  __aicore__ inline void Draw(const LocalTensor<uint32_t>& words, uint64_t block,
+                              int32_t count) const {
+    const uint64_t first = low + block, second = high + (first < low);
+    const AscendC::PhiloxKey halves = {uint32_t(key), uint32_t(key >> 32)};
+    const AscendC::PhiloxCounter counter = {uint32_t(first), uint32_t(first >> 32),
+                                            uint32_t(second), uint32_t(second >> 32)};
+    AscendC::PipeBarrier<PIPE_V>();
+    AscendC::PhiloxRandom<10>(words, halves, counter, count);
+    AscendC::PipeBarrier<PIPE_V>();
   }
 
   uint64_t key, low, high;
+};
+
+__aicore__ inline Stream Keyed(GM_ADDR key, GM_ADDR counter) {
+  const GlobalTensor<uint64_t> halves = Global<uint64_t>(counter);
+  return {Global<uint64_t>(key).GetValue(0), halves.GetValue(0), halves.GetValue(1)};
+}
+
+__aicore__ inline Stream Seeded(GM_ADDR seed, GM_ADDR offset) {
+  return {Global<uint64_t>(seed).GetValue(0), 0, Global<uint64_t>(offset).GetValue(0)};
+}
+
+// Walks this core's tiles, and draws a word for each element.
+class Draws {
+ public:
+  __aicore__ inline Draws(AscendC::TPipe& pipe, const StreamTiling& t, const Stream& stream)
+      : words(Scratch<uint32_t>(pipe, t.tile)),
+        stream_(stream),
+        rest_(ShareOf(t.elements, t.tile)),
+        tile_(t.tile) {}
+
+  // Turns to the next tile, if there is one.
+  __aicore__ inline bool Next() {
+    at = rest_.begin;
+    count = Lesser<int64_t>(tile_, rest_.end - at);
+    rest_.begin += count;
+    if (count > 0) stream_.Draw(words, at / 4, (count + 3) & -4);
+    return count > 0;
+  }
+
+  const LocalTensor<uint32_t> words;
   int64_t at = 0;
   int32_t count = 0;
 
  private:
-  __aicore__ inline void Advance(int64_t elements) {
-    const uint64_t blocks = elements / 4;
-    at += elements;
-    low += blocks;
-    high += low < blocks;
-  }
-
-  int32_t tile_;
-  int64_t end_;
+  const Stream stream_;
+  Range rest_;
+  const int32_t tile_;
 };
-
-__simt_callee__ inline void PutBlock(uint4 block, __ubuf__ uint32_t* words) {
-  words[0] = block.x;
-  words[1] = block.y;
-  words[2] = block.z;
-  words[3] = block.w;
-}
-
-__attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(
-    kMostThreads) inline void DrawBlocks(__ubuf__ uint32_t* __restrict__ words, int32_t steps,
-                                         uint64_t key, uint64_t low, uint64_t high) {
-  for (int32_t i = threadIdx.x; i < steps; i += int32_t(blockDim.x)) {
-    uint4 first = Counter(low, high), second = first;
-    first.x += i;
-    second.x += steps + i;
-    Philox(&first, &second, key);
-    PutBlock(first, words + 4 * i);
-    PutBlock(second, words + 4 * (steps + i));
-  }
-}
-
-// The words of the tile in hand, after all earlier vector work and before all later.
-__aicore__ inline void DrawWords(const LocalTensor<uint32_t>& words, const Draws& draws,
-                                 int32_t threads) {
-  RunThreads<DrawBlocks>(dim3(threads), Pointer(words), CeilDiv(draws.count, 8), draws.key,
-                         draws.low, draws.high);
-}
 
 // Whether the word's high 31 bits, as a fraction, are below p cut to as many bits.
 __simt_callee__ inline bool IsBelow(uint32_t word, float p) {

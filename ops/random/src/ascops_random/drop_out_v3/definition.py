@@ -80,9 +80,9 @@ class DropOutV3(Operator):
         mask, scale = TensorDesc(mask_shape(x.shape), "uint8"), TensorDesc((), FLOAT32)
 
         def ub_bytes(tile: int) -> int:
-            return 4 * tile * (platform.buffers + 1)
+            return 4 * tile * (platform.buffers + 5)
 
-        cores, tile = split_draws(platform, mask.size // 4, ub_bytes, words=8)
+        cores, tile = split_draws(platform, mask.size // 4, ub_bytes, words=12)
         threads = threads_for(platform, tile)
         tiling = {
             "words": mask.size // 4,

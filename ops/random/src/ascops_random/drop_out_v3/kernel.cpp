@@ -5,6 +5,7 @@
 // is settled by the first bit in which it differs from p, so most bits are never drawn.
 //
 // Build: drop_out_v3_mask
+#include "../_shared/philox.h"
 #include "../_shared/stream.h"
 
 namespace ascops {
@@ -22,6 +23,10 @@ struct MaskTiling {
 };
 
 constexpr int64_t kCertain = int64_t{1} << 62;
+// Level k of word w is the block w + k * kLevel, which has bits 4k to 4k + 3 of its uniforms.
+constexpr uint64_t kLevel = uint64_t{1} << 61;
+constexpr int32_t kLevels = 8;
+constexpr int32_t kSharedLevels = 3;  // All words draw these, and one in 128 needs more.
 
 __aicore__ inline uint64_t BitsAt(GM_ADDR address, int32_t bytes) {
   if (bytes == 2) return Global<uint16_t>(address).GetValue(0);
@@ -52,34 +57,28 @@ __simt_callee__ inline void CompareBlock(uint4 block, uint32_t p, uint32_t* kept
   CompareBit(block.w, p << 3, kept, tied);
 }
 
-// Bits 4k to 4k + 3 of the uniforms of word w come from the counter w + k * 2^61.
-__simt_callee__ inline void CompareByte(uint4 counter, uint64_t key, uint32_t byte, uint32_t p,
-                                        uint32_t* kept, uint32_t* tied) {
-  uint4 first = counter, second = counter;
-  first.y += byte << 30;
-  second.y += (2 * byte + 1) << 29;
-  Philox(&first, &second, key);
-  CompareBlock(first, p << 8 * byte, kept, tied);
-  CompareBlock(second, p << (8 * byte + 4), kept, tied);
-}
-
-// The counter's lowest word must not wrap. Seven words in eight are settled by the first loop.
-__attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) inline void DrawMask(
-    __ubuf__ uint32_t* __restrict__ mask, __ubuf__ uint32_t* __restrict__ ties, int32_t count,
-    uint32_t p, uint64_t key, uint64_t start, uint64_t offset) {
+// `p` has been shifted to this level's bits. The first level starts the words.
+template <bool kFirst>
+__attribute__((noinline)) __simt_vf__ __launch_bounds__(kMostThreads) inline void CompareLevel(
+    __ubuf__ uint32_t* __restrict__ mask, __ubuf__ uint32_t* __restrict__ ties,
+    const __ubuf__ uint32_t* __restrict__ words, int32_t count, uint32_t p) {
   for (int32_t i = threadIdx.x; i < count; i += int32_t(blockDim.x)) {
-    uint4 counter = Counter(start, offset);
-    counter.x += i;
-    uint32_t kept = ~0u, tied = ~0u;
-    CompareByte(counter, key, 0, p, &kept, &tied);
+    uint32_t kept = kFirst ? ~0u : mask[i], tied = kFirst ? ~0u : ties[i];
+    CompareBlock(make_uint4(words[4 * i], words[4 * i + 1], words[4 * i + 2], words[4 * i + 3]), p,
+                 &kept, &tied);
     mask[i] = kept;
     ties[i] = tied;
   }
+}
+
+__attribute__((noinline)) __simt_vf__ __launch_bounds__(kMostThreads) inline void BreakTies(
+    __ubuf__ uint32_t* __restrict__ mask, const __ubuf__ uint32_t* __restrict__ ties, int32_t count,
+    uint32_t p, uint64_t key, uint64_t start, uint64_t offset) {
   for (int32_t i = threadIdx.x; i < count; i += int32_t(blockDim.x)) {
     uint32_t tied = ties[i];
-    for (uint32_t byte = 1; tied != 0 && byte < 4; ++byte) {
+    for (int32_t level = kSharedLevels; tied != 0 && level < kLevels; ++level) {
       uint32_t kept = mask[i];
-      CompareByte(Counter(start + i, offset), key, byte, p, &kept, &tied);
+      CompareBlock(BlockOf(start + i + level * kLevel, offset, key), p << 4 * level, &kept, &tied);
       mask[i] = kept;
     }
   }
@@ -87,31 +86,39 @@ __attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) i
 
 __global__ __vector__ void drop_out_v3_mask(GM_ADDR p, GM_ADDR seed, GM_ADDR offset, GM_ADDR mask,
                                             GM_ADDR scale, MaskTiling t) {
-  const uint64_t key = BitsAt(seed, t.seed_bytes), high = Global<uint64_t>(offset).GetValue(1);
+  const Stream stream{BitsAt(seed, t.seed_bytes), 0, Global<uint64_t>(offset).GetValue(1)};
   const int64_t chance = FixedPoint(BitsAt(p, t.p_bytes), t.p_bytes, t.p_mantissa_bits);
+  const uint32_t bound = chance >> 30;
+  const dim3 threads(t.threads);
   TPipe pipe;
   TQue<TPosition::VECOUT, 1> queue;
   pipe.InitBuffer(queue, t.buffers, t.tile * sizeof(uint32_t));
-  const auto ties = Scratch<uint32_t>(pipe, t.tile);
+  const auto ties = Scratch<uint32_t>(pipe, t.tile), words = Scratch<uint32_t>(pipe, 4 * t.tile);
   if (GetBlockIdx() == 0) {
     const LocalTensor<float> tile = queue.AllocTensor<float>();
     Duplicate(tile, chance < kCertain ? 0x1p62f / float(kCertain - chance) : 0.0f, 1);
     Send(queue, tile, Global<float>(scale), 1);
   }
   const Range share = ShareOf(t.words, t.tile);
-  for (int64_t at = share.begin; at < share.end;) {
-    const int64_t until_wrap = (int64_t{1} << 32) - uint32_t(at);
-    const int32_t count = Lesser(Lesser<int64_t>(t.tile, share.end - at), until_wrap);
+  for (int64_t at = share.begin; at < share.end; at += t.tile) {
+    const int32_t count = Lesser<int64_t>(t.tile, share.end - at);
     const LocalTensor<uint32_t> tile = queue.AllocTensor<uint32_t>();
     if (chance < kCertain) {
+      stream.Draw(words, at, 4 * count);
+      asc_vf_call<CompareLevel<true>>(threads, Pointer(tile), Pointer(ties), Pointer(words), count,
+                                      bound);
+      for (int32_t level = 1; level < kSharedLevels; ++level) {
+        stream.Draw(words, at + level * kLevel, 4 * count);
+        asc_vf_call<CompareLevel<false>>(threads, Pointer(tile), Pointer(ties), Pointer(words),
+                                         count, bound << 4 * level);
+      }
       PipeBarrier<PIPE_V>();
-      asc_vf_call<DrawMask>(dim3(t.threads), Pointer(tile), Pointer(ties), count,
-                            uint32_t(chance >> 30), key, uint64_t(at), high);
+      asc_vf_call<BreakTies>(threads, Pointer(tile), Pointer(ties), count, bound, stream.key,
+                             uint64_t(at), stream.high);
     } else {
       Duplicate(tile, 0u, count);
     }
     Send(queue, tile, Global<uint32_t>(mask)[at], count);
-    at += count;
   }
 }
 

@@ -27,11 +27,10 @@ __attribute__((noinline)) __simt_vf__ __launch_bounds__(kMostThreads) inline voi
 
 template <typename Bits>
 __aicore__ inline void DecideAs(const BernoulliTiling& t, const LocalTensor<uint8_t>& y,
-                                const LocalTensor<uint32_t>& words, const LocalTensor<float>& prob,
-                                int32_t count) {
+                                const Draws& draws, const LocalTensor<float>& prob) {
   if (t.y_bytes != sizeof(Bits)) return;
   asc_vf_call<Decide<Bits>>(dim3(t.draws.threads), Pointer(y.ReinterpretCast<Bits>()),
-                            Pointer(words), Pointer(prob), count, Bits(t.one));
+                            Pointer(draws.words), Pointer(prob), draws.count, Bits(t.one));
 }
 
 template <typename T>
@@ -41,7 +40,6 @@ __global__ __vector__ void stateless_bernoulli(GM_ADDR prob, GM_ADDR seed, GM_AD
   TPipe pipe;
   TQue<TPosition::VECOUT, 1> queue;
   pipe.InitBuffer(queue, t.draws.buffers, tile * t.y_bytes);
-  const auto words = Scratch<uint32_t>(pipe, tile);
   TileReader<T> reader(pipe, prob, tile, t.draws.buffers);
   GlobalTensor<uint8_t> bytes = Global<uint8_t>(y);
   if (t.draws.stream) bytes.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);
@@ -54,15 +52,13 @@ __global__ __vector__ void stateless_bernoulli(GM_ADDR prob, GM_ADDR seed, GM_AD
     Order<HardEvent::S_V>();
     Duplicate(chances, chance, tile);
   }
-  Draws draws(t.draws, Global<uint64_t>(seed).GetValue(0), 0, Global<uint64_t>(offset).GetValue(0));
-  while (draws.Next()) {
-    DrawWords(words, draws, t.draws.threads);
+  for (Draws draws(pipe, t.draws, Seeded(seed, offset)); draws.Next();) {
     if (t.prob_is_tensor) chances = reader.Load(draws.at, draws.count);
     const LocalTensor<uint8_t> result = queue.AllocTensor<uint8_t>();
-    DecideAs<uint8_t>(t, result, words, chances, draws.count);
-    DecideAs<uint16_t>(t, result, words, chances, draws.count);
-    DecideAs<uint32_t>(t, result, words, chances, draws.count);
-    DecideAs<uint64_t>(t, result, words, chances, draws.count);
+    DecideAs<uint8_t>(t, result, draws, chances);
+    DecideAs<uint16_t>(t, result, draws, chances);
+    DecideAs<uint32_t>(t, result, draws, chances);
+    DecideAs<uint64_t>(t, result, draws, chances);
     if (t.prob_is_tensor) reader.Release();
     Send(queue, result, bytes[draws.at * t.y_bytes], draws.count * t.y_bytes);
   }

@@ -1,5 +1,5 @@
 from ascops import DType, KernelSource, Plan, Platform, TensorDesc
-from ascops_random._shared.sampler import SamplerWithAlg, plan
+from ascops_random._shared.sampler import SamplerWithAlg, logs_bytes, plan
 
 _SOURCE = KernelSource(__file__)
 
@@ -13,4 +13,4 @@ class StatelessRandomNormalV2(SamplerWithAlg):
 
     def tiling(self, shape: TensorDesc, *_: TensorDesc, platform: Platform, dtype: DType) -> Plan:
         y = TensorDesc(shape.values or (), dtype)
-        return plan(_SOURCE, "stateless_random_normal_v2", (dtype,), y, platform)
+        return plan(_SOURCE, "stateless_random_normal_v2", (dtype,), y, platform, logs_bytes)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ascops import DType, Input, KernelSource, Output, Plan, Platform, TensorDesc
 from ascops.tiling import tile_bytes
-from ascops_random._shared.sampler import STATE, Sampler, check_not_broadcast, plan
+from ascops_random._shared.sampler import STATE, Sampler, check_not_broadcast, logs_bytes, plan
 
 _SOURCE = KernelSource(__file__)
 
@@ -26,9 +26,9 @@ class StatelessRandomNormalV3(Sampler):
             check_not_broadcast(name, operand, y)
 
         def ub_bytes(tile: int) -> int:
-            rounding = 0 if dtype.itemsize == 4 else 2 * tile
+            own = logs_bytes(tile) + (0 if dtype.itemsize == 4 else 2 * tile)
             tiles = (tile if each.size > 1 else 1 for each in (mean, stdev))
-            return rounding + sum(tile_bytes(mean.dtype, each, platform.buffers) for each in tiles)
+            return own + sum(tile_bytes(mean.dtype, each, platform.buffers) for each in tiles)
 
         types = dtype, mean.dtype
         flags = {f"{name}_is_tensor": operand.size > 1 for name, operand in operands.items()}

@@ -29,12 +29,10 @@ template <typename T>
 __global__ __vector__ void stateless_random_uniform_v2(GM_ADDR key, GM_ADDR counter, GM_ADDR y,
                                                        UniformTiling t) {
   AscendC::TPipe pipe;
-  const auto words = Scratch<uint32_t>(pipe, t.draws.tile);
   TileWriter<T> writer(pipe, y, t.draws.tile, t.draws.buffers, t.draws.stream);
-  for (Draws draws(t.draws, key, counter); draws.Next();) {
-    DrawWords(words, draws, t.draws.threads);
-    asc_vf_call<Spread>(dim3(t.draws.threads), Pointer(writer.Begin()), Pointer(words), draws.count,
-                        t.bits, t.unit, t.low, t.span, t.most);
+  for (Draws draws(pipe, t.draws, Keyed(key, counter)); draws.Next();) {
+    asc_vf_call<Spread>(dim3(t.draws.threads), Pointer(writer.Begin()), Pointer(draws.words),
+                        draws.count, t.bits, t.unit, t.low, t.span, t.most);
     writer.Store(draws.at, draws.count);
   }
 }

@@ -21,13 +21,13 @@ from ascops import (
     TensorDesc,
 )
 from ascops.shapes import UNKNOWN, UNKNOWN_RANK, with_rank
-from ascops.tiling import ceil_div, cores_for, require_simt, round_up
+from ascops.tiling import ceil_div, cores_for, largest_fit, require_simt, round_up
 from ascops_random._shared.probabilities import as_bits, check_range
-from ascops_random._shared.sampler import SEED, threads_for
+from ascops_random._shared.sampler import MOST_TILE, SEED, threads_for
 
 _SOURCE = KernelSource(__file__)
 _MOST_CLASSES = 1 << 24
-_SAMPLE_BYTES = 512  # Drawing a sample takes about as long as moving this much.
+_SAMPLE_BYTES = 256  # Drawing a sample takes about as long as moving this much.
 _HOST_TREE_BYTES = 16 << 20  # A CPU's logical cores outnumber its threads, and each has a tree.
 _SAFE_SUM = 0.999 * float(np.finfo(FLOAT32).max)  # It leaves room for the roundings of a sum.
 
@@ -107,7 +107,11 @@ class StatelessSampleMultinomial(Operator):
             cores = cores_for(platform, samples, _SAMPLE_BYTES * samples)
             items = ceil_div(samples, cores)
         threads, variant = threads_for(platform, items), "weights" if from_weights else "cumulative"
+        each = 28 if from_weights else 16  # The UB of a sample.
+        most = min(platform.tile_elements, MOST_TILE)
+        tile = largest_fit(platform.simt_ub_bytes, lambda tile: each * tile, most, 8)
         tiling = {
+            "tile": tile,
             "rows": rows,
             "samples": num_samples,
             "parts": parts,
@@ -118,7 +122,12 @@ class StatelessSampleMultinomial(Operator):
             "replacement": replacement,
         }
         launch = _SOURCE.launch(
-            f"multinomial_{variant}", (x.dtype,), tiling, cores=cores, ub_bytes=0, threads=threads
+            f"multinomial_{variant}",
+            (x.dtype,),
+            tiling,
+            cores=cores,
+            ub_bytes=each * tile,
+            threads=threads,
         )
         return Plan(variant, (launch,), workspace_bytes=4 * pitch * cores * from_weights)
 

@@ -76,6 +76,7 @@ const auto& Calls() {
         {kMiddle, 0, k8Bit | k64Bit});
     map({{"Duplicate", Op::kMove}}, {k16Or32Bit, 0, k8Bit | k64Bit | Bit(Type::kBool)});
     map({{"Copy", Op::kMove}}, {k16Or32Bit, k8Bit | k64Bit, 0});
+    map({{"PhiloxRandom", Op::kMove}}, {0, 0, kI32 | kU32 | kF32});
     map({{"CreateVecIndex", Op::kIndex}}, {kBasic, 0, kI8 | kI64});
     map({{"Truncate", Op::kCast}}, {0, 0, kFloats | kBf16});
     map({{"Cast", Op::kCast}}, {k16Or32Bit | k8Bit | k64Bit, 0, kF64});  // See kConversions.
