@@ -35,7 +35,8 @@ MOST_TILE = 8192  # PhiloxRandom counts in 16 bits, and an element may take four
 
 _MOST_AXES = 8
 _MOST_THREADS = 512  # The launch bound of the kernels.
-_LEAST_TILE = 1024  # Computing bounds the speed, not memory, so small tiles only add overhead.
+# Smaller tiles only add overhead, and a CPU would wait for the stores of larger ones.
+_LEAST_TILE = 384
 _COST_BYTES = 16  # Drawing a word takes about as long as moving this much.
 
 
