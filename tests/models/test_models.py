@@ -12,11 +12,6 @@ import ascops_norm.torch
 from ascops.torch import swap
 
 
-@pytest.fixture(autouse=True)
-def _examples(monkeypatch, request):
-    monkeypatch.syspath_prepend(request.config.rootpath / "examples")
-
-
 def count(model, kind):
     return sum(isinstance(module, kind) for module in model.modules())
 

@@ -1,0 +1,56 @@
+"""Whole training steps on the real weights."""
+
+import re
+from collections import Counter
+
+import pytest
+from torch.utils._python_dispatch import TorchDispatchMode
+
+every_model = pytest.mark.parametrize("name", ["gpt2", "bert", "smollm2", "resnet"])
+
+# PyTorch's norms, losses and samplers, and what only an optimizer or a norm written by hand calls.
+OUR_KINDS = re.compile(
+    r"aten\..*(norm|loss|log_softmax|dropout|bernoulli|rand|uniform|foreach|lerp|addc|sqrt)"
+)
+
+
+class Census(TorchDispatchMode):
+    def __init__(self):
+        super().__init__()
+        self.calls = Counter()
+
+    def __torch_dispatch__(self, function, types, args=(), kwargs=None):
+        if OUR_KINDS.match(name := str(function.overloadpacket)):
+            self.calls[name] += 1
+        return function(*args, **kwargs or {})
+
+
+@every_model
+def test_training_follows_the_stock_curve(name):
+    from train import batches, train
+
+    # Two batches in turn, so that the curve must fall. Any later, rounding has flipped enough of
+    # ResNet's ReLUs to take the stock model 1% from its own curve in float64.
+    data = batches(name, steps=2, length=32) * 2
+    stock, ours = (train(name, side, False, data)["losses"] for side in (False, True))
+    assert ours == pytest.approx(stock, rel=1e-3)
+    assert ours[2] < 0.9 * ours[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "attentions", "dropouts"),
+    [("gpt2", 12, 25), ("bert", 12, 25), ("smollm2", 0, 0), ("resnet", 0, 0)],
+)
+def test_pytorch_serves_only_the_dropout_inside_attention(name, attentions, dropouts):
+    from train import Trainer, batches
+
+    def served(ours):
+        trainer, (batch,) = Trainer(name, ours, dropout=True), batches(name, steps=1, length=8)
+        with Census() as census:
+            trainer.step(*batch)
+        return census.calls
+
+    assert sum(served(False).values()) > 40
+    # Each of our dropouts takes its seed, one number, from PyTorch's generator.
+    expected = {"aten.bernoulli_": attentions, "aten.randint": dropouts}
+    assert served(True) == {call: count for call, count in expected.items() if count}
