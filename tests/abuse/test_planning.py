@@ -45,7 +45,7 @@ def test_unknown_sizes_never_contradict_known_ones(op, case, seed, faults):
         return source.choice((tensor, tensor.shape, shape, shape, (-2,)))
 
     for _ in range(60):
-        shapes = [blurred(tensor) for tensor in tensors]
+        shapes = [tensor and blurred(tensor) for tensor in tensors]
         with faults.about(str(shapes)):
             for got, wanted in zip(op.infer_shape(*shapes, **case.attrs), known, strict=True):
                 assert got == (-2,) or all(a in (-1, b) for a, b in zip(got, wanted, strict=True))
@@ -74,6 +74,8 @@ def test_a_number_serves_for_one_element_in_inference(op, case):
 def test_inference_agrees_with_tiling(op, case, faults):
     tensors = described(op, case)
     for index, tensor in enumerate(tensors):
+        if tensor is None:
+            continue
         shapes = [s for s in hostile.wrong_shapes(tensor.shape) if len(s) <= 8]
         others = [TensorDesc(s, tensor.dtype) for s in (*shapes, (-1,), (-2,), (1 << 40,))]
         others += [dataclasses.replace(tensor, dtype=dtype) for dtype in hostile.DTYPES]
@@ -96,11 +98,11 @@ def test_huge_tensors_get_a_plan_within_the_platform_or_none(op, case, name, fau
     tensors, platform = described(op, case), ascops.platform(name)
     for size in hostile.sizes_in(tensors):
         for huge in (1 << 16, (1 << 24) + 1, (1 << 31) - 1, (1 << 32) + 1, 1 << 36):
-            shapes = [tuple(huge if s == size else s for s in t.shape) for t in tensors]
-            if max(np.prod(shape, dtype=float) for shape in shapes) > 1 << 40:
+            shapes = [t and tuple(huge if s == size else s for s in t.shape) for t in tensors]
+            if max(np.prod(shape, dtype=float) for shape in shapes if shape) > 1 << 40:
                 continue
             given = [
-                t if shape == t.shape else TensorDesc(shape, t.dtype)
+                t if t is None or shape == t.shape else TensorDesc(shape, t.dtype)
                 for t, shape in zip(tensors, shapes, strict=True)
             ]
             with faults.about(f"every {size}", huge):

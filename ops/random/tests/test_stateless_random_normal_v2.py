@@ -86,7 +86,7 @@ def test_a_chip_without_simt_is_refused(size):
 @pytest.mark.parametrize("field", ["ub_bytes", "simt_ub_bytes"])
 def test_too_little_ub_is_reported_in_bytes(field):
     tiny = dataclasses.replace(ascops.platform("ascend950"), **{field: 100})
-    with pytest.raises(TilingError, match=r"needs 768 bytes of UB.* 100 available"):
+    with pytest.raises(TilingError, match=r"needs 896 bytes of UB.* 100 available"):
         V2.tiling([1000], *STATE, platform=tiny)
 
 
@@ -106,7 +106,7 @@ def test_a_value_ignores_shape_tiling_and_threads(isa):
     state = (42, [2**32 - 777, 6], 1)
     (whole,) = V2([60_000], *state)
     np.testing.assert_array_equal(V2([3, 7, 11], *state)[0].ravel(), whole[:231])
-    for threads, cores, ub_bytes in ((1, 1, 512), (2, 7, 2048), (3, 64, 65_536)):
+    for threads, cores, ub_bytes in ((1, 1, 640), (2, 7, 2048), (3, 64, 65_536)):
         platform = dataclasses.replace(ascops.platform("host"), cores=cores, ub_bytes=ub_bytes)
         with ascops.using(ascops.CpuBackend(isa=isa, threads=threads), platform):
             np.testing.assert_array_equal(V2([60_000], *state)[0], whole)

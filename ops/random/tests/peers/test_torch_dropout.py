@@ -160,6 +160,13 @@ def test_export(inplace):
     assert not torch.equal(first, second)
 
 
+@either_way
+def test_meta_tensors(inplace):
+    x = torch.ones(3, 5, device="meta", requires_grad=True)
+    for each in value_and_gradient(lambda x: dropout(x.clone(), inplace=inplace), x):
+        assert (each.is_meta, each.shape) == (True, x.shape)
+
+
 def test_swap():
     model = torch.nn.Sequential(
         torch.nn.Linear(4, 256), torch.nn.Dropout(0.25), torch.nn.Dropout1d()

@@ -70,7 +70,12 @@ def test_a_parameter_is_filled_where_it_lies(fill):
     fill(whole[:, ::2])
     assert whole[:, ::2].all()
     assert not whole[:, 1::2].any()
-    assert fill(torch.empty(3, device="meta")).is_meta
+
+
+@pytest.mark.parametrize("name", [name for name in CALLS if name != "rand"])
+def test_meta_tensors(name):
+    y = CALLS[name](halves().to("meta"))
+    assert (y.is_meta, y.shape) == (True, CALLS[name](halves()).shape)
 
 
 def test_bernoulli_keeps_channels_last():
@@ -103,6 +108,7 @@ def test_out_and_options():
     ("call", "message"),
     [
         (lambda: rand(2, -1), r"\[rand\] size must"),
+        (lambda: rand(2.5), r"\[rand\] size must"),
         (lambda: rand(2, dtype=torch.float64), "dtype is float64"),
         (lambda: rand(2, device="meta"), "device is meta"),
         (lambda: rand(2, pin_memory=True), "pin_memory is True"),

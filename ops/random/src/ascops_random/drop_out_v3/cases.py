@@ -13,7 +13,7 @@ def draw(d: Draw) -> Case:
     seeds = np.iinfo(d.choice(("int64", "int32")))
     seed = d.integers(1, seeds.dtype, seeds.min, seeds.max)
     offset = np.array([0, d.choice((0, 4, -1, 2**40 + 1))], np.int64)
-    p = np.array(rate, d.choice((*FLOATS, "float64")))
+    p = np.array(rate, d.choice((*FLOATS, np.dtype("float64"))))
     if size and d.chance(0.3):  # The mask's last bit is then decided by its uniform's last.
         p = np.array(uniforms(size, seed, offset)[-1] - d.choice((0, 2**-32)))
     return Case(x, None, p, seed, offset)

@@ -1,6 +1,5 @@
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from ascops import (
@@ -21,6 +20,7 @@ from ascops import (
 )
 from ascops.shapes import merge
 from ascops.tiling import require_simt
+from ascops_random._shared.floats import finfo
 from ascops_random._shared.probabilities import check_probabilities
 from ascops_random._shared.sampler import split_draws, threads_for
 from ascops_random.drop_out_v3_grad.definition import DropOutV3Grad, mask_shape
@@ -91,7 +91,7 @@ class DropOutV3(Operator):
             "buffers": platform.buffers,
             "seed_bytes": seed.dtype.itemsize,
             "p_bytes": p.dtype.itemsize,
-            "p_mantissa_bits": int(ml_dtypes.finfo(p.dtype).nmant),
+            "p_mantissa_bits": int(finfo(p.dtype).nmant),
         }
         drawing = _SOURCE.launch(
             "drop_out_v3_mask", (), tiling, cores=cores, ub_bytes=ub_bytes(tile), threads=threads

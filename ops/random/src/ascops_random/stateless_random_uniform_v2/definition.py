@@ -1,7 +1,7 @@
-import ml_dtypes
 import numpy as np
 
 from ascops import FLOAT32, ArgumentError, Attr, DType, KernelSource, Plan, Platform, TensorDesc
+from ascops_random._shared.floats import finfo
 from ascops_random._shared.sampler import SamplerWithAlg, plan
 
 _SOURCE = KernelSource(__file__)
@@ -32,14 +32,14 @@ class StatelessRandomUniformV2(SamplerWithAlg):
         maxval: float,
         wide: bool,
     ) -> Plan:
-        span, largest = maxval - minval, float(ml_dtypes.finfo(dtype).max)
+        span, largest = maxval - minval, float(finfo(dtype).max)
         if span < 0 or max(-minval, maxval, span) > largest:
             raise ArgumentError(
                 f"the bounds must be in order, and they and their distance must be finite in "
                 f"{dtype}: they are {minval} and {maxval}"
             )
         least, end = np.array([minval, maxval], FLOAT32).astype(dtype)
-        bits = int(ml_dtypes.finfo(FLOAT32 if wide else dtype).nmant)
+        bits = int(finfo(FLOAT32 if wide else dtype).nmant)
         return plan(
             _SOURCE,
             "stateless_random_uniform_v2",

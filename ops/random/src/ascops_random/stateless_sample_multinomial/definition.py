@@ -1,6 +1,5 @@
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from ascops import (
@@ -22,6 +21,7 @@ from ascops import (
 )
 from ascops.shapes import UNKNOWN, UNKNOWN_RANK, with_rank
 from ascops.tiling import ceil_div, cores_for, largest_fit, require_simt, round_up
+from ascops_random._shared.floats import finfo
 from ascops_random._shared.probabilities import as_bits, check_range
 from ascops_random._shared.sampler import MOST_TILE, SEED, threads_for
 
@@ -72,12 +72,12 @@ class StatelessSampleMultinomial(Operator):
     ) -> None:
         if x.size == 0:
             return
-        check_range("x", x, float(ml_dtypes.finfo(x.dtype).max), "finite, and 0 or more")
+        check_range("x", x, float(finfo(x.dtype).max), "finite, and 0 or more")
         rows = np.atleast_2d(x)
         if from_weights:
             _check_weights(rows, 1 if replacement else num_samples)
         else:
-            _require((rows[:, 1:] >= rows[:, :-1]).all(-1), "never fall")
+            _require(np.all(rows[:, 1:] >= rows[:, :-1], axis=-1), "never fall")
             _require(abs(rows[:, -1].astype(FLOAT32) - 1) <= 1 / 64, "end within 1/64 of 1")
 
     def tiling(

@@ -28,9 +28,8 @@ def dropout(input: Tensor, p: float = 0.5, training: bool = True, inplace: bool 
                 "if inplace is True: it is"
             )
         return _InPlace.apply(input, p, order)
-    rate = torch.scalar_tensor(p, dtype=torch.float64, device="cpu")
-    offset = torch.zeros(2, dtype=torch.int64, device="cpu")
-    y, _ = call("drop_out_v3", arranged(input, order), None, rate, draw_seed(), offset)
+    rate, seed = _rate(input, p), draw_seed().to(input.device)
+    y, _ = call("drop_out_v3", arranged(input, order), None, rate, seed, seed.new_zeros(2))
     return input.copy_(restored(y, order)) if inplace else restored(y, order)
 
 
@@ -39,6 +38,10 @@ class Dropout(torch.nn.Dropout):
 
     def forward(self, input: Tensor) -> Tensor:
         return dropout(input, self.p, self.training, self.inplace)
+
+
+def _rate(input: Tensor, p: float) -> Tensor:
+    return torch.scalar_tensor(p, dtype=torch.float64, device=input.device)
 
 
 @torch.library.custom_op("ascops_random::dropout_", mutates_args=("x",))
@@ -57,7 +60,7 @@ class _InPlace(torch.autograd.Function):
     def forward(ctx: Any, input: Tensor, p: float, order: list[int] | None) -> Tensor:
         mask = _overwrite(arranged(input, order), p, draw_seed())
         ctx.mark_dirty(input)
-        ctx.save_for_backward(mask, torch.scalar_tensor(p, dtype=torch.float64, device="cpu"))
+        ctx.save_for_backward(mask, _rate(input, p))
         ctx.order = order
         return input
 

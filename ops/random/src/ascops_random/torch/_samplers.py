@@ -44,7 +44,7 @@ def rand(
             f"the result must be strided and not pinned: layout is {layout}, "
             f"pin_memory is {pin_memory}"
         )
-    shape = size if isinstance(size, tuple | list) and not sizes else (size, *sizes)
+    shape: Any = size if isinstance(size, tuple | list) and not sizes else (size, *sizes)
     dtype = asked_dtype(dtype, out) or torch.get_default_dtype()
     y = _sample("uniform", None, [0.0, 1.0], generator, shape, dtype, out)
     return y.requires_grad_() if requires_grad else y
@@ -101,9 +101,9 @@ def multinomial(
         )
     asked_dtype(torch.int64, out)
     check_out(out, (*input.shape[:-1], num_samples))
-    state = draw_seed(generator), torch.zeros((), dtype=torch.int64, device="cpu")
+    seed = draw_seed(generator).to(input.device)
     options = {"num_samples": num_samples, "from_weights": True, "replacement": replacement}
-    y = call("stateless_sample_multinomial", input, *state, **options)
+    y = call("stateless_sample_multinomial", input, seed, seed.new_zeros(()), **options)
     return y if out is None else out.resize_(y.shape).copy_(y)
 
 
@@ -122,7 +122,7 @@ def _sample(
     dtype: torch.dtype,
     out: Tensor | None,
 ) -> Tensor:
-    if not torch.compiler.is_compiling() and all(isinstance(each, int) for each in size):
+    if not torch.compiler.is_compiling() and not any(isinstance(n, torch.SymInt) for n in size):
         as_size(size)
     check_out(out, size)
     if out is None or out.shape != tuple(size):
