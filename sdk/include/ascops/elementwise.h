@@ -13,6 +13,12 @@ struct RunsThreads {};
 __aicore__ constexpr bool CanJoin(const void*) { return kJoinsSteps; }
 __aicore__ constexpr bool CanJoin(const RunsThreads*) { return false; }
 
+// The base of a formula that holds so much that only a shorter step leaves it all in registers.
+struct ShortSteps {};
+
+__aicore__ constexpr int32_t MapStep(const void*) { return kRepeatFloats; }
+__aicore__ constexpr int32_t MapStep(const ShortSteps*) { return kJoinedStep; }
+
 template <typename Formula, typename Arrays>
 class Mapping {
   static constexpr bool kJoins = CanJoin(static_cast<const Formula*>(nullptr));
@@ -23,7 +29,7 @@ class Mapping {
       : formula_(formula),
         arrays_(arrays),
         tile_(WalkedTile<kJoins>(t.tile)),
-        calls_(pipe, arrays, tile_, t.buffers, t.stream),
+        calls_(pipe, arrays, tile_, t.buffers, t.stream, t.period),
         sums_(pipe, tile_) {}
 
   __aicore__ inline void Run(const MapTiling& t, GM_ADDR workspace) {
@@ -60,7 +66,7 @@ class Mapping {
   // An update in place holds its arrays until its stores, and only a shorter step leaves them all
   // in registers. A sum needs a whole repeat to hide its latency.
   static constexpr bool kUpdates = (Arrays::kRead & Arrays::kWritten) != 0 && Arrays::kSummed == 0;
-  static constexpr int32_t kStep = !kUpdates                       ? kRepeatFloats
+  static constexpr int32_t kStep = !kUpdates ? MapStep(static_cast<const Formula*>(nullptr))
                                    : Arrays::kRead == Arrays::kAll ? kShortStep
                                                                    : kJoinedStep;
 
@@ -132,9 +138,9 @@ template <typename Formula, typename... A>
 __aicore__ inline void Map(const MapTiling& t, GM_ADDR workspace, const Formula& formula,
                            const A&... array) {
   using All = Arrays<A...>;
-  static_assert(
-      (All::template kLaid<Layout::kElement> | All::template kLaid<Layout::kWhole>) == All::kAll,
-      "Map takes In, Out, InOut and Sum");
+  static_assert((All::template kLaid<Layout::kElement> | All::template kLaid<Layout::kRepeated> |
+                 All::template kLaid<Layout::kWhole>) == All::kAll,
+                "Map takes In, RepeatedIn, Out, InOut and Sum");
   const All arrays{{array.address...}};
   if (All::kSummed != 0 && t.parts > 0) {
     return MergeSummed({t.parts, 1, t.tile, 1, t.buffers}, workspace, arrays, typename All::Each());

@@ -17,7 +17,7 @@ constexpr int32_t kJoinedStep = 64, kShortStep = 32;
 #endif
 
 #if defined(ASCOPS_PER_CORE) && !defined(ASCOPS_CHECKED)
-// Whether calls of this count are part of a joined step. AllRelate is only for those.
+// Whether calls of this count are part of a joined step. The next three are only for those.
 inline bool IsJoined(int32_t count) {
   return __builtin_constant_p(count) && count % simd::kLanes == 0;
 }
@@ -31,10 +31,38 @@ inline bool AllRelate(AscendC::CMPMODE mode, const AscendC::LocalTensor<float>& 
   });
   return all;
 }
+
+inline const float* LanesOf(const AscendC::LocalTensor<float>& floats) { return floats.Data(); }
+inline engine::Scalar<float> LanesOf(float number) { return engine::Scalar<float>(number); }
+
+// Compare and Select, with a whole lane for each answer. A CPU has no quick way to and from bits.
+template <typename B>
+inline void MarkLanes(const AscendC::LocalTensor<float>& marks,
+                      const AscendC::LocalTensor<float>& a, const B& b, AscendC::CMPMODE mode,
+                      int32_t count) {
+  engine::WithRelation(mode, [&](auto relation) {
+    const auto mark = [=](auto p, auto q) { return simd::BitCast<simd::Floats>(relation(p, q)); };
+    engine::MapLanes(mark, count, marks.Data(), LanesOf(a), LanesOf(b));
+  });
+}
+
+template <typename B>
+inline void SelectLanes(const AscendC::LocalTensor<float>& dst,
+                        const AscendC::LocalTensor<float>& marks,
+                        const AscendC::LocalTensor<float>& a, const B& b, int32_t count) {
+  const auto choose = [](auto mark, auto p, auto q) {
+    return simd::BitCast<simd::Vec<int32_t, simd::kLanes>>(mark) < 0 ? p : q;
+  };
+  engine::MapLanes(choose, count, dst.Data(), LanesOf(marks), LanesOf(a), LanesOf(b));
+}
 #else
 __aicore__ bool IsJoined(int32_t);
 template <typename... Argument>
 __aicore__ bool AllRelate(const Argument&...);
+template <typename... Argument>
+__aicore__ void MarkLanes(const Argument&...);
+template <typename... Argument>
+__aicore__ void SelectLanes(const Argument&...);
 #endif
 
 // Says that nothing will read the whole of a TBuf as it now is.

@@ -23,6 +23,7 @@ constexpr int32_t kKeptGap = 320;
 
 struct MapTiling {
   int64_t elements;
+  int64_t period;  // Of the RepeatedIn arrays.
   int32_t tile;
   int32_t buffers;
   int32_t parts;  // In the launch that merges sums, the cores of the one before. Else 0.

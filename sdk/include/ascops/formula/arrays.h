@@ -7,7 +7,7 @@
 namespace ascops {
 
 // What an array has one element for.
-enum class Layout { kElement, kStrided, kColumn, kRow, kWhole };
+enum class Layout { kElement, kRepeated, kStrided, kColumn, kRow, kWhole };
 
 template <typename T, Layout kLayoutOf, bool kIsRead, bool kIsWritten>
 struct Array {
@@ -31,6 +31,10 @@ using InOut = Array<T, Layout::kElement, true, true>;
 // The sum of all that the formula leaves in its value. Only for Map.
 template <typename T>
 using Sum = Array<T, Layout::kWhole, false, false>;
+// Element i is the array's i % period. The array goes on for a tile past its period, so that no
+// copy wraps around. Only for Map.
+template <typename T>
+using RepeatedIn = Array<T, Layout::kRepeated, true, false>;
 
 // Only for ForEachRow.
 template <typename T>

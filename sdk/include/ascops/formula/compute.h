@@ -152,18 +152,58 @@ __aicore__ inline void Compute(const Tile&, const Node<op::Comparison<kMode>, A,
   static_assert(sizeof(A) == 0, "a comparison is no number: use it as Where(a < b, c, d)");
 }
 
+// The answers of a comparison: bits, or in a joined step whole lanes. `b` is floats or a number.
+class Marks {
+ public:
+  __aicore__ inline explicit Marks(Frame& frame) : room_(frame) {
+    if constexpr (kJoinsSteps) in_lanes_ = IsJoined(frame.Count());
+  }
+
+  template <typename B>
+  __aicore__ inline void Compare(AscendC::CMPMODE mode, const Tile& a, const B& b) const {
+    const int32_t count = room_.frame->Count();
+    if constexpr (kJoinsSteps) {
+      if (in_lanes_) return MarkLanes(room_.data, a.data, b, mode, count);
+    }
+    InOrder();
+    if constexpr (kIsFloat<B>) {
+      AscendC::CompareScalar(Bits(), a.data, b, mode, WholeRepeats(count));
+    } else {
+      AscendC::Compare(Bits(), a.data, b, mode, WholeRepeats(count));
+    }
+  }
+
+  template <typename B>
+  __aicore__ inline void Select(const Tile& dst, const Tile& a, const B& b) const {
+    using AscendC::SELMODE;
+    constexpr SELMODE kMode =
+        kIsFloat<B> ? SELMODE::VSEL_TENSOR_SCALAR_MODE : SELMODE::VSEL_TENSOR_TENSOR_MODE;
+    const int32_t count = room_.frame->Count();
+    if constexpr (kJoinsSteps) {
+      if (in_lanes_) return SelectLanes(dst.data, room_.data, a.data, b, count);
+    }
+    InOrder();
+    AscendC::Select(dst.data, Bits(), a.data, b, kMode, count);
+  }
+
+ private:
+  __aicore__ inline LocalTensor<uint8_t> Bits() const {
+    return room_.data.ReinterpretCast<uint8_t>();
+  }
+
+  Slot room_;
+  bool in_lanes_ = false;  // Asked once, since IsJoined may answer otherwise in another function.
+};
+
 template <AscendC::CMPMODE kMode, typename A, typename B>
-__aicore__ inline void Compare(const LocalTensor<uint8_t>& bits,
-                               const Node<op::Comparison<kMode>, A, B>& node, const Tile& spare) {
-  const int32_t count = WholeRepeats(spare.frame->Count());
+__aicore__ inline void Compare(const Marks& marks, const Node<op::Comparison<kMode>, A, B>& node,
+                               const Tile& spare) {
   Tile a = PlacedIn(spare, node.a);
   if constexpr (kIsFloat<B>) {
-    InOrder();
-    AscendC::CompareScalar(bits, a.data, node.b, kMode, count);
+    marks.Compare(kMode, a, node.b);
   } else {
     Slot b = Held(*spare.frame, node.b);
-    InOrder();
-    AscendC::Compare(bits, a.data, b.data, kMode, count);
+    marks.Compare(kMode, a, b.data);
   }
 }
 
@@ -171,21 +211,14 @@ template <typename Holds, typename Then, typename Otherwise>
 __aicore__ inline void Compute(const Tile& dst,
                                const Node<op::Choice, Holds, Then, Otherwise>& node,
                                const Tile& spare) {
-  using AscendC::SELMODE;
-  Frame& frame = *dst.frame;
-  Slot room(frame);
-  auto bits = room.data.ReinterpretCast<uint8_t>();
-  Compare(bits, node.a, spare);
+  Marks marks(*dst.frame);
+  Compare(marks, node.a, spare);
   Tile then = PlacedIn(spare, node.b);
   if constexpr (kIsFloat<Otherwise>) {
-    InOrder();
-    AscendC::Select(dst.data, bits, then.data, node.c, SELMODE::VSEL_TENSOR_SCALAR_MODE,
-                    frame.Count());
+    marks.Select(dst, then, node.c);
   } else {
-    Slot otherwise = Held(frame, node.c);
-    InOrder();
-    AscendC::Select(dst.data, bits, then.data, otherwise.data, SELMODE::VSEL_TENSOR_TENSOR_MODE,
-                    frame.Count());
+    Slot otherwise = Held(*dst.frame, node.c);
+    marks.Select(dst, then, otherwise.data);
   }
 }
 

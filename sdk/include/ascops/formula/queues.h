@@ -58,8 +58,8 @@ class Queues {
 
   // `stream` keeps outputs that are too large for the cache from passing through it.
   __aicore__ inline Queues(AscendC::TPipe& pipe, const Arrays& arrays, int32_t tile,
-                           int32_t buffers, bool stream = false)
-      : arrays_(arrays), stream_(stream) {
+                           int32_t buffers, bool stream = false, int64_t period = 0)
+      : arrays_(arrays), stream_(stream), period_(period) {
     const int32_t room = WholeRepeats(tile);
     if constexpr (kIn != 0) pipe.InitBuffer(in_queue_, buffers, room * kInBytes);
     if constexpr (kOut != 0) pipe.InitBuffer(out_queue_, buffers, room * kOutBytes);
@@ -67,10 +67,19 @@ class Queues {
 
   __aicore__ inline Queues(const Queues<Arrays, kIn, kOut>& real, const LocalTensor<uint8_t>& in,
                            const LocalTensor<uint8_t>& out)
-      : arrays_(real.arrays_), stream_(real.stream_), in_queue_{in}, out_queue_{out} {}
+      : arrays_(real.arrays_),
+        stream_(real.stream_),
+        period_(real.period_),
+        in_queue_{in},
+        out_queue_{out} {}
 
   // Later tiles are of these arrays.
   __aicore__ inline void TurnTo(const Arrays& arrays) { arrays_ = arrays; }
+
+  template <int32_t kIndex>
+  __aicore__ inline bool Present() const {
+    return arrays_.template Present<kIndex>();
+  }
 
   template <ArraySet kSet = kIn>
   __aicore__ inline void Request(const Window& window) {
@@ -193,8 +202,10 @@ class Queues {
       constexpr Layout kLayout = Arrays::template At<kIndex>::kLayout;
       if (!arrays_.template Present<kIndex>()) return;
       const int64_t gap = kLayout == Layout::kStrided ? window.strided_gap : window.gap;
+      int64_t start = window.Start<kLayout>();
+      if (kLayout == Layout::kRepeated && start >= period_) start %= period_;
       AscendC::DataCopyPad(Part<kIndex, kIn>(buffer, window.Span()),
-                           Global<T>(arrays_.address[kIndex])[window.Start<kLayout>()],
+                           Global<T>(arrays_.address[kIndex])[start],
                            AscendC::DataCopyExtParams(window.rows, window.count * sizeof(T),
                                                       gap * sizeof(T), BlocksBetween<T>(window), 0),
                            AscendC::DataCopyPadExtParams<T>());
@@ -220,6 +231,7 @@ class Queues {
 
   Arrays arrays_;
   bool stream_;
+  int64_t period_;
   InQueue in_queue_;
   OutQueue out_queue_;
   LocalTensor<uint8_t> in_, out_;

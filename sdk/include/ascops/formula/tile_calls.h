@@ -5,6 +5,16 @@
 
 namespace ascops {
 
+// The value of an Optional array, for a formula that asks whether the array is there.
+struct OptionalValue : Value {
+  __aicore__ inline OptionalValue(Value&& value, bool is_given)
+      : Value(static_cast<Value&&>(value)), given(is_given) {}
+
+  using Value::operator=;
+
+  bool given;
+};
+
 // The work gets a Value for each array, and may hold kValues more.
 template <typename Arrays, int32_t kValues>
 class TileCalls {
@@ -12,8 +22,8 @@ class TileCalls {
 
  public:
   __aicore__ inline TileCalls(AscendC::TPipe& pipe, const Arrays& arrays, int32_t tile,
-                              int32_t buffers, bool stream)
-      : queues_(pipe, arrays, tile, buffers, stream),
+                              int32_t buffers, bool stream, int64_t period = 0)
+      : queues_(pipe, arrays, tile, buffers, stream, period),
         room_(Scratch<float>(pipe, kSlots * WholeRepeats(tile))) {}
 
   // `requested` and `next` are as in a Step.
@@ -57,7 +67,16 @@ class TileCalls {
   template <typename Q, typename Work, int32_t... kIndex>
   __aicore__ inline static void Fetch(const Q& queues, Work& work, Frame&& frame,
                                       Indices<kIndex...>) {
-    Apply<kIndex...>(queues, work, queues.template Fetch<kIndex>(frame)...);
+    Apply<kIndex...>(queues, work, ValueOf<kIndex>(queues, frame)...);
+  }
+
+  template <int32_t kIndex, typename Q>
+  __aicore__ inline static auto ValueOf(const Q& queues, Frame& frame) {
+    if constexpr (Arrays::template At<kIndex>::kOptional) {
+      return OptionalValue(queues.template Fetch<kIndex>(frame), queues.template Present<kIndex>());
+    } else {
+      return queues.template Fetch<kIndex>(frame);
+    }
   }
 
   template <int32_t... kIndex, typename Q, typename Work, typename... Values>
