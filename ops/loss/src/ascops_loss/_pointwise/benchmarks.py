@@ -1,0 +1,46 @@
+"""The benchmarks of any point-wise loss: alone, and with its gradient."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+import ascops_loss
+from ascops import FLOATS, Array, Shape
+from ascops_devkit.bench import VECTORS, Benchmark, cases, normal, torch_compile, torch_eager
+from ascops_loss._shared.benchmarks import with_autograd
+
+Cases = dict[str, Callable[[], Benchmark]]
+
+_HEADLINE = [(1 << 24,)]
+
+
+def _probabilities(shape: Shape, dtype: Any, seed: int) -> Array:
+    return np.random.default_rng(seed).uniform(0.01, 0.99, shape).astype(dtype)
+
+
+def _benchmark(name: str, with_gradient: bool, shape: Shape, dtype: Any) -> Benchmark:
+    x = _probabilities(shape, dtype, 0) if name == "binary_cross_entropy" else normal(shape, dtype)
+    inputs = (x, _probabilities(shape, dtype, 1))
+    # For one axis "batchmean" is the mean, and PyTorch does not warn of it.
+    reduction = "batchmean" if name == "kl_div" else "mean"
+
+    def loss(torch: Any, x: Any, target: Any) -> Any:
+        function = getattr(torch.nn.functional, name)
+        if x.dtype == torch.float16:  # Its own sum would overflow.
+            return function(x, target, reduction="none").mean()
+        return function(x, target, reduction=reduction)
+
+    ours = getattr(ascops_loss, f"{name}_and_grad" if with_gradient else name)
+    peers = [torch_eager(loss), torch_compile(loss)]
+    if with_gradient:
+        peers = [with_autograd(loss), with_autograd(loss, name="torch.compile", compiled=True)]
+    return Benchmark(inputs, partial(ours, reduction=reduction), peers)
+
+
+def cases_and_sweep(name: str, *, with_gradient: bool = False) -> tuple[Cases, Cases]:
+    """For the front function of that name."""
+    make = partial(_benchmark, name, with_gradient)
+    label = "with gradient" if with_gradient else "loss only"
+    return cases(make, _HEADLINE, FLOATS[:1], label), cases(make, VECTORS, FLOATS, label)

@@ -1,0 +1,3 @@
+from ascops_loss._pointwise.benchmarks import cases_and_sweep
+
+CASES, SWEEP = cases_and_sweep("mse_loss")

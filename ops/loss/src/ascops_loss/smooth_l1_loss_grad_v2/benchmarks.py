@@ -1,0 +1,3 @@
+from ascops_loss._pointwise.benchmarks import cases_and_sweep
+
+CASES, SWEEP = cases_and_sweep("smooth_l1_loss", with_gradient=True)
