@@ -19,6 +19,7 @@ NUMBERS = (
     *(0.0, 0.5, -0.5, 1e-30, 1e39, math.inf, -math.inf, math.nan, Fraction(1, 4), np.True_),
     *(np.float16(0.5), np.float32("nan"), np.longdouble(0.5), np.array(0.5), np.array([1])),
 )
+POINTWISE_LOSSES = ("mse_", "l1_", "smooth_l1_", "huber_", "binary_cross_", "kl_div")
 CONVOLUTION = {
     (2, 4, 5, 7): "input",
     (2, 18, 3, 5): "offset",

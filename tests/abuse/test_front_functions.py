@@ -61,6 +61,9 @@ def good_arguments(name):
         }
     if FUNCTIONS[name].__module__.startswith("ascops_random"):
         values |= {"offset": 3, "mask": np.arange(16, dtype=np.uint8)}
+    if name.startswith(hostile.POINTWISE_LOSSES):
+        values |= {each: rng.random((5, 7), "f4") for each in ("input", "target")}
+        shapes = {(7,): "weight pos_weight"}
     if name == "bernoulli":
         values["p"] = rng.random((5, 7), np.float32)
     return hostile.arguments_for(FUNCTIONS[name], values, shapes)

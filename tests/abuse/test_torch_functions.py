@@ -54,6 +54,10 @@ def good_arguments(name):
         values |= {"size": (5, 7), "out": torch.empty(5, 7)}
     if name == "bernoulli":
         values["input"] = torch.linspace(0, 1, 35).view(5, 7)
+    if name.startswith(hostile.POINTWISE_LOSSES):
+        x = torch.linspace(0.1, 0.9, 35).view(5, 7)
+        values |= {"input": x, "target": 1 - x}
+        shapes = {(5, 7): "weight", (7,): "pos_weight"}
     return hostile.arguments_for(PUBLIC[name], values, shapes, torch.from_numpy)
 
 

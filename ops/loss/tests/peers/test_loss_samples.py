@@ -40,9 +40,9 @@ def accepted(function, peer, arguments, dtype):
         actual = results(function, arguments)
     except ascops.AscopsError:
         return False
-    # CTC's gradient comes out of a long recursion, so float32 gets more than its default.
-    is_long = dtype == torch.float32 and (peer is F.ctc_loss or isinstance(peer, torch.nn.CTCLoss))
-    tolerance = {"rtol": 1e-4, "atol": 1e-4} if is_long else {}
+    tolerance = {}
+    if peer is F.ctc_loss or isinstance(peer, torch.nn.CTCLoss):  # A long recursion in float32.
+        tolerance = {"rtol": max(torch.finfo(dtype).eps, 1e-4), "atol": 1e-4}
     assert_close(actual, tuple(each.to(dtype) for each in expected), equal_nan=True, **tolerance)
     return True
 

@@ -12,7 +12,8 @@ struct DivergenceLossGrad : ShortSteps {
       if (log_target) {
         Divergence(dtarget, x - 1, dx, target, 1);
       } else {
-        dtarget = Ln(target) - x + target / target;  // As in PyTorch, there is no slope at 0.
+        // As in PyTorch, there is no slope at 0, and a negative target may be masked out.
+        dtarget = Where(dout == 0, 0, Ln(target)) - x + target / target;
       }
       dtarget *= dout;
     }

@@ -1,7 +1,7 @@
 import numpy as np
 
 from ascops import Array
-from ascops_loss._pointwise.references import divisor, wide
+from ascops_loss._pointwise.references import divisor, product, wide
 from ascops_loss.kl_div_v2.reference import divergences
 
 
@@ -12,4 +12,5 @@ def reference(
     dout = dout / divisor(x, reduction)
     if log_target:
         return -dout * np.exp(target), dout * divergences(x - 1, target, log_target)
-    return -dout * target, dout * np.where(target == 0, np.nan, np.log(target) + 1 - x)
+    dtarget = product(dout, np.log(target)) + dout * (1 - x)
+    return -dout * target, np.where((target == 0) | np.isnan(target), np.nan, dtarget)
