@@ -20,6 +20,8 @@ def attempt(function, /, *args, **keywords):
     start = time.thread_time()
     try:
         with warnings.catch_warnings(action="error"):
+            # PyTorch's losses give the same warning for such a call, which is valid.
+            warnings.filterwarnings("ignore", ".* so the loss broadcasts them")
             result = function(*args, **keywords)
     except ascops.AscopsError as error:
         result, message, named = REFUSED, str(error), error.operator

@@ -7,7 +7,7 @@
 namespace ascops {
 
 // What an array has one element for.
-enum class Layout { kElement, kRepeated, kStrided, kColumn, kRow, kWhole };
+enum class Layout { kElement, kStrided, kColumn, kRow, kWhole, kRepeated };
 
 template <typename T, Layout kLayoutOf, bool kIsRead, bool kIsWritten>
 struct Array {

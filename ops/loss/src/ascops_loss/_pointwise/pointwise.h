@@ -45,12 +45,10 @@ __aicore__ inline void Distance(Value& loss, const Curve& c, const Value& d, con
 // for each other are quicker than Horner's rule.
 __aicore__ inline void AddLog1p(Value& sum, const Value& factor, Value& e) {
   e /= e + 2;
-  const Value z = e * e;
+  const Value z = e * e + 0x1p-30f;  // Or its square might be subnormal, which is slow.
   Value low = z * 0x1.99d208p-2f + 0x1.555502p-1f;
   low += (z * 0x1.1ed7d6p-2f + 0x1.1ebd08p-2f) * (z * z);
-  e *= factor;
-  sum += e * 2;
-  sum += e * z * low;
+  sum += e * factor * (z * low + 2);
 }
 
 struct DivergenceTiling {
