@@ -7,7 +7,7 @@ _DELTA = Attr("delta", float, finite=False)
 
 
 def check_delta(delta: float) -> float:
-    delta = _DELTA.check(delta)
+    delta = float(_DELTA.check(delta))
     if delta <= 0:
         raise ArgumentError(f"delta must be above 0: delta is {delta}")
     return delta
