@@ -59,8 +59,13 @@ def good_arguments(name):
             (5, 1): "mean rstd",
             (): "total_norm dy" if name == "lp_norm_grad" else "total_norm",
         }
-    if name == "normal":
-        values["offset"] = 3
+    if FUNCTIONS[name].__module__.startswith("ascops_random"):
+        values |= {"offset": 3, "mask": np.arange(16, dtype=np.uint8)}
+    if name.startswith(hostile.POINTWISE_LOSSES):
+        values |= {each: rng.random((5, 7), "f4") for each in ("input", "target")}
+        shapes = {(7,): "weight pos_weight"}
+    if name == "bernoulli":
+        values["p"] = rng.random((5, 7), np.float32)
     return hostile.arguments_for(FUNCTIONS[name], values, shapes)
 
 
@@ -133,3 +138,4 @@ def test_views_far_larger_than_memory(name, faults):
                     result = attempt(FUNCTIONS[name], **arguments)
                     # A loss that reads one class of each row has an answer.
                     assert result is REFUSED or (name, size) == ("nll_loss", 7)
+    faults.tried += name == "uniform"  # It reads no array.

@@ -14,7 +14,7 @@ _PARTS = {
     "it belongs to the high-level library; write it with the basic calls": r"""
         SoftmaxFlash(V3)? SoftMaxParams TransData(Config|Params)?
         ConfusionTranspose\w* Ascend(Anti|De)?[Qq]uant\w* (Anti|De)?[Qq]uantize\w*
-        PhiloxRandom Hccl\w*
+        Hccl\w*
     """,
     "it is a call that neither chip has": r"MrgSort4 RpSort16 Proposal(Concat|Extract)",
     "it is one of the rarer basic calls": r"""

@@ -1,4 +1,5 @@
-// Philox4x32-10: four random words from a 128-bit counter and a 64-bit key.
+// Philox4x32-10: four random words from a 128-bit counter and a 64-bit key. This is for single
+// blocks; stream.h draws runs of them.
 #pragma once
 
 #include "simt_api/asc_simt.h"
@@ -22,6 +23,13 @@ __simt_callee__ inline void Philox(uint4* first, uint4* second, uint64_t key) {
   *first = PhiloxRound(*first, key, round);
   *second = PhiloxRound(*second, key, round);
   if constexpr (round < 9) Philox<round + 1>(first, second, key);
+}
+
+__simt_callee__ inline uint4 BlockOf(uint64_t low, uint64_t high, uint64_t key) {
+  uint4 block =
+      make_uint4(uint32_t(low), uint32_t(low >> 32), uint32_t(high), uint32_t(high >> 32));
+  for (uint32_t round = 0; round < 10; ++round) block = PhiloxRound(block, key, round);
+  return block;
 }
 
 }  // namespace ascops
