@@ -12,7 +12,7 @@ _IN_OUR_SCOPE = (
     rf"'{_OURS}::(?:\w+::)*(\w+)' has not been declared",
     rf"incomplete type '(?:const )?(?:class )?{_OURS}::(\w+)'",
     r"'(matmul_tiling|TCubeTiling|SoftMaxTiling|(?:OP_LOG|IMPL_OP)\w*)' (?:has|was|does) not",
-    r"'?((?:register|graph|exe_graph|platform|tiling|adv_api|base|acl)/[\w./]+)"
+    r"'?((?:register|graph|exe_graph|platform|tiling|adv_api|base|acl|aclnn)/[\w./]+)"
     r"(?:: No such file|' file not found)",
 )
 _MISSING = re.compile(rf"error: .*?(?:{'|'.join(_IN_OUR_SCOPE)})")

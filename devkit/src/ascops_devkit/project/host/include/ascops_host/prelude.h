@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <array>
 #include <cinttypes>
-#include <climits>
 #include <cstdint>
 #include <cstdio>
 #include <cstring>
