@@ -27,6 +27,12 @@ def test_what_is_absent_is_named(tmp_path, code, words):
         Kernel(source).run()
 
 
+def test_an_absent_name_in_a_template_is_named(tmp_path):
+    (tmp_path / "run.cpp").write_text("template <int> void f() { set_mask_norm(); }\nvoid run() {}")
+    with pytest.raises(ascops.KernelError, match="lacks set_mask_norm: it is the compiler's"):
+        Kernel(tmp_path / "run.cpp").run()
+
+
 def test_a_misspelt_name_gets_no_excuse(tmp_path):
     (tmp_path / "run.cpp").write_text("void run() { Sigmod(); }")
     with pytest.raises(ascops.KernelError, match="Sigmod") as caught:

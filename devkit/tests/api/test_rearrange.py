@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import ascops
+from ascops_devkit.trace import trace
 
 CHIPS = ["ascend910b", "ascend950"]
 SQUARE, CHANNELS_LAST, CHANNELS_FIRST = 10, 11, 12
@@ -107,6 +108,25 @@ def test_interleaving(arena, dtype):
     apart = np.r_[a, b].reshape(-1, 2).T.ravel()
     arena.check(arena.run("DeInterleave", dtype, span), dtype, both, apart)
     arena.check(arena.run("split", dtype, span), dtype, np.r_[:35, 96:131], np.r_[a[::2], a[1::2]])
+
+
+@pytest.mark.parametrize(
+    ("name", "strides", "mode"),
+    [
+        ("Sort32", (), 0),
+        ("MrgSort", (8, 8, 8, 8, 15, 8), 0),
+        ("addresses", (1, 0, 1, 0), 0),
+        ("images", (1, 3, 4, 8, 8192), CHANNELS_LAST),
+        ("Interleave", (8, 8), 0),
+    ],
+)
+def test_each_is_work_on_v_in_a_timeline(arena, name, strides, mode):
+    def busy(name):
+        arguments = arena.arguments(name, "f4", call(arena, *strides), mode=mode)
+        return trace(arena.kernel, arena.memory.copy(), arguments).launches[0].busy["V"]
+
+    sorted_lists(arena, "f4", 4, 8)
+    assert busy(name) > busy(None) == 0
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,11 @@ def test_pools_share_ub_stage_by_stage(platform):
     assert (launch.ub_bytes, launch.bytes_written) == (2 * 65536 + 32, 3 * 65536)
 
 
+def test_an_inner_pool_that_claims_too_many_buffers_is_a_warning():
+    with pytest.warns(ascops.KernelWarning, match="3 buffers is cut from one that has room for 2"):
+        run(POOLS, 2)
+
+
 def test_a_tensor_that_only_claims_bytes_past_ub_is_a_warning():
     with pytest.warns(ascops.KernelWarning, match="this tensor ends at byte 254048"):
         assert run(OVERSIZED).words[0] == 5
@@ -55,7 +60,6 @@ def test_a_core_waits_for_the_others_flag():
     ("which", "fault", "message"),
     [
         (POOLS, 1, "queue: InitBuffer is given a TBufPool that has no bytes"),
-        (POOLS, 2, "a TBufPool of 3 buffers is cut from one that has room for 2"),
         (POOLS, 3, "a TBufPool of 131104 bytes is to share one of 131072"),
         (POOLS, 4, "a TBufPool may have 3 buffers: this makes 4"),
         (POOLS, 5, "a TBufPool has 131072 bytes: this makes 131104"),

@@ -139,7 +139,7 @@ inline void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0,
                    const LocalTensor<T>& src1, checker::Field<uint8_t> repeats,
                    const BinaryRepeatParams& params) {
   static_assert(mode == SELMODE::VSEL_CMPMASK_SPR,
-                "an address in the compare register is not supported: pass the bits to Select");
+                "ascops lacks an address in the compare register: pass the bits to Select");
   detail::Select(mode, detail::Masked<false>(0, repeats), detail::Dst(dst, params),
                  detail::kCompareMask, detail::Src0(src0, params), detail::Src1(src1, params));
 }

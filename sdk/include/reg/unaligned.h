@@ -68,7 +68,7 @@ inline void LoadUnAlignPre(UnalignReg& held, T* src, AddrReg offset = {}) {
   }                                                                                               \
   template <typename T = DefaultType, PostLiteral = PostLiteral::POST_MODE_UPDATE, typename U>    \
   inline operands::IfRegister<U> Name(T*, U&, UnalignReg&, AddrReg) {                             \
-    static_assert(sizeof(U) == 0, #Name " with an AddrReg is not supported: pass a count");       \
+    static_assert(sizeof(U) == 0, "ascops lacks " #Name " with an AddrReg: pass a count");        \
   }                                                                                               \
   template <typename T, PostLiteral post = PostLiteral::POST_MODE_UPDATE>                         \
   ASCOPS_CALL void Name##Post(T*& dst, UnalignReg& held, int32_t stride) {                        \

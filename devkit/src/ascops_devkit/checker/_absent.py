@@ -48,7 +48,7 @@ _PARTS = {
 _NAME = r"[\u2018'](?:\w+::)*(\w+)[\u2019']"
 _MISSING = re.compile(
     rf"error: (?:{_NAME} (?:was not declared|is not a member|has not been|does not name|in names)"
-    rf"|.*(?:undeclared identifier|member named|type named?|template named) {_NAME}"
+    rf"|.*(?:undeclared identifier|member named|type named?|template named|no arguments to) {_NAME}"
     r"|'?([\w./]+)(?:: No such file|' file not found))"
 )
 

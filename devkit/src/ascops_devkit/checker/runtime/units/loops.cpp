@@ -32,7 +32,7 @@ const std::vector<Copies::Lap>& Copies::Laps(bool inward, Rows rows) {
   if (!loops.set_at) return laps_;
   const auto [inner, outer] = loops.each;
   // No copy that fits UB, on one side, comes near this without repeating itself.
-  Require("the number of rows in all the loops", inner.size * outer.size * rows.count, 0, 1 << 24);
+  Require("the number of rows in all the loops", inner.size * outer.size * rows.count, 0, 1 << 22);
   std::vector<int64_t> starts;
   for (int64_t lap = 0; lap < inner.size * outer.size; ++lap) {
     const int64_t i = lap % inner.size, j = lap / inner.size;

@@ -32,12 +32,13 @@ uint32_t Buffers::InitPool(TPosition position, uint32_t wanted, int32_t most_buf
   if (parent) {
     const Pool& outer = PoolOf(parent);
     const int64_t room = outer.most_buffers - (shared ? 0 : outer.count);
+    // The documents forbid it, but nothing goes wrong until the buffers are made.
     if (most_buffers > room) {
-      Report({"ub-exhausted",
-              Text("a TBufPool of ", most_buffers, " buffers is cut from one that has room for ",
-                   room),
-              "raise the outer pool's bufIDSize, or lower the inner one's",
-              {At(outer.made_at), Here()}});
+      Warn({"ub-exhausted",
+            Text("a TBufPool of ", most_buffers, " buffers is cut from one that has room for ",
+                 room),
+            "raise the outer pool's bufIDSize, or lower the inner one's",
+            {At(outer.made_at), Here()}});
     }
   }
   if (shared) {
