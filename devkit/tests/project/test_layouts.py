@@ -102,9 +102,14 @@ def test_auto_sync_true_does_not_override_the_settings(tmp_path):
     write(folder, {"CMakeLists.txt": cmake + "KERNEL_SRC b.cpp)]]"})
     rules = rules_for(*find_projects(folder), "ascend950")
     assert (rules.auto_sync, rules.kernel_file) == (False, "arch35/a.cpp")
-    write(checkout, {"scripts/kernel/binary_config/ascendc_config.json": "[{]"})
+
+
+@pytest.mark.parametrize("text", ["[{]", "3", "[[]]", '[{"name": "A", "compile_options": []}]'])
+def test_malformed_settings(tmp_path, text):
+    settings = "scripts/kernel/binary_config/ascendc_config.json"
+    write(tmp_path, {settings: text, "a/op_host/a.cpp": "OP_ADD(A);", "a/op_kernel/a.cpp": ""})
     with pytest.raises(ascops.ArgumentError, match=r"ascendc_config\.json must be JSON"):
-        rules_for(*find_projects(folder), "ascend950")
+        load_project(tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -110,26 +110,28 @@ def _is_for(sections: Mapping[str, list[str]], soc: str) -> bool:
 def _read_settings(rules: Rules, project: Project, soc: str) -> None:
     if not (project.checkout and (file := project.checkout / _SETTINGS).is_file()):
         return
-    for entry in _settings(file, file.stat().st_mtime_ns):
-        if entry.get("name") == project.name and soc in entry.get("compute_units", [soc]):
-            auto_sync = entry.get("auto_sync", True)
-            rules.auto_sync = bool(
-                auto_sync.get(soc, True) if isinstance(auto_sync, dict) else auto_sync
-            )
-            if entry.get("impl_mode") in ("high_performance", "high_precision"):
-                rules.defines[entry["impl_mode"].upper()] = "1"
-            rules.take(entry.get("compile_options", {}).get(soc, ()), project.kernel_folder)
+    try:
+        for entry in _settings(file, file.stat().st_mtime_ns):
+            if entry.get("name") == project.name and soc in entry.get("compute_units", [soc]):
+                _read_entry(rules, entry, project, soc)
+    except (ValueError, TypeError, AttributeError) as error:
+        raise ArgumentError(
+            f"{file} must be JSON, a list of objects with name, compute_units, auto_sync and "
+            f"compile_options: {error}"
+        ) from None
+
+
+def _read_entry(rules: Rules, entry: Mapping[str, Any], project: Project, soc: str) -> None:
+    setting = entry.get("auto_sync")
+    rules.auto_sync = (setting.get(soc) if isinstance(setting, dict) else setting) is not False
+    if entry.get("impl_mode") in ("high_performance", "high_precision"):
+        rules.defines[entry["impl_mode"].upper()] = "1"
+    rules.take(entry.get("compile_options", {}).get(soc, ()), project.kernel_folder)
 
 
 @functools.lru_cache(maxsize=4)
-def _settings(file: Path, _modified: int) -> list[dict[str, Any]]:
-    try:
-        entries = json.loads(file.read_bytes())
-    except ValueError as error:
-        raise ArgumentError(f"{file} must be JSON: {error}") from None
-    if not (isinstance(entries, list) and all(isinstance(each, dict) for each in entries)):
-        raise ArgumentError(f"{file} must be a list with an object for each operator")
-    return entries
+def _settings(file: Path, _modified: int) -> Any:
+    return json.loads(file.read_bytes())
 
 
 def _split(option: str) -> list[str]:
