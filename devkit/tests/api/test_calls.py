@@ -25,6 +25,13 @@ def test_padding(arena, name, mode, value, left, right):
     arena.check(after, "f4", np.arange(3)[:, None] * (width + 8) + np.arange(width), expected)
 
 
+def test_a_single_row_takes_no_stride(arena):
+    _, x, _ = arena.fill("f4")
+    arena.check(arena.run("padded", "f4", rows(arena, 1, 8, -99, -1)), "f4", slice(8), x[:8])
+    with pytest.raises(ascops.KernelError, match="dstStride must be from 0 to 65535"):
+        arena.run("padded", "f4", rows(arena, 2, 8, 0, -1))
+
+
 def test_compact_rows(arena):
     _, x, _ = arena.fill("f4")
     span = rows(arena, 3, 5, 8, 12, 2, 2)

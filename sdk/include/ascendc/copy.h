@@ -127,8 +127,10 @@ inline void CheckRanges([[maybe_unused]] const DataCopyExtParams& params,
                 "the cpu back end has no PaddingMode::Compact");
   if constexpr (checker::kOn) {
     if constexpr (Std::is_same_v<T, bool>) checker::copies().NeedBools("DataCopyPad");
-    checker::copies().PadRanges(params.blockLen, sizeof(T), params.srcStride, params.dstStride,
-                                inward, mode == PaddingMode::Compact);
+    // A single row takes no stride.
+    const bool steps = params.blockCount > 1;
+    checker::copies().PadRanges(params.blockLen, sizeof(T), steps * params.srcStride,
+                                steps * params.dstStride, inward, mode == PaddingMode::Compact);
   }
 }
 
