@@ -24,6 +24,7 @@ _PARTS = {
         cooperative_groups simt_api/asc_fp8\.h MoveMask DestroyWithoutPipeAll
         GetBaseAddr Init(Start)?BufHandle EXTERN_IMPL_BUFPOOL [GS]etStoreAtomicConfig MarkStamp
         Get(ArchVersion|ProgramCounter|SsbufBaseAddr|ICachePreloadStatus) CheckLocalMemoryIA
+        __is(Global|Local|Ubuf) __cvta_\w+ TRACE_(START|STOP) simt_api/cooperative_groups\.h
     """,
     "it belongs to the interface of layouts": r"""
         Layout Make(Layout|Shape|Stride|Coord|Tensor|TensorTrait|MemPtr|\w+Layout) Crd2Idx Te
@@ -35,6 +36,9 @@ _PARTS = {
         GetScalarBitcodeValue
     """,
     "it belongs to the vendor's own CPU debugger": r"GmAlloc GmFree ICPU_\w+ SetKernelMode ToFile",
+    "it is a header of the graph engine, which only a project's host code has, in part": r"""
+        (ge|graph|exe_graph|register)/\S+
+    """,
     "it is not in the ACL that docs/programs.md lists": r"acl[a-z]*[A-Z]\w* ACL_\w+ acl/\S+",
     "it is a header of the vendor's libraries": r"""
         (lib|adv_api)/(matmul|matrix|conv|hccl)\S+ (c_api|tensor_api)/\S+

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ascops import Launch
+from ascops import ArgumentError, Launch
 from ascops_devkit._memory import Buffer, Memory, Role
 from ascops_devkit.checker._findings import Access, Finding, Line
 from ascops_devkit.checker._lines import lines_of
@@ -65,7 +65,12 @@ class Card:
         shape = np.array(message["shape"], np.uint32)
         launch = Launch(kernel.program, (), None, int(shape[:3].prod()))
         step = Step(launch, kernel.compiled, [shape.tobytes(), *arguments])
-        findings, finished = examine(self._built.platform, memory, step)
+        try:
+            findings, finished = examine(self._built.platform, memory, step)
+        except (ArgumentError, MemoryError) as error:  # The run does not fit in this machine.
+            access = Access("the launch", self._where(message["site"]), None, None, None)
+            self._add("unsupported", str(error), "run the program on less data", access)
+            return False
         for finding in findings:
             allocation = allocations.get(finding.buffer or "")
             finding = self._placed(finding, message["site"], allocation, list(pointers))
