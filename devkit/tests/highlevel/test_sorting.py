@@ -74,3 +74,8 @@ def test_top_k_of_short_rows_is_packed(rig):
 def test_the_order_of_undefined_values_is_undefined(on):
     with pytest.raises(ascops.KernelError, match="UB that was never written"):
         on("ascend950")("Down", "u1", 64, blank="a", dropped="ay")
+
+
+def test_records_must_fit_their_buffer(on):
+    with pytest.raises(ascops.KernelError, match="Sort runs outside a UB buffer"):
+        on("ascend910b")("Overrun", "f2", 2080)

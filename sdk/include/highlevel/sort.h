@@ -31,6 +31,14 @@ namespace ascops::highlevel {
 
 constexpr uint32_t kRecordsInRepeat = 32;
 
+// Kernels also give SetSize a tensor's number of records. Its buffer must still hold them.
+template <typename T>
+LocalTensor<T> Records(LocalTensor<T> tensor, int32_t repeats) {
+  const uint32_t count = repeats * kRecordsInRepeat;
+  if (tensor.GetSize() >= count) tensor.SetSize(AscendC::GetSortLen<T>(count));
+  return tensor;
+}
+
 template <typename T, typename Word, typename Index = int32_t>
 void SortIntoRecords(const LocalTensor<T>& dst, const LocalTensor<T>& scores,
                      const LocalTensor<Word>& indices, const LocalTensor<T>& temporary,
@@ -170,13 +178,14 @@ inline void Concat(LocalTensor<T>& concat, const LocalTensor<T>& src, const Loca
 template <typename T, bool whole>
 inline void Sort(ASCOPS_OF(T, dst), ASCOPS_OF(T, scores), ASCOPS_OF(uint32_t, indices),
                  ASCOPS_OF(T, tmp), checker::Amount<int32_t> repeats) {
-  highlevel::SortIntoRecords(dst, scores, indices, tmp, repeats, whole);
+  highlevel::SortIntoRecords(highlevel::Records(dst, repeats), scores, indices,
+                             highlevel::Records(tmp, repeats), repeats, whole);
 }
 
 template <typename T>
 inline void Extract(ASCOPS_OF(T, scores), ASCOPS_OF(uint32_t, indices), ASCOPS_OF(T, records),
                     checker::Amount<int32_t> repeats) {
-  highlevel::SplitRecords(scores, indices, records, repeats);
+  highlevel::SplitRecords(scores, indices, highlevel::Records(records, repeats), repeats);
 }
 
 #define ASCOPS_SORT(types, U, dst_indices, src_indices, ...)               \

@@ -10,7 +10,8 @@ void Half(Rig& r) {
   LocalTensor<T> scores;
   Concat(scores, a, {}, n[0] / 16);
   CASE(Whole) Sort<T, true>(w, scores, indices, r.At<T>(7), n[0] / 32);
-  CASE(Runs) Sort<T, false>(w, scores, indices, {}, n[0] / 32);
+  CASE(Runs) w.SetSize(n[0]), Sort<T, false>(w, scores, indices, {}, n[0] / 32);
+  CASE(Overrun) Sort<T, false>(r.At<T>(7), scores, indices, {}, n[0] / 32);
   CASE(Extract) Extract(y, order, w[GetSortOffset<T>(32)], n[0] / 32 - 1);
 
   const TopKInfo info{int32_t(n[0]), int32_t(n[2]), int32_t(n[1])};
