@@ -15,6 +15,12 @@ def test_tuples_and_small_calls(arena):
     arena.check(arena.run("engines", "f4", span), "f4", slice(8), 3)
 
 
+def test_halves_through_volatile(arena):
+    _, x, _ = arena.fill("f2")
+    after = arena.run("volatiles", "f2", arena.Span("count", 0))
+    arena.check(after, "f2", slice(3), x[:3] * [1, 1, 2])
+
+
 def test_a_config_that_is_a_templates_own_static(arena):
     _, x, y = arena.fill("f4")
     x[0], y[0] = 1e-38, 4

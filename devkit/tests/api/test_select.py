@@ -66,7 +66,14 @@ def test_the_910b_compares_int32_only_for_equality(arena):
 
 def test_the_remainder_of_a_count_is_not_compared(arena):
     with pytest.raises(ascops.KernelError, match=r"(?s)undefined-value.*last whole 256 bytes"):
-        arena.run("Compare", "f4", arena.Span("count", 100))
+        arena.run("Compare", "f4", arena.Span("count", 100), chip="ascend910b")
+
+
+def test_the_950_compares_it_with_a_warning(arena):
+    _, a, b = few_values(arena, "f4")
+    with pytest.warns(ascops.KernelWarning, match="no multiple of 256 bytes"):
+        after = arena.run("Compare", "f4", arena.Span("count", 100), mode=EQ)
+    arena.check(after, "u1", slice(13), pack(a[:100] == b[:100]))
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f2", "i8", "u1"])

@@ -1,12 +1,30 @@
 // The 16-bit float types. Arithmetic goes through float; conversions round ties to even.
 #pragma once
 
+#include <type_traits>
+
 #include "engine/simd.h"
+
+// On a chip these types are built in, so SIMT kernels read and write them through volatile. As
+// templates, these leave the types trivial to copy.
+#ifdef ASCOPS_CHECKED
+#define ASCOPS_VOLATILE(T)                                                       \
+  template <typename Same, typename = std::enable_if_t<std::is_same_v<Same, T>>> \
+  T(const volatile Same& other) : bits(other.bits) {}                            \
+  template <int = 0>                                                             \
+  void operator=(T other) volatile {                                             \
+    bits = other.bits;                                                           \
+  }                                                                              \
+  operator float() const volatile { return T(*this); }
+#else
+#define ASCOPS_VOLATILE(T)
+#endif
 
 struct half {
   half() = default;
   constexpr half(float value) : bits(ascops::simd::FloatToHalfBits(value)) {}
   constexpr operator float() const { return ascops::simd::HalfBitsToFloat(uint32_t{bits}); }
+  ASCOPS_VOLATILE(half)
 
   uint16_t bits;
 };
@@ -15,9 +33,12 @@ struct bfloat16_t {
   bfloat16_t() = default;
   constexpr bfloat16_t(float value) : bits(ascops::simd::FloatToBfloat16Bits(value)) {}
   constexpr operator float() const { return ascops::simd::BitCast<float>(uint32_t{bits} << 16); }
+  ASCOPS_VOLATILE(bfloat16_t)
 
   uint16_t bits;
 };
+
+#undef ASCOPS_VOLATILE
 
 using float16_t = half;
 using float32_t = float;

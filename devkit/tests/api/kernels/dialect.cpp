@@ -56,6 +56,13 @@ void Run(Arena& r) {
     Muls<half, false>(r.At<half>(0), r.At<half>(1), 30000, MASK_PLACEHOLDER, 1, {});
     AscendCUtils::ResetMask();
   }
+  CALL(volatiles) {
+    static_assert(std::is_trivially_copyable_v<half> && std::is_trivial_v<bfloat16_t>);
+    volatile half* const x = (half*)r.At<half>(1).GetPhyAddr();
+    volatile half* const y = (half*)r.At<half>(0).GetPhyAddr();
+    const half first = x[0];
+    y[0] = first, y[1] = x[1], y[2] = 2 * static_cast<float>(x[2]);
+  }
   CALL(engines) {
     Async<EngineType::AIV, Spread>(d, 3.0f);
     Async<EngineType::AIC, Spread>(d, 4.0f);

@@ -113,6 +113,7 @@ struct Chip {
   bool flushes;               // Some functions flush subnormals by default.
   bool bounds_shifts;         // By the element's width.
   bool compare_ignores_mask;  // In the repeat form.
+  bool compares_remainder;    // Of a count that is no whole number of repeats.
   bool nan_is_never_unequal;
   bool narrow_offsets;  // Gather and Scatter reach only 2^16 elements of 8 or 16 bits.
 

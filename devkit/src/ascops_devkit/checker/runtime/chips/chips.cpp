@@ -61,7 +61,7 @@ Chip Ascend950() {
   chip.most_global_stride = (int64_t{1} << 40) - 1;
   chip.most_local_stride = UINT16_MAX;
   chip.repeats_rows = chip.copies_bools = true;
-  chip.count_ignores_mask = chip.fuses = chip.flushes = true;
+  chip.count_ignores_mask = chip.fuses = chip.flushes = chip.compares_remainder = true;
   chip.sums_lanes_first = chip.extremes_in_place = true;
   return chip;
 }
@@ -76,7 +76,7 @@ Chip Host() {
   chip.allocation_unit = 1;
   chip.rounding_shift = chip.last_sum = chip.saturation_flag = chip.promises_empty_calls = true;
   chip.queues_hold_mutexes = chip.resets_control = chip.narrow_offsets = false;
-  chip.count_ignores_mask = chip.fuses = chip.flushes = false;
+  chip.count_ignores_mask = chip.fuses = chip.flushes = chip.compares_remainder = false;
   chip.sums_lanes_first = chip.extremes_in_place = false;
   chip.one_thread_blocks = true;
   return chip;

@@ -52,13 +52,21 @@ void Vector::Compare(const char* call, CMPMODE mode, const Span& span, const Ope
           {Here()}});
   }
   const int64_t count = span.counted ? lanes.count : 0, width = lanes.width;
-  if (span.counted) {
+  const bool remainder = count % width > 0 && chip().compares_remainder;
+  if (remainder) {
+    Warn({"parameter",
+          Text(call,
+               " is given a count that is no multiple of 256 bytes; the documents say that the "
+               "rest is not compared"),
+          "round the count up, and give the tensors room for that",
+          {Here()}});
+  } else if (span.counted) {
     lanes = {width, count / width, width};
   } else if (chip().compare_ignores_mask && !to_register) {
     lanes = {width, lanes.repeats, width};
   }
 
-  std::vector<uint8_t> bits(lanes.repeats * width / 8);
+  std::vector<uint8_t> bits(remainder ? (count + 7) / 8 : lanes.repeats * width / 8);
   // Kernels round the count up to whole repeats, so a byte often mixes lanes that matter with
   // blank ones. It is undefined only if all of them are.
   std::vector<Origin> origins(bits.size());
