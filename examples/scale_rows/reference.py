@@ -1,7 +1,9 @@
 """What ScaleRows computes, for `ascops check --reference`."""
 
+import numpy as np
+
 from ascops import Array
 
 
 def reference(x: Array, weight: Array, scale: float) -> Array:
-    return x * weight * scale
+    return np.asarray(x * weight * scale)

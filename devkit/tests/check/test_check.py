@@ -98,10 +98,7 @@ def test_a_run_of_many(whole_zoo):
     (finding,) = whole_zoo["Take"]["findings"]
     assert (finding["kind"], finding["origin"]) == ("out-of-buffer", "tests/cases.csv, row 3")
     assert finding["case"] == "x=float32[50] at=int32[3]:0,1,400 y=float32[3]"
-    assert (
-        "2 of the 2 cases in the project's tables were chosen"
-        in whole_zoo["Take"]["chips"][0]["notes"]
-    )
+    assert "2 run of the 3 cases in its tables" in whole_zoo["Take"]["chips"][0]["notes"]
 
 
 def test_a_dropped_tail_is_shown_on_one_element_by_a_command_that_survives_a_shell(

@@ -27,6 +27,10 @@ _MOST_JOBS = 256
 _FOR_PROJECTS = ("input", "output", "attr", "reference", "dtype", "rows", "name")
 
 
+class _Bar(tqdm):  # type: ignore[type-arg,misc,unused-ignore]
+    monitor_interval = 0  # No thread, whose locks a forked process would share.
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
         "This compiles and runs the code under PATH with your rights. A program's own arguments "
@@ -82,7 +86,7 @@ def run(args: argparse.Namespace) -> int:
     for report in _reports(args, args.paths, args.passed_on):
         reports.append(report)
         if not args.json:
-            tqdm.write("\n" * (len(reports) > 1) + str(report), sys.stdout)
+            _Bar.write("\n" * (len(reports) > 1) + str(report), sys.stdout)
             sys.stdout.flush()
     status = exit_status(reports)
     if args.json:
@@ -159,7 +163,7 @@ def _in_order(jobs: Sequence[Job], processes: int) -> Iterator[Report]:
     last: dict[int, Progress | Report] = {}
     done: dict[int, Report] = {}
     shown = 0
-    with tqdm(total=len(jobs), unit="operator", leave=False, disable=None, miniters=0) as bar:
+    with _Bar(total=len(jobs), unit="operator", leave=False, disable=None, miniters=0) as bar:
         for number, message in messages(check_operator, jobs, processes):
             if isinstance(message, Ended):
                 done[number] = _final(jobs[number], last.pop(number, None), message.status)

@@ -30,7 +30,6 @@ class Ledger:
         self._smallest: dict[object, tuple[Case, Finding]] = {}
         self._counted: set[object] = set()
         self._keys: dict[object, set[int]] = {}
-        self._table = [0, 0]
 
     def note(self, text: str) -> None:
         if text and text not in self._chip.notes:
@@ -65,9 +64,6 @@ class Ledger:
                 reason = " ".join(planned.refusal.split())[:_MOST_REASON]
                 self.note(f"first refused: {case}: {reason}")
 
-    def count_table(self, run: int, read: int) -> None:
-        self._table = [self._table[0] + run, self._table[1] + read]
-
     def record(self, finding: Finding, case: Case) -> bool:
         """Whether it is now the finding's smallest case. Another chip's case stays."""
         key, platform = identity(finding), self._chip.platform
@@ -97,9 +93,6 @@ class Ledger:
                 self._found[key].inferred = f"{name} is {output.shape}"
             if not finding.kind.endswith("hang"):
                 self._found[key].drawn = trials.decisive_inputs(case, finding)
-        if self._table[1]:
-            run, read = self._table
-            self.note(f"{run:,} of the {read:,} cases in the project's tables were chosen")
 
 
 def _row(case: Case) -> object:

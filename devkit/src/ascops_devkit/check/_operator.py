@@ -72,7 +72,7 @@ def check_operator(job: Job, send: Send) -> None:
                 f"it is for {' and '.join(operator.chips) or 'no chip that ascops models'}"
                 + f", not {' or '.join(settings.platforms)}" * bool(settings.platforms)
             )
-        reference = settings.reference and Reference(settings.reference)
+        reference = Reference(settings.reference) if settings.reference else None
         for chip in chips:
             try:
                 _check_chip(job, Subject(operator, chip), reference, ledger, send)
@@ -104,14 +104,19 @@ def _check_chip(
         reference=reference,
         starting=starting,
     )
-    recipe = None
+    recipe, replayed = None, 0
     for dtypes in _rows(subject, settings, ledger):
         given.check_fits(dtypes)
         recipes = Recipes(subject, dtypes, given, known)
         row = RowCheck(subject, trials, ledger, recipes, settings.timeout)
         recipe = row.draw(recipe) or recipe
         if not given.decides_arguments:
-            row.replay(tables.cases(dtypes))
+            replayed += row.replay(tables.cases(dtypes))
+    if not given.decides_arguments:
+        if tables:
+            ledger.note(f"{replayed:,} run of the {counted(len(tables), 'case')} in its tables")
+        for path in tables.unread:
+            ledger.note(f"{path} is not used: it is no UTF-8 table in the vendor's format")
     ledger.finish(trials)
 
 

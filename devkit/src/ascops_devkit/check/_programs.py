@@ -17,7 +17,8 @@ from ascops_devkit.program import check_program
 def check_file(path: str, arguments: Sequence[str], settings: Settings, *, output: int) -> Report:
     """What the program prints goes to the file descriptor `output`."""
     report = Report(path.rpartition("/")[2], path, is_program=True)
-    for platform in settings.platforms or [None]:
+    platforms: Sequence[str | None] = settings.platforms
+    for platform in platforms or [None]:
         try:
             run = check_program(
                 path,

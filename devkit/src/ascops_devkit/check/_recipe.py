@@ -121,7 +121,7 @@ class Recipes:
         A tiling tests one rule after another. So a refusal in new words shows that a change has
         met one rule, and the search goes on from there; and the words may name what to change.
         """
-        order, heard, tried = itertools.count(), set(), set()
+        order, heard, tried = itertools.count(), set[str](), set[str]()
         queued = {self.natural}
         queue = [(0.0, 0.0, next(order), self.natural)]
         while queue and len(tried) < _MOST_TRIED:
@@ -135,8 +135,9 @@ class Recipes:
             gist = re.sub(r"(\.\w+:\d+)|[-\d\s,]+", r"\1", reason)  # Only line numbers stay.
             stale = stale if gist in heard else cost / 8
             heard.add(gist)
+            words = set(re.findall(r"\w+", reason.lower()))
             for number, slot in enumerate(self.slots):
-                named = bool(slot.name) and re.search(rf"(?i)\b{re.escape(slot.name)}\b", reason)
+                named = slot.name.lower() in words
                 is_open = recipe[number] == 0 and not slot.has_default
                 if slot.is_inferred:  # Giving the shape would go round the rules of inference.
                     is_open = named = _LEFT_OPEN in reason and named

@@ -3,6 +3,7 @@
 import contextlib
 import math
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -26,12 +27,18 @@ class Tables:
     def __init__(self, subject: Subject) -> None:
         self._subject = subject
         self._rows: list[tuple[str, Row]] = []
+        self.unread: list[Path] = []
         for path in subject.project.case_tables:
             inside = path.relative_to(subject.project.folder)
             if {_ARCH_FOLDERS.get(part) for part in inside.parts} <= {None, subject.platform.arch}:
-                with contextlib.suppress(ArgumentError, OSError):  # It holds something else.
+                try:
                     self._rows += ((f"{inside}, row {r.number}", r) for r in read_rows(path))
+                except (ArgumentError, OSError):
+                    self.unread.append(inside)
         self._rows = [each for each in self._rows if _is_for(each[1], subject.name)]
+
+    def __len__(self) -> int:
+        return len(self._rows)
 
     def cases(self, dtypes: Mapping[str, DType]) -> list[Case]:
         """Those of that row of dtypes that can be read, the smallest first."""

@@ -34,7 +34,9 @@ def messages(
             while waiting and len(running) < jobs:
                 number, item = waiting.pop()
                 ours, theirs = context.Pipe(duplex=False)
-                process: BaseProcess = context.Process(target=_serve, args=(work, item, theirs))
+                process: BaseProcess = context.Process(
+                    target=_serve, args=(work, item, theirs, [ours, *running])
+                )
                 process.start()
                 theirs.close()
                 running[ours] = number, process
@@ -53,11 +55,15 @@ def messages(
             _end(process, grace=0)
 
 
-def _serve(work: Callable[[T, Send], None], item: T, pipe: Connection) -> None:
+def _serve(
+    work: Callable[[T, Send], None], item: T, pipe: Connection, inherited: list[Connection]
+) -> None:
+    for each in inherited:  # So that it ends at its next message, if the command is killed.
+        each.close()
     os.setpgid(0, 0)  # So that its compilers end with it.
     signal.signal(signal.SIGTTOU, signal.SIG_IGN)
     os.dup2(2, 1)  # What a kernel prints must not enter the report.
-    with pipe:
+    with pipe, contextlib.suppress(BrokenPipeError):
         work(item, pipe.send)
 
 
