@@ -128,13 +128,13 @@ def _rows(subject: Subject, settings: Settings, ledger: Ledger) -> list[Mapping[
         if all(row[name] == dtype for name, dtype in wanted)
         and (not settings.dtypes or subject.main_dtype(row) in settings.dtypes)
     ]
-    if not (wanted or settings.dtypes or settings.rows):
+    if not (subject.rows and (wanted or settings.dtypes or settings.rows)):
         for reason, count in subject.unusable_rows.items():
             ledger.note(f"{counted(count, 'row')} left out: {reason}")
     elif not rows:
         usable = "; ".join(", ".join(map(str, row.values())) for row in subject.rows)
         names = ", ".join(each.name for side in subject.sides for each in side)
-        ledger.note(f"no row has those dtypes; for {names} there are: {usable or 'none'}")
+        ledger.note(f"no row has those dtypes; for {names} there are: {usable}")
     return rows[: settings.rows]
 
 

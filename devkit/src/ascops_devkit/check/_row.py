@@ -18,8 +18,10 @@ _OVER_UB = 1.25
 """Tensors of this many times all cores' UB need several tiles on each, whatever the tiling."""
 _RUNGS = (64, 8, 1)
 _MOST_SHRINKS = 24
+_SMALL_BYTES = 1 << 17
+"""No kernel is so slow that it has an excuse for taking long over this much."""
 _TABLE_CASES = 8
-_TABLE_BYTES = 64 << 20
+_MOST_BYTES = 64 << 20
 _UNJUDGED = (
     "the kernel goes wrong even on a friendly size with the guessed arguments, so what they may "
     "have caused is only a warning; give the right ones with --input, --output and --attr"
@@ -58,7 +60,9 @@ class RowCheck:
             return recipes.case(recipe, size, guesses)
 
         for size in sorted([*SMALL, recipes.friendly(recipe)], key=math.prod):
-            self._try(case(size), size)
+            # An output may grow much faster than the inputs.
+            if recipes.is_sized or self._trials.plan(case(size)).nbytes <= _MOST_BYTES:
+                self._try(case(size), size)
         for other in recipes.without_optional_inputs(recipe):
             self._try(recipes.case(other, SMALL[-1], guesses))
         for grow in () if recipes.is_sized else GROWING:
@@ -74,19 +78,17 @@ class RowCheck:
         run, has_large = 0, False
         for case in cases:
             planned = self._trials.plan(case)
-            if planned.plan and planned.nbytes <= _TABLE_BYTES:
+            if planned.plan and planned.nbytes <= _MOST_BYTES:
                 is_large = self._ledger.has_several_tiles(planned)
                 is_new = not self._ledger.has_key(case, planned.plan.launches[0].key)
                 if run < _TABLE_CASES or is_new or is_large > has_large:
-                    run += self._try(case, is_small=False) is not None
+                    run += self._try(case) is not None
                     has_large |= is_large
             elif not planned.plan:
                 self._try(case)
         return run
 
-    def _try(
-        self, case: Case, size: Size | None = None, *, is_small: bool = True
-    ) -> Outcome | None:
+    def _try(self, case: Case, size: Size | None = None) -> Outcome | None:
         """Run it and record what happens. None if it did not run to its end or to a fault."""
         if self._hung:
             return None
@@ -100,7 +102,7 @@ class RowCheck:
                 return None
             findings = outcome.findings
             if not outcome.finished:
-                findings = self._overtime(case, is_small and case.size < 1 << 16)
+                findings = self._overtime(case, planned.nbytes < _SMALL_BYTES)
         self._ledger.count(case, planned, outcome)
         for finding in findings:
             if self._doubted and case.guesses and is_misfit(finding, case):
@@ -135,7 +137,7 @@ class RowCheck:
                     self._try(case(grow(more)), grow(more))
                     break
                 elements = more
-            if not (outcome := self._try(case(grow(elements)), grow(elements), is_small=False)):
+            if not (outcome := self._try(case(grow(elements)), grow(elements))):
                 return
             growth = min(64, max(8, outcome.seconds / last)) if last > 0.02 else 8
             last = outcome.seconds
@@ -152,6 +154,6 @@ class RowCheck:
                     if size not in tried and len(tried) < _MOST_SHRINKS:
                         tried.add(size)
                         if not self._trials.plan(case(size)).refusal:
-                            self._try(case(size), size, is_small=False)
+                            self._try(case(size), size)
                     if self._sizes[key] != at:
                         break
