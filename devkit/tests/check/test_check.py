@@ -47,27 +47,17 @@ def test_the_manuals_fault(example, tmp_path, monkeypatch, capsys):
     assert shown in capsys.readouterr().out.replace(f"{tmp_path}/", "")
 
 
-@pytest.fixture(scope="module")
-def kept():
-    return {}
-
-
-@pytest.fixture
-def whole_zoo(check, zoo, kept):
-    if not kept:
-        status, reports = check(zoo, "--jobs", 2)
-        assert status == 1
-        kept.update(reports)
-    return kept
-
-
-def test_a_run_of_many(whole_zoo):
+def test_a_run_of_many(check, zoo):
+    status, whole_zoo = check(zoo, "--jobs", 2)
+    assert status == 1
     assert [(name, each["verdict"]) for name, each in whole_zoo.items()] == [
         ("Flawed", "clean"),
         ("Blend", "clean"),
         ("Flat", "warnings"),
         ("Take", "faults"),
         ("Picky", "clean"),
+        ("Count", "clean"),
+        ("Uninferred", "faults"),
         ("Broken", "not built"),
     ]
     (chip,) = whole_zoo["Flawed"]["chips"]
@@ -93,6 +83,10 @@ def test_a_run_of_many(whole_zoo):
     (doubt,) = whole_zoo["Flat"]["findings"]
     assert (doubt["kind"], doubt["is_warning"]) == ("unwritten-output", True)
     assert doubt["guesses"] == ["this goes away with x=float32[4096]"]
+
+    (finding,) = whole_zoo["Uninferred"]["findings"]
+    assert (finding["kind"], finding["inferred"]) == ("out-of-buffer", "y is ()")
+    assert finding["guesses"] == ["this goes away with x=float32[16,256] y=float32[16,256]"]
 
     # Drawn indices are valid. The one fault is the table's.
     (finding,) = whole_zoo["Take"]["findings"]
@@ -151,7 +145,16 @@ def test_a_guess_that_fails_at_once_blames_no_kernel_and_passes_none(check, zoo)
     assert "give the right ones with --input, --output" in reports["Take"]["errors"][0]
 
 
-def test_a_hang_and_a_death_end_only_their_own_check(check, zoo, tmp_path):
+def test_integers_that_may_contradict_a_guessed_size_give_a_warning(check, zoo):
+    status, reports = check(zoo, "--name=Count", "--input=x=[40]:0..9000")
+    (finding,) = reports["Count"]["findings"]
+    assert (status, finding["is_warning"], finding["drawn"]) == (0, True, ["x"])
+    assert finding["guesses"] == ["bins is 8"]
+    status, _ = check(zoo, "--name=Count", "--input=x=[40]:0..9000", "--attr=bins=8")
+    assert status == 1
+
+
+def test_a_hang_is_a_finding_and_a_death_is_survived(check, zoo):
     status, report = flawed(check, zoo, "Hang", "--timeout=1", "--input=x=[8]")
     assert (status, [each["kind"] for each in report["findings"]]) == (1, ["hang"])
     status, report = flawed(check, zoo, "Death")
@@ -189,12 +192,17 @@ def test_a_reference_finds_a_wrong_result(check, zoo, tmp_path):
     assert "reference.py:2: ZeroDivisionError" in report["errors"][0]
 
 
-def test_a_table_closes_the_text_of_many(zoo, example, capsys):
-    assert main(["check", str(zoo), str(example), "--dtype=int8"]) == 2
-    *_, head, first, _, _, _, _, _, last, total = capsys.readouterr().out.splitlines()
-    assert head.split() == ["operator", "run", "refused", "keys", "faults", "warnings", "verdict"]
-    assert first.split() == ["Flawed", "0", "0", "0", "0", "0", "no", "case", "ran"]
-    assert (last.split()[0], total) == ("ScaleRows", "7 checked: 7 no case ran")
+def test_a_table_closes_the_text_of_many(example, tmp_path, capsys):
+    broken = shutil.copytree(example, tmp_path / "broken")
+    (broken / "op_host/scale_rows.cpp").write_text("OP_ADD(Dud);")
+    options = ["--input=x=float16[4,4]", "--platform=ascend910b"]
+    assert main(["check", str(broken), str(example), *options]) == 2
+    assert capsys.readouterr().out.splitlines()[-4:] == [
+        "operator   run  refused  keys  faults  warnings  verdict",
+        "Dud          0        0     0       0         0  not built",
+        "ScaleRows    1        0     1       0         0  clean",
+        "2 checked: 1 not built, 1 clean",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -87,12 +87,15 @@ class Ledger:
     def finish(self, trials: Trials) -> None:
         """The end of a chip."""
         for key, (case, finding) in self._smallest.items():
-            plan, name = trials.plan(case).plan, finding.buffer or ""
+            found, plan, name = self._found[key], trials.plan(case).plan, finding.buffer or ""
             is_inferred = self._subject.infers_shapes and name not in (*case.inputs, *case.outputs)
             if plan and is_inferred and (output := plan.outputs.get(name)):
-                self._found[key].inferred = f"{name} is {output.shape}"
+                found.inferred = f"{name} is {output.shape}"
             if not finding.kind.endswith("hang"):
-                self._found[key].drawn = trials.decisive_inputs(case, finding)
+                found.drawn = trials.decisive_inputs(case, finding)
+            # Drawn integers may well contradict a size that was only guessed.
+            if case.guesses_numbers and self._subject.always_integer.intersection(found.drawn):
+                found.finding = dataclasses.replace(found.finding, is_warning=not self._strict)
 
 
 def _row(case: Case) -> object:

@@ -44,7 +44,7 @@ class Fitting:
         is_fault = all(slot.is_inferred for slot in changed)
         if any(slot.is_inferred or not slot.is_shape for slot in changed):
             doubt = f"this goes away with {self._recipes.case(recipe)}"
-            case = self._recipes.case(first, guesses=(doubt,))
+            case = dataclasses.replace(self._recipes.case(first), guesses=(doubt,))
             for finding in self.misfits(first) or ():
                 self._ledger.record(dataclasses.replace(finding, is_warning=not is_fault), case)
         return recipe

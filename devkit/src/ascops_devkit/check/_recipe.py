@@ -97,14 +97,16 @@ class Recipes:
     def shape(self, recipe: Recipe, size: Size) -> Shape:
         return self._shape or list(FORMS.values())[recipe[0]](size)
 
-    def case(self, recipe: Recipe, size: Size | None = None, guesses: tuple[str, ...] = ()) -> Case:
-        """Without a size, the friendly one."""
+    def case(self, recipe: Recipe, size: Size | None = None, guessed: Collection[int] = ()) -> Case:
+        """Without a size, the friendly one. `guessed` are the slots that it is to own up to."""
         shape = self.shape(recipe, size or self.friendly(recipe))
         made: dict[str, dict[str, Any]] = {"input": {}, "output": {}, "attr": {}}
         for _, slot, choice in self._arguments(recipe):
             if (value := choice.make(shape)) is not DEFAULT:
                 made[slot.role][slot.name] = value
-        return Case(self._dtypes, made["input"], made["attr"], made["output"], guesses)
+        guesses = tuple(self.slots[n].words(self.slots[n].choices[recipe[n]]) for n in guessed)
+        numbers = any(not self.slots[number].is_shape for number in guessed)
+        return Case(self._dtypes, made["input"], made["attr"], made["output"], guesses, numbers)
 
     def changes(self, recipe: Recipe, number: int) -> Iterator[Recipe]:
         """The recipes that differ in that slot alone, and give another case."""
@@ -178,13 +180,13 @@ class Recipes:
             if len(slot.choices) > 1 and choice.make((1,)) is not DEFAULT
         }
 
-    def guesses(self, recipe: Recipe, refusal: Callable[[Case], str | None]) -> tuple[str, ...]:
-        """What the recipe makes up although the tiling does not insist on it."""
-        return tuple(
-            words
-            for number, words in self.made_up(recipe).items()
+    def guesses(self, recipe: Recipe, refusal: Callable[[Case], str | None]) -> list[int]:
+        """The slots that the recipe makes up although the tiling does not insist on it."""
+        return [
+            number
+            for number in self.made_up(recipe)
             if any(refusal(self.case(other)) is None for other in self.changes(recipe, number))
-        )
+        ]
 
     def is_blind(self, recipe: Recipe, blamed: Collection[str | None]) -> bool:
         """Whether it makes up more than that tensors are alike, or as their names say."""

@@ -46,7 +46,7 @@ class RowCheck:
         recipe = likely if likely and not refusal(recipes.case(likely)) else recipes.search(refusal)
         if recipe is None:
             natural = recipes.natural
-            self._try(recipes.case(natural, guesses=tuple(recipes.made_up(natural).values())))
+            self._try(recipes.case(natural, guessed=recipes.made_up(natural)))
             self._ledger.note("it accepts no arguments that were tried; give --input and --attr")
             return None
         fitting = Fitting(self._trials, self._ledger, recipes)

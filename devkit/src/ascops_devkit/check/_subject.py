@@ -1,9 +1,9 @@
 """A project's operator on one chip: what it declares, and how to plan and run a case of it."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from ascops import FLOATS, DType, Plan, TensorDesc
 from ascops_devkit.check._case import Case, Tensor
 from ascops_devkit.checker._backend import CheckedBackend
 from ascops_devkit.project import ProjectOperator
-from ascops_devkit.project._declaration import ProjectAttr
 from ascops_devkit.project.host import DATA_TYPES
 
 _KINDS = {"Bool": bool, "Int": int, "Float": float, "String": str}
@@ -67,7 +66,7 @@ class Subject:
                 a.required,
                 a.default,
             )
-            for a in cast(Sequence[ProjectAttr], operator.attrs)
+            for a in operator.attrs
         ]
         self.rows: list[Mapping[str, Any]] = [row.dtypes for row in self._rows]
         """The commonest dtypes first."""

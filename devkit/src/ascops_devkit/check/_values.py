@@ -49,7 +49,8 @@ def index_bound(subject: Subject, case: Case, name: str) -> int | None:
     if not data and not _INDICES.search(name):
         return None
     others = (case.inputs[each] for each in data or case.inputs if each != name)
-    shapes = [shape for each in others if each and each.is_drawn for shape in each.shapes]
+    # Integers that are spelt out are sizes and the like, and no tensor to look things up in.
+    shapes = [s for each in others if each and (data or each.is_drawn) for s in each.shapes]
     shapes = [shape for shape in shapes if math.prod(shape) > 1] or shapes
     return max(1, min((extent for shape in shapes for extent in shape), default=1))
 

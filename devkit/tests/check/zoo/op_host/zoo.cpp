@@ -56,6 +56,11 @@ ge::graphStatus TileTake(gert::TilingContext* context) {
   return AcceptSmall(context, ShapeOf(context, 1).GetShapeSize());
 }
 
+ge::graphStatus TileCount(gert::TilingContext* context) {
+  const int64_t bins = *context->GetAttrs()->GetInt(0);
+  return AcceptSmall(context, ShapeOf(context, 0).GetShapeSize(), bins);
+}
+
 // One rule after another, and none in the words of a parameter's name.
 ge::graphStatus TilePicky(gert::TilingContext* context) {
   const gert::Shape& x = ShapeOf(context, 0);
@@ -145,6 +150,31 @@ struct Picky : Simple {
   }
 };
 OP_ADD(Picky);
+
+struct Count : Simple {
+  explicit Count(const char* name) : Simple(name, TileCount) {
+    In("x", {ge::DT_INT32});
+    Out("y");
+    Attr("bins").AttrType(REQUIRED).Int();
+    SetInferShape([](gert::InferShapeContext* context) {
+      *context->GetOutputShape(0) = gert::Shape{*context->GetAttrs()->GetInt(0)};
+      return ge::GRAPH_SUCCESS;
+    });
+  }
+};
+OP_ADD(Count);
+
+struct Uninferred : Simple {
+  explicit Uninferred(const char* name) : Simple(name, TileAnything) {
+    In("x");
+    Out("y");
+    SetInferShape([](gert::InferShapeContext*) { return ge::GRAPH_SUCCESS; });
+    OpAICoreConfig config;
+    config.ExtendCfgInfo("opFile.value", "flat").ExtendCfgInfo("opInterface.value", "flat");
+    AICore().AddConfig("ascend910b", config);
+  }
+};
+OP_ADD(Uninferred);
 
 struct Broken : Simple {
   explicit Broken(const char* name) : Simple(name, TileAnything) {
