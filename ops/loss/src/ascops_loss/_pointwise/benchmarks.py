@@ -28,8 +28,8 @@ def _benchmark(name: str, with_gradient: bool, shape: Shape, dtype: Any) -> Benc
 
     def loss(torch: Any, x: Any, target: Any) -> Any:
         function = getattr(torch.nn.functional, name)
-        if x.dtype == torch.float16:  # Its own sum would overflow.
-            return function(x, target, reduction="none").mean()
+        if x.dtype == torch.float16:  # As under autocast: float16 holds neither the sum nor 1 / n.
+            return function(x.float(), target.float(), reduction=reduction).half()
         return function(x, target, reduction=reduction)
 
     ours = getattr(ascops_loss, f"{name}_and_grad" if with_gradient else name)
