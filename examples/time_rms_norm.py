@@ -1,4 +1,4 @@
-"""Time our RMSNorm layer beside PyTorch's. Run it on an otherwise idle machine."""
+"""Time our RMSNorm and LayerNorm layers beside PyTorch's. Run it on an otherwise idle machine."""
 
 import statistics
 import timeit
@@ -6,7 +6,7 @@ from functools import partial
 
 import torch
 
-from ascops_norm.torch import RMSNorm
+from ascops_norm.torch import LayerNorm, RMSNorm
 
 WIDTH = 4096
 
@@ -40,3 +40,7 @@ if __name__ == "__main__":
             row = torch.randn(1, WIDTH, dtype=dtype)
             runs = {"ascops": partial(ours, row), "torch": partial(stock, row)}
             race(f"without gradients, 1 x {WIDTH} {dtype}", runs, calls=500)
+    with torch.no_grad():
+        x, layers = torch.randn(512, 768), {"ascops": LayerNorm, "torch": torch.nn.LayerNorm}
+        runs = {name: partial(kind(768), x) for name, kind in layers.items()}
+        race("layer norm without gradients, 512 x 768", runs, calls=200)

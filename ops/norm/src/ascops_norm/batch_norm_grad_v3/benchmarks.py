@@ -1,15 +1,15 @@
+from functools import partial
 from typing import Any
 
-from ascops import Shape
-from ascops_devkit.bench import (
-    Benchmark,
-    normal,
+from ascops import Array, Shape
+from ascops_devkit.bench import Benchmark, normal
+from ascops_norm import batch_norm, batch_norm_grad
+from ascops_norm.batch_norm_v3.benchmarks import (
+    against_torch,
+    images,
+    in_both_layouts,
+    with_gradients,
 )
-from ascops_norm import (
-    batch_norm,
-    batch_norm_grad,
-)
-from ascops_norm.batch_norm_v3.benchmarks import against_torch, images, in_both_layouts
 
 
 def _torch(torch: Any, dy: Any, x: Any, weight: Any, mean: Any, rstd: Any) -> Any:
@@ -23,5 +23,15 @@ def _benchmark(format: str, nchw: Shape, dtype: Any) -> Benchmark:
     return against_torch(batch_norm_grad, _torch, format, dy, x, weight, mean, rstd)
 
 
+def _both(dy: Array, x: Array, weight: Array, bias: Array, format: str) -> tuple[Array, ...]:
+    y, mean, rstd = batch_norm(x, weight, bias, format=format)
+    return y, *batch_norm_grad(dy, x, weight, mean, rstd, format=format)
+
+
+def _norm(torch: Any, x: Any, weight: Any, bias: Any) -> Any:
+    return torch.nn.functional.batch_norm(x, None, None, weight, bias, training=True)
+
+
 STREAMING = True
 CASES, SWEEP = in_both_layouts(_benchmark), in_both_layouts(_benchmark, sweep=True)
+CASES |= in_both_layouts(partial(with_gradients, _both, _norm), note=" with forward")

@@ -4,16 +4,9 @@ from typing import Any
 import numpy as np
 
 from ascops import FLOATS, Array, Shape
-from ascops_devkit.bench import (
-    Benchmark,
-    cases,
-    normal,
-    torch_compile,
-    torch_eager,
-)
-from ascops_norm import (
-    batch_norm,
-)
+from ascops_devkit.bench import Benchmark, cases, normal, torch_compile, torch_eager
+from ascops_norm import batch_norm
+from ascops_norm._shared.benchmarks import with_autograd
 
 _LARGE: Shape = (32, 64, 56, 56)
 
@@ -23,20 +16,31 @@ def images(format: str, nchw: Shape, dtype: Any, seed: int = 0) -> Array:
 
 
 def against_torch(ours: Any, function: Any, format: str, *inputs: Array) -> Benchmark:
-    """PyTorch takes NHWC memory as a view with NCHW's axes."""
-    axes = ["NCHW".index(letter) for letter in format]
-    same: dict[str, Any] = {
-        "inputs": [each.transpose(np.argsort(axes)) if each.ndim == 4 else each for each in inputs],
-        "result": lambda first, *others: (first.transpose(axes), *others),
-    }
+    same = _as_nchw(format, inputs, images=1)
     peers = [torch_eager(function, **same), torch_compile(function, **same)]
     return Benchmark(inputs, partial(ours, format=format), peers)
 
 
-def in_both_layouts(benchmark: Any, sweep: bool = False) -> dict[str, Any]:
+def with_gradients(ours: Any, norm: Any, format: str, nchw: Shape, dtype: Any) -> Benchmark:
+    dy, x = (images(format, nchw, dtype, seed) for seed in (1, 2))
+    inputs = (dy, x, *normal((2, nchw[1]), seed=1))
+    peers = with_autograd(norm, **_as_nchw(format, inputs, images=2))
+    return Benchmark(inputs, partial(ours, format=format), peers)
+
+
+def _as_nchw(format: str, inputs: tuple[Array, ...], images: int) -> dict[str, Any]:
+    """PyTorch takes NHWC memory as a view with NCHW's axes. So are its first results."""
+    axes = ["NCHW".index(letter) for letter in format]
+    return {
+        "inputs": [each.transpose(np.argsort(axes)) if each.ndim == 4 else each for each in inputs],
+        "result": lambda *r: (*(each.transpose(axes) for each in r[:images]), *r[images:]),
+    }
+
+
+def in_both_layouts(benchmark: Any, sweep: bool = False, note: str = "") -> dict[str, Any]:
     shapes = [(8, 512, 7, 7), (2, 32, 224, 224), _LARGE] if sweep else [_LARGE]
     first, last = (
-        cases(partial(benchmark, format), shapes, FLOATS if sweep else FLOATS[:1], format)
+        cases(partial(benchmark, format), shapes, FLOATS if sweep else FLOATS[:1], format + note)
         for format in ("NCHW", "NHWC")
     )
     return first | last

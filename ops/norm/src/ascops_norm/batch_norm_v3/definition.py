@@ -17,12 +17,7 @@ from ascops import (
     TensorDesc,
     drivers,
 )
-from ascops_norm._shared.channels import (
-    PLAIN_FORMATS,
-    VARIANTS,
-    Passes,
-    channel_shapes,
-)
+from ascops_norm._shared.channels import PLAIN_FORMATS, VARIANTS, Passes, channel_shapes
 
 
 class BatchNormV3(Operator):

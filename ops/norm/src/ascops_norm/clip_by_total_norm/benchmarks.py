@@ -3,16 +3,8 @@ from typing import Any
 import numpy as np
 
 from ascops import FLOATS, Array, Shape
-from ascops_devkit.bench import (
-    VECTORS,
-    Benchmark,
-    cases,
-    normal,
-    torch_eager,
-)
-from ascops_norm import (
-    clip_by_total_norm,
-)
+from ascops_devkit.bench import VECTORS, Benchmark, cases, normal, torch_eager
+from ascops_norm import clip_by_total_norm
 
 _MAX_NORM = 0.999  # So that repeated calls leave no subnormal numbers.
 

@@ -1,16 +1,16 @@
 from functools import partial
 from typing import Any
 
-from ascops import Shape
-from ascops_devkit.bench import (
-    Benchmark,
-    normal,
-)
-from ascops_norm import (
-    group_norm_grad,
-)
+from ascops import Array, Shape
+from ascops_devkit.bench import Benchmark, normal
+from ascops_norm import group_norm_grad
 from ascops_norm._functions.group_norm import GROUP_NORM
-from ascops_norm.batch_norm_v3.benchmarks import against_torch, images, in_both_layouts
+from ascops_norm.batch_norm_v3.benchmarks import (
+    against_torch,
+    images,
+    in_both_layouts,
+    with_gradients,
+)
 
 
 def _torch(torch: Any, dy: Any, mean: Any, rstd: Any, x: Any, gamma: Any) -> Any:
@@ -25,5 +25,15 @@ def _benchmark(format: str, nchw: Shape, dtype: Any) -> Benchmark:
     return against_torch(ours, _torch, format, dy, mean, rstd, x, gamma)
 
 
+def _both(dy: Array, x: Array, gamma: Array, beta: Array, format: str) -> tuple[Array, ...]:
+    y, mean, rstd = GROUP_NORM(x, gamma, beta, num_groups=32, format=format)
+    return y, *group_norm_grad(dy, mean, rstd, x, gamma, 32, format=format)
+
+
+def _norm(torch: Any, x: Any, gamma: Any, beta: Any) -> Any:
+    return torch.nn.functional.group_norm(x, 32, gamma, beta)
+
+
 STREAMING = True
 CASES, SWEEP = in_both_layouts(_benchmark), in_both_layouts(_benchmark, sweep=True)
+CASES |= in_both_layouts(partial(with_gradients, _both, _norm), note=" with forward")

@@ -2,13 +2,8 @@ from functools import partial
 from typing import Any
 
 from ascops import Shape
-from ascops_devkit.bench import (
-    Benchmark,
-    normal,
-)
-from ascops_norm import (
-    group_norm,
-)
+from ascops_devkit.bench import Benchmark, normal
+from ascops_norm import group_norm
 from ascops_norm.batch_norm_v3.benchmarks import against_torch, images, in_both_layouts
 
 

@@ -2,19 +2,11 @@ from typing import Any
 
 import numpy as np
 
-from ascops import FLOATS, Shape
-from ascops_devkit.bench import (
-    MATRICES,
-    Benchmark,
-    cases,
-    normal,
-    torch_compile,
-    torch_eager,
-)
-from ascops_norm import (
-    layer_norm_grad,
-)
+from ascops import FLOATS, Array, Shape
+from ascops_devkit.bench import MATRICES, Benchmark, cases, normal, torch_compile, torch_eager
+from ascops_norm import layer_norm_grad
 from ascops_norm._functions.layer_norm import LAYER_NORM
+from ascops_norm._shared.benchmarks import with_autograd
 
 
 def _torch(torch: Any, dy: Any, x: Any, rstd: Any, mean: Any, gamma: Any) -> Any:
@@ -29,6 +21,21 @@ def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
     return Benchmark((dy, x, rstd, mean, gamma), layer_norm_grad, peers)
 
 
+def _with_forward(shape: Shape, dtype: Any) -> Benchmark:
+    row = np.array(shape[1:])
+
+    def ours(dy: Array, x: Array, gamma: Array, beta: Array) -> tuple[Array, ...]:
+        y, mean, rstd = LAYER_NORM(x, row, gamma, beta)
+        return y, *layer_norm_grad(dy, x, rstd, mean, gamma)
+
+    def norm(torch: Any, x: Any, gamma: Any, beta: Any) -> Any:
+        return torch.nn.functional.layer_norm(x, shape[1:], gamma, beta)
+
+    inputs = (*normal((2, *shape), dtype), *normal((2, shape[1]), dtype, seed=1))
+    return Benchmark(inputs, ours, with_autograd(norm))
+
+
 STREAMING = True
 CASES = cases(_benchmark, [(4096, 4096)], FLOATS[::2])
+CASES |= cases(_with_forward, [(4096, 4096)], FLOATS[:1], "with forward")
 SWEEP = cases(_benchmark, MATRICES)

@@ -10,9 +10,7 @@ from ascops_devkit.bench import (
     torch_compile,
     torch_eager,
 )
-from ascops_norm import (
-    layer_norm,
-)
+from ascops_norm import layer_norm
 
 
 def _torch(torch: Any, x: Any, gamma: Any, beta: Any) -> Any:

@@ -2,17 +2,8 @@ from functools import partial
 from typing import Any
 
 from ascops import FLOATS, Shape
-from ascops_devkit.bench import (
-    MATRICES,
-    Benchmark,
-    cases,
-    normal,
-    torch_compile,
-    torch_eager,
-)
-from ascops_norm import (
-    lp_norm,
-)
+from ascops_devkit.bench import MATRICES, Benchmark, cases, normal, torch_compile, torch_eager
+from ascops_norm import lp_norm
 
 
 def _torch(torch: Any, x: Any) -> Any:
