@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ascops import FLOAT32, ArgumentError, Array
+from ascops import FLOAT32, ArgumentError, Array, Operator
 from ascops.front import named
 from ascops_loss._functions.arguments import Reduction, floats, output_gradient
 from ascops_loss._functions.classification import Classification, count_classes, quick_loss
@@ -83,6 +83,7 @@ def _run(
 ) -> tuple[Array, Array]:
     """The loss and, if there is a `grad` of it, the gradient with its classes last."""
     x = floats("input", x)
+    operator: Operator
     if isinstance(target, np.ndarray) and target.shape == x.shape and target.dtype.kind in "fV":
         check_nothing_ignored(ignore_index)
         weight = None if weight is None else floats("weight", weight)

@@ -2,6 +2,7 @@ from typing import Any
 
 import numpy as np
 
+from ascops import FLOAT32
 from ascops_devkit.testing import Allowance, Cancellation, Case, Draw
 from ascops_loss.fused_cross_entropy.cases import draw_grad, draw_problem
 from ascops_loss.soft_cross_entropy.reference import problem_of
@@ -10,7 +11,7 @@ from ascops_loss.soft_cross_entropy.reference import problem_of
 def draw(d: Draw) -> Case:
     x, labels, weight, attrs = draw_problem(d)
     del attrs["ignore_index"]
-    target = d.floats(x.shape, d.choice((x.dtype, "float32")), 0, 2 / x.shape[-1], special=(0,))
+    target = d.floats(x.shape, d.choice((x.dtype, FLOAT32)), 0, 2 / x.shape[-1], special=(0,))
     if d.chance(0.2):
         target[...] = np.arange(x.shape[-1]) == labels[..., None]
     grad_loss = d.optional(draw_grad(d, labels.shape, attrs["reduction"], d.dtype()))

@@ -19,7 +19,7 @@ def check_reduction(
     for name, value in (("size_average", size_average), ("reduce", reduce)):
         if not isinstance(value, int | None):
             raise ArgumentError(f"{name} must be a bool or None: {name} is {shown(value)}")
-    return legacy_get_string(size_average, reduce)
+    return str(legacy_get_string(size_average, reduce))
 
 
 def as_indices(name: str, tensor: torch.Tensor) -> torch.Tensor:
