@@ -27,6 +27,7 @@ PyMethodDef Fast(const char* name, const char* doc = nullptr) {
 
 PyMethodDef methods[] = {
     Fast<Borrow>("borrow"),
+    Fast<BorrowPlain>("borrow_plain"),
     Fast<Empty>("empty", "empty(shape, dtype, /)\n--\n\nAn array for a kernel to write."),
     Fast<Float32>("float32"),
     Fast<Kinds>("kinds",

@@ -22,6 +22,7 @@ using Owned = std::unique_ptr<PyObject, Release>;
 
 // src/ascops/_native.pyi describes these.
 PyObject* Borrow(PyObject*, PyObject* const* args, Py_ssize_t count);
+PyObject* BorrowPlain(PyObject*, PyObject* const* args, Py_ssize_t count);
 PyObject* Empty(PyObject*, PyObject* const* args, Py_ssize_t count);
 PyObject* Float32(PyObject*, PyObject* const* args, Py_ssize_t count);
 PyObject* Kinds(PyObject*, PyObject* const* args, Py_ssize_t count);

@@ -26,6 +26,17 @@ def borrow(
 ) -> np.ndarray[Any, Any]:
     """An array within those bytes, which keeps `owner` alive. Offset and strides count elements."""
 
+def borrow_plain(
+    tensors: tuple[Any, ...],
+    types: tuple[type, ...],
+    dtypes: dict[Any, np.dtype[Any]],
+    recording: bool,
+) -> tuple[np.ndarray[Any, Any] | None, ...] | None:
+    """An array for each of PyTorch's tensors, and None for None.
+
+    Or None, if one has another type or dtype, cannot be read, or requires grad while `recording`.
+    """
+
 def empty(shape: tuple[int, ...], dtype: np.dtype[Any], /) -> np.ndarray[Any, Any]:
     """An array for a kernel to write. A large one starts on a cache line, and may be recycled."""
 

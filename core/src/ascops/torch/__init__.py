@@ -4,7 +4,7 @@ from ascops._registry import when_loaded as _when_loaded
 from ascops.torch._registration import register_all as _register_all
 from ascops.torch._replacement import Replacement
 from ascops.torch._report import SwapReport
-from ascops.torch._shortcut import call
+from ascops.torch._shortcut import call, call_first
 from ascops.torch._swap import swap
 from ascops.torch._tensors import as_array, as_tensor, borrow_array, numpy_dtype, require_tensors
 
@@ -15,6 +15,7 @@ __all__ = [
     "as_tensor",
     "borrow_array",
     "call",
+    "call_first",
     "numpy_dtype",
     "require_tensors",
     "swap",

@@ -11,9 +11,9 @@ from ascops._errors import ArgumentError, PluginError, naming
 from ascops._operator import Operator
 from ascops._registry import registry
 from ascops.lists import flatten
-from ascops.torch._kernels import kernel, shape_only_kernel
+from ascops.torch._kernels import Runner, kernel, shape_only_kernel
 from ascops.torch._schema import schema, snake_name
-from ascops.torch._shortcut import KERNELS
+from ascops.torch._shortcut import RUNNERS
 
 _LIBRARY = torch.library.Library("ascops", "FRAGMENT")
 
@@ -44,7 +44,7 @@ def _register(operator: Operator) -> None:
     if written:
         _refuse_unrecorded_writes(operator, name)
     else:
-        KERNELS[name] = run
+        RUNNERS[name] = Runner(operator)
     # An operator's gradient formula lives beside its definition, and registers itself.
     with contextlib.suppress(PluginError):
         operator.companion("torch_autograd")

@@ -14,15 +14,15 @@ _NAMES = (
     *("bool", "float16", "bfloat16", "float32", "float64", "complex64", "complex128"),
     *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)),
 )
-_TO_NUMPY: dict[torch.dtype, DType] = {getattr(torch, name): np.dtype(name) for name in _NAMES}
-_TO_TORCH = {ours: theirs for theirs, ours in _TO_NUMPY.items()}
+TO_NUMPY: dict[torch.dtype, DType] = {getattr(torch, name): np.dtype(name) for name in _NAMES}
+_TO_TORCH = {ours: theirs for theirs, ours in TO_NUMPY.items()}
 
 
 def numpy_dtype(dtype: torch.dtype, name: str = "dtype") -> DType:
     """The NumPy dtype with the same bits. `name` is for the error."""
-    if dtype not in _TO_NUMPY:
+    if dtype not in TO_NUMPY:
         raise DTypeError(f"{name} must have a NumPy counterpart: {name} is {dtype}")
-    return _TO_NUMPY[dtype]
+    return TO_NUMPY[dtype]
 
 
 def torch_dtype(dtype: DType, name: str) -> torch.dtype:

@@ -3,7 +3,7 @@
 import torch
 
 from ascops.front import named
-from ascops.torch import call, require_tensors
+from ascops.torch import call, call_first, require_tensors
 from ascops_loss._functions.classification import count_classes
 from ascops_loss._functions.cross_entropy import check_nothing_ignored
 from ascops_loss._shared.cross_entropy import SMOOTHING
@@ -32,19 +32,18 @@ def cross_entropy(
     }
     if weight is not None:
         check_floats("weight", weight)
-    axis = int(input.ndim > 1)
     if target.shape == input.shape and target.is_floating_point():
         check_nothing_ignored(ignore_index)
         check_floats("target", target)
         count_classes(input, target, weight, soft=True)
-        name, target = "soft_cross_entropy", target.movedim(axis, -1)
+        name, target = "soft_cross_entropy", target.movedim(int(input.ndim > 1), -1)
         if target.dtype != input.dtype:
             target = target.float()
     else:
         name, target = "fused_cross_entropy", _checked_target(input, target, weight)
         attrs["ignore_index"] = IGNORE_INDEX.check(ignore_index)
-    loss: torch.Tensor = call(name, input.movedim(axis, -1), target, weight, **attrs)[0]
-    return loss
+    logits = input.movedim(1, -1) if input.ndim > 2 else input
+    return call_first(name, logits, target, weight, **attrs)
 
 
 @torch.fx.wrap

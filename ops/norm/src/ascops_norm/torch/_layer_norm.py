@@ -3,7 +3,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from ascops.torch import call, require_tensors
+from ascops.torch import call_first, require_tensors
 from ascops_norm.torch._arguments import check_row
 
 
@@ -19,7 +19,7 @@ def layer_norm(
     require_tensors("layer_norm", ("weight", "bias"), input=input, weight=weight, bias=bias)
     check_row("layer_norm", input, normalized_shape, weight=weight, bias=bias)
     axes = input.new_empty(len(normalized_shape), dtype=torch.int32)  # Only its length is read.
-    return call("layer_norm_v4", input, axes, weight, bias, epsilon=eps)[0]
+    return call_first("layer_norm_v4", input, axes, weight, bias, epsilon=eps)
 
 
 class LayerNorm(torch.nn.LayerNorm):

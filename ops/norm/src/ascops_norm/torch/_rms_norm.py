@@ -3,7 +3,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from ascops.torch import call, require_tensors
+from ascops.torch import call, call_first, require_tensors
 from ascops_norm.torch._arguments import check_row
 
 _DEFAULT_EPS = torch.finfo(torch.float32).eps  # PyTorch's, for 16-bit inputs too.
@@ -19,7 +19,7 @@ def rms_norm(
     """`torch.nn.functional.rms_norm`. The result has the dtype of `input`."""
     require_tensors("rms_norm", ("weight",), input=input, weight=weight)
     gamma = _gamma("rms_norm", input, normalized_shape, weight)
-    return call("rms_norm", input, gamma, epsilon=_DEFAULT_EPS if eps is None else eps)[0]
+    return call_first("rms_norm", input, gamma, epsilon=_DEFAULT_EPS if eps is None else eps)
 
 
 @torch.fx.wrap
