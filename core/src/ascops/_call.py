@@ -10,6 +10,7 @@ import numpy as np
 from ascops._arguments import as_array, from_numbers
 from ascops._backends import Runner
 from ascops._context import Target
+from ascops._cpu import CpuBackend
 from ascops._declaration import Input, Output
 from ascops._dtypes import FLOAT32, DType, as_dtype
 from ascops._errors import ArgumentError, DTypeError, ShapeError, shown
@@ -62,6 +63,9 @@ def prepare(
 
     tensors = {name: tensor for name, tensor in plan.tensors.items() if tensor}
     new = {name: _not_as_planned(tensor, arrays.get(name)) for name, tensor in tensors.items()}
+    if isinstance(scope[0].backend, CpuBackend):
+        loose = (each.name for each in operator.inputs if each.any_address)
+        new |= {name: [] for name in loose if all(map(_is_packed, members(arrays.get(name))))}
     needed = sum(each.nbytes for some in new.values() for each in some)
     require_memory("the outputs, copies and workspace", needed + sum(plan.scratch_bytes.values()))
 
@@ -109,6 +113,10 @@ def _not_as_planned(tensor: TensorDesc | TensorList, value: Any) -> list[TensorD
 
 def _lies_as(array: Array, strides: Shape | None) -> bool:
     return is_native(array) and (array.flags.c_contiguous or strides is not None)
+
+
+def _is_packed(array: Array) -> bool:
+    return array.flags.c_contiguous and array.dtype.isnative
 
 
 def _maker(tensor: TensorDesc | TensorList | None) -> Callable[[], Any] | None:

@@ -32,6 +32,8 @@ class Input:
     """An earlier input whose dtype this one must have in a launch."""
     is_list: bool = False
     """It is a list of tensors of one dtype. An optional one that is empty is absent."""
+    any_address: bool = False
+    """Only copies touch it, so `cpu` takes it unaligned, as weights mapped from a file may be."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "dtypes", tuple(as_dtype(self.name, d) for d in self.dtypes))

@@ -19,7 +19,7 @@ class ApplyAdamWV2(Update):
     """
 
     inputs = (
-        Input("var", FLOATS, in_place=True),
+        Input("var", FLOATS, in_place=True, any_address=True),
         *(Input(name, FLOATS, in_place=True, like="var") for name in ("m", "v")),
         Input("grad", FLOATS),
         Input("step", adam.STEP_DTYPES, scalar=True),

@@ -26,7 +26,7 @@ class ApplyCamePart4(Update):
     """
 
     inputs = (
-        Input("param", FLOATS, in_place=True),
+        Input("param", FLOATS, in_place=True, any_address=True),
         Input("m", FLOATS, like="param"),
         Input("r", FLOATS, in_place=True, like="param"),
         Input("c", FLOATS, in_place=True, like="param"),

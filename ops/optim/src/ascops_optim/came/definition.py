@@ -81,7 +81,7 @@ class _CameStep(Update):
 
     name = "came_step"
     inputs = (
-        Input("param", FLOATS, in_place=True),
+        Input("param", FLOATS, in_place=True, any_address=True),
         Input("grad", FLOATS, like="param"),
         *(float32(name, in_place=True, optional=True) for name in STATE),
         *map(scalar, _SCALARS),

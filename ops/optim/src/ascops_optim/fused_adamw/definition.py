@@ -23,7 +23,7 @@ class FusedAdamw(Update):
     """
 
     inputs = (
-        Input("params", FLOATS, is_list=True, in_place=True),
+        Input("params", FLOATS, is_list=True, in_place=True, any_address=True),
         Input("grads", FLOATS, is_list=True, like="params"),
         Input(STATE[0], FLOATS, is_list=True, in_place=True),
         Input(STATE[1], FLOATS, is_list=True, in_place=True, like=STATE[0]),

@@ -33,7 +33,7 @@ class FusedSgd(Operator):
     """
 
     inputs: ClassVar[Sequence[Input]] = (
-        Input("params", FLOATS, is_list=True, in_place=True),
+        Input("params", FLOATS, is_list=True, in_place=True, any_address=True),
         Input("grads", FLOATS, is_list=True, in_place=True, like="params"),
         Input("x", FLOATS, is_list=True, optional=True, like="params"),
         scalar("grad_scale", optional=True),

@@ -14,7 +14,7 @@ class InplaceApplyKerasMomentum(Update):
     """
 
     inputs = (
-        Input("var", FLOATS, in_place=True),
+        Input("var", FLOATS, in_place=True, any_address=True),
         Input("accum", FLOATS, in_place=True, like="var"),
         scalar("lr"),
         Input("grad", FLOATS, like="var"),

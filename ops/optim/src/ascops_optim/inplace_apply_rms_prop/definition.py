@@ -31,7 +31,7 @@ class InplaceApplyRMSProp(Update):
     """
 
     inputs = (
-        Input("var", FLOATS, in_place=True),
+        Input("var", FLOATS, in_place=True, any_address=True),
         Input("ms", FLOATS, in_place=True, like="var"),
         Input("mom", FLOATS, in_place=True, like="var"),
         *(Input(name, FLOATS, scalar=True) for name in _SCALARS),

@@ -13,7 +13,7 @@ class _RMSPropStep(Update):
 
     name = "RMSProp"
     inputs = (
-        Input("param", FLOATS, in_place=True),
+        Input("param", FLOATS, in_place=True, any_address=True),
         Input("grad", FLOATS, like="param"),
         float32(STATE[0], in_place=True),
         *(float32(name, in_place=True, optional=True) for name in STATE[1:]),
