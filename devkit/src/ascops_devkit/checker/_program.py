@@ -154,7 +154,7 @@ def preprocess(
         ours = "".join(f'#include "{name}"\n' for name in ("checker/prelude.h", *headers))
         code = (
             f"{ours}{structs}\n{defines}{sources}"
-            f'#line 1 "entry"\nnamespace ascops {{ {callers}{exports} }}\n'
+            f'#line 1 "entry"\n{callers}namespace ascops {{ {exports} }}\n'
         )
         return compiler().preprocess(program.source, code, options)
 
@@ -184,7 +184,8 @@ def _caller(number: int, entry: str, pointers: int) -> str:
     """An entry named abs or min has no one address, but a call finds it."""
     names = [f"ascops_{at}" for at in range(pointers)]
     parameters = ", ".join(f"GM_ADDR {name}" for name in names)
-    return f"void ascops_call_{number}({parameters}) {{ ::{entry}({', '.join(names)}); }} "
+    body = f"using namespace AscendC; {entry}({', '.join(names)});"  # Some entries stand in it.
+    return f"void ascops_call_{number}({parameters}) {{ {body} }} "
 
 
 def _declared(program: Program, own: bytes) -> bytes:
