@@ -145,10 +145,10 @@ def test_a_guess_that_fails_at_once_blames_no_kernel_and_passes_none(check, zoo)
     assert "give the right ones with --input, --output" in reports["Take"]["errors"][0]
 
 
-def test_integers_that_may_contradict_a_guessed_size_give_a_warning(check, zoo):
+def test_a_fault_under_a_guessed_size_is_judged_once_the_size_is_given(check, zoo):
     status, reports = check(zoo, "--name=Count", "--input=x=[40]:0..9000")
     (finding,) = reports["Count"]["findings"]
-    assert (status, finding["is_warning"], finding["drawn"]) == (0, True, ["x"])
+    assert (status, finding["is_warning"], finding["drawn"]) == (2, True, ["x"])
     assert finding["guesses"] == ["bins is 8"]
     status, _ = check(zoo, "--name=Count", "--input=x=[40]:0..9000", "--attr=bins=8")
     assert status == 1

@@ -171,6 +171,7 @@ FAULTS = {
         "no_room_for_the_simt_cache": Fault("ub-exhausted", "221184 for a kernel that uses SIMT"),
         "thread_past_the_output": Fault("out-of-buffer", "thread 56", marks=("fill",)),
         "thread_past_its_ub_buffer": Fault("out-of-tensor", "thread 64", marks=("fill",)),
+        "tensor_claims_the_simt_cache": warning("ub-exhausted", "has 221184"),
         "thread_writes_an_input": Fault("read-only", "argument 1", marks=("fill",)),
         "thread_reads_blank_workspace": Fault("undefined-value", "argument 3", marks=("peek",)),
         "wide_atomic_in_ub": Fault("unsupported", "no 64-bit atomics", marks=("wide",)),

@@ -58,7 +58,7 @@ class Case:
     guesses: tuple[str, ...] = field(default=(), compare=False)
     """What was made up, where the tiling would have accepted something else."""
     guesses_numbers: bool = field(default=False, compare=False)
-    """Whether a size or another number is among those."""
+    """Whether a size, an axis or the like is among those."""
     origin: str | None = field(default=None, compare=False)
     """The row of a case table that it comes from."""
 

@@ -30,6 +30,8 @@ class Choice:
     make: Callable[[Shape], Any]
     is_hinted: bool = False
     """Whether the argument's name speaks for it."""
+    is_known: bool = False
+    """Whether the other arguments settle it."""
 
 
 ABSENT = Choice("absent", lambda s: None)
@@ -208,7 +210,7 @@ def _numbers(subject: Subject, name: str) -> list[Choice]:
 
 def _constants(values: Iterable[Any], *, is_known: bool = False) -> list[Choice]:
     def constant(value: Any) -> Choice:
-        return Choice(repr(value), lambda s: value, is_known)
+        return Choice(repr(value), lambda s: value, is_known, is_known)
 
     return list({repr(value): constant(value) for value in values}.values())
 

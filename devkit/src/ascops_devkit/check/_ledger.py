@@ -10,7 +10,7 @@ from ascops_devkit.check._subject import Subject
 from ascops_devkit.check._trials import Outcome, Planned, Trials, identity
 from ascops_devkit.checker._findings import Finding
 
-_INEXCUSABLE = {"missing-sync", "event", "leak", "use-after-free", "unsupported", "mode"}
+INEXCUSABLE = {"missing-sync", "event", "leak", "use-after-free", "unsupported", "mode"}
 """No argument makes these right."""
 _MOST_REASON = 300
 
@@ -78,7 +78,7 @@ class Ledger:
             [platform],
             str(case),
             self._command(self._subject, case),
-            () if finding.kind in _INEXCUSABLE else case.guesses,
+            () if finding.kind in INEXCUSABLE else case.guesses,
             origin=case.origin,
         )
         self.report.findings = list(self._found.values())
@@ -93,9 +93,6 @@ class Ledger:
                 found.inferred = f"{name} is {output.shape}"
             if not finding.kind.endswith("hang"):
                 found.drawn = trials.decisive_inputs(case, finding)
-            # Drawn integers may well contradict a size that was only guessed.
-            if case.guesses_numbers and self._subject.always_integer.intersection(found.drawn):
-                found.finding = dataclasses.replace(found.finding, is_warning=not self._strict)
 
 
 def _row(case: Case) -> object:

@@ -12,7 +12,7 @@ from ascops_devkit.check import _choices
 from ascops_devkit.check._case import Case
 from ascops_devkit.check._choices import ABSENT, DEFAULT, Choice
 from ascops_devkit.check._given import Given
-from ascops_devkit.check._sizes import FORMS, FRIENDLY, Size
+from ascops_devkit.check._sizes import FORMS, FRIENDLY, Size, forms_for
 from ascops_devkit.check._subject import Subject
 
 _MOST_TRIED = 1500
@@ -32,6 +32,8 @@ class Slot:
     choices: Sequence[Choice]
     is_shape: bool = False
     """Whether only a tensor's shape is in question, and no number."""
+    is_integers: bool = False
+    """Whether it holds sizes, axes or the like, which the other arguments must agree with."""
     has_default: bool = False
     """Whether its author has chosen a value, which only a refusal that names it overrules."""
 
@@ -40,7 +42,7 @@ class Slot:
         return self.role == "output" and self.choices[0].make((1,)) is DEFAULT
 
     def words(self, choice: Choice) -> str:
-        verb = "has" if self.is_shape and choice is not ABSENT else "is"
+        verb = "has" if self.role == "form" or (self.is_shape and choice is not ABSENT) else "is"
         return f"{self.name} {verb} {choice.words}"
 
 
@@ -57,20 +59,23 @@ class Recipes:
         """`known` has, by attribute, values that the project itself uses."""
         self._dtypes, self._shape = dtypes, given.main_shape(subject)
         count = 1 if self._shape else None
+        forms = [_fixed(words, None) for words in forms_for(subject.name)]
         self.slots = [
-            Slot("form", "", [_fixed(words, None) for words in FORMS][:count]),
+            Slot("form", "the main shape", forms[:count]),
             Slot("size", "", [_fixed(str(size), None) for size in FRIENDLY][:count]),
         ]
 
         numbers = {each.name for each in subject.inputs if _choices.holds_numbers(subject, each)}
+        counts = {each.name for each in subject.attrs if each.kind is int}
         # An OpDef that states none gets 0, or an empty value.
         defaults = {each.name for each in subject.attrs if not each.required and each.default}
 
         def add(role: str, name: str, stated: Mapping[str, Any], choices: list[Choice]) -> None:
             only = [_fixed("as given", stated[name])] if name in stated else None
             is_shape = role != "attr" and name not in numbers
+            is_integers = not is_shape and name in (counts if role == "attr" else numbers)
             has_default = role == "attr" and name in defaults
-            self.slots.append(Slot(role, name, only or choices, is_shape, has_default))
+            self.slots.append(Slot(role, name, only or choices, is_shape, is_integers, has_default))
 
         for each in subject.inputs:
             choices = _choices.for_input(subject, each, dtypes[each.name])
@@ -95,7 +100,7 @@ class Recipes:
         return FRIENDLY[recipe[1]]
 
     def shape(self, recipe: Recipe, size: Size) -> Shape:
-        return self._shape or list(FORMS.values())[recipe[0]](size)
+        return self._shape or FORMS[self._form(recipe)](size)
 
     def case(self, recipe: Recipe, size: Size | None = None, guessed: Collection[int] = ()) -> Case:
         """Without a size, the friendly one. `guessed` are the slots that it is to own up to."""
@@ -105,7 +110,7 @@ class Recipes:
             if (value := choice.make(shape)) is not DEFAULT:
                 made[slot.role][slot.name] = value
         guesses = tuple(self.slots[n].words(self.slots[n].choices[recipe[n]]) for n in guessed)
-        numbers = any(not self.slots[number].is_shape for number in guessed)
+        numbers = any(self.slots[number].is_integers for number in guessed)
         return Case(self._dtypes, made["input"], made["attr"], made["output"], guesses, numbers)
 
     def changes(self, recipe: Recipe, number: int) -> Iterator[Recipe]:
@@ -185,12 +190,13 @@ class Recipes:
         return [
             number
             for number in self.made_up(recipe)
-            if any(refusal(self.case(other)) is None for other in self.changes(recipe, number))
+            if not self.slots[number].choices[recipe[number]].is_known
+            and any(refusal(self.case(other)) is None for other in self.changes(recipe, number))
         ]
 
     def is_blind(self, recipe: Recipe, blamed: Collection[str | None]) -> bool:
         """Whether it makes up more than that tensors are alike, or as their names say."""
-        return any(
+        return recipe[0] > 0 or any(
             (slot.role == "output" and slot.name in blamed)
             or not (choice.is_hinted or (slot.is_shape and recipe[number] == 0))
             for number, slot, choice in self._arguments(recipe)
@@ -198,9 +204,12 @@ class Recipes:
         )
 
     def describe(self, recipe: Recipe) -> str:
-        form = [] if self._shape else [f"the main shape has {list(FORMS)[recipe[0]]}"]
+        form = [] if self._shape else [f"the main shape has {self._form(recipe)}"]
         parts = [*form, *self.made_up(recipe).values()]
         return f"drawn so that {'; '.join(parts)}" if parts else ""
+
+    def _form(self, recipe: Recipe) -> str:
+        return self.slots[0].choices[recipe[0]].words
 
     def _arguments(self, recipe: Recipe) -> Iterator[tuple[int, Slot, Choice]]:
         for number, slot in enumerate(self.slots[2:], 2):

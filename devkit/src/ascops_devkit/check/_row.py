@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from ascops import ArgumentError
 from ascops_devkit.check._case import Case
-from ascops_devkit.check._ledger import Ledger
+from ascops_devkit.check._ledger import INEXCUSABLE, Ledger
 from ascops_devkit.check._misfits import Fitting, is_misfit
 from ascops_devkit.check._recipe import Recipe, Recipes
 from ascops_devkit.check._sizes import GROWING, SMALL, Size
@@ -23,8 +23,8 @@ _SMALL_BYTES = 1 << 17
 _TABLE_CASES = 8
 _MOST_BYTES = 64 << 20
 _UNJUDGED = (
-    "the kernel goes wrong even on a friendly size with the guessed arguments, so what they may "
-    "have caused is only a warning; give the right ones with --input, --output and --attr"
+    "guessed arguments may have caused a fault, so it is shown as a warning; to have it judged, "
+    "give the right ones with --input, --output and --attr"
 )
 
 
@@ -53,7 +53,8 @@ class RowCheck:
         recipe = fitting.settled(recipe)
         guesses = recipes.guesses(recipe, refusal)
         blamed = {each.buffer for each in fitting.misfits(recipe) or ()}
-        self._doubted = bool(guesses and blamed) and recipes.is_blind(recipe, blamed)
+        self._doubted = bool(blamed) and recipes.is_blind(recipe, blamed)
+        guesses = [0] * (self._doubted and recipe[0] > 0) + guesses
         self._ledger.note(recipes.describe(recipe))
 
         def case(size: Size) -> Case:
@@ -105,7 +106,9 @@ class RowCheck:
                 findings = self._overtime(case, planned.nbytes < _SMALL_BYTES)
         self._ledger.count(case, planned, outcome)
         for finding in findings:
-            if self._doubted and case.guesses and is_misfit(finding, case):
+            is_doubted = self._doubted and case.guesses and is_misfit(finding, case)
+            is_excused = case.guesses_numbers and finding.kind not in INEXCUSABLE
+            if (is_doubted or is_excused) and not finding.is_warning:
                 finding = dataclasses.replace(finding, is_warning=True)
                 self._ledger.error(ArgumentError(_UNJUDGED))
             if self._ledger.record(finding, case) and size:

@@ -1,6 +1,7 @@
 """The sizes to try, and the forms of shape in which an operator may want them."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -63,3 +64,9 @@ FORMS: Mapping[str, Callable[[Size], Shape]] = {
     "a last axis of 2": lambda size: (size.rows * size.columns, 2),
 }
 """The most usual first."""
+_OF_SQUARES = re.compile(r"det$|cholesky|inverse|diagpart|trace", re.IGNORECASE)
+
+
+def forms_for(operator: str) -> list[str]:
+    """The likeliest for an operator of that name first."""
+    return sorted(FORMS, key=lambda form: not ("equal" in form and _OF_SQUARES.search(operator)))

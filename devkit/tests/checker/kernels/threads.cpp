@@ -92,6 +92,13 @@ void thread_past_its_ub_buffer(Rig& r) {
   asc_vf_call<Paint>(dim3(100), Raw(a), kCount + !r.mended);
 }
 
+// The size is in bytes, where elements belong. It fits UB, but not what SIMT leaves of it.
+void tensor_claims_the_simt_cache(Rig& r) {
+  asc_vf_call<Paint>(dim3(32), r.y.GetPhyAddr(), kCount);
+  const LocalTensor<float> a(TPosition::VECCALC, 221184 - 256, r.mended ? 64 : 256);  // here
+  Duplicate(a, 1.0f, kCount);
+}
+
 void thread_writes_an_input(Rig& r) {
   asc_vf_call<Paint>(dim3(32), (r.mended ? r.y : r.x).GetPhyAddr(), kCount);
 }

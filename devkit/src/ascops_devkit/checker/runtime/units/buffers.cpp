@@ -145,13 +145,16 @@ LocalView Buffers::PlaceTensor(TPosition position, int64_t address, int64_t byte
   // A chip never checks the size, and kernels give a wrong one that SetBufferLen then mends. So
   // only an access past the end is a fault, and such a size does not count as used.
   int64_t end = address + bytes;
-  if (address < local.capacity && end > local.capacity) {
+  const bool shares_with_simt = &local == &core().ub() && core().used_simt;
+  const int64_t room = shares_with_simt
+                           ? std::min<int64_t>(platform().simt_ub_bytes, local.capacity)
+                           : local.capacity;
+  if (address < room && end > room) {
     Warn({"ub-exhausted",
-          Text("this tensor ends at byte ", end, ", and ", local.rules->name, " has ",
-               local.capacity),
+          Text("this tensor ends at byte ", end, ", and ", local.rules->name, " has ", room),
           "give its size in elements, not in bytes, or make it smaller",
           {Here()}});
-    bytes = local.capacity - address, end = address;
+    bytes = room - address, end = address;
   }
   if (end > local.used) local.used = end, local.grown_at = Here().site;
   memory_.CheckFits(local);
