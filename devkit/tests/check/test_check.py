@@ -191,6 +191,10 @@ def test_a_reference_finds_a_wrong_result(check, zoo, tmp_path):
     assert status == 2
     assert "reference.py:2: ZeroDivisionError" in report["errors"][0]
 
+    reference.write_text("def reference(x):\n    return [1, 'a']\n")
+    status, report = flawed(check, zoo, "None", *given)
+    assert (status, report["errors"][0][:31]) == (2, "--reference must return numbers")
+
 
 def test_a_table_closes_the_text_of_many(example, tmp_path, capsys):
     broken = shutil.copytree(example, tmp_path / "broken")

@@ -1,6 +1,8 @@
 """Compares an operator's outputs with those of the user's Python function."""
 
+import contextlib
 import inspect
+import reprlib
 import runpy
 import traceback
 from collections.abc import Mapping
@@ -10,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ascops import FLOATS, ArgumentError, Array
-from ascops.lists import apply, flatten
+from ascops.lists import apply, flatten, members
 from ascops_devkit.check._subject import is_integer
 from ascops_devkit.checker._findings import Finding
 from ascops_devkit.testing import Cancellation, stat_rel_err
@@ -40,12 +42,11 @@ class Reference:
         ):
             if actual is None or wanted is None:
                 continue
-            if not isinstance(actual, tuple):
-                actual, wanted = (actual,), (wanted,)
-            problems = [f"it has {len(actual)} tensors"] * (len(actual) != len(wanted))
-            problems += filter(
-                None, (_problem(a, w, scale) for a, w in zip(actual, wanted, strict=False))
-            )
+            got = members(actual)
+            stated = members(wanted) if isinstance(actual, tuple) else [wanted]
+            expected = [self._numbers(name, each) for each in stated]
+            problems = [f"it has {len(got)} tensors"] * (len(got) != len(expected))
+            problems += filter(None, map(_problem, got, expected, [scale] * len(got)))
             if problems:
                 message = f"{name} is not what {self._path.name} gives: {problems[0]}"
                 fix = "mend the kernel or its tiling, if the reference is right"
@@ -73,6 +74,14 @@ class Reference:
             )
         return listed
 
+    def _numbers(self, name: str, value: Any) -> Array:
+        with contextlib.suppress(TypeError, ValueError):
+            if np.can_cast((array := np.asarray(value)).dtype, complex):
+                return array
+        raise ArgumentError(
+            f"--reference must return numbers: for {name}, {self._path} gives {reprlib.repr(value)}"
+        )
+
     def _failure(self, error: Exception) -> ArgumentError:
         frames = traceback.extract_tb(error.__traceback__)
         line = "".join([f":{f.lineno}" for f in frames if f.filename == str(self._path)][-1:])
@@ -89,8 +98,7 @@ def _typical(array: Array) -> float:
     return float(sizes[np.isfinite(sizes)].max(initial=0.0))
 
 
-def _problem(actual: Array, wanted: Any, scale: float) -> str | None:
-    wanted = np.asarray(wanted)
+def _problem(actual: Array, wanted: Array, scale: float) -> str | None:
     if wanted.size == actual.size == 1:  # Projects write a scalar as (1,).
         wanted = wanted.reshape(actual.shape)
     if actual.dtype in FLOATS or actual.dtype.kind in "iub":
