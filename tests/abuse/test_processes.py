@@ -97,7 +97,7 @@ def test_a_fork_while_another_thread_is_in_a_first_call(event, name):
         import concurrent.futures.thread
 
         def work():
-            ascops_loss.cross_entropy_and_grad(numpy.ones((2, 3), "f4"), [0, 1])
+            ascops_loss.nll_loss_and_grad(numpy.ones((2, 3), "f2"), [0, 1])
             ascops.get("Cast")
 
         def pause(frame, event, argument):
