@@ -74,7 +74,8 @@ def test_channels_stay_last_without_a_copy(name):
         y = layer(x)
         (dx,) = torch.autograd.grad(y, x, dy)
     assert y.stride() == dx.stride() == x.stride()
-    assert layouts == [("ascops", True)] * 2
+    # Instance norm takes its running statistics in a call of their own.
+    assert layouts == [("ascops", True)] * (2 + name.startswith("Instance"))
 
 
 @every_layer
