@@ -118,3 +118,8 @@ def test_the_cpu_build_refuses_in_words():
     errors = subprocess.run(command, input=code, capture_output=True, text=True).stderr
     for lacking in ("cube unit", "SyncAll", "atomic copies", "tiling key"):
         assert f"the cpu back end has no {lacking}" in errors
+
+
+def test_an_entry_may_have_the_name_of_a_compilers_builtin(write_kernel):
+    source = 'extern "C" __global__ __aicore__ void floor(GM_ADDR y) { *(__gm__ int32_t*)y = 7; }'
+    assert result(write_kernel(source, entry="floor")) == 7

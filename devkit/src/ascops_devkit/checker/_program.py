@@ -115,9 +115,12 @@ def _compile(program: Program, entries: Sequence[str], arch: int, takes_shape: b
     files = tuple({unescape(name): None for name in _ENTERED.findall(code)})
     versions = list(map(_version, files))
     settled = all(version and version[0] < started - _CLOCK_GRAIN_NS for version in versions)
+    # g++ would take an entry named floor for its own, which writes nothing, and drop the call.
+    options = [f"-fno-builtin-{entry}" for entry in entries if entry.isidentifier()]
+    each_built = build(program.source, code, len(entries), options)
     built = {
         entry: dataclasses.replace(compiled, vector_only=_is_vector_only(entry, code))
-        for entry, compiled in zip(entries, build(program.source, code, len(entries)), strict=True)
+        for entry, compiled in zip(entries, each_built, strict=True)
     }
     for entry, compiled in built.items() if settled else ():
         key = (compiler(), dataclasses.replace(program, entry=entry), arch, takes_shape)
@@ -197,8 +200,11 @@ def _declared(program: Program, own: bytes) -> bytes:
     return " ".join(f"namespace ascops::tiling {{ {types} }} {visible}".split()).encode()
 
 
-def build(source: Path, preprocessed: bytes, entries: int) -> list[Compiled]:
+def build(
+    source: Path, preprocessed: bytes, entries: int, more_options: Sequence[str] = ()
+) -> list[Compiled]:
     code, options = rewrite(preprocessed)
+    options += tuple(more_options)
     if b"__tsan_volatile_read" in code:  # A SIMT thread's volatile load goes past its cache.
         options += _CLANG_VOLATILE if b"clang" in compiler().identity else _GCC_VOLATILE
     # One entry's need of plain integers must not cost the others a check.
