@@ -11,7 +11,9 @@ from ascops._cli import main
 
 
 def flawed(check, zoo, flaw, *arguments):
-    flaws = re.search(r"enum Flaw {(.*)}", (zoo / "op_kernel/zoo_tiling.h").read_text())[1]
+    flaws = re.search(r"enum Flaw {(.*)}", (zoo / "op_kernel/zoo_tiling.h").read_text(), re.DOTALL)[
+        1
+    ]
     number = re.findall(r"k(\w+)", flaws).index(flaw)
     status, reports = check(zoo, "--name", "flawed", f"--attr=flaw={number}", *arguments)
     return status, reports["Flawed"]
@@ -127,6 +129,9 @@ def test_a_finding_says_that_it_depends_on_values(check, zoo):
     _, report = flawed(check, zoo, "Values", "--input", "x=[40]")
     (finding,) = report["findings"]
     assert (finding["kind"], finding["drawn"]) == ("out-of-buffer", ["x"])
+    status, report = flawed(check, zoo, "Assertion", "--input", "x=[40]")
+    (finding,) = report["findings"]
+    assert (status, finding["is_warning"], finding["drawn"]) == (0, True, ["x"])
 
 
 def test_a_finding_says_that_it_rests_on_a_guess(check, zoo):

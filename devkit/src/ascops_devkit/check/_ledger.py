@@ -93,6 +93,9 @@ class Ledger:
                 found.inferred = f"{name} is {output.shape}"
             if not finding.kind.endswith("hang"):
                 found.drawn = trials.decisive_inputs(case, finding)
+            if found.drawn and finding.message.startswith("the assertion"):
+                # That is how a kernel refuses values, such as a matrix that has no inverse.
+                found.finding = dataclasses.replace(finding, is_warning=not self._strict)
 
 
 def _row(case: Case) -> object:

@@ -15,6 +15,9 @@ extern "C" __global__ __aicore__ void flawed(GM_ADDR x, GM_ADDR y, GM_ADDR works
   if (flaw == kValues && data.count > 4 && At(x).GetValue(0) != At(x).GetValue(1)) {
     At(y).SetValue(data.count + 100, 0);  // values
   }
+  if (flaw == kAssertion) {
+    ascendc_assert(At(x).GetValue(0) == At(x).GetValue(1), "unequal");
+  }
 
   TPipe pipe;
   TBuf<> buffer;

@@ -7,4 +7,16 @@ struct ZooTiling {
   int32_t number;  // What it means is each operator's own.
 };
 
-enum Flaw { kNone, kTail, kReuse, kHostCrash, kHang, kResult, kPadding, kRefusal, kValues, kDeath };
+enum Flaw {
+  kNone,
+  kTail,
+  kReuse,
+  kHostCrash,
+  kHang,
+  kResult,
+  kPadding,
+  kRefusal,
+  kValues,
+  kDeath,
+  kAssertion
+};
