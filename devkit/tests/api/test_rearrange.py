@@ -33,6 +33,15 @@ def test_sort32(arena, dtype, chip):
     arena.check(after, "u8", slice(96), expected.ravel())
 
 
+def test_sort32_puts_a_nan_beyond_the_infinity_of_its_sign(arena):
+    x = arena.memory[1].view("f4")
+    x[:32] = np.arange(32)
+    x[:4] = np.copysign(np.nan, -1), -np.inf, np.inf, np.nan
+    arena.memory[2].view("u4")[:32] = np.arange(32)
+    after = arena.run("Sort32", "f4", call(arena, repeats=1), chip="ascend950")
+    assert after[0].view("u4")[1:64:2].tolist() == [3, 2, *range(31, 3, -1), 1, 0]
+
+
 def sorted_lists(arena, dtype, count, step):
     scores = -np.sort(arena.random.integers(-9, 9, (count, step))).astype(dtype)
     words = items(scores, np.arange(scores.size).reshape(scores.shape))

@@ -84,6 +84,7 @@ def test_a_run_of_many(check, zoo):
     )
     (doubt,) = whole_zoo["Flat"]["findings"]
     assert (doubt["kind"], doubt["is_warning"]) == ("unwritten-output", True)
+    assert doubt["drawn"] == []
     assert doubt["guesses"] == ["this goes away with x=float32[4096]"]
 
     (finding,) = whole_zoo["Uninferred"]["findings"]

@@ -10,7 +10,7 @@ from ascops_devkit.check._choices import DEFAULT
 from ascops_devkit.check._ledger import Ledger
 from ascops_devkit.check._recipe import Recipe, Recipes
 from ascops_devkit.check._sizes import Size
-from ascops_devkit.check._trials import NotBuilt, Trials
+from ascops_devkit.check._trials import NotBuilt, Trials, identity
 from ascops_devkit.checker._findings import Finding
 
 _MOST_RETRIES = 32
@@ -25,28 +25,37 @@ class Fitting:
 
     def settled(self, first: Recipe) -> Recipe:
         """The nearest recipe with which the kernel has no misfit, or else the same."""
-        recipe, retries = first, itertools.count()
-        while misfits := self.misfits(recipe):
-            blamed = {each.buffer for each in misfits}
-            for is_blamed, other in self._rivals(recipe, blamed):
-                if next(retries) >= _MOST_RETRIES:
-                    return first
-                theirs = self.misfits(other)
-                # One wrong shape stops the run, and so hides the next.
-                moved_on = is_blamed and theirs and not blamed & {each.buffer for each in theirs}
-                if theirs == [] or moved_on:
-                    recipe = other
-                    break
-            else:
-                return first
+        recipe = self._nearest(first)
         changed = self._recipes.changed_slots(first, recipe)
         # An inference that its kernel does not follow is a fault, whichever of them is right.
         is_fault = all(slot.is_inferred for slot in changed)
         if any(slot.is_inferred or not slot.is_shape for slot in changed):
             doubt = f"this goes away with {self._recipes.case(recipe)}"
             case = dataclasses.replace(self._recipes.case(first), guesses=(doubt,))
-            for finding in self.misfits(first) or ():
+            left = set(map(identity, self.misfits(recipe) or ()))
+            for finding in (f for f in self.misfits(first) or () if identity(f) not in left):
                 self._ledger.record(dataclasses.replace(finding, is_warning=not is_fault), case)
+        return recipe
+
+    def _nearest(self, first: Recipe) -> Recipe:
+        """Failing a clean one, a form in which the kernel at least keeps within its tensors."""
+        recipe, fallback, retries = first, first, itertools.count()
+        while misfits := self.misfits(recipe):
+            blamed = {each.buffer for each in misfits}
+            for is_blamed, other in self._rivals(recipe, blamed):
+                if next(retries) >= _MOST_RETRIES:
+                    return fallback
+                theirs = self.misfits(other)
+                # One wrong shape stops the run, and so hides the next.
+                moved_on = is_blamed and theirs and not blamed & {each.buffer for each in theirs}
+                if theirs == [] or moved_on:
+                    recipe = other
+                    break
+                is_form = fallback == first and other[0] != first[0]
+                if is_form and theirs and _strays(misfits) and not _strays(theirs):
+                    fallback = other
+            else:
+                return fallback
         return recipe
 
     def misfits(self, recipe: Recipe) -> list[Finding] | None:
@@ -100,3 +109,7 @@ def is_misfit(finding: Finding, case: Case) -> bool:
     """Whether a right kernel also does that, if it is called wrongly."""
     past_an_input = finding.kind == "undefined-value" and finding.buffer in case.inputs
     return finding.kind in _MISFITS or past_an_input
+
+
+def _strays(findings: list[Finding]) -> bool:
+    return any(each.kind in ("out-of-buffer", "unwritten-output") for each in findings)

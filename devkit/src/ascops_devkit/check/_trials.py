@@ -61,8 +61,12 @@ class Outcome:
 
 def identity(finding: Finding) -> object:
     """The same for one fault in every case, dtype and chip."""
+    return finding.is_warning, _place(finding)
+
+
+def _place(finding: Finding) -> object:
     lines = tuple(access.lines[:1] for access in finding.accesses)
-    return finding.kind, finding.is_warning, lines if any(lines) else finding.buffer
+    return finding.kind, lines if any(lines) else finding.buffer
 
 
 class Trials:
@@ -115,7 +119,7 @@ class Trials:
                 with contextlib.suppress(NotBuilt):
                     planned = self.plan(other)
                     findings = self.run(other).findings if planned.plan else planned.findings
-                    if identity(finding) not in map(identity, findings):
+                    if _place(finding) not in map(_place, findings):
                         decisive.append(name)
         return tuple(decisive)
 

@@ -63,7 +63,9 @@ static ge::graphStatus TileBlend(gert::TilingContext* context) {
   for (size_t at = 0; at < attrs->GetListInt(3)->GetSize(); ++at) {
     tiling.get_sizes()[at] = attrs->GetListInt(3)->GetData()[at];
   }
-  tiling.inner.set_small(SMALL);
+  Inner copy;
+  copy = tiling.inner;
+  copy.set_small(SMALL);  // It reaches the original.
   tiling.set_last(Tripled(*attrs->GetInt(5)));
   gert::TilingData* raw = context->GetRawTilingData();
   tiling.SaveToBuffer(raw->GetData(), raw->GetCapacity());

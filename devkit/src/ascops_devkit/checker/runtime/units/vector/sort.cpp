@@ -9,8 +9,10 @@ namespace {
 
 constexpr int64_t kItem = 8, kLists = 4;
 
-// The documents do not place NaN. Here it is the greatest.
-bool Precedes(float a, float b) { return a > b || (a != a && b == b); }
+// The documents do not place NaN. Kernels flip the sign bits to sort upwards, and count on NaN
+// then coming last. So it lies beyond the infinity of its sign.
+int Beyond(float value) { return value == value ? 0 : std::signbit(value) ? -1 : 1; }
+bool Precedes(float a, float b) { return a > b || Beyond(a) > Beyond(b); }
 
 }  // namespace
 

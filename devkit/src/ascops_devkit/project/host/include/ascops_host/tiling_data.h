@@ -30,6 +30,41 @@ void AddField(const char* name, const char* type, size_t offset, int64_t count);
 bool RegisterStruct(const char* op, const char* name);
 void SaveStruct(void* to, size_t capacity, const void* from, size_t size);
 
+// Projects assign one struct to another, set the copy's fields, and save the original. So what is
+// set in a struct is also set in the one that it was assigned from, for as long as both live.
+struct Assignment {
+  char *to, *from;
+  size_t size;
+  Assignment* next;
+};
+inline Assignment* assignments = nullptr;
+
+inline void Forget(const void* self, size_t size, bool as_source) {
+  for (Assignment** link = &assignments; Assignment* const each = *link;) {
+    if (each->size == size && (each->to == self || (as_source && each->from == self))) {
+      *link = each->next;
+      delete each;
+    } else {
+      link = &each->next;
+    }
+  }
+}
+
+inline void AssignStruct(void* to, const void* from, size_t size) {
+  if (to == from) return;
+  memmove(to, from, size);
+  Forget(to, size, false);
+  assignments = new Assignment{(char*)to, (char*)from, size, assignments};
+}
+
+inline void SetField(void* field, const void* value, size_t size) {
+  memmove(field, value, size);
+  for (const Assignment* each = assignments; each; each = each->next) {
+    const size_t offset = uintptr_t(field) - uintptr_t(each->to);
+    if (offset < each->size) memmove(each->from + offset, field, size);
+  }
+}
+
 }  // namespace ascops::host
 
 // The bytes between fields are zeroed too, so that equal calls give equal tiling data.
@@ -40,6 +75,12 @@ void SaveStruct(void* to, size_t capacity, const void* from, size_t size);
     enum { kAscopsStart = __COUNTER__ };                                                  \
     static constexpr const char* kAscopsName = #Struct;                                   \
     Struct() { memset(static_cast<void*>(this), 0, sizeof *this); }                       \
+    Struct(const Struct&) = default;                                                      \
+    Struct& operator=(const Struct& ascops_other) {                                       \
+      ::ascops::host::AssignStruct(this, &ascops_other, GetDataSize());                   \
+      return *this;                                                                       \
+    }                                                                                     \
+    ~Struct() { ::ascops::host::Forget(this, GetDataSize(), true); }                      \
     size_t GetDataSize() const { return std::is_empty_v<Struct> ? 0 : sizeof *this; }     \
     void SaveToBuffer(void* to, size_t capacity) const {                                  \
       ::ascops::host::SaveStruct(to, capacity, this, GetDataSize());                      \
@@ -58,15 +99,19 @@ void SaveStruct(void* to, size_t capacity, const void* from, size_t size);
 
 #define TILING_DATA_FIELD_DEF(Type, name)                                          \
   Type name##_;                                                                    \
-  void set_##name(Type ascops_value) { name##_ = ascops_value; }                   \
+  void set_##name(Type ascops_value) {                                             \
+    ::ascops::host::SetField(&name##_, &ascops_value, sizeof name##_);             \
+  }                                                                                \
   Type get_##name() const { return name##_; }                                      \
   ASCOPS_LIST_FIELD(__COUNTER__, #name, name##_, ::ascops::host::TypeName<Type>(), \
                     ::ascops::host::kScalarField)
 
-#define TILING_DATA_FIELD_DEF_ARR(Type, count, name)                                              \
-  Type name##_[count];                                                                            \
-  void set_##name(const Type* ascops_values) { memmove(name##_, ascops_values, sizeof name##_); } \
-  Type* get_##name() const { return const_cast<Type*>(name##_); }                                 \
+#define TILING_DATA_FIELD_DEF_ARR(Type, count, name)                  \
+  Type name##_[count];                                                \
+  void set_##name(const Type* ascops_values) {                        \
+    ::ascops::host::SetField(name##_, ascops_values, sizeof name##_); \
+  }                                                                   \
+  Type* get_##name() const { return const_cast<Type*>(name##_); }     \
   ASCOPS_LIST_FIELD(__COUNTER__, #name, name##_, ::ascops::host::TypeName<Type>(), count)
 
 #define TILING_DATA_FIELD_DEF_STRUCT(Type, name) \
