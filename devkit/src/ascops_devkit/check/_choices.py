@@ -38,8 +38,9 @@ ABSENT = Choice("absent", lambda s: None)
 _LEFT_OUT = Choice("its default", lambda s: DEFAULT)
 _Table = Mapping[str, Callable[[Shape], Any]]
 
+MAIN = "the main shape"
 _SHAPES: _Table = {
-    "the main shape": lambda s: s,
+    MAIN: lambda s: s,
     "one element": lambda s: (1,),
     "the last axis": lambda s: s[-1:],
     "the first axis": lambda s: s[:1],

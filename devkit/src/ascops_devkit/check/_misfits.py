@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 
 from ascops_devkit.check._case import Case
-from ascops_devkit.check._choices import DEFAULT
+from ascops_devkit.check._choices import DEFAULT, MAIN
 from ascops_devkit.check._ledger import Ledger
 from ascops_devkit.check._recipe import Recipe, Recipes
 from ascops_devkit.check._sizes import Size
@@ -28,7 +28,11 @@ class Fitting:
         recipe = self._nearest(first)
         changed = self._recipes.changed_slots(first, recipe)
         # An inference that its kernel does not follow is a fault, whichever of them is right.
-        is_fault = all(slot.is_inferred for slot in changed)
+        # But a smaller output may only happen to hold what wrong arguments lead to.
+        slots = zip(self._recipes.slots, recipe, strict=True)
+        is_fault = all(
+            s.is_inferred and s.choices[n].words == MAIN for s, n in slots if s in changed
+        )
         if any(slot.is_inferred or not slot.is_shape for slot in changed):
             doubt = f"this goes away with {self._recipes.case(recipe)}"
             case = dataclasses.replace(self._recipes.case(first), guesses=(doubt,))
