@@ -34,6 +34,13 @@ def test_records(rig, name, run):
     assert_array_equal(found, indices[places][32:])
 
 
+def test_a_negative_nan_is_the_last_record(rig):
+    x, indices = np.arange(64, dtype="f2"), np.arange(64, dtype="u4")
+    x[:2] = np.copysign(np.nan, -1), -np.inf
+    records = rig("Whole", "f2", 64, a=x, b=indices).results(w=(64 * 8, "u1"))
+    assert_array_equal(records.view(RECORD)["index"], indices[::-1])
+
+
 @pytest.mark.parametrize("dtype", ["f2", "u1"])
 @pytest.mark.parametrize("count", [0, 1, 1201])
 def test_values(new_rig, dtype, count):

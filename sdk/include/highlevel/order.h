@@ -6,7 +6,7 @@
 
 namespace ascops::highlevel {
 
-enum class Order { kAscending, kDescending, kAscendingAfterNans };
+enum class Order { kAscending, kDescending, kAscendingAfterNans, kAsSort32 };
 
 // An integer that orders elements as numbers. The zeros are equal, and a NaN is the greatest.
 template <typename T>
@@ -15,11 +15,13 @@ uint64_t Rank(T x, Order order) {
   if constexpr (kIsFloat<T>) {
     const uint32_t bits = simd::BitCast<uint32_t>(float(x) + 0.0f);
     rank = bits >> 31 ? ~bits : bits | 1u << 31;
-    if (x != x) rank = order == Order::kAscendingAfterNans ? 0 : UINT32_MAX;
+    const bool is_least =
+        order == Order::kAscendingAfterNans || (order == Order::kAsSort32 && bits >> 31);
+    if (x != x) rank = is_least ? 0 : UINT32_MAX;
   } else {
     rank = uint64_t(x) ^ uint64_t { T(-1) < 0 } << 63;
   }
-  return order == Order::kDescending ? ~rank : rank;
+  return order == Order::kDescending || order == Order::kAsSort32 ? ~rank : rank;
 }
 
 // The least of the elements that are offered to it, up to a number, with the greatest on top.

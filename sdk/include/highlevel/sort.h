@@ -55,7 +55,7 @@ void SortIntoRecords(const LocalTensor<T>& dst, const LocalTensor<T>& scores,
   if constexpr (Takes<kSortOfRecords, T>()) {
     const auto words = dst.template ReinterpretCast<Word>();
     for (uint32_t start = 0; start < count; start += run) {
-      InOrder(call, scores, start, run, run, Order::kDescending,
+      InOrder(call, scores, start, run, run, Order::kAsSort32,
               [&](uint32_t at, const auto& places, const auto& taken) {
                 const auto to = Counting<Index>(call, start + at, places.lanes()) * 2;
                 Put(words, to, As<Word>(taken(scores, start)));
