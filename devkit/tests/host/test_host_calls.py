@@ -146,7 +146,6 @@ def test_template_keys_round_trip(host):
         return host.tile(unary("Keyed", Tensor((tile, 1 + split), dtype))).key
 
     assert key(BF16, 9, True) == 27 | 4 << 8 | 1 << 11
-    assert key(BF16, 32, False) == keys.first
     wide, plain = keys.decode(key(BF16, 32, True)), keys.decode(key(FLOAT, 5, False))
     assert (wide.arguments, wide.struct) == (("bfloat16_t", "32", "true"), "Wide")
     assert (plain.arguments, plain.struct) == (("float", "5", "false"), None)

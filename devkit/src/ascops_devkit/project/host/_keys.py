@@ -73,19 +73,6 @@ class TemplateKey:
     parameters: tuple[_Parameter, ...]
     selections: tuple[_Selection, ...]
 
-    @property
-    def first(self) -> int:
-        """The key of the first instantiation that is selected."""
-        key = 0
-        for each in reversed(self.parameters):
-            value = self.selections[0].values.get(each.name, each.values)[0]
-            if each.kind == "UINT":
-                value = each.values.index(value)
-            elif value in _ANY:
-                value = 2 if each.kind == "FORMAT" else 0  # ND, or float
-            key = (key << each.bits) + value
-        return key
-
     def decode(self, key: int) -> Choice:
         """Raises `TilingError` if the vendor's build would make no kernel for the key."""
         if key == _NO_KEY:
