@@ -44,8 +44,8 @@ class Runner:
             raise
 
 
-def kernel(operator: Operator) -> Kernel:
-    names, runner = [each.name for each in operator.inputs], Runner(operator)
+def kernel(operator: Operator, runner: Runner) -> Kernel:
+    names = [each.name for each in operator.inputs]
     borrows = [_borrow_list if each.is_list else borrow_array for each in operator.inputs]
 
     def run(*tensors: Any, **attrs: Any) -> Any:

@@ -36,15 +36,15 @@ def _register(operator: Operator) -> None:
     name = snake_name(operator.name)
     if hasattr(torch.ops.ascops, name):
         raise PluginError(f"the name torch.ops.ascops.{name} is taken")
-    run, written = kernel(operator), [each.name for each in operator.inputs if each.in_place]
+    runner, written = Runner(operator), [each.name for each in operator.inputs if each.in_place]
     definition = torch.library.custom_op(
-        f"ascops::{name}", run, mutates_args=written, schema=schema(operator)
+        f"ascops::{name}", kernel(operator, runner), mutates_args=written, schema=schema(operator)
     )
     definition.register_fake(shape_only_kernel(operator))
     if written:
         _refuse_unrecorded_writes(operator, name)
     else:
-        RUNNERS[name] = Runner(operator)
+        RUNNERS[name] = runner
     # An operator's gradient formula lives beside its definition, and registers itself.
     with contextlib.suppress(PluginError):
         operator.companion("torch_autograd")
