@@ -24,7 +24,6 @@ from ascops_loss.sparse_softmax_cross_entropy_with_logits import definition as s
 
 LABELS = Input("target", ("int64", "int32"))
 SMOOTHING = Attr("label_smoothing", float, default=0.0, minimum=0)
-WIDE_OUTPUT = Attr("wide_output", bool, default=False)
 VARIANTS = ("empty", "short_rows", "whole_rows", "split_rows")
 
 
@@ -113,7 +112,7 @@ class Steps:
     def plain(self, target: TensorDesc, ignore_index: int, /, **names: str | None) -> None:
         rows = sparse.plan(self.x, target, self.platform, ignore_index)
         given = {"features": "input", "labels": "target", "loss": None, "backprop": "x_grad"}
-        self.add_rows(rows, **given, **{"weight": self._shares(), **names})
+        self.add_rows(rows, weight=self._shares(), **given, **names)
 
     def smoothed(
         self,

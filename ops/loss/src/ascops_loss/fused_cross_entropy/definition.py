@@ -15,6 +15,7 @@ from ascops import (
     Platform,
     Shape,
 )
+from ascops_loss._pointwise.operators import WIDE_OUTPUT
 from ascops_loss._shared import cross_entropy as shared
 from ascops_loss._shared import nll
 from ascops_loss._shared.labels import check_labels
@@ -38,7 +39,7 @@ class FusedCrossEntropy(Operator):
         *nll.ATTRS,
         shared.SMOOTHING,
         Attr("output_mask", tuple, default=(1, 0), length=2, minimum=0),
-        shared.WIDE_OUTPUT,
+        WIDE_OUTPUT,
     )
     variants = shared.VARIANTS
 

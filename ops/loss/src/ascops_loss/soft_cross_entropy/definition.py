@@ -18,6 +18,7 @@ from ascops import (
     drivers,
 )
 from ascops.shapes import UNKNOWN_RANK, same
+from ascops_loss._pointwise.operators import WIDE_OUTPUT
 from ascops_loss._shared import cross_entropy as shared
 from ascops_loss._shared.nll import REDUCTION
 
@@ -40,7 +41,7 @@ class SoftCrossEntropy(Operator):
         REDUCTION,
         shared.SMOOTHING,
         Attr("output_mask", tuple, default=(1, 0, 0), length=3, minimum=0),
-        shared.WIDE_OUTPUT,
+        WIDE_OUTPUT,
     )
     variants = shared.VARIANTS
 
