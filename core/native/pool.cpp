@@ -53,7 +53,7 @@ class Job {
 
   // In the caller's floating-point mode, so that a result does not depend on who computes it.
   void Work(int thread) {
-    Ub* const ub = thread < threads_ ? Ub::Of(launch_.ub_bytes) : nullptr;
+    Ub* const ub = thread < threads_ ? Ub::Of(launch_.ub_bytes, launch_.cube) : nullptr;
     if (!ub) return;
     const uint64_t own_mode = FloatMode();
     SetFloatMode(mode_);
@@ -188,7 +188,7 @@ Workers* workers = [] {
 }  // namespace
 
 Outcome Run(const Launch& launch, int threads) {
-  Ub* const ub = Ub::Of(launch.ub_bytes);
+  Ub* const ub = Ub::Of(launch.ub_bytes, launch.cube);
   if (!ub) return {Outcome::kNoMemory, 0};
   threads = std::min<int64_t>({threads, launch.cores, kMostThreads});
   const int team = threads > 1 ? MostThreads() : 1;

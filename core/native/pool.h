@@ -16,7 +16,8 @@ struct Launch {
   void* const* buffers;
   const void* tiling;
   int64_t cores;
-  size_t ub_bytes;  // What the plan declares.
+  size_t ub_bytes;  // What the plan declares: for a cube core, of all its memories.
+  bool cube;
 };
 
 struct Outcome {

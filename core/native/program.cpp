@@ -18,6 +18,7 @@ struct Step {
   std::string tiling;
   long long cores;
   Py_ssize_t ub_bytes;
+  bool cube;
 };
 
 struct Program {
@@ -36,8 +37,9 @@ pool::Outcome RunSteps(const Program& program, void* const* buffers, int& done) 
     void* arguments[kMostBuffers];
     void** next = arguments;
     for (const unsigned char index : step.arguments) *next++ = buffers[index];
-    const pool::Launch launch{step.kernel, arguments, step.tiling.data(), step.cores,
-                              static_cast<size_t>(step.ub_bytes)};
+    const pool::Launch launch{
+        step.kernel, arguments, step.tiling.data(), step.cores, static_cast<size_t>(step.ub_bytes),
+        step.cube};
     const pool::Outcome outcome = pool::Run(launch, program.threads);
     if (outcome.end != pool::Outcome::kDone) return outcome;
     ++done;
@@ -142,8 +144,9 @@ PyObject* MakeProgram(PyObject*, PyObject* args) {
     const char *arguments, *tiling;
     Py_ssize_t count, tiling_bytes, ub_bytes;
     long long cores;
-    if (!PyArg_ParseTuple(PyList_GetItem(steps, i), "Oy#y#Ln", &capsule, &arguments, &count,
-                          &tiling, &tiling_bytes, &cores, &ub_bytes)) {
+    int cube = false;
+    if (!PyArg_ParseTuple(PyList_GetItem(steps, i), "Oy#y#Ln|p", &capsule, &arguments, &count,
+                          &tiling, &tiling_bytes, &cores, &ub_bytes, &cube)) {
       return nullptr;
     }
     void* const kernel = PyCapsule_GetPointer(capsule, pool::kInterface);
@@ -152,7 +155,7 @@ PyObject* MakeProgram(PyObject*, PyObject* args) {
       return PyErr_Format(PyExc_ValueError, "a plan has at most %d buffers", kMostBuffers);
     }
     program->steps.push_back({reinterpret_cast<pool::Kernel>(kernel), std::string(arguments, count),
-                              std::string(tiling, tiling_bytes), cores, ub_bytes});
+                              std::string(tiling, tiling_bytes), cores, ub_bytes, bool(cube)});
   }
   PyObject* self = PyCapsule_New(program.get(), nullptr, [](PyObject* p) { delete Unwrap(p); });
   if (!self) return nullptr;

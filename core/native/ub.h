@@ -1,11 +1,11 @@
-// Each thread's UB, and the end of a kernel that asks for more of it than its plan declares.
+// Each thread's UB and cube memories, and the end of a kernel that asks for more than its plan
+// declares.
 #pragma once
 
 #include <setjmp.h>
 
 #include <cstdint>
 #include <cstdlib>
-#include <cstring>
 #include <memory>
 
 namespace pool {
@@ -13,20 +13,18 @@ namespace pool {
 class Ub {
  public:
   // The calling thread's, ready for a launch that declares `bytes`. Null if there is no memory.
-  static Ub* Of(size_t bytes) {
+  // A cube core's buffers lie end to end as UB's do, and its twin (engine/cube/fractal.h) follows.
+  static Ub* Of(size_t bytes, bool cube) {
     Ub& ub = Own();
-    const size_t needed = (2 * kPage - 1 + bytes + kSlack) / kPage * kPage;
-    if (needed > ub.capacity_) {
-      ub.memory_.reset(static_cast<char*>(std::aligned_alloc(kPage, needed)));
-      ub.capacity_ = ub.memory_ ? needed : 0;
-      if (!ub.memory_) return nullptr;
-      std::memset(ub.memory_.get(), 0, needed);  // Stray subnormals would slow tails down.
-    }
-    static_cast<Budget*>(ub.Data())[-1] = {bytes, kMostBuffers, Exceeded};
+    const size_t room = (bytes + kSlack + kPage - 1) / kPage * kPage;
+    const size_t twin = cube ? room + kPage / 2 : 0;  // In other cache sets than the first half.
+    ub.data_ = (cube ? ub.cube_ : ub.vector_).Reserve(twin + room);
+    if (!ub.data_) return nullptr;
+    static_cast<Budget*>(ub.data_)[-1] = {twin, bytes, kMostBuffers, Exceeded};
     return &ub;
   }
 
-  void* Data() const { return memory_.get() + kPage; }
+  void* Data() const { return data_; }
 
   // Calls `work`. If a kernel in it goes over the budget, gives the bytes that it had asked for.
   template <typename Work>
@@ -42,6 +40,7 @@ class Ub {
  private:
   // As engine/core.h has it.
   struct Budget {
+    uint64_t twin;
     uint64_t bytes;
     uint64_t buffers;
     void (*exceeded)(uint64_t bytes);
@@ -50,6 +49,24 @@ class Ub {
   static constexpr size_t kPage = 4096, kMostBuffers = 64;
   // The headers round each buffer up to 256 bytes, and leave a cache line between them.
   static constexpr size_t kSlack = kMostBuffers * (256 + 64);
+
+  class Memory {
+   public:
+    // At the start of a page, with room for a Budget before it.
+    void* Reserve(size_t bytes) {
+      if (bytes > capacity_) {
+        // Zeros, since stray subnormals would slow tails down. Pages never used cost nothing.
+        block_.reset(static_cast<char*>(std::calloc(bytes + 2 * kPage, 1)));
+        capacity_ = block_ ? bytes : 0;
+        if (!block_) return nullptr;
+      }
+      return block_.get() + 2 * kPage - reinterpret_cast<uintptr_t>(block_.get()) % kPage;
+    }
+
+   private:
+    std::unique_ptr<char, void (*)(void*)> block_{nullptr, std::free};
+    size_t capacity_ = 0;
+  };
 
   static Ub& Own() {
     thread_local Ub ub;
@@ -62,8 +79,8 @@ class Ub {
     _longjmp(Own().escape_, 1);
   }
 
-  std::unique_ptr<char, void (*)(void*)> memory_{nullptr, std::free};
-  size_t capacity_ = 0;
+  Memory vector_, cube_;  // Apart, since the integers left in UB would be subnormals to Mmad.
+  void* data_ = nullptr;
   uint64_t asked_ = 0;
   jmp_buf escape_;
 };

@@ -14,7 +14,7 @@ from ascops._backends import Backend, Runner
 from ascops._declaration import is_integer
 from ascops._errors import ArgumentError, BackendError, PluginError, TilingError, either, shown
 from ascops._forks import LOADING, cached
-from ascops._plan import Launch, Plan, TilingData
+from ascops._plan import CUBE, VECTOR, CubeBytes, Launch, Plan, TilingData
 
 _WIDTHS = {"avx512": 3, "avx2": 2, "neon": 1, "portable": 0}
 _BRIEF_BYTES = 1 << 15  # Such a call is over before another thread could take the GIL.
@@ -100,7 +100,8 @@ class CpuBackend(Backend):
                     f"name it in a `// Build:` line there and reinstall the package"
                 )
             arguments = bytes(index_of[name] for name in launch.args)
-            steps.append((function, arguments, tiling, launch.cores, _ub_bytes(plan, launch)))
+            memory = _local_bytes(plan, launch), launch.mix == CUBE
+            steps.append((function, arguments, tiling, launch.cores, *memory))
         sizes = (len(plan.tensors), list(scratch.values()), self.threads)
         refuse = functools.partial(_refuse, plan)
         tensors = (*plan.tensors.values(), *plan.scratch.values())
@@ -123,18 +124,27 @@ def _prebuilt_tiling(launch: Launch) -> bytes:
     return bytes(launch.tiling)
 
 
-def _ub_bytes(plan: Plan, launch: Launch) -> int:
+def _local_bytes(plan: Plan, launch: Launch) -> int:
+    """UB, or all of a cube core's memories, whose buffers lie end to end on a CPU."""
+    if launch.mix == CUBE:
+        return sum(launch.cube_bytes or CubeBytes.of(plan.platform))
+    if launch.mix != VECTOR:
+        raise BackendError(
+            f"the cpu back end runs kernels for vector cores or for cube cores: "
+            f"{launch.kernel} needs both, so use backend='checked'"
+        )
     return plan.platform.ub_bytes if launch.ub_bytes is None else launch.ub_bytes
 
 
 def _refuse(plan: Plan, index: int, asked: int) -> NoReturn:
     launch = plan.launches[index]
-    kernel, declared = launch.kernel, _ub_bytes(plan, launch)
+    kernel, declared = launch.kernel, _local_bytes(plan, launch)
+    field, place = ("cube_bytes", "a cube core") if launch.mix == CUBE else ("ub_bytes", "UB")
     if asked <= declared:
-        raise TilingError(f"a kernel may have at most 64 buffers in UB: {kernel} has more")
+        raise TilingError(f"a kernel may have at most 64 buffers in {place}: {kernel} has more")
     raise TilingError(
-        f"a launch's ub_bytes must cover its kernel's buffers: "
-        f"{kernel} needs at least {asked:,} bytes, and ub_bytes is {declared:,}"
+        f"a launch's {field} must cover its kernel's buffers: "
+        f"{kernel} needs at least {asked:,} bytes, and {field} is {declared:,}"
     )
 
 

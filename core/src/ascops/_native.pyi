@@ -65,14 +65,14 @@ def release_memory() -> int:
     """Give back the memory kept for new outputs. Returns its bytes."""
 
 def program(
-    steps: list[tuple[object, bytes, bytes, int, int]],
+    steps: list[tuple[object, bytes, bytes, int, int, bool]],
     arrays: int,
     scratch_bytes: list[int],
     threads: int,
     refuse: Callable[[int, int], NoReturn],
     brief: bool = False,
 ) -> Callable[[tuple[Any, ...]], None]:
-    """Bind steps of (kernel, indices of its buffers, tiling, cores, UB).
+    """Bind steps of (kernel, indices of its buffers, tiling, cores, local bytes, is cube).
 
     The scratch buffers follow the arrays, and an empty one is null. `refuse` gets the index of a
     step that asks for more UB, and the bytes asked for so far. A `brief` program keeps the GIL.

@@ -97,7 +97,7 @@ HOST = Platform(
     l1_bytes=2 << 20,
     l0a_bytes=256 << 10,
     l0b_bytes=512 << 10,
-    l0c_bytes=256 << 10,
+    l0c_bytes=512 << 10,
     bias_bytes=16 << 10,
 )
 

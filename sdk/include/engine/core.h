@@ -29,6 +29,7 @@ ASCOPS_PER_CORE Core core;
 
 // What the launch's plan allows. The launcher keeps it in the bytes before UB.
 struct Budget {
+  uint64_t twin;  // For a cube core: the bytes from a buffer to its twin (cube/fractal.h).
   uint64_t bytes;
   uint64_t buffers;
   void (*exceeded)(uint64_t bytes);  // It does not return.

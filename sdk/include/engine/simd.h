@@ -22,6 +22,12 @@ constexpr int kLanes = 8;
 constexpr int kLanes = 4;
 #endif
 
+#if defined(ASCOPS_ISA_AVX512) || defined(ASCOPS_ISA_NEON)
+constexpr int kRegisters = 32;
+#else
+constexpr int kRegisters = 16;
+#endif
+
 using Floats = Vec<float, kLanes>;
 
 // Makes streamed writes visible to other threads.
