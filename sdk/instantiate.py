@@ -38,7 +38,9 @@ _QUALIFIED = re.compile(r"AscendC::(?=(\w[^;]*))")
 _OWN_TYPE = re.compile(r"\b(?:struct|class|using) (\w+)[{:=]")
 
 
-def high_level_headers(code: str, folders: tuple[str, ...] = ("highlevel",)) -> list[str]:
+def high_level_headers(
+    code: str, folders: tuple[str, ...] = ("ascendc/cube", "highlevel")
+) -> list[str]:
     """Those that the code needs, by the patterns in their `// Calls:` and `// Names:` lines.
 
     They are left out of kernel_operator.h, since they would slow the build of every kernel.

@@ -29,8 +29,6 @@
   _Pragma("GCC error \"the cpu back end has no cube unit: see docs/ascendc.md\"")
 #define __cube__ ASCOPS_NO_CUBE
 #define __cbuf__ ASCOPS_NO_CUBE
-#define Mmad ASCOPS_NO_CUBE Mmad
-#define Fixpipe ASCOPS_NO_CUBE Fixpipe
 #define TCubeTiling ASCOPS_NO_CUBE TCubeTiling
 #define REGIST_MATMUL_OBJ ASCOPS_NO_CUBE REGIST_MATMUL_OBJ
 #endif

@@ -116,6 +116,7 @@ enum class MaskKind : uint8_t { kEither, kLanes, kCount };
 enum class Atomic : uint8_t { kNone, kAdd, kMax, kMin };
 
 struct Instruction;
+class CubeModel;
 class HighLevelModel;
 
 // After a warning the run completes. After a fault it goes on, but writes nothing.
@@ -375,6 +376,7 @@ struct Link {
   ThreadModel* threads = nullptr;
   RegisterModel* register_unit = nullptr;
   HighLevelModel* high_level = nullptr;
+  CubeModel* cube = nullptr;
   // Loads and stores here are not reported: the running stack, or all memory while the engine runs.
   uintptr_t private_begin = 0;
   uintptr_t private_bytes = UINTPTR_MAX;

@@ -174,7 +174,7 @@ def preprocess(
     own = Code(preprocessed).own
     declarations = "".join(declaration for _, declaration in program.structs)
     more = high_level_headers(
-        declarations + own.decode("latin-1"), ("ascendc/checked", "highlevel")
+        declarations + own.decode("latin-1"), ("ascendc/checked", "ascendc/cube", "highlevel")
     )
     if _OLDER_SIMT.search(own) or (_SIMT.search(own) and b"/simt_api/" not in preprocessed):
         more.append("checker/simt.h")
