@@ -35,6 +35,8 @@ _LOOSE_SPACE = re.compile(r"(?<!\w) | (?!\w)")
 # that formulas return is the kernel library's.
 _CALL = re.compile(r"(?:[;{})?]|(?<!:):|\belse |\breturn (?!Where))(?:\w*::)*(?=((\w+)[<(][^;]*))")
 _QUALIFIED = re.compile(r"AscendC::(?=(\w[^;]*))")
+_MIXED = re.compile(r"\b__mix__\s*\(\s*1\s*,\s*[12]\s*\)")
+_SIDE = re.compile(r"\b(?:ASCEND_IS_\w+|g_coreType)\b")
 _OWN_TYPE = re.compile(r"\b(?:struct|class|using) (\w+)[{:=]")
 
 
@@ -103,7 +105,13 @@ def main(kernel: str, output: str, *patterns: str) -> None:
         raise ValueError(f"{path}: error: name its entries in a line such as `// Build: f<FLOATS>`")
     source = json.dumps(str(path), ensure_ascii=False)
     rows = "".join(f'    {{"{name}", ascops::Entry<&{name}>()}},\n' for name in names)
-    headers = ["export.h", *high_level_headers(_with_own_headers(path, set()))]
+    code = _with_own_headers(path, set())
+    if found := _MIXED.search(code) or ("__cube__" in code and _SIDE.search(code)):
+        raise ValueError(
+            f"{path}: error: the cpu back end builds a source once, for one kind of core in each "
+            f"entry, so it has no {found[0]} here: mark each entry __cube__ or __vector__"
+        )
+    headers = ["export.h", *high_level_headers(code)]
     includes = "".join(f'#include "{header}"\n' for header in headers)
     Path(output).write_text(
         f"{includes}#include {source}\n\n"

@@ -8,14 +8,12 @@ from ascops_devkit import Kernel
     ("code", "words"),
     [
         ("AscendC::Mmad(t, t, t, {});", "lacks Mmad: it belongs to the cube"),
-        ("AscendC::TQue<AscendC::TPosition::A1, 1> q;", "lacks A1: it belongs to the cube"),
         ("TransData(t, t, 8);", "lacks TransData: it belongs to the high-level library"),
         ("AscendC::TPipe().InitSpmBuffer(32);", "lacks InitSpmBuffer"),
         ("AscendC::RpSort16(t, t, 1);", "lacks RpSort16: it is a call that neither chip has"),
         ('\n#include "lib/hccl/hccl.h"\n', "lacks lib/hccl/hccl.h"),
         ("AscendC::ListTensorDesc list;", 'needs #include "kernel_operator_list_tensor_intf.h"'),
         ("DTYPE_Y y;", "DTYPE_Y is the vendor's build's to define"),
-        ("KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2);", "cube cores are not supported"),
     ],
 )
 def test_what_is_absent_is_named(tmp_path, code, words):

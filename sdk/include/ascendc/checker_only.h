@@ -27,8 +27,6 @@
 // Every cube kernel has one of these names, and no other kernel has a use for them.
 #define ASCOPS_NO_CUBE \
   _Pragma("GCC error \"the cpu back end has no cube unit: see docs/ascendc.md\"")
-#define __cube__ ASCOPS_NO_CUBE
-#define __cbuf__ ASCOPS_NO_CUBE
 #define TCubeTiling ASCOPS_NO_CUBE TCubeTiling
 #define REGIST_MATMUL_OBJ ASCOPS_NO_CUBE REGIST_MATMUL_OBJ
 #endif

@@ -12,16 +12,27 @@ namespace AscendC {
 template <bool only_vector_cores = true>
 inline void SyncAll() {
   ASCOPS_CHECKED_ONLY("SyncAll: use a second launch", only_vector_cores);
-  static_assert(only_vector_cores, "SyncAll<false> waits for cube cores, which are not supported");
-  checker::sync().SyncAll();
+  checker::sync().SyncAll(!only_vector_cores);
 }
 
 template <bool only_vector_cores = true>
 inline void SyncAll(const GlobalTensor<int32_t>& flags, const LocalTensor<int32_t>& scratch,
                     int32_t cores = 0) {
   ASCOPS_CHECKED_ONLY("SyncAll: use a second launch", only_vector_cores);
-  static_assert(only_vector_cores, "SyncAll<false> waits for cube cores, which are not supported");
+  static_assert(only_vector_cores, "a SyncAll through global memory joins only vector cores");
   checker::sync().SyncAll(flags.View(), scratch.View(), cores);
+}
+
+template <uint8_t mode, pipe_t pipe>
+inline void CrossCoreSetFlag(uint16_t id) {
+  ASCOPS_CHECKED_ONLY("cross-core flags: use a second launch", mode);
+  checker::sync().SetCrossFlag(mode, pipe, id);
+}
+
+template <uint8_t mode = 0, pipe_t pipe = PIPE_S>
+inline void CrossCoreWaitFlag(uint16_t id) {
+  ASCOPS_CHECKED_ONLY("cross-core flags: use a second launch", mode);
+  checker::sync().WaitCrossFlag(mode, pipe, id);
 }
 
 #define ASCOPS_SET_ATOMIC(Operation)                                                 \

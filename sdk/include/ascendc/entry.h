@@ -30,7 +30,11 @@ namespace ascops::checker {
 ASCOPS_UNWATCHED inline bool DeclareTask(KernelMetaType type, bool keyed = false,
                                          uint64_t key = 0) {
   if (link.sync && (!keyed || key == link.model->TilingKey())) {
-    link.sync->DeclareTask(keyed, type != KERNEL_TYPE_AIV_ONLY);
+    const bool cube = type >= KERNEL_TYPE_AIC_ONLY;
+    const int32_t vectors =
+        type == KERNEL_TYPE_MIX_AIC_1_2 ? 2 : !cube || type == KERNEL_TYPE_MIX_AIC_1_1;
+    link.sync->DeclareTask(keyed, type != KERNEL_TYPE_AIV_ONLY && type != KERNEL_TYPE_AIC_ONLY,
+                           cube, vectors);
   }
   return true;
 }
@@ -43,22 +47,15 @@ ASCOPS_UNWATCHED inline bool DeclareTask(KernelMetaType type, bool keyed = false
   [[maybe_unused]] const bool ASCOPS_TASK_NAME(__COUNTER__) = \
       ascops::checker::DeclareTask(__VA_ARGS__);
 #else
-#define ASCOPS_DECLARE_TASK(...)
+#define ASCOPS_DECLARE_TASK(type, ...) \
+  static_assert(type <= KERNEL_TYPE_MIX_AIC_1_0, "the cpu back end has no mixed kernels");
 #endif
 
 // A template key may choose a type and a tiling struct. The loader then defines these anew.
 #define ASCOPS_TASK_TYPE KernelMetaType
 #define ASCOPS_TILING_STRUCT GET_TILING_DATA_needs_REGISTER_TILING_DEFAULT_first
-#define ASCOPS_VECTOR_CORES(type) \
-  static_assert(type <= KERNEL_TYPE_MIX_AIV_1_0, "kernels that use cube cores are not supported");
-#define KERNEL_TASK_TYPE_DEFAULT(type) \
-  ASCOPS_VECTOR_CORES((ASCOPS_TASK_TYPE(type))) ASCOPS_DECLARE_TASK(ASCOPS_TASK_TYPE(type))
-#define KERNEL_TASK_TYPE(key, type) ASCOPS_VECTOR_CORES(type) ASCOPS_DECLARE_TASK(type, true, key)
-
-#define ASCEND_IS_AIV constexpr(true)
-#define ASCEND_IS_AIC constexpr(false)
-#define ASCEND_IS_NOT_AIV constexpr(false)
-#define ASCEND_IS_NOT_AIC constexpr(true)
+#define KERNEL_TASK_TYPE_DEFAULT(type) ASCOPS_DECLARE_TASK(ASCOPS_TASK_TYPE(type))
+#define KERNEL_TASK_TYPE(key, type) ASCOPS_DECLARE_TASK(ASCOPS_TASK_TYPE(type), true, key)
 
 // What ORIG_DTYPE_X and FORMAT_X are compared with, often in an #if. A whole program has neither,
 // and its host code says ge::DT_FLOAT.
@@ -129,8 +126,6 @@ ASCOPS_UNWATCHED inline bool DeclareTask(KernelMetaType type, bool keyed = false
 
 namespace AscendC {
 
-constexpr int32_t AIC = 1, AIV = 2;
-
 // The system's part of the workspace holds nothing here, so the user's part comes first.
 inline GM_ADDR GetUserWorkspace(GM_ADDR workspace) { return workspace; }
 inline void SetSysWorkspace(GM_ADDR) {}
@@ -157,5 +152,3 @@ constexpr bool IsAmong(uint64_t key, Key... listed) {
 
 }  // namespace detail
 }  // namespace AscendC
-
-constexpr int32_t g_coreType = AscendC::AIV;

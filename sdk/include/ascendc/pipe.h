@@ -1,4 +1,4 @@
-// UB allocation and queues. Their state is a few integers that the compiler folds away.
+// Buffers and queues. Their state is a few integers that the compiler folds away.
 #pragma once
 
 #include "ascendc/sync.h"
@@ -24,7 +24,7 @@ class TQueBind {
     }
     const uint32_t buffer = __builtin_ctzll(~taken_);
     taken_ |= uint64_t{1} << buffer;
-    return LocalTensor<T>({data_ + buffer * pitch_, bytes_, buffer});
+    return LocalTensor<T>({data_ + buffer * pitch_, bytes_, buffer | kPositionBits});
   }
 
   template <typename T>
@@ -38,8 +38,9 @@ class TQueBind {
       --taken_;
       checker::buffers().FreeTensor(handle_, tensor.View());
     } else {
-      taken_ &= ~(uint64_t{1} << tensor.View().buffer);
-      ascops::engine::Discard(data_ + tensor.View().buffer * pitch_);
+      const uint32_t buffer = tensor.View().buffer ^ kPositionBits;
+      taken_ &= ~(uint64_t{1} << buffer);
+      ascops::engine::Discard(data_ + buffer * pitch_);
     }
   }
 
@@ -99,6 +100,9 @@ class TQueBind {
   friend class TPipe;
   friend struct detail::Pools;
 
+  static constexpr uint32_t kPositionBits =
+      detail::PositionBits(detail::HomeOf(source, destination));
+
   uint8_t* data_ = nullptr;
   uint32_t bytes_ = 0;
   uint32_t pitch_ = 0;
@@ -112,8 +116,7 @@ class TQueBind {
 
 template <TPosition position, int32_t depth, auto mask = 0>
 class TQue
-    : public TQueBind<position == TPosition::VECIN ? TPosition::GM : position,
-                      position == TPosition::VECOUT ? TPosition::GM : position, depth, mask> {};
+    : public TQueBind<detail::SourceOf(position), detail::DestinationOf(position), depth, mask> {};
 
 template <TPosition position = TPosition::VECCALC>
 class TBuf {
@@ -208,7 +211,7 @@ class TPipe {
     }
     Charge(1, bytes);
     buffer.view_ = {Take(detail::RoundUp(bytes, ascops::engine::kDiscardBytes)),
-                    detail::RoundUp(bytes, detail::kBlockBytes)};
+                    detail::RoundUp(bytes, detail::kBlockBytes), detail::PositionBits(position)};
     return true;
   }
 

@@ -1,4 +1,4 @@
-// Views of UB and of global memory.
+// Views of a core's own memories and of global memory.
 #pragma once
 
 #include "ascendc/language.h"
@@ -33,6 +33,14 @@ struct Deferred {
 template <typename Work>
 Deferred(Work) -> Deferred<Work>;
 
+// On the cpu back end, a view's `buffer` has the position of a cube core's tensor above its number.
+constexpr uint32_t PositionBits(TPosition position) {
+  return OnCube(position) ? uint32_t(position) << 8 : 0;
+}
+
+// GM for a tensor in UB.
+inline TPosition CubePosition(const LocalView& view) { return TPosition(view.buffer >> 8); }
+
 }  // namespace detail
 
 #define ASCOPS_WHOLE_ELEMENTS            \
@@ -47,7 +55,7 @@ class LocalTensor : public shapes::Shaped {
   LocalTensor() = default;
   explicit LocalTensor(detail::LocalView view) : view_(view) {}
 
-  // At a byte address in UB, for a kernel that lays UB out itself.
+  // At a byte address, for a kernel that lays the memory out itself.
   LocalTensor(TPosition position, uint32_t address, uint32_t size)
       : view_(checker::buffers().PlaceTensor(position, address,
                                              size * sizeof(T) / detail::kPacked<T>)) {
@@ -83,6 +91,11 @@ class LocalTensor : public shapes::Shaped {
   void SetSize(uint32_t size) { view_.bytes = size * sizeof(T) / detail::kPacked<T>; }
   uint32_t GetLength() const { return view_.bytes; }
   void SetBufferLen(uint32_t size) { SetSize(size); }  // In elements, unlike GetLength.
+
+  int32_t GetPosition() const {
+    ASCOPS_CHECKED_ONLY("GetPosition", sizeof(T));
+    return int32_t(checker::buffers().PositionOf(view_));
+  }
 
   template <typename U>
   void SetAddrWithOffset(const LocalTensor<U>& base, uint32_t offset) {
@@ -159,10 +172,10 @@ class GlobalTensor : public shapes::Shaped {
 
 #undef ASCOPS_WHOLE_ELEMENTS
 
-enum class Hardware : uint8_t { GM, UB };
+enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF };
 
 // Places tensors one after another.
-template <Hardware = Hardware::UB>
+template <Hardware memory = Hardware::UB>
 class LocalMemAllocator {
  public:
   template <TPosition position, typename T>
@@ -179,7 +192,10 @@ class LocalMemAllocator {
 
   template <typename T>
   LocalTensor<T> Alloc(uint32_t size) {
-    return Alloc<TPosition::VECCALC, T>(size);
+    using P = TPosition;
+    constexpr P kPositions[] = {P::GM, P::VECCALC, P::A1, P::A2,
+                                P::B2, P::CO1,     P::C2, P::C2PIPE2GM};
+    return Alloc<kPositions[int(memory)], T>(size);
   }
 
   template <typename T, uint32_t size>

@@ -11,9 +11,14 @@
 #undef __ubuf__
 #define __ubuf__ __ubuf__
 
-// An attribute that the compiler ignores, by which _program.py tells that the entry is so marked.
+// Attributes that the compiler ignores, by which _tasks.py tells how an entry is marked.
 #undef __vector__
-#define __vector__ __attribute__((ascops_vector_only))
+#undef __cube__
+#undef __mix__
+#define __vector__ __attribute__((ascops_task_0_1_only))
+#define __cube__ __attribute__((ascops_task_1_0_only))
+#define __mix__(cubes, vectors) ASCOPS_MIX(cubes, vectors)
+#define ASCOPS_MIX(cubes, vectors) __attribute__((ascops_task_##cubes##_##vectors))
 
 // The compiler would expand these in place, after it has added its hooks.
 #define __builtin_memcpy __wrap_memmove

@@ -23,6 +23,9 @@ struct Core {
   int64_t count;
   uint8_t* ub;  // 64-byte aligned, with room past the end for whole-vector reads.
   void* pipe;   // The live TPipe.
+  // In a mixed kernel, which only the checker runs: a block's vector cores count as one there.
+  int64_t block = 0;
+  int32_t sub_index = 0, sub_count = 1;
 };
 
 ASCOPS_PER_CORE Core core;

@@ -180,6 +180,7 @@ class BufferModel {
   virtual LocalView InitBuffer(TPosition position, uint32_t bytes, uint32_t pool = 0) = 0;
   virtual LocalView PlaceTensor(TPosition position, int64_t address, int64_t bytes) = 0;
   virtual LocalView Part(LocalView buffer, int64_t offset, int64_t bytes) = 0;
+  virtual TPosition PositionOf(LocalView tensor) = 0;
   virtual void Forget(LocalView tensor) = 0;  // Its bytes become undefined.
   // A tensor's ShapeInfo, known by a handle that is not 0.
   virtual uint32_t KeepShape(const void* shape, uint32_t bytes) = 0;
@@ -213,8 +214,14 @@ class SyncModel {
   virtual void Lock(pipe_t pipe, int32_t id) = 0;
   virtual void Unlock(pipe_t pipe, int32_t id) = 0;
   // `keyed` is for the running tiling key, and not the default.
-  virtual void DeclareTask(bool keyed, bool has_barrier) = 0;
-  virtual void SyncAll() = 0;
+  virtual void DeclareTask(bool keyed, bool has_barrier, int32_t cubes, int32_t vectors) = 0;
+  virtual void SetCrossFlag(int32_t mode, pipe_t pipe, int32_t id) = 0;
+  virtual void WaitCrossFlag(int32_t mode, pipe_t pipe, int32_t id) = 0;
+  // The library call `name` uses the cross-core flags from `first` to `last`.
+  virtual void ReserveCrossFlags(const char* name, int32_t first, int32_t last) = 0;
+  // A cube core waits, in the call `name`, until the vector cores of its block have ended.
+  virtual void AwaitVectorCores(const char* name) = 0;
+  virtual void SyncAll(bool with_cubes) = 0;
   virtual void SyncAll(GlobalView flags, LocalView scratch, int32_t cores) = 0;
 
  protected:

@@ -3,11 +3,28 @@
 
 #include <stdint.h>
 
-enum pipe_t { PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3, PIPE_ALL };
+enum pipe_t { PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3, PIPE_MTE1, PIPE_M, PIPE_FIX, PIPE_ALL };
 
 namespace AscendC {
 
-enum class TPosition : int32_t { GM, VECIN, VECOUT, VECCALC, MAX, LCM = VECCALC };
+enum class TPosition : int32_t {
+  GM,
+  VECIN,
+  VECOUT,
+  VECCALC,
+  CO2,
+  A1,
+  B1,
+  C1,
+  TSCM,
+  A2,
+  B2,
+  C2,
+  CO1,
+  C2PIPE2GM,
+  MAX,
+  LCM = VECCALC,
+};
 using QuePosition = TPosition;
 
 namespace detail {
@@ -15,6 +32,27 @@ namespace detail {
 constexpr int kPipes = PIPE_ALL;
 
 constexpr int EventNumber(pipe_t sets, pipe_t waits) { return kPipes * sets + waits; }
+
+constexpr bool OnCube(TPosition position) { return position >= TPosition::A1; }
+
+// Where the buffers lie of a queue from one position to another.
+constexpr TPosition HomeOf(TPosition from, TPosition to) {
+  return from != TPosition::CO1 && (from == TPosition::GM || OnCube(to)) ? to : from;
+}
+
+// The two ends of a TQue at a position.
+constexpr TPosition SourceOf(TPosition position) {
+  using P = TPosition;
+  if (position == P::A2) return P::A1;
+  if (position == P::B2) return P::B1;
+  if (position == P::C2 || position == P::C2PIPE2GM) return P::C1;
+  return position == P::VECIN || (OnCube(position) && position != P::CO1) ? P::GM : position;
+}
+
+constexpr TPosition DestinationOf(TPosition position) {
+  if (position == TPosition::CO1) return TPosition::CO2;
+  return position == TPosition::VECOUT ? TPosition::GM : position;
+}
 
 }  // namespace detail
 
@@ -32,6 +70,28 @@ enum class HardEvent : uint8_t {
   MTE3_S = detail::EventNumber(PIPE_MTE3, PIPE_S),
   MTE3_V = detail::EventNumber(PIPE_MTE3, PIPE_V),
   MTE3_MTE2 = detail::EventNumber(PIPE_MTE3, PIPE_MTE2),
+  MTE2_MTE1 = detail::EventNumber(PIPE_MTE2, PIPE_MTE1),
+  MTE1_MTE2 = detail::EventNumber(PIPE_MTE1, PIPE_MTE2),
+  MTE1_M = detail::EventNumber(PIPE_MTE1, PIPE_M),
+  M_MTE1 = detail::EventNumber(PIPE_M, PIPE_MTE1),
+  M_FIX = detail::EventNumber(PIPE_M, PIPE_FIX),
+  FIX_M = detail::EventNumber(PIPE_FIX, PIPE_M),
+  MTE1_FIX = detail::EventNumber(PIPE_MTE1, PIPE_FIX),
+  FIX_MTE1 = detail::EventNumber(PIPE_FIX, PIPE_MTE1),
+  MTE2_M = detail::EventNumber(PIPE_MTE2, PIPE_M),
+  M_MTE2 = detail::EventNumber(PIPE_M, PIPE_MTE2),
+  MTE3_MTE1 = detail::EventNumber(PIPE_MTE3, PIPE_MTE1),
+  MTE1_MTE3 = detail::EventNumber(PIPE_MTE1, PIPE_MTE3),
+  MTE2_FIX = detail::EventNumber(PIPE_MTE2, PIPE_FIX),
+  FIX_MTE2 = detail::EventNumber(PIPE_FIX, PIPE_MTE2),
+  FIX_MTE3 = detail::EventNumber(PIPE_FIX, PIPE_MTE3),
+  FIX_S = detail::EventNumber(PIPE_FIX, PIPE_S),
+  M_S = detail::EventNumber(PIPE_M, PIPE_S),
+  FIX_FIX = detail::EventNumber(PIPE_FIX, PIPE_FIX),
+  M_V = detail::EventNumber(PIPE_M, PIPE_V),
+  V_M = detail::EventNumber(PIPE_V, PIPE_M),
+  MTE1_V = detail::EventNumber(PIPE_MTE1, PIPE_V),
+  V_MTE1 = detail::EventNumber(PIPE_V, PIPE_MTE1),
 };
 
 namespace detail {

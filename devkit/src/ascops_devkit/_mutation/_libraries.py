@@ -11,28 +11,46 @@ from typing import Any
 from ascops import Plan, Program
 from ascops.lists import apply, members
 from ascops_devkit._mutation._mutants import SWITCHES, Mutant, mutate
-from ascops_devkit.checker._program import Compiled, build, preprocess
+from ascops_devkit.checker._program import Compiled, build, build_sides, preprocess
+
+
+class _Side:
+    """The switches of one build. A mixed kernel has two."""
+
+    def __init__(self, compiled: Compiled, mutants: Sequence[Mutant]) -> None:
+        loaded = ctypes.CDLL(str(compiled.path))
+        self.numbers = {mutant: number for number, mutant in enumerate(mutants)}
+        self.active = ctypes.c_int.in_dll(loaded, "ascops_mutant")
+        self.shrink_next = ctypes.c_bool.in_dll(loaded, "ascops_shrink_next")
+        self.reached = (ctypes.c_bool * len(mutants)).in_dll(loaded, "ascops_reached")
 
 
 class Library:
     def __init__(self, program: Program, arch: int) -> None:
-        switched = preprocess(program, [program.entry], arch, ("-include", str(SWITCHES)))
-        code, self.mutants = mutate(os.fsdecode(switched))
-        (self.compiled,) = build(program.source, os.fsencode(code), 1)
-        loaded = ctypes.CDLL(str(self.compiled.path))
-        self._numbers = {mutant: number for number, mutant in enumerate(self.mutants)}
-        self._active = ctypes.c_int.in_dll(loaded, "ascops_mutant")
-        self._shrink_next = ctypes.c_bool.in_dll(loaded, "ascops_shrink_next")
-        self._reached = (ctypes.c_bool * len(self.mutants)).in_dll(loaded, "ascops_reached")
+        self._sides: list[_Side] = []
+
+        def expand(entries: Sequence[str], options: Sequence[str]) -> bytes:
+            return preprocess(program, entries, arch, (*options, "-include", str(SWITCHES)))
+
+        def make(_: Sequence[str], switched: bytes) -> list[Compiled]:
+            code, mutants = mutate(os.fsdecode(switched))
+            built = build(program.source, os.fsencode(code), 1)
+            self._sides.append(_Side(built[0], mutants))
+            return built
+
+        entries = [program.entry]
+        (self.compiled,) = build_sides(program, entries, expand(entries, ()), expand, make)
+        self.mutants = list({mutant: None for side in self._sides for mutant in side.numbers})
 
     def switch_to(self, mutant: Mutant | None) -> None:
-        self._active.value = self._numbers.get(mutant, -1) if mutant else -1
-        self._shrink_next.value = False  # The last mutant's call may have made no buffer.
-        ctypes.memset(self._reached, 0, len(self.mutants))
+        for side in self._sides:
+            side.active.value = side.numbers.get(mutant, -1) if mutant else -1
+            side.shrink_next.value = False  # The last mutant's call may have made no buffer.
+            ctypes.memset(side.reached, 0, len(side.reached))
 
     def reached(self) -> set[Mutant]:
         """Those whose code has run since the last switch."""
-        return {mutant for mutant, hit in zip(self.mutants, self._reached, strict=True) if hit}
+        return {m for side in self._sides for m, n in side.numbers.items() if side.reached[n]}
 
 
 library = functools.cache(Library)

@@ -14,7 +14,7 @@ SWITCHES = Path(__file__).resolve().with_name("switches.h")
 _MARKER = re.compile(r'^# (\d+) "(.*)"([ \d]*)\n', re.MULTILINE)
 _TEMPLATE = r"(?:<[^;(){}]*>)?"
 _OBJECT = r"(?:\w+(?:\[\w+\])?(?:\.|->))+(?:template )?"
-_SYNC = "PipeBarrier|Order|SetFlag|WaitFlag|SyncAll|asc_syncthreads"
+_SYNC = "PipeBarrier|Order|SetFlag|WaitFlag|CrossCore(?:Set|Wait)Flag|SyncAll|asc_syncthreads"
 _QUEUE = "AllocTensor|EnQue|DeQue|FreeTensor|Release"
 _CALL = re.compile(
     # After a type, it is a declaration.

@@ -31,9 +31,12 @@ class Access:
     core: int | None
     pipe: str | None
     thread: int | None
+    core_kind: str | None = None
+    """Either "cube" or "vector", if the launch has cube cores. Each kind counts from 0."""
 
     def __str__(self) -> str:
-        places = {"core": self.core, "pipe": self.pipe, "thread": self.thread}
+        core = f"{self.core_kind} core" if self.core_kind else "core"
+        places = {core: self.core, "pipe": self.pipe, "thread": self.thread}
         where = ", ".join(f"{name} {value}" for name, value in places.items() if value is not None)
         lines = [f"  {'from ' * bool(i)}{line}" for i, line in enumerate(self.lines)]
         return "\n".join([f"{self.action} ({where})" if where else self.action, *lines])
@@ -49,7 +52,7 @@ class Finding:
     """The earlier first."""
     buffer: str | None
     buffer_lines: tuple[Line, ...]
-    """For a buffer in UB, its InitBuffer and the calls that led there."""
+    """For a buffer in a core's memory, its InitBuffer and the calls that led there."""
     bytes: range | None
     """Within the buffer."""
     count: int

@@ -38,9 +38,20 @@ def _lay_out(plan: Plan, arrays: Sequence[Any], load: _Load) -> tuple[Memory, li
         compiled = loader(launch.program, plan.platform.arch)
         struct = [] if isinstance(launch.tiling, bytes | None) else [bytes(launch.tiling)]
         _check_entry(launch, compiled.parameters[len(shape) :], len(own), struct)
+        _check_cores(launch, compiled.task(launch.key).mix)
         addresses = [NULL if i is None else i for i in own]
         steps.append(Step(launch, compiled, [*shape, *addresses, *struct]))
     return memory, steps
+
+
+def _check_cores(launch: Launch, mix: tuple[int, int]) -> None:
+    """A project's launch leaves it to the entry."""
+    if mix != launch.mix and not (launch.takes_turns and launch.mix == (0, 1)):
+        raise PluginError(
+            f"a launch and its entry must agree on the cube and vector cores of a block: "
+            f"{launch.kernel} in {launch.source} has {mix}, and its launch {launch.mix}; "
+            f"an entry marked __cube__ is launched with cube="
+        )
 
 
 def _check_entry(

@@ -6,19 +6,21 @@ import functools
 import os
 import re
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import ml_dtypes
 import numpy as np
 
 from ascops import KernelError, Program
+from ascops_devkit._errors import KernelBuildError
 from ascops_devkit._sdk import INCLUDE
 from ascops_devkit.checker import _runtime
 from ascops_devkit.checker._code import Code, unescape
 from ascops_devkit.checker._compiler import Compiler, compiler
 from ascops_devkit.checker._rewrite import rewrite
+from ascops_devkit.checker._tasks import Task, Tasks, tasks_of
 from ascops_devkit.sdk.instantiate import high_level_headers, requested  # type: ignore[import-not-found]
 
 # In the order of checker::Type.
@@ -61,8 +63,17 @@ class Compiled:
     path: Path
     library: object
     parameters: tuple[Parameter, ...]
-    vector_only: bool = False
-    """Whether the entry is marked `__vector__`."""
+    tasks: Tasks = field(default_factory=lambda: {None: Task()})
+    for_cubes: "Compiled | None" = None
+    """Its second build, if it runs on both kinds of core."""
+
+    @property
+    def sides(self) -> tuple["Compiled", "Compiled"]:
+        """What a vector core runs, and what a cube core does."""
+        return self, self.for_cubes or self
+
+    def task(self, key: int) -> Task:
+        return self.tasks.get(key) or self.tasks[None]
 
 
 @dataclass(frozen=True)
@@ -108,29 +119,65 @@ def launch_shape(grid: Sequence[int], block: Sequence[int], dynamic_ub_bytes: in
 
 def _compile(program: Program, entries: Sequence[str], arch: int, takes_shape: bool) -> Compiled:
     started = time.time_ns()
-    code = preprocess(program, entries, arch, takes_shape=takes_shape)
+    seen: dict[bytes, tuple[int, ...] | None] = {}
+
+    def expand(chosen: Sequence[str], options: Sequence[str]) -> bytes:
+        code = preprocess(program, chosen, arch, options, takes_shape=takes_shape)
+        seen.update((name, _version(name)) for name in map(unescape, set(_ENTERED.findall(code))))
+        return code
+
+    def make(chosen: Sequence[str], code: bytes) -> list[Compiled]:
+        # g++ would take an entry named floor for its own, which writes nothing, and drop the call.
+        options = [f"-fno-builtin-{entry}" for entry in chosen if entry.isidentifier()]
+        return build(program.source, code, len(chosen), options)
+
+    code = expand(entries, ())
     if len(entries) > 1 and b"asc_dcci_" in Code(code).own:
         # The runtime knows of such a call for a whole library, and must for each entry.
         return _compile(program, [program.entry], arch, takes_shape)
-    files = tuple({unescape(name): None for name in _ENTERED.findall(code)})
-    versions = list(map(_version, files))
+    built = dict(zip(entries, build_sides(program, entries, code, expand, make), strict=True))
+    files, versions = tuple(seen), list(seen.values())
     settled = all(version and version[0] < started - _CLOCK_GRAIN_NS for version in versions)
-    # g++ would take an entry named floor for its own, which writes nothing, and drop the call.
-    options = [f"-fno-builtin-{entry}" for entry in entries if entry.isidentifier()]
-    each_built = build(program.source, code, len(entries), options)
-    built = {
-        entry: dataclasses.replace(compiled, vector_only=_is_vector_only(entry, code))
-        for entry, compiled in zip(entries, each_built, strict=True)
-    }
     for entry, compiled in built.items() if settled else ():
         key = (compiler(), dataclasses.replace(program, entry=entry), arch, takes_shape)
         _known[key] = _Known(compiled, files, versions)
     return built[program.entry]
 
 
-def _is_vector_only(entry: str, code: bytes) -> bool:
-    name = entry.partition("<")[0].rpartition(":")[2].encode()
-    return bool(re.search(rb"ascops_vector_only\)\)[^;{}]*?\b%s\s*\(" % name, code))
+def build_sides(
+    program: Program,
+    entries: Sequence[str],
+    code: bytes,
+    expand: Callable[[Sequence[str], Sequence[str]], bytes],
+    make: Callable[[Sequence[str], bytes], list[Compiled]],
+    names: Sequence[str] = (),
+) -> list[Compiled]:
+    """Each entry, built for each kind of core that runs it, as the vendor's build does.
+
+    `expand` preprocesses some entries with more options, and `code` is what it gives for all with
+    none. `make` compiles that. `names` are the entries' plain names, if they differ.
+    """
+    tasks = dict(zip(entries, tasks_of(Code(code), names or entries), strict=True))
+    # A project's program is for one key.
+    if key := re.fullmatch(r"(\d+)UL", dict(program.defines).get("TILING_KEY_VAR", "")):
+        tasks = {e: {None: each.get(int(key[1])) or each[None]} for e, each in tasks.items()}
+    for entry, name in zip(entries, names or entries, strict=True):
+        if (mix := tasks[entry][None].mix) not in ((0, 1), (1, 0), (1, 1), (1, 2)):
+            raise KernelBuildError(
+                f"__mix__ takes (0, 1), (1, 0), (1, 1) or (1, 2): "
+                f"{name} in {program.source} has {mix}"
+            )
+    sides: dict[str, list[Compiled]] = {entry: [] for entry in entries}
+    for place, options in ((1, ()), (0, ("-DASCOPS_CUBE_SIDE",))):
+        if chosen := [e for e in entries if any(task.mix[place] for task in tasks[e].values())]:
+            same = not options and len(chosen) == len(entries)
+            built = make(chosen, code if same else expand(chosen, options))
+            for entry, compiled in zip(chosen, built, strict=True):
+                sides[entry].append(compiled)
+    return [
+        dataclasses.replace(first, tasks=tasks[entry], for_cubes=next(iter(second), None))
+        for entry, (first, *second) in sides.items()
+    ]
 
 
 def preprocess(

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from ascops_devkit.checker._runtime import _Block, _Site
 
 PIPES = tuple(_runtime.pipes())
-S, V, MTE2, MTE3 = map(PIPES.index, ("S", "V", "MTE2", "MTE3"))
+S, V, MTE2, MTE3, MTE1, M, FIX = map(PIPES.index, ("S", "V", "MTE2", "MTE3", "MTE1", "M", "FIX"))
+MEMORIES = "UB", "L1", "L0A", "L0B", "L0C", "bias"
+"""As checker::Space, but for the last."""
 _AMOUNTS = ("gm_read", "gm_written", "ub_read", "ub_written", "gm_pieces", "ub_pieces", "count")
 WORK = np.dtype(
     [
@@ -25,7 +27,16 @@ WORK = np.dtype(
     ]
 )
 """As checker::Work."""
-CALL, THREADS, BARRIER = range(3)
+CALL, THREADS, BARRIER, SIGNAL, WAIT = range(5)
+
+
+def core_of(index: int, mix: tuple[int, int]) -> tuple[str | None, int]:
+    """The kind of a launch's core, if it has cube cores, and what GetBlockIdx gives there."""
+    cubes, vectors = mix
+    block, place = divmod(index, cubes + vectors)
+    if place < cubes:
+        return "cube", block
+    return "vector" if cubes else None, block * vectors + place - cubes
 
 
 @dataclass(frozen=True)
@@ -36,8 +47,11 @@ class Recorded:
     index: int
     """Among the launches of its run, which share `sites`."""
     platform: Platform
-    library: Path
+    mix: tuple[int, int]
+    libraries: Sequence[Path]
+    """Of vector cores, and of cube cores."""
     blocks: "Sequence[_Block]"
+    """One for each core of each block of the launch."""
     sites: "Sequence[_Site]"
 
 

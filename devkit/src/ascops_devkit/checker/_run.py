@@ -7,20 +7,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ascops import ArgumentError, KernelError, KernelWarning, Launch, Platform
+from ascops import ArgumentError, CubeBytes, KernelError, KernelWarning, Launch, Platform
 from ascops_devkit._memory import Memory
 from ascops_devkit.checker import _runtime
 from ascops_devkit.checker._findings import Access, Finding, Line, report
 from ascops_devkit.checker._lines import lines_of
 from ascops_devkit.checker._program import Compiled
-from ascops_devkit.checker._recording import Recorded, recording
+from ascops_devkit.checker._recording import Recorded, core_of, recording
 from ascops_devkit.checker._room import check_room
+from ascops_devkit.checker._tasks import Task
 
 if TYPE_CHECKING:
     from ascops_devkit.checker._runtime import _Finding, _Party, _Site, _Timeline
 
 NULL = bytes(8)
 """The argument for a pointer to nothing."""
+_MOST_CORES = 65_535
 _OURS = ("ascops", "ascops_devkit")
 
 
@@ -32,6 +34,10 @@ class Step:
     compiled: Compiled
     arguments: Sequence[int | bytes]
     """A buffer's index, or a value of the parameter's size."""
+
+    @property
+    def task(self) -> Task:
+        return self.compiled.task(self.launch.key)
 
 
 def run(
@@ -58,7 +64,15 @@ def run(
         room, launches, sites = timeline
         kept.used = kept.most - room
         kept.launches += (
-            Recorded(step.launch.kernel, i, platform, step.compiled.path, blocks, sites)
+            Recorded(
+                step.launch.kernel,
+                i,
+                platform,
+                step.task.mix,
+                [side.path for side in step.compiled.sides],
+                blocks,
+                sites,
+            )
             for i, (step, blocks) in enumerate(zip(steps, launches, strict=True))
         )
 
@@ -87,6 +101,8 @@ def _execute(
     platform: Platform, memory: Memory, steps: Sequence[Step], strict: bool, room: int
 ) -> "tuple[list[_Finding], _Timeline | None, bool]":
     check_room(memory)
+    for step in steps:
+        _check_cores(step, platform)
     return _runtime.run(
         (
             platform.name,
@@ -95,6 +111,8 @@ def _execute(
             platform.ub_bytes,
             platform.simt_ub_bytes,
             platform.max_threads,
+            platform.cube_cores,
+            *CubeBytes.of(platform),
         ),
         [
             (b.name, b.role, b.nbytes, b.data, b.gaps, b.members, b.address, b.state)
@@ -102,13 +120,17 @@ def _execute(
         ],
         [
             (
-                s.compiled.library,
+                (s.compiled.sides[0].library, s.compiled.sides[1].library),
                 s.arguments,
                 s.launch.cores,
-                -1 if s.launch.ub_bytes is None else s.launch.ub_bytes,
+                s.task.mix,
+                (
+                    -1 if s.launch.ub_bytes is None else s.launch.ub_bytes,
+                    *(s.launch.cube_bytes or ()),
+                ),
                 s.launch.key,
                 s.launch.program.auto_sync,
-                s.compiled.vector_only,
+                s.task.has_barrier,
             )
             for s in steps
         ],
@@ -118,28 +140,45 @@ def _execute(
     )
 
 
+def _check_cores(step: Step, platform: Platform) -> None:
+    cubes, vectors = step.task.mix
+    if cubes > platform.cube_cores or vectors > platform.cores:
+        raise ArgumentError(
+            f"a block of {step.launch.kernel} needs {cubes} cube and {vectors} vector cores: "
+            f"{platform.name} has {platform.cube_cores} and {platform.cores}"
+        )
+    if step.launch.cores > (most := _MOST_CORES // (cubes + vectors)):
+        raise ArgumentError(
+            f"{step.launch.kernel} can run in at most {most:,} blocks: "
+            f"it is given {step.launch.cores:,}"
+        )
+
+
 def _resolve(found: "Sequence[_Finding]", steps: Sequence[Step]) -> list[Finding]:
     sites = [site for each in found for site in (each[5], *(party[0] for party in each[3]))]
     addresses: dict[int, set[int]] = {}
-    for _, launch, stack in sites:
+    for _, library, stack in sites:
         if stack:
-            addresses.setdefault(launch, set()).update(stack)
-    known = {i: lines_of(steps[i].compiled.path, wanted) for i, wanted in addresses.items()}
+            addresses.setdefault(library, set()).update(stack)
+    paths = [side.path for step in steps for side in step.compiled.sides]
+    known = {i: lines_of(paths[i], wanted) for i, wanted in addresses.items()}
 
     def lines(site: "_Site") -> tuple[Line, ...]:
-        _, launch, stack = site
-        return tuple(line for address in stack for line in known[launch][address])
+        _, library, stack = site
+        return tuple(line for address in stack for line in known[library][address])
 
     def access(party: "_Party") -> Access:
         site, verb, core, pipe, thread = party
         # "a load" says what it does.
         action = site[0] if site[0].startswith(("a ", "an ")) else f"{site[0]} {verb}".strip()
+        kind, number = (None, None) if core < 0 else core_of(core, steps[site[1] // 2].task.mix)
         return Access(
             action,
             lines(site),
-            None if core < 0 else core,
+            number,
             pipe or None,
             None if thread < 0 else thread,
+            kind,
         )
 
     return [

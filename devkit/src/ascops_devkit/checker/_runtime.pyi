@@ -2,15 +2,16 @@ from collections.abc import Sequence
 
 from ascops import Array
 
-# Its action, its launch's index, and return addresses as offsets into that launch's library.
+# Its action, its library, and return addresses as offsets into that. Each launch has two libraries.
 _Site = tuple[str, int, list[int]]
 # A site, a verb, the core, the pipe and the thread; "" or -1 where there is none.
 _Party = tuple[_Site, str, int, str, int]
 # Kind, message, fix, parties, buffer, its InitBuffer, first byte, end byte, count, and whether
 # it is a warning.
 _Finding = tuple[str, str, str, list[_Party], str, _Site, int, int, int, bool]
-# Its Work structs, and for each UB buffer: offset, bytes, queue, TPosition or -1, and site index.
-_Block = tuple[bytes, list[tuple[int, int, int, int, int]]]
+# A core's Work structs; for each buffer: offset, bytes, queue, TPosition or -1, site and memory;
+# and for each signal that ends a wait: the wait, the signal's core and the signal.
+_Block = tuple[bytes, list[tuple[int, int, int, int, int, int]], list[tuple[int, int, int]]]
 # The room that is left, each launch's blocks, and every site.
 _Timeline = tuple[int, list[list[_Block]], list[_Site]]
 
@@ -21,15 +22,26 @@ def pipes() -> list[str]:
     """Their names, in the order of pipe_t."""
 
 def run(
-    # Name, arch, cores, ub_bytes, simt_ub_bytes, max_threads.
-    platform: tuple[str, int, int, int, int, int],
+    # Name, arch, cores, ub_bytes, simt_ub_bytes, max_threads, cube_cores, and its CubeBytes.
+    platform: tuple[str, *tuple[int, ...]],
     # Name, role, bytes, data, gaps, the members of a list, address and state.
     arrays: Sequence[
         tuple[str, int, int, Array | None, Array | None, Sequence[int], int, Array | None]
     ],
-    # Library, arguments (an array's index or a value), cores, declared UB, tiling key, auto-sync,
-    # and whether the entry is marked __vector__.
-    launches: Sequence[tuple[object, Sequence[int | bytes], int, int, int, bool, bool]],
+    # The libraries of vector and cube cores, arguments (an array's index or a value), blocks, mix,
+    # the bytes declared of each memory, tiling key, auto-sync, and whether cores can signal.
+    launches: Sequence[
+        tuple[
+            tuple[object, object],
+            Sequence[int | bytes],
+            int,
+            tuple[int, int],
+            tuple[int, ...],
+            int,
+            bool,
+            bool,
+        ]
+    ],
     # Whether each array has an allocation's padding.
     padded: bool,
     # Whether a warning, too, keeps the arrays from being written.

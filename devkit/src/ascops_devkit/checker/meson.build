@@ -17,6 +17,7 @@ py.extension_module(
     'runtime/order/cache.cpp',
     'runtime/order/clocks.cpp',
     'runtime/order/direct.cpp',
+    'runtime/order/news.cpp',
     'runtime/order/races.cpp',
     'runtime/order/signals.cpp',
     'runtime/order/thread_cache.cpp',
@@ -46,6 +47,8 @@ py.extension_module(
     'runtime/units/scalars.cpp',
     'runtime/units/statics.cpp',
     'runtime/units/sync/barrier.cpp',
+    'runtime/units/sync/cross.cpp',
+    'runtime/units/sync/deadlock.cpp',
     'runtime/units/sync/events.cpp',
     'runtime/units/sync/mutex.cpp',
     'runtime/units/threads.cpp',
@@ -68,7 +71,7 @@ py.extension_module(
   gnu_symbol_visibility: 'inlineshidden',
   limited_api: '3.11',
   # As two files it builds several times faster than as fifty, and on two cores.
-  override_options: ['cpp_std=c++17', 'optimization=2', 'unity=on', 'unity_size=29'],
+  override_options: ['cpp_std=c++17', 'optimization=2', 'unity=on', 'unity_size=36'],
   subdir: package / 'checker',
   install: true,
 )

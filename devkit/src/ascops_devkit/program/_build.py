@@ -103,13 +103,11 @@ def _kernels(
         f"*static_cast<void (*){parameters}>(::{name})" if parameters else f"::{name}"
         for name, parameters in parts
     ]
-    built = _compile(unit, others, entries, arch) if entries else []
+    names = [name for name, _ in parts]
+    built = _compile(unit, others, entries, names, arch) if entries else []
     return {
-        address: Kernel(
-            dataclasses.replace(unit, entry=name),
-            dataclasses.replace(compiled, vector_only=_program._is_vector_only(name, code)),
-        )
-        for address, (name, _), (compiled, code) in zip(signatures, parts, built, strict=True)
+        address: Kernel(dataclasses.replace(unit, entry=name), compiled)
+        for address, name, compiled in zip(signatures, names, built, strict=True)
     }
 
 
@@ -124,18 +122,24 @@ def _split(signature: str) -> tuple[str, str]:
 
 
 def _compile(
-    unit: Program, others: Sequence[Path], entries: Sequence[str], arch: int
-) -> list[tuple[Compiled, bytes]]:
-    text = preprocess(unit, entries, arch, (*_PRELUDE, *_FOLDERS), takes_shape=True, others=others)
-    code = device_side(text)
+    unit: Program, others: Sequence[Path], entries: Sequence[str], names: Sequence[str], arch: int
+) -> list[Compiled]:
+    def expand(chosen: Sequence[str], more: Sequence[str]) -> bytes:
+        options = (*more, *_PRELUDE, *_FOLDERS)
+        return device_side(preprocess(unit, chosen, arch, options, takes_shape=True, others=others))
+
+    def make(chosen: Sequence[str], code: bytes) -> list[Compiled]:
+        return _program.build(unit.source, code, len(chosen))
+
+    code = expand(entries, ())
     # The runtime knows of asc_dcci_ calls for a whole library, and must for each entry.
     if len(entries) == 1 or b"asc_dcci_" not in Code(code).own:
         try:
-            return [(each, code) for each in _program.build(unit.source, code, len(entries))]
+            return _program.build_sides(unit, entries, code, expand, make, names)
         except KernelError:  # Alone, a kernel may still compile with plain integers.
             if len(entries) == 1:
                 raise
-    return [_compile(unit, others, [entry], arch)[0] for entry in entries]
+    return [_compile(unit, others, [e], [n], arch)[0] for e, n in zip(entries, names, strict=True)]
 
 
 def _acl() -> Path:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ascops import ArgumentError, Array, Platform
-from ascops_devkit.checker._recording import BARRIER, MTE2, THREADS, S, V
+from ascops_devkit.checker._recording import BARRIER, FIX, MTE1, MTE2, MTE3, THREADS, M, S, V
 
 CAVEAT = "Every time is a model's estimate, uncalibrated against hardware."
 
@@ -39,6 +39,12 @@ class Costs:
     """For each scalar access to UB."""
     scalar_gm_ns: float = 50
     """For each scalar access to global memory."""
+    cycle_ns: float = 0.6
+    """For each cycle that the vendor's tables give a cube core's call."""
+    cube_ns: float = 10
+    """To start a call on MTE1 or M."""
+    signal_ns: float = 100
+    """From a cross-core flag's last set to the end of its wait."""
 
     def __post_init__(self) -> None:
         for name, value in dataclasses.asdict(self).items():
@@ -58,15 +64,19 @@ def price(work: Array, costs: Costs) -> tuple[Array, Array, Array]:
     pipe, kind = work["pipe"], work["kind"]
     repeats = np.ceil(np.maximum(work["ub_written"], work["ub_read"] / 2) / _REPEAT)
     warps = np.ceil((work["gm_pieces"] + work["ub_pieces"]) / _WARP)
-    startup = np.select([pipe == V, pipe >= MTE2], [costs.vector_ns, costs.copy_ns], 0.0)
+    inner, copy = np.isin(pipe, (MTE1, M)), np.isin(pipe, (MTE2, MTE3, FIX))
+    startup = np.select(
+        [kind >= BARRIER, pipe == V, inner, copy],
+        [0.0, costs.vector_ns, costs.cube_ns, costs.copy_ns],
+    )
     least = np.select(
-        [kind == BARRIER, kind == THREADS, pipe == S, pipe == V],
+        [kind >= BARRIER, kind == THREADS, pipe == S, pipe == V],
         [
             0.0,
             warps * costs.warp_ns,
             work["ub_pieces"] * costs.scalar_ub_ns + work["gm_pieces"] * costs.scalar_gm_ns,
             np.where(work["count"], work["count"], repeats) * costs.repeat_ns,
         ],
-        work["gm_pieces"] * costs.row_ns,
+        np.maximum(work["gm_pieces"] * costs.row_ns, work["count"] * costs.cycle_ns),
     )
     return startup, least, np.where(pipe == S, 0, work["gm_read"] + work["gm_written"])

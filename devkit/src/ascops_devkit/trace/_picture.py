@@ -1,4 +1,4 @@
-"""A timeline as SVG: for each launch, the pipes of its slowest core, every core's time, and UB."""
+"""A timeline as SVG: for each launch, its slowest core's pipes, all cores' times, and buffers."""
 
 import itertools
 import math
@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ascops import Array
+from ascops import Array, CubeBytes
 from ascops_devkit._svg import BOLD, GREY, INK, MIDDLE, WIDTH, Page
-from ascops_devkit.checker._recording import MTE2, MTE3, PIPES, S, V
+from ascops_devkit.checker._recording import FIX, MEMORIES, MTE1, MTE2, MTE3, PIPES, M, S, V
 from ascops_devkit.trace._costs import CAVEAT
-from ascops_devkit.trace._schedule import Schedule, own_time
+from ascops_devkit.trace._schedule import Block, Schedule, cores_of, own_time
 from ascops_devkit.trace._spans import Span, spans
 from ascops_devkit.trace._summary import Summary, microseconds, rows
 
@@ -19,11 +19,42 @@ MOST_LAUNCHES = 8
 _LEFT = 110
 _WIDE = WIDTH - _LEFT - 30
 _LANE = 26
-_LANES = {S: "S scalar", MTE2: "MTE2 copy in", V: "V vector", MTE3: "MTE3 copy out"}
-_COLOURS = {S: "#777777", MTE2: "#0072b2", V: "#009e73", MTE3: "#d55e00"}
+_LANES = {
+    S: "S scalar",
+    MTE2: "MTE2 copy in",
+    V: "V vector",
+    MTE1: "MTE1 load",
+    M: "M cube",
+    FIX: "FIX results",
+    MTE3: "MTE3 copy out",
+}
+_COLOURS = {
+    S: "#777777",
+    MTE2: "#0072b2",
+    V: "#009e73",
+    MTE3: "#d55e00",
+    MTE1: "#56b4e9",
+    M: "#009e73",
+    FIX: "#cc79a7",
+}
 _EMPTY = "#f1f1f1"
 # For each TPosition, and -1: its name, and the pipe that fills or drains it.
-_BUFFERS = {-1: ("scratch", V), 1: ("VECIN", MTE2), 2: ("VECOUT", MTE3), 3: ("VECCALC", V)}
+_BUFFERS = {
+    -1: ("scratch", V),
+    1: ("VECIN", MTE2),
+    2: ("VECOUT", MTE3),
+    3: ("VECCALC", V),
+    **dict(
+        enumerate(
+            zip(
+                ("A1", "B1", "C1", "TSCM", "A2", "B2", "C2", "CO1"),
+                (MTE2,) * 4 + (MTE1,) * 3 + (FIX,),
+                strict=True,
+            ),
+            5,
+        )
+    ),
+}
 _MOST_BUFFER_LINES = 16
 _MOST_BARS = 150  # On a lane, past which a close-up follows.
 
@@ -41,9 +72,11 @@ def picture(
     for i in sorted(longest):
         _heading(page, summaries[i])
         if schedules[i].ns:
-            _pipes(page, schedules[i])
+            for core in schedules[i].slowest_of_each_kind:
+                _pipes(page, schedules[i], core)
             _cores(page, schedules[i])
-        _ub(page, schedules[i], lines[i])
+        for memory in range(len(MEMORIES)):
+            _buffers(page, schedules[i], memory, lines[i])
     if len(schedules) > len(longest):
         page.text(10, 14, f"These are the longest {len(longest)} of {len(schedules)} launches.")
         page.y += 24
@@ -53,30 +86,34 @@ def picture(
 def _heading(page: Page, summary: Summary) -> None:
     page.box(10, WIDTH - 20, 4, 1, "#ccc")
     page.text(10, 24, f"{summary.kernel} on {summary.platform}", style=BOLD, most=110)
-    for i, (name, value) in enumerate(rows(summary).items()):
-        x, baseline = 10 + i // 3 * 520, 43 + i % 3 * 16
+    # The shares of a cube core's pipes take more than one column.
+    facts = rows(summary)
+    high = 3 if len(summary.busy) == 4 else len(facts)
+    for i, (name, value) in enumerate(facts.items()):
+        x, baseline = 10 + i // high * 520, 43 + i % high * 16
         page.text(x, baseline, name, GREY)
         page.text(x + 65, baseline, value)
-    page.y += 86
+    page.y += 38 + 16 * high
 
 
-def _pipes(page: Page, schedule: Schedule) -> None:
-    every = list(spans(schedule.launch, schedule.slowest))
-    title = f"Core {schedule.slowest[0].index}, the slowest"
-    _lanes(page, title, every, 0, schedule.ns)
-    bars = max(sum(s.pipe == p and s.awaited is None for s in every) for p in (V, MTE2, MTE3))
+def _pipes(page: Page, schedule: Schedule, core: list[Block]) -> None:
+    every, pipes = list(spans(schedule.launch, core)), core[0].pipes
+    _lanes(page, f"{core[0].name.capitalize()}, the slowest", pipes, every, 0, schedule.ns)
+    bars = max(sum(s.pipe == p and s.awaited is None for s in every) for p in pipes[1:])
     if bars > _MOST_BARS:
         length = schedule.ns * _MOST_BARS / 3 / bars
         begin = (schedule.ns - length) / 2
-        _lanes(page, "A close-up of the middle", every, begin, begin + length)
+        _lanes(page, "A close-up of the middle", pipes, every, begin, begin + length)
 
 
-def _lanes(page: Page, title: str, every: list[Span], begin: float, end: float) -> None:
+def _lanes(
+    page: Page, title: str, pipes: Sequence[int], every: list[Span], begin: float, end: float
+) -> None:
     page.text(_LEFT, 12, title, GREY)
     page.y += 18
     scale = _WIDE / (end - begin)
-    for pipe, label in _LANES.items():
-        page.text(10, 16, label)
+    for pipe in (each for each in _LANES if each in pipes):
+        page.text(10, 16, _LANES[pipe])
         page.box(_LEFT, _WIDE, 0, _LANE - 4, _EMPTY)
         bars: dict[int | None, list[tuple[float, float, str]]] = {}
         for s in every:
@@ -135,7 +172,7 @@ def _axis(page: Page, begin: float, end: float) -> None:
 
 def _cores(page: Page, schedule: Schedule) -> None:
     """A column for each core, or for the slowest of each group where cores are too many."""
-    height, available = 24, schedule.launch.platform.cores
+    height, available = 24, cores_of(schedule.launch)
     times = list(map(own_time, schedule.cores))
     group = math.ceil(available / 128)
     width = _WIDE * group / available
@@ -149,27 +186,29 @@ def _cores(page: Page, schedule: Schedule) -> None:
     page.y += height + 24
 
 
-def _ub(page: Page, schedule: Schedule, lines: dict[int, str]) -> None:
-    """The buffers that were live when the most UB was in use."""
+def _buffers(page: Page, schedule: Schedule, memory: int, lines: dict[int, str]) -> None:
+    """The buffers that were live when the most of that memory was in use."""
     launch = schedule.launch
+    cores = [[each for each in regions if each[5] == memory] for _, regions, _ in launch.blocks]
     ends = (
         (region[0] + region[1], block, i)
-        for block, (_, regions) in enumerate(launch.blocks)
+        for block, regions in enumerate(cores)
         for i, region in enumerate(regions)
     )
     used, block, last = max(ends, default=(0, 0, 0))
     if not used:
         return
-    regions = [each for each in launch.blocks[block][1][: last + 1] if each[1]]
+    regions = [each for each in cores[block][: last + 1] if each[1]]
     regions = regions[max(i for i, each in enumerate(regions) if each[0] == 0) :]
-    scale, legend = _WIDE / launch.platform.ub_bytes, []
-    page.text(10, 16, "UB")
+    size = (launch.platform.ub_bytes, *CubeBytes.of(launch.platform))[memory]
+    scale, legend = _WIDE / size, []
+    page.text(10, 16, MEMORIES[memory])
     page.box(_LEFT, _WIDE, 0, 22, _EMPTY)
     # A queue's buffers share a number; a scratch buffer is told apart by its offset.
     groups = itertools.groupby(regions, key=lambda each: each[2] or -each[0])
     for number, (_, members) in enumerate(groups, 1):
         buffers = list(members)
-        _, nbytes, _, position, site = buffers[0]
+        _, nbytes, _, position, site, _ = buffers[0]
         name, pipe = _BUFFERS.get(position, _BUFFERS[-1])
         for offset, *_ in buffers:
             x, width = _LEFT + offset * scale, nbytes * scale

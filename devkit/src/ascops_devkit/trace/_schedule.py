@@ -11,21 +11,36 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ascops import Array
-from ascops_devkit.checker._recording import BARRIER, WORK, Recorded, S
+from ascops_devkit.checker._recording import (
+    BARRIER,
+    FIX,
+    MTE1,
+    MTE2,
+    MTE3,
+    PIPES,
+    WORK,
+    M,
+    Recorded,
+    S,
+    V,
+    core_of,
+)
 from ascops_devkit.trace._costs import Costs, price
 
 _UNKNOWN = math.inf
 
 
 class Block:
-    """One block's work and its times, in ns from the launch's start.
+    """What one core does in one block, and its times, in ns from the launch's start.
 
     The lists are indexed as `Work.after` is: item 0 is the block's start, and item n is work[n-1].
     """
 
-    def __init__(self, index: int, work: Array, costs: Costs) -> None:
-        self.index, self.work = index, work
+    def __init__(self, index: int, launch: Recorded, costs: Costs) -> None:
+        recorded, _, links = launch.blocks[index]
+        self.index, self.work = index, (work := np.frombuffer(recorded, WORK))
+        self.kind, self.number = core_of(index, launch.mix)
+        self.pipes = (S, MTE2, MTE1, M, FIX, MTE3) if self.kind == "cube" else (S, V, MTE2, MTE3)
         size = len(work) + 1
         self.end = [_UNKNOWN] * size
         self.start = [0.0] * size
@@ -33,15 +48,25 @@ class Block:
         """When the scalar unit has handed it over, or has done it."""
         self.issue_ns = costs.issue_ns
         self._prices = [(0.0, 0.0, 0), *zip(*(a.tolist() for a in price(work, costs)), strict=True)]
-        self._after: list[list[int]] = [[], *work["after"].tolist()]
-        self._issued_after: list[list[int]] = [[], *work["issued_after"].tolist()]
+        # Work is issued after all earlier scalar work, so that pipe is left out.
+        others = list(self.pipes[1:])
+        self._after: list[list[int]] = [[], *work["after"][:, others].tolist()]
+        self._issued_after: list[list[int]] = [[], *work["issued_after"][:, others].tolist()]
+        self._signals: dict[int, list[tuple[int, int]]] = {}
+        for wait, core, signal in links:
+            self._signals.setdefault(wait, []).append((core, signal))
+        self._signal_ns = costs.signal_ns
         self._pipes = [S, *work["pipe"].tolist()]
         self._barriers = {
             int(i) + 1: int(work["count"][i]) for i in np.flatnonzero(work["kind"] == BARRIER)
         }
         self._next = 1
-        self._queues: list[deque[int]] = [deque() for _ in range(4)]
-        self._last = [0] * 4
+        self._queues: list[deque[int]] = [deque() for _ in PIPES]
+        self._last = [0] * len(PIPES)
+
+    @property
+    def name(self) -> str:
+        return f"{self.kind or ''} core {self.number}".strip()
 
     @property
     def finish(self) -> float:
@@ -49,7 +74,8 @@ class Block:
 
     @property
     def at_barriers(self) -> float:
-        return sum(self.end[n] - self.start[n] for n in self._barriers)
+        waits = (n for n in self._signals if self._pipes[n] == S)
+        return sum(self.end[n] - self.start[n] for n in (*self._barriers, *waits))
 
     def done(self) -> bool:
         idle = self._next == len(self.end) and not any(self._queues)
@@ -63,9 +89,9 @@ class Block:
     def _issue(self, chip: "_Chip") -> bool:
         first, end = self._next, self.end
         while (n := self._next) < len(end):
-            a, b, c, d = self._issued_after[n]
-            ready = max(self.issued[n - 1], end[a], end[b], end[c], end[d])
-            if ready == _UNKNOWN:
+            ready = max(self.issued[n - 1], *map(end.__getitem__, self._issued_after[n]))
+            heard = self._heard(chip, n) if self._pipes[n] == S else 0.0
+            if _UNKNOWN in (ready, heard):
                 break
             self._next += 1
             if self._pipes[n] != S:
@@ -76,7 +102,7 @@ class Block:
             if n in self._barriers:
                 chip.meet(self, n, self._barriers[n])
             else:
-                self.issued[n] = end[n] = ready + self._prices[n][1]
+                self.issued[n] = end[n] = max(ready, heard) + self._prices[n][1]
         return self._next > first
 
     def _start(self, chip: "_Chip") -> bool:
@@ -84,24 +110,38 @@ class Block:
         for pipe, queue in enumerate(self._queues):
             while queue:
                 n = queue[0]
-                _, b, c, d = self._after[n]  # Its issue follows all earlier scalar work.
-                ready = max(self.issued[n], end[self._last[pipe]], end[b], end[c], end[d])
-                if ready == _UNKNOWN:
+                ready = max(
+                    self.issued[n], end[self._last[pipe]], *map(end.__getitem__, self._after[n])
+                )
+                heard = self._heard(chip, n)
+                if _UNKNOWN in (ready, heard):
                     break
                 started, self.start[n], self._last[pipe] = True, ready, queue.popleft()
                 startup, least, nbytes = self._prices[n]
                 if nbytes:
                     chip.transfer(self, n, ready + startup, ready + startup + least, nbytes)
                 else:
-                    end[n] = ready + startup + least
+                    end[n] = max(ready, heard) + startup + least
         return started
+
+    def _heard(self, chip: "_Chip", n: int) -> float:
+        """When the signals have come that this work waits for, if it does."""
+        if n not in self._signals:
+            return 0.0
+        return max(chip.end_of(*signal, self) for signal in self._signals[n]) + self._signal_ns
 
 
 class _Chip:
     """What blocks share: cores, barriers, and bandwidth, of which transfers get equal parts."""
 
-    def __init__(self, blocks: list[Block], cores: int, bandwidth: float, most: float) -> None:
-        self._blocks, self._cores, self._bandwidth, self._most = blocks, cores, bandwidth, most
+    def __init__(
+        self, blocks: list[Block], launch: Recorded, bandwidth: float, most: float
+    ) -> None:
+        self._blocks, self._bandwidth, self._most = blocks, bandwidth, most
+        self._cores, self._width = cores_of(launch), sum(launch.mix)
+        self._listening: dict[
+            int, dict[tuple[Block, int], None]
+        ] = {}  # By core: who waits for which signal.
         self._awake: list[Block] = []
         self._waiting: dict[int, list[tuple[Block, int]]] = {}
         # Heaps of transfers: those to come by their start, and those in flight by the value of
@@ -111,6 +151,11 @@ class _Chip:
 
     def transfer(self, block: Block, n: int, start: float, least_end: float, nbytes: int) -> None:
         heapq.heappush(self._coming, (start, block.index, n, least_end, nbytes))
+
+    def end_of(self, core: int, n: int, listener: Block) -> float:
+        if (end := self._blocks[core].end[n]) == _UNKNOWN:
+            self._listening.setdefault(core, {})[listener, n] = None
+        return end
 
     def meet(self, block: Block, n: int, cores: int) -> None:
         waiting = self._waiting.setdefault(cores, [])
@@ -150,8 +195,24 @@ class _Chip:
         while self._awake:
             block = self._awake.pop()
             block.advance(self)
-            if (following := block.index + self._cores) < len(self._blocks) and block.done():
-                self._begin(self._blocks[following], block.finish)
+            listening = self._listening.get(block.index, {})
+            for listener, n in [each for each in listening if block.end[each[1]] < _UNKNOWN]:
+                del listening[listener, n]
+                self._awake.append(listener)
+            # The cores of a block are given out together.
+            first = block.index - block.index % self._width
+            together = self._blocks[first : first + self._width]
+            following = self._blocks[first + self._cores : first + self._cores + self._width]
+            if following and following[0].end[0] == _UNKNOWN and all(map(Block.done, together)):
+                for each in following:
+                    self._begin(each, max(one.finish for one in together))
+
+
+def cores_of(launch: Recorded) -> int:
+    """How many cores of the chip such a launch can use, of both kinds."""
+    have = launch.platform.cube_cores, launch.platform.cores
+    blocks = min(cores // each for cores, each in zip(have, launch.mix, strict=True) if each)
+    return blocks * sum(launch.mix)
 
 
 @dataclass(frozen=True)
@@ -164,12 +225,17 @@ class Schedule:
     @property
     def cores(self) -> list[list[Block]]:
         """The blocks of each core that has any."""
-        count = self.launch.platform.cores
+        count = cores_of(self.launch)
         return [self.blocks[core::count] for core in range(min(count, len(self.blocks)))]
 
     @property
     def slowest(self) -> list[Block]:
         return max(self.cores, key=own_time)
+
+    @property
+    def slowest_of_each_kind(self) -> list[list[Block]]:
+        kinds = dict.fromkeys(core[0].kind for core in self.cores)
+        return [max((c for c in self.cores if c[0].kind == kind), key=own_time) for kind in kinds]
 
 
 def own_time(core: list[Block]) -> float:
@@ -178,7 +244,7 @@ def own_time(core: list[Block]) -> float:
 
 
 def schedule(launch: Recorded, costs: Costs) -> Schedule:
-    blocks = [Block(i, np.frombuffer(b[0], WORK), costs) for i, b in enumerate(launch.blocks)]
+    blocks = [Block(index, launch, costs) for index in range(len(launch.blocks))]
     bandwidth = costs._bandwidth(launch.platform)
-    _Chip(blocks, launch.platform.cores, bandwidth, costs.core_bytes_per_ns).run()
+    _Chip(blocks, launch, bandwidth, costs.core_bytes_per_ns).run()
     return Schedule(launch, blocks, bandwidth, max(block.finish for block in blocks))

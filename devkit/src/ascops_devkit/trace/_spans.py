@@ -3,7 +3,17 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ascops_devkit.checker._recording import BARRIER, MTE2, PIPES, THREADS, Recorded, S
+from ascops_devkit.checker._recording import (
+    BARRIER,
+    FIX,
+    MTE2,
+    MTE3,
+    PIPES,
+    THREADS,
+    WAIT,
+    Recorded,
+    S,
+)
 from ascops_devkit.trace._schedule import Block
 
 
@@ -37,14 +47,17 @@ def _spans(launch: Recorded, block: Block) -> Iterator[Span]:
         pipe, site, start, end = pipes[n], int(work["site"]), block.start[n], block.end[n]
         taken = start if pipe == S else block.issued[n] - block.issue_ns
         yield wait(S, taken, work["issued_after"].tolist())
-        if work["kind"] == BARRIER:
+        if work["kind"] in (BARRIER, WAIT) and pipe == S:
             yield Span(S, start, end, "wait for other cores", S, site)
         elif pipe == S:
             yield Span(S, start, end, "scalar accesses", site=site)
         else:
             yield Span(S, taken, block.issued[n], "issue")
             yield wait(pipe, start, work["after"].tolist())
-            in_gm = pipe >= MTE2 or work["kind"] == THREADS
+            in_gm = pipe in (MTE2, MTE3, FIX) or work["kind"] == THREADS
             nbytes = work["gm_read"] + work["gm_written"] if in_gm else work["ub_written"]
-            yield Span(pipe, start, end, launch.sites[site][0], site=site, nbytes=int(nbytes))
+            if work["kind"] == WAIT:
+                yield Span(pipe, start, end, "wait for other cores", S, site)
+            else:
+                yield Span(pipe, start, end, launch.sites[site][0], site=site, nbytes=int(nbytes))
         free[pipe], free[S] = end, block.issued[n]

@@ -13,6 +13,8 @@ namespace detail {
 
 constexpr int64_t kFlagWords = 8;
 
+inline int64_t VectorCores() { return GetBlockNum() * GetSubBlockNum(); }
+
 // The flags have a block each. `blocks` of them must fit in `scratch`.
 inline int32_t* FlagAt(const GlobalTensor<int32_t>& flags, int64_t index,
                        const LocalTensor<int32_t>& scratch, int64_t blocks) {
@@ -32,9 +34,11 @@ inline void WriteFlag(const char* call, int32_t* flag, int32_t value) {
 inline void TurnFlag(const char* call, const GlobalTensor<int32_t>& flags,
                      const LocalTensor<int32_t>& scratch, int32_t block, int32_t event,
                      int32_t from) {
-  checker::model().Limit("blockIdx", block, 0, GetBlockNum() - 1);
+  if ASCEND_IS_AIC
+    return;
+  checker::model().Limit("blockIdx", block, 0, VectorCores() - 1);
   checker::model().Limit("eventID", event, 0, INT32_MAX);
-  int32_t* const flag = FlagAt(flags, event * GetBlockNum() + block, scratch, 1);
+  int32_t* const flag = FlagAt(flags, event * VectorCores() + block, scratch, 1);
   PipeBarrier<PIPE_ALL>();
   while (ReadFlag(call, flag) != from) continue;
   WriteFlag(call, flag, 1 - from);
@@ -42,7 +46,7 @@ inline void TurnFlag(const char* call, const GlobalTensor<int32_t>& flags,
 
 // A core counts its notifications in its flag's first word, and its waits in the second.
 inline int32_t* OwnCounts(const GlobalTensor<int32_t>& flags, const LocalTensor<int32_t>& scratch) {
-  return FlagAt(flags, GetBlockIdx(), scratch, GetBlockNum() + 1);
+  return FlagAt(flags, GetBlockIdx(), scratch, VectorCores() + 1);
 }
 
 }  // namespace detail
@@ -63,12 +67,16 @@ inline void IBWait(const GlobalTensor<int32_t>& flags, const LocalTensor<int32_t
 
 inline void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& flags,
                                           const LocalTensor<int32_t>& scratch) {
+  if ASCEND_IS_AIC
+    return;
   int32_t* const counts = detail::OwnCounts(flags, scratch);
   for (int word = 0; word < 2; ++word)
     detail::WriteFlag("InitDetermineComputeWorkspace", counts + word, 0);
 }
 
 inline void WaitPreBlock(const GlobalTensor<int32_t>& flags, const LocalTensor<int32_t>& scratch) {
+  if ASCEND_IS_AIC
+    return;
   int32_t* const counts = detail::OwnCounts(flags, scratch);
   const int32_t waits = detail::ReadFlag("WaitPreBlock", counts + 1) + 1;
   detail::WriteFlag("WaitPreBlock", counts + 1, waits);
@@ -79,13 +87,15 @@ inline void WaitPreBlock(const GlobalTensor<int32_t>& flags, const LocalTensor<i
 
 inline void NotifyNextBlock(const GlobalTensor<int32_t>& flags,
                             const LocalTensor<int32_t>& scratch) {
+  if ASCEND_IS_AIC
+    return;
   int32_t* const counts = detail::OwnCounts(flags, scratch);
   PipeBarrier<PIPE_ALL>();
   detail::WriteFlag("NotifyNextBlock", counts, detail::ReadFlag("NotifyNextBlock", counts) + 1);
 }
 
 // These take effect only where a graph's kernels are fused into one, which never happens here.
-template <pipe_t vector_pipe = PIPE_MTE3, pipe_t cube_pipe = PIPE_MTE3, bool force = false>
+template <pipe_t vector_pipe = PIPE_MTE3, pipe_t cube_pipe = PIPE_FIX, bool force = false>
 inline void SetNextTaskStart() {}
 template <bool force = false>
 inline void WaitPreTaskEnd() {}

@@ -24,6 +24,31 @@ void Context::Begin(const char* name, pipe_t pipe) {
   core->issued[pipe] = ++core->tick;
 }
 
+// Both sides of a mixed kernel run the same code, and each passes over the other's calls.
+bool Context::Skip(Kind kind, const char* name) {
+  Begin(name);
+  if (launch->Count(kind) > 0) return false;
+  const bool cube = kind == Kind::kCube;
+  Warn({"core-kind",
+        Text(name, " does nothing here: it is a ", chip.kinds[int(kind)].name,
+             " core's call, and the kernel runs on none"),
+        Text("mark the entry ", cube ? "__cube__" : "__vector__",
+             " or __mix__(1, 2), or declare that type of task"),
+        {Here()}});
+  return false;
+}
+
+Core* Context::Partner(Kind kind, int32_t sub_block) const {
+  const int32_t each = kind == Kind::kCube ? launch->cubes : launch->vectors;
+  if (sub_block < 0 || sub_block >= each) return nullptr;
+  return cores[launch->IndexOf(kind, core->index / launch->Width() * each + sub_block)].get();
+}
+
+std::string Context::NameOf(int32_t index) const {
+  if (launch->cubes == 0) return Text("core ", index);
+  return Text(chip.kinds[int(launch->KindOf(index))].name, " core ", launch->NumberOf(index));
+}
+
 void Context::BeginAccess(const char* action) {
   if (held) Settle();
   call = {action, thread < 0 ? PIPE_S : PIPE_V, 0};
@@ -37,7 +62,7 @@ void Context::Settle() {
 
 __attribute__((noinline)) SiteId Context::Capture(const char* action) {
   const auto frame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-  return sites.Find(action, launch_index, launch->library->image, frame);
+  return sites.Find(action, library_index, library->image, frame);
 }
 
 void Context::Warn(Finding finding) {
@@ -87,7 +112,7 @@ void Context::Lack(const char* what, const Chip& instead) {
 }
 
 void Context::Watch(const Fiber& fiber) {
-  Link& link = *launch->library->entry->link;
+  Link& link = *library->entry->link;
   link.private_begin = fiber.stack_begin();
   link.private_bytes = fiber.stack_bytes();
   idle_reads = 0;

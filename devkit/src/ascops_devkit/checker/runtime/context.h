@@ -38,6 +38,11 @@ class Context final : public Model {
 
   // Begins a call that only an __aicore__ function may make, as new work on that pipe.
   void Begin(const char* name, pipe_t pipe = PIPE_S);
+  // The same for a call of one kind of core. On the other kind it does nothing, and this is false.
+  bool BeginOn(Kind kind, const char* name, pipe_t pipe = PIPE_S) {
+    if (!core->Is(kind) && !within.name) return Skip(kind, name);
+    return Begin(name, pipe), true;
+  }
   // Begins something that a SIMT thread may do too.
   void BeginAccess(const char* action);
   Party Here(const char* verb = "") {
@@ -45,6 +50,10 @@ class Context final : public Model {
     return {call.site, core->index, call.pipe, thread, verb};
   }
   Party At(SiteId site, pipe_t pipe = PIPE_S) const { return {site, core->index, pipe}; }
+
+  // The core of that kind in the running core's block, which may have ended. Null if it has none.
+  Core* Partner(Kind kind, int32_t sub_block = 0) const;
+  std::string NameOf(int32_t index) const;  // "core 3", or "cube core 1".
 
   // Fails for a value that is held, unless it has been stored.
   void Settle();
@@ -62,6 +71,10 @@ class Context final : public Model {
 
   // timeline.cpp
   Work& WorkNow();
+  // The call in progress keeps its pipe for that many cycles more.
+  void Charge(int64_t cycles) {
+    if (timeline) WorkNow().count += cycles;
+  }
   void RecordTouch(const Place& place, int64_t bytes, Use use);
 
   void Limit(const char* name, int64_t value, int64_t least, int64_t most) override;
@@ -86,6 +99,9 @@ class Context final : public Model {
 
   const Launch* launch = nullptr;
   uint32_t launch_index = 0;
+  const Library* library = nullptr;          // Whose code is running.
+  uint32_t library_index = 0;                // As a Site has it.
+  std::vector<std::unique_ptr<Core>> cores;  // Null before a block starts and after it ends.
   Core* core = nullptr;
   int32_t thread = -1;         // -1 outside SIMT.
   Witness* witness = nullptr;  // That thread's.
@@ -99,6 +115,7 @@ class Context final : public Model {
 
  private:
   SiteId Capture(const char* action);
+  bool Skip(Kind kind, const char* name);
   // An operation gave `result`, because `exact` does not fit its bits. That alone is no finding.
   void Wrapped(const void* operation, uint64_t exact, int64_t result, int32_t bits);
 };
@@ -111,6 +128,7 @@ class Part {
   const Platform& platform() const { return context_.platform; }
   const Chip& chip() const { return context_.chip; }
   const Launch& launch() const { return *context_.launch; }
+  const Library& library() const { return *context_.library; }
   Core& core() const { return *context_.core; }
   Call& call() const { return context_.call; }
 

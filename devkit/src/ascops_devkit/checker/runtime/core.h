@@ -45,6 +45,7 @@ struct Flag {
   Clock clock = {};
   bool taken = false;
   bool by_queue = false;  // A queue took it and set it, for one of its buffers.
+  bool of_pipe = false;   // A cube core's TPipe keeps it.
 };
 
 struct Mutex {
@@ -60,6 +61,7 @@ struct Task {
   SiteId declared_at = 0;
   bool keyed = false;  // For its tiling key, which outranks the default.
   bool has_barrier = true;
+  int32_t cubes = 0, vectors = 0;
 };
 
 // A bit for each lane of a repeat. In counter mode its low word is the count.
@@ -70,6 +72,18 @@ constexpr uint64_t kCounterBit = uint64_t{1} << 56;
 
 struct Core {
   Local& ub() { return locals[int(Space::kUb)]; }
+
+  bool Is(Kind wanted) const { return kind == wanted; }
+  bool IsBlocked() const {
+    return waits_for > 0 || awaited_counter >= 0 || serves || awaits_service;
+  }
+
+  // The kEventIds flags of an event. A kernel uses few events.
+  Flag* FlagsOf(HardEvent event) {
+    auto& own = flags[int(event)];
+    if (!own) own = std::make_unique<Flag[]>(kEventIds);
+    return own.get();
+  }
 
   void ResetMask() {
     mask.set();
@@ -99,10 +113,10 @@ struct Core {
     return sites;
   }
 
-  int32_t index;
-  const CoreKind* kind;
+  int32_t index;  // See Launch.
+  Kind kind;
   bool auto_sync;
-  Fiber::Owned fiber;
+  Fiber::Owned fiber;  // Null once it has ended.
   engine::Core engine;
 
   uint32_t tick = 1;
@@ -110,14 +124,20 @@ struct Core {
   Clock issued = {};          // The tick of each pipe's last work.
   // For each core, the tick up to which this one knows its work to be complete.
   std::shared_ptr<const std::vector<uint32_t>> met;
-  int32_t waits_for = 0;  // The number of cores, while it is at a barrier.
+  // For each pipe, all that it had heard from other cores after each of its waits, by tick.
+  std::vector<std::pair<uint32_t, Progress>> heard[kPipes];
+  int32_t waits_for = 0;         // The number of cores, while it is at a barrier.
+  bool meets_cubes = false;      // Whether those are all cores, and not the first vector cores.
+  int32_t awaited_counter = -1;  // While it waits for a cross-core flag.
+  bool serves = false;           // It waits for the vector cores of its block to end.
+  bool awaits_service = false;   // It waits for its cube core to do that.
   SiteId waits_at = 0;
   bool polls = false;     // It waits for a flag, so it has given other cores a turn.
   uint32_t barriers = 0;  // The asc_syncthreads that its blocks have passed.
   std::vector<std::pair<uint32_t, Knowledge>> learnt;  // By its blocks, each with its tick.
   Task task;
-  SiteId hard_barrier_at = 0;  // Its first SyncAll that the hardware carries out.
-  Flag flags[kPipes * kPipes][kEventIds];
+  SiteId hard_barrier_at = 0;  // Its first call that needs the hardware to signal other cores.
+  std::unique_ptr<Flag[]> flags[kPipes * kPipes];
   Mutex mutexes[32];
 
   Local locals[kSpaces];

@@ -15,7 +15,17 @@ struct Platform {
   int32_t arch, cores;
   int64_t ub_bytes, simt_ub_bytes;
   int32_t max_threads;
+  int32_t cube_cores;
+  int64_t l1_bytes, l0a_bytes, l0b_bytes, l0c_bytes, bias_bytes;
 };
+
+// The kinds of core.
+enum class Kind : uint8_t { kVector, kCube };
+constexpr int kKinds = 2;
+
+// The memories that a core has to itself.
+enum class Space : uint8_t { kUb, kL1, kL0a, kL0b, kL0c, kBias, kFixpipe, kNone };
+constexpr int kSpaces = int(Space::kNone);
 
 enum class Role : int32_t { kInput, kOutput, kUpdated, kWorkspace };
 
@@ -45,13 +55,33 @@ struct Launch {
     std::string value;
   };
 
-  const Library* library;
+  // A core's index counts through the blocks, and in each the cube core comes first.
+  int32_t Width() const { return cubes + vectors; }
+  int32_t Cores() const { return blocks * Width(); }
+  int32_t IndexOf(Kind kind, int32_t number) const {
+    return kind == Kind::kCube ? number * Width()
+                               : number / vectors * Width() + cubes + number % vectors;
+  }
+  Kind KindOf(int32_t index) const { return index % Width() < cubes ? Kind::kCube : Kind::kVector; }
+  // What GetBlockIdx gives there.
+  int32_t NumberOf(int32_t index) const {
+    const int32_t block = index / Width();
+    return KindOf(index) == Kind::kCube ? block : block * vectors + index % Width() - cubes;
+  }
+  int32_t Count(Kind kind) const { return blocks * (kind == Kind::kCube ? cubes : vectors); }
+  int32_t BlocksAtOnce(const Platform& platform) const {
+    return std::min(cubes ? platform.cube_cores : INT32_MAX,
+                    vectors ? platform.cores / vectors : INT32_MAX);
+  }
+
+  const Library* libraries[kKinds];
   std::vector<Argument> arguments;
-  int32_t cores;
-  int64_t declared_ub_bytes;  // -1 if not declared.
+  int32_t blocks;
+  int32_t cubes, vectors;           // In a block.
+  int64_t declared_bytes[kSpaces];  // -1 if not declared.
   uint64_t tiling_key;
   bool auto_sync;
-  bool vector_only;  // Whether the entry is marked __vector__.
+  bool has_barrier;  // Whether its type of task lets cores signal each other.
 };
 
 struct Job {

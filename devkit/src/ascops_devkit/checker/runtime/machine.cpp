@@ -44,28 +44,35 @@ bool Machine::RunLaunch(bool interruptible) {
                                             : &memory_.globals()[argument.array].data);
   }
   order_.BeginLaunch();
-  cores_.clear();
-  cores_.resize(launch.cores);
-  Link& link = *launch.library->entry->link;
+  sync_.BeginLaunch();
+  context_.cores.clear();
+  context_.cores.resize(launch.Cores());
+  Link& link = *launch.libraries[int(Kind::kVector)]->entry->link;
   link = {&context_, &buffers_, &sync_,    &copies_,   &vector_,
           &printer_, &scalars_, &threads_, &registers_};
   link.high_level = &high_level_;
+  Link& cube_link = *launch.libraries[int(Kind::kCube)]->entry->link;
+  if (launch.cubes) {
+    cube_link = link;
+    cube_link.vector = &absent_vector_;
+  }
 
   bool finished = false;
-  const Trap trap = RunTrapped(launch.library->image, interruptible, [&] {
-    try {
-      RunCores();
-      finished = true;
-    } catch (const Stop&) {
-    }
-  });
-  link = {};
+  const Trap trap = RunTrapped({launch.libraries[0]->image, launch.libraries[1]->image}, side_,
+                               interruptible, [&] {
+                                 try {
+                                   RunCores();
+                                   finished = true;
+                                 } catch (const Stop&) {
+                                 }
+                               });
+  link = cube_link = {};
   context_.wraps.EndLaunch(context_.findings);
   if (const auto held = std::exchange(context_.held, std::nullopt); held && trap.signal) {
     context_.Report(held->finding);  // The crash is its doing.
   } else if (trap.signal) {
     Party party =
-        context_.At(context_.sites.Intern({"the kernel", context_.launch_index, trap.stack}));
+        context_.At(context_.sites.Intern({"the kernel", context_.library_index, trap.stack}));
     party.thread = context_.thread;
     party.verb = "crashes";
     context_.Report(
@@ -80,52 +87,78 @@ bool Machine::RunLaunch(bool interruptible) {
 }
 
 void Machine::RunCores() {
+  const Launch& launch = *context_.launch;
+  const auto& cores = context_.cores;
+  const int32_t at_once = launch.BlocksAtOnce(job_.platform);
+  const auto ended = [&](int32_t block) { return !cores[block * launch.Width()]; };
   std::vector<int32_t> running;
-  for (int32_t next = 0; next < context_.launch->cores || !running.empty();) {
-    // A block starts only when the chip has a core free.
-    for (; next < context_.launch->cores && int32_t(running.size()) < job_.platform.cores; ++next) {
-      StartCore(next, context_.chip.vector_core);
-      if (cores_[next]) running.push_back(next);
+  for (int32_t next = 0; next < launch.blocks || !running.empty();) {
+    // A block starts only when the chip has cores free.
+    for (; next < launch.blocks && int32_t(running.size()) < at_once; ++next) {
+      for (int32_t i = 0; i < launch.Width(); ++i) MakeCore(next * launch.Width() + i);
+      ResumeBlock(next);
+      if (!ended(next)) running.push_back(next);
     }
-    const auto polls = [&](int32_t index) { return cores_[index]->polls; };
-    sync_.ReleaseBarrier(cores_, std::any_of(running.begin(), running.end(), polls));
-    for (const int32_t index : running) {
-      if (cores_[index]->waits_for == 0) ResumeCore(*cores_[index]);
-    }
-    const auto ended = [&](int32_t index) { return !cores_[index]; };
+    sync_.ReleaseBarrier();
+    bool moved = running.empty();
+    for (const int32_t block : running) moved |= ResumeBlock(block);
+    if (!moved) sync_.FailDeadlock();
     running.erase(std::remove_if(running.begin(), running.end(), ended), running.end());
   }
+  sync_.CheckCrossFlagsDown();
 }
 
-void Machine::StartCore(int32_t index, const CoreKind& kind) {
-  Core& core = *(cores_[index] = std::make_unique<Core>());
+void Machine::MakeCore(int32_t index) {
+  const Launch& launch = *context_.launch;
+  Core& core = *(context_.cores[index] = std::make_unique<Core>());
   core.index = index;
-  core.kind = &kind;
-  core.auto_sync = kind.auto_sync && context_.launch->auto_sync;
-  core.engine.index = index;
-  core.engine.count = context_.launch->cores;
-  for (int space = 0; space < kSpaces; ++space) {
-    if (!(kind.spaces & SetOf(space))) continue;
-    core.locals[space] = memory_.MakeLocal(context_.chip.memories[space]);
+  core.kind = launch.KindOf(index);
+  core.auto_sync = context_.chip.kinds[int(core.kind)].auto_sync && launch.auto_sync;
+  core.engine.index = launch.NumberOf(index);
+  core.engine.count = launch.blocks;
+  core.engine.block = index / launch.Width();
+  if (core.Is(Kind::kVector)) {
+    core.engine.sub_index = core.engine.index % launch.vectors;
+    core.engine.sub_count = launch.vectors;
+    memory_.LocalOf(core, Space::kUb);
   }
   core.fiber = Fiber::Make(
       [](void* self) {
         Machine& machine = *static_cast<Machine*>(self);
-        machine.context_.launch->library->entry->run(machine.arguments_.data());
+        machine.context_.library->entry->run(machine.arguments_.data());
         machine.FinishCore();
       },
       this);
-  ResumeCore(core);
+}
+
+bool Machine::ResumeBlock(int32_t block) {
+  const int32_t width = context_.launch->Width();
+  const auto first = context_.cores.begin() + block * width, last = first + width;
+  const auto runs = [](const auto& core) { return core->fiber != nullptr; };
+  bool moved = false;
+  for (auto each = first; each != last; ++each) {
+    Core& core = **each;
+    if (core.serves) core.serves = std::any_of(each + 1, last, runs);
+    if (!core.fiber || core.IsBlocked()) continue;
+    ResumeCore(core);
+    moved = true;
+  }
+  // The cores of a block reach each other's memories, so they go together.
+  if (std::none_of(first, last, runs)) std::fill(first, last, nullptr);
+  return moved;
 }
 
 void Machine::ResumeCore(Core& core) {
-  auto& engine = *static_cast<engine::Core*>(context_.launch->library->entry->core);
   context_.core = &core;
+  context_.library = context_.launch->libraries[int(core.kind)];
+  context_.library_index = kKinds * context_.launch_index + int(core.kind);
+  side_ = int(core.kind);
+  auto& engine = *static_cast<engine::Core*>(context_.library->entry->core);
   engine = core.engine;
   context_.Watch(*core.fiber);
   core.fiber->Resume();
   core.engine = engine;
-  if (core.fiber->done()) cores_[core.index].reset();
+  if (core.fiber->done()) core.fiber.reset();
 }
 
 void Machine::FinishCore() {

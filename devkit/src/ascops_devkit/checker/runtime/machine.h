@@ -10,6 +10,7 @@
 #include "units/scalars.h"
 #include "units/sync/sync.h"
 #include "units/threads.h"
+#include "units/vector/absent.h"
 #include "units/vector/vector.h"
 
 namespace ascops::checker {
@@ -33,7 +34,9 @@ class Machine {
  private:
   bool RunLaunch(bool interruptible);
   void RunCores();
-  void StartCore(int32_t index, const CoreKind& kind);
+  void MakeCore(int32_t index);
+  // Gives a turn to each of the block's cores that can go on. False if none could.
+  bool ResumeBlock(int32_t block);
   void ResumeCore(Core& core);
   void FinishCore();
 
@@ -50,15 +53,16 @@ class Machine {
   Sync sync_{shared_};
   Copies copies_{shared_};
   Vector vector_{shared_};
+  AbsentVector absent_vector_{context_, vector_};
   Printer printer_{shared_};
   Threads threads_{shared_, buffers_};
   registers::Unit registers_{shared_};
   HighLevel high_level_{shared_, buffers_};
   Scalars scalars_;
 
+  volatile int side_ = 0;  // The Kind of core whose library is running, for the signal handler.
   bool finished_ = false;
   std::vector<const void*> arguments_;
-  std::vector<std::unique_ptr<Core>> cores_;  // Null before a core starts and after it ends.
 };
 
 }  // namespace ascops::checker

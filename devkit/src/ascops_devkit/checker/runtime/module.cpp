@@ -98,19 +98,23 @@ Array ReadArray(PyObject* item, Views& views) {
 }
 
 Launch ReadLaunch(PyObject* item) {
-  PyObject *library, *arguments;
-  int cores, auto_sync, vector_only;
-  long long ub_bytes;
+  PyObject *libraries[kKinds], *arguments, *declared;
+  int auto_sync, has_barrier;
   unsigned long long key;
-  Checked(PyArg_ParseTuple(item, "OOiLKpp", &library, &arguments, &cores, &ub_bytes, &key,
-                           &auto_sync, &vector_only));
-  Launch launch{static_cast<Library*>(Checked(PyCapsule_GetPointer(library, kCapsule))),
-                {},
-                cores,
-                ub_bytes,
-                key,
-                auto_sync != 0,
-                vector_only != 0};
+  Launch launch{};
+  Checked(PyArg_ParseTuple(item, "(OO)Oi(ii)OKpp", &libraries[0], &libraries[1], &arguments,
+                           &launch.blocks, &launch.cubes, &launch.vectors, &declared, &key,
+                           &auto_sync, &has_barrier));
+  for (int kind = 0; kind < kKinds; ++kind) {
+    launch.libraries[kind] =
+        static_cast<Library*>(Checked(PyCapsule_GetPointer(libraries[kind], kCapsule)));
+  }
+  launch.tiling_key = key, launch.auto_sync = auto_sync, launch.has_barrier = has_barrier;
+  for (int space = 0; space < kSpaces; ++space) {
+    const bool given = space < PyTuple_Size(declared);
+    launch.declared_bytes[space] = given ? PyLong_AsLongLong(PyTuple_GetItem(declared, space)) : -1;
+  }
+  Checked(!PyErr_Occurred());
   EachItem(arguments, [&](PyObject* argument) {
     if (PyBytes_Check(argument)) {
       launch.arguments.push_back(
@@ -126,18 +130,21 @@ Launch ReadLaunch(PyObject* item) {
 PyObject* DescribeSite(const Site& site) {
   const std::vector<uint32_t> stack(site.stack.begin(),
                                     std::find(site.stack.begin(), site.stack.end(), 0));
-  return Py_BuildValue("sIN", site.action, site.launch, ListOf(stack, PyLong_FromUnsignedLong));
+  return Py_BuildValue("sIN", site.action, site.library, ListOf(stack, PyLong_FromUnsignedLong));
 }
 
 PyObject* Describe(const Timeline& timeline, const Sites& sites) {
   const auto region = [](const Timeline::Region& each) {
-    return Py_BuildValue("LLIiI", (long long)each.offset, (long long)each.bytes, each.queue,
-                         each.position, each.made_at);
+    return Py_BuildValue("LLIiIi", (long long)each.offset, (long long)each.bytes, each.queue,
+                         each.position, each.made_at, int(each.space));
+  };
+  const auto link = [](const Timeline::Link& each) {
+    return Py_BuildValue("IiI", each.wait, each.core, each.signal);
   };
   const auto block = [&](const Timeline::Block& each) {
     PyObject* const work = PyBytes_FromStringAndSize(
         reinterpret_cast<const char*>(each.work.data()), each.work.size() * sizeof(Work));
-    return Py_BuildValue("NN", work, ListOf(each.regions, region));
+    return Py_BuildValue("NNN", work, ListOf(each.regions, region), ListOf(each.links, link));
   };
   const auto launch = [&](const auto& blocks) { return ListOf(blocks, block); };
   return Py_BuildValue("LNN", (long long)timeline.room, ListOf(timeline.launches, launch),
@@ -162,15 +169,19 @@ PyObject* Describe(const Machine& machine) {
 // It keeps the GIL: signal handlers, fibers and spare memory serve one run at a time.
 PyObject* Run(PyObject* arguments) {
   const char* name;
-  int arch, cores, max_threads, padded, strict;
-  long long ub_bytes, simt_ub_bytes, room;
+  int arch, cores, max_threads, cube_cores, padded, strict;
+  long long ub_bytes, simt_ub_bytes, l1, l0a, l0b, l0c, bias, room;
   PyObject *array_items, *launch_items;
-  Checked(PyArg_ParseTuple(arguments, "(siiLLi)OOppL", &name, &arch, &cores, &ub_bytes,
-                           &simt_ub_bytes, &max_threads, &array_items, &launch_items, &padded,
-                           &strict, &room));
+  Checked(PyArg_ParseTuple(arguments, "(siiLLiiLLLLL)OOppL", &name, &arch, &cores, &ub_bytes,
+                           &simt_ub_bytes, &max_threads, &cube_cores, &l1, &l0a, &l0b, &l0c, &bias,
+                           &array_items, &launch_items, &padded, &strict, &room));
   Views views;
-  Job job{
-      {name, arch, cores, ub_bytes, simt_ub_bytes, max_threads}, {}, {}, padded != 0, strict != 0};
+  Job job{{name, arch, cores, ub_bytes, simt_ub_bytes, max_threads, cube_cores, l1, l0a, l0b, l0c,
+           bias},
+          {},
+          {},
+          padded != 0,
+          strict != 0};
   EachItem(array_items, [&](PyObject* item) { job.arrays.push_back(ReadArray(item, views)); });
   EachItem(launch_items, [&](PyObject* item) { job.launches.push_back(ReadLaunch(item)); });
 

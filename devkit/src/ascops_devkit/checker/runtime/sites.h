@@ -56,11 +56,11 @@ inline Stack Walk(const Image& image, uintptr_t frame, uintptr_t innermost) {
 }
 
 struct Site {
-  auto Key() const { return std::tie(action, launch, stack); }
+  auto Key() const { return std::tie(action, library, stack); }
   bool operator<(const Site& other) const { return Key() < other.Key(); }
 
   const char* action;
-  uint32_t launch;
+  uint32_t library;  // Twice its launch's index, plus the Kind of core that it is built for.
   Stack stack;
 };
 
@@ -76,7 +76,7 @@ class Sites {
   }
 
   // The site of the calls above `frame`. Every access asks, so a recent one is found with no copy.
-  SiteId Find(const char* action, uint32_t launch, const Image& image, uintptr_t frame) {
+  SiteId Find(const char* action, uint32_t library, const Image& image, uintptr_t frame) {
     Stack stack;
     uint32_t hash = 0, depth = 0;
     EachCaller(image, frame, [&](uint32_t caller) {
@@ -86,12 +86,12 @@ class Sites {
     });
     SiteId& recent = recent_[hash >> 22];
     const Site& known = sites_[recent];
-    bool same = known.action == action && known.launch == launch &&
+    bool same = known.action == action && known.library == library &&
                 (depth == stack.size() || !known.stack[depth]);
     for (uint32_t i = 0; same && i < depth; ++i) same = known.stack[i] == stack[i];
     if (same) return recent;
     std::fill(stack.begin() + depth, stack.end(), 0);
-    return recent = Intern({action, launch, stack});
+    return recent = Intern({action, library, stack});
   }
 
   const Site& operator[](SiteId id) const { return sites_[id]; }

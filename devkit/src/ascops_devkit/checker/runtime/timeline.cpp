@@ -32,9 +32,11 @@ void Timeline::Finish(uint32_t launch, const Core& core) {
     earlier[work.pipe].emplace_back(work.tick, ++number);
   }
   for (const Buffer& buffer : core.buffers) {
+    if (buffer.local->is_absent) continue;
     if (--room < 0) throw Full{};
     const int32_t position = buffer.queue ? int32_t(core.queues[buffer.queue - 1].position) : -1;
-    block.regions.push_back({buffer.offset, buffer.bytes, buffer.queue, position, buffer.made_at});
+    block.regions.push_back({buffer.offset, buffer.bytes, buffer.queue, position, buffer.made_at,
+                             Space(buffer.local - core.locals)});
   }
 }
 
@@ -42,7 +44,7 @@ void Timeline::Finish(uint32_t launch, const Core& core) {
 Work& Context::WorkNow() {
   const pipe_t pipe = call.pipe;
   auto& all = timeline->BlockOf(launch_index, core->index).work;
-  if (!all.empty() && all.back().pipe == pipe && all.back().kind != Work::kBarrier) {
+  if (!all.empty() && all.back().pipe == pipe && all.back().kind < Work::kBarrier) {
     Work& last = all.back();
     if (pipe == PIPE_S ? last.after == core->clocks[pipe] : last.tick == core->tick) {
       last.after = core->clocks[pipe];  // Auto-sync may have added a flag for a later operand.

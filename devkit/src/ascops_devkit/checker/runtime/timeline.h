@@ -8,11 +8,11 @@ namespace ascops::checker {
 // One call, one SIMT block or vector function, or a run of scalar accesses. _recording.py reads
 // these bytes.
 struct Work {
-  enum Kind : int32_t { kCall, kThreads, kBarrier };
+  enum Kind : int32_t { kCall, kThreads, kBarrier, kSignal, kWait };
 
   int64_t gm_read, gm_written, ub_read, ub_written;
   int64_t gm_pieces, ub_pieces;  // Rows, or loads and stores.
-  int64_t count;                 // A vector function's instructions, or a barrier's cores.
+  int64_t count;  // A vector function's instructions, a barrier's cores, or a cube call's cycles.
   Kind kind;
   int32_t pipe;
   SiteId site;
@@ -28,11 +28,20 @@ struct Timeline {
     uint32_t queue;
     int32_t position;  // -1 outside a queue.
     SiteId made_at;
+    Space space;
+  };
+
+  // A wait, and one of the signals that end it. Each is 1 + the index of a Work.
+  struct Link {
+    uint32_t wait;
+    int32_t core;
+    uint32_t signal;
   };
 
   struct Block {
     std::vector<Work> work;
     std::vector<Region> regions;
+    std::vector<Link> links;
   };
 
   // Thrown when the run has more work than there is room for.

@@ -24,7 +24,7 @@ constexpr Set SetOf(Member... members) {
 }
 
 // In the order of pipe_t.
-constexpr const char* kPipeNames[] = {"S", "V", "MTE2", "MTE3"};
+constexpr const char* kPipeNames[] = {"S", "V", "MTE2", "MTE3", "MTE1", "M", "FIX"};
 static_assert(std::size(kPipeNames) == kPipes);
 
 inline const char* PipeName(pipe_t pipe) { return pipe < kPipes ? kPipeNames[pipe] : "ALL"; }
@@ -42,14 +42,12 @@ struct Pipe {
   int reader;
 };
 
-// The memories that a core has to itself.
-enum class Space : uint8_t { kUb, kNone };
-constexpr int kSpaces = int(Space::kNone);
-
 struct LocalMemory {
   const char* name;
-  int64_t Platform::* bytes;
-  int64_t alignment;  // Of a buffer.
+  const char *blank, *unwritten;  // Why its bytes are undefined: at first, and after AllocTensor.
+  Kind kind;
+  int64_t Platform::* bytes;  // Null if it is `whole` on every platform.
+  int64_t alignment;          // Of a buffer.
   // Its top `scratch` bytes are a kernel's own unless it makes a call that works there. The
   // platform's figure leaves them out.
   int64_t whole = 0, scratch = 0;
@@ -69,7 +67,7 @@ struct Route {
 
 struct CoreKind {
   const char* name;
-  Set pipes, spaces;
+  Set pipes;
   bool auto_sync;  // Whether the compiler's --cce-auto-sync adds anything to its code.
 };
 
@@ -86,7 +84,7 @@ struct Chip {
   std::array<LocalMemory, kSpaces> memories;
   std::vector<Position> positions;  // In the order of TPosition.
   std::vector<Route> routes;
-  CoreKind vector_core;
+  std::array<CoreKind, kKinds> kinds;
   Set types;  // Of TypeColumn.
   // An allocation of global memory is rounded up to the first, and the second is added.
   int64_t allocation_unit, allocation_extra;
@@ -97,6 +95,10 @@ struct Chip {
 
   // What a queue orders its buffers with: event ids while they are queued or free, or a mutex each.
   bool queues_hold_events, queues_hold_mutexes;
+
+  // Cross-core flags.
+  bool pair_flags;     // Mode 4.
+  bool waits_by_pipe;  // A wait holds back only the pipe that it names.
 
   uint64_t control_bits;  // Those that SetCtrlSpr takes.
   bool resets_control;    // TPipe and InitSocState do, and make the scale of casts 1.

@@ -8,13 +8,53 @@ namespace {
 
 using P = TPosition;
 
+#define ASCOPS_NAMES(name) \
+  name, name " that was never written", name " that was not written since it was allocated"
+
+void AddCube(Chip& chip) {
+  chip.pipes[PIPE_MTE1] = chip.pipes[PIPE_M] = {false, 1};
+  chip.pipes[PIPE_FIX] = {false, 0};
+  chip.kinds[int(Kind::kCube)] = {
+      "cube", SetOf(PIPE_S, PIPE_MTE2, PIPE_MTE3, PIPE_MTE1, PIPE_M, PIPE_FIX), false};
+  auto& memories = chip.memories;
+  memories[int(Space::kL1)] = {ASCOPS_NAMES("L1"), Kind::kCube, &Platform::l1_bytes, kBlock};
+  memories[int(Space::kL0a)] = {ASCOPS_NAMES("L0A"), Kind::kCube, &Platform::l0a_bytes, 512};
+  memories[int(Space::kL0b)] = {ASCOPS_NAMES("L0B"), Kind::kCube, &Platform::l0b_bytes, 512};
+  memories[int(Space::kL0c)] = {ASCOPS_NAMES("L0C"), Kind::kCube, &Platform::l0c_bytes, 1024};
+  memories[int(Space::kBias)] = {ASCOPS_NAMES("bias table"), Kind::kCube, &Platform::bias_bytes,
+                                 64};
+  memories[int(Space::kFixpipe)] = {ASCOPS_NAMES("Fixpipe buffer"), Kind::kCube, nullptr, 128,
+                                    4 << 10};
+  chip.positions.insert(chip.positions.end(), {{"CO2", Space::kNone},
+                                               {"A1", Space::kL1},
+                                               {"B1", Space::kL1},
+                                               {"C1", Space::kL1},
+                                               {"TSCM", Space::kL1},
+                                               {"A2", Space::kL0a},
+                                               {"B2", Space::kL0b},
+                                               {"C2", Space::kBias},
+                                               {"CO1", Space::kL0c},
+                                               {"C2PIPE2GM", Space::kFixpipe}});
+  auto& routes = chip.routes;
+  for (const P l1 : {P::A1, P::B1, P::C1, P::TSCM}) {
+    routes.push_back({P::GM, l1, PIPE_MTE2, PIPE_MTE1});
+    for (const P ub : {P::VECIN, P::VECOUT, P::VECCALC})
+      routes.push_back({ub, l1, PIPE_MTE3, PIPE_MTE1});
+    for (const P l0 : {P::A2, P::B2, P::C2}) routes.push_back({l1, l0, PIPE_MTE1, PIPE_M});
+    routes.push_back({l1, P::C2PIPE2GM, PIPE_MTE1, PIPE_FIX});
+    routes.push_back({P::CO1, l1, PIPE_M, PIPE_FIX});
+  }
+  for (const P l0 : {P::A2, P::B2}) routes.push_back({P::GM, l0, PIPE_MTE2, PIPE_M});
+  for (const P out : {P::CO2, P::GM}) routes.push_back({P::CO1, out, PIPE_M, PIPE_FIX});
+}
+
 Chip Shared() {
   Chip chip{};
   chip.pipes[PIPE_S] = {true, 0};
   chip.pipes[PIPE_V] = {false, 1};
   chip.pipes[PIPE_MTE2] = {false, 2};
   chip.pipes[PIPE_MTE3] = {false, 2};
-  chip.memories[int(Space::kUb)] = {"UB", &Platform::ub_bytes, kBlock};
+  chip.memories[int(Space::kUb)] = {ASCOPS_NAMES("UB"), Kind::kVector, &Platform::ub_bytes, kBlock};
   chip.positions = {
       {"GM", Space::kNone}, {"VECIN", Space::kUb}, {"VECOUT", Space::kUb}, {"VECCALC", Space::kUb}};
   chip.routes = {
@@ -23,10 +63,12 @@ Chip Shared() {
       {P::VECIN, P::GM, PIPE_V, PIPE_MTE3},   {P::VECOUT, P::GM, PIPE_V, PIPE_MTE3},
       {P::VECCALC, P::GM, PIPE_V, PIPE_MTE3}, {P::VECCALC, P::VECCALC, PIPE_MTE2, PIPE_MTE3, false},
   };
-  chip.vector_core = {"a vector core", SetOf(PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3),
-                      SetOf(Space::kUb), true};
+  chip.kinds[int(Kind::kVector)] = {"vector", SetOf(PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3), true};
+  AddCube(chip);
   return chip;
 }
+
+#undef ASCOPS_NAMES
 
 Chip Ascend910b() {
   Chip chip = Shared();
@@ -35,6 +77,9 @@ Chip Ascend910b() {
   chip.types = SetOf(TypeColumn::k910b);
   chip.memories[int(Space::kUb)].whole = 192 << 10;
   chip.memories[int(Space::kUb)].scratch = 8 << 10;
+  chip.memories[int(Space::kL1)].whole = 512 << 10;
+  chip.memories[int(Space::kL1)].scratch = 128;
+  chip.memories[int(Space::kFixpipe)].whole = 2 << 10;
   chip.allocation_unit = chip.allocation_extra = 32;
   chip.rounding_shift = chip.last_sum = chip.saturation_flag = true;
   chip.queues_hold_events = true;
@@ -56,6 +101,7 @@ Chip Ascend950() {
   chip.mutexes = chip.registers = chip.compact_padding = chip.counted_copy = true;
   chip.ordered_int32 = chip.scalar_in_tensor = chip.control_reset = chip.looped_copies = true;
   chip.queues_hold_mutexes = chip.resets_control = chip.narrow_offsets = true;
+  chip.pair_flags = chip.waits_by_pipe = true;
   chip.control_bits = kAtomicBits | uint64_t{1} << 45 | kIeeeFloats | kKeepNans |
                       kSaturateIntegers | kTruncateCasts | kGlobalSaturation;
   chip.most_global_stride = (int64_t{1} << 40) - 1;

@@ -3,12 +3,71 @@
 
 namespace ascops::checker {
 
-// A platform of another size than the chip's has just that.
-Local Memory::MakeLocal(const LocalMemory& rules) const {
-  const int64_t given = platform().*rules.bytes;
+Local& Memory::LocalOf(Core& owner, Space space) {
+  Local& local = owner.locals[int(space)];
+  if (local.rules) return local;
+  const LocalMemory& rules = chip().memories[int(space)];
+  // A platform of another size than the chip's has just that.
+  const int64_t given = rules.bytes ? platform().*rules.bytes : rules.whole;
   const int64_t capacity =
       given == rules.whole - rules.scratch ? std::max(given, rules.whole) : given;
-  return {&rules, Storage::Take(capacity), capacity};
+  local = {&rules, Storage::Take(capacity), capacity};
+  local.is_absent = local.is_private = !owner.Is(rules.kind);
+  return local;
+}
+
+Kind Memory::KindOf(LocalView tensor) const {
+  if (tensor.buffer == 0 || tensor.buffer > core().buffers.size()) return core().kind;
+  return core().buffers[tensor.buffer - 1].local->rules->kind;
+}
+
+void Memory::Blank(const Buffer& buffer, const char* text) {
+  if (buffer.local->is_visited || buffer.local->is_absent) return;
+  std::fill_n(buffer.origins(), buffer.bytes, OriginOf(text));
+}
+
+// Any buffer will do, in any state: the call goes by the address alone.
+Place Memory::LocateOn(Core& owner, Space space, int64_t offset, int64_t bytes, Buffer& stand_in) {
+  Local& local = LocalOf(owner, space);
+  stand_in = {&local, local.storage->Landing(), 0, local.capacity, 0,
+              0,      Buffer::State::kScratch,  0};
+  for (const uint32_t handle : owner.slots) {
+    const Buffer& buffer = owner.buffers[handle - 1];
+    if (buffer.local != &local || offset + bytes <= buffer.offset ||
+        offset >= buffer.offset + buffer.bytes)
+      continue;
+    stand_in.data = buffer.data, stand_in.made_at = buffer.made_at;
+    stand_in.offset = buffer.offset, stand_in.bytes = buffer.bytes;
+    break;
+  }
+  if (!local.placed && !local.is_visited) {
+    const auto origins = local.storage->origins.begin();
+    std::fill(origins + local.used, origins + local.capacity, OriginOf(local.rules->blank));
+  }
+  stand_in.name = local.rules->name;
+  return LocateLocal(stand_in, stand_in.data + (offset - stand_in.offset), bytes, 1);
+}
+
+Place Memory::LocateAcross(LocalView tensor, int64_t bytes, int64_t alignment, int32_t sub_block) {
+  const Place own = Locate(tensor, bytes, alignment);
+  const LocalMemory& rules = *own.buffer->local->rules;
+  Core* const owner = context_.Partner(rules.kind, sub_block);
+  if (!owner) {
+    Fail({"core-kind",
+          Text(call().name, " writes to the ", rules.name, " of ",
+               chip().kinds[int(rules.kind)].name, " core ", sub_block,
+               " of its block, which has no such core"),
+          "mark the entry __mix__(1, 2), or __mix__(1, 1) for one vector core",
+          {Here()}});
+  }
+  const Place place =
+      LocateOn(*owner, SpaceOf(*own.buffer->local), own.offset, bytes, stand_ins_[sub_block]);
+  place.buffer->local->is_visited = true;
+  return place;
+}
+
+Place Memory::LocateAt(Space space, int64_t offset, int64_t bytes) {
+  return LocateOn(core(), space, offset, bytes, stand_ins_[2]);
 }
 
 void Memory::UseScratch(Local& local) {
@@ -20,8 +79,9 @@ void Memory::UseScratch(Local& local) {
 void Memory::CheckFits(const Local& local) {
   const LocalMemory& rules = *local.rules;
   const bool is_ub = &local == &core().ub();
+  const char* const kind = is_ub ? "ub-exhausted" : "cube-exhausted";
   const auto exceed = [&](int64_t most, const std::string& when, std::vector<Party> parties) {
-    Fail({"ub-exhausted",
+    Fail({kind,
           Text("the buffers need ", local.used, " bytes of ", rules.name, ", and ", platform().name,
                " has ", most, when),
           "use smaller tiles or fewer buffers", parties});
@@ -38,11 +98,13 @@ void Memory::CheckFits(const Local& local) {
         Text(" for a kernel that calls ", context_.sites[local.scratch_at].action, " in this mode"),
         {At(other), Here()});
   }
-  if (is_ub && launch().declared_ub_bytes >= 0 && local.used > launch().declared_ub_bytes) {
-    Report({"ub-exhausted",
-            Text("the buffers need ", local.used, " bytes of UB, and the launch declared ",
-                 launch().declared_ub_bytes),
-            "count this buffer in the tiling's ub_bytes, rounded up to 32 bytes",
+  const int64_t declared = launch().declared_bytes[int(SpaceOf(local))];
+  if (declared >= 0 && local.used > declared) {
+    Report({kind,
+            Text("the buffers need ", local.used, " bytes of ", rules.name,
+                 ", and the launch declared ", declared),
+            Text("count this buffer in the tiling's ", is_ub ? "ub_bytes" : "CubeBytes",
+                 ", rounded up to ", rules.alignment, " bytes"),
             {Here()}});
   }
 }

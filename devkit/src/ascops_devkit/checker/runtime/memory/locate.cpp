@@ -10,7 +10,8 @@ Bytes Memory::BytesOf(const Buffer& buffer) const {
     return {local.placed ? local.rules->name : "a TBuf", buffer.made_at, 0, buffer.bytes};
   }
   const char* const position = chip().PositionOf(core().queues[buffer.queue - 1].position).name;
-  return {Text("a ", position, " queue's buffer"), buffer.made_at, 0, buffer.bytes};
+  return {Text(position[0] == 'A' ? "an " : "a ", position, " queue's buffer"), buffer.made_at, 0,
+          buffer.bytes};
 }
 
 Bytes Memory::BytesOf(const Place& place, int64_t bytes) const {
@@ -36,6 +37,7 @@ Buffer& Memory::BufferOf(LocalView tensor) {
 
 // The buffer that a raw pointer started in, even if it has since left it. Null outside UB.
 Buffer* Memory::BufferAt(const void* address) {
+  if (!core().ub().storage) return nullptr;
   const Storage& ub = *core().ub().storage;
   const uint64_t distance = uintptr_t(address) - uintptr_t(ub.slots.data());
   if (distance >= ub.slots.bytes()) return nullptr;
@@ -48,7 +50,8 @@ void Memory::CheckRemainder(const Place& place, int64_t bytes, int64_t alignment
   Report({"misaligned",
           Text(call().name, " needs an address that is a multiple of ", alignment, " bytes: it is ",
                place.offset % alignment, " past one"),
-          alignment == kBlock ? "start the tensor on a 32-byte block" : "start on a whole element",
+          alignment >= kBlock ? Text("start the tensor on a ", alignment, "-byte block")
+                              : "start on a whole element",
           {Here()},
           BytesOf(place, bytes)});
 }
@@ -73,8 +76,10 @@ Place Memory::LocateLocal(Buffer& buffer, const uint8_t* address, int64_t bytes,
   }
   if (begin < 0 || bytes < 0 || begin > buffer.bytes - bytes) {
     Fail({"out-of-tensor",
-          Text(call().name, " runs outside a ", buffer.local->rules->name, " buffer of ",
-               buffer.bytes, " bytes"),
+          Text(call().name, " runs outside a ",
+               buffer.local->rules->kind == Kind::kVector
+                   ? Text("UB buffer of ", buffer.bytes, " bytes")
+                   : Text("buffer of ", buffer.bytes, " bytes of ", buffer.local->rules->name)),
           "make the buffer larger, or mend the offset or the count",
           {Here()},
           BytesOf(place, bytes)});
@@ -134,6 +139,17 @@ Place Memory::LocateGlobal(const void* address, int64_t bytes, int64_t alignment
     }
     if (global.origins) place.origins = global.origins + offset;
     return place;
+  }
+  for (const Local& local : core().locals) {
+    if (!local.storage ||
+        uintptr_t(address) - uintptr_t(local.storage->slots.data()) >= local.storage->slots.bytes())
+      continue;
+    if (local.rules->kind == Kind::kVector) continue;
+    Fail({"unsupported",
+          Text(call().name, " ", verb, " ", local.rules->name,
+               " through a pointer, and only the cube's calls reach it"),
+          "copy it to global memory first",
+          {Here(verb)}});
   }
   const bool null = uintptr_t(address) < (1 << 28);
   Fail(

@@ -18,7 +18,13 @@ class Memory : Part {
   void StoreState(Global& global);
 
   // locals.cpp: how much of a core's memory a kernel may take.
-  Local MakeLocal(const LocalMemory& rules) const;
+  Local& LocalOf(Core& owner, Space space);
+  Space SpaceOf(const Local& local) const { return Space(local.rules - chip().memories.data()); }
+  Space SpaceOf(LocalView tensor) { return SpaceOf(*BufferOf(tensor).local); }
+  // The kind of core that has the tensor's memory.
+  Kind KindOf(LocalView tensor) const;
+  // The buffer's bytes become undefined, for that reason.
+  void Blank(const Buffer& buffer, const char* text);
   void CheckFits(const Local& local);
   // The call in progress works in the scratch at the top of that memory.
   void UseScratch(Local& local);
@@ -27,6 +33,10 @@ class Memory : Part {
   Buffer& BufferOf(LocalView tensor);
   Buffer* BufferAt(const void* address);
   Place Locate(LocalView tensor, int64_t bytes, int64_t alignment = kBlock);
+  // The bytes at that tensor's address on the other kind of core of the block, to be written.
+  Place LocateAcross(LocalView tensor, int64_t bytes, int64_t alignment = kBlock,
+                     int32_t sub_block = 0);
+  Place LocateAt(Space space, int64_t offset, int64_t bytes);
   Place LocateLocal(Buffer& buffer, const uint8_t* address, int64_t bytes, int64_t alignment);
   Place LocateGlobal(const void* address, int64_t bytes, int64_t alignment, Use use);
   void CheckAlignment(const Place& place, int64_t bytes, int64_t alignment) {
@@ -56,6 +66,7 @@ class Memory : Part {
     Party reader = {};  // The first call that read the bytes.
   };
 
+  Place LocateOn(Core& owner, Space space, int64_t offset, int64_t bytes, Buffer& stand_in);
   Origin Add(Reason reason);
   Origin FirstRead(Origin origin);
   void UsePadding(Global& global, int64_t begin, int64_t end, Use use);
@@ -64,6 +75,7 @@ class Memory : Part {
 
   std::vector<std::unique_ptr<Mapping>> placed_;  // Of the arrays that have an address.
   std::deque<Global> globals_;
+  Buffer stand_ins_[3] = {};  // For LocateAcross to each sub-block, and for LocateAt.
   std::vector<Reason> reasons_;
   std::map<std::pair<SiteId, const char*>, Origin> origins_;
   std::map<std::pair<Origin, SiteId>, Origin> first_reads_;

@@ -63,8 +63,13 @@ struct Storage {
 
   explicit Storage(int64_t bytes)
       : slot_bytes((bytes + 63) / 64 * 64 + 2 * kMargin),
-        slots(kMostBuffers * slot_bytes, Mapping::kPage),
+        slots((kMostBuffers + 1) * slot_bytes, Mapping::kPage),
         origins(bytes) {}
+
+  // The slots lie a power of two apart or nearly; the stagger spreads them over the CPU's cache.
+  uint8_t* Slot(int64_t slot) const { return slots.data() + slot * (slot_bytes + 320) + kMargin; }
+  // Where another core's writes wait, at their offsets, while no buffer has those bytes.
+  uint8_t* Landing() const { return Slot(kMostBuffers); }
 
   int64_t slot_bytes;
   Mapping slots;
@@ -77,9 +82,10 @@ struct Local {
   struct Tensor {
     int64_t begin, end;
     SiteId made_at;
+    TPosition position;
   };
 
-  const LocalMemory* rules = nullptr;  // Null if this kind of core lacks it.
+  const LocalMemory* rules = nullptr;  // Null until it is first used.
   Storage::Owned storage;
   int64_t capacity = 0, used = 0;
   SiteId grown_at = 0;    // The call that last added to `used`.
@@ -87,6 +93,11 @@ struct Local {
   uint32_t placed = 0;    // The buffer, all of the memory, that tensors with addresses lie in.
   std::vector<Tensor> tensors = {};  // Those tensors, the latest last.
   bool is_private = false;           // To one call at a time, so nothing races for it.
+  // This kind of core lacks it. Both sides of a mixed kernel make every buffer, and here they are
+  // zeros.
+  bool is_absent = false;
+  bool is_visited =
+      false;  // Another core has written to it, and does so whatever this one's queues say.
 };
 
 struct Flag;
@@ -106,6 +117,7 @@ struct Buffer {
   Clock flag = {};             // What EnQue or FreeTensor last set.
   Flag* event = nullptr;       // The id that it set that on.
   const char* name = nullptr;  // If it is not from a TPipe.
+  TPosition position = TPosition::VECCALC;
 };
 
 // Checked bytes of a core's memory or of global memory.

@@ -16,7 +16,7 @@ struct Cell {
   bool operator==(const Cell& other) const { return std::memcmp(this, &other, sizeof(Cell)) == 0; }
 
   Stamp write;
-  // Since that write: the last read by S, by V and by a copy pipe, and the last atomic update.
+  // Since that write: the last read by each Pipe::reader, and the last atomic update.
   // A rival is one that was replaced by an access not ordered after it.
   Stamp reads[3], rival_read;
   Stamp update, rival_update;

@@ -39,6 +39,16 @@ using Signal = std::pair<uint32_t, uint32_t>;
 // For each flag, in order, the last signal that is known to have come. Null if there is none.
 using Knowledge = std::shared_ptr<const std::vector<Signal>>;
 
+// For other cores, in the order of their indices, what of their work is known to be complete.
+using Progress = std::shared_ptr<const std::vector<std::pair<int32_t, Clock>>>;
+
+// What one or more cores pass to another.
+struct News {
+  Progress progress;
+  std::vector<std::pair<int32_t, uint32_t>>
+      sources;  // For a timeline: a core, and 1 + the index of its work.
+};
+
 // A SIMT thread, as the ordering sees it.
 struct Witness {
   struct Fence {
@@ -60,6 +70,7 @@ struct ThreadLine {
   Clock clock;
   std::shared_ptr<const std::vector<uint32_t>> met;
   Knowledge known;
+  Progress heard;
 };
 
 }  // namespace ascops::checker

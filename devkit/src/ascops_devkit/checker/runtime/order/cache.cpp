@@ -36,7 +36,9 @@ void Ordering::CheckSharedLine(const Place& place, int64_t begin, int64_t end, S
     if (context_.findings.Repeats("cache-line", {PartyOf(writer), PartyOf(now)})) return;
     const int64_t line = begin / kLine * kLine;
     Report({"cache-line",
-            Text("cores ", access.core, " and ", core().index,
+            Text(launch().cubes
+                     ? Text(context_.NameOf(access.core), " and ", context_.NameOf(core().index))
+                     : Text("cores ", access.core, " and ", core().index),
                  " write one 64-byte line, and a scalar store writes the whole line back"),
             "give each core whole lines, or stage the values in UB and use DataCopyPad",
             {PartyOf(writer), PartyOf(now)},
@@ -139,7 +141,7 @@ void Ordering::DropLines(const void* address) {
     auto entry = global->cached.lower_bound(line);
     while (!IsIn(entry->second, core())) ++entry;
     // Cores that met this one after its store need not wait for this write-back.
-    if (entry->second.dirty && core().met) {
+    if (entry->second.dirty && (core().met || core().hard_barrier_at)) {
       entry->second.cleaned_by = StampOf(Use::kWrite);
     } else {
       global->cached.erase(entry);

@@ -6,6 +6,7 @@ namespace ascops::checker {
 void Ordering::BeginLaunch() {
   first_stamp_ = accesses_.size() * 32;
   signals_ = {};
+  has_news_ = false;
   published_.clear();
   published_lines_.clear();
   for (Global& global : memory_.globals()) global.cached.clear();
@@ -55,7 +56,10 @@ Stamp Ordering::StampOf(Use use) {
 
 bool Ordering::OrderedByClocks(Stamp earlier) const {
   const Access& access = accesses_[earlier / 32];
-  if (access.core != core().index) return core().met && access.tick <= (*core().met)[access.core];
+  if (access.core != core().index) {
+    return (core().met && access.tick <= (*core().met)[access.core]) ||
+           (has_news_ && OrderedByNews(access));
+  }
   if (access.pipe == call().pipe) {
     if (access.pipe == PIPE_S) return true;
     if (access.tick == core().tick) {

@@ -7,7 +7,8 @@ namespace ascops::checker {
 void Ordering::Learn(const Published& word) {
   const auto& met = core().met;
   if (word.core == core().index) return;
-  auto known = met ? *met : std::vector<uint32_t>(launch().cores);
+  if (word.heard) Learn(core(), PIPE_S, word.heard);
+  auto known = met ? *met : std::vector<uint32_t>(launch().Cores());
   for (size_t other = 0; word.met && other < known.size(); ++other) {
     known[other] = std::max(known[other], (*word.met)[other]);
   }
@@ -46,10 +47,12 @@ void Ordering::PublishLines(const void* address) {
 
 Ordering::Published Ordering::Publish() {
   // One tick stands for all pipes, so it stops at a copy out that may still be running.
-  const uint32_t waited_for = core().clocks[PIPE_S][PIPE_MTE3];
-  const bool copying = core().issued[PIPE_MTE3] > waited_for;
-  const uint32_t now = core().tick++;
-  return {core().index, copying ? waited_for : now, core().met};
+  uint32_t tick = core().tick++;
+  for (const pipe_t pipe : {PIPE_MTE3, PIPE_FIX}) {
+    const uint32_t waited_for = core().clocks[PIPE_S][pipe];
+    if (core().issued[pipe] > waited_for) tick = std::min(tick, waited_for);
+  }
+  return {core().index, tick, core().met, HeardBy(core(), PIPE_S)};
 }
 
 }  // namespace ascops::checker

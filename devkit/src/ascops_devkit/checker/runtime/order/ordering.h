@@ -6,6 +6,10 @@
 
 namespace ascops::checker {
 
+Progress Merged(const Progress& a, const Progress& b);
+// Whether some work of that core, from that tick on, is among what is known.
+bool Reaches(const Progress& progress, int32_t core, uint32_t tick);
+
 class Ordering : Part {
  public:
   Ordering(Context& context, Memory& memory) : Part(context), memory_(memory) {}
@@ -16,6 +20,13 @@ class Ordering : Part {
   Clock Raise(pipe_t pipe);
   void Await(pipe_t pipe, const Clock& flag);
   void Drain();
+
+  // news.cpp: the same between cores. Hear does not block: the news must have come.
+  News Tell(pipe_t pipe);
+  void Hear(pipe_t pipe, const News& news);
+  // What the pipe's next work comes after on other cores, beyond what its core has `met`.
+  static Progress HeardBy(const Core& core, pipe_t pipe);
+  static void Learn(Core& core, pipe_t pipe, const Progress& progress);
 
   // races.cpp: the call in progress uses these bytes. Gives what the last of them had seen before.
   Cell Touch(const Place& place, int64_t bytes, Use use);
@@ -47,6 +58,7 @@ class Ordering : Part {
     int32_t core;
     uint32_t tick;
     std::shared_ptr<const std::vector<uint32_t>> met;
+    Progress heard;
   };
 
   void Learn(const Published& word);
@@ -60,6 +72,7 @@ class Ordering : Part {
   }
   bool OrderedByFlags(Stamp earlier) const;
   bool OrderedByClocks(Stamp earlier) const;
+  bool OrderedByNews(const Access& access) const;
 
   Cell TouchCells(const Place& place, int64_t bytes, Use use, Stamp now);
   bool Races(Stamp earlier, Use use);
@@ -81,6 +94,7 @@ class Ordering : Part {
   int32_t line_writer_ = -1;  // The core that published the line that is being read directly.
   uint32_t role_ = 0, flag_ = Signals::kNoFlag;  // Of the thread's access in progress.
   std::vector<Access> accesses_{Access{}};
+  bool has_news_ = false;
   Stamp first_stamp_ = 0;  // Those below are of earlier launches.
   uint32_t recent_accesses_[1024] = {};
 };

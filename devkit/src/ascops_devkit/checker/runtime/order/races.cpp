@@ -119,10 +119,15 @@ void Ordering::ReportRace(Stamp earlier, Stamp later, const Place& place, int64_
 
   std::string first, second, fix;
   if (a.core != b.core) {
-    first = Text("core ", a.core), second = Text("core ", b.core);
-    fix =
-        "give each core its own bytes, update them atomically, or put SyncAll or the end of a "
-        "launch between the two";
+    first = context_.NameOf(a.core), second = context_.NameOf(b.core);
+    const bool partners = a.core / launch().Width() == b.core / launch().Width();
+    const int mode = launch().KindOf(a.core) == launch().KindOf(b.core) ? 1 : 2;
+    fix = partners ? Text("after the one that must come first, call CrossCoreSetFlag in mode ",
+                          mode, " on its pipe; before the other, call CrossCoreWaitFlag",
+                          chip().waits_by_pipe ? ", on its pipe or on PIPE_S" : "")
+                   : Text("give each core its own bytes, update them atomically, or put SyncAll",
+                          launch().cubes && launch().vectors ? "<false>" : "",
+                          " or the end of a launch between the two");
   } else if (threads) {
     first = Text("thread ", a.thread), second = Text("thread ", b.thread);
     fix = "add asc_syncthreads() between the two, or make both atomic";

@@ -30,7 +30,8 @@ void Ordering::ReadThroughCache(const Place& place, int64_t bytes, const Cell& b
               memory_.BytesOf(place, bytes)});
     }
     if (load) {
-      held->second = {Here("reads"), core().tick, core().clocks[PIPE_V], core().met, Known()};
+      held->second = {Here("reads"), core().tick, core().clocks[PIPE_V],
+                      core().met,    Known(),     has_news_ ? HeardBy(core(), PIPE_V) : nullptr};
     }
   }
 }
@@ -42,6 +43,7 @@ bool Ordering::Precedes(Stamp stamp, const ThreadLine& line) const {
     return write.pipe == PIPE_S ? write.tick < line.tick : write.tick <= line.clock[write.pipe];
   }
   return (line.met && write.tick <= (*line.met)[write.core]) ||
+         Reaches(line.heard, write.core, write.tick) ||
          signals_.Covers(line.known, core().index, write, stamp);
 }
 

@@ -10,8 +10,8 @@ void Ordering::TouchByThread(const Place& place, int64_t bytes, Use use, bool un
   }
   Witness& self = *context_.witness;
   // A plain load can wait for a flag only if something takes its line out of the cache.
-  const bool polls = use == Use::kUpdate ||
-                     (use == Use::kRead && (uncached || *launch().library->entry->drops_lines));
+  const bool polls =
+      use == Use::kUpdate || (use == Use::kRead && (uncached || *library().entry->drops_lines));
   const bool signals = use != Use::kRead && (self.last.number > 0 || self.relays);
   const Signals::Where where{place.data, place.global ? -1 : core().index};
   const uint32_t flag = signals_.empty() ? Signals::kNoFlag : signals_.FlagAt(where);

@@ -13,7 +13,8 @@ constexpr int kInterrupts[] = {SIGINT, SIGALRM, SIGVTALRM};
 
 struct {
   pthread_t thread;
-  const Image* image;
+  std::array<Image, 2> images;
+  const volatile int* running;
   struct sigaction before[NSIG];
   sigjmp_buf escape;
   Trap trap;
@@ -34,8 +35,10 @@ Registers RegistersOf([[maybe_unused]] const ucontext_t& context) {
 #endif
 }
 
-void Protect(const Image& image, int access) {
-  mprotect(reinterpret_cast<void*>(image.code_begin), image.code_bytes, access);
+void Protect(int access) {
+  for (const Image& image : guard.images) {
+    mprotect(reinterpret_cast<void*>(image.code_begin), image.code_bytes, access);
+  }
 }
 
 void OnCrash(int signal, siginfo_t*, void* context) {
@@ -48,7 +51,8 @@ void OnCrash(int signal, siginfo_t*, void* context) {
   if (interrupted) siglongjmp(guard.escape, 1);
   const Registers registers = RegistersOf(*static_cast<ucontext_t*>(context));
   // A stack holds return addresses, each one past its instruction.
-  guard.trap = {signal, Walk(*guard.image, registers.frame, registers.instruction + 1)};
+  guard.trap = {signal,
+                Walk(guard.images[*guard.running], registers.frame, registers.instruction + 1)};
   siglongjmp(guard.escape, 1);
 }
 
@@ -66,7 +70,7 @@ void OnInterrupt(int signal, siginfo_t* info, void* context) {
   // It is safe to jump away only from the kernel's own code, and this may be in the C library or in
   // the runtime. So the kernel's next instruction is made to fault.
   interrupted = 1;
-  Protect(*guard.image, PROT_READ);
+  Protect(PROT_READ);
 }
 
 class Handlers {
@@ -110,15 +114,17 @@ class Handlers {
 
 }  // namespace
 
-Trap RunTrapped(const Image& image, bool interruptible, const std::function<void()>& work) {
+Trap RunTrapped(const std::array<Image, 2>& images, const volatile int& running, bool interruptible,
+                const std::function<void()>& work) {
   guard.thread = pthread_self();
-  guard.image = &image;
+  guard.images = images;
+  guard.running = &running;
   guard.trap = {};
   {
     const Handlers handlers(interruptible);
     if (sigsetjmp(guard.escape, 1) == 0) work();
   }
-  if (interrupted) Protect(image, PROT_READ | PROT_EXEC);
+  if (interrupted) Protect(PROT_READ | PROT_EXEC);
   Fiber::Abandon();
   return guard.trap;
 }

@@ -17,7 +17,9 @@ struct Trap {
 // Set by an interrupt. The work ends at the next instruction of the kernel.
 inline volatile sig_atomic_t interrupted = 0;
 
-// Calls `work`, which runs the code of `image`. An interrupt also reaches its usual handler.
-Trap RunTrapped(const Image& image, bool interruptible, const std::function<void()>& work);
+// Calls `work`, which runs the code of two images, and keeps `running` at the index of the one that
+// it is in. An interrupt also reaches its usual handler.
+Trap RunTrapped(const std::array<Image, 2>& images, const volatile int& running, bool interruptible,
+                const std::function<void()>& work);
 
 }  // namespace ascops::checker

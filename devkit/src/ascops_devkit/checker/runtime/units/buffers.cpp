@@ -6,12 +6,10 @@ using State = Buffer::State;
 
 namespace {
 
-constexpr char kBlank[] = "UB that was never written";
-
 Finding MixedLayouts(Party here) {
   return {"unsupported",
           "tensors at addresses and a TPipe's buffers are in use at once",
-          "lay out UB in one way or the other",
+          "lay out each memory in one way or the other",
           {here}};
 }
 
@@ -27,6 +25,7 @@ void Buffers::OpenPipe() {
   }
   core().pipe_opened_at = Here().site;
   core().ResetModes(chip());
+  SetPipeFlags();
 }
 
 void Buffers::ResetPipe() {
@@ -38,6 +37,7 @@ void Buffers::ResetPipe() {
 void Buffers::ClosePipe() {
   Begin("TPipe::Destroy");
   RetireBuffers();
+  WaitPipeFlags();
   order_.Drain();
   core().pipe_opened_at = 0;
 }
@@ -77,19 +77,20 @@ void Buffers::RetireBuffers() {
     local.tensors.clear();
   }
   for (auto& flags : core().flags) {
-    for (Flag& flag : flags) flag.taken = false;
+    for (int id = 0; flags && id < kEventIds; ++id) flags[id].taken = flags[id].of_pipe;
   }
 }
 
 Local& Buffers::LocalAt(TPosition position) {
   const Position& where = chip().PositionOf(position);
-  if (!(core().kind->spaces & SetOf(where.space))) {
+  if (where.space == Space::kNone) {
     Fail({"unsupported",
-          Text(core().kind->name, " has no buffers at TPosition::", where.name),
-          "use VECIN, VECOUT or VECCALC",
+          Text("a core has no buffers at TPosition::", where.name),
+          core().Is(Kind::kCube) ? "use A1, B1, C1, A2, B2, C2 or CO1"
+                                 : "use VECIN, VECOUT or VECCALC",
           {Here()}});
   }
-  return core().locals[int(where.space)];
+  return memory_.LocalOf(core(), where.space);
 }
 
 void Buffers::CheckCount(int64_t more) {
@@ -121,13 +122,16 @@ void Buffers::AddBuffer(Local& local, int64_t offset, int64_t bytes, uint32_t qu
   core().staged = {};
   const Storage& storage = *local.storage;
   const SiteId site = Here().site;
-  const int64_t slot = core().slots.size();
-  // The slots lie a power of two apart or nearly; the stagger spreads them over the CPU's cache.
-  uint8_t* const data = storage.slots.data() + slot * (storage.slot_bytes + 320) + Storage::kMargin;
+  uint8_t* const data = storage.Slot(core().slots.size());
   const Buffer& buffer = core().buffers.emplace_back(Buffer{
       &local, data, offset, bytes, queue, site, queue ? State::kFree : State::kScratch, site});
   core().slots.push_back(core().buffers.size());
-  if (!queue) std::fill_n(buffer.origins(), bytes, memory_.OriginOf(kBlank));
+  if (!queue) memory_.Blank(buffer, local.rules->blank);
+  if (local.is_visited) std::memcpy(data, storage.Landing() + offset, bytes);
+  if (local.is_absent && local.rules->kind == Kind::kVector) {
+    std::memset(data, 0, bytes);
+    std::memset(buffer.origins(), 0, bytes);
+  }
 }
 
 // Such tensors may overlap, so they share one buffer.
@@ -150,7 +154,7 @@ LocalView Buffers::PlaceTensor(TPosition position, int64_t address, int64_t byte
                            ? std::min<int64_t>(platform().simt_ub_bytes, local.capacity)
                            : local.capacity;
   if (address < room && end > room) {
-    Warn({"ub-exhausted",
+    Warn({&local == &core().ub() ? "ub-exhausted" : "cube-exhausted",
           Text("this tensor ends at byte ", end, ", and ", local.rules->name, " has ", room),
           "give its size in elements, not in bytes, or make it smaller",
           {Here()}});
@@ -163,11 +167,10 @@ LocalView Buffers::PlaceTensor(TPosition position, int64_t address, int64_t byte
     return address <= old.begin && old.end <= address + bytes;
   };
   tensors.erase(std::remove_if(tensors.begin(), tensors.end(), covered), tensors.end());
-  tensors.push_back({address, address + bytes, Here().site});
+  tensors.push_back({address, address + bytes, Here().site, position});
   Buffer& whole = core().buffers[local.placed - 1];
-  const Place place =
-      memory_.LocateLocal(whole, whole.data + address, bytes, local.rules->alignment);
-  memory_.Reblame(place.origins, bytes, kBlank);
+  const Place place = memory_.LocateLocal(whole, whole.data + address, bytes, kBlock);
+  memory_.Reblame(place.origins, bytes, local.rules->blank);
   return {place.data, uint32_t(bytes), local.placed};
 }
 
@@ -175,7 +178,8 @@ LocalView Buffers::InitBuffer(TPosition position, uint32_t bytes, uint32_t pool)
   Begin("InitBuffer");
   Local& local = LocalAt(position);
   const uint32_t handle = pool ? MakePooled(pool, 1, bytes, 0) : MakeBuffers(local, 1, bytes, 0);
-  const Buffer& buffer = core().buffers.back();
+  Buffer& buffer = core().buffers.back();
+  buffer.position = position;
   return {buffer.data, uint32_t(buffer.bytes), handle};
 }
 
@@ -185,6 +189,18 @@ LocalView Buffers::Part(LocalView buffer, int64_t offset, int64_t bytes) {
   const LocalView part{buffer.data + offset, uint32_t(bytes), buffer.buffer};
   memory_.LocateLocal(whole, part.data, bytes, kBlock);
   return part;
+}
+
+TPosition Buffers::PositionOf(LocalView tensor) {
+  if (tensor.buffer == 0 || tensor.buffer > core().buffers.size()) return TPosition::MAX;
+  const Buffer& buffer = core().buffers[tensor.buffer - 1];
+  if (buffer.queue) return core().queues[buffer.queue - 1].position;
+  const auto& tensors = buffer.local->tensors;
+  if (tensor.buffer != buffer.local->placed || tensors.empty()) return buffer.position;
+  const int64_t at = tensor.data - buffer.data;
+  const auto holds = [&](const Local::Tensor& each) { return each.begin <= at && at < each.end; };
+  const auto found = std::find_if(tensors.rbegin(), tensors.rend(), holds);
+  return (found == tensors.rend() ? tensors.back() : *found).position;
 }
 
 uint32_t Buffers::KeepShape(const void* shape, uint32_t bytes) {
@@ -207,7 +223,7 @@ void Buffers::ReadShape(uint32_t handle, void* shape) {
 
 // Only a hint to a CPU's compiler: it is no work for any pipe, and orders nothing.
 void Buffers::Forget(LocalView tensor) {
-  Begin("Forget");
+  if (!context_.BeginOn(memory_.KindOf(tensor), "Forget")) return;
   std::fill_n(memory_.Locate(tensor, tensor.bytes).origins, tensor.bytes,
               memory_.OriginOf("UB that was not written since it was given up"));
 }

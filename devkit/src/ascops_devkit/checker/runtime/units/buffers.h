@@ -18,6 +18,7 @@ class Buffers final : public BufferModel, Unit {
   LocalView InitBuffer(TPosition position, uint32_t bytes, uint32_t pool) override;
   LocalView PlaceTensor(TPosition position, int64_t address, int64_t bytes) override;
   LocalView Part(LocalView buffer, int64_t offset, int64_t bytes) override;
+  TPosition PositionOf(LocalView tensor) override;
   void Forget(LocalView tensor) override;
   uint32_t KeepShape(const void* shape, uint32_t bytes) override;
   void ReadShape(uint32_t handle, void* shape) override;
@@ -54,6 +55,8 @@ class Buffers final : public BufferModel, Unit {
   void TakeEvent(Buffer& buffer, pipe_t from, pipe_t to);
   void ReleaseEvent(Buffer& buffer);
   void CheckQueueSizes();
+  void SetPipeFlags();
+  void WaitPipeFlags();
 
   bool out_of_events_ = false;
   std::map<std::string, uint32_t> shape_handles_;

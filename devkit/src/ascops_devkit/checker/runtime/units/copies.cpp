@@ -101,7 +101,8 @@ void Copies::WarnAtomic(const std::string& what, const char* fix) {
 }
 
 void Copies::CopyIn(LocalView dst, GlobalView src, Rows rows, const Padding* padding) {
-  Begin(padding ? "DataCopyPad" : "DataCopy", PIPE_MTE2);
+  if (!context_.BeginOn(memory_.KindOf(dst), padding ? "DataCopyPad" : "DataCopy", PIPE_MTE2))
+    return;
   RequireRows(context_, rows);
   const bool compact = padding && padding->compact, sides = padding && !compact;
   const int64_t left = sides ? padding->left : 0, right = sides ? padding->right : 0;
@@ -154,7 +155,8 @@ void Copies::Pad(const Place& row, int64_t begin, int64_t end, int64_t width,
 }
 
 void Copies::CopyOut(GlobalView dst, LocalView src, Rows rows, bool padded) {
-  Begin(padded ? "DataCopyPad" : "DataCopy", PIPE_MTE3);
+  if (!context_.BeginOn(memory_.KindOf(src), padded ? "DataCopyPad" : "DataCopy", PIPE_MTE3))
+    return;
   RequireRows(context_, rows);
   if (rows.count == 0 || rows.bytes == 0) return;
 

@@ -62,7 +62,7 @@ void Copies::CheckDimensions(std::vector<Dimension>& dimensions, bool nearest) {
 
 void Copies::CopyDimensions(LocalView dst, GlobalView src, const Dimension* given, int32_t rank,
                             bool nearest, uint64_t padding) {
-  Begin("DataCopy", PIPE_MTE2);
+  if (!context_.BeginOn(Kind::kVector, "DataCopy", PIPE_MTE2)) return;
   context_.Need(&Chip::looped_copies, "DataCopy of several dimensions");
   std::vector<Dimension> dimensions(given, given + rank);
   CheckDimensions(dimensions, nearest);

@@ -6,7 +6,7 @@ namespace ascops::checker {
 void Copies::Fill(const char* name, GlobalView dst, int64_t count, const Operand& value) {
   // The documents leave this older call out. It takes more types, and orders less.
   const bool older = std::strcmp(name, "InitOutput") == 0;
-  Begin(name, PIPE_V);
+  if (!context_.BeginOn(Kind::kVector, name, PIPE_V)) return;
   CheckType(context_, name, value.type, false);
   Require("the count", count, 0, int64_t{1} << 40);
   if (!older) CheckNoBuffers();

@@ -25,7 +25,9 @@ LocalView HighLevel::Enter(const Request& request, uint32_t bytes) {
   // The pages do not say whether a call orders itself with the vector calls around it. One that is
   // made of many has barriers of its own, so it is taken to.
   order_.Await(PIPE_V, order_.Raise(PIPE_V));
-  Begin(request.name, PIPE_V);
+  // On a cube core it goes through its steps, which do nothing there.
+  memory_.LocalOf(core(), Space::kUb);
+  context_.BeginOn(Kind::kVector, request.name, PIPE_V);
   CheckType(request);
   spoilt_.clear();
   bool works = false;

@@ -53,15 +53,15 @@ void Threads::FinishPolling() {
 
 void Threads::GiveCoresATurn() {
   constexpr int64_t kMostIdleTurns = 1 << 17;
-  const int32_t at_once = std::min(launch().cores, platform().cores);
+  const int32_t at_once = std::min(launch().blocks, launch().BlocksAtOnce(platform()));
   const auto& members = block_->members;
   const auto waiting =
       std::find_if(members.begin(), members.end(), [](auto& each) { return each.polls_at; });
-  if (++idle_cores_ > 2 * at_once && idle_turns_ > kMostIdleTurns &&
+  if (++idle_cores_ > 2 * at_once * launch().Width() && idle_turns_ > kMostIdleTurns &&
       waiting->watch.hits > kMostLooks) {
     Fail({"hang",
           "a loop waits for a change of memory that no running thread makes",
-          launch().cores > at_once
+          launch().blocks > at_once
               ? Text("launch at most ", at_once, " blocks, since no more run at once")
               : "set the flag on every path, or mend the loop's condition",
           {{waiting->polls_at, core().index, PIPE_V, int32_t(waiting - members.begin())}}});

@@ -90,8 +90,9 @@ void Buffers::ResetPool(uint32_t handle) {
   for (const uint32_t each : pool.buffers) {
     Buffer& buffer = core().buffers[each - 1];
     CheckReturned(buffer);
-    std::fill_n(buffer.origins(), buffer.bytes,
-                memory_.OriginOf("UB that was not written since its TBufPool was reset"));
+    memory_.Blank(buffer, buffer.local == &core().ub()
+                              ? "UB that was not written since its TBufPool was reset"
+                              : "bytes that were not written since their TBufPool was reset");
     if (!buffer.queue) continue;
     core().queues[buffer.queue - 1].frees_events = true;
     ReleaseEvent(buffer);

@@ -29,13 +29,13 @@ void Printer::Abort(const char* what, const char* format, const Operand* argumen
 
 // It orders nothing and touches nothing, so that adding a dump changes no finding.
 void Printer::Dump(const Operand& local, const GlobalView* global, uint32_t label, int64_t count) {
-  Begin("DumpTensor");
+  if (!context_.BeginOn(global ? core().kind : memory_.KindOf(local.view), "DumpTensor")) return;
   const int64_t size = local.element_bytes;
   Buffer* const buffer = global ? memory_.BufferAt(global->data) : nullptr;  // From asc_dump.
   const Place place = buffer   ? memory_.LocateLocal(*buffer, global->data, count * size, 1)
                       : global ? memory_.LocateGlobal(global->data, count * size, 1, Use::kRead)
                                : memory_.Locate(local.view, count * size, 1);
-  std::string text = Text("DumpTensor ", label, " on core ", core().index, ": [");
+  std::string text = Text("DumpTensor ", label, " on ", context_.NameOf(core().index), ": [");
   for (int64_t i = 0; i < count; ++i) {
     Operand element[] = {local, {}};
     std::memcpy(&element[0].bits, place.data + i * size, std::min<int64_t>(size, 8));

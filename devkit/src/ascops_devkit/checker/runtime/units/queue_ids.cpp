@@ -23,7 +23,7 @@ void Buffers::TakeMutexes(int64_t count) {
 void Buffers::TakeEvent(Buffer& buffer, pipe_t from, pipe_t to) {
   if (!chip().queues_hold_events || from == to) return;
   const HardEvent event = AscendC::detail::EventOf(from, to);
-  auto& flags = core().flags[int(event)];
+  Flag* const flags = core().FlagsOf(event);
   Flag* const flag = std::find_if(flags, flags + kEventIds, [](Flag& each) { return !each.taken; });
   if (flag == flags + kEventIds) {
     out_of_events_ = true;
@@ -49,6 +49,34 @@ void Buffers::TakeEvent(Buffer& buffer, pipe_t from, pipe_t to) {
 
 void Buffers::ReleaseEvent(Buffer& buffer) {
   if (buffer.event) *std::exchange(buffer.event, nullptr) = {};
+}
+
+// A cube core's TPipe starts with three flags up, which say that L0A, L0B and the bias table are
+// free.
+constexpr int kPipeFlags = 3;
+
+void Buffers::SetPipeFlags() {
+  for (int id = 0; core().Is(Kind::kCube) && id < kPipeFlags; ++id) {
+    Flag& flag = core().FlagsOf(HardEvent::M_MTE1)[id];
+    if (flag.set_at) {
+      Fail({"event",
+            Text("a TPipe sets id ", id, " of HardEvent::M_MTE1, which is already set"),
+            "make the TPipe first, and take the id from AllocEventID",
+            {At(flag.set_at, PIPE_M), Here()}});
+    }
+    flag = {Here().site, order_.Raise(PIPE_M), true, false, true};
+  }
+}
+
+void Buffers::WaitPipeFlags() {
+  for (int id = 0; core().Is(Kind::kCube) && id < kPipeFlags; ++id) {
+    if (std::exchange(core().FlagsOf(HardEvent::M_MTE1)[id], {}).set_at) continue;
+    Fail({"hang",
+          Text("a TPipe ends by waiting for id ", id,
+               " of HardEvent::M_MTE1, which it set and the kernel has taken down"),
+          "take the id from AllocEventID: ids 0 to 2 are the TPipe's",
+          {At(core().pipe_opened_at), Here()}});
+  }
 }
 
 // Queues that had ids enough only because this run did not go round all their buffers.

@@ -10,7 +10,7 @@ uint32_t Buffers::InitQueue(TPosition from, TPosition to, int32_t depth, int64_t
   Begin("InitBuffer");
   Require("a queue's number of buffers", buffers, 1, UINT8_MAX);
   const Route route = chip().RouteOf(from, to);
-  const TPosition position = from == TPosition::GM ? to : from;
+  const TPosition position = AscendC::detail::HomeOf(from, to);
   if (!route.documented) {
     Warn({"queue",
           Text("the vendor lists no queue at TPosition::", chip().PositionOf(position).name,
@@ -64,8 +64,7 @@ LocalView Buffers::AllocTensor(uint32_t handle) {
     buffer.changed_at = Here().site;
     ReleaseEvent(buffer);
     if (queue.producer != queue.consumer) order_.Await(queue.producer, buffer.flag);
-    std::fill_n(buffer.origins(), buffer.bytes,
-                memory_.OriginOf("UB that was not written since it was allocated"));
+    memory_.Blank(buffer, buffer.local->rules->unwritten);
     return {buffer.data, uint32_t(buffer.bytes), taken};
   }
   const Buffer& oldest = core().buffers[queue.first + queue.turn % queue.size - 1];

@@ -49,7 +49,7 @@ inline void Scalars::Raw(const void* address, int64_t bytes, bool aligned, Use u
   // Each call of a hook loads a unit's table of methods.
   if (machine_.Holds(at) || runtime_.Holds(at) || bytes == 0) return;
   if (core().fiber->Holds(address)) return;  // The arguments that the threads were given.
-  const Library& library = *launch().library;
+  const Library& library = *context_.library;
   if (!library.image.Holds(at)) return Access(address, bytes, aligned, use, uncached);
   const uintptr_t ids = uintptr_t(*library.entry->thread_ids);
   if (!ids || at - ids >= kIdsBytes) return statics_.Access(at, bytes, use);

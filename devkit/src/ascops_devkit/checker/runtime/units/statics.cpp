@@ -43,15 +43,18 @@ Statics::Variables& Statics::VariablesOf(const Library& library) {
 
 void Statics::Access(uintptr_t address, int64_t bytes, Use use) {
   // The runtime gives each core its own of these.
-  const Entry& entry = *launch().library->entry;
+  const Entry& entry = *library().entry;
   if (address - uintptr_t(entry.core) < sizeof(engine::Core)) return;
   if (address - uintptr_t(entry.link) < sizeof(Link)) return;
 
   if (std::exchange(launch_, &launch()) != &launch()) {
-    variables_ = &VariablesOf(*launch().library);
-    ++variables_->launches;
+    for (int kind = 0; kind < kKinds; ++kind) {
+      sides_[kind] = &VariablesOf(*launch().libraries[kind]);
+      ++sides_[kind]->launches;
+    }
     reported_.clear();
   }
+  variables_ = sides_[context_.library_index % kKinds];
   const Image& writable = variables_->writable;
   if (!writable.Holds(address)) return;
   variables_->bytes.resize(writable.bytes);
@@ -69,9 +72,9 @@ void Statics::Touch(uintptr_t first, int64_t bytes, bool writes) {
     const bool same_launch = last.launch == variables_->launches;
     const bool own = same_launch && last.core == core().index;
     const bool carries = writes ? last.site && !last.written : last.written && !own;
-    if (carries && reported_.insert(first).second) {
+    if (carries && reported_.insert(variables_->writable.begin + first).second) {
       Site site = variables_->sites[last.site];
-      site.launch = context_.launch_index;
+      site.library = context_.library_index;
       const Party earlier{context_.sites.Intern(site), same_launch ? last.core : -1, PIPE_ALL};
       Warn({"static-state",
             writes        ? "a static or global variable is read before it is written, so its "
@@ -84,7 +87,7 @@ void Statics::Touch(uintptr_t first, int64_t bytes, bool writes) {
     if (!writes && last.site) continue;
     if (!here) {
       Site site = context_.sites[Here().site];
-      site.launch = 0;
+      site.library = 0;
       here = variables_->sites.Intern(site);
     }
     last = {variables_->launches, core().index, here, writes};

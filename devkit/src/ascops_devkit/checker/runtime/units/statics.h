@@ -22,6 +22,7 @@ class Statics : Part {
   void Touch(uintptr_t first, int64_t bytes, bool writes);
 
   const Launch* launch_ = nullptr;
+  Variables* sides_[kKinds] = {};
   Variables* variables_ = nullptr;
   std::set<uintptr_t> reported_;
 };

@@ -4,7 +4,7 @@ namespace ascops::checker {
 
 void Threads::RunThreads(uint32_t* size, uint32_t* id, void (*thread)(void*), void* closure) {
   constexpr int64_t kDefaultBound = 1024;
-  Begin("asc_vf_call", PIPE_V);
+  if (!context_.BeginOn(Kind::kVector, "asc_vf_call", PIPE_V)) return;
   if (platform().max_threads == 0) {
     Fail({"unsupported", Text(platform().name, " has no SIMT"), "run it on ascend950", {Here()}});
   }
@@ -116,7 +116,7 @@ void Threads::RunWarp(Thread* begin, Thread* end) {
 
 __attribute__((noinline)) void Threads::WaitForWarp() {
   auto& position = block_->members[context_.thread].position;
-  EachCaller(launch().library->image, uintptr_t(__builtin_frame_address(0)),
+  EachCaller(library().image, uintptr_t(__builtin_frame_address(0)),
              [&](uintptr_t caller) { return position.push_back(caller), true; });
   std::reverse(position.begin(), position.end());
   Fiber::Suspend();
@@ -152,7 +152,7 @@ void* Threads::SharedArray(const void* key, uint64_t bytes) {
     Require("a __ubuf__ array's bytes", bytes, 0, INT32_MAX);
     // Such an array needs no TPipe.
     const SiteId opened_at = std::exchange(core().pipe_opened_at, Here().site);
-    handle = buffers_.MakeBuffers(core().ub(), 1, bytes, 0);
+    handle = buffers_.MakeBuffers(memory_.LocalOf(core(), Space::kUb), 1, bytes, 0);
     core().pipe_opened_at = opened_at;
     core().buffers.back().name = "a __ubuf__ array";
   }

@@ -3,15 +3,26 @@
 
 namespace ascops::checker {
 
+// False if the event is one of the other kind of core, and so does nothing here.
+bool Sync::BeginEvent(const char* name, HardEvent event, pipe_t pipe) {
+  const auto has = [&](Kind kind) {
+    return int(event) < kPipes * kPipes &&
+           !(SetOf(Setter(event), Waiter(event)) & ~chip().kinds[int(kind)].pipes);
+  };
+  if (has(core().kind)) return Begin(name, pipe), true;
+  const Kind other = core().Is(Kind::kCube) ? Kind::kVector : Kind::kCube;
+  if (has(other)) return context_.BeginOn(other, name);
+  Begin(name);
+  Fail({"parameter",
+        "the HardEvent does not join two pipes of a vector core, nor two of a cube core",
+        "name two pipes of one core, and not PIPE_ALL; between cores, use CrossCoreSetFlag",
+        {Here()}});
+}
+
 Flag& Sync::FlagOf(HardEvent event, int32_t id) {
-  if (int(event) >= kPipes * kPipes || SetOf(Setter(event), Waiter(event)) & ~core().kind->pipes) {
-    Fail({"parameter",
-          Text("the HardEvent does not join two pipes of ", core().kind->name),
-          "name two of its pipes, and not PIPE_ALL",
-          {Here()}});
-  }
+  if (int(event) >= kPipes * kPipes) BeginEvent(call().name, event, PIPE_S);
   Require("an event id", id, 0, kEventIds - 1);
-  return core().flags[int(event)][id];
+  return core().FlagsOf(event)[id];
 }
 
 // The flag that the kernel names, which must not be one that a queue holds.
@@ -52,12 +63,13 @@ void Sync::ReleaseEventId(HardEvent event, int32_t id) {
 }
 
 void Sync::SetFlag(HardEvent event, int32_t id) {
-  Begin("SetFlag", Setter(event));
+  if (!BeginEvent("SetFlag", event, Setter(event))) return;
   Flag& flag = OwnFlag(event, id);
   if (flag.set_at) {
     Fail({"event",
           Text("id ", id, " of ", EventName(event), " is set again before it was waited for"),
-          "wait for it first, or take a second id with AllocEventID",
+          flag.of_pipe ? "take the id from AllocEventID: a TPipe on a cube core sets ids 0 to 2"
+                       : "wait for it first, or take a second id with AllocEventID",
           {At(flag.set_at, Setter(event)), Here()}});
   }
   flag.set_at = Here().site;
@@ -65,7 +77,7 @@ void Sync::SetFlag(HardEvent event, int32_t id) {
 }
 
 void Sync::WaitFlag(HardEvent event, int32_t id) {
-  Begin("WaitFlag", Waiter(event));
+  if (!BeginEvent("WaitFlag", event, Waiter(event))) return;
   Flag& flag = OwnFlag(event, id);
   if (!flag.set_at) {
     Fail({"hang",
@@ -89,7 +101,8 @@ void Sync::PipeBarrier(pipe_t pipe) {
 void Sync::CheckFlagsDown() {
   for (int index = 0; index < kPipes * kPipes; ++index) {
     const HardEvent event = HardEvent(index);
-    for (int id = 0; id < kEventIds; ++id) {
+    for (int id = 0; core().flags[index] && id < kEventIds; ++id) {
+      if (core().flags[index][id].of_pipe) continue;
       if (const SiteId site = core().flags[index][id].set_at) {
         Report({"event",
                 Text("id ", id, " of ", EventName(event),

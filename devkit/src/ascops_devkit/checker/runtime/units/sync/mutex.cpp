@@ -31,7 +31,7 @@ void Sync::ReleaseMutexId(int32_t id) {
 }
 
 void Sync::Lock(pipe_t pipe, int32_t id) {
-  Begin("Mutex::Lock", pipe);
+  if (!BeginEvent("Mutex::Lock", AscendC::detail::EventOf(pipe, pipe), pipe)) return;
   Mutex& mutex = MutexOf(id);
   if (mutex.queue_at) {
     Warn({"event",
@@ -52,7 +52,7 @@ void Sync::Lock(pipe_t pipe, int32_t id) {
 }
 
 void Sync::Unlock(pipe_t pipe, int32_t id) {
-  Begin("Mutex::Unlock", pipe);
+  if (!BeginEvent("Mutex::Unlock", AscendC::detail::EventOf(pipe, pipe), pipe)) return;
   Mutex& mutex = MutexOf(id);
   if (!mutex.locked_at || mutex.pipe != pipe) {
     Fail({"event",
