@@ -57,15 +57,12 @@ class Job {
     if (!ub) return;
     const uint64_t own_mode = FloatMode();
     SetFloatMode(mode_);
-    uint64_t asked;
-    if (!ub->Guard([&] { TakeCores(thread, ub->Data()); }, asked)) {
-      asked_ = asked;
-      over_budget_ = true;
-    }
+    const Outcome outcome = ub->Guard([&] { TakeCores(thread, ub->Data()); });
+    if (outcome.end != Outcome::kDone && !stopped_.exchange(true)) outcome_ = outcome;
     SetFloatMode(own_mode);
   }
 
-  Outcome Result() const { return {over_budget_ ? Outcome::kOverBudget : Outcome::kDone, asked_}; }
+  Outcome Result() const { return outcome_; }
 
  private:
   struct alignas(64) Share {
@@ -85,8 +82,8 @@ class Job {
   const Launch launch_;
   const int threads_;
   const uint64_t mode_ = FloatMode();
-  std::atomic<bool> over_budget_{false};
-  std::atomic<uint64_t> asked_{0};
+  std::atomic<bool> stopped_{false};
+  Outcome outcome_{Outcome::kDone};
   Share shares_[kMostThreads];
 };
 
@@ -199,9 +196,7 @@ Outcome Run(const Launch& launch, int threads) {
         launch.kernel(launch.buffers, launch.tiling, core, launch.cores, ub->Data());
       }
     };
-    Outcome outcome{Outcome::kDone, 0};
-    if (!ub->Guard(work, outcome.ub_bytes)) outcome.end = Outcome::kOverBudget;
-    return outcome;
+    return ub->Guard(work);
   }
   Job job(launch, threads);
   if (const OpenMp* shared = openmp) {

@@ -21,8 +21,9 @@ struct Launch {
 };
 
 struct Outcome {
-  enum { kDone, kNoMemory, kOverBudget } end;
-  uint64_t ub_bytes;  // Over budget: what a core had asked for when it was stopped.
+  enum { kDone, kNoMemory, kOverBudget, kLacks } end;
+  uint64_t ub_bytes = 0;          // Over budget: what a core had asked for when it was stopped.
+  const char* lacking = nullptr;  // What a core asked for that only the checker has.
 };
 
 // Runs every core, on at most `threads` threads, the caller's among them. With no memory for the

@@ -110,6 +110,9 @@ PyObject* Run(PyObject* self, PyObject* arrays) {
     return PyObject_CallFunction(program.refuse.get(), "iK", done,
                                  static_cast<unsigned long long>(outcome.ub_bytes));
   }
+  if (outcome.end == pool::Outcome::kLacks) {
+    return PyObject_CallFunction(program.refuse.get(), "is", done, outcome.lacking);
+  }
   Py_RETURN_NONE;
 }
 

@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <memory>
 
+#include "pool.h"
+
 namespace pool {
 
 class Ub {
@@ -20,26 +22,24 @@ class Ub {
     const size_t twin = cube ? room + kPage / 2 : 0;  // In other cache sets than the first half.
     ub.data_ = (cube ? ub.cube_ : ub.vector_).Reserve(twin + room);
     if (!ub.data_) return nullptr;
-    static_cast<Budget*>(ub.data_)[-1] = {twin, bytes, kMostBuffers, Exceeded};
+    static_cast<Budget*>(ub.data_)[-1] = {Lacks, twin, bytes, kMostBuffers, Exceeded};
     return &ub;
   }
 
   void* Data() const { return data_; }
 
-  // Calls `work`. If a kernel in it goes over the budget, gives the bytes that it had asked for.
+  // Calls `work`. If a kernel in it has to stop, says why.
   template <typename Work>
-  bool Guard(Work work, uint64_t& asked) {
-    if (_setjmp(escape_) != 0) {
-      asked = asked_;
-      return false;
-    }
+  Outcome Guard(Work work) {
+    if (_setjmp(escape_) != 0) return stop_;
     work();
-    return true;
+    return {Outcome::kDone};
   }
 
  private:
   // As engine/core.h has it.
   struct Budget {
+    void (*lacks)(const char* what);
     uint64_t twin;
     uint64_t bytes;
     uint64_t buffers;
@@ -74,14 +74,17 @@ class Ub {
   }
 
   // A kernel owns nothing that would need to be unwound.
-  static void Exceeded(uint64_t bytes) {
-    Own().asked_ = bytes;
+  [[noreturn]] static void Stop(Outcome why) {
+    Own().stop_ = why;
     _longjmp(Own().escape_, 1);
   }
 
+  static void Exceeded(uint64_t bytes) { Stop({Outcome::kOverBudget, bytes}); }
+  static void Lacks(const char* what) { Stop({Outcome::kLacks, 0, what}); }
+
   Memory vector_, cube_;  // Apart, since the integers left in UB would be subnormals to Mmad.
   void* data_ = nullptr;
-  uint64_t asked_ = 0;
+  Outcome stop_{Outcome::kDone};
   jmp_buf escape_;
 };
 

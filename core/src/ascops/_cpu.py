@@ -136,8 +136,10 @@ def _local_bytes(plan: Plan, launch: Launch) -> int:
     return plan.platform.ub_bytes if launch.ub_bytes is None else launch.ub_bytes
 
 
-def _refuse(plan: Plan, index: int, asked: int) -> NoReturn:
+def _refuse(plan: Plan, index: int, asked: int | str) -> NoReturn:
     launch = plan.launches[index]
+    if isinstance(asked, str):
+        raise BackendError(f"the cpu back end has no {asked}: run {launch.kernel} on 'checked'")
     kernel, declared = launch.kernel, _local_bytes(plan, launch)
     field, place = ("cube_bytes", "a cube core") if launch.mix == CUBE else ("ub_bytes", "UB")
     if asked <= declared:

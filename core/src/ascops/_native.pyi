@@ -69,11 +69,12 @@ def program(
     arrays: int,
     scratch_bytes: list[int],
     threads: int,
-    refuse: Callable[[int, int], NoReturn],
+    refuse: Callable[[int, int | str], NoReturn],
     brief: bool = False,
 ) -> Callable[[tuple[Any, ...]], None]:
     """Bind steps of (kernel, indices of its buffers, tiling, cores, local bytes, is cube).
 
     The scratch buffers follow the arrays, and an empty one is null. `refuse` gets the index of a
-    step that asks for more UB, and the bytes asked for so far. A `brief` program keeps the GIL.
+    step that stops, and the bytes that it had asked for, or what it needs that only the checker
+    has. A `brief` program keeps the GIL.
     """

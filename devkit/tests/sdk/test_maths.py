@@ -1,8 +1,5 @@
 """The headers' maths and conversions, on every instruction set that this machine can run."""
 
-import platform
-import re
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -10,33 +7,11 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from ascops_devkit._sdk import SDK
-
-KERNEL_FLAGS = re.findall(r"'(-[fm][\w=-]+)'", (SDK / "meson.build").read_text())
-
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 
-def toolchain(isa):
-    """The command that compiles for `isa`, and the prefix that runs its programs."""
-    flags = [flag for flag in KERNEL_FLAGS if flag.startswith("-f")]
-    flags += ["-std=c++17", "-O3", "-Wall", "-Wextra", "-Werror", "-Wno-psabi", f"-I{SDK}/include"]
-    flags += [f"-DASCOPS_ISA_{isa.upper()}"]
-    if isa == "neon" and platform.machine() not in ("aarch64", "arm64"):
-        if not (shutil.which("aarch64-linux-gnu-g++") and shutil.which("qemu-aarch64")):
-            pytest.skip("needs an Arm CPU, or a cross compiler and qemu")
-        return ["aarch64-linux-gnu-g++", "-static", *flags], ["qemu-aarch64"]
-    if isa.startswith("avx"):
-        cpu = Path("/proc/cpuinfo")
-        if not (cpu.exists() and {"avx2": "avx2", "avx512": "avx512vl"}[isa] in cpu.read_text()):
-            pytest.skip(f"this CPU has no {isa}")
-        machine = [flag for flag in KERNEL_FLAGS if flag.startswith("-m")]
-        flags += [flag for flag in machine if isa == "avx512" or "512" not in flag]
-    return ["c++", *flags], []
-
-
 @pytest.fixture(scope="module", params=["portable", "avx2", "avx512", "neon"])
-def apply(request, tmp_path_factory):
+def apply(request, tmp_path_factory, toolchain):
     compiler, runner = toolchain(request.param)
     program = tmp_path_factory.mktemp(request.param) / "maths"
     subprocess.run([*compiler, Path(__file__).with_name("maths.cpp"), "-o", program], check=True)

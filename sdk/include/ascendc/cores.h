@@ -1,7 +1,7 @@
 // How cores share global memory: barriers, atomic copies and the scalar cache.
 //
 // The cpu back end runs one core after another on each thread, so only the checker has the first
-// two. A second launch does the work of either on every back end.
+// two, but for a Fixpipe that adds. A second launch does the work of either on every back end.
 #pragma once
 
 #include "ascendc/state.h"
@@ -42,18 +42,39 @@ inline void CrossCoreWaitFlag(uint16_t id) {
     checker::copies().SetAtomic(checker::Atomic::k##Operation, checker::kTypeOf<T>); \
   }
 
-ASCOPS_SET_ATOMIC(Add)
 ASCOPS_SET_ATOMIC(Max)
 ASCOPS_SET_ATOMIC(Min)
 #undef ASCOPS_SET_ATOMIC
 
+namespace detail::cpu {
+
+// Only Fixpipe has them, so cpu/cube.h brings them.
+template <typename T>
+struct AtomicAdds {
+  static constexpr bool kExist = false;
+};
+
+}  // namespace detail::cpu
+
+template <typename T>
+inline void SetAtomicAdd() {
+  if constexpr (detail::cpu::AtomicAdds<T>::kExist) {
+    detail::cpu::AtomicAdds<T>::Begin();
+  } else {
+    ASCOPS_CHECKED_ONLY("atomic copies: use a second launch", sizeof(T));
+    checker::copies().SetAtomic(checker::Atomic::kAdd, checker::kTypeOf<T>);
+  }
+}
+
 inline void DisableDmaAtomic() {
   if constexpr (checker::kOn) checker::copies().SetAtomic(checker::Atomic::kNone, {});
+  if constexpr (!checker::kOn) ascops::engine::core.adds = false;
 }
 
 inline void SetAtomicNone() { DisableDmaAtomic(); }
 
 inline void InitSocState() {
+  if constexpr (!checker::kOn) DisableDmaAtomic();
   if constexpr (checker::kOn) checker::vector().InitState();
   if constexpr (ascops::engine::kKeepsState) ascops::engine::ResetState();
 }

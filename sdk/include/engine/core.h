@@ -26,12 +26,14 @@ struct Core {
   // In a mixed kernel, which only the checker runs: a block's vector cores count as one there.
   int64_t block = 0;
   int32_t sub_index = 0, sub_count = 1;
+  bool adds = false;  // SetAtomicAdd is in force.
 };
 
 ASCOPS_PER_CORE Core core;
 
 // What the launch's plan allows. The launcher keeps it in the bytes before UB.
 struct Budget {
+  void (*lacks)(const char* what);  // Ends a kernel that asks for what only the checker has.
   uint64_t twin;  // For a cube core: the bytes from a buffer to its twin (cube/fractal.h).
   uint64_t bytes;
   uint64_t buffers;
