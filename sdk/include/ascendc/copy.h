@@ -1,4 +1,4 @@
-// Copies between global memory and UB, and within UB.
+// Copies that keep their data's layout, between any two memories.
 #pragma once
 
 #include "ascendc/operands.h"
@@ -106,15 +106,16 @@ inline void CheckedCopy(const GlobalView& dst, const LocalView& src, Rows rows) 
   if constexpr (checker::kOn) checker::copies().CopyOut(dst, src, rows, false);
 }
 
-inline void CheckedCopy(const LocalView& dst, const LocalView& src, Rows rows) {
-  if constexpr (checker::kOn) checker::vector().CopyWithin(dst, src, rows);
-}
-
 template <typename T, typename Dst, typename Src>
 inline void Transfer(const Dst& dst, const Src& src, Rows rows) {
   if constexpr (checker::kOn) {
     if constexpr (Std::is_same_v<T, bool>) checker::copies().NeedBools("DataCopy");
-    CheckedCopy(dst, src, rows);
+    if constexpr (!Std::is_same_v<Dst, Src>) {
+      CheckedCopy(dst, src, rows);
+    } else if (!checker::copies().CopyAcross(Describe(LocalTensor<T>(dst)),
+                                             Describe(LocalTensor<T>(src)), rows)) {
+      checker::vector().CopyWithin(dst, src, rows);
+    }
   } else {
     MoveRows(dst, src, rows);
   }

@@ -87,8 +87,8 @@ class CubeModel {
  public:
   virtual void CopyToNz(const Tensor& dst, const Tensor& src, const NzCopy& copy) = 0;
   virtual void CopyToNd(const Tensor& dst, const Tensor& src, const NdCopy& copy) = 0;
-  // To the bias table, from another type. `rows` is as for a copy within UB.
-  virtual void Widen(const Tensor& dst, const Tensor& src, Rows rows) = 0;
+  // From one of a block's memories to another. `rows` is as for a copy within UB.
+  virtual void CopyBlocks(const Tensor& dst, const Tensor& src, Rows rows, int32_t sub_block) = 0;
   virtual void Fill(const Tensor& dst, int64_t repeats, int64_t blocks, int64_t gap,
                     uint64_t bits) = 0;
 

@@ -234,6 +234,8 @@ class CopyModel {
   // These move the bytes too. A null `padding` means DataCopy.
   virtual void CopyIn(LocalView dst, GlobalView src, Rows rows, const Padding* padding) = 0;
   virtual void CopyOut(GlobalView dst, LocalView src, Rows rows, bool padded) = 0;
+  // Between two local tensors. False if both lie in UB, where the copy is a vector call.
+  virtual bool CopyAcross(const Operand& dst, const Operand& src, Rows rows) = 0;
   // In elements, the innermost first. The padding is the `nearest` element, or has those bits.
   virtual void CopyDimensions(LocalView dst, GlobalView src, const Dimension* dimensions,
                               int32_t rank, bool nearest, uint64_t padding) = 0;

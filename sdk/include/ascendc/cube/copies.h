@@ -81,10 +81,26 @@ template <typename T, typename U, detail::When<!Std::is_same_v<T, U>> = true>
 ASCOPS_CALL void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src,
                           const DataCopyParams& params) {
 #ifdef ASCOPS_CHECKED
-  checker::cube().Widen(detail::Anywhere(dst), detail::Anywhere(src), detail::WholeBlocks(params));
+  checker::cube().CopyBlocks(detail::Anywhere(dst), detail::Anywhere(src),
+                             detail::WholeBlocks(params), 0);
 #else
   detail::cpu::WidenBias(dst, src, params);
 #endif
+}
+
+template <typename T, uint8_t subBlockId = 0>
+ASCOPS_CALL void DataCopyL1ToUB(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                                const DataCopyParams& params) {
+  ASCOPS_CHECKED_ONLY("copy from L1 to UB", sizeof(T));
+  checker::cube().CopyBlocks(detail::Anywhere(dst), detail::Anywhere(src),
+                             detail::WholeBlocks(params), subBlockId);
+}
+
+template <typename T, uint8_t subBlockId = 0>
+inline void DataCopyL1ToUB(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                           checker::Amount<uint32_t> count) {
+  DataCopyL1ToUB<T, subBlockId>(dst, src,
+                                {1, int64_t(count * sizeof(T) / detail::kBlockBytes), 0, 0});
 }
 
 template <typename T, typename U = T>

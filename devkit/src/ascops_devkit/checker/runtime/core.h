@@ -10,6 +10,7 @@
 #include "engine/core.h"
 #include "order/access.h"
 #include "system/fiber.h"
+#include "units/cube/state.h"
 
 namespace ascops::checker {
 
@@ -167,6 +168,8 @@ struct Core {
   std::optional<uint64_t> merged;  // What GetMrgSortResult gives.
   Loops loops[2];                  // Out, then in.
   int64_t squeezed_bytes = 0;      // The AR register.
+
+  CubeState cube;
 
   Atomic atomic = Atomic::kNone;
   Type atomic_type = Type::kOther;

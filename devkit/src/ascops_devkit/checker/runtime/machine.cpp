@@ -51,6 +51,7 @@ bool Machine::RunLaunch(bool interruptible) {
   link = {&context_, &buffers_, &sync_,    &copies_,   &vector_,
           &printer_, &scalars_, &threads_, &registers_};
   link.high_level = &high_level_;
+  link.cube = &cube_;
   Link& cube_link = *launch.libraries[int(Kind::kCube)]->entry->link;
   if (launch.cubes) {
     cube_link = link;
@@ -165,6 +166,7 @@ void Machine::FinishCore() {
   context_.Begin("the kernel's end");
   buffers_.RetireBuffers();
   sync_.CheckFlagsDown();
+  cube_.CheckUnitFlagsDown();
   sync_.CheckUnlocked();
   sync_.CheckTask();
   vector_.CheckModesOff();

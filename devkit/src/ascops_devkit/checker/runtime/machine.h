@@ -5,6 +5,7 @@
 #pragma once
 
 #include "units/copies.h"
+#include "units/cube/cube.h"
 #include "units/highlevel.h"
 #include "units/print.h"
 #include "units/scalars.h"
@@ -52,6 +53,7 @@ class Machine {
   Buffers buffers_{shared_};
   Sync sync_{shared_};
   Copies copies_{shared_};
+  Cube cube_{shared_, copies_};
   Vector vector_{shared_};
   AbsentVector absent_vector_{context_, vector_};
   Printer printer_{shared_};

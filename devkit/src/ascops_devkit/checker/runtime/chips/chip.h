@@ -100,6 +100,13 @@ struct Chip {
   bool pair_flags;     // Mode 4.
   bool waits_by_pipe;  // A wait holds back only the pipe that it names.
 
+  // The cube. Each chip has forms of its calls that the other lacks: docs/cube.md lists them.
+  bool older_cube, newer_cube;
+  bool l0a_by_strips;              // A lies there in Nz, and not in Zz.
+  int64_t bias_unit, scales_unit;  // The bytes that blockLen counts, in a copy to each.
+  int32_t hf32_bits;               // Of its fraction.
+  int32_t float_steps_a_cycle, l0b_bytes_a_cycle;
+
   uint64_t control_bits;  // Those that SetCtrlSpr takes.
   bool resets_control;    // TPipe and InitSocState do, and make the scale of casts 1.
 

@@ -82,7 +82,9 @@ Chip Ascend910b() {
   chip.memories[int(Space::kFixpipe)].whole = 2 << 10;
   chip.allocation_unit = chip.allocation_extra = 32;
   chip.rounding_shift = chip.last_sum = chip.saturation_flag = true;
-  chip.queues_hold_events = true;
+  chip.queues_hold_events = chip.older_cube = true;
+  chip.bias_unit = 64, chip.scales_unit = 128, chip.hf32_bits = 11;
+  chip.float_steps_a_cycle = 4, chip.l0b_bytes_a_cycle = 128;
   chip.control_bits = kIeeeFloats;
   chip.most_global_stride = chip.most_local_stride = UINT32_MAX;
   chip.promises_empty_calls = chip.bounds_shifts = true;
@@ -107,6 +109,9 @@ Chip Ascend950() {
   chip.most_global_stride = (int64_t{1} << 40) - 1;
   chip.most_local_stride = UINT16_MAX;
   chip.repeats_rows = chip.copies_bools = true;
+  chip.newer_cube = chip.l0a_by_strips = true;
+  chip.bias_unit = 32, chip.scales_unit = 64, chip.hf32_bits = 10;
+  chip.float_steps_a_cycle = 1, chip.l0b_bytes_a_cycle = 256;
   chip.count_ignores_mask = chip.fuses = chip.flushes = chip.compares_remainder = true;
   chip.sums_lanes_first = chip.extremes_in_place = true;
   return chip;

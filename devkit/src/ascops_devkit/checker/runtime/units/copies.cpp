@@ -100,9 +100,45 @@ void Copies::WarnAtomic(const std::string& what, const char* fix) {
         {At(core().SettersOf(kAtomicBits).back()), Here()}});
 }
 
+Use Copies::UseOfOutput(Type type) {
+  if (core().atomic == Atomic::kNone) return Use::kWrite;
+  if (Signed(type) != core().atomic_type) {
+    WarnAtomic(Text("copies ", TypeName(type), " while copies out are atomic on ",
+                    TypeName(core().atomic_type)),
+               "call SetAtomicNone first, or give the atomic the tensor's type");
+  }
+  return Use::kUpdate;
+}
+
+void Copies::CheckPath(LocalView tensor, bool inward, bool padded) {
+  if (memory_.KindOf(tensor) == Kind::kVector) return;
+  const Space space = memory_.SpaceOf(tensor);
+  if (space != Space::kL1 || (padded && !inward)) {
+    Fail({"position",
+          Text("this form of ", call().name, " has no path between global memory and ",
+               chip().memories[int(space)].name),
+          "copy into L1 and load from there; copy out of L0C with Fixpipe",
+          {Here()}});
+  }
+  if (padded) context_.Need(&Chip::newer_cube, "DataCopyPad to L1");
+  if (!inward) context_.Need(&Chip::older_cube, "copy from L1 to global memory");
+}
+
+bool Copies::CopyAcross(const Operand& dst, const Operand& src, Rows rows) {
+  const auto in_ub = [&](const Operand& each) {
+    return !each.view.buffer || memory_.KindOf(each.view) == Kind::kVector;
+  };
+  if (in_ub(dst) && in_ub(src)) return false;
+  library().entry->link->cube->CopyBlocks({dst.type, dst.element_bytes, false, dst.view, {}},
+                                          {src.type, src.element_bytes, false, src.view, {}}, rows,
+                                          0);
+  return true;
+}
+
 void Copies::CopyIn(LocalView dst, GlobalView src, Rows rows, const Padding* padding) {
   if (!context_.BeginOn(memory_.KindOf(dst), padding ? "DataCopyPad" : "DataCopy", PIPE_MTE2))
     return;
+  CheckPath(dst, true, padding);
   RequireRows(context_, rows);
   const bool compact = padding && padding->compact, sides = padding && !compact;
   const int64_t left = sides ? padding->left : 0, right = sides ? padding->right : 0;
@@ -157,15 +193,11 @@ void Copies::Pad(const Place& row, int64_t begin, int64_t end, int64_t width,
 void Copies::CopyOut(GlobalView dst, LocalView src, Rows rows, bool padded) {
   if (!context_.BeginOn(memory_.KindOf(src), padded ? "DataCopyPad" : "DataCopy", PIPE_MTE3))
     return;
+  CheckPath(src, false, padded);
   RequireRows(context_, rows);
   if (rows.count == 0 || rows.bytes == 0) return;
 
-  const Use use = core().atomic == Atomic::kNone ? Use::kWrite : Use::kUpdate;
-  if (use == Use::kUpdate && Signed(Type(dst.type)) != core().atomic_type) {
-    WarnAtomic(Text("copies ", TypeName(Type(dst.type)), " while copies out are atomic on ",
-                    TypeName(core().atomic_type)),
-               "call SetAtomicNone first, or give the atomic the tensor's type");
-  }
+  const Use use = UseOfOutput(Type(dst.type));
   for (const Lap& lap : Laps(false, rows)) {
     const Place from =
         memory_.Locate(Past(src, lap.from), Extent(rows.count, rows.src_pitch, rows.bytes));

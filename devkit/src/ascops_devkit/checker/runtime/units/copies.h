@@ -1,4 +1,4 @@
-// Copies between global memory and UB.
+// Copies to and from global memory.
 #pragma once
 
 #include "chips/types.h"
@@ -13,6 +13,7 @@ class Copies final : public CopyModel, Unit {
 
   void CopyIn(LocalView dst, GlobalView src, Rows rows, const Padding* padding) override;
   void CopyOut(GlobalView dst, LocalView src, Rows rows, bool padded) override;
+  bool CopyAcross(const Operand& dst, const Operand& src, Rows rows) override;
   void CopyDimensions(LocalView dst, GlobalView src, const Dimension* dimensions, int32_t rank,
                       bool nearest, uint64_t padding) override;
   void DropCopyCache() override;
@@ -25,10 +26,14 @@ class Copies final : public CopyModel, Unit {
   void Fill(const char* call, GlobalView dst, int64_t count, const Operand& value) override;
   void SetAtomic(Atomic operation, Type type) override;
 
+  // For any copy to global memory, which the core's atomic mode may make an update.
+  Use UseOfOutput(Type type);
+  void Deliver(const Place& dst, const Place& src, Rows rows);
+
  private:
   void CheckNoBuffers();
   void WarnAtomic(const std::string& what, const char* fix);
-  void Deliver(const Place& dst, const Place& src, Rows rows);
+  void CheckPath(LocalView tensor, bool inward, bool padded);
   void Accumulate(const Place& dst, const Place& src, int64_t bytes);
   void Pad(const Place& row, int64_t begin, int64_t end, int64_t width, const Padding& padding);
 
