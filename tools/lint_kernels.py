@@ -10,6 +10,9 @@ from members import ROOT
 
 _INCLUDE = ROOT / "sdk/include"
 _NAMES = Path(__file__).with_name("ascendc_names.txt")
+_CHIPS = _INCLUDE / "ascops/cube/chips.h"
+"""It may ask what it is built for, since the two chips declare different cube calls."""
+_DIRECTIVE = re.compile(r"^#.*", re.MULTILINE)
 _CXX = {"sizeof", "static_assert", "decltype", "int32_t", "uint32_t"}
 _HEADER = re.compile(r'^#\s*include\s*([<"])(.*)[>"]', re.MULTILINE)
 _SCOPE = re.compile(r"#.*|(?P<ours>namespace ascops(::\w+)* \{)|[{}]|[^\s{}][^\n{}]*")
@@ -107,6 +110,8 @@ def findings(files: list[Path]) -> Iterator[tuple[Path, int, str]]:
     pointers = set(re.findall(r"\busing (\w+) =[^;]*\*", " ".join(codes.values())))
 
     for file, code in codes.items():
+        if file == _CHIPS:
+            code, texts[file] = _DIRECTIVE.sub("", code), ""
         for match in _HEADER.finditer(texts[file]):
             vendors = re.fullmatch(
                 r"kernel_operator(_list_tensor_intf)?\.h|(simt_api|ascops)/[\w/]+\.h", match[2]

@@ -79,4 +79,15 @@ struct ChannelsTiling {
   bool stream;
 };
 
+// The elements of each buffer of a Cube.
+struct CubeTiling {
+  int32_t left_l1;
+  int32_t left_l0;
+  int32_t right_l1;
+  int32_t right_l0;
+  int32_t sums;
+  int32_t bias;  // 0 for none.
+  int32_t buffers;
+};
+
 }  // namespace ascops

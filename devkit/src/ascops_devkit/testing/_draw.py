@@ -23,6 +23,8 @@ _SHRUNKEN = {
     "stream_bytes": (0,),
     "max_threads": (32, 64, 256),
 }
+_CUBE_SHARES = {"l1_bytes": 2, "l0a_bytes": 0.5, "l0b_bytes": 0.5, "l0c_bytes": 1}
+"""Of a shrunken UB."""
 
 
 @final
@@ -144,4 +146,10 @@ class Draw:
             real = getattr(platform, field)
             changes[field] = min(real, self.choice((real, *smaller)))
         changes["simt_ub_bytes"] = min(platform.simt_ub_bytes, changes["ub_bytes"])
+        # The cube shrinks along with the vector cores, and takes no choices of its own.
+        if changes["cores"] < platform.cores:
+            changes["cube_cores"] = min(platform.cube_cores, changes["cores"])
+        if (ub_bytes := changes["ub_bytes"]) < platform.ub_bytes:
+            for field, share in _CUBE_SHARES.items():
+                changes[field] = min(getattr(platform, field), int(ub_bytes * share))
         return dataclasses.replace(platform, **changes) if shrink else platform

@@ -1,8 +1,10 @@
-from ascops import DType, Plan, Platform
+from ascops import DType, KernelSource, Plan, Platform
+from ascops_conv._shared import correlation
 from ascops_conv._shared.convolution import Convolution
 
-VARIANTS = ("empty",)
+VARIANTS = correlation.VARIANTS
+ON_THE_CUBE = correlation.Direction(KernelSource(__file__), "conv2d_v2", "x", backward=False)
 
 
 def plan(c: Convolution, dtype: DType, has_bias: bool, platform: Platform) -> Plan:
-    return Plan("empty")
+    return ON_THE_CUBE.plan(c, dtype, has_bias, platform)
