@@ -62,6 +62,37 @@ def test_plans_are_for_the_cards_own_cores_and_ub(card, acl):
         pass
 
 
+class Product(ascops.Operator):
+    inputs = (ascops.Input("x", ["float16"]),)
+    outputs = (ascops.Output("y"),)
+
+    def infer_shape(self, x):
+        return (x,)
+
+    def infer_dtype(self, x):
+        return ("float32",)
+
+    def tiling(self, x, *, platform):
+        source = ascops.KernelSource(Path(__file__).with_name("product") / "tiling.py")
+        cube = ascops.CubeBytes(512, 512, 512, 1024)
+        return ascops.Plan(
+            "", (source.launch("product", (), {"side": 16}, cores=x.shape[0], cube=cube),)
+        )
+
+
+def test_a_cube_kernel_runs_on_the_cards_own_cube_cores(card, acl):
+    x = np.round(3 * normal(21, 16, 16)).astype(np.float16)
+    np.testing.assert_array_equal(Product()(x[:20])[0], x[:20].astype("f4") @ x[:20])
+    assert (card.cube_cores, acl.stand_in_last_cores(), acl.stand_in_last_ub_bytes()) == (20, 20, 0)
+    with pytest.raises(ascops.TilingError, match=r"21 cube cores, and .* has 20"):
+        Product()(x)
+    with (
+        pytest.raises(ascops.ArgumentError, match="l0c=262144"),
+        ascops.using(platform=replace(card, l0c_bytes=256 << 10)),
+    ):
+        pass
+
+
 def test_workspace_strides_and_an_output_over_its_input(card):
     op, x, gamma = ascops.get("RmsNorm"), normal(3, 100_000), normal(50_001)
     strided = x[:, 7:50_008]

@@ -12,7 +12,7 @@ import ascops
 from ascops_devkit import Kernel, Workspace
 from ascops_devkit.checker._code import Code
 from ascops_devkit.checker._program import preprocess
-from ascops_devkit.checker._tasks import tasks_of
+from ascops_devkit.checker._tasks import Task, narrowed, tasks_of
 from ascops_devkit.trace import Costs, trace
 
 SOURCE = Path(__file__).with_name("kernels").resolve() / "mixed.cpp"
@@ -181,7 +181,7 @@ def test_each_core_knows_its_place_even_when_blocks_take_turns(task, cubes, vect
 
 
 def test_a_launch_that_the_platform_cannot_make_is_refused():
-    with pytest.raises(ascops.ArgumentError, match="needs 1 cube and 2 vector cores: .* 0 and 64"):
+    with pytest.raises(ascops.ArgumentError, match=r"needs 1 cube and 2 vector cores: .* 0 and 64"):
         run("id_past_15", replace(ascops.platform(B), cube_cores=0), mended=True)
     with pytest.raises(ascops.ArgumentError, match="at most 21,845 blocks: it is given 21,846"):
         run("id_past_15", B, mended=True, blocks=21_846)
@@ -211,6 +211,17 @@ def test_an_entrys_cores_come_from_its_own_words(tmp_path, code, mixes):
     (tmp_path / "k.cpp").write_text(code)
     text = preprocess(ascops.Program(tmp_path / "k.cpp", "a"), [], 3510)
     assert [each[None].mix for each in tasks_of(Code(text), list(mixes))] == list(mixes.values())
+
+
+def test_a_projects_key_leaves_one_type_of_task():
+    tasks = {None: Task((1, 2)), 7: Task((1, 0))}
+    chosen = {
+        "TILING_KEY_VAR": "7UL",
+        "ASCOPS_TASK_TYPE": "ascops::ChosenTask<KERNEL_TYPE_MIX_AIC_1_1>",
+    }
+    assert narrowed(tasks, chosen) == {None: Task((1, 1))}
+    assert narrowed(tasks, {"TILING_KEY_VAR": "7UL"}) == {None: Task((1, 0))}
+    assert narrowed(tasks, {"TILING_KEY_VAR": "8UL"}) == {None: Task((1, 2))}
 
 
 def test_a_plan_declares_its_cube_cores_and_their_bytes(load_same):

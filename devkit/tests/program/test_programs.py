@@ -260,3 +260,11 @@ def test_gdb_stops_in_a_kernel_and_shows_its_variables():
         pytest.skip("this system lets no process be traced")
     assert "$1 = 128\n$2 = {128, 129}\n" in output.stdout, output.stderr
     assert re.search(rf"(?m)^{line + 2}\s+DataCopy\(out", output.stdout)
+
+
+def test_each_kernel_runs_on_the_cores_that_it_is_marked_for(capfd):
+    done = check_program(PROGRAMS / "mixed.asc", [], platform="ascend910b")
+    assert (done.status, done.findings, capfd.readouterr().out) == (0, (), "1 2 10 20 30 ")
+    (finding,) = check_program(PROGRAMS / "mixed.asc", ["forget"], platform="ascend910b").findings
+    assert (finding.kind, marks(finding)) == ("hang", [["wait", "launch"]])
+    assert (finding.accesses[0].core_kind, finding.accesses[0].core) == ("vector", 0)

@@ -163,8 +163,16 @@ def test_a_project_as_windows_saves_it_is_left_as_it_was(tmp_path):
     assert {each: each.stat().st_mtime_ns for each in folder.rglob("*")} == before
 
     kernel = folder / "op_kernel/maths/affine_kernel.cpp"
+    kernel.write_text("""
+        void affine(GM_ADDR x, GM_ADDR bias, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
+          KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2);
+          const int line = g_coreType == AscendC::AIC ? 2 : AscendC::GetSubBlockIdx();
+          for (int i = 0; i < 16; ++i) ((__gm__ float*)y)[16 * line + i] = line;
+        }""")
+    with on("ascend910b"):
+        np.testing.assert_array_equal(op(ramp(48))[0], ramp(48) // 16)
     for text, message in (
-        ("void affine() { AscendC::Mmad(); }", "ascops lacks Mmad"),
+        ("void affine() { AscendC::RpSort16(); }", "ascops lacks RpSort16"),
         ("void affine(GM_ADDR) {}", "too many arguments to function"),
     ):
         kernel.write_text(text)

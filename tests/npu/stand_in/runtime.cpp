@@ -75,7 +75,7 @@ bool Execute(const std::vector<Allocation*>& memory, const void* context) {
     if (found == state.allocations.end()) return false;
     std::memset(found->second.state, kDefined | kWasWritten, found->second.bytes);
   }
-  alignas(64) static char ub[1 << 19];
+  alignas(64) static char ub[kStandInBytes];
   const Access access;
   for (uint32_t core = 0; core < launch.cores; ++core) {
     launch.run(launch.buffers, launch.tiling, core, launch.cores, ub);
@@ -193,6 +193,7 @@ NpuArch PlatformAscendC::GetCurNpuArch() const {
   return arch == 2201 ? NpuArch::DAV_2201 : (arch == 3510 ? NpuArch::DAV_3510 : NpuArch::DAV_2002);
 }
 
+uint32_t PlatformAscendC::GetCoreNumAic() const { return TheChip().cores / 2; }
 uint32_t PlatformAscendC::GetCoreNumAiv() const { return TheChip().cores; }
 
 void PlatformAscendC::GetCoreMemSize(const CoreMemType& type, uint64_t& size) const {

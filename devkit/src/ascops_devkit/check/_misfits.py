@@ -16,7 +16,7 @@ from ascops_devkit.checker._findings import Finding
 _MOST_RETRIES = 32
 _MOST_OF_A_SLOT = 5
 _MISFITS = {"out-of-buffer", "unwritten-output", "out-of-tensor", "out-of-array", "crash"}
-_MISFITS |= {"parameter", "ub-exhausted"}
+_MISFITS |= {"parameter", "ub-exhausted", "cube-exhausted"}
 
 
 class Fitting:

@@ -20,7 +20,7 @@ from ascops_devkit.checker import _runtime
 from ascops_devkit.checker._code import Code, unescape
 from ascops_devkit.checker._compiler import Compiler, compiler
 from ascops_devkit.checker._rewrite import rewrite
-from ascops_devkit.checker._tasks import Task, Tasks, tasks_of
+from ascops_devkit.checker._tasks import Task, Tasks, narrowed, tasks_of
 from ascops_devkit.sdk.instantiate import high_level_headers, requested  # type: ignore[import-not-found]
 
 # In the order of checker::Type.
@@ -157,10 +157,10 @@ def build_sides(
     `expand` preprocesses some entries with more options, and `code` is what it gives for all with
     none. `make` compiles that. `names` are the entries' plain names, if they differ.
     """
-    tasks = dict(zip(entries, tasks_of(Code(code), names or entries), strict=True))
-    # A project's program is for one key.
-    if key := re.fullmatch(r"(\d+)UL", dict(program.defines).get("TILING_KEY_VAR", "")):
-        tasks = {e: {None: each.get(int(key[1])) or each[None]} for e, each in tasks.items()}
+    found = tasks_of(Code(code), names or entries)
+    tasks = {
+        e: narrowed(each, dict(program.defines)) for e, each in zip(entries, found, strict=True)
+    }
     for entry, name in zip(entries, names or entries, strict=True):
         if (mix := tasks[entry][None].mix) not in ((0, 1), (1, 0), (1, 1), (1, 2)):
             raise KernelBuildError(

@@ -62,6 +62,15 @@ def tasks_of(code: Code, entries: Sequence[str]) -> list[Tasks]:
     return found
 
 
+def narrowed(tasks: Tasks, defines: Mapping[str, str]) -> Tasks:
+    """A project's program is for one tiling key, and a template key may choose its type."""
+    if chosen := re.search(r"KERNEL_TYPE_(\w+)", defines.get("ASCOPS_TASK_TYPE", "")):
+        return {None: _TYPES.get(chosen[1].encode(), tasks[None])}
+    if key := re.fullmatch(r"(\d+)UL", defines.get("TILING_KEY_VAR", "")):
+        return {None: tasks.get(int(key[1])) or tasks[None]}
+    return tasks
+
+
 def _inferred(own: bytes) -> Task:
     """The vendor's compiler goes by the calls. Those of another, marked entry do not count."""
     if b"ascops_task_1_" in own or re.search(rb"KERNEL_TYPE_(?:MIX_)?AIC", own):

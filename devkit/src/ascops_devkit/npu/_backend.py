@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ascops import ArgumentError, Backend, Operator, Plan, Platform
+from ascops import ArgumentError, Backend, CubeBytes, Operator, Plan, Platform
 
 
 class NpuBackend(Backend):
@@ -21,6 +21,11 @@ class NpuBackend(Backend):
             raise ArgumentError(
                 f"platform must fit the card, which has arch {own.arch} and {own.ub_bytes} bytes "
                 f"of UB: {asked.name} has arch {asked.arch} and {asked.ub_bytes}"
+            )
+        if asked and any(map(int.__gt__, CubeBytes.of(asked), CubeBytes.of(own))):
+            raise ArgumentError(
+                f"platform must fit the card, whose cube cores have {CubeBytes.of(own)}: "
+                f"{asked.name}'s have {CubeBytes.of(asked)}"
             )
         return asked or own
 

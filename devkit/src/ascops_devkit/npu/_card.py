@@ -83,8 +83,8 @@ class Card:
             self._thread.selected = True
 
     def _describe(self) -> Platform:
-        cores, ub_bytes = c_uint64(), c_uint64()
-        arch = self._acl.ascops_describe(byref(cores), byref(ub_bytes))
+        cores, cube_cores, ub_bytes = c_uint64(), c_uint64(), c_uint64()
+        arch = self._acl.ascops_describe(byref(cores), byref(cube_cores), byref(ub_bytes))
         if arch not in _CHIPS:
             raise BackendError("the card must be of architecture 2201 (Atlas A2, A3) or 3510 (950)")
         chip = ascops.platform(_CHIPS[arch])
@@ -94,6 +94,7 @@ class Card:
             chip,
             name=f"{chip.name} card",
             cores=cores.value,
+            cube_cores=cube_cores.value,
             ub_bytes=usable,
             simt_ub_bytes=max(0, chip.simt_ub_bytes - (chip.ub_bytes - usable)),
         )

@@ -12,6 +12,7 @@ enum class CoreMemType { UB = 5 };
 class PlatformAscendC {
  public:
   NpuArch GetCurNpuArch() const;
+  uint32_t GetCoreNumAic() const;
   uint32_t GetCoreNumAiv() const;
   void GetCoreMemSize(const CoreMemType& type, uint64_t& size) const;
 };
