@@ -26,7 +26,7 @@ _LAYERS = (
         "reg",
         "simt_api",
     },
-    {"highlevel"},
+    {"highlevel", "lib"},
     {"checker"},
     {"ascops"},
 )

@@ -13,13 +13,14 @@ def test_missing_names_are_ours_or_the_users(tmp_path):
     code = """
         void f(gert::TilingContext* context) { context->GetMood(); }
         void g() { ge::Conjure(); }
-        matmul_tiling::MatmulApiTiling* tiling;
+        #include "tiling/tiling_api.h"
+        matmul_tiling::Spell* tiling;
         int h() { return their_own_typo; }
     """
     with pytest.raises(ascops.KernelError) as raised:
         built(tmp_path, code).definitions()
     lacks = [line.split()[2] for line in str(raised.value).splitlines() if "ascops lacks" in line]
-    assert lacks == ["GetMood.", "Conjure.", "matmul_tiling."]
+    assert lacks == ["GetMood.", "Conjure.", "Spell."]
     assert not raised.value.findings
 
 

@@ -6,6 +6,7 @@
 
 #define __callee__
 #define __host__
+#define __kfc_workspace__
 
 #ifdef ASCOPS_CHECKED
 #include "ascendc/checked/dialect.h"
@@ -23,10 +24,4 @@
 #define RegTensor ASCOPS_NO_REGISTERS RegTensor
 #define Simt \
   _Pragma("GCC error \"the cpu back end lacks the older SIMT names: use simt_api/\"") Simt
-
-// Every cube kernel has one of these names, and no other kernel has a use for them.
-#define ASCOPS_NO_CUBE \
-  _Pragma("GCC error \"the cpu back end has no cube unit: see docs/ascendc.md\"")
-#define TCubeTiling ASCOPS_NO_CUBE TCubeTiling
-#define REGIST_MATMUL_OBJ ASCOPS_NO_CUBE REGIST_MATMUL_OBJ
 #endif

@@ -1,7 +1,7 @@
 // The structs that host code fills in and kernels pass on, with the fields that their pages list.
 //
-// The calls here read only the shapes in them. The other fields say how the vendor's library cuts
-// its work, and have no effect.
+// But for TCubeTiling, the calls here read only the shapes in them. The other fields say how the
+// vendor's library cuts its work, and have no effect.
 #pragma once
 
 #include <stdint.h>
@@ -76,6 +76,20 @@
   T(uint16_t, vreducehalfValMask2) T(uint16_t, vreducehalfValMask3) \
   T(uint16_t, vreducehalfValMask4) T(uint16_t, vreducehalfValMask5) \
   T(uint16_t, vreducehalfValMask6) T(uint16_t, vreducehalfValMask7)
+#define ASCOPS_FIELDS_TCubeTiling(U, T) \
+  T(int32_t, usedCoreNum) T(int32_t, M) T(int32_t, N) T(int32_t, Ka) T(int32_t, Kb) \
+  T(int32_t, singleCoreM) T(int32_t, singleCoreN) T(int32_t, singleCoreK) T(int32_t, baseM) \
+  T(int32_t, baseN) T(int32_t, baseK) T(int32_t, depthA1) T(int32_t, depthB1) T(int32_t, stepM) \
+  T(int32_t, stepN) T(int32_t, stepKa) T(int32_t, stepKb) T(int32_t, isBias) \
+  T(int32_t, transLength) T(int32_t, iterateOrder) T(int32_t, dbL0A) T(int32_t, dbL0B) \
+  T(int32_t, dbL0C) T(int32_t, shareMode) T(int32_t, shareL1Size) T(int32_t, shareL0CSize) \
+  T(int32_t, shareUbSize) T(int32_t, batchM) T(int32_t, batchN) T(int32_t, singleBatchM) \
+  T(int32_t, singleBatchN) T(int32_t, mxTypePara) T(int32_t, ALayoutInfoB) \
+  T(int32_t, ALayoutInfoS) T(int32_t, ALayoutInfoN) T(int32_t, ALayoutInfoG) \
+  T(int32_t, ALayoutInfoD) T(int32_t, BLayoutInfoB) T(int32_t, BLayoutInfoS) \
+  T(int32_t, BLayoutInfoN) T(int32_t, BLayoutInfoG) T(int32_t, BLayoutInfoD) \
+  T(int32_t, CLayoutInfoB) T(int32_t, CLayoutInfoS1) T(int32_t, CLayoutInfoN) \
+  T(int32_t, CLayoutInfoG) T(int32_t, CLayoutInfoS2) T(int32_t, BatchNum)
 // No page lists the fields of these.
 #define ASCOPS_FIELDS_LogSoftMaxTiling ASCOPS_FIELDS_SoftMaxTiling
 #define ASCOPS_FIELDS_PadTiling(U, T) \
@@ -86,7 +100,8 @@
 #define ASCOPS_TILINGS(X) \
   X(SoftMaxTiling) X(LogSoftMaxTiling) X(LayerNormTiling) X(LayerNormSeparateTiling) \
   X(LayerNormGradTiling) X(LayerNormGradBetaTiling) X(RmsNormTiling) X(DeepNormTiling) \
-  X(BatchNormTiling) X(GroupNormTiling) X(TopkTiling) X(PadTiling) X(UnPadTiling)
+  X(BatchNormTiling) X(GroupNormTiling) X(TopkTiling) X(PadTiling) X(UnPadTiling) \
+  X(TCubeTiling)
 // clang-format on
 
 namespace AscendC::tiling {

@@ -118,6 +118,7 @@ enum class Atomic : uint8_t { kNone, kAdd, kMax, kMin };
 struct Instruction;
 class CubeModel;
 class HighLevelModel;
+class ProductModel;
 
 // After a warning the run completes. After a fault it goes on, but writes nothing.
 enum class Grade : uint8_t { kWarning, kFault, kStop };
@@ -386,6 +387,7 @@ struct Link {
   RegisterModel* register_unit = nullptr;
   HighLevelModel* high_level = nullptr;
   CubeModel* cube = nullptr;
+  ProductModel* product = nullptr;
   // Loads and stores here are not reported: the running stack, or all memory while the engine runs.
   uintptr_t private_begin = 0;
   uintptr_t private_bytes = UINTPTR_MAX;

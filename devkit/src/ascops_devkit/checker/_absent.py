@@ -6,10 +6,14 @@ import re
 _PARTS = {
     "it belongs to the cube, and only vector cores are modelled": r"""
         [ABC][12] CO[12] TSCM (M|MTE1|FIX)_(M|MTE\d|FIX|V|S) (PIPE|MTE\d|V|S)_(M|MTE1|FIX)
-        __cube__ __cbuf__ __c[abc]__ Mmad\w* LoadData\w* Fixpipe\w* Matmul\w* matmul TCubeTiling
-        REGIST_MATMUL_OBJ Conv[23]D\w* CrossCore(Set|Wait)Flag Nd2NzParams Nz2NdParams\w*
+        __cube__ __cbuf__ __c[abc]__ Mmad\w* LoadData\w* Fixpipe\w*
+        Conv[23]D\w* CrossCore(Set|Wait)Flag Nd2NzParams Nz2NdParams\w*
         CubeResGroupHandle CreateCubeResGroup KfcWorkspace GroupBarrier SetHF32\w+ SetFix[Pp]ipe\w+
         SetFmatrix\w* SetLoadData\w+ SetMM\w+ LoadImageToLocal SetAippFunctions InitConstValue
+    """,
+    "it is a part of Matmul that docs/matmul.md does not list": r"""
+        MatmulTypeWithScale MatmulWithScalePolicy SparseMatmulType SetTensorScale[AB] SetSparse\w*
+        SetAntiQuant(Scalar|Vector) SetScale[AB]Type MXMODE DT_FLOAT4_\w+ GetOffsetC
     """,
     "it belongs to the high-level library; write it with the basic calls": r"""
         SoftmaxFlash(V3)? SoftMaxParams TransData(Config|Params)?
@@ -80,5 +84,10 @@ def explain(message: str) -> str:
         f'{name} needs #include "kernel_operator_list_tensor_intf.h".'
         for name in names
         if name in ("ListTensorDesc", "TensorDesc")
+    ]
+    notes += [
+        f'{name} needs #include "lib/matmul_intf.h".'
+        for name in names
+        if name in ("Matmul", "matmul", "REGIST_MATMUL_OBJ")
     ]
     return "\n".join([*notes, message])

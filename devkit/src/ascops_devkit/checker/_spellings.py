@@ -16,9 +16,10 @@ _LIBRARY = r"(ascendc/)?(lib|adv_api|highlevel_api/lib)/"
 _PARTS = "activation|filter|index|math|normalization|pad|quantization|reduce|select|sort|transpose"
 # The first that matches holds.
 _SPELLINGS = {
+    rf"{_LIBRARY}(kernel_api|(matmul/|matrix/matmul/)?matmul(_intf)?)\.h": "lib/matmul_intf.h",
     rf"{_BASIC}kernel_operator_list_tensor_intf\.h": "kernel_operator_list_tensor_intf.h",
     rf"{_BASIC}kernel_(\w+_intf|struct_\w+|common|event|log|macros|tensor|tpipe|type|utils)\.h"
-    rf"|{_LIBRARY}(kernel_api|matmul_intf|({_PARTS})/\w+(?<!_tiling))\.h"
+    rf"|{_LIBRARY}({_PARTS})/\w+(?<!_tiling)\.h"
     r"|utils/std/(algorithm|cmath|tuple|type_traits|utility)\.h"
     r"|utils/debug/asc_(assert|dump|printf)\.h": "kernel_operator.h",
     r"utils/debug/asc_time\.h": "time.h",  # Its clock() is the C library's here.

@@ -44,6 +44,7 @@ py.extension_module(
     'runtime/units/polling.cpp',
     'runtime/units/pools.cpp',
     'runtime/units/print.cpp',
+    'runtime/units/product.cpp',
     'runtime/units/queue_ids.cpp',
     'runtime/units/queues.cpp',
     'runtime/units/registers/arithmetic.cpp',

@@ -6,7 +6,7 @@ namespace ascops::checker {
 
 void Context::Begin(const char* name, pipe_t pipe) {
   if (held) Settle();
-  call = within.name ? within : Call{name, pipe, 0};
+  call = within.name ? within : Call{alias ? alias : name, pipe, 0};
   if (within.name) return;
   if (thread >= 0) {
     Fail({"unsupported",
@@ -25,7 +25,12 @@ void Context::Begin(const char* name, pipe_t pipe) {
 }
 
 // Both sides of a mixed kernel run the same code, and each passes over the other's calls.
-bool Context::Skip(Kind kind, const char* name) {
+bool Context::Skip(Kind kind, const char* name, pipe_t pipe) {
+  // A Matmul's client may copy into L1. That is a request too, and follows its copies out.
+  if (kind == Kind::kCube && pipe == PIPE_MTE2 && launch->cubes && Partner(kind)->serves) {
+    core->clocks[PIPE_MTE2][PIPE_MTE3] = core->tick++;
+    return Begin(name, pipe), true;
+  }
   Begin(name);
   if (launch->Count(kind) > 0) return false;
   const bool cube = kind == Kind::kCube;

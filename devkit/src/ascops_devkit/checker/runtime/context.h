@@ -40,7 +40,7 @@ class Context final : public Model {
   void Begin(const char* name, pipe_t pipe = PIPE_S);
   // The same for a call of one kind of core. On the other kind it does nothing, and this is false.
   bool BeginOn(Kind kind, const char* name, pipe_t pipe = PIPE_S) {
-    if (!core->Is(kind) && !within.name) return Skip(kind, name);
+    if (!core->Is(kind) && !within.name) return Skip(kind, name, pipe);
     return Begin(name, pipe), true;
   }
   // Begins something that a SIMT thread may do too.
@@ -109,13 +109,14 @@ class Context final : public Model {
   int32_t vector_depth = 0;    // 0 outside a vector function.
   Call call{};
   Call within{};  // The call of the high-level library that is in progress, if it has a name.
+  const char* alias = nullptr;  // The Matmul call that the basic calls in progress belong to.
   // Reads of global memory, since the last sign of progress, that only revisited lines.
   int64_t idle_reads = 0;
   std::optional<Held> held;
 
  private:
   SiteId Capture(const char* action);
-  bool Skip(Kind kind, const char* name);
+  bool Skip(Kind kind, const char* name, pipe_t pipe);
   // An operation gave `result`, because `exact` does not fit its bits. That alone is no finding.
   void Wrapped(const void* operation, uint64_t exact, int64_t result, int32_t bits);
 };

@@ -71,6 +71,13 @@ using Mask = std::bitset<kRepeat>;
 // Stands for counter mode among the bits of a Core's `setters`.
 constexpr uint64_t kCounterBit = uint64_t{1} << 56;
 
+// What a core's Matmul objects keep in the checker.
+struct ProductState {
+  std::vector<News> replies;             // From its cube core, by ticket.
+  std::map<uint32_t, uint32_t> on_cube;  // That core's handles for this one's buffers in L1.
+  std::map<const void*, Local> sums;     // Each object's L0C.
+};
+
 struct Core {
   Local& ub() { return locals[int(Space::kUb)]; }
 
@@ -170,6 +177,7 @@ struct Core {
   int64_t squeezed_bytes = 0;      // The AR register.
 
   CubeState cube;
+  ProductState products;
 
   Atomic atomic = Atomic::kNone;
   Type atomic_type = Type::kOther;

@@ -52,6 +52,7 @@ bool Machine::RunLaunch(bool interruptible) {
           &printer_, &scalars_, &threads_, &registers_};
   link.high_level = &high_level_;
   link.cube = &cube_;
+  link.product = &products_;
   Link& cube_link = *launch.libraries[int(Kind::kCube)]->entry->link;
   if (launch.cubes) {
     cube_link = link;

@@ -8,6 +8,7 @@
 #include "units/cube/cube.h"
 #include "units/highlevel.h"
 #include "units/print.h"
+#include "units/product.h"
 #include "units/scalars.h"
 #include "units/sync/sync.h"
 #include "units/threads.h"
@@ -54,6 +55,7 @@ class Machine {
   Sync sync_{shared_};
   Copies copies_{shared_};
   Cube cube_{shared_, copies_};
+  Products products_{shared_};
   Vector vector_{shared_};
   AbsentVector absent_vector_{context_, vector_};
   Printer printer_{shared_};

@@ -11,7 +11,7 @@ _IN_OUR_SCOPE = (
     rf"no (?:member|type|template) named {_NAME} in (?:namespace )?'{_OURS}",
     rf"'{_OURS}::(?:\w+::)*(\w+)' has not been declared",
     rf"incomplete type '(?:const )?(?:class )?{_OURS}::(\w+)'",
-    r"'(matmul_tiling|TCubeTiling|SoftMaxTiling|(?:OP_LOG|IMPL_OP)\w*)' (?:has|was|does) not",
+    r"'(SoftMaxTiling|(?:OP_LOG|IMPL_OP)\w*)' (?:has|was|does) not",
     r"'?((?:register|graph|exe_graph|platform|tiling|adv_api|base|acl|aclnn)/[\w./]+)"
     r"(?:: No such file|' file not found)",
 )

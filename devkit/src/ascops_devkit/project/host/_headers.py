@@ -38,6 +38,7 @@ _LIBRARY = {
     """,
     "tiling/math lib/math": "cos_tiling sin_tiling log_tiling power_tiling",
     "kernel_tiling": "kernel_tiling",
+    "tiling/matmul lib/matmul adv_api/matmul": "matmul_tiling bmm_tiling matmul_tiling_base",
 }
 # What opbase documents. A checkout of it has more, so its headers are used if it is given.
 _OPBASE = {
@@ -68,7 +69,7 @@ def write_spellings(folder: Path, include_dirs: Sequence[Path]) -> list[str]:
     write(first, _PRELUDE, ())
     write(first, _LOG, (HEADERS / "log.h", *brought))
     write(first, _KEYS, (_KEY_CONSTANTS, HEADERS / "template_keys.h"))
-    write(first, _LIBRARY, [HEADERS / "tmp_sizes.h"])
+    write(first, _LIBRARY, (HEADERS / "tmp_sizes.h", HEADERS / "matmul" / "tiling.h"))
     for stem, ours in _OPBASE.items():
         theirs = _in_checkout(include_dirs, f"op_host/{stem}.h")
         targets = theirs or [HEADERS / "opbase" / ours]

@@ -52,6 +52,7 @@ Place Memory::LocateAcross(LocalView tensor, int64_t bytes, int64_t alignment, i
   const Place own = Locate(tensor, bytes, alignment);
   const LocalMemory& rules = *own.buffer->local->rules;
   Core* const owner = context_.Partner(rules.kind, sub_block);
+  if (owner && owner->serves) return own;  // See Products::OfCube.
   if (!owner) {
     Fail({"core-kind",
           Text(call().name, " writes to the ", rules.name, " of ",

@@ -128,6 +128,11 @@ void Ordering::ReportRace(Stamp earlier, Stamp later, const Place& place, int64_
                    : Text("give each core its own bytes, update them atomically, or put SyncAll",
                           launch().cubes && launch().vectors ? "<false>" : "",
                           " or the end of a launch between the two");
+    if (partners && mode == 2 && context_.Partner(Kind::kCube)->serves) {
+      fix =
+          "wait for an asynchronous product, as with WaitIterateAll, before its tensors are used "
+          "again; and let other work on them end before the product";
+    }
   } else if (threads) {
     first = Text("thread ", a.thread), second = Text("thread ", b.thread);
     fix = "add asc_syncthreads() between the two, or make both atomic";

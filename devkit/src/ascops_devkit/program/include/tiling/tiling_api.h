@@ -3,7 +3,9 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <iostream>  // Programs count on the toolkit's header to bring it in.
 
+#include "ascops_host/matmul/tiling.h"
 #include "ascops_host/securec.h"
 #include "ascops_host/tiling_data.h"
 #include "ascops_host/tmp_sizes.h"

@@ -1,0 +1,4 @@
+// Where the documents put MultiCoreMatmulTiling and BatchMatmulTiling.
+#pragma once
+
+#include "tiling/tiling_api.h"
