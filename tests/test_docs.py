@@ -143,6 +143,8 @@ def test_the_table_of_platforms():
         row = re.search(rf"^\| `{name}` \|.*", PAGES["docs/architecture.md"], re.MULTILINE)[0]
         limits = {each.cores, each.ub_bytes, each.simt_ub_bytes, each.max_threads} - {0, 1}
         assert set(re.findall(r"\b\d[\d,]*\d\b", row)) == {f"{limit:,}" for limit in limits}
+        cube = " | ".join(f"{n:,}" for n in (each.cube_cores, *ascops.CubeBytes.of(each)))
+        assert f"| `{name}` | {cube} |" in PAGES["docs/architecture.md"]
 
 
 def anchors(text):

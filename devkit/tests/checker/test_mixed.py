@@ -10,7 +10,9 @@ import pytest
 
 import ascops
 from ascops_devkit import Kernel, Workspace
+from ascops_devkit._mutation._libraries import library, loader
 from ascops_devkit.checker._code import Code
+from ascops_devkit.checker._plans import has_findings
 from ascops_devkit.checker._program import preprocess
 from ascops_devkit.checker._tasks import Task, narrowed, tasks_of
 from ascops_devkit.trace import Costs, trace
@@ -48,8 +50,9 @@ FAULTS = {
         "core-race", "cube core 1 writes bytes that cube core 0", CUBE, 2, y=[16] * 512
     ),
     "l1_never_written": Fault("undefined-value", "L1 that was never written", CUBE),
-    "more_l0a_than_there_is": Fault("cube-exhausted", "need 66560 bytes of L0A", CUBE),
+    "more_l0a_than_there_is": Fault("cube-exhausted", "need 65600 bytes of L0A", CUBE),
     "more_l0c_than_the_910b_has": Fault("cube-exhausted", "has 131072", CUBE, chips=[A]),
+    "buffer_that_misaligns_the_next": Fault("misaligned", "256 past", CUBE),
     "address_past_the_bias_table": Fault("cube-exhausted", "1088 bytes of bias", CUBE, chips=[A]),
     "copy_past_its_l1_buffer": Fault("out-of-tensor", "a buffer of 256 bytes of L1", CUBE),
     "scalar_read_of_l1": Fault("unsupported", "reads L1 through a pointer", CUBE, y=[1]),
@@ -75,6 +78,7 @@ FAULTS = {
     "each_waits_for_the_other": Fault(
         "hang", "flag 1, and cube core 0 does not set it: it waits for cross-core flag 2"
     ),
+    "pipes_that_wait_for_each_other": Fault("unsupported", "a chip hangs there too", chips=[B]),
     "wait_for_another_id": Fault("hang", "it has ended, and its last set was of id 5"),
     "one_wait_too_many": Fault("hang", "flag 5 after its 2 earlier sets", ONE_TO_ONE),
     "idle_vector_core_sets_nothing": Fault("hang", "vector core 1 does not set it: it has ended"),
@@ -245,11 +249,51 @@ def test_a_plan_declares_its_cube_cores_and_their_bytes(load_same):
         with pytest.raises(ascops.PluginError, match=r"has \(1, 0\), and its launch \(0, 1\)"):
             launch()
         with pytest.raises(
-            ascops.KernelError, match="1024 bytes of L0B, and the launch declared 513"
+            ascops.KernelError, match="544 bytes of L0B, and the launch declared 513"
         ):
             launch(mix=(1, 0), cube_bytes=ascops.CubeBytes(l0b=513))
-        launch(mix=(1, 0), cube_bytes=ascops.CubeBytes(l0b=1024))
+        launch(mix=(1, 0), cube_bytes=ascops.CubeBytes(l0b=544))
     np.testing.assert_array_equal(y, x)
+
+
+def test_every_mutant_of_a_mixed_kernel_is_caught(tmp_path, monkeypatch):
+    monkeypatch.setenv("ASCOPS_CACHE_DIR", str(tmp_path / "cache"))
+    (source := tmp_path / "k.cpp").write_text("""
+        #include "kernel_operator.h"
+        using namespace AscendC;
+        __global__ __mix__(1, 1) void k(GM_ADDR y) {
+          GlobalTensor<float> out;
+          out.SetGlobalBuffer((float*)y);
+          if ASCEND_IS_AIV { CrossCoreWaitFlag(0); return; }
+          TPipe pipe;
+          TBuf<TPosition::CO1> sums;
+          pipe.InitBuffer(sums, 1024);
+          const LocalTensor<half> l1(TPosition::A1, 0, 256), a(TPosition::A2, 0, 256);
+          const LocalTensor<half> b(TPosition::B2, 0, 256);
+          Fill(l1, InitConstValueParams<half>(1, 16, 0, half(1)));
+          PipeBarrier<PIPE_ALL>();
+          LoadData(a, l1, LoadData2DParams(0, 1, 1, 0, 0, false, 0));
+          LoadData(b, l1, LoadData2DParams(0, 1, 1, 0, 0, false, 0));
+          SetFlag<HardEvent::MTE1_M>(0);
+          WaitFlag<HardEvent::MTE1_M>(0);
+          Mmad(sums.Get<float>(), a, b, MmadParams(16, 16, 16, 0, false, true));
+          PipeBarrier<PIPE_M>();
+          Mmad(sums.Get<float>(), a, b, MmadParams(16, 16, 16, 0, false, false));
+          PipeBarrier<PIPE_ALL>();
+          Fixpipe(out, sums.Get<float>(), FixpipeParamsV220(16, 16, 16, 16, false));
+          CrossCoreSetFlag<2, PIPE_FIX>(0);
+        }""")
+    launch = ascops.Launch(ascops.Program(source, "k"), ("y",), None, 1, mix=(1, 1))
+    y, outputs = np.empty(256, np.float32), {"y": ascops.TensorDesc((256,), "float32")}
+    plan = ascops.Plan("", (launch,), platform=ascops.platform(A), outputs=outputs)
+    assert not has_findings(plan, [y], loader(None), strict=True)
+    assert set(y) == {32}
+    mutants = library(launch.program, 2201).reached()
+    assert {"drop PipeBarrier<PIPE_M>", "drop CrossCoreWaitFlag", "shrink the buffer"} < {
+        m.change for m in mutants
+    }
+    assert len(mutants) == 8
+    assert all(has_findings(plan, [y], loader(each), strict=True) for each in mutants)
 
 
 def test_the_timeline_has_both_kinds_of_core_and_their_flags(tmp_path):

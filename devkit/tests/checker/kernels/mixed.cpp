@@ -126,6 +126,12 @@ void more_l0c_than_the_910b_has(Rig& r) {
   r.pipe.InitBuffer(sums, r.mended ? 1 : 2, 128 << 10);  // here
 }
 
+void buffer_that_misaligns_the_next(Rig& r) {
+  r.Blank<TPosition::A2>(r.mended ? kTile : kHalfTile);
+  const auto a = r.Blank<TPosition::A2>();
+  LoadData(a, r.Ones(), r.one_fractal);  // here
+}
+
 void address_past_the_bias_table(Rig& r) {
   const LocalTensor<float> bias(TPosition::C2, r.mended ? 960 : 1024, 16);  // here
 }
@@ -244,6 +250,13 @@ void each_waits_for_the_other(Rig& r) {
     CrossCoreWaitFlag(1);  // here
     CrossCoreSetFlag<2, PIPE_MTE3>(2);
   }
+}
+
+void pipes_that_wait_for_each_other(Rig& r) {
+  if (kCube && r.mended) CrossCoreSetFlag<2, PIPE_FIX>(1);
+  if (kCube) CrossCoreWaitFlag<2, PIPE_MTE2>(2);  // other
+  if (!kCube) CrossCoreWaitFlag<2, PIPE_V>(1);    // here
+  if (!kCube) CrossCoreSetFlag<2, PIPE_MTE3>(2);
 }
 
 void wait_for_another_id(Rig& r) {

@@ -140,8 +140,9 @@ struct Core {
   bool serves = false;           // It waits for the vector cores of its block to end.
   bool awaits_service = false;   // It waits for its cube core to do that.
   SiteId waits_at = 0;
-  bool polls = false;     // It waits for a flag, so it has given other cores a turn.
-  uint32_t barriers = 0;  // The asc_syncthreads that its blocks have passed.
+  pipe_t waits_on = PIPE_S;  // The pipe that a cross-core wait holds back.
+  bool polls = false;        // It waits for a flag, so it has given other cores a turn.
+  uint32_t barriers = 0;     // The asc_syncthreads that its blocks have passed.
   std::vector<std::pair<uint32_t, Knowledge>> learnt;  // By its blocks, each with its tick.
   Task task;
   SiteId hard_barrier_at = 0;  // Its first call that needs the hardware to signal other cores.

@@ -47,7 +47,6 @@ struct LocalMemory {
   const char *blank, *unwritten;  // Why its bytes are undefined: at first, and after AllocTensor.
   Kind kind;
   int64_t Platform::* bytes;  // Null if it is `whole` on every platform.
-  int64_t alignment;          // Of a buffer.
   // Its top `scratch` bytes are a kernel's own unless it makes a call that works there. The
   // platform's figure leaves them out.
   int64_t whole = 0, scratch = 0;

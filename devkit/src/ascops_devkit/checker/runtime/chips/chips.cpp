@@ -17,14 +17,12 @@ void AddCube(Chip& chip) {
   chip.kinds[int(Kind::kCube)] = {
       "cube", SetOf(PIPE_S, PIPE_MTE2, PIPE_MTE3, PIPE_MTE1, PIPE_M, PIPE_FIX), false};
   auto& memories = chip.memories;
-  memories[int(Space::kL1)] = {ASCOPS_NAMES("L1"), Kind::kCube, &Platform::l1_bytes, kBlock};
-  memories[int(Space::kL0a)] = {ASCOPS_NAMES("L0A"), Kind::kCube, &Platform::l0a_bytes, 512};
-  memories[int(Space::kL0b)] = {ASCOPS_NAMES("L0B"), Kind::kCube, &Platform::l0b_bytes, 512};
-  memories[int(Space::kL0c)] = {ASCOPS_NAMES("L0C"), Kind::kCube, &Platform::l0c_bytes, 1024};
-  memories[int(Space::kBias)] = {ASCOPS_NAMES("bias table"), Kind::kCube, &Platform::bias_bytes,
-                                 64};
-  memories[int(Space::kFixpipe)] = {ASCOPS_NAMES("Fixpipe buffer"), Kind::kCube, nullptr, 128,
-                                    4 << 10};
+  memories[int(Space::kL1)] = {ASCOPS_NAMES("L1"), Kind::kCube, &Platform::l1_bytes};
+  memories[int(Space::kL0a)] = {ASCOPS_NAMES("L0A"), Kind::kCube, &Platform::l0a_bytes};
+  memories[int(Space::kL0b)] = {ASCOPS_NAMES("L0B"), Kind::kCube, &Platform::l0b_bytes};
+  memories[int(Space::kL0c)] = {ASCOPS_NAMES("L0C"), Kind::kCube, &Platform::l0c_bytes};
+  memories[int(Space::kBias)] = {ASCOPS_NAMES("bias table"), Kind::kCube, &Platform::bias_bytes};
+  memories[int(Space::kFixpipe)] = {ASCOPS_NAMES("Fixpipe buffer"), Kind::kCube, nullptr, 4 << 10};
   chip.positions.insert(chip.positions.end(), {{"CO2", Space::kNone},
                                                {"A1", Space::kL1},
                                                {"B1", Space::kL1},
@@ -54,7 +52,7 @@ Chip Shared() {
   chip.pipes[PIPE_V] = {false, 1};
   chip.pipes[PIPE_MTE2] = {false, 2};
   chip.pipes[PIPE_MTE3] = {false, 2};
-  chip.memories[int(Space::kUb)] = {ASCOPS_NAMES("UB"), Kind::kVector, &Platform::ub_bytes, kBlock};
+  chip.memories[int(Space::kUb)] = {ASCOPS_NAMES("UB"), Kind::kVector, &Platform::ub_bytes};
   chip.positions = {
       {"GM", Space::kNone}, {"VECIN", Space::kUb}, {"VECOUT", Space::kUb}, {"VECCALC", Space::kUb}};
   chip.routes = {

@@ -105,7 +105,7 @@ void Memory::CheckFits(const Local& local) {
             Text("the buffers need ", local.used, " bytes of ", rules.name,
                  ", and the launch declared ", declared),
             Text("count this buffer in the tiling's ", is_ub ? "ub_bytes" : "CubeBytes",
-                 ", rounded up to ", rules.alignment, " bytes"),
+                 ", rounded up to 32 bytes"),
             {Here()}});
   }
 }

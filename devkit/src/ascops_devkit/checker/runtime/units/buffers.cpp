@@ -109,8 +109,8 @@ uint32_t Buffers::MakeBuffers(Local& local, int64_t count, uint32_t bytes, uint3
   }
   if (local.placed) Fail(MixedLayouts(Here()));
   CheckCount(count);
-  const int64_t unit = local.rules->alignment;
-  const int64_t size = (bytes + unit - 1) / unit * unit, start = local.used;
+  // In every memory: a size that leaves the next buffer off its alignment shows where that is used.
+  const int64_t size = WholeBlocks(bytes), start = local.used;
   local.used += count * size;
   local.grown_at = Here().site;
   memory_.CheckFits(local);
@@ -126,12 +126,11 @@ void Buffers::AddBuffer(Local& local, int64_t offset, int64_t bytes, uint32_t qu
   const Buffer& buffer = core().buffers.emplace_back(Buffer{
       &local, data, offset, bytes, queue, site, queue ? State::kFree : State::kScratch, site});
   core().slots.push_back(core().buffers.size());
-  if (!queue) memory_.Blank(buffer, local.rules->blank);
+  // Another core may write to a queue's buffer before its first AllocTensor.
+  if (!queue || launch().Width() > 1) memory_.Blank(buffer, local.rules->blank);
   if (local.is_visited) std::memcpy(data, storage.Landing() + offset, bytes);
-  if (local.is_absent && local.rules->kind == Kind::kVector) {
-    std::memset(data, 0, bytes);
-    std::memset(buffer.origins(), 0, bytes);
-  }
+  if (local.is_absent) std::memset(buffer.origins(), 0, bytes);
+  if (local.is_absent && local.rules->kind == Kind::kVector) std::memset(data, 0, bytes);
 }
 
 // Such tensors may overlap, so they share one buffer.

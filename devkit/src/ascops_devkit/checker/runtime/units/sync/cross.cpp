@@ -138,8 +138,10 @@ void Sync::WaitCrossFlag(int32_t mode, pipe_t pipe, int32_t id) {
   if (counter.raised.empty()) {
     core().awaited_counter = number;
     core().waits_at = Here().site;
+    core().waits_on = pipe;
     const Call waiting = call();
     Fiber::Suspend();
+    core().waits_on = PIPE_S;
     call() = waiting;
   }
   order_.Hear(pipe, counter.raised.front().news);

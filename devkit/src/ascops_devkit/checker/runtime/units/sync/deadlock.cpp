@@ -42,7 +42,7 @@ void Sync::FailDeadlock() {
                     others = other < 0 ? "" : context_.NameOf(other);
   const Core* const blocked =
       other >= 0 && waits(cores[other]) && other != waiter->index ? cores[other].get() : nullptr;
-  Finding finding{"hang", "", "", {{waiter->waits_at, waiter->index, PIPE_S}}};
+  Finding finding{"hang", "", "", {{waiter->waits_at, waiter->index, waiter->waits_on}}};
   const auto add = [&](const Party& party) {
     finding.parties.insert(finding.parties.begin(), party);
   };
@@ -78,7 +78,14 @@ void Sync::FailDeadlock() {
                            : Text(": it waits in ", context_.sites[blocked->waits_at].action);
     if (waiter->awaited_counter >= 0 && !blocked->serves)
       finding.fix = "let one of the two set its flag before it waits; and " + finding.fix;
-    add({blocked->waits_at, other, PIPE_S});
+    add({blocked->waits_at, other, blocked->waits_on});
+    // A core's calls run in program order here, so it cannot go on past such a wait as a chip can.
+    if (waiter->waits_on != PIPE_S || blocked->waits_on != PIPE_S) {
+      finding.kind = "unsupported";
+      finding.message +=
+          "; a chip hangs there too, unless a later set is on a pipe that nothing holds back, "
+          "which the checker cannot follow";
+    }
   }
   Fail(std::move(finding));
 }
