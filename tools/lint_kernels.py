@@ -27,7 +27,7 @@ _RULES = {
     ),
     r"(?<![\w\])])(?<!auto )\[[&=]?[\w&, ]*\]\s*[({]": "lambdas are not documented for device code",
     r"^#\s*(if|ifdef|ifndef|elif)\b": "a kernel is one source for every back end",
-    r"\b(engine|simd|checker|detail)\s*::|\bASCOPS_(?!EXPECT\b|JOINED\b)\w+": (
+    r"\b(engine|simd|checker|detail)\s*::|\bASCOPS_(?!EXPECT\b|JOINED\b|UNROLLED\b)\w+": (
         "only our headers define this"
     ),
     r"\bTQue\s*<[\w\s:]*\bVECCALC\b": "the docs allow no such queue; use a TBuf",

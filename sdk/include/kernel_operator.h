@@ -4,6 +4,7 @@
 // checker/ hands it to the checked back end instead.
 #pragma once
 
+#include "ascendc/blocks.h"
 #include "ascendc/builtins.h"
 #include "ascendc/cast.h"
 #include "ascendc/checker_only.h"

@@ -183,6 +183,10 @@ def test_the_control_register_steers_overflow(arena, agree, spans):
 
 def test_rearranging(arena, agree, spans):
     agree("Transpose", "f2", spans[0], moves=True)
+    for name in "transposed_floats", "transposed_halves":
+        for repeats, in_place in (1, 0), (3, 0), (3, 1):
+            span = arena.Span("lanes", 0, repeats)
+            agree(name, "f4", span, mode=in_place, moves=True)
     for pattern in range(8):
         for span in spans[1:3]:
             agree("GatherMask", "f4", span, mode=pattern, moves=True)

@@ -127,3 +127,11 @@ struct OwnRoom {
 #else
 #define ASCOPS_JOINED
 #endif
+
+// Before a loop of up to 16 rounds whose number is a constant, so that what it indexes can lie in
+// registers.
+#if defined(ASCOPS_PER_CORE) && !defined(ASCOPS_CHECKED)
+#define ASCOPS_UNROLLED _Pragma("GCC unroll 16")
+#else
+#define ASCOPS_UNROLLED
+#endif

@@ -63,6 +63,17 @@ void Floats(Arena& r) {
   }
 }
 
+// With a mode, in place.
+template <typename T>
+void TransposeBlocks(Arena& r) {
+  LocalTensor<T> to[16], from[16];
+  for (int i = 0; i < 16; ++i) {
+    to[i] = r.At<T>(0)[(15 - i) * 128 / sizeof(T)];
+    from[i] = r.At<T>(!r.mode)[i * 128 / sizeof(T)];
+  }
+  TransDataTo5HD(to, from, {false, false, r.repeats, 1, 1});
+}
+
 void Singles(Arena& r) {
   const auto d = r.At<float>(0), a = r.At<float>(1), b = r.At<float>(2);
   const auto bits = r.At<uint8_t>(3);
@@ -85,6 +96,8 @@ void Singles(Arena& r) {
   }
   CALL(Gatherb) Gatherb(d, a, offsets, r.repeats, {r.strides[0], r.strides[1]});
   CALL(Transpose) Transpose(r.At<half>(0), r.At<half>(1));
+  CALL(transposed_floats) TransposeBlocks<float>(r);
+  CALL(transposed_halves) TransposeBlocks<half>(r);
   CALL(GatherMask) {
     uint64_t kept = 0;
     const GatherMaskParams params(2, 3, 20, 1);
