@@ -7,7 +7,7 @@ from ascops_devkit import Kernel
 @pytest.mark.parametrize(
     ("code", "words"),
     [
-        ("AscendC::Mmad(t, t, t, {});", "lacks Mmad: it belongs to the cube"),
+        ("AscendC::MmadMx(t, t, t, {});", "lacks MmadMx: it is a part of the cube"),
         ("TransData(t, t, 8);", "lacks TransData: it belongs to the high-level library"),
         ("AscendC::TPipe().InitSpmBuffer(32);", "lacks InitSpmBuffer"),
         ("AscendC::RpSort16(t, t, 1);", "lacks RpSort16: it is a call that neither chip has"),

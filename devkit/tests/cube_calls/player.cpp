@@ -10,6 +10,7 @@ enum Call {
   kAwait,
   kAtomic,
   kSaturate,
+  kDump,
   kNd2Nz,
   kDn2Nz,
   kSmallC0,
@@ -42,7 +43,7 @@ enum Call {
   kSetScale,
   kSetScales,
 };
-enum Type { kInt8, kHalf, kBfloat16, kFloat, kInt32, kUint64 };
+enum Type { kInt8, kHalf, kBfloat16, kFloat, kInt32, kUint64, kInt4, kFloat8 };
 constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC,  TPosition::A1,
                                     TPosition::A2, TPosition::B2,       TPosition::CO1,
                                     TPosition::C2, TPosition::C2PIPE2GM};
@@ -63,7 +64,7 @@ struct Player {
   template <typename T>
   __attribute__((noinline)) LocalTensor<T> Local(const Operand& operand) const {
     return {kPositions[operand.position], uint32_t(operand.address),
-            uint32_t(operand.bytes / sizeof(T))};
+            uint32_t(operand.bytes / sizeof(T) * (operand.type == kInt4 ? 2 : 1))};
   }
 
   template <typename T>
@@ -220,6 +221,10 @@ struct Player {
         return CrossCoreWaitFlag<2>(0);
       case kAtomic:
         return f[0] ? SetAtomicAdd<float>() : SetAtomicNone();
+      case kDump:
+        if (s.dst.type == kHalf)
+          return asc_dump_l1buf((half*)Local<half>(s.dst).GetPhyAddr(), 1, f[0]);
+        return asc_dump_cbuf((float*)Local<float>(s.dst).GetPhyAddr(), 2, f[0]);
       case kSaturate:
         return SetCtrlSpr<48, 48>(!f[0]);
       case kWiden:
@@ -236,6 +241,8 @@ struct Player {
         return SetHF32TransMode(f[0] ? HF32TransMode::NEAREST_ZERO : HF32TransMode::NEAREST_EVEN);
       case kMmad:
         if (types(kInt32, kInt8)) Multiply<int32_t, int8_t>();
+        if (types(kInt32, kInt4)) Multiply<int32_t, int4b_t>();
+        if (types(kFloat, kFloat8)) Multiply<float, fp8_e4m3fn_t>();
         if (types(kFloat, kHalf)) Multiply<float, half>();
         if (types(kFloat, kBfloat16)) Multiply<float, bfloat16_t>();
         if (types(kFloat, kFloat)) Multiply<float, float>();
@@ -257,7 +264,17 @@ struct Player {
       case kSetScales:
         return SetFixPipeConfig(Local<uint64_t>(s.dst), f[0]);
     }
-    if (s.dst.type == kInt8) Move<int8_t>();
+    if (s.dst.type == kInt4) {
+      const auto to = Local<int4b_t>(s.dst), from = Local<int4b_t>(s.src);
+      if (s.call == kTranspose)
+        return LoadDataWithTranspose(to, from, {f[0], f[1], f[2], f[3], f[4]});
+      LoadData3DParamsV2<int4b_t> plain;
+      plain.l1H = 1;
+      plain.l1W = plain.mExtension = f[0];
+      plain.channelSize = plain.kExtension = f[1];
+      return LoadData(to, from, plain);
+    }
+    if (s.dst.type == kInt8 || s.dst.type == kFloat8) Move<int8_t>();
     if (s.dst.type == kHalf || s.dst.type == kBfloat16) Move<half>();
     if (s.dst.type == kFloat || s.dst.type == kInt32) Move<float>();
     if (s.dst.type != kUint64) return;

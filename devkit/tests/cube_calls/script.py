@@ -4,17 +4,17 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-import ml_dtypes
 import numpy as np
 import pytest
+from ml_dtypes import bfloat16, float8_e4m3fn, int4
 
 import ascops
 from ascops_devkit import Kernel
 
 OLD, NEW = "ascend910b", "ascend950"
 CHIPS = pytest.mark.parametrize("chip", [OLD, NEW])
-I8, F16, BF16, F32, I32, U64 = TYPES = tuple(
-    map(np.dtype, (np.int8, np.float16, ml_dtypes.bfloat16, np.float32, np.int32, np.uint64))
+I8, F16, BF16, F32, I32, U64, I4, F8 = TYPES = tuple(
+    map(np.dtype, ("i1", "f2", bfloat16, "f4", "i4", "u8", int4, float8_e4m3fn))
 )
 GM, UB, L1, L0A, L0B, L0C, BIAS, SCALES = range(8)
 EVENTS = ["MTE2_MTE1", "MTE1_M", "M_FIX", "MTE1_MTE2", "M_MTE1", "FIX_M"]
@@ -81,7 +81,7 @@ def times(a, b):
 
 
 def sums_of(dtype):
-    return I32 if dtype == I8 else F32
+    return I32 if dtype in (I8, I4) else F32
 
 
 class Script:

@@ -9,35 +9,34 @@ from numpy.testing import assert_array_equal as equal
 import ascops
 
 from .script import (
-    OLD,
-    NEW,
-    CHIPS,
-    I8,
-    F16,
     BF16,
+    BIAS,
+    CHIPS,
+    EVENTS,
+    F16,
     F32,
-    U64,
     GM,
-    UB,
-    L1,
+    I8,
     L0A,
     L0B,
     L0C,
-    BIAS,
-    EVENTS,
-    F322F16,
-    VQF322B8,
-    QF322F16,
-    At,
+    L1,
+    NEW,
     NOWHERE,
-    up,
+    OLD,
+    QF322F16,
+    U64,
+    UB,
+    VQF322B8,
+    At,
+    Script,
     draw,
     times,
-    Script,
 )
 
 A, B = draw(F16, 16, 32), draw(F16, 32, 16)
-SUMS, OUT = At(L0C, F32), At(GM, F32)
+STAGED, LEFT, RIGHT = At(L1, F16), At(L0A, F16), At(L0B, F16)
+TABLE, SUMS, OUT = At(BIAS, F32), At(L0C, F32), At(GM, F32)
 
 
 def loaded(chip, a=A, b=B):
@@ -55,8 +54,8 @@ def test_each_event_of_a_loop_is_needed(chip, dropped):
     # A loop's other events would order a call that waits two stages back, so each is met alone.
     s = loaded(chip)
     stages = [
-        lambda: s("Nd2Nz", At(L1, F16), s.put(A), 1, 16, 32, 0, 32, 16, 1),
-        lambda: s("Load", At(L0A, F16), At(L1, F16), 0, 2, 1),
+        lambda: s("Nd2Nz", STAGED, s.put(A), 1, 16, 32, 0, 32, 16, 1),
+        lambda: s("Load", LEFT, STAGED, 0, 2, 1),
         lambda: s.mmad(F16, 16, 16, 32),
         lambda: s.store(F32, 16, 16),
     ]
@@ -150,7 +149,7 @@ def test_rows_that_nothing_wrote_matter_only_if_they_are_stored(chip, side, size
         s = Script(chip)
         s.left(x)
         s.right(x.T)
-        s("Nd2Nz", At(L1, F16), s.put(x), 1, 10, 16, 0, 16, 10, 1)
+        s("Nd2Nz", STAGED, s.put(x), 1, 10, 16, 0, 16, 10, 1)
         s("Load", At(side, F16), At(L1, F16, 0, size), 0, 1, 1)
         s.mmad(F16, 16, 16, 16)
         s.mmad(F16, 16, 16, 16, start="sums")
@@ -171,8 +170,8 @@ def test_terms_that_nothing_wrote_matter_only_below_k(chip):
     def script(k):
         s = Script(chip)
         s.left(A)
-        s("Nd2Nz", At(L1, F16), s.put(B), 1, 10, 16, 0, 16, 16, 1)
-        s("Load", At(L0B, F16), At(L1, F16), 0, 1, 1, 0, True)
+        s("Nd2Nz", STAGED, s.put(B), 1, 10, 16, 0, 16, 16, 1)
+        s("Load", RIGHT, STAGED, 0, 1, 1, 0, True)
         s.mmad(F16, 16, 16, k)
         s.store(F32, 16, 16)
         return s
@@ -196,27 +195,27 @@ def call(*arguments, **options):
     return lambda s: s(*arguments, **options)
 
 
-def mmad(c=SUMS, a=At(L0A, F16), b=At(L0B, F16), bias=NOWHERE, k=32):
+def mmad(c=SUMS, a=LEFT, b=RIGHT, bias=NOWHERE, k=32):
     return call("Mmad", c, a, 16, 16, k, 0, False, bias is NOWHERE, more=[b, bias])
 
 
-def nd2nz(dst=At(L1, F16), rows=16, stride=32, strips=16, name="Nd2Nz"):
+def nd2nz(dst=STAGED, rows=16, stride=32, strips=16, name="Nd2Nz"):
     return call(name, dst, At(GM, F16), 1, rows, 32, 0, stride, strips, 1)
 
 
-def load(dst=At(L0A, F16), src=At(L1, F16), count=2, transpose=False):
+def load(dst=LEFT, src=STAGED, count=2, transpose=False):
     return call("Load", dst, src, 0, count, 1, 0, transpose)
 
 
-def img2col(src=At(L1, F16), name="Img2col", **changes):
-    return call(name, At(L0A, F16), src, *image(**changes))
+def img2col(src=STAGED, name="Img2col", **changes):
+    return call(name, LEFT, src, *image(**changes))
 
 
 def block(dtype=F32, k=2, stride=1):
     return call("LoadV2", At(L0A, dtype), At(L1, dtype), 0, 0, 2, k, 2, stride, True)
 
 
-def bias(dst=At(BIAS, F32), blocks=2):
+def bias(dst=TABLE, blocks=2):
     return call("Copy", dst, At(L1, F32), 1, blocks)
 
 
@@ -228,13 +227,13 @@ TWINS = [
     (nd2nz, {"strips": 15}, "overlap", "writes some bytes twice"),
     (nd2nz, {"strips": 0}, "parameter", "dstNzC0Stride must be from 1 to 16384"),
     (nd2nz, {"rows": 1 << 16}, "parameter", "nValue must be from 0 to 65535"),
-    (nd2nz, {"dst": At(L0A, F16)}, "position", "destination in L1.*it is in L0A"),
+    (nd2nz, {"dst": LEFT}, "position", "destination in L1.*it is in L0A"),
     (load, {"dst": At(L0A, F16, 0, 512)}, "out-of-tensor", "LoadData uses 1024"),
     (load, {"dst": At(L0B, F16, 65024)}, "out-of-tensor", "65536 bytes of L0B"),
     (load, {"src": At(L1, F16, 0, 512)}, "out-of-tensor", "LoadData uses 1024"),
     (load, {"dst": At(L0A, F16, 256)}, "misaligned", "multiple of 512"),
     (load, {"count": 256}, "parameter", "repeatTimes must be from 0 to 255"),
-    (load, {"src": At(L0B, F16)}, "position", "source in L1"),
+    (load, {"src": RIGHT}, "position", "source in L1"),
     (
         load,
         {"dst": At(L0A, F32), "transpose": True},
@@ -255,7 +254,7 @@ TWINS = [
     (mmad, {"a": At(L0A, F16, 0, 512)}, "out-of-tensor", "Mmad uses 1024"),
     (mmad, {"c": At(L0C, F32, 512)}, "misaligned", "multiple of 1024"),
     (mmad, {"k": 4096}, "parameter", "k must be from 0 to 4095"),
-    (mmad, {"a": At(L0B, F16), "b": At(L0A, F16)}, "position", "left matrix in L0A"),
+    (mmad, {"a": RIGHT, "b": LEFT}, "position", "left matrix in L0A"),
     (mmad, {"bias": At(L1, F32)}, "position", "bias in the bias table"),
     (mmad, {"c": At(L0C, F16)}, "unsupported", "makes no half from half and half"),
     (fixpipe, {"dst": At(GM, F32, 4096)}, "out-of-buffer", "Fixpipe writes outside"),
@@ -331,8 +330,8 @@ def test_twins_of_the_950(mended, faulty, message):
         (NEW, call("Widen", At(BIAS, F32), At(L1, BF16), 1, 2), "takes no float from bfloat16_t"),
         (NEW, call("Img2col", At(L0B, I8), At(L1, I8), *image()), "does not take int8_t"),
         (OLD, load(src=At(GM, F16)), "has no load from global memory into L0"),
-        (OLD, call("Fill", At(L0B, F16), NOWHERE, 1, 1), "has no Fill of L0A or L0B"),
-        (OLD, call("Transpose", At(L0A, F16), At(L1, F16), 0, 1), "into L0A"),
+        (OLD, call("Fill", RIGHT, NOWHERE, 1, 1), "has no Fill of L0A or L0B"),
+        (OLD, call("Transpose", LEFT, STAGED, 0, 1), "into L0A"),
         (OLD, call("SetBoundary", NOWHERE, NOWHERE, 1024), "has no SetLoadDataBoundary"),
         (OLD, call("Copy", At(GM, F16), At(L1, F16, 1 << 17), 1, 1), "from L1 to global memory"),
     ],
@@ -340,6 +339,17 @@ def test_twins_of_the_950(mended, faulty, message):
 def test_each_chip_has_only_its_own_forms(owner, step, message):
     assert findings(after_a_product(owner, step)) == []
     assert_finds(after_a_product(OLD if owner == NEW else NEW, step), "unsupported", message)
+
+
+@CHIPS
+@pytest.mark.parametrize(("address", "is_warning"), [(512, False), (1024, True)])
+def test_an_overrun_at_an_address_is_a_fault_if_it_reaches_another_tensor(
+    chip, address, is_warning
+):
+    s = Script(chip)
+    load(At(L0A, F16, address, 512), count=1)(s)
+    load(At(L0A, F16, 0, 512))(s)
+    assert s.fault("out-of-tensor", "uses 1024 bytes").is_warning == is_warning
 
 
 def test_only_the_950_takes_a_row_of_65536_elements():

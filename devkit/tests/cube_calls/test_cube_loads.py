@@ -6,26 +6,26 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_array_equal as equal
 
 from .script import (
-    OLD,
-    NEW,
     CHIPS,
-    I8,
     F16,
     F32,
     GM,
-    UB,
-    L1,
+    I8,
     L0A,
     L0B,
-    At,
+    L1,
+    NEW,
     NOWHERE,
-    c0,
-    padded,
-    nz,
-    zz,
-    draw,
-    times,
+    OLD,
+    UB,
+    At,
     Script,
+    c0,
+    draw,
+    nz,
+    padded,
+    times,
+    zz,
 )
 
 WIDTHS = pytest.mark.parametrize("dtype", [I8, F16, F32], ids=str)

@@ -1,39 +1,44 @@
 """Mmad, and the copies out of L0C."""
 
+import re
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal as equal
 
 from .script import (
-    OLD,
-    NEW,
-    CHIPS,
-    I8,
-    F16,
     BF16,
-    F32,
-    I32,
-    U64,
-    GM,
-    UB,
-    L1,
-    L0A,
-    L0C,
     BIAS,
-    SCALES,
-    NO_QUANT,
-    F322F16,
-    F322BF16,
+    CHIPS,
     DEQF16,
+    F8,
+    F16,
+    F32,
+    F322BF16,
+    F322F16,
+    GM,
+    I4,
+    I8,
+    I32,
+    L0A,
+    L0B,
+    L0C,
+    L1,
+    NEW,
+    NO_QUANT,
+    NOWHERE,
+    OLD,
     QF322B8,
     REQ8,
+    SCALES,
+    U64,
+    UB,
     At,
-    NOWHERE,
-    nz,
-    draw,
-    times,
-    sums_of,
     Script,
+    draw,
+    nz,
+    sums_of,
+    times,
 )
 
 
@@ -107,6 +112,40 @@ def test_control_bit_48_saturates(chip, saturate):
     s.fixpipe("Nd", At(GM, F16), At(L0C, F32), 2, 1, 1, mode=F322F16)
     s.set("Saturate", False)
     equal(s.run(F16, 2), [65504 if saturate else np.inf, 1])
+
+
+def test_the_910b_multiplies_nibbles():
+    def staged(matrix):
+        pairs = matrix[:, ::2] & 15 | matrix[:, 1::2] << 4
+        return s.stage(nz(pairs))._replace(dtype=I4)
+
+    s, a, b = Script(OLD), draw(I8, 32, 128), draw(I8, 128, 64)
+    s("Img2col", At(L0A, I4), staged(a), 32, 128)
+    s("Transpose", At(L0B, I4), staged(b), 0, 2, 1, 3, 0)
+    equal(s.product(I4, 32, 64, 101), times(a[:, :101], b[:101]))
+
+
+def test_only_the_950_multiplies_8_bit_floats():
+    def script(chip):
+        s = Script(chip)
+        s.left(a)
+        s.right(b)
+        return s
+
+    a, b = (draw(F32, 16, 40) / 4).astype(F8), draw(F8, 40, 16)
+    equal(script(NEW).product(F8, 16, 16, 40), times(a, b))
+    s = script(OLD)
+    s.mmad(F8, 16, 16, 40)
+    s.fault("unsupported", "makes no float from fp8_e4m3fn_t")
+
+
+def test_l1_and_l0c_can_be_printed(capfd):
+    s = Script(OLD)
+    s.hold(np.array([[1, 2], [3, 4]], F32))
+    s("Dump", s.stage(np.array([5, 6], F16)), NOWHERE, 2)
+    s("Dump", At(L0C, F32, 64), NOWHERE, 2)
+    s.run()
+    assert re.findall(r"\[(.*)\]", capfd.readouterr().out) == ["5, 6", "3, 4"]
 
 
 def floats(*shape):

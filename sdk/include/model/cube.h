@@ -95,7 +95,7 @@ class CubeModel {
   virtual void LoadRun(const Tensor& dst, const Tensor& src, const FractalRun& run) = 0;
   virtual void LoadBlock(const Tensor& dst, const Tensor& src, const FractalBlock& block) = 0;
   virtual void LoadSquares(const Tensor& dst, const Tensor& src, const Squares& squares) = 0;
-  virtual void Unfold(const Tensor& dst, const Tensor& src, const Unfolding& unfolding) = 0;
+  virtual void Unfold(const Tensor& dst, const Tensor& src, Unfolding unfolding) = 0;
   virtual void SetFeatureMap(const FeatureMap& map, bool right) = 0;
   virtual void SetPadding(uint64_t bits, int32_t bytes) = 0;
   virtual void SetRepetition(const Repetition& repetition, bool with_stride) = 0;

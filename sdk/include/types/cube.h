@@ -35,6 +35,9 @@ namespace AscendC {
 
 using ::QuantMode_t;
 
+constexpr int32_t BLOCK_CUBE = 16;  // The rows of a fractal.
+constexpr uint8_t PAD_SIZE = 4;     // The length of a padList.
+
 enum class CO2Layout : uint8_t { NZ, ROW_MAJOR, COLUMN_MAJOR };
 enum class FmatrixMode : uint8_t { FMATRIX_LEFT, FMATRIX_RIGHT };
 enum class HF32Mode : uint8_t { DISABLE, ENABLE };

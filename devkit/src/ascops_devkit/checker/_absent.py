@@ -4,12 +4,11 @@ import re
 
 # Declaring these names would clash with the kernels that define their own, so they stay undeclared.
 _PARTS = {
-    "it belongs to the cube, and only vector cores are modelled": r"""
-        [ABC][12] CO[12] TSCM (M|MTE1|FIX)_(M|MTE\d|FIX|V|S) (PIPE|MTE\d|V|S)_(M|MTE1|FIX)
-        __cube__ __cbuf__ __c[abc]__ Mmad\w* LoadData\w* Fixpipe\w*
-        Conv[23]D\w* CrossCore(Set|Wait)Flag Nd2NzParams Nz2NdParams\w*
-        CubeResGroupHandle CreateCubeResGroup KfcWorkspace GroupBarrier SetHF32\w+ SetFix[Pp]ipe\w+
-        SetFmatrix\w* SetLoadData\w+ SetMM\w+ LoadImageToLocal SetAippFunctions InitConstValue
+    "it is a part of the cube that docs/cube.md does not list": r"""
+        Mmad(Mx|WithSparse) \w+BitMode\w* LoadData(WithSparse|Unzip|2DMxParams|3DParamsV1)
+        LoadUnzipIndex LoadImageToLocal SetAippFunctions SetFixPipe(ClipRelu|Addr) FixpipeParamsM300
+        BroadCastVecToMM Conv[23]D\w* Gemm CubeResGroupHandle CreateCubeResGroup KfcWorkspace
+        GroupBarrier
     """,
     "it is a part of Matmul that docs/matmul.md does not list": r"""
         MatmulTypeWithScale MatmulWithScalePolicy SparseMatmulType SetTensorScale[AB] SetSparse\w*

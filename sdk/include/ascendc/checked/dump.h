@@ -6,7 +6,7 @@
 #include "ascendc/debug.h"
 #include "reg/types.h"
 
-// The address tells UB from global memory.
+// The address tells which memory it is.
 template <typename T>
 inline void asc_dump(T* input, uint32_t label, uint32_t count) {
   const AscendC::detail::GlobalView view{(uint8_t*)input};
@@ -21,6 +21,16 @@ inline void asc_dump_gm(T* input, uint32_t label, uint32_t count) {
 
 template <typename T>
 inline void asc_dump_ubuf(T* input, uint32_t label, uint32_t count) {
+  asc_dump(input, label, count);
+}
+
+template <typename T>
+inline void asc_dump_l1buf(T* input, uint32_t label, uint32_t count) {
+  asc_dump(input, label, count);
+}
+
+template <typename T>
+inline void asc_dump_cbuf(T* input, uint32_t label, uint32_t count) {
   asc_dump(input, label, count);
 }
 

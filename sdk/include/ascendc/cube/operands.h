@@ -33,7 +33,6 @@ using When = typename Enabled<condition>::type;
 
 template <typename T>
 inline checker::Tensor Anywhere(const LocalTensor<T>& tensor) {
-  static_assert(kPacked<T> == 1, "ascops lacks 4-bit types on the cube");
   return {checker::kTypeOf<T>, sizeof(T), false, tensor.View(), {}};
 }
 

@@ -31,7 +31,13 @@ void Printer::Abort(const char* what, const char* format, const Operand* argumen
 void Printer::Dump(const Operand& local, const GlobalView* global, uint32_t label, int64_t count) {
   if (!context_.BeginOn(global ? core().kind : memory_.KindOf(local.view), "DumpTensor")) return;
   const int64_t size = local.element_bytes;
-  Buffer* const buffer = global ? memory_.BufferAt(global->data) : nullptr;  // From asc_dump.
+  // asc_dump gives a bare address, in any memory.
+  Buffer* buffer = global ? memory_.BufferAt(global->data) : nullptr;
+  for (const uint32_t handle : core().slots) {
+    Buffer& each = core().buffers[handle - 1];
+    if (global && uintptr_t(global->data) - uintptr_t(each.data) < uint64_t(each.bytes))
+      buffer = &each;
+  }
   const Place place = buffer   ? memory_.LocateLocal(*buffer, global->data, count * size, 1)
                       : global ? memory_.LocateGlobal(global->data, count * size, 1, Use::kRead)
                                : memory_.Locate(local.view, count * size, 1);

@@ -80,6 +80,8 @@ void ReadFactors(Type type, const uint8_t* data, int64_t count, double* values, 
     for (int64_t i = 0; i < count; ++i) values[i * stride] = value_of(i);
   };
   switch (type) {
+    case Type::kInt4:
+      return each([&](int64_t i) { return int8_t(data[i / 2] >> i % 2 * 4 << 4) >> 4; });
     case Type::kInt8:
       return each([&](int64_t i) { return int8_t(data[i]); });
     case Type::kHalf:

@@ -66,7 +66,8 @@ void Cube::CopyToNz(const Tensor& dst, const Tensor& src, const NzCopy& copy) {
     RequireIn(src, "source", {Space::kUb});
     Require("ndNum, from UB,", copy.matrices, 1, 1);
   }
-  RequireWidth(dst, "a copy to NZ", {1, 2, 4});
+  // It takes a pair of 4-bit elements as one.
+  RequireWidth(dst, "a copy to NZ", {0, 1, 2, 4});
   const int64_t element = dst.element_bytes, c0 = kBlock / element;
   CheckRanges(copy, src.is_global && !to_ub, element);
   if (copy.matrices == 0 || copy.rows == 0 || copy.columns == 0) return;

@@ -14,6 +14,14 @@ constexpr int64_t kSide = 16, kFractal = kSide * kBlock, kSumRow = 2 * kBlock;
 constexpr int64_t PartsOf(int64_t size, int64_t part) { return (size + part - 1) / part; }
 constexpr int64_t Whole(int64_t size, int64_t part) { return PartsOf(size, part) * part; }
 
+// Such elements go two to a byte, and their tensors' element_bytes is 1.
+constexpr bool IsPacked(Type type) { return type >= Type::kInt4 && type <= Type::kE1M2; }
+
+// C0: how many elements fill a row of a fractal.
+constexpr int64_t RowOf(const Tensor& tensor) {
+  return IsPacked(tensor.type) ? 2 * kBlock : kBlock / tensor.element_bytes;
+}
+
 // Bytes with their origins, which lie in no memory of the chip.
 class Staging {
  public:
@@ -60,7 +68,7 @@ class Cube final : public CubeModel, Unit {
   void LoadSquares(const Tensor& dst, const Tensor& src, const Squares& squares) override;
 
   // img2col.cpp
-  void Unfold(const Tensor& dst, const Tensor& src, const Unfolding& unfolding) override;
+  void Unfold(const Tensor& dst, const Tensor& src, Unfolding unfolding) override;
   void SetFeatureMap(const FeatureMap& map, bool right) override;
   void SetPadding(uint64_t bits, int32_t bytes) override;
   void SetRepetition(const Repetition& repetition, bool with_stride) override;
@@ -94,9 +102,11 @@ class Cube final : public CubeModel, Unit {
     return memory_.SpaceOf(tensor.local) == space;
   }
   void RequireIn(const Tensor& tensor, const char* role, std::initializer_list<Space> spaces);
+  // Among `bytes`, 0 stands for 4 bits.
   void RequireWidth(const Tensor& tensor, const char* what, std::initializer_list<int> bytes);
   void RequireMultiple(const char* name, int64_t value, int64_t multiple, const char* when = "");
   void RequireStride(const char* name, int64_t stride, int64_t count, int64_t least, int64_t most);
+  void PassOverrun(LocalView& tensor, int64_t bytes, Use use);
   // These locate and touch. The Place is that of the tensor's start.
   Place Source(const Tensor& tensor, Footprint footprint, int64_t alignment, int64_t slack = 0);
   Place Target(const Tensor& tensor, Footprint footprint, int64_t alignment, Use use = Use::kWrite,
@@ -123,8 +133,8 @@ class Cube final : public CubeModel, Unit {
 
   // mmad.cpp
   void CheckTypes(const Tensor& c, const Tensor& a, const Tensor& b, const Tensor* bias);
-  void Unpack(const Place& from, Type type, int64_t element_bytes, Tiling tiling, int64_t rows,
-              int64_t k, int64_t panel, std::vector<double>& values, std::vector<Origin>& origins);
+  void Unpack(const Place& from, const Tensor& tensor, Tiling tiling, int64_t rows, int64_t k,
+              int64_t panel, std::vector<double>& values, std::vector<Origin>& origins);
   void CheckStarted(const Place& sums, const Product& product);
 
   // fixpipe.cpp

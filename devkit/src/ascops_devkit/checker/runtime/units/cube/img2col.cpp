@@ -183,13 +183,19 @@ Place Cube::Gather(const Tensor& src, const Unfolding& how, int64_t rows, int64_
   return block;
 }
 
-void Cube::Unfold(const Tensor& dst, const Tensor& src, const Unfolding& how) {
+void Cube::Unfold(const Tensor& dst, const Tensor& src, Unfolding how) {
   if (!BeginLoad(how.with_stride ? "LoadDataWithStride" : "LoadData", dst, src)) return;
   const Repetition& repetition = state().repetition;
   const auto& map = state().map;
   if ((map && (map->height == 0 || map->width == 0)) || how.channels == 0 || how.k_size == 0 ||
       how.m_size == 0 || how.filter_w == 0 || how.filter_h == 0 || repetition.times == 0) {
     return;
+  }
+  if (IsPacked(src.type)) {
+    context_.Need(&Chip::older_cube, "img2col of 4-bit elements");
+    RequireMultiple("channelSize", how.channels, 8);
+    RequireMultiple("kStartPt", how.k_start, RowOf(src));
+    how.channels /= 2, how.k_start /= 2, how.k_size = PartsOf(how.k_size, 2);
   }
   CheckRanges(how, dst);
 

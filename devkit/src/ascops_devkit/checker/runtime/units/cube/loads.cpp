@@ -28,6 +28,19 @@ void TransposeSquare(uint8_t* to, Tiling dst, const uint8_t* from, Tiling src) {
   }
 }
 
+// 64 x 64, as four fractals that lie `from_pitch` bytes apart.
+void TransposeNibbles(const Place& to, int64_t to_pitch, const Place& from, int64_t from_pitch) {
+  for (int64_t row = 0; row < 2 * kBlock; ++row) {
+    const Place line = to + (row / kSide * to_pitch + row % kSide * kBlock);
+    const int shift = row % 2 * 4;
+    for (int64_t pair = 0; pair < kBlock; ++pair) {
+      const Place in = from + (2 * pair / kSide * from_pitch + 2 * pair % kSide * kBlock + row / 2);
+      line.data[pair] = (in.data[0] >> shift & 15) | in.data[kBlock] >> shift << 4;
+      line.origins[pair] = std::max(in.origins[0], in.origins[kBlock]);
+    }
+  }
+}
+
 // How many fractals a square has, down and across.
 Tiling SquareOf(int64_t element_bytes) {
   return {element_bytes == 1 ? 2 : 1, element_bytes == 4 ? 2 : 1};
@@ -68,7 +81,7 @@ bool Cube::BeginLoad(const char* name, const Tensor& dst, const Tensor& src) {
     RequireIn(dst, "destination", {Space::kL0a, Space::kL0b});
     RequireIn(src, "source", {Space::kL1});
   }
-  RequireWidth(dst, name, {1, 2, 4});
+  RequireWidth(dst, name, {0, 1, 2, 4});
   return true;
 }
 
@@ -107,6 +120,7 @@ void Cube::LoadBlock(const Tensor& dst, const Tensor& src, const FractalBlock& b
   int64_t down = block.m_step, across = block.k_step;
   if (block.transpose) {
     RequireIn(src, "source, for ifTranspose,", {Space::kL1});
+    RequireWidth(src, "ascops' LoadData2DParamsV2 with ifTranspose", {1, 2, 4});
     const Tiling square = SquareOf(src.element_bytes);
     RequireMultiple("mStep", block.m_step, square.down, " to transpose 8-bit elements");
     RequireMultiple("kStep", block.k_step, square.across, " to transpose 32-bit elements");
@@ -140,10 +154,12 @@ void Cube::LoadSquares(const Tensor& dst, const Tensor& src, const Squares& squa
           "use LoadData2DParamsV2 with ifTranspose",
           {Here()}});
   }
+  const bool packed = IsPacked(src.type);
+  if (packed) RequireIn(dst, "destination, for 4-bit elements,", {Space::kL0b});
   if (squares.repeats == 0) return;
 
   const Tiling square = SquareOf(src.element_bytes);
-  const int64_t fractals = square.down * square.across;
+  const int64_t fractals = packed ? 4 : square.down * square.across;
   const int64_t unit = squares.v2 ? kFractal : fractals * kFractal, start = squares.start * unit;
   const int64_t step = (squares.backwards ? -unit : unit) * squares.src_stride;
   const int64_t dst_step = (squares.dst_gap + 1) * kFractal;
@@ -155,8 +171,12 @@ void Cube::LoadSquares(const Tensor& dst, const Tensor& src, const Squares& squa
                             kBlock, fractals * kFractal);
   ChargeLoad(dst, squares.repeats * fractals * kFractal);
   for (int64_t i = 0; i < squares.repeats; ++i) {
-    Lay(to + i * dst_step, {out, out}, from + (start + i * step), {in, in}, square.down,
-        square.across, src.element_bytes, true);
+    const Place there = to + i * dst_step, here = from + (start + i * step);
+    if (packed) {
+      TransposeNibbles(there, out, here, in);
+    } else {
+      Lay(there, {out, out}, here, {in, in}, square.down, square.across, src.element_bytes, true);
+    }
   }
 }
 

@@ -15,7 +15,7 @@ bool IsFloat8(Type type) { return type == Type::kE4M3 || type == Type::kE5M2; }
 }  // namespace
 
 void Cube::CheckTypes(const Tensor& c, const Tensor& a, const Tensor& b, const Tensor* bias) {
-  const bool integers = a.type == Type::kInt8;
+  const bool integers = a.type == Type::kInt8 || (a.type == Type::kInt4 && chip().older_cube);
   const bool plain =
       integers || a.type == Type::kHalf || a.type == Type::kBfloat16 || a.type == Type::kFloat;
   const bool small =
@@ -33,10 +33,9 @@ void Cube::CheckTypes(const Tensor& c, const Tensor& a, const Tensor& b, const T
 }
 
 // Reads `rows` rows of k factors into panels, with the first undefined factor of each row.
-void Cube::Unpack(const Place& from, Type type, int64_t element_bytes, Tiling tiling, int64_t rows,
-                  int64_t k, int64_t panel, std::vector<double>& values,
-                  std::vector<Origin>& origins) {
-  const int64_t c0 = kBlock / element_bytes;
+void Cube::Unpack(const Place& from, const Tensor& tensor, Tiling tiling, int64_t rows, int64_t k,
+                  int64_t panel, std::vector<double>& values, std::vector<Origin>& origins) {
+  const int64_t c0 = RowOf(tensor);
   values.resize(Whole(rows, panel) * k);
   origins.assign(rows, 0);
   for (int64_t first = 0; first < rows; first += kSide) {
@@ -47,15 +46,15 @@ void Cube::Unpack(const Place& from, Type type, int64_t element_bytes, Tiling ti
       const bool defined = !FirstOrigin(fractal.origins, height * kBlock);
       for (int64_t row = first; row < first + height; ++row) {
         const Place line = fractal + (row - first) * kBlock;
-        ReadFactors(type, line.data, count,
+        ReadFactors(tensor.type, line.data, count,
                     &values[(row & -panel) * k + step * panel + (row & (panel - 1))], panel);
         if (!defined && !origins[row])
-          origins[row] = FirstOrigin(line.origins, count * element_bytes);
+          origins[row] = FirstOrigin(line.origins, PartsOf(count * kBlock, c0));
       }
     }
   }
   for (Origin& origin : origins) computed_.set(origin = memory_.Read(origin));
-  if (type != Type::kFloat || !state().hf32) return;
+  if (tensor.type != Type::kFloat || !state().hf32) return;
   for (double& value : values) value = RoundToHf32(value, chip().hf32_bits, state().hf32_ties);
 }
 
@@ -99,7 +98,7 @@ void Cube::Multiply(const Tensor& c, const Tensor& a, const Tensor& b, const Ten
 
   const bool gemv = product.m == 1 && !product.disables_gemv;
   const int64_t m = Whole(product.m, kSide), n = Whole(product.n, kSide), k = product.k;
-  const int64_t element = a.element_bytes, strips = PartsOf(k * element, kBlock);
+  const int64_t element = a.element_bytes, strips = PartsOf(k, RowOf(a));
   const int64_t row_fractals = product.aligns_k && element == 4 ? Whole(strips, 2) : strips;
   const Tiling left = gemv                   ? Tiling{0, kBlock}
                       : chip().l0a_by_strips ? Tiling{kFractal, m * kBlock}
@@ -111,10 +110,9 @@ void Cube::Multiply(const Tensor& c, const Tensor& a, const Tensor& b, const Ten
 
   const Footprint factors(0, gemv ? kBlock : kFractal,
                           {{m / kSide, left.down}, {strips, left.across}});
-  Unpack(Source(a, factors, kFractal, kFractal), a.type, element, left, rows, k, kRowPanel, left_,
-         row_origins_);
-  Unpack(Source(b, {0, strips * n * kBlock}, kFractal, kFractal), b.type, element,
-         {kFractal, n * kBlock}, n, k, kColumnPanel, right_, column_origins_);
+  Unpack(Source(a, factors, kFractal, kFractal), a, left, rows, k, kRowPanel, left_, row_origins_);
+  Unpack(Source(b, {0, strips * n * kBlock}, kFractal, kFractal), b, {kFractal, n * kBlock}, n, k,
+         kColumnPanel, right_, column_origins_);
   Place start = sums;
   if (product.start == Start::kBias) {
     Footprint row(0, n * sizeof(float));
@@ -129,7 +127,7 @@ void Cube::Multiply(const Tensor& c, const Tensor& a, const Tensor& b, const Ten
   }
   Touch(sums, results, Use::kWrite);
   if (product.start == Start::kSums) CheckStarted(sums, product);
-  const int64_t steps_a_cycle = element < 4    ? kBlock / element
+  const int64_t steps_a_cycle = element < 4    ? RowOf(a)
                                 : state().hf32 ? 8
                                                : chip().float_steps_a_cycle;
   context_.Charge(m / kSide * (n / kSide) * PartsOf(k, steps_a_cycle));

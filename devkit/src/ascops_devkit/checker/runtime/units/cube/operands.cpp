@@ -42,9 +42,10 @@ void Cube::RequireIn(const Tensor& tensor, const char* role, std::initializer_li
 }
 
 void Cube::RequireWidth(const Tensor& tensor, const char* what, std::initializer_list<int> bytes) {
-  if (std::find(bytes.begin(), bytes.end(), tensor.element_bytes) != bytes.end()) return;
+  const int width = IsPacked(tensor.type) ? 0 : tensor.element_bytes;
+  if (std::find(bytes.begin(), bytes.end(), width) != bytes.end()) return;
   std::string bits;
-  for (int each : bytes) bits += Text(bits.empty() ? "" : " or ", 8 * each);
+  for (int each : bytes) bits += Text(bits.empty() ? "" : " or ", each ? 8 * each : 4);
   Fail({"unsupported",
         Text(what, " does not take ", TypeName(tensor.type), " on ", platform().name),
         Text("give it elements of ", bits, " bits; docs/cube.md lists the other forms"),
@@ -65,6 +66,31 @@ void Cube::RequireStride(const char* name, int64_t stride, int64_t count, int64_
   if (count > 1) Require(name, stride, least, most);
 }
 
+// The size of a tensor at an address means nothing to the chip, and kernels often leave the padding
+// of a fractal out of it. So the call goes on, and is at fault only if it writes into another
+// tensor.
+void Cube::PassOverrun(LocalView& tensor, int64_t bytes, Use use) {
+  Buffer& buffer = memory_.BufferOf(tensor);
+  const Local& local = *buffer.local;
+  const int64_t size = std::max(int32_t(tensor.bytes), 0), begin = tensor.data - buffer.data;
+  const int64_t end = WholeBlocks(begin + size);
+  if (local.placed != tensor.buffer || begin + bytes <= end || begin + bytes > buffer.bytes) return;
+  const Place place{nullptr, &buffer, buffer.offset + begin, tensor.data, nullptr};
+  Finding finding{"out-of-tensor",
+                  Text(call().name, " uses ", bytes, " bytes of a tensor that has ", size),
+                  "make the tensor hold whole fractals, or mend the offset or the count",
+                  {Here()},
+                  memory_.BytesOf(place, bytes)};
+  const bool harms =
+      use != Use::kRead &&
+      std::any_of(local.tensors.begin(), local.tensors.end(), [&](const Local::Tensor& other) {
+        return end <= other.begin && other.begin < begin + bytes;
+      });
+  if (harms) finding.message += ", and so writes into the next";
+  harms ? Report(std::move(finding)) : Warn(std::move(finding));
+  tensor.bytes = bytes;
+}
+
 Place Cube::Find(const Tensor& tensor, int64_t begin, int64_t end, int64_t alignment, Use use,
                  int32_t sub_block) {
   if (tensor.is_global) {
@@ -74,7 +100,8 @@ Place Cube::Find(const Tensor& tensor, int64_t begin, int64_t end, int64_t align
   }
   // A load that steps backwards may leave the tensor at its start.
   begin = std::min<int64_t>(begin, 0);
-  const LocalView view = Past(tensor.local, begin);
+  LocalView view = Past(tensor.local, begin);
+  PassOverrun(view, end - begin, use);
   const bool own = core().Is(memory_.KindOf(view));
   return (own ? memory_.Locate(view, end - begin, alignment)
               : memory_.LocateAcross(view, end - begin, alignment, sub_block)) +
