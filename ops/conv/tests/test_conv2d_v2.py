@@ -166,6 +166,15 @@ def test_positions_that_no_tap_reaches_get_the_bias_whatever_the_weights(anywher
     assert np.array_equal(dx, expected, equal_nan=True)
 
 
+@pytest.mark.parametrize(("width", "variant"), [(8, "direct"), (7, "transposed")])
+def test_the_950_stores_planes_where_their_rows_are_aligned(width, variant):
+    layer = Layer((2, 20, 30, width), (24, 20, 3, 3), pads=(1, 1, 1, 1))
+    inputs, attrs = layer.forward()
+    with ascops.using("checked", platform="ascend950"):
+        assert forward.tiling(*inputs, **attrs).variant == variant
+        layer.check()
+
+
 def test_the_910b_copies_a_few_images_at_a_time(monkeypatch):
     monkeypatch.setattr(correlation, "MOST_COPY_BYTES", 2 * (5 + 7) * 6 * 11 * 4)
     layer = Layer((5, 5, 6, 11), (7, 5, 3, 3), pads=(1, 1, 1, 1))

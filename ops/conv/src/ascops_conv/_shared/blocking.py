@@ -1,5 +1,6 @@
 """How a correlation (correlation.h) is cut into products that fit the cube."""
 
+from math import isqrt
 from typing import NamedTuple
 
 from ascops import DType, Platform
@@ -38,13 +39,19 @@ class Sizes(NamedTuple):
     """k times the filters."""
     core_pixels: int
     """The least that repay a core for loading the weights."""
+    least_cores: int
+    """Unless there is too little work. Fewer would leave most machines' threads idle."""
     core_work: int
     """The multiply-adds that are worth another core."""
 
 
 # On a CPU the operands of a product share the L2 cache.
-HOST_SIZES = Sizes(pixels=112, filters=256, weights=48 << 10, core_pixels=384, core_work=1 << 19)
-_CHIP_SIZES = Sizes(pixels=128, filters=128, weights=1 << 20, core_pixels=1, core_work=1 << 16)
+HOST_SIZES = Sizes(
+    pixels=112, filters=256, weights=48 << 10, core_pixels=768, least_cores=8, core_work=1 << 19
+)
+_CHIP_SIZES = Sizes(
+    pixels=128, filters=128, weights=1 << 20, core_pixels=1, least_cores=1, core_work=1 << 16
+)
 
 
 class Blocking(NamedTuple):
@@ -78,11 +85,15 @@ def blocking(
     left, right = platform.l0a_bytes // held, min(sizes.weights, platform.l0b_bytes // held)
     sums = platform.l0c_bytes // (4 * buffers)
 
-    n = evenly(
-        filters, min(sizes.filters, platform.bias_bytes // 4, right // strip, sums // 16), 16
-    )
+    # A core loads weights for its filters and windows for its pixels, so its share of the result
+    # should be about square. Windows that several taps read cost less.
+    share = images * down.outputs * across.outputs * groups * filters // sizes.least_cores
+    side = isqrt(share if down.taps * across.taps == 1 else share // 4)
+    n = min(sizes.filters, max(64, 1 << side.bit_length() >> 1))
+    n = evenly(filters, min(n, platform.bias_bytes // 4, right // strip, sums // 16), 16)
     most_pixels = min(sizes.pixels, sums // n // 16 * 16, left // strip // 16 * 16)
-    columns = evenly(across.outputs, min(most_pixels, across.most_tile))
+    columns = evenly(across.outputs, min(most_pixels, across.most_tile), 16)
+    columns = min(columns, across.outputs)
     rows = evenly(down.outputs, min(most_pixels // columns, down.most_tile))
 
     # A chunk of k is made of strips of channels, one for each tap.
@@ -111,7 +122,11 @@ def blocking(
     tiles = images * ceil_div(down.outputs, rows) * ceil_div(across.outputs, columns)
     products = tiles * groups * ceil_div(filters, n)
     work = products * pixels * n * round_up(channels, strip) * down.taps * across.taps
-    cores = min(products, work // sizes.core_work, max(4, products * pixels // sizes.core_pixels))
+    cores = min(
+        products,
+        work // sizes.core_work,
+        max(sizes.least_cores, products * pixels // sizes.core_pixels),
+    )
     if platform.is_host:  # Threads take whole cores, and mostly come in powers of two.
         cores = 1 << max(0, cores.bit_length() - 1)
     cores = max(1, min(cores, platform.cube_cores))

@@ -43,15 +43,16 @@ class Direction:
         platform: Platform,
         y_planes: bool = False,
     ) -> Plan:
-        """With `y_planes`, which the 910B cannot do, y is NCHW whatever the input is."""
+        """With `y_planes`, which is for `host` alone, y is NCHW whatever the input is."""
         if c.batch == 0:
             return Plan("empty")
+        if c.channels_last or can_turn(platform):
+            call = _Call(self, dtype, has_bias, platform)
+            launch = call.correlate(c, c.channels_last and not y_planes)
+            if platform.is_host or call.is_aligned:
+                return call.plan("direct", [launch])
         call = _Call(self, dtype, has_bias, platform)
-        if c.channels_last or call.turns:
-            variant, launches = "direct", [call.correlate(c, c.channels_last and not y_planes)]
-        else:
-            variant, launches = "transposed", call.through_copies(c)
-        return Plan(variant, (*call.first.values(), *launches), scratch=call.scratch)
+        return call.plan("transposed", call.through_copies(c))
 
 
 class _Call:
@@ -61,6 +62,11 @@ class _Call:
         self.first: dict[str, Launch] = {}
         """The launch that fills each of these scratch tensors, before any product."""
         self.scratch: dict[str, TensorDesc] = {}
+        self.is_aligned = True
+        """Whether each tile that is stored by columns starts on 32 bytes, as the 950 needs."""
+
+    def plan(self, variant: str, launches: list[Launch]) -> Plan:
+        return Plan(variant, (*self.first.values(), *launches), scratch=self.scratch)
 
     def through_copies(self, c: Convolution) -> list[Launch]:
         """NCHW by way of NHWC, a few images at a time."""
@@ -120,6 +126,9 @@ class _Call:
         )
         if not b.staged_taps:
             weights = self._loadable(c, weights, channels, w.kernel if folded_axis == 1 else 1)
+        if not y_last:
+            steps = y.row, b.tile[1], 1 if backward and w.stride > 1 else 0
+            self.is_aligned = gcd(*steps) * self.dtype.itemsize % 32 == 0
         fields: dict[str, Any] = {
             **b.buffers._asdict(),
             "x_pitch": x,
@@ -194,14 +203,18 @@ def can_turn(platform: Platform) -> bool:
 
 
 def with_long_rows(c: Convolution, images: int) -> Convolution:
-    """The same work with the rows of so many images joined, if outputs read their own pixels."""
-    h, w = c.height, c.width
-    if not all(a.kernel == a.stride == 1 and a.size == a.outputs for a in (h, w)):
-        return c
-    if (pixels := images * h.size * w.size) > MOST_SIZE:
-        return c
-    one, long = Axis(1, 1, 1, 1, 0, 0, 1), Axis(pixels, 1, 1, 1, 0, 0, pixels)
-    return replace(c, batch=c.batch // images, height=one, width=long)
+    """The same work, with one column laid on its side.
+
+    If the outputs read their own pixels alone, the rows of so many images are joined.
+    """
+    h, w, one = c.height, c.width, Axis(1, 1, 1, 1, 0, 0, 1)
+    pixels = images * h.size * w.size
+    if pixels <= MOST_SIZE and all(
+        a.kernel == a.stride == 1 and a.size == a.outputs for a in (h, w)
+    ):
+        long = Axis(pixels, 1, 1, 1, 0, 0, pixels)
+        return replace(c, batch=c.batch // images, height=one, width=long)
+    return replace(c, height=one, width=h) if w == one else c
 
 
 def _walk(axis: Axis, backward: bool) -> Walk:
