@@ -1,12 +1,11 @@
 """Write docs/operators.md from the installed packages' declarations and docstrings."""
 
-import importlib
 import inspect
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import ascops
-from ascops.commands import notes
+from ascops.commands import FrontFunction, front_functions, notes
 from members import ROOT, Member, members
 
 PAGE = ROOT / "docs" / "operators.md"
@@ -31,7 +30,7 @@ def page() -> str:
             (
                 _links([each.distribution]),
                 _links([operator.name for operator in _operators(each)]),
-                ", ".join(f"`{function.__name__}`" for function in _functions(each)),
+                ", ".join(f"`{function.name}`" for function in _functions(each)),
             )
             for each in categories
         ],
@@ -44,9 +43,8 @@ def _operators(member: Member) -> list[ascops.Operator]:
     return [each for each in ascops.operators() if type(each).__module__.startswith(package)]
 
 
-def _functions(member: Member) -> list[Callable[..., Any]]:
-    package = importlib.import_module(member.package)
-    return [getattr(package, name) for name in package.__all__]
+def _functions(member: Member) -> list[FrontFunction]:
+    return [each for each in front_functions() if each.package == member.package]
 
 
 def _package(member: Member) -> Iterator[str]:
@@ -56,8 +54,8 @@ def _package(member: Member) -> Iterator[str]:
         yield from _operator(operator)
     yield f"### Functions of {member.package}"
     for function in _functions(member):
-        yield f"**`{function.__name__}{_signature(function)}`**"
-        yield _doc(function)
+        yield f"**`{function.name}{function.signature}`**"
+        yield function.doc
 
 
 def _operator(operator: ascops.Operator) -> Iterator[str]:
@@ -74,12 +72,6 @@ def _doc(thing: object) -> str:
     if not thing.__doc__:
         raise SystemExit(f"{thing} needs a docstring")
     return inspect.cleandoc(thing.__doc__)
-
-
-def _signature(function: Callable[..., Any]) -> inspect.Signature:
-    """Without annotations, which would triple its length."""
-    parameters = inspect.signature(function).parameters.values()
-    return inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
 
 
 def _dtypes(dtypes: Sequence[Any]) -> str:

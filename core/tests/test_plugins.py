@@ -134,7 +134,7 @@ def test_list_and_show(install, capsys):
     install("stranger", plugin(change="attrs = (ascops.Attr('slope', float, default=0.1),)"))
     assert main(["list"]) == 0
     listed = capsys.readouterr()
-    assert "  LeakyThing  Does nothing.\n" in listed.out
+    assert "  LeakyThing  leaky_thing  Does nothing.\n" in listed.out
     assert "plugin broken (broken) did not load" in listed.err
     assert main(["show", "leaky_thing"]) == 0
     assert "  slope  float  default 0.1\n" in capsys.readouterr().out

@@ -13,7 +13,7 @@ def ascops_backends() -> list[Backend]:
 @hookimpl
 def ascops_commands() -> list[Command]:
     return [
-        Command("list", "list the installed operators and back ends", "ascops._commands.list"),
-        Command("show", "show an operator's declaration", "ascops._commands.show"),
+        Command("list", "list the operators, functions and back ends", "ascops._commands.list"),
+        Command("show", "show an operator or a function", "ascops._commands.show"),
         Command("run", "run an operator on .npy files, or on its example", "ascops._commands.run"),
     ]

@@ -20,6 +20,7 @@ from ascops._errors import (
 )
 from ascops._forks import LOADING
 from ascops._hooks import INTERFACE, Command
+from ascops._names import name_key
 from ascops._operator import Operator
 from ascops._validation import validate
 
@@ -35,11 +36,6 @@ def _entry_name(plugin: str) -> str:
     return plugin.partition(" (")[0]
 
 
-def _key(name: object) -> str:
-    """RmsNorm and rms_norm are one name."""
-    return name.replace("_", "").lower() if isinstance(name, str) else ""
-
-
 class Table(Generic[T]):
     """Things of one kind by name, each with the plugin that it came from."""
 
@@ -48,7 +44,7 @@ class Table(Generic[T]):
         self._claims: dict[str, list[tuple[str, T]]] = defaultdict(list)
 
     def add(self, plugin: str, item: T) -> None:
-        self._claims[_key(item.name)].append((plugin, item))
+        self._claims[name_key(item.name)].append((plugin, item))
 
     def prefer(self, name: str) -> None:
         """Give that plugin every name that it shares with others."""
@@ -59,7 +55,7 @@ class Table(Generic[T]):
         return [claim for _, claims in sorted(self._claims.items()) for claim in claims]
 
     def get(self, name: str) -> T:
-        claims = self._claims.get(_key(name))
+        claims = self._claims.get(name_key(name))
         if not claims:
             raise self._missing(name)
         if len(claims) > 1:
@@ -125,7 +121,7 @@ class Registry:
             (hooks.ascops_commands, Command, self.commands),
         ):
             for item in (item for items in hook() for item in items):
-                if not isinstance(item, kind) or not _key(getattr(item, "name", None)):
+                if not isinstance(item, kind) or not name_key(getattr(item, "name", None)):
                     raise PluginError(
                         f"{hook.name} must give named instances of ascops.{kind.__name__}: "
                         f"it gave {item!r}"

@@ -12,9 +12,9 @@ from torch.fx.experimental.symbolic_shapes import is_concrete_int
 
 import ascops
 from ascops._arguments import as_tensors
+from ascops.commands import snake_name
 from ascops.lists import apply, members
 from ascops.torch import as_array, as_tensor, borrow_array, call
-from ascops.torch._schema import snake_name
 
 every_operator = pytest.mark.parametrize("operator", ascops.operators(), ids=lambda op: op.name)
 
@@ -52,6 +52,9 @@ def all_outputs(operator, tensors, results):
         ("BNInfer", "bn_infer"),
         ("CTCLossV2Grad", "ctc_loss_v2_grad"),
         ("InplaceApplyRMSProp", "inplace_apply_rms_prop"),
+        ("Conv2DV2", "conv2d_v2"),
+        ("Conv3DBackpropInputV2", "conv3d_backprop_input_v2"),
+        ("V2Dropout", "v2_dropout"),
         ("ApplyCamePart1", "apply_came_part1"),
     ],
 )

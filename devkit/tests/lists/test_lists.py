@@ -173,6 +173,8 @@ def test_the_commands(accumulate, tmp_path, monkeypatch, capsys):
             {2},
         )
     assert "xs: a list of 2, float32 [(3,), (2, 2)]" in capsys.readouterr().out
+    assert main(["run", "Accumulate", "a.npy,float32[4,1]", "xs=float32[3],float32[4, 1]"]) == 0
+    assert "xs: a list of 2, float32 [(3,), (4, 1)]" in capsys.readouterr().out
     assert main(["run", "Accumulate", "doubled=false", "--json"]) == 0
     report = json.loads(capsys.readouterr().out)
     assert report["largest_difference"] == {"totals[0]": 0, "totals[1]": 0}

@@ -72,3 +72,26 @@ def test_bad_arguments(arguments, message, capsys, tmp_path):
     assert main(["run", "RmsNorm", *arguments]) == 2
     assert message in capsys.readouterr().err
     assert not list(tmp_path.glob("*.npz"))
+
+
+def test_made_up_inputs_are_run_and_not_saved(tmp_path, capsys):
+    assert main(["run", "RmsNorm", "float16[5, 64]", "gamma=float32[64]", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["inputs"] == {
+        "x": {"shape": [5, 64], "dtype": "float16"},
+        "gamma": {"shape": [64], "dtype": "float32"},
+    }
+    assert not list(tmp_path.glob("*.npz"))
+
+
+def test_list_and_show_know_functions_and_pytorch_names(capsys):
+    assert main(["list", "--json"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert "torch.ops.ascops.bn_infer" in [each["torch"] for each in report["operators"]]
+    assert "layer_norm" in [each["name"] for each in report["functions"]]
+
+    assert main(["show", "RmsNorm"]) == 0
+    both = capsys.readouterr().out
+    assert "torch.ops.ascops.rms_norm" in both
+    assert "ascops_norm.rms_norm(x, gamma, epsilon=1e-06, *, out=None)" in both
+    assert main(["show", "ascops_norm.layer_norm"]) == 0
+    assert capsys.readouterr().out.startswith("function\n  ascops_norm.layer_norm(x, ")

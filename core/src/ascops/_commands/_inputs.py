@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -11,16 +12,26 @@ import numpy as np
 
 from ascops._errors import ArgumentError
 from ascops._operator import Operator
-from ascops._tensors import Array
+from ascops._tensors import Array, TensorDesc
+
+_DESCRIPTION = re.compile(r"(\w+)\[([^\]]*)\]")
+_MOST_BYTES = 1 << 30
 
 
 class InputFiles:
-    """Reads .npy files, and remembers which, so that no output is written over one."""
+    """Reads .npy files, and remembers which, so that no output is written over one.
+
+    For a name such as `float16[8,64]` it makes an array up: floats from 0 to 1, or integer zeros.
+    """
 
     def __init__(self) -> None:
         self.paths: list[str] = []
+        self.made_up = False
 
     def load(self, path: str) -> Array:
+        if found := _DESCRIPTION.fullmatch(path):
+            self.made_up = True
+            return _made_up(path, *found.groups())
         self.paths.append(path)
         try:
             with Path(path).open("rb") as file, np.errstate(all="raise"):
@@ -43,7 +54,8 @@ def parse_arguments(
     lists = {each.name for each in operator.inputs if each.is_list}
 
     def read(name: str, text: str) -> Any:
-        return tuple(map(load, text.split(","))) if name in lists else load(text)
+        outside_brackets = r",(?![^\[]*\])"
+        return tuple(map(load, re.split(outside_brackets, text))) if name in lists else load(text)
 
     named: dict[str, Any] = {}
     files = []
@@ -55,7 +67,9 @@ def parse_arguments(
         elif name in named:
             raise ArgumentError(f"{name} is given twice")
         else:
-            named[name] = read(name, text) if text.lower().endswith(".npy") else _literal(text)
+            is_described = name in names and _DESCRIPTION.match(text)
+            is_tensor = is_described or text.lower().endswith(".npy")
+            named[name] = read(name, text) if is_tensor else _literal(text)
     unnamed = [name for name in names if name not in named]
     if len(files) > len(unnamed):
         raise ArgumentError(
@@ -70,3 +84,15 @@ def _literal(text: str) -> Any:
         return ast.literal_eval(text.title() if text.lower() in ("true", "false") else text)
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return text
+
+
+def _made_up(text: str, dtype: str, sizes: str) -> Array:
+    if not re.fullmatch(r"(\d{1,12}(, ?\d{1,12})*,?)?", sizes):
+        raise ArgumentError(f"a shape must be sizes with commas, as in float16[8,64]: it is {text}")
+    tensor = TensorDesc(tuple(map(int, re.findall(r"\d+", sizes))), dtype)
+    if tensor.nbytes > _MOST_BYTES:
+        raise ArgumentError(f"a made-up input must be at most 1 GiB: {text} is {tensor.nbytes:,} B")
+    if tensor.dtype.kind in "iub":
+        return np.zeros(tensor.shape, tensor.dtype)
+    values = np.random.default_rng(0).random(tensor.size, np.float32)
+    return values.astype(tensor.dtype, copy=False).reshape(tensor.shape)

@@ -28,9 +28,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "arguments",
         nargs="*",
-        metavar="FILE.npy | NAME=VALUE",
+        metavar="FILE.npy | DTYPE[SHAPE] | NAME=VALUE",
         help="the inputs in order, and inputs or attributes by name, such as gamma=g.npy or "
-        "epsilon=1e-5; a list is a.npy,b.npy; with no inputs, the operator's example runs",
+        "epsilon=1e-5; a list is a.npy,b.npy; an input such as 'float16[512,4096]' is made up, of "
+        "floats from 0 to 1 or of integer zeros; with no inputs, the operator's example runs",
     )
     parser.add_argument(
         "-o",
@@ -38,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--out",
         type=Path,
         metavar="FILE.npz",
-        help="where to write the outputs (default: OPERATOR.npz, and nowhere for the example)",
+        help="where to write the outputs (default: OPERATOR.npz, and nowhere for made-up data)",
     )
     parser.add_argument("--backend")
     parser.add_argument("--platform")
@@ -51,7 +52,8 @@ def run(args: argparse.Namespace) -> int:
         files = InputFiles()
         inputs, attrs = parse_arguments(operator, args.arguments, files.load)
         is_example = all(value is None for value in inputs)
-        path = args.output or (None if is_example else Path(f"{operator.name}.npz"))
+        is_made_up = is_example or (files.made_up and not files.paths)
+        path = args.output or (None if is_made_up else Path(f"{operator.name}.npz"))
         if path:
             check_output("--output", path, files.paths)
         if is_example:

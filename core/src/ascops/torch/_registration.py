@@ -8,11 +8,12 @@ from typing import Any
 import torch
 
 from ascops._errors import ArgumentError, PluginError, naming
+from ascops._names import snake_name
 from ascops._operator import Operator
 from ascops._registry import registry
 from ascops.lists import flatten
 from ascops.torch._kernels import Runner, kernel, shape_only_kernel
-from ascops.torch._schema import schema, snake_name
+from ascops.torch._schema import schema
 from ascops.torch._shortcut import RUNNERS
 
 _LIBRARY = torch.library.Library("ascops", "FRAGMENT")

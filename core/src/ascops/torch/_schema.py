@@ -1,7 +1,6 @@
 """An operator's declaration in PyTorch's terms."""
 
 import json
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,11 +12,6 @@ from ascops._operator import Operator
 from ascops.torch._tensors import numpy_dtype
 
 _TYPES = {bool: "bool", int: "int", float: "float", str: "str", tuple: "int[]"}
-
-
-def snake_name(name: str) -> str:
-    """CTCLossV2Grad becomes ctc_loss_v2_grad."""
-    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
 
 
 def returned(operator: Operator) -> list[int]:

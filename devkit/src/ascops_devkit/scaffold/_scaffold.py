@@ -8,7 +8,7 @@ from string import Template
 
 import ascops
 from ascops import ArgumentError
-from ascops.commands import write_files
+from ascops.commands import snake_name, write_files
 from ascops_devkit._sdk import SDK
 from ascops_devkit.scaffold._register import with_operator
 
@@ -95,7 +95,7 @@ def _snake_case(name: str) -> str:
             f"the name must be up to 64 letters and digits, starting with a capital, such as "
             f"MyOp: it is {name!r}"
         )
-    snake = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
+    snake = snake_name(name)
     if keyword.iskeyword(name) or keyword.iskeyword(snake):
         raise ArgumentError(f"the name must not be a keyword of Python in any case: it is {name}")
     return snake

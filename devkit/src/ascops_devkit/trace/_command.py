@@ -2,18 +2,13 @@
 
 import argparse
 import dataclasses
-import functools
 import json
-import math
 import os
-import re
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 import ascops
-from ascops import ArgumentError, Array, TensorDesc
+from ascops import ArgumentError
 from ascops.commands import InputFiles, check_output, parse_arguments
 from ascops_devkit.check import _options
 from ascops_devkit.check._example import example
@@ -21,8 +16,6 @@ from ascops_devkit.project import ProjectOperator, find_projects, load_project
 from ascops_devkit.trace._costs import CAVEAT
 from ascops_devkit.trace._timeline import paths_for, trace
 
-_SHAPE = re.compile(r"(\w+)\[(.*)\]")
-_MOST_BYTES = 1 << 30
 _USUAL_CHIP = "ascend950"
 
 
@@ -32,8 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "arguments",
         nargs="*",
         metavar="FILE.npy | DTYPE[SHAPE] | NAME=VALUE",
-        help="as for `ascops run`; an input such as 'float16[512,4096]' is made up, of floats "
-        "from 0 to 1 or of integer zeros; with no inputs, an example is traced",
+        help="as for `ascops run`; with no inputs, an example is traced",
     )
     parser.add_argument(
         "-o",
@@ -58,9 +50,7 @@ def run(args: argparse.Namespace) -> int:
         platform = dataclasses.replace(platform, buffers=args.buffers)
     stem = operator.name if args.output is None else args.output
     files = InputFiles()
-    load = functools.partial(_load, files)
-    inputs, attrs = parse_arguments(operator, args.arguments, load)
-    inputs = tuple(load(each) if isinstance(each, str) else each for each in inputs)
+    inputs, attrs = parse_arguments(operator, args.arguments, files.load)
     for path in paths_for(stem):
         check_output("--output", path, files.paths)
     if "platform" in attrs:
@@ -114,18 +104,3 @@ def _operator(args: argparse.Namespace) -> ascops.Operator:
     return load_project(
         project, _options.include_dirs(args), defines=_options.defines(args), trust_out=True
     )
-
-
-def _load(files: InputFiles, text: str) -> Array:
-    found = _SHAPE.fullmatch(text)
-    if not found:
-        return files.load(text)
-    if not re.fullmatch(r"(\d{1,12}(, ?\d{1,12})*,?)?", found[2]):
-        raise ArgumentError(f"a shape must be sizes with commas, as in float16[8,64]: it is {text}")
-    tensor = TensorDesc(tuple(map(int, re.findall(r"\d+", found[2]))), found[1])
-    if tensor.nbytes > _MOST_BYTES:
-        raise ArgumentError(f"a made-up input must be at most 1 GiB: {text} is {tensor.nbytes:,} B")
-    if tensor.dtype.kind in "iub":
-        return np.zeros(tensor.shape, tensor.dtype)
-    values = np.random.default_rng(0).random(math.prod(tensor.shape), np.float32)
-    return values.astype(tensor.dtype, copy=False).reshape(tensor.shape)
