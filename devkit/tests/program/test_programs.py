@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import ascops
-from ascops_devkit.program import check_program, is_program
+from ascops_devkit.program import check_program
 
 PROGRAMS = Path(__file__).with_name("programs")
 DOUBLE = PROGRAMS / "double.asc"
@@ -203,7 +203,6 @@ def test_a_folder_of_several_files_as_windows_saves_them(tmp_path, monkeypatch, 
     }
     for name, text in files.items():
         (folder / name).write_bytes(text.replace(b"\n", b"\r\n"))
-    assert [name for name in files if is_program(folder / name)] == ["main.cpp"]
     monkeypatch.chdir(tmp_path)
     options = {"include_dirs": [folder / "inc"], "defines": {"WIDTH": 8}}
     done = check_program(folder / "main.cpp", ["a $b; c"], **options)

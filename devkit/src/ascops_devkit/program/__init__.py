@@ -1,5 +1,5 @@
 """Runs a whole program, with its `main`, and checks each kernel that it launches."""
 
-from ascops_devkit.program._check import ProgramRun, check_program, is_program
+from ascops_devkit.program._check import ProgramRun, check_program
 
-__all__ = ["ProgramRun", "check_program", "is_program"]
+__all__ = ["ProgramRun", "check_program"]

@@ -2,7 +2,6 @@
 
 import dataclasses
 import os
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,8 +17,6 @@ from ascops_devkit.program._folder import read_folder
 from ascops_devkit.program._process import run_process
 
 _CHIPS = ("ascend950", "ascend910b")
-_NOT_CODE = re.compile(rb'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
-_MAIN = re.compile(rb"\b(?:int|int32_t|auto)\s+main\s*\(")
 
 
 @final
@@ -34,12 +31,6 @@ class ProgramRun:
     """The kernel of each, in order."""
     findings: tuple[Finding, ...]
     """The faults, then the warnings."""
-
-
-def is_program(path: str | os.PathLike[str]) -> bool:
-    """Whether it is a file that has a `main`."""
-    path = Path(path)
-    return path.is_file() and bool(_MAIN.search(_NOT_CODE.sub(b" ", path.read_bytes())))
 
 
 def check_program(

@@ -38,6 +38,8 @@ def commands_in(folders: Iterable[Path]) -> Iterator[Command]:
         if not (file := folder / "CMakeLists.txt").is_file():
             continue
         variables["CMAKE_CURRENT_SOURCE_DIR"] = variables["CMAKE_CURRENT_LIST_DIR"] = str(folder)
+        for top in ("CMAKE_SOURCE_DIR", "PROJECT_SOURCE_DIR"):
+            variables.setdefault(top, str(folder))
         text = _COMMENT.sub(lambda found: found[1] or " ", text_of(file))
         for name, arguments in _COMMAND.findall(text):
             command = Command(name.lower(), tuple(_words(arguments, variables)))
