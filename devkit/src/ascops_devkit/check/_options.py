@@ -48,7 +48,7 @@ def projects_in(path: str) -> list[Project]:
     if not (projects := find_projects(path)):
         raise ArgumentError(
             f"there is no operator under {path}: one needs op_kernel/, and beside it op_host/ "
-            f"with an OP_ADD; for a program, name its file"
+            f"with an OP_ADD, in a file that is not UTF-16; for a program, name its file"
         )
     return projects
 

@@ -26,7 +26,7 @@ class Reference:
         self._path = path
         try:
             self._function = runpy.run_path(str(path)).get("reference")
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise self._failure(error) from None
         if not callable(self._function):
             raise ArgumentError(f"--reference must define a function `reference`: {path} does not")
@@ -64,7 +64,7 @@ class Reference:
         try:
             with np.errstate(all="ignore"):
                 results = self._function(*arrays, **named)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise self._failure(error) from None
         listed = list(results) if isinstance(results, tuple) else [results]
         if results is None or len(listed) != count:
@@ -82,7 +82,7 @@ class Reference:
             f"--reference must return numbers: for {name}, {self._path} gives {reprlib.repr(value)}"
         )
 
-    def _failure(self, error: Exception) -> ArgumentError:
+    def _failure(self, error: BaseException) -> ArgumentError:
         frames = traceback.extract_tb(error.__traceback__)
         line = "".join([f":{f.lineno}" for f in frames if f.filename == str(self._path)][-1:])
         return ArgumentError(f"--reference {self._path}{line}: {type(error).__name__}: {error}")

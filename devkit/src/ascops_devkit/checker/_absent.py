@@ -81,4 +81,6 @@ def explain(message: str) -> str:
         for name in names
         if name in ("ListTensorDesc", "TensorDesc")
     ]
+    if re.search(r"#.i.n.c.l.u.d.e|i.n.t. .m.a.i.n", message):
+        notes.append("A file is saved as UTF-16, which a compiler cannot read: save it as UTF-8.")
     return "\n".join([*notes, message])

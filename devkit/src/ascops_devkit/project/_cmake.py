@@ -5,12 +5,14 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from ascops import ArgumentError
 from ascops_devkit.project._text import text_of
 
 _QUOTED = r'"(?:\\.|[^"\\])*"'
 _COMMENT = re.compile(rf"({_QUOTED})|#\[(=*)\[.*?\]\2\]|#[^\n]*", re.DOTALL)
 _COMMAND = re.compile(rf'^[ \t]*(\w+)\s*\(((?:{_QUOTED}|[^()"])*)\)', re.MULTILINE)
 _WORD = re.compile(rf'(?:{_QUOTED}|[^\s"])+')
+_MOST_CHARACTERS = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,11 @@ def commands_in(folders: Iterable[Path]) -> Iterator[Command]:
             elif command.name == "list" and len(command.words) > 2 and command.words[0] == "APPEND":
                 _, target, *items = command.words
                 variables[target] = ";".join(filter(None, [variables.get(target), *items]))
+            if len(";".join(command.words)) > _MOST_CHARACTERS:
+                raise ArgumentError(
+                    f"a command's arguments must expand to at most 1 MiB: those of a {name} in "
+                    f"{file} are longer"
+                )
             yield command
 
 
