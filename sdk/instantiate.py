@@ -103,10 +103,11 @@ def main(kernel: str, output: str, *patterns: str) -> None:
     rows = "".join(f'    {{"{name}", ascops::Entry<&{name}>()}},\n' for name in names)
     headers = ["export.h", *high_level_headers(_with_own_headers(path, set()))]
     includes = "".join(f'#include "{header}"\n' for header in headers)
+    table = re.sub(r"\W", "_", f"exported_{Path(output).stem}", flags=re.ASCII)
     Path(output).write_text(
         f"{includes}#include {source}\n\n"
         # From here an entry is found whether it stands in that namespace or in none.
-        f"namespace ascops {{\nstatic const Exported exported[] = {{\n{rows}}};\n}}\n",
+        f"namespace ascops {{\nstatic const Exported {table}[] = {{\n{rows}}};\n}}\n",
         encoding="utf-8",
     )
 

@@ -1,6 +1,7 @@
 # Builds and installs a package of kernels. The package links this folder as `sdk`, and sets:
-#   package  the name of its folder under src/
-#   kernels  optionally, instantiations for each folder, besides those that its kernel.cpp names
+#   package   the name of its folder under src/
+#   kernels   optionally, instantiations for each folder, besides those that its kernel.cpp names
+#   together  optionally, true if no two kernels declare the same name, so that they can share a file
 
 py = import('python').find_installation(pure: false)
 cpp = meson.get_compiler('cpp')
@@ -61,6 +62,10 @@ kernel_args = [
   '-fno-rtti',
 ] + cpp.get_supported_arguments('-Wno-psabi')
 
+# Kernels in one file compile the engine's loops once. Three files keep two cores busy. A build
+# folder that is kept, as an editable install's is, gains more from rebuilding one kernel alone.
+together = get_variable('together', false) and fs.name(meson.project_build_root()).startswith('.mesonpy-')
+
 foreach isa, args : isa_args
   if isa in get_option('isas') or ('native' in get_option('isas') and isa in native)
     folders = isa in get_option('isas') ? exports.keys() : native[isa]
@@ -78,6 +83,10 @@ foreach isa, args : isa_args
       '-DASCOPS_MODULE=_kernels_' + isa,
       f'-DASCOPS_LISTING="folders_@isa@.h"',
     ]
+    options = ['cpp_std=c++17'] + (args == fallback ? ['optimization=2'] : [])
+    if together
+      options += ['unity=on', 'unity_size=@0@'.format(built.length() < 4 ? 2 : built.length() / 3 + 1)]
+    endif
     py.extension_module(
       '_kernels_' + isa,
       ['module.cpp', built],
@@ -85,7 +94,7 @@ foreach isa, args : isa_args
       include_directories: sdk_include,
       gnu_symbol_visibility: 'inlineshidden',
       limited_api: '3.11',
-      override_options: ['cpp_std=c++17'] + (args == fallback ? ['optimization=2'] : []),
+      override_options: options,
       subdir: package,
       install: true,
     )

@@ -10,4 +10,5 @@ interleave = meson.get_compiler('cpp').get_supported_arguments('-fschedule-insns
 add_project_arguments(no_gather, interleave, language: 'cpp')
 
 package = 'ascops_loss'
+together = true
 subdir('sdk')

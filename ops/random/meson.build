@@ -1,6 +1,7 @@
 project('ascops-random', 'cpp', meson_version: '>=1.3', default_options: ['warning_level=2'])
 
 package = 'ascops_random'
+together = true
 
 # Without these, g++ undoes the interleaving of two blocks in float64.cpp. Results are the same.
 add_project_arguments(
