@@ -21,6 +21,8 @@ class Replacement:
     """Ours. No constructor runs, so it may use only the attributes that the old module has."""
     objection: Callable[[Any], str | None] = lambda module: None
     """Why this module of the old class must stay as it is, if it must."""
+    is_slower: Callable[[Any], bool] = lambda module: False
+    """Whether ours has not been shown to be as fast for this module, which `swap` then leaves."""
 
     def base_of(self, kind: Kind) -> Kind | None:
         """The class that it replaces, if `kind` is or derives from one."""

@@ -18,11 +18,12 @@ _Offer = tuple[str, Replacement, Kind]
 _FLOATS = (torch.float32, torch.float16, torch.bfloat16)
 
 
-def swap(model: Module) -> SwapReport:
+def swap(model: Module, *, slower: bool = False) -> SwapReport:
     """Change, in place, the class of every module for which a plugin offers a replacement.
 
     The modules stay the same objects and instances of their old classes. So parameters, buffers,
-    hooks, ties and `state_dict` keys stay too, and an optimizer made earlier still works.
+    hooks, ties and `state_dict` keys stay too, and an optimizer made earlier still works. With
+    `slower`, it also changes those for which ours may be slower.
     """
     if not isinstance(model, Module):
         raise ArgumentError(f"[swap] model must be a torch.nn.Module: model is {shown(model)}")
@@ -40,6 +41,8 @@ def swap(model: Module) -> SwapReport:
         report.classes[name] = kind.__name__
         if reason := _objection(module, kind, offers) or _foreign_tensor(name, modules):
             report.left[name] = reason
+        elif not slower and offers[0][1].is_slower(module):
+            report.left[name] = "ours may be slower for such a layer; slower=True swaps it"
         else:
             report.swapped[name], replacement, _ = offers[0]
             changes.append((module, _class_for(module, joined(replacement.new, kind))))
