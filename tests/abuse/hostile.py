@@ -20,13 +20,23 @@ NUMBERS = (
     *(np.float16(0.5), np.float32("nan"), np.longdouble(0.5), np.array(0.5), np.array([1])),
 )
 POINTWISE_LOSSES = ("mse_", "l1_", "smooth_l1_", "huber_", "binary_cross_", "kl_div")
-CONVOLUTION = {
+DEFORMABLE = {
     (2, 4, 5, 7): "input",
     (2, 18, 3, 5): "offset",
     (6, 4, 3, 3): "weight",
     (6,): "bias",
     (2, 9, 3, 5): "mask",
 }
+
+
+def convolution_shapes(name):
+    if name == "deform_conv2d":
+        return DEFORMABLE
+    if "transpose" in name:
+        return {(2, 4, 3, 5): "input", (4, 6, 3, 3): "weight", (6,): "bias", (2, 6, 5, 7): "grad"}
+    rank = 3 if "1d" in name else 4
+    shapes = {(2, 4, 5, 7): "input", (6, 4, 3, 3): "weight", (6,): "bias", (2, 6, 3, 5): "grad out"}
+    return {shape[:rank]: names for shape, names in shapes.items()}
 
 
 def arguments_for(function, values, shapes, convert=np.asarray):

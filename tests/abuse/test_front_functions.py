@@ -49,8 +49,8 @@ def good_arguments(name):
         "target_lengths": np.array([3, 0, 1, 2, 3], np.int32),
         "state": FUNCTIONS["came_state"](np.ones((5, 7), np.float32)),
     }
-    if name == "deform_conv2d":
-        shapes = hostile.CONVOLUTION
+    if "conv" in name:
+        shapes = hostile.convolution_shapes(name)
     if name.startswith(("layer_norm", "batch_norm", "group_norm", "lp_norm", "clip_")):
         values |= {"num_groups": 1, "max_norm": 0.5}
         shapes = {

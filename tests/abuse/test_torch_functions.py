@@ -33,8 +33,8 @@ def good_arguments(name):
         (7,): "weight bias running_mean running_var",
         (9, 5, 7): "log_probs",
     }
-    if name == "deform_conv2d":
-        shapes = hostile.CONVOLUTION
+    if "conv" in name:
+        shapes = hostile.convolution_shapes(name)
     if name in ("uniform_", "normal_"):
         shapes = {(5, 7): "tensor"}
     if name == "instance_norm":

@@ -223,3 +223,9 @@ def test_a_bad_plugin_is_named_and_changes_nothing(offer, hook, words):
 def test_only_a_module_can_be_swapped():
     with pytest.raises(ascops.ArgumentError, match=r"\[swap\] model must be a torch.nn.Module"):
         swap([Scale()])
+
+
+def test_what_may_be_slower_is_swapped_only_when_asked(offer):
+    offer("slow", lambda: [Replacement(Exp, Ours, is_slower=lambda module: True)])
+    assert "slower=True" in swap(Exp()).left[""]
+    assert swap(Exp(), slower=True).swapped == {"": "slow"}

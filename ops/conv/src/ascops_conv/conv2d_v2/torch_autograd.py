@@ -1,7 +1,7 @@
 """Conv2DV2's gradient, and the transposed convolution's.
 
-The gradients' operators take a shape as a tensor, whose values a compiled graph does not know. These
-twins take it as sizes, with Conv2DV2's attributes.
+The gradients' operators take a shape as a tensor, whose values a compiled graph does not know.
+These twins take it as sizes, with Conv2DV2's attributes.
 """
 
 from collections.abc import Sequence

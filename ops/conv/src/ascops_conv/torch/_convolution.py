@@ -99,7 +99,11 @@ def _operands(
             f"input is {tuple(input.shape)}, weight is {tuple(weight.shape)}"
         )
     if torch.is_autocast_enabled("cpu"):
-        input, weight, bias = _narrow(input), _narrow(weight), bias if bias is None else _narrow(bias)
+        input, weight, bias = (
+            _narrow(input),
+            _narrow(weight),
+            bias if bias is None else _narrow(bias),
+        )
     return input if input.ndim == rank else input.unsqueeze(0), weight, bias
 
 
