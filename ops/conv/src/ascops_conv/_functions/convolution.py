@@ -56,7 +56,7 @@ def conv2d_grad(
     *,
     format: str = "NCHW",
 ) -> tuple[Array, Array, Array]:
-    """The gradients for `input`, `weight` and the bias. The weight's is float32."""
+    """The gradients for `input`, `weight` and the bias."""
     attrs = _attributes(format, stride, padding, dilation, groups)
     dy, x, w = _arrays(4, grad=grad, input=input, weight=weight)
     return _gradients(dy, x, w, attrs)
@@ -88,7 +88,7 @@ def conv1d_grad(
     dilation: Steps = 1,
     groups: int = 1,
 ) -> tuple[Array, Array, Array]:
-    """The gradients for `input`, `weight` and the bias. The weight's is float32."""
+    """The gradients for `input`, `weight` and the bias."""
     attrs = attributes(1, stride, padding, dilation, groups, "NCHW", "NCHW")
     dy, x, w = (each[:, :, None] for each in _arrays(3, grad=grad, input=input, weight=weight))
     dx, dw, db = _gradients(dy, x, w, attrs)
@@ -131,7 +131,7 @@ def conv_transpose2d_grad(
     *,
     format: str = "NCHW",
 ) -> tuple[Array, Array, Array]:
-    """The gradients for `input`, `weight` and the bias. The weight's is float32."""
+    """The gradients for `input`, `weight` and the bias."""
     attrs = _attributes(format, stride, padding, dilation, groups)
     dy, x, w = _arrays(4, grad=grad, input=input, weight=weight)
     shape, zeros = transposed_shape(x.shape, w.shape, output_padding, attrs)

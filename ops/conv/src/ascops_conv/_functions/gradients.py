@@ -21,10 +21,9 @@ def input_gradient(
 
 
 def filter_gradient(x: Array, size: Shape, dy: Array, attrs: Attrs) -> Array:
-    """In float32."""
     deep, data, filters = _with_depth(x.shape, size, attrs)
     sizes = np.array((*size[:filters], 1, *size[filters:]))
-    (dw,) = _FILTER(_deepened(x, data), sizes, _deepened(dy, data), **deep)
+    (dw,) = _FILTER(_deepened(x, data), sizes, _deepened(dy, data), rounded=True, **deep)
     return dw.squeeze(filters)
 
 

@@ -45,7 +45,7 @@ def _own(attrs: dict[str, Any]) -> dict[str, Any]:
 TRANSPOSED = _define("transposed", "Tensor dy, Tensor filter, Tensor? bias", _transposed)
 TRANSPOSED.register_fake(lambda dy, filter, bias, size, **_: dy.new_empty(size))
 _FILTER = _define("filter_gradient", "Tensor x, Tensor dy", _filter_gradient)
-_FILTER.register_fake(lambda x, dy, size, **_: x.new_empty(size, dtype=torch.float32))
+_FILTER.register_fake(lambda x, dy, size, **_: x.new_empty(size))
 
 
 def _save(ctx: Any, inputs: Any, keyword_only_inputs: Any, output: Any) -> None:
@@ -64,7 +64,7 @@ def _backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
     (x, filter), needs, grad = ctx.saved_tensors, ctx.needs_input_grad, grad.contiguous()
     return (
         TRANSPOSED(grad, filter, None, x.shape, **ctx.attrs) if needs[0] else None,
-        _FILTER(x, grad, filter.shape, **ctx.attrs).to(filter.dtype) if needs[1] else None,
+        _FILTER(x, grad, filter.shape, **ctx.attrs) if needs[1] else None,
         _bias_gradient(ctx, grad),
     )
 
@@ -73,7 +73,7 @@ def _transposed_backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
     (dy, filter), needs, grad = ctx.saved_tensors, ctx.needs_input_grad, grad.contiguous()
     return (
         call("conv2d_v2", grad, filter, **ctx.attrs) if needs[0] else None,
-        _FILTER(grad, dy, filter.shape, **ctx.attrs).to(filter.dtype) if needs[1] else None,
+        _FILTER(grad, dy, filter.shape, **ctx.attrs) if needs[1] else None,
         _bias_gradient(ctx, grad),
         None,
     )

@@ -14,7 +14,7 @@ def draw(d: Draw) -> Case:
     # The gradient is finite, since kernels may skip the padding of x or multiply by it.
     out_backprop = d.floats(y, dtype, special=(0.0,))
     size = np.array(filter, d.choice((np.int64, np.int32)))
-    return Case(d.floats(x, dtype), size, out_backprop, **attrs)
+    return Case(d.floats(x, dtype), size, out_backprop, rounded=d.chance(), **attrs)
 
 
 def allowances(

@@ -5,6 +5,7 @@ import numpy as np
 from ascops import (
     FLOAT32,
     FLOATS,
+    Attr,
     DType,
     Input,
     Operator,
@@ -23,7 +24,8 @@ _NAMES = ("x", "filter_size")
 class Conv3DBackpropFilterV2(Operator):
     """A convolution's gradient for its filter, whose shape is `filter_size`. The depth must be 1.
 
-    `y` is float32. The attributes and the limits are Conv3DBackpropInputV2's.
+    `y` is float32 or, with `rounded`, has the dtype of `x`. The other attributes and the limits are
+    Conv3DBackpropInputV2's.
     """
 
     inputs = (
@@ -32,7 +34,7 @@ class Conv3DBackpropFilterV2(Operator):
         Input("out_backprop", FLOATS, like="x"),
     )
     outputs = (Output("y"),)
-    attrs = GRADIENT_ATTRS
+    attrs = (*GRADIENT_ATTRS, Attr("rounded", bool, default=False))
     variants = VARIANTS
 
     def infer_shape(
@@ -42,8 +44,8 @@ class Conv3DBackpropFilterV2(Operator):
         window.check_gradient(window.convolution(x, shape, _NAMES), out_backprop)
         return (shape,)
 
-    def infer_dtype(self, x: DType, filter_size: DType, out_backprop: DType) -> tuple[DType]:
-        return (FLOAT32,)
+    def infer_dtype(self, x: DType, *others: DType, rounded: bool) -> tuple[DType]:
+        return (x if rounded else FLOAT32,)
 
     def tiling(
         self,
@@ -55,7 +57,8 @@ class Conv3DBackpropFilterV2(Operator):
         **attrs: Any,
     ) -> Plan:
         shape = given_shape("filter_size", filter_size)
-        return plan(Window.of(**attrs).convolution(x.shape, shape, _NAMES), x.dtype, platform)
+        convolution = Window.of(**attrs).convolution(x.shape, shape, _NAMES)
+        return plan(convolution, x.dtype, platform, x.dtype if attrs["rounded"] else FLOAT32)
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         random = np.random.default_rng(0)
