@@ -1,4 +1,4 @@
-"""Train a real model for some steps: stock, then with our norms, dropout, loss and optimizer."""
+"""Train a real model for some steps: stock, then with our layers, loss and optimizer."""
 
 import argparse
 import multiprocessing
@@ -52,7 +52,7 @@ class Trainer:
     def __init__(self, name, ours, dropout):
         self.model = load_model(name, dropout)
         if ours:
-            ascops.torch.swap(self.model)
+            ascops.torch.swap(self.model, slower=True)  # Every convolution too.
         self.loss = (ascops_loss.torch if ours else torch.nn.functional).cross_entropy
         self.clip = (ascops_norm.torch if ours else torch.nn.utils).clip_grad_norm_
         optim, parameters = ascops_optim.torch if ours else torch.optim, self.model.parameters()

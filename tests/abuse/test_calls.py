@@ -185,7 +185,8 @@ def test_edited_plans_are_refused(op, case, faults):
         edits = {f.name: {f.name: value} for f in dataclasses.fields(plan)}
         for field in dataclasses.fields(ascops.Launch):
             launch = dataclasses.replace(plan.launches[0], **{field.name: value})
-            edits[f"launch's {field.name}"] = {"launches": (launch, *plan.launches[1:])}
+            if getattr(plan.launches[0], field.name) is not value:
+                edits[f"launch's {field.name}"] = {"launches": (launch, *plan.launches[1:])}
         for name in ("inputs", "outputs"):
             edits[f"each of {name}"] = {name: dict.fromkeys(getattr(plan, name), value)}
         for name, edit in edits.items():

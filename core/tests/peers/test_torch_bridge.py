@@ -87,7 +87,7 @@ def test_the_shape_only_kernel_leaves_the_first_size_symbolic(operator):
     graph = make_fx(lambda *t: bridged(operator)(*t, **keywords), tracing_mode="symbolic")(*tensors)
     size = next(iter(graph.graph.nodes)).meta["val"].shape[0]
     # The length of a shape is a rank, which no graph leaves open.
-    assert is_concrete_int(size) == (operator.inputs[0].name == "shape")
+    assert is_concrete_int(size) == (operator.inputs[0].name in ("shape", "input_size"))
 
 
 @every_operator

@@ -90,10 +90,10 @@ def transposed_shape(
     for name, shape in (("input", input), ("weight", weight)):
         if len(shape) != 4 or 0 in shape[1:]:
             raise ShapeError(f"{name} must have rank 4, and 0 only on N: {name} is {shape}")
-    if input[order.index("C")] != weight[0]:
+    if input[order.index("C")] != weight[0] or weight[0] % attrs["groups"] or not weight[0]:
         raise ShapeError(
-            f"input must have as many channels as weight has rows: "
-            f"input is {input} as {order}, weight is {weight}"
+            f"input must have as many channels as weight has rows, a positive multiple of groups: "
+            f"input is {input} as {order}, weight is {weight}, groups is {attrs['groups']}"
         )
     sizes, zeros = [], []
     extras = _pair("output_padding", output_padding, 2, 0, MOST_DILATION)
