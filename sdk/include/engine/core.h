@@ -29,7 +29,8 @@ struct Core {
   bool adds = false;  // SetAtomicAdd is in force.
 };
 
-ASCOPS_PER_CORE Core core;
+// With the braces it is a constant at first. Without them every use would call an initialiser.
+ASCOPS_PER_CORE Core core{};
 
 // What the launch's plan allows. The launcher keeps it in the bytes before UB.
 struct Budget {
