@@ -8,6 +8,7 @@ from ascops_devkit import Kernel
     ("code", "words"),
     [
         ("AscendC::MmadMx(t, t, t, {});", "lacks MmadMx: it is a part of the cube"),
+        ("DataCopyPad(t, t, {}, AscendC::Nd2NzParams());", "lacks DataCopyPad from UB to L1"),
         ("TransData(t, t, 8);", "lacks TransData: it belongs to the high-level library"),
         ("AscendC::TPipe().InitSpmBuffer(32);", "lacks InitSpmBuffer"),
         ("AscendC::RpSort16(t, t, 1);", "lacks RpSort16: it is a call that neither chip has"),

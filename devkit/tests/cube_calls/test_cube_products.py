@@ -282,8 +282,8 @@ def test_strips_of_bytes_merge_in_pairs():
 
 
 @CHIPS
-@pytest.mark.parametrize("by_columns", [False, True])
-def test_the_lower_level_copy_takes_its_scales_from_registers(chip, by_columns):
+@pytest.mark.parametrize(("call", "by_columns"), [("Lower", False), ("Lower", True), ("Nd", True)])
+def test_scales_from_registers(chip, call, by_columns):
     s, a, b = Script(chip), draw(I8, 16, 32), draw(I8, 32, 32)
     scales, kept = scale_bits(np.linspace(0.1, 1.3, 32) if by_columns else [0.7])
     s.multiply(a, b)
@@ -293,5 +293,5 @@ def test_the_lower_level_copy_takes_its_scales_from_registers(chip, by_columns):
         s("SetScales", At(SCALES, U64, 128))
     else:
         s.set("SetScale", int(scales[0]))
-    s.fixpipe("Lower", At(GM, I8), At(L0C, I32), 16, 32, 32, mode=REQ8 + by_columns, relu=1)
+    s.fixpipe(call, At(GM, I8), At(L0C, I32), 16, 32, 32, mode=REQ8 + by_columns, relu=1)
     equal(s.run(I8, 16, 32), bytes_of(np.maximum(times(a, b), 0).astype(F32) * kept, 0))

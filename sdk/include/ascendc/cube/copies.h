@@ -76,6 +76,12 @@ ASCOPS_CALL void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
                             p.dstDStride, p.dstNdMatrixStride});
 }
 
+template <typename T>
+inline void DataCopyPad(const LocalTensor<T>&, const LocalTensor<T>&, const DataCopyExtParams&,
+                        const Nd2NzParams&) {
+  static_assert(sizeof(T) == 0, "ascops lacks DataCopyPad from UB to L1: use DataCopy");
+}
+
 // From L1 to the bias table, which holds only 32-bit types.
 template <typename T, typename U, detail::When<!Std::is_same_v<T, U>> = true>
 ASCOPS_CALL void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src,

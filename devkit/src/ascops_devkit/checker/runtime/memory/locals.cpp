@@ -13,7 +13,6 @@ Local& Memory::LocalOf(Core& owner, Space space) {
       given == rules.whole - rules.scratch ? std::max(given, rules.whole) : given;
   local = {&rules, Storage::Take(capacity), capacity};
   local.is_absent = local.is_private = !owner.Is(rules.kind);
-  if (local.is_absent) std::fill_n(local.storage->origins.begin(), capacity, 0);
   return local;
 }
 

@@ -136,13 +136,16 @@ class Cube final : public CubeModel, Unit {
   void Unpack(const Place& from, const Tensor& tensor, Tiling tiling, int64_t rows, int64_t k,
               int64_t panel, std::vector<double>& values, std::vector<Origin>& origins);
   void CheckStarted(const Place& sums, const Product& product);
+  Place ReadBias(const Tensor* bias, int64_t n);
+  void AddProducts(const Place& sums, Type type, Start start, const Place& bias, int64_t rows,
+                   int64_t n);
 
   // fixpipe.cpp
   void CheckForm(const Tensor& dst, const Tensor& src, const Results& results,
                  const Outlet& outlet);
   void CheckConversion(const Tensor& dst, const Tensor& src, QuantMode_t mode);
   void ReadRegisters(Results& results, const Outlet& outlet);
-  void ReadScales(const Tensor* scales, const Results& results, const Outlet& outlet);
+  void ReadScales(const Tensor* scales, const Results& results);
   void Deliver(const Tensor& dst, Type from, const Place& sums, const Results& results,
                CO2Layout layout, int32_t sub_block);
 

@@ -136,28 +136,26 @@ void Cube::ReadRegisters(Results& results, const Outlet& outlet) {
     results.src_matrix_stride = state().matrices->src_stride;
     results.dst_matrix_stride = state().matrices->dst_stride;
   }
-  if (ByColumns(results.conversion)) {
-    require_set(state().scales.has_value(), "SetFixPipeConfig");
-  } else if (IsScaled(results.conversion)) {
+  if (IsScaled(results.conversion) && !ByColumns(results.conversion)) {
     require_set(state().scale.has_value(), "SetFixpipePreQuantFlag");
     results.scale = *state().scale;
   }
 }
 
-void Cube::ReadScales(const Tensor* given, const Results& results, const Outlet& outlet) {
+void Cube::ReadScales(const Tensor* given, const Results& results) {
   const int64_t columns = Whole(results.columns, kSide);
   scales_.assign(columns, results.scale);
   scale_origins_.assign(columns, 0);
   if (!ByColumns(results.conversion)) return;
-  const bool registered = outlet.form == Outlet::kDataCopy;
-  if (!given && !registered) {
+  if (!given && !state().scales) {
     Fail({"parameter",
-          "quantPre gives each column its own scale, and Fixpipe is given none",
-          "pass a tensor of them, or use the mode without the V",
+          "quantPre gives each column its own scale, and the call is given none",
+          "pass Fixpipe a tensor of them, call SetFixPipeConfig first, or use the mode without the "
+          "V",
           {Here()}});
   }
-  const Tensor tensor = registered ? Tensor{Type::kUint64, 8, false, *state().scales, {}} : *given;
-  RequireIn(tensor, "scales", {registered ? Space::kFixpipe : Space::kL1});
+  const Tensor tensor = given ? *given : Tensor{Type::kUint64, 8, false, *state().scales, {}};
+  RequireIn(tensor, "scales", {given ? Space::kL1 : Space::kFixpipe});
   const Place from = Source(tensor, {0, 8 * columns}, kBlock, 8 * kSide);
   std::memcpy(scales_.data(), from.data, 8 * columns);
   for (int64_t j = 0; j < columns; ++j) scale_origins_[j] = FirstOrigin(from.origins + 8 * j, 8);
@@ -236,7 +234,7 @@ void Cube::Drain(const Tensor& dst, const Tensor& src, const Tensor* scales, Res
   const Place sums = Find(src, 0, read.end(), kSumRow, Use::kRead);
   AwaitUnitFlags(sums, flagged, results.unit_flag);
   Touch(sums, read, Use::kRead);
-  ReadScales(scales, results, outlet);
+  ReadScales(scales, results);
   context_.Charge(results.matrices * results.rows * PartsOf(results.columns, kSide) / 2);
 
   const int32_t halves = In(dst, Space::kUb) ? outlet.halves : 0;

@@ -82,6 +82,64 @@ void Cube::CheckStarted(const Place& sums, const Product& product) {
   }
 }
 
+Place Cube::ReadBias(const Tensor* bias, int64_t n) {
+  Footprint row(0, n * sizeof(float));
+  const Place values =
+      bias ? Source(*bias, row, kSumRow, kSumRow) : memory_.LocateAt(Space::kBias, 0, row.end());
+  if (!bias) Touch(values, row, Use::kRead);
+  for (int64_t j = 0; j < n; ++j) {
+    Origin& origin = column_origins_[j];
+    if (!origin) computed_.set(origin = memory_.Read(FirstOrigin(values.origins + 4 * j, 4)));
+  }
+  return values;
+}
+
+// Each sum rounds once, and is undefined if its start, its row of A or its column of B is.
+void Cube::AddProducts(const Place& sums, Type type, Start start, const Place& bias, int64_t rows,
+                       int64_t n) {
+  const int64_t m = Whole(rows, kSide);
+  const bool saturate = !(core().control & kIeeeFloats);
+  const Origin unused =
+      rows < m ? memory_.OriginOf("the rows of L0C that Mmad leaves alone when m is 1") : 0;
+  for (int64_t j = 0; j < n; j += kSide) {
+    const Place strip = sums + j / kSide * m * kSumRow;
+    Origin of_columns[kSumRow];
+    for (int64_t at = 0; at < kSumRow; ++at) of_columns[at] = column_origins_[j + at / 4];
+    for (int64_t i = 0; i < rows; ++i) {
+      const Place out = strip + i * kSumRow;
+      const double* const terms = &products_[i * n + j];
+      union {
+        float floats[kSide];
+        int32_t integers[kSide];
+      } line{};
+      Origin origins[kSumRow] = {};
+      if (start == Start::kBias) std::memcpy(&line, bias.data + 4 * j, kSumRow);
+      if (start == Start::kSums) {
+        std::memcpy(&line, out.data, kSumRow);
+        std::memcpy(origins, out.origins, kSumRow);
+      }
+      if (type == Type::kInt32) {
+        for (int64_t x = 0; x < kSide; ++x) {
+          line.integers[x] = std::clamp<double>(line.integers[x] + terms[x], INT32_MIN, INT32_MAX);
+        }
+      } else {
+        for (int64_t x = 0; x < kSide; ++x) line.floats[x] += terms[x];
+        for (int64_t x = 0; saturate && x < kSide; ++x) {
+          line.floats[x] =
+              engine::RoundToFloat<float>(line.floats[x], AscendC::RoundMode::CAST_RINT, true);
+        }
+      }
+      const Origin of_row = row_origins_[i];
+      for (int64_t at = 0; at < kSumRow; ++at) {
+        origins[at] = std::max(origins[at], std::max(of_row, of_columns[at]));
+      }
+      std::memcpy(out.data, &line, kSumRow);
+      std::memcpy(out.origins, origins, kSumRow);
+    }
+    std::memset(strip.origins + rows * kSumRow, unused, (m - rows) * kSumRow);
+  }
+}
+
 void Cube::Multiply(const Tensor& c, const Tensor& a, const Tensor& b, const Tensor* bias,
                     const Product& product) {
   if (!BeginOnCube("Mmad", PIPE_M)) return;
@@ -113,18 +171,7 @@ void Cube::Multiply(const Tensor& c, const Tensor& a, const Tensor& b, const Ten
   Unpack(Source(a, factors, kFractal, kFractal), a, left, rows, k, kRowPanel, left_, row_origins_);
   Unpack(Source(b, {0, strips * n * kBlock}, kFractal, kFractal), b, {kFractal, n * kBlock}, n, k,
          kColumnPanel, right_, column_origins_);
-  Place start = sums;
-  if (product.start == Start::kBias) {
-    Footprint row(0, n * sizeof(float));
-    start =
-        bias ? Source(*bias, row, kSumRow, kSumRow) : memory_.LocateAt(Space::kBias, 0, row.end());
-    if (!bias) Touch(start, row, Use::kRead);
-    for (int64_t j = 0; j < n; ++j) {
-      if (!column_origins_[j])
-        column_origins_[j] = memory_.Read(FirstOrigin(start.origins + 4 * j, 4));
-      computed_.set(column_origins_[j]);
-    }
-  }
+  const Place start = product.start == Start::kBias ? ReadBias(bias, n) : Place{};
   Touch(sums, results, Use::kWrite);
   if (product.start == Start::kSums) CheckStarted(sums, product);
   const int64_t steps_a_cycle = element < 4    ? RowOf(a)
@@ -134,47 +181,7 @@ void Cube::Multiply(const Tensor& c, const Tensor& a, const Tensor& b, const Ten
 
   products_.resize(Whole(rows, kRowPanel) * n);
   MultiplyPanels(left_.data(), right_.data(), Whole(rows, kRowPanel), n, k, products_.data());
-  const bool saturate = !(core().control & kIeeeFloats);
-  const Origin unused =
-      gemv ? memory_.OriginOf("the rows of L0C that Mmad leaves alone when m is 1") : 0;
-  for (int64_t j = 0; j < n; j += kSide) {
-    const Place strip = sums + j / kSide * m * kSumRow;
-    Origin of_columns[kSumRow];
-    for (int64_t at = 0; at < kSumRow; ++at) of_columns[at] = column_origins_[j + at / 4];
-    for (int64_t i = 0; i < rows; ++i) {
-      const Place out = strip + i * kSumRow;
-      const double* const terms = &products_[i * n + j];
-      union {
-        float floats[kSide];
-        int32_t integers[kSide];
-      } line{};
-      Origin origins[kSumRow] = {};
-      if (product.start == Start::kBias) std::memcpy(&line, start.data + 4 * j, kSumRow);
-      if (product.start == Start::kSums) {
-        std::memcpy(&line, out.data, kSumRow);
-        std::memcpy(origins, out.origins, kSumRow);
-      }
-      if (c.type == Type::kInt32) {
-        for (int64_t x = 0; x < kSide; ++x) {
-          line.integers[x] = std::clamp<double>(line.integers[x] + terms[x], INT32_MIN, INT32_MAX);
-        }
-      } else {
-        for (int64_t x = 0; x < kSide; ++x) line.floats[x] += terms[x];
-        for (int64_t x = 0; saturate && x < kSide; ++x) {
-          line.floats[x] =
-              engine::RoundToFloat<float>(line.floats[x], AscendC::RoundMode::CAST_RINT, true);
-        }
-      }
-      const Origin of_row = row_origins_[i];
-      for (int64_t at = 0; at < kSumRow; ++at) {
-        origins[at] = std::max(origins[at], std::max(of_row, of_columns[at]));
-      }
-      std::memcpy(out.data, &line, kSumRow);
-      std::memcpy(out.origins, origins, kSumRow);
-    }
-    std::memset(strip.origins + rows * kSumRow, unused, (m - rows) * kSumRow);
-  }
-
+  AddProducts(sums, c.type, product.start, start, rows, n);
   FlipUnitFlags(sums, results, product.unit_flag);
   if (product.m / kSide * (product.n / kSide) >= kOrderedTiles) {
     order_.Await(PIPE_M, order_.Raise(PIPE_M));
