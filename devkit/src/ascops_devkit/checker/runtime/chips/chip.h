@@ -102,6 +102,7 @@ struct Chip {
   // The cube. Each chip has forms of its calls that the other lacks: docs/cube.md lists them.
   bool older_cube, newer_cube;
   bool l0a_by_strips;              // A lies there in Nz, and not in Zz.
+  bool columns_anywhere;           // A DN result in global memory needs no alignment.
   int64_t bias_unit, scales_unit;  // The bytes that blockLen counts, in a copy to each.
   int32_t hf32_bits;               // Of its fraction.
   int32_t float_steps_a_cycle, l0b_bytes_a_cycle;

@@ -127,7 +127,7 @@ Chip Host() {
   chip.queues_hold_mutexes = chip.resets_control = chip.narrow_offsets = false;
   chip.count_ignores_mask = chip.fuses = chip.flushes = chip.compares_remainder = false;
   chip.sums_lanes_first = chip.extremes_in_place = false;
-  chip.one_thread_blocks = true;
+  chip.one_thread_blocks = chip.columns_anywhere = true;
   return chip;
 }
 

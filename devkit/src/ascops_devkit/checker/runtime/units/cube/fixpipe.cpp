@@ -179,8 +179,8 @@ void Cube::Deliver(const Tensor& dst, Type from, const Place& sums, const Result
   if (bands.count) written.Add(0, bands.bytes, {{bands.count, pitch}, matrices});
   if (last_bytes) written.Add(bands.count * pitch, last_bytes, {matrices});
   const Use use = dst.is_global ? copies_.UseOfOutput(dst.type) : Use::kWrite;
-  const Place to =
-      Target(dst, std::move(written), dst.is_global && by_rows ? 1 : kBlock, use, sub_block);
+  const bool anywhere = dst.is_global && (by_rows || (!nz && chip().columns_anywhere));
+  const Place to = Target(dst, std::move(written), anywhere ? 1 : kBlock, use, sub_block);
 
   const SumConversion conversion{
       dst.type,           from,          IsScaled(results.conversion), results.relu,
