@@ -46,6 +46,8 @@ class Direction:
         """With `y_planes`, which is for `host` alone, y is NCHW whatever the input is."""
         if c.batch == 0:
             return Plan("empty")
+        if c.height.size == c.height.outputs == c.width.size == c.width.outputs == 1:
+            c = replace(c, channels_last=True)  # It is both, and so a product takes many images.
         if c.channels_last or can_turn(platform):
             call = _Call(self, dtype, has_bias, platform)
             launch = call.correlate(c, c.channels_last and not y_planes)
@@ -60,7 +62,7 @@ class _Call:
         self.to, self.dtype, self.has_bias, self.platform = to, dtype, has_bias, platform
         self.turns = can_turn(platform)
         self.first: dict[str, Launch] = {}
-        """The launch that fills each of these scratch tensors, before any product."""
+        """For each input that the cube takes in another form, the launch that makes that."""
         self.scratch: dict[str, TensorDesc] = {}
         self.is_aligned = True
         """Whether each tile that is stored by columns starts on 32 bytes, as the 950 needs."""
@@ -105,7 +107,7 @@ class _Call:
                 f"an NCHW plane, or a stride's channels in NHWC, must have under 2^31 elements: "
                 f"the image is {h.size:,} by {w.size:,}, with {c.channels:,} channels"
             )
-        walks = [_walk(h, backward), _walk(w, backward)._replace(skips=x.channel == 1)]
+        walks = [_walk(h, backward), _walk(w, backward)]
         weights = _weight_pitches(c, backward)
 
         folded_axis, planes = -1 if backward else self._folded_axis(c), 1
@@ -117,6 +119,7 @@ class _Call:
         elif folded_axis == 1:
             channels *= w.kernel
             walks[1] = walks[1]._replace(taps=1, most_tile=16)  # So that borders have tall tiles.
+        walks[1] = walks[1]._replace(skips=x.channel == 1)
 
         taps = h.kernel * w.kernel
         adjacent = self.turns and folded_axis < 0 and weights.column == 1 and taps > 1
@@ -156,13 +159,14 @@ class _Call:
         launch = self.to.source.launch(
             self.to.entry, (self.dtype,), fields, cores=b.cores, cube=b.buffers.needs(self.dtype)
         )
-        if self.has_bias and self.dtype != FLOAT32:
-            # The 910B's bias table takes no bfloat16.
+        if self.has_bias and self.dtype != FLOAT32:  # The 910B's bias table takes no bfloat16.
             (widen,) = convert(c.groups * filters, self.dtype, FLOAT32, self.platform).launches
-            self.first["bias"] = widen.bind(source="bias", target="wide_bias")
-            self.scratch["wide_bias"] = TensorDesc((c.groups * filters,), FLOAT32)
-        names = {"bias": "wide_bias", "filter": "turned_filter"}
-        return launch.bind(**{name: names[name] for name in self.first}) if self.first else launch
+            self._relay("bias", widen, TensorDesc((c.groups * filters,), FLOAT32))
+        return launch.bind(**{name: f"relaid_{name}" for name in self.first})
+
+    def _relay(self, name: str, launch: Launch, result: TensorDesc) -> None:
+        self.first[name] = launch.bind(source=name, target=f"relaid_{name}")
+        self.scratch[f"relaid_{name}"] = result
 
     def _folded_axis(self, c: Convolution) -> int:
         """The axis whose taps fill the strips better than the channels do, or -1."""
@@ -190,9 +194,8 @@ class _Call:
             return weights._replace(channel=1)
         size = c.filters * c.group_channels * c.height.kernel * c.width.kernel
         shape = size // (channels * step), channels, step
-        launch = transpose(shape, self.dtype, self.platform)
-        self.first["filter"] = launch.bind(source="filter", target="turned_filter")
-        self.scratch["turned_filter"] = TensorDesc((size,), self.dtype)
+        turned = TensorDesc((size,), self.dtype)
+        self._relay("filter", transpose(shape, self.dtype, self.platform), turned)
         moved = Pitches(*(each * channels if each < step else each for each in weights))
         return moved._replace(channel=1)
 
@@ -236,8 +239,6 @@ def _pitches(last: bool, groups: int, channels: int, height: int, width: int) ->
 def _weight_pitches(c: Convolution, backward: bool) -> Pitches:
     filter, channel, tap = c.filter_strides
     row, group = c.width.kernel * tap, c.group_filters * filter
-    return (
-        Pitches(row, tap, filter, group, channel)
-        if backward
-        else Pitches(row, tap, channel, group, filter)
-    )
+    if backward:
+        filter, channel = channel, filter
+    return Pitches(row, tap, channel, group, filter)
