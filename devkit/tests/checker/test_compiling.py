@@ -112,11 +112,11 @@ def test_a_struct_is_seen_on_its_way_to_and_from_a_call(write_kernel, words):
 
 def test_the_cpu_build_refuses_in_words():
     code = """#include "kernel_operator.h"
-    void multiply(AscendC::LocalTensor<float> t) { AscendC::Mmad(t, t, t, {}); }
+    void f() { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2); AscendC::CrossCoreWaitFlag(0); }
     bool run() { AscendC::SyncAll(); AscendC::SetAtomicAdd<float>(); return TILING_KEY_IS(1); }"""
     command = ["c++", "-std=c++17", "-fsyntax-only", f"-I{INCLUDE}", "-x", "c++", "-"]
     errors = subprocess.run(command, input=code, capture_output=True, text=True).stderr
-    for lacking in ("cube unit", "SyncAll", "atomic copies", "tiling key"):
+    for lacking in ("mixed kernels", "cross-core flags", "SyncAll", "atomic copies", "tiling key"):
         assert f"the cpu back end has no {lacking}" in errors
 
 

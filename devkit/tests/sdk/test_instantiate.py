@@ -76,3 +76,14 @@ def test_a_kernel_gets_the_high_level_calls_that_it_names(tmp_path, code, famili
     (tmp_path / "own.h").write_text('#include "own.h"\nvoid g() { AscendC::Arange(y, 0, 1, n); }')
     instantiate(tmp_path, f"// Build: f\n{code}")
     assert re.findall(r"highlevel/(\w+)", (tmp_path / "out.cpp").read_text()) == families
+
+
+@pytest.mark.parametrize(
+    ("code", "name"),
+    [
+        ("__mix__(1, 2) void f();", "__mix__(1, 2)"),
+        ("__cube__ void f() { if ASCEND_IS_AIC {} }", "ASCEND_IS_AIC"),
+    ],
+)
+def test_a_source_that_would_need_two_builds_is_refused(tmp_path, code, name):
+    assert f"so it has no {name} here" in instantiate(tmp_path, f"// Build: f\n{code}")

@@ -44,7 +44,7 @@ def tasks_of(code: Code, entries: Sequence[str]) -> list[Tasks]:
         if declared
         else []
     )
-    found = []
+    found: list[Tasks] = []
     for entry in entries:
         name = rb"\b%s\s*\(" % entry.partition("<")[0].rpartition(":")[2].encode()
         # Another entry's declaration is not this one's; that of a helper, or of the file, is.

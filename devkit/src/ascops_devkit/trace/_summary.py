@@ -84,7 +84,7 @@ def summarise(schedule: Schedule) -> Summary:
     launch, blocks, ns = schedule.launch, schedule.blocks, schedule.ns or 1.0
     read, written = (sum(int(b.work[k].sum()) for b in blocks) for k in ("gm_read", "gm_written"))
     times = [own_time(core) for core in schedule.cores if any(map(_works, core))]
-    busy = {}
+    busy: dict[str, float] = {}
     for core in schedule.slowest_of_each_kind:
         kind = f"{core[0].kind} " if all(launch.mix) else ""
         busy |= {kind + PIPES[pipe]: _time(core, pipe) / ns for pipe in core[0].pipes}

@@ -59,7 +59,9 @@ Progress Ordering::HeardBy(const Core& core, pipe_t pipe) {
 void Ordering::Learn(Core& core, pipe_t pipe, const Progress& progress) {
   if (!progress) return;
   auto& waits = core.heard[pipe];
-  waits.emplace_back(core.tick, waits.empty() ? progress : Merged(waits.back().second, progress));
+  const Progress all = waits.empty() ? progress : Merged(waits.back().second, progress);
+  if (pipe == PIPE_S) waits.clear();  // All later work comes after its last wait.
+  waits.emplace_back(core.tick, all);
 }
 
 News Ordering::Tell(pipe_t pipe) {
