@@ -21,7 +21,7 @@ _PARTS = {
     """,
     "it is a call that neither chip has": r"MrgSort4 RpSort16 Proposal(Concat|Extract)",
     "it is one of the rarer basic calls": r"""
-        \w+SpmBuffer [GS]etUserTag TensorTrait
+        \w+SpmBuffer [GS]etUserTag TensorTrait SyncAllConfig
         AddDeqRelu CastDeq(uant)? Mull BilinearInterpolation VectorPadding
         GetReduceMaxMinCount GetReduceRepeatMaxMinSpr SetAtomicType
         cooperative_groups simt_api/asc_fp8\.h MoveMask DestroyWithoutPipeAll

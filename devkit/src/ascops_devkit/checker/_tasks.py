@@ -31,34 +31,35 @@ _QUALIFIER = rb"ascops_task_(\d+)_(\d+)(_only)?\)\)"
 _DECLARED = re.compile(
     rb"DeclareTask\([^;]*?KERNEL_TYPE_(\w+)[^;,]*(?:,\s*true,[\s(]*([^;]*?)[uUlL]*[\s)]*)?;"
 )
+_NUMBER = re.compile(rb"0[xX][\da-fA-F]+|[1-9]\d*|0")
 _CLIENT = re.compile(rb"\bascops_matmul_clients\b")
 _CUBE = re.compile(rb"\b(?:Mmad|ascops_matmul_direct|MatmulImpl)\b")
 _VECTOR = re.compile(rb"\bVEC(?:IN|OUT|CALC)\b|\bCrossCoreSetFlag\s*<\s*(?:0x0*)?[124]")
 
 
 def tasks_of(code: Code, entries: Sequence[str]) -> list[Tasks]:
-    own = code.own
-    declared = list(_DECLARED.finditer(own)) if b"DeclareTask" in own else []
-    bodies = (
-        [(b, own[code.statement_start(b.start - 1) : b.start]) for b in code.bodies()]
-        if declared
-        else []
-    )
-    found: list[Tasks] = []
-    for entry in entries:
-        name = rb"\b%s\s*\(" % entry.partition("<")[0].rpartition(":")[2].encode()
-        # Another entry's declaration is not this one's; that of a helper, or of the file, is.
-        others = [b for b, head in bodies if not re.search(name + rb"|\binline\b", head)]
-        ours = (each for each in declared if not any(each.start() in body for body in others))
-        tasks: dict[int | None, Task] = {}
-        for each in ours:
-            if (task := _TYPES.get(each[1])) and re.fullmatch(
-                rb"0[xX][\da-fA-F]+|[1-9]\d*|0|", each[2] or b""
-            ):
-                tasks[int(each[2], 0) if each[2] else None] = task
-        if marked := re.search(_QUALIFIER + rb"[^;{}]*?" + name, own):
-            tasks.setdefault(None, Task((int(marked[1]), int(marked[2])), not marked[3]))
-        found.append(tasks if None in tasks else {None: _inferred(own), **tasks})
+    return [_tasks(code, entry.partition("<")[0].rpartition(":")[2]) for entry in entries]
+
+
+def _tasks(code: Code, entry: str) -> Tasks:
+    name = rb"\b%s\s*\(" % entry.encode()
+    tasks: dict[int | None, Task] = {}
+    for each in _declarations(code, name):
+        # The runtime reports one that is passed over here, if it would have changed the cores.
+        if each[1] in _TYPES and (each[2] is None or _NUMBER.fullmatch(each[2])):
+            tasks[int(each[2], 0) if each[2] else None] = _TYPES[each[1]]
+    if marked := re.search(_QUALIFIER + rb"[^;{}]*?" + name, code.own):
+        tasks.setdefault(None, Task((int(marked[1]), int(marked[2])), not marked[3]))
+    return tasks if None in tasks else {None: _inferred(code.own), **tasks}
+
+
+def _declarations(code: Code, name: bytes) -> list[re.Match[bytes]]:
+    """Another entry's are not this one's; those of a helper, or of the file, are."""
+    found = list(_DECLARED.finditer(code.own))
+    for body in code.bodies() if found else ():
+        head = code.own[code.statement_start(body.start - 1) : body.start]
+        if not re.search(name + rb"|\binline\b", head):
+            found = [each for each in found if each.start() not in body]
     return found
 
 
