@@ -24,6 +24,9 @@ static int64_t Read(int64_t* p) { return __atomic_load_n(p, __ATOMIC_SEQ_CST); }
 PROBE(add) { *ub = *tiling + core + cores; b[0][core] += *(volatile int64_t*)ub; }
 PROBE(move) { b[1][core] = b[0][cores - 1 - core]; }
 PROBE(overspend) { ((void (*)(int64_t))ub[-1])(ub[-3] + 1); b[0][core] = -1; }
+PROBE(lack) { ((void (*)(const char*))ub[-5])("wings"); b[0][core] = -1; }
+// Writes the last declared bytes of the twin, and notes where its memory and the twin are.
+PROBE(twin) { ub[(ub[-4] + ub[-3]) / 8 - 1] = 1; b[0][0] = (int64_t)ub; b[0][1] = ub[-4]; }
 // Notes its thread, then waits, for 10 s at most, until *tiling parties have arrived at b[1].
 PROBE(meet) {
   b[0][core] = (int64_t)pthread_self();
@@ -98,6 +101,23 @@ def test_a_kernel_that_goes_over_its_budget_ends_the_program(step, threads):
         with pytest.raises(OverflowError, match=r"\(1, 65\)"):
             run((counts,))
         np.testing.assert_array_equal(counts, calls * (8 + np.arange(8)))
+
+
+@pytest.mark.parametrize("threads", [1, 4])
+def test_a_kernel_that_needs_what_cpu_lacks_says_what(step, threads):
+    counts = np.zeros(8, np.int64)
+    with pytest.raises(OverflowError, match=r"\(0, 'wings'\)"):
+        _native.program([step("lack", [0], 0, 8)], 1, [], threads, refuse)((counts,))
+    assert not counts.any()
+
+
+def test_a_cube_core_has_memories_apart_from_ub_and_a_twin_of_them(step):
+    vector, cube = seen = np.zeros((2, 2), np.int64)
+    steps = [(*step("twin", [i], 0, 1)[:-1], 1 << 20, i == 1) for i in range(2)]
+    _native.program(steps, 2, [], 1, refuse)(tuple(seen))
+    assert vector[1] == 0
+    assert cube[1] >= 1 << 20
+    assert abs(cube[0] - vector[0]) >= 1 << 20
 
 
 def test_one_core_stays_on_the_calling_thread(step):

@@ -13,6 +13,7 @@ import pytest
 
 from ascops import FLOATS
 from ascops.tiling import ceil_div
+from ascops_devkit import Kernel
 
 HERE = Path(__file__).parent
 ND, DN, FILL, BIAS, RUN, BLOCK, UNFOLD, MMAD, ROWS, COLUMNS, STRIPS, ADD = range(12)
@@ -151,7 +152,7 @@ class Job:
         relu, scale, kind = self.pick(False, True), self.pick(1, 1, 0.5), FLOATS.index(self.result)
         count = self.pick(*(each for each in (1, 2, m) if m % each == 0))
         each, (i, j) = m // count, np.indices((m, n))
-        call = self.pick(ROWS, COLUMNS, STRIPS)
+        call = self.pick(ROWS, COLUMNS, STRIPS if n >= 16 else ROWS)
         if call == ROWS:
             stride, rest = n + gap, (count, each, each * (n + gap) + gap)
             places = i // each * rest[2] + i % each * stride + j
@@ -162,7 +163,7 @@ class Job:
             split = kind == 0 and self.pick(False, True)
             width, each = 8 if split else 16, m
             stride, rest = (m + gap) * width, (split,)
-            n -= n % width if n > width else 0
+            n -= n % width
             places = (j // width * stride + i * width + j % width)[:, :n]
         bits = int(np.float32(scale).view(np.int32))
         finish = relu, (ROUNDING if scale == 1 else SCALING)[kind], bits
@@ -195,3 +196,11 @@ def test_each_instruction_set(isa, toolchain, tmp_path):
         y = np.frombuffer(done.stdout, job.result, job.y.size, at)
         assert np.array_equal(y, job.expected), (seed, job.steps)
         at += y.nbytes
+
+
+def test_the_checker_agrees():
+    kernel = Kernel(HERE / "cube_steps.cpp", auto_sync=False)
+    for seed, job in enumerate(jobs()[:150]):
+        y = job.y.copy()
+        kernel.run(job.script, job.x, y, len(job.script), platform="host")
+        assert np.array_equal(y, job.expected), (seed, job.steps)

@@ -19,6 +19,9 @@ struct Matrices {
 // line while it is at hand.
 constexpr int64_t kTogether = 8;
 
+template <typename E>
+constexpr int64_t kLine = kLineBytes / sizeof(E);
+
 // The first `count` lanes are all ones.
 template <typename V>
 inline V Leading(int64_t count) {
@@ -89,7 +92,6 @@ template <bool whole, typename E>
 inline void TurnStrip(E* to, int64_t to_row, const E* from, int64_t pitch, int64_t rows,
                       int64_t columns, int64_t ahead) {
   using Block = simd::Columns<E>;
-  constexpr int64_t kLine = kLineBytes / sizeof(E);
 #pragma GCC unroll 1
   for (int64_t first = 0; first < kC0<E>; first += Block::kRows) {
     const auto kept = Leading<typename Block::Column>(columns - Least(first, columns));
@@ -98,7 +100,7 @@ inline void TurnStrip(E* to, int64_t to_row, const E* from, int64_t pitch, int64
     };
     for (int64_t next = 0; next < rows; next += Block::kCount) {
       const int64_t row = Least(next, rows - Block::kCount);  // The last block steps back.
-      if (pitch >= kLine && (next % kLine == 0 || next + Block::kCount >= rows)) {
+      if (pitch >= kLine<E> && (next % kLine<E> == 0 || next + Block::kCount >= rows)) {
 #pragma GCC unroll 16
         for (int i = 0; i < Block::kRows; ++i) {
           Fetch(from, ahead + run(i) + (next == 0 ? 0 : row + Block::kCount - 1));
@@ -118,19 +120,26 @@ template <typename E>
 __attribute__((noinline)) void ColumnsToStrips(E* to, const E* from, Matrices shape) {
   if (shape.rows == 1 && shape.from_pitch == 1) return RowsToStrips(to, from, shape);
   const int64_t pitch = shape.from_pitch;
-  const int64_t ahead = CeilDiv(kPrefetchBytes / 32, shape.rows) * kC0<E> * pitch;
+  const int64_t ahead = shape.count > kTogether && shape.from_matrix > pitch
+                            ? kTogether * shape.from_matrix
+                            : CeilDiv(kPrefetchBytes / 32, shape.rows) * kC0<E> * pitch;
   for (int64_t first = 0; first < shape.count; first += kTogether) {
     for (int64_t column = 0; column < shape.columns; column += kC0<E>) {
       const int64_t columns = Least(shape.columns - column, kC0<E>);
       for (int64_t i = first; i < Least(first + kTogether, shape.count); ++i) {
         E* const strip = to + i * shape.to_matrix + column / kC0<E> * shape.to_strip;
         const E* const source = from + i * shape.from_matrix + column * pitch;
+        // Runs shorter than a line lie end to end, as a filter's taps do.
+        for (int64_t j = 0; pitch < kLine<E> && j < columns * pitch; j += kLine<E>) {
+          Fetch(source, ahead + j);
+        }
         if (shape.rows < simd::Columns<E>::kCount) {
           for (int64_t row = 0; row < shape.rows; ++row) {
             simd::Write(strip + row * shape.to_row, Vec<E, kC0<E>>{});
 #pragma GCC unroll 1
-            for (int64_t j = 0; j < columns; ++j)
+            for (int64_t j = 0; j < columns; ++j) {
               strip[row * shape.to_row + j] = source[j * pitch + row];
+            }
           }
         } else if (columns == kC0<E>) {
           TurnStrip<true>(strip, shape.to_row, source, pitch, shape.rows, columns, ahead);

@@ -35,7 +35,20 @@ class Finish {
 
   void Put(T* to, Floats sums) const { Store(to, (*this)(sums)); }
 
-  // Fewer than a vector's.
+  // bfloat16 is rounded faster two vectors at a time.
+  void Put(T* to, Floats sums, T* other_to, Floats other_sums) const {
+    if constexpr (is_same_v<T, bfloat16_t>) {
+      T both[2 * kRowLanes];
+      simd::Write(both, simd::NarrowBfloat16((*this)(sums), (*this)(other_sums)));
+      simd::Write(to, simd::Read<Vec<uint16_t, kRowLanes>>(both));
+      simd::Write(other_to, simd::Read<Vec<uint16_t, kRowLanes>>(both + kRowLanes));
+    } else {
+      Put(to, sums);
+      Put(other_to, other_sums);
+    }
+  }
+
+  // From one to a whole vector's.
   void PutFirst(T* to, Floats sums, int64_t count) const {
     T held[kRowLanes];
     Put(held, sums);
@@ -56,9 +69,11 @@ __attribute__((noinline)) void WriteRows(T* to, int64_t to_row, Sums from, Finis
     const float* source = from.data + row * kSide;
     for (int64_t strip = 0; strip < strips; ++strip, target += kSide, source += from.pitch) {
       Fetch(target, ahead);
-#pragma GCC unroll 4
-      for (int j = 0; j < kSide; j += kRowLanes)
-        finish.Put(target + j, Load<kRowLanes>(source + j));
+#pragma GCC unroll 2
+      for (int j = 0, next = kRowLanes; j < kSide; j += 2 * kRowLanes, next += 2 * kRowLanes) {
+        finish.Put(target + j, Load<kRowLanes>(source + j), target + next,
+                   Load<kRowLanes>(source + next));
+      }
     }
     Fetch(target, ahead + rest - 1);
     int64_t j = 0;
@@ -79,20 +94,25 @@ __attribute__((noinline)) void WriteColumns(T* to, int64_t to_column, Sums from,
     const int64_t count = Least(Block::kCount, from.columns - column);
     T* const target = to + column * to_column;
     const float* const source = from.At(column);
-    if (from.rows < Block::kRows) {
-      const Block block([&](int i) { return source + Least(i, from.rows - 1) * from_row; });
-      for (int64_t j = 0; j < count; ++j) {
-        finish.PutFirst(target + j * to_column, block.at[j], from.rows);
+    if (from.rows < Block::kRows || count < Block::kCount) {
+      for (int64_t row = 0; row < from.rows; row += Block::kRows) {
+        const Block block([&](int i) { return source + Least(row + i, from.rows - 1) * from_row; });
+        for (int64_t j = 0; j < count; ++j) {
+          finish.PutFirst(target + j * to_column + row, block.at[j],
+                          Least(Block::kRows, from.rows - row));
+        }
       }
       continue;
     }
     for (int64_t next = 0; next < from.rows; next += Block::kRows) {
       const int64_t row = Least(next, from.rows - Block::kRows);  // The last block steps back.
       const Block block([&](int i) { return source + (row + i) * from_row; });
-#pragma GCC unroll 4
-      for (int j = 0; j < Block::kCount; ++j) {
-        Fetch(target, j * to_column + row + ahead);
-        if (j < count) finish.Put(target + j * to_column + row, block.at[j]);
+#pragma GCC unroll 2
+      for (int j = 0; j < Block::kCount; j += 2) {
+        T* const run = target + j * to_column + row;
+        Fetch(run, ahead);
+        Fetch(run, to_column + ahead);
+        finish.Put(run, block.at[j], run + to_column, block.at[j + 1]);
       }
     }
   }
