@@ -5,7 +5,6 @@ import time
 
 import numpy as np
 import pytest
-import threadpoolctl
 
 import ascops
 from ascops_devkit.bench import Benchmark, Peer, _timing, normal
@@ -95,16 +94,9 @@ def test_large_data_is_normal_and_its_rows_differ():
 
 
 @pytest.mark.parametrize("threads", [1, 2])
-def test_the_blas_gets_our_threads(threads):
-    blas, seen = threadpoolctl.ThreadpoolController().select(user_api="blas"), []
-
-    def ours(x):
-        seen[:] = [each["num_threads"] for each in blas.info()]
-        return x
-
+def test_a_result_says_how_many_threads_ran(threads):
     with ascops.using(ascops.CpuBackend(threads=threads)):
-        assert run(ours=ours).threads == threads
-    assert set(seen) == {threads}
+        assert run(ours=lambda x: x).threads == threads
 
 
 def test_a_missing_peer_is_named():

@@ -1,18 +1,17 @@
 import os
 import signal
-import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-import threadpoolctl
 
 import ascops
 from ascops import FLOATS, ArgumentError, DTypeError, ShapeError
 from ascops_conv import deform_conv2d
 from ascops_conv._functions import deform_conv2d as front
 from ascops_conv._functions import pieces
+from ascops_devkit import CheckedBackend
 from ascops_devkit.testing import Cancellation, stat_rel_err
 
 STEPS = {"stride": (2, 1), "padding": (3, 1), "dilation": (1, 2)}
@@ -58,14 +57,6 @@ def assert_correct(given):
     magnitudes = reference(**given | {name: abs(given[name]) for name in signed})
     comparison = stat_rel_err(actual, reference(**given), Cancellation(magnitudes))
     assert comparison, comparison
-
-
-def blas_threads():
-    return [
-        each["num_threads"]
-        for each in threadpoolctl.threadpool_info()
-        if each["user_api"] == "blas"
-    ]
 
 
 @pytest.fixture(autouse=True)
@@ -146,8 +137,9 @@ def test_overflow_gives_infinity_in_silence(small_pieces):
 
 
 def test_it_runs_on_the_current_back_end(small_pieces):
-    with ascops.using("checked", "ascend950"):
-        assert_correct(arguments(offset_groups=2))
+    for platform, groups in ("ascend950", 1), ("ascend950", 2), ("host", 2):
+        with ascops.using(CheckedBackend(strict=True), platform):
+            assert_correct(arguments(groups=groups, offset_groups=2))
     with (
         ascops.using("checked", "ascend910b"),
         pytest.raises(ascops.TilingError, match=r"\[deform_conv2d\] the kernel needs SIMT"),
@@ -155,29 +147,28 @@ def test_it_runs_on_the_current_back_end(small_pieces):
         deform_conv2d(**arguments())
 
 
-def test_callers_on_several_threads_leave_the_blas_as_it_was(small_pieces):
-    given = arguments(n=8)
+def test_callers_on_several_threads_get_the_bits_of_one_thread(small_pieces):
+    given = arguments(n=8, c=48, o=40)
 
-    def call(_):
-        with ascops.using(ascops.CpuBackend(threads=3)):
+    def call(threads):
+        with ascops.using(ascops.CpuBackend(threads=threads)):
             return deform_conv2d(**given).tobytes()
 
-    with threadpoolctl.threadpool_limits(2):
-        before = blas_threads()
-        with ThreadPoolExecutor(4) as pool:
-            results = list(pool.map(call, range(8)))
-        assert blas_threads() == before
-    assert set(results) == {call(0)}
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(call, [2, 3] * 4)) == {call(1)}
 
 
-@pytest.mark.parametrize("threads", [1, 2])
-@pytest.mark.parametrize("images", [1, 64], ids=["one piece", "many"])
-def test_the_blas_adds_no_threads_to_the_back_end_s(monkeypatch, threads, images):
-    seen = set()
-    monkeypatch.setattr(front, "_multiply", lambda *_: seen.update(blas_threads()))
-    with threadpoolctl.threadpool_limits(2), ascops.using(ascops.CpuBackend(threads=threads)):
-        deform_conv2d(**arguments(n=images, o=128))
-    assert seen == {1}
+@pytest.mark.parametrize("groups", [1, 2])
+def test_a_kernel_beyond_the_limits_of_a_convolution(groups):
+    random = np.random.default_rng(0)
+    shapes = {
+        "input": (1, 2, 3, 600),
+        "offset": (1, 2400, 2, 1),
+        "weight": (2, 2 // groups, 2, 600),
+    }
+    given = {name: random.standard_normal(shape, np.float32) for name, shape in shapes.items()}
+    steps = {"stride": (1, 100), "padding": (0, 0), "dilation": (1, 1)}
+    assert_correct(given | steps | {"bias": None, "mask": None})
 
 
 def test_steps_that_only_equal_good_ones_are_refused():
@@ -185,24 +176,6 @@ def test_steps_that_only_equal_good_ones_are_refused():
     for stride in [(2.0, 1), (2, True)]:
         with pytest.raises(ArgumentError, match="stride must be 2 ints"):
             deform_conv2d(**arguments() | {"stride": stride})
-
-
-def test_an_error_on_a_helper_thread_reaches_the_caller(small_pieces, monkeypatch):
-    failed = threading.Event()
-
-    def multiply(*_):
-        if threading.current_thread() is threading.main_thread():
-            assert failed.wait(30)
-        else:
-            failed.set()
-            raise ZeroDivisionError
-
-    monkeypatch.setattr(front, "_multiply", multiply)
-    with threadpoolctl.threadpool_limits(2):
-        before = blas_threads()
-        with pytest.raises(ZeroDivisionError):
-            deform_conv2d(**arguments())
-        assert blas_threads() == before
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")

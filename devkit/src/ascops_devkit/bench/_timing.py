@@ -9,9 +9,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
-from ascops_devkit.bench._benchmark import Run, threads
+from ascops_devkit.bench._benchmark import Run
 
 _ROUNDS = 5
 _ROUNDS_FOR_ALL = 2
@@ -38,7 +36,7 @@ def medians(entries: Sequence[Entry], seconds: float) -> dict[Entry, float]:
     """Each entry's median time. They take turns, so a slow spell of the machine hits them all."""
     samples: dict[Entry, list[float]] = {entry: [] for entry in entries}
     last, threaded = None, True
-    with _without_garbage_collection(), threadpool_limits(threads(), user_api="blas"):
+    with _without_garbage_collection():
         for turn in range(_ROUNDS):
             if turn >= _ROUNDS_FOR_ALL:
                 entries = [entry for entry in entries if not _far_behind(entry, samples)]

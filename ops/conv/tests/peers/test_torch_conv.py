@@ -61,6 +61,14 @@ def test_gradients():
     assert_close(with_gradients(y, tensors), with_gradients(expected, tensors))
 
 
+def test_no_filters_give_an_empty_result_and_gradients_of_zero():
+    tensors = problem()
+    tensors |= {name: tensors[name][:0] for name in ("weight", "bias")}
+    y, *gradients = with_gradients(deform_conv2d(**tensors, **GEOMETRY), tensors)
+    assert y.shape == (2, 0, 4, 6)
+    assert_close(gradients, [torch.zeros_like(each) for each in tensors.values()])
+
+
 def test_without_offsets_the_layer_is_conv2d():
     arguments = (6, 4, (3, 2), *GEOMETRY.values(), 2)
     torch.manual_seed(1)

@@ -9,8 +9,7 @@ from ascops.front import require_memory
 from ascops.tiling import ceil_div
 from ascops_conv._functions.problem import Problem
 
-_PIECE_BYTES = 1 << 20  # Few enough to stay in a cache between sampling and multiplying.
-_TINY_PRODUCTS = 1 << 18
+_PIECE_BYTES = 4 << 20  # Few enough to stay in the last cache between sampling and multiplying.
 
 
 @dataclass(frozen=True)
@@ -21,9 +20,7 @@ class Pieces:
     dtype: DType
     batches: list[slice]
     blocks: list[tuple[slice, slice, Shape]]
-    """Rows and columns of an image's outputs, and the window with which `COLUMNS` samples them."""
-    tiny: bool = False
-    """There is one piece, and its products are too small for a BLAS to use threads."""
+    """Rows and columns of an image's outputs, and the window with which `PIECE` samples them."""
 
 
 def pieces_of(problem: Problem, input: Shape, dtype: DType) -> Pieces:
@@ -37,21 +34,18 @@ def pieces_of(problem: Problem, input: Shape, dtype: DType) -> Pieces:
     require_memory("the result", math.prod(problem.shape) * dtype.itemsize)
     require_memory("float32 copies of weight and of one image", weight_bytes + input_bytes)
 
-    copies = 1 if problem.weight_groups == 1 else 2  # Groups of channels are moved apart.
-    pixel_bytes = 4 * (copies * samples + filters)
+    pixel_bytes = 4 * (samples + filters)
     # Each product reads all the weights, which a smaller piece would not repay.
     limit = max(_PIECE_BYTES, weight_bytes)
     pixels = limit // pixel_bytes
-    steps = (*geometry.kernel, *geometry.stride, *geometry.dilation)
+    steps = (*geometry.stride, *geometry.dilation)
     (top, left), (down, across) = geometry.before, geometry.stride
     blocks = [
         (r, c, (*steps, top - r.start * down, left - c.start * across))  # Negative in the image.
         for r, c in itertools.product(_runs(height, pixels // width), _runs(width, pixels))
     ]
     batches = _runs(images, limit // (height * width * pixel_bytes + input_bytes))
-    products = height * width * weight_bytes // 4
-    tiny = len(batches) == len(blocks) == 1 and products <= _TINY_PRODUCTS
-    return Pieces(problem, dtype, batches, blocks, tiny)
+    return Pieces(problem, dtype, batches, blocks)
 
 
 def _runs(count: int, most: int) -> list[slice]:

@@ -1,7 +1,7 @@
 import numpy as np
 
-from ascops import FLOAT32, DType, KernelSource, Launch, Plan, Platform, TensorDesc
-from ascops.drivers import elementwise
+from ascops import FLOAT32, DType, KernelSource, Launch, Plan, TensorDesc
+from ascops_conv._shared.relaying import convert
 from ascops_conv._shared.sampling import Sampling
 
 _SOURCE = KernelSource(__file__)
@@ -27,7 +27,3 @@ def plan(sampling: Sampling) -> Plan:
 def sample(sampling: Sampling, *types: DType) -> Launch:
     """For the dtypes of x, the offsets and y."""
     return sampling.launch(_SOURCE, "deformable_offsets", types, sampling.group_channels)
-
-
-def convert(elements: int, source: DType, target: DType, platform: Platform) -> Plan:
-    return elementwise(_SOURCE, "deformable_offsets_convert", (source, target), elements, platform)

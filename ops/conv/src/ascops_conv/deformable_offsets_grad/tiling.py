@@ -1,7 +1,7 @@
 from ascops import FLOAT32, KernelSource, Plan, TensorDesc
 from ascops.drivers import elementwise
+from ascops_conv._shared.relaying import convert
 from ascops_conv._shared.sampling import Sampling
-from ascops_conv.deformable_offsets.tiling import convert
 
 _SOURCE = KernelSource(__file__)
 

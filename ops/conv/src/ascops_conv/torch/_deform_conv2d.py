@@ -6,6 +6,7 @@ from ascops import ArgumentError, DTypeError
 from ascops.front import named
 from ascops.torch import call, require_tensors
 from ascops_conv._functions.problem import Pair, Problem, common_dtype, present
+from ascops_conv.torch._convolution import fixed
 
 _FLOATS = (torch.float32, torch.float16, torch.bfloat16)
 
@@ -23,15 +24,15 @@ def deform_conv2d(
     dilation: Pair = (1, 1),
     mask: torch.Tensor | None = None,
 ) -> torch.Tensor:
-    """`torchvision.ops.deform_conv2d`: our sampling kernel, then PyTorch's matrix product.
+    """`torchvision.ops.deform_conv2d`: our sampling kernel, then Conv2DV2 over its samples.
 
     It is computed in float32, under autocast too, and rounded once to the dtype of `input`.
     """
     tensors = present(input=input, offset=offset, weight=weight, bias=bias, mask=mask)
     _check_dtypes(tensors)
-    problem = Problem.of(tensors, _fixed(stride), _fixed(padding), _fixed(dilation))
+    problem = Problem.of(tensors, fixed(stride), fixed(padding), fixed(dilation))
     geometry = problem.geometry
-    (top, left), kernel, groups = geometry.before, _fixed(geometry.kernel), int(geometry.groups)
+    (top, left), kernel, groups = geometry.before, fixed(geometry.kernel), int(geometry.groups)
     taps = groups * kernel[0] * kernel[1]
     with torch.autocast("cpu", enabled=False):
         dy, dx = offset.float().movedim(1, -1).unflatten(-1, (taps, 2)).unbind(-1)
@@ -46,28 +47,28 @@ def deform_conv2d(
             dilations=(1, *geometry.dilation, 1),
             deformable_groups=groups,
         )
-        result = _multiply(weight.float(), samples, problem)
-        if bias is not None:
-            result = result + bias.float()[:, None, None]
+        result = _multiply(weight.float(), bias if bias is None else bias.float(), samples, problem)
     return result.to(input.dtype)
 
 
-def _multiply(weight: torch.Tensor, samples: torch.Tensor, problem: Problem) -> torch.Tensor:
-    """A strided conv2d would do, but Inductor fails on it when the sizes are dynamic."""
-    (images, filters, height, width), groups = problem.shape, problem.weight_groups
+def _multiply(
+    weight: torch.Tensor, bias: torch.Tensor | None, samples: torch.Tensor, problem: Problem
+) -> torch.Tensor:
+    """A 1 x 1 convolution over each pixel's samples. A strided one would limit the kernel to 63."""
+    (images, filters, height, width), groups = problem.shape, int(problem.weight_groups)
     _, channels, rows, columns = weight.shape
     depth = rows * columns * channels
+    if filters == 0:  # Conv2DV2 needs one. The operands stay in the graph, with gradients of 0.
+        nothing = sum(each[:0].sum() for each in (weight, bias, samples) if each is not None)
+        return samples.new_zeros(problem.shape) + nothing
     windows = samples.view(images, height, rows, width, columns, groups, channels)
-    right = windows.permute(0, 5, 1, 3, 2, 4, 6).reshape(images, groups, height * width, depth)
-    left = weight.movedim(1, -1).reshape(groups, filters // groups, depth)
-    return (left @ right.mT).reshape(problem.shape)
-
-
-def _fixed(value: Any) -> Any:
-    """torch.compile may make any int symbolic, and an attribute cannot be."""
-    if isinstance(value, tuple | list):
-        return tuple(map(_fixed, value))
-    return int(value) if isinstance(value, torch.SymInt) else value
+    x = windows.permute(0, 1, 3, 5, 2, 4, 6).reshape(images, height, width, groups * depth)
+    flat = weight.movedim(1, -1).reshape(filters, 1, 1, depth)
+    formats = {"data_format": "NHWC", "filter_format": "NHWC"}
+    y: torch.Tensor = call(
+        "conv2d_v2", x, flat, bias, strides=(1, 1, 1, 1), groups=groups, **formats
+    )
+    return y.movedim(-1, 1).contiguous()
 
 
 def _check_dtypes(tensors: dict[str, Any]) -> None:
