@@ -7,6 +7,7 @@ import pytest
 
 import ascops
 from ascops import TensorDesc, TilingError
+from ascops._plan import validate
 from ascops.tiling import largest_fit, split_flat
 
 X = TensorDesc((4,), "float32")
@@ -156,3 +157,24 @@ def test_split_flat_gives_every_core_a_tile_that_fits(elements):
     assert tile % 64 == 0
     assert (cores - 1) * tile < elements
     assert cores > 40 or elements < 10_000
+
+
+@pytest.mark.parametrize(
+    ("fits", "excess", "message"),
+    [
+        ({"cores": 24}, {"cores": 25}, "25 cube cores, and ascend910b has 24"),
+        ({"mix": (1, 2), "cores": 24}, {"cores": 25}, "25 cube cores"),
+        ({}, {"mix": (2, 1)}, r"mix must be among \(0, 1\), .* is \(2, 1\)"),
+        ({}, {"cube_bytes": ascops.CubeBytes(l1=512 << 10)}, "524288 bytes of L1, and"),
+        ({}, {"cube_bytes": ascops.CubeBytes(l0c=131_073)}, "bytes of L0C, and .* has 131072"),
+    ],
+)
+def test_a_cube_launch_must_fit_its_platform(tmp_path, fits, excess, message):
+    (tmp_path / "kernel.cpp").write_text("struct T { int16_t n; };\nvoid f(T t) {}")
+    chip = ascops.platform("ascend910b")
+    source = ascops.KernelSource(tmp_path / "tiling.py")
+    launch = source.launch("f", [], {"n": 1}, cores=2, cube=ascops.CubeBytes.of(chip))
+    assert str(launch).startswith("f: 2 cube cores, 524,160 B of L1, 65,536 B of L0A")
+    validate(ascops.Plan("", (dataclasses.replace(launch, **fits),), platform=chip))
+    with pytest.raises(TilingError, match=message):
+        validate(ascops.Plan("", (dataclasses.replace(launch, **fits | excess),), platform=chip))

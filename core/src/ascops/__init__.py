@@ -20,7 +20,7 @@ from ascops._folders import find_operators
 from ascops._hooks import Command, hookimpl
 from ascops._native import release_memory
 from ascops._operator import Operator
-from ascops._plan import Launch, Plan, Program
+from ascops._plan import CubeBytes, Launch, Plan, Program
 from ascops._platforms import Platform, platform
 from ascops._registry import get, operators
 from ascops._source import KernelSource
@@ -40,6 +40,7 @@ __all__ = [
     "BackendError",
     "Command",
     "CpuBackend",
+    "CubeBytes",
     "DType",
     "DTypeError",
     "Input",

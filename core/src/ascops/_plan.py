@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from ascops._errors import TilingError, shown
 from ascops._platforms import HOST, PLATFORMS, Platform
@@ -11,6 +11,7 @@ from ascops._tensors import TensorDesc, TensorList
 
 WORKSPACE = "workspace"
 MOST_BLOCKS = 65_535
+MIXES = VECTOR, CUBE, _, _ = (0, 1), (1, 0), (1, 1), (1, 2)
 
 V = TypeVar("V")
 
@@ -68,6 +69,23 @@ class Program:
     """How many GM_ADDRs the entry takes, which tells it from other functions of its name."""
 
 
+class CubeBytes(NamedTuple):
+    """An amount of each of a cube core's memories."""
+
+    l1: int = 0
+    l0a: int = 0
+    l0b: int = 0
+    l0c: int = 0
+    bias: int = 0
+
+    @classmethod
+    def of(cls, platform: Platform) -> "CubeBytes":
+        return cls(*(getattr(platform, f"{name}_bytes") for name in cls._fields))
+
+
+_CUBE_MEMORIES = "L1", "L0A", "L0B", "L0C", "the bias table"
+
+
 @dataclass(frozen=True)
 class Launch:
     """One kernel over some cores. `KernelSource.launch` makes it."""
@@ -89,6 +107,10 @@ class Launch:
     """The size of the kernel's `extern __ubuf__` arrays."""
     takes_turns: bool = False
     """Whether `cores` counts blocks, which may outnumber the platform's cores and wait for one."""
+    mix: tuple[int, int] = VECTOR
+    """The cube cores and the vector cores of a block, of which `cores` is then the number."""
+    cube_bytes: CubeBytes | None = None
+    """As `ub_bytes`, for a cube core."""
 
     @property
     def source(self) -> Path:
@@ -104,8 +126,11 @@ class Launch:
 
     def __str__(self) -> str:
         threads = f" of {self.threads} threads" if self.threads else ""
-        facts = [f"{self.cores} core{'s' * (self.cores > 1)}{threads}"]
-        facts += [] if self.ub_bytes is None else [f"{self.ub_bytes:,} B of UB"]
+        unit = {VECTOR: "core", CUBE: "cube core"}.get(self.mix, "{}:{} block".format(*self.mix))
+        facts = [f"{self.cores} {unit}{'s' * (self.cores > 1)}{threads}"]
+        facts += [] if self.ub_bytes is None or self.mix == CUBE else [f"{self.ub_bytes:,} B of UB"]
+        sizes = zip(self.cube_bytes or (), _CUBE_MEMORIES, strict=False)
+        facts += [f"{size:,} B of {name}" for size, name in sizes if size]
         facts += [f"tiling key {self.key}"] if self.key else []
         text = f"{self.kernel}: {', '.join(facts)}"
         if isinstance(self.tiling, TilingData):
@@ -232,6 +257,12 @@ def require_simt(platform: Platform) -> None:
         raise TilingError(f"the kernel needs SIMT, which {platform.name} lacks; use {able}")
 
 
+def blocks_at_once(platform: Platform, mix: tuple[int, int]) -> int:
+    """How many blocks of that mix the platform has cores for."""
+    have = platform.cube_cores, platform.cores
+    return min(cores // each for cores, each in zip(have, mix, strict=True) if each)
+
+
 def validate(plan: Plan) -> None:
     """Refuse a plan that its platform cannot run."""
     platform = plan.platform
@@ -244,8 +275,18 @@ def validate(plan: Plan) -> None:
         if launch.threads:
             require_simt(platform)
             ub_bytes = min(ub_bytes, platform.simt_ub_bytes)
+        if launch.mix not in MIXES:
+            raise TilingError(
+                f"a launch's mix must be among {', '.join(map(str, MIXES))}: "
+                f"{launch.kernel}'s is {shown(launch.mix)}"
+            )
+        blocks = blocks_at_once(platform, launch.mix)
+        if blocks and launch.takes_turns:
+            blocks = MOST_BLOCKS // sum(launch.mix)
+        cube = zip(launch.cube_bytes or (), CubeBytes.of(platform), _CUBE_MEMORIES, strict=False)
         for needed, least, available, unit in (
-            (launch.cores, 1, MOST_BLOCKS if launch.takes_turns else platform.cores, "cores"),
+            (launch.cores, 1, blocks, "cube cores" if launch.mix[0] else "cores"),
+            *((size, 0, room, f"bytes of {name}") for size, room, name in cube),
             (launch.threads, 0, platform.max_threads, "threads in a block"),
             (launch.ub_bytes or 0, 0, ub_bytes, "bytes of UB"),
         ):

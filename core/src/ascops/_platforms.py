@@ -17,6 +17,10 @@ _RANGES = {
     "buffers": (1, 4),
     "core_bytes": (1, 1 << 62),
     "stream_bytes": (0, 1 << 62),
+    "cube_cores": (0, 65_535),
+    **dict.fromkeys(
+        ("l1_bytes", "l0a_bytes", "l0b_bytes", "l0c_bytes", "bias_bytes"), (0, 1 << 26)
+    ),
 }
 
 
@@ -46,6 +50,13 @@ class Platform:
     """The least traffic that is worth another core."""
     stream_bytes: int = 1 << 62
     """Outputs of this size or more are written past the cache."""
+    cube_cores: int = 0
+    """The cores that multiply matrices; `cores` counts vector cores. Their memories follow."""
+    l1_bytes: int = 0
+    l0a_bytes: int = 0
+    l0b_bytes: int = 0
+    l0c_bytes: int = 0
+    bias_bytes: int = 0
 
     @property
     def is_host(self) -> bool:
@@ -82,13 +93,30 @@ HOST = Platform(
     buffers=1,
     core_bytes=131_072,
     stream_bytes=12 << 20,
+    cube_cores=64,
+    l1_bytes=2 << 20,
+    l0a_bytes=256 << 10,
+    l0b_bytes=512 << 10,
+    l0c_bytes=256 << 10,
+    bias_bytes=16 << 10,
 )
 
 PLATFORMS = {
     each.name: each
     for each in (
         HOST,
-        Platform(name="ascend910b", arch=2201, cores=48, ub_bytes=188_416),
+        Platform(
+            name="ascend910b",
+            arch=2201,
+            cores=48,
+            ub_bytes=188_416,
+            cube_cores=24,
+            l1_bytes=(512 << 10) - 128,
+            l0a_bytes=64 << 10,
+            l0b_bytes=64 << 10,
+            l0c_bytes=128 << 10,
+            bias_bytes=1 << 10,
+        ),
         Platform(
             name="ascend950",
             arch=3510,
@@ -96,6 +124,12 @@ PLATFORMS = {
             ub_bytes=253_952,
             max_threads=2048,
             simt_ub_bytes=221_184,
+            cube_cores=32,
+            l1_bytes=512 << 10,
+            l0a_bytes=64 << 10,
+            l0b_bytes=64 << 10,
+            l0c_bytes=256 << 10,
+            bias_bytes=4 << 10,
         ),
     )
 }

@@ -11,7 +11,7 @@ import numpy as np
 
 from ascops._dtypes import DType, c_name
 from ascops._errors import PluginError, TilingError, shown
-from ascops._plan import Launch, Program, TilingData
+from ascops._plan import CUBE, VECTOR, CubeBytes, Launch, Program, TilingData
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _FIELD = re.compile(r"\s*(\w+)\s+(\w+)\s*(?:\[\s*(\d+)\s*\]\s*)?")
@@ -42,14 +42,19 @@ class KernelSource:
         tiling: Mapping[str, Any],
         *,
         cores: int,
-        ub_bytes: int,
+        ub_bytes: int = 0,
         threads: int = 0,
+        cube: CubeBytes | None = None,
     ) -> Launch:
-        """A launch of `entry<types...>`, with a value for each field of its tiling struct."""
+        """A launch of `entry<types...>`, with a value for each field of its tiling struct.
+
+        With `cube`, the most that its buffers take, the entry is `__cube__` and runs on cube cores.
+        """
         found = read_entry(self.path, entry)
         kernel = f"{entry}<{', '.join(map(spelt, types))}>" if types else entry
         data = found.layout.fill(tiling)
-        return Launch(Program(self.path, kernel), found.args, data, cores, ub_bytes, threads)
+        program, mix = Program(self.path, kernel), CUBE if cube else VECTOR
+        return Launch(program, found.args, data, cores, ub_bytes, threads, mix=mix, cube_bytes=cube)
 
 
 def spelt(argument: DType | bool | int) -> str:
