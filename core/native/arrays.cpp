@@ -168,21 +168,34 @@ PyObject* Float32(PyObject*, PyObject* const* args, Py_ssize_t count) {
   return array;
 }
 
-PyObject* Uint64(PyObject*, PyObject* const* args, Py_ssize_t count) {
+namespace {
+
+template <int kType, auto kConvert>
+PyObject* Integers(PyObject* const* args, Py_ssize_t count) {
   if (count != 2) return PyErr_Format(PyExc_TypeError, "expected a function and some ints");
   const bool many = PyTuple_Check(args[1]) || PyList_Check(args[1]);
   const Owned items(many ? PySequence_Tuple(args[1]) : PyTuple_Pack(1, args[1]));
   if (!items) return nullptr;
   const npy_intp length = PyTuple_Size(items.get());
-  Owned array(NewArray(many, &length, PyArray_DescrFromType(NPY_UINT64)));
+  Owned array(NewArray(many, &length, PyArray_DescrFromType(kType)));
   if (!array) return nullptr;
   auto* words = static_cast<uint64_t*>(PyArray_DATA(reinterpret_cast<PyArrayObject*>(array.get())));
   for (npy_intp i = 0; i < length; ++i) {
-    words[i] = PyLong_AsUnsignedLongLong(PyTuple_GetItem(items.get(), i));
+    words[i] = kConvert(PyTuple_GetItem(items.get(), i));
     if (PyErr_Occurred()) {
       PyErr_Clear();
       return PyObject_CallFunctionObjArgs(args[0], args[1], nullptr);
     }
   }
   return array.release();
+}
+
+}  // namespace
+
+PyObject* Int64(PyObject*, PyObject* const* args, Py_ssize_t count) {
+  return Integers<NPY_INT64, PyLong_AsLongLong>(args, count);
+}
+
+PyObject* Uint64(PyObject*, PyObject* const* args, Py_ssize_t count) {
+  return Integers<NPY_UINT64, PyLong_AsUnsignedLongLong>(args, count);
 }

@@ -1,12 +1,15 @@
-// The base of every operator: it repeats a kind of call that Python has checked and planned once.
+// The base of every operator: it repeats a kind of call that Python has checked and planned once,
+// or replays a recording of that planning on other sizes.
 // A small kernel takes less time than a few lines of Python, so no line runs on the way to it.
-#include "native.h"
+#include "recordings.h"
+#include "signature.h"
 
 namespace {
 
 struct Caller {
   PyObject head;
-  PyObject* calls;   // Null until the first call.
+  PyObject* calls;  // Null until the first call.
+  PyObject* families;
   PyObject* target;  // A function that gives the current one.
   Masks masks;
   int has_lists;
@@ -15,6 +18,9 @@ struct Caller {
 // The fields of `Call` in _call.py.
 enum Field { kConverts, kOutputs, kCheck, kRun, kResults };
 
+// The first of `Family` in _families.py.
+enum FamilyField { kRecordings, kCalls };
+
 PyObject* CallWith(PyObject* function, PyObject* argument) {
   if (Py_IS_TYPE(function, &PyCFunction_Type) && PyCFunction_GetFlags(function) == METH_O) {
     return PyCFunction_GetFunction(function)(PyCFunction_GetSelf(function), argument);
@@ -22,7 +28,9 @@ PyObject* CallWith(PyObject* function, PyObject* argument) {
   return PyObject_CallFunctionObjArgs(function, argument, nullptr);
 }
 
-PyObject* Run(PyObject* call, PyObject* inputs, PyObject* out) {
+// A recorded call has its program and its outputs' shapes in `replay`.
+PyObject* Run(PyObject* call, const Replay* replay, PyObject* inputs, PyObject* out) {
+  const npy_intp* shape = replay ? replay->shapes.data() : nullptr;
   PyObject* const converts = PyTuple_GetItem(call, kConverts);
   PyObject* const outputs = PyTuple_GetItem(call, kOutputs);
   const Py_ssize_t given = PyTuple_Size(inputs), declared = PyTuple_Size(converts);
@@ -35,8 +43,11 @@ PyObject* Run(PyObject* call, PyObject* inputs, PyObject* out) {
       PyObject* const convert = PyTuple_GetItem(converts, i);
       PyObject* const value = i < given ? PyTuple_GetItem(inputs, i) : Py_None;
       array = convert == Py_None ? Py_NewRef(value) : CallWith(convert, value);
+    } else if (PyObject* const output = PyTuple_GetItem(outputs, i - declared);
+               replay && PyArray_DescrCheck(output)) {
+      array = NewArray(*shape, shape + 1, reinterpret_cast<PyArray_Descr*>(Py_NewRef(output)));
+      shape += 1 + *shape;
     } else {
-      PyObject* const output = PyTuple_GetItem(outputs, i - declared);
       array = PyLong_CheckExact(output) ? Py_XNewRef(PyTuple_GetItem(out, PyLong_AsSsize_t(output)))
               : output == Py_None       ? Py_NewRef(output)
                                         : PyObject_CallNoArgs(output);
@@ -49,7 +60,9 @@ PyObject* Run(PyObject* call, PyObject* inputs, PyObject* out) {
     const Owned converted(PyTuple_GetSlice(arrays.get(), 0, declared));
     if (!converted || !Owned(PyObject_Call(check, converted.get(), nullptr))) return nullptr;
   }
-  if (!Owned(CallWith(PyTuple_GetItem(call, kRun), arrays.get()))) return nullptr;
+  const Owned ran(replay ? Run(replay->program, arrays.get())
+                         : CallWith(PyTuple_GetItem(call, kRun), arrays.get()));
+  if (!ran) return nullptr;
 
   PyObject* const indices = PyTuple_GetItem(call, kResults);
   const Py_ssize_t returned = PyTuple_Size(indices);
@@ -66,13 +79,15 @@ PyObject* Run(PyObject* call, PyObject* inputs, PyObject* out) {
 bool Start(PyObject* object) {
   Caller& self = *reinterpret_cast<Caller*>(object);
   const Owned parts(PyObject_CallMethod(object, "_start", nullptr));
-  PyObject *calls, *target;
-  if (!parts || !PyArg_ParseTuple(parts.get(), "O!OKKp", &PyDict_Type, &calls, &target,
-                                  &self.masks.in_place, &self.masks.by_value, &self.has_lists)) {
+  PyObject *calls, *families, *target;
+  if (!parts ||
+      !PyArg_ParseTuple(parts.get(), "O!O!OKKp", &PyDict_Type, &calls, &PyDict_Type, &families,
+                        &target, &self.masks.in_place, &self.masks.by_value, &self.has_lists)) {
     return false;
   }
   if (!self.calls) {  // Another thread may have come first.
     self.target = Py_NewRef(target);
+    self.families = Py_NewRef(families);
     self.calls = Py_NewRef(calls);
   }
   return true;
@@ -119,20 +134,28 @@ PyObject* Dispatch(PyObject* object, PyObject* inputs, PyObject* given_out, PyOb
     out.reset(frozen ? Freeze(out.get()) : nullptr);
   }
   if (!out) return nullptr;
-  const Owned key(Signature(inputs, out.get(), keywords, self.masks, scope.get(), plan));
+  Kind kind;
+  const bool known = kind.Describe(inputs, out.get(), keywords, self.masks, scope.get(), plan);
+  const Owned key(known ? kind.Key() : Py_NewRef(Py_None));
   if (!key) return nullptr;
   Owned call(Py_XNewRef(PyDict_GetItemWithError(self.calls, key.get())));
+  std::shared_ptr<const Replay> replay;
   if (!call) {
-    call.reset(PyObject_CallMethod(object, "_prepare", "OOOOOO", key.get(), scope.get(), inputs,
-                                   out.get(), keywords ? keywords : Py_None, plan));
+    const Owned name(known && kind.has_family ? kind.Family() : Py_NewRef(Py_None));
+    if (!name) return nullptr;
+    PyObject* const family = PyDict_GetItemWithError(self.families, name.get());
+    if (family) replay = Find(PyTuple_GetItem(family, kRecordings), kind.sizes.data());
+    if (replay) {
+      call.reset(Py_XNewRef(PyList_GetItem(PyTuple_GetItem(family, kCalls), replay->recording)));
+    } else {
+      call.reset(PyObject_CallMethod(object, "_prepare", "OOy#OOOOO", key.get(), name.get(),
+                                     kind.sizes.data(),
+                                     Py_ssize_t(kind.sizes.size() * sizeof(int64_t)), scope.get(),
+                                     inputs, out.get(), keywords ? keywords : Py_None, plan));
+    }
   }
-  PyObject* const results = call ? Run(call.get(), inputs, out.get()) : nullptr;
+  PyObject* const results = call ? Run(call.get(), replay.get(), inputs, out.get()) : nullptr;
   return results ? results : Fail(object);
-}
-
-PyObject* Call(PyObject* object, PyObject* inputs, PyObject* keywords) {
-  PyObject* const out = keywords ? PyDict_GetItemWithError(keywords, out_name) : nullptr;
-  return Dispatch(object, inputs, out, keywords, nullptr, Py_None);
 }
 
 PyObject* Launch(PyObject* object, PyObject* args) {
@@ -143,10 +166,11 @@ PyObject* Launch(PyObject* object, PyObject* args) {
   return Dispatch(object, inputs, outputs, nullptr, target, plan);
 }
 
-// The dictionary can lead back to the operator. Its own `clear` breaks such a cycle.
+// The dictionaries can lead back to the operator. Their own `clear` breaks such a cycle.
 int Traverse(PyObject* object, visitproc visit, void* arg) {
   Py_VISIT(reinterpret_cast<PyObject*>(Py_TYPE(object)));
   Py_VISIT(reinterpret_cast<Caller*>(object)->calls);
+  Py_VISIT(reinterpret_cast<Caller*>(object)->families);
   return 0;
 }
 
@@ -154,6 +178,7 @@ void Deallocate(PyObject* object) {
   PyObject* const type = reinterpret_cast<PyObject*>(Py_TYPE(object));
   PyObject_GC_UnTrack(object);
   Py_XDECREF(reinterpret_cast<Caller*>(object)->calls);
+  Py_XDECREF(reinterpret_cast<Caller*>(object)->families);
   Py_XDECREF(reinterpret_cast<Caller*>(object)->target);
   PyObject_GC_Del(object);
   Py_DECREF(type);
@@ -162,7 +187,7 @@ void Deallocate(PyObject* object) {
 PyMethodDef methods[] = {{"_launch", Launch, METH_VARARGS, nullptr}, {}};
 
 PyType_Slot slots[] = {
-    {Py_tp_call, reinterpret_cast<void*>(Call)},
+    {Py_tp_call, reinterpret_cast<void*>(CallOperator)},
     {Py_tp_methods, methods},
     {Py_tp_traverse, reinterpret_cast<void*>(Traverse)},
     {Py_tp_dealloc, reinterpret_cast<void*>(Deallocate)},
@@ -175,6 +200,11 @@ PyType_Spec spec = {"ascops._native.Caller", sizeof(Caller), 0,
 }  // namespace
 
 PyObject* out_name;
+
+PyObject* CallOperator(PyObject* object, PyObject* inputs, PyObject* keywords) {
+  PyObject* const out = keywords ? PyDict_GetItemWithError(keywords, out_name) : nullptr;
+  return Dispatch(object, inputs, out, keywords, nullptr, Py_None);
+}
 
 PyObject* MakeCallerType() {
   out_name = PyUnicode_InternFromString("out");

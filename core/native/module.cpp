@@ -27,12 +27,21 @@ PyMethodDef Fast(const char* name, const char* doc = nullptr) {
 
 PyMethodDef methods[] = {
     Fast<Borrow>("borrow"),
-    Fast<BorrowPlain>("borrow_plain"),
+    Fast<BorrowUnwatched>("borrow_unwatched"),
+    Fast<CallUnwatched>("call_unwatched"),
     Fast<Empty>("empty", "empty(shape, dtype, /)\n--\n\nAn array for a kernel to write."),
     Fast<Float32>("float32"),
+    Fast<Int64>("int64"),
     Fast<Kinds>("kinds",
                 "kinds(inputs, outputs, settings, /)\n--\n\nA key for the checks of a call."),
+    Fast<SurelyWithin>("surely_within",
+                       "surely_within(array, least, most, other=None, /)\n--\n\n"
+                       "A quick check of few values."),
     Fast<Uint64>("uint64"),
+    {"add_recording", AddRecording, METH_VARARGS, nullptr},
+    {"borrow_plain", BorrowPlain, METH_O, nullptr},
+    {"know_torch", KnowTorch, METH_VARARGS, nullptr},
+    {"recordings", MakeRecordings, METH_NOARGS, nullptr},
     {"isas", Isas, METH_NOARGS, nullptr},
     {"program", MakeProgram, METH_VARARGS, nullptr},
     {"most_threads", MostThreads, METH_NOARGS, nullptr},

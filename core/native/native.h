@@ -21,13 +21,20 @@ struct Release {
 using Owned = std::unique_ptr<PyObject, Release>;
 
 // src/ascops/_native.pyi describes these.
+PyObject* AddRecording(PyObject*, PyObject* args);
 PyObject* Borrow(PyObject*, PyObject* const* args, Py_ssize_t count);
-PyObject* BorrowPlain(PyObject*, PyObject* const* args, Py_ssize_t count);
+PyObject* BorrowPlain(PyObject*, PyObject* tensor);
+PyObject* BorrowUnwatched(PyObject*, PyObject* const* args, Py_ssize_t count);
+PyObject* CallUnwatched(PyObject*, PyObject* const* args, Py_ssize_t count);
 PyObject* Empty(PyObject*, PyObject* const* args, Py_ssize_t count);
 PyObject* Float32(PyObject*, PyObject* const* args, Py_ssize_t count);
+PyObject* Int64(PyObject*, PyObject* const* args, Py_ssize_t count);
 PyObject* Kinds(PyObject*, PyObject* const* args, Py_ssize_t count);
 PyObject* Uint64(PyObject*, PyObject* const* args, Py_ssize_t count);
+PyObject* KnowTorch(PyObject*, PyObject* args);
+PyObject* SurelyWithin(PyObject*, PyObject* const* args, Py_ssize_t count);
 PyObject* MakeCallerType();
+PyObject* MakeRecordings(PyObject*, PyObject*);
 PyObject* MakeProgram(PyObject*, PyObject* args);
 PyObject* MostThreads(PyObject*, PyObject*);
 PyObject* ReleaseMemory(PyObject*, PyObject*);
@@ -38,15 +45,9 @@ bool NoticeTorch();
 // A new array with no values yet. It takes over the reference to `dtype`.
 PyObject* NewArray(int rank, const npy_intp* shape, PyArray_Descr* dtype);
 
-// A bit for each input.
-struct Masks {
-  unsigned long long in_place;
-  unsigned long long by_value;
-};
+// The same on memory that `owner` keeps alive. An empty array has no address.
+PyObject* ArrayOn(PyObject* owner, void* address, int rank, const npy_intp* shape,
+                  const npy_intp* strides, PyArray_Descr* dtype);
 
-extern PyObject* out_name;  // The keyword, interned.
-
-// A call's cache key as bytes, or None if it can have none. `out` is a tuple or None, and stands
-// for that item of `keywords`, which may be null. `target` and `plan` count by their addresses.
-PyObject* Signature(PyObject* inputs, PyObject* out, PyObject* keywords, Masks masks,
-                    PyObject* target, PyObject* plan);
+// Calls an operator, as Python would with these inputs and keywords, which may be null.
+PyObject* CallOperator(PyObject* object, PyObject* inputs, PyObject* keywords);

@@ -1,34 +1,13 @@
-// A plan's launches, bound to their kernels once and then run with no further look-ups.
-#include <algorithm>
-#include <string>
-#include <vector>
+// Makes and runs programs.
+#include "program.h"
 
-#include "native.h"
-#include "pool.h"
+#include <algorithm>
 
 namespace {
 
 constexpr int kMostBuffers = 128;
 constexpr Py_ssize_t kLine = 64;
 constexpr Py_ssize_t kLargeScratch = 1 << 18;
-
-struct Step {
-  pool::Kernel kernel;
-  std::string arguments;  // Each byte is the index of a buffer.
-  std::string tiling;
-  long long cores;
-  Py_ssize_t ub_bytes;
-};
-
-struct Program {
-  std::vector<Step> steps;
-  Py_ssize_t arrays;
-  std::vector<Py_ssize_t> scratch;  // The buffers after the arrays: offsets, or -1 for null.
-  Py_ssize_t workspace_bytes = 0;   // One allocation holds them all.
-  int threads;
-  Owned refuse;
-  int brief = false;
-};
 
 // `done` counts the steps that ran to their end.
 pool::Outcome RunSteps(const Program& program, void* const* buffers, int& done) {
@@ -71,8 +50,13 @@ Program* Unwrap(PyObject* capsule) {
   return static_cast<Program*>(PyCapsule_GetPointer(capsule, nullptr));
 }
 
-PyObject* Run(PyObject* self, PyObject* arrays) {
-  const Program& program = *Unwrap(self);
+PyObject* RunCapsule(PyObject* self, PyObject* arrays) { return Run(*Unwrap(self), arrays); }
+
+PyMethodDef run_method = {"run", RunCapsule, METH_O, nullptr};
+
+}  // namespace
+
+PyObject* Run(const Program& program, PyObject* arrays) {
   if (!PyTuple_Check(arrays) || PyTuple_Size(arrays) != program.arrays) {
     return PyErr_Format(PyExc_TypeError, "expected a tuple of %zd arrays", program.arrays);
   }
@@ -105,38 +89,39 @@ PyObject* Run(PyObject* self, PyObject* arrays) {
   Py_XDECREF(workspace);
   if (outcome.end == pool::Outcome::kNoMemory) return PyErr_NoMemory();
   if (outcome.end == pool::Outcome::kOverBudget) {
-    return PyObject_CallFunction(program.refuse.get(), "iK", done,
-                                 static_cast<unsigned long long>(outcome.ub_bytes));
+    return PyObject_CallFunction(program.refuse.get(), "iKn", done,
+                                 static_cast<unsigned long long>(outcome.ub_bytes),
+                                 program.steps[done].ub_bytes);
   }
   Py_RETURN_NONE;
 }
 
-bool LayOut(Program& program, PyObject* sizes) {
-  for (Py_ssize_t i = 0; i < PyList_Size(sizes); ++i) {
-    const Py_ssize_t bytes = PyLong_AsSsize_t(PyList_GetItem(sizes, i));
-    if (PyErr_Occurred()) return false;
-    Py_ssize_t offset = (program.workspace_bytes + kLine - 1) / kLine * kLine;
-    // Large tensors that start at the same offset in 4 KiB hold back each other's loads.
-    if (offset > 0 && bytes >= kLargeScratch) offset += 1024;
-    program.scratch.push_back(bytes > 0 ? offset : -1);
-    if (bytes > 0) program.workspace_bytes = offset + bytes;
-  }
-  return true;
+void Program::AddScratch(Py_ssize_t bytes) {
+  Py_ssize_t offset = (workspace_bytes + kLine - 1) / kLine * kLine;
+  // Large tensors that start at the same offset in 4 KiB hold back each other's loads.
+  if (offset > 0 && bytes >= kLargeScratch) offset += 1024;
+  scratch.push_back(bytes > 0 ? offset : -1);
+  if (bytes > 0) workspace_bytes = offset + bytes;
 }
 
-PyMethodDef run_method = {"run", Run, METH_O, nullptr};
-
-}  // namespace
+const Program* ProgramOf(PyObject* run) {
+  const bool ours = PyCFunction_Check(run) && PyCFunction_GetFunction(run) == RunCapsule;
+  return ours ? Unwrap(PyCFunction_GetSelf(run)) : nullptr;
+}
 
 PyObject* MakeProgram(PyObject*, PyObject* args) {
   auto program = std::make_unique<Program>();
   PyObject *steps, *scratch, *refuse;
   if (!PyArg_ParseTuple(args, "O!nO!iO|p", &PyList_Type, &steps, &program->arrays, &PyList_Type,
-                        &scratch, &program->threads, &refuse, &program->brief) ||
-      !LayOut(*program, scratch)) {
+                        &scratch, &program->threads, &refuse, &program->brief)) {
     return nullptr;
   }
-  program->refuse.reset(Py_NewRef(refuse));
+  for (Py_ssize_t i = 0; i < PyList_Size(scratch); ++i) {
+    const Py_ssize_t bytes = PyLong_AsSsize_t(PyList_GetItem(scratch, i));
+    if (PyErr_Occurred()) return nullptr;
+    program->AddScratch(bytes);
+  }
+  program->refuse.reset(Py_NewRef(refuse), Release());
   for (Py_ssize_t i = 0; i < PyList_Size(steps); ++i) {
     PyObject* capsule;
     const char *arguments, *tiling;

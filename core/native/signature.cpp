@@ -1,10 +1,8 @@
-// The key of the call cache. It holds everything about a call's arguments that the core checks or
-// plans from, so a call whose key has been seen before needs none of that again.
-#include <algorithm>
-#include <cstdlib>
-#include <cstring>
+// Builds the keys of calls.
+#include "signature.h"
 
-#include "native.h"
+#include <algorithm>
+#include <cstring>
 
 namespace {
 
@@ -14,83 +12,53 @@ struct Extent {
   const char* end;
   int index;
   bool written;
+  PyArrayObject* array;
 };
 
-// Plain values that lie on the stack, unless lists of tensors make them many.
-template <typename T, size_t kFew>
-class Pile {
- public:
-  Pile() {}
-  Pile(const Pile&) = delete;
-  ~Pile() {
-    if (data_ != few_) std::free(data_);
+// Calls often come in runs of one kind, and the last key already knows its hash.
+PyObject* Reuse(PyObject*& last, const char* bytes, size_t size) {
+  if (!last || size_t(PyBytes_Size(last)) != size ||
+      std::memcmp(PyBytes_AsString(last), bytes, size) != 0) {
+    Py_XDECREF(last);
+    last = PyBytes_FromStringAndSize(bytes, size);
   }
+  return Py_XNewRef(last);
+}
 
-  T* data() const { return data_; }
-  size_t size() const { return size_; }
-
-  // Room for `count` more, or null.
-  T* Append(size_t count) {
-    if (count > room_ - size_ && !Grow(size_ + count)) return nullptr;
-    size_ += count;
-    return data_ + size_ - count;
-  }
-
- private:
-  static constexpr size_t kMostBytes = 4 << 20;
-
-  __attribute__((noinline)) bool Grow(size_t needed) {
-    if (needed > kMostBytes / sizeof(T)) return false;
-    T* const larger = static_cast<T*>(std::malloc(4 * needed * sizeof(T)));
-    if (!larger) return false;
-    std::copy_n(data_, size_, larger);
-    if (data_ != few_) std::free(data_);
-    data_ = larger;
-    room_ = 4 * needed;
-    return true;
-  }
-
-  T* data_ = few_;
-  size_t size_ = 0, room_ = kFew;
-  T few_[kFew];
-};
-
-template <typename T>
-char* Put(char* place, const T& value) {
-  std::memcpy(place, &value, sizeof(value));
-  return place + sizeof(value);
+bool AreSame(PyArrayObject* a, PyArrayObject* b) {
+  return PyArray_DATA(a) == PyArray_DATA(b) && PyArray_SAMESHAPE(a, b) &&
+         PyArray_IS_C_CONTIGUOUS(a) && PyArray_IS_C_CONTIGUOUS(b);
 }
 
 // Each Add returns false for what a key cannot describe. Such a call takes the long way each time.
-class Key {
+class Builder {
  public:
-  // Calls often come in runs of one kind, and the last key already knows its hash.
-  PyObject* Bytes() const {
-    static Owned& last = *new Owned;  // The GIL guards it, and it outlives the interpreter.
-    if (!last || size_t(PyBytes_Size(last.get())) != bytes_.size() ||
-        std::memcmp(PyBytes_AsString(last.get()), bytes_.data(), bytes_.size()) != 0) {
-      last.reset(PyBytes_FromStringAndSize(bytes_.data(), bytes_.size()));
-    }
-    return Py_XNewRef(last.get());
-  }
+  explicit Builder(Kind& kind) : kind_(kind) {}
 
   bool AddArray(PyObject* object, bool written, bool by_value) {
     if (!PyArray_CheckExact(object)) return false;
     auto* const array = reinterpret_cast<PyArrayObject*>(object);
     if (PyArray_ISBYTESWAPPED(array)) return false;
     const int rank = PyArray_NDIM(array);
-    const int flags = PyArray_FLAGS(array) & (NPY_ARRAY_ALIGNED | NPY_ARRAY_WRITEABLE);
-    const int header[] = {PyArray_TYPE(array), rank, flags};
-    char* place = bytes_.Append(1 + sizeof(header) + 2 * rank * sizeof(npy_intp));
-    if (!place) return false;
-    place = Put(Put(place, 'a'), header);
+    const npy_intp item = PyArray_ITEMSIZE(array);
+    const bool dense = PyArray_IS_C_CONTIGUOUS(array);
+    int64_t* const sizes = kind_.sizes.Append(2 * rank);
+    if (!sizes) return false;
+    bool empty = false, odd = item == 0 || (item & (item - 1)) != 0;
     for (int axis = 0; axis < rank; ++axis) {
-      place = Put(Put(place, PyArray_DIM(array, axis)), PyArray_STRIDE(array, axis));
+      const npy_intp stride = PyArray_STRIDE(array, axis);
+      sizes[axis] = PyArray_DIM(array, axis);
+      sizes[rank + axis] = dense || odd ? 0 : stride >> __builtin_ctzll(item);
+      empty |= sizes[axis] == 0;
+      odd |= (stride & (item - 1)) != 0 || (stride < 0 && !dense);
     }
-    return AddExtent(array, written) &&
-           (!by_value ||
-            (PyArray_IS_C_CONTIGUOUS(array) && PyArray_NBYTES(array) <= kMostValueBytes &&
-             Add('v', PyArray_DATA(array), PyArray_NBYTES(array))));
+    if (written && (odd || !dense)) kind_.has_family = false;
+    if (odd && !AddRest(PyArray_STRIDES(array), rank * sizeof(npy_intp))) return false;
+    constexpr int kFlags = NPY_ARRAY_ALIGNED | NPY_ARRAY_WRITEABLE | NPY_ARRAY_C_CONTIGUOUS;
+    const int16_t header[] = {int16_t(PyArray_TYPE(array)), int16_t(PyArray_FLAGS(array) & kFlags),
+                              int16_t(rank << 2 | odd << 1 | empty)};
+    return Add('a', header, sizeof(header)) && (empty || AddExtent(array, written)) &&
+           (!by_value || AddValues(array));
   }
 
   bool AddList(PyObject* list, bool written) {
@@ -116,11 +84,24 @@ class Key {
     std::sort(first, last, [](const Extent& a, const Extent& b) { return a.begin < b.begin; });
     for (const Extent* a = first; a < last; ++a) {
       for (const Extent* b = a + 1; b < last && b->begin < a->end; ++b) {
+        if (!a->written && !b->written) continue;
         const ptrdiff_t meeting[] = {a->index, b->index, b->begin - a->begin};
-        if ((a->written || b->written) && !Add('o', meeting, sizeof(meeting))) return false;
+        if (!Add('o', meeting, sizeof(meeting))) return false;
+        if (AreSame(a->array, b->array)) {
+          if (!Add('s')) return false;
+        } else {
+          kind_.has_family = false;
+        }
       }
     }
     return true;
+  }
+
+  // Ends the key with what a family leaves open.
+  bool Finish() {
+    kind_.family_bytes = kind_.bytes.size();
+    return Add('#', kind_.sizes.data(), kind_.sizes.size() * sizeof(int64_t)) &&
+           Add('+', rest_.data(), rest_.size());
   }
 
   // An input's number is data, and only its type shapes the call, unless the plan needs its value.
@@ -129,14 +110,15 @@ class Key {
     if (!by_value && PyFloat_Check(object)) return Add('F');
     if (!by_value && PyLong_CheckExact(object)) return Add('I');
     if (!by_value && PyArray_IsScalar(object, Number)) return AddType(Py_TYPE(object));
-    if (!by_value && (PyTuple_CheckExact(object) || PyList_CheckExact(object))) {
+    if (PyTuple_CheckExact(object) || PyList_CheckExact(object)) {
       const Owned items(PySequence_Tuple(object));
       bool ints = bool(items);
       const Py_ssize_t length = ints ? PyTuple_Size(items.get()) : 0;
       for (Py_ssize_t i = 0; ints && i < length; ++i) {
         ints = PyLong_CheckExact(PyTuple_GetItem(items.get(), i));
       }
-      if (ints) return AddPlain('L', length);
+      if (ints) return by_value ? AddInts(items.get()) : AddPlain('L', length);
+      if (by_value) return false;
       if (length > 0 && PyArray_Check(PyTuple_GetItem(items.get(), 0))) {
         return AddList(items.get(), written);
       }
@@ -174,7 +156,7 @@ class Key {
   }
 
   bool Add(char tag, const void* data = nullptr, size_t size = 0) {
-    char* const place = bytes_.Append(1 + size);
+    char* const place = kind_.bytes.Append(1 + size);
     if (!place) return false;
     *place = tag;
     if (size > 0) std::memcpy(place + 1, data, size);
@@ -183,10 +165,61 @@ class Key {
 
  private:
   static constexpr npy_intp kMostValueBytes = 16384;
+  static constexpr npy_intp kFirstValues = 8;
 
   template <typename T>
   bool AddPlain(char tag, T value) {
     return Add(tag, &value, sizeof(value));
+  }
+
+  bool AddRest(const void* data, size_t size) {
+    char* const place = rest_.Append(size);
+    if (place && size > 0) std::memcpy(place, data, size);
+    return place;
+  }
+
+  bool AddValues(PyArrayObject* array) {
+    const npy_intp count = PyArray_SIZE(array), item = PyArray_ITEMSIZE(array);
+    if (!PyArray_IS_C_CONTIGUOUS(array) || count * item > kMostValueBytes) return false;
+    const void* const data = PyArray_DATA(array);
+    if (PyArray_ISSIGNED(array) && PyArray_ISALIGNED(array)) {
+      if (item == 8) return AddValues(static_cast<const int64_t*>(data), count);
+      if (item == 4) return AddValues(static_cast<const int32_t*>(data), count);
+    }
+    kind_.has_family = false;
+    return AddRest(data, count * item);
+  }
+
+  // As an array of one axis.
+  bool AddInts(PyObject* items) {
+    const Py_ssize_t count = PyTuple_Size(items);
+    Pile<int64_t, 64> ints;
+    int64_t *const values = ints.Append(count), *const sizes = kind_.sizes.Append(2);
+    if (!values || !sizes || count * 8 > kMostValueBytes) return false;
+    sizes[0] = count;
+    sizes[1] = 0;
+    int overflow = 0;
+    for (Py_ssize_t i = 0; !overflow && i < count; ++i) {
+      values[i] = PyLong_AsLongLongAndOverflow(PyTuple_GetItem(items, i), &overflow);
+    }
+    return !overflow && Add('V') && AddValues(values, count);
+  }
+
+  template <typename T>
+  bool AddValues(const T* values, npy_intp count) {
+    int64_t* const sizes = kind_.sizes.Append(3 + kFirstValues);
+    if (!sizes) return false;
+    int64_t least = count ? values[0] : 0, most = least, total = 0;
+    for (npy_intp i = 0; i < count; ++i) {
+      least = std::min<int64_t>(least, values[i]);
+      most = std::max<int64_t>(most, values[i]);
+      if (__builtin_add_overflow(total, values[i], &total)) kind_.has_family = false;
+    }
+    sizes[0] = least;
+    sizes[1] = most;
+    sizes[2] = total;
+    for (npy_intp i = 0; i < kFirstValues; ++i) sizes[3 + i] = i < count ? values[i] : 0;
+    return count <= kFirstValues || AddRest(values, count * sizeof(T));
   }
 
   // Only NumPy's scalar types, which never die, so that no other can take the address.
@@ -201,9 +234,8 @@ class Key {
 
   bool AddExtent(PyArrayObject* array, bool written) {
     char* const data = PyArray_BYTES(array);
-    Extent extent{data, data + PyArray_ITEMSIZE(array), int(extents_.size()), written};
+    Extent extent{data, data + PyArray_ITEMSIZE(array), int(extents_.size()), written, array};
     for (int axis = 0; axis < PyArray_NDIM(array); ++axis) {
-      if (PyArray_DIM(array, axis) == 0) return true;
       const npy_intp reach = (PyArray_DIM(array, axis) - 1) * PyArray_STRIDE(array, axis);
       (reach < 0 ? extent.begin : extent.end) += reach;
     }
@@ -212,11 +244,12 @@ class Key {
     return place;
   }
 
-  Pile<char, 4096> bytes_;
+  Kind& kind_;
+  Pile<char, 256> rest_;
   Pile<Extent, 32> extents_;
 };
 
-bool Describe(Key& key, PyObject* inputs, PyObject* out, PyObject* keywords, Masks masks) {
+bool AddArguments(Builder& key, PyObject* inputs, PyObject* out, PyObject* keywords, Masks masks) {
   auto [in_place, by_value] = masks;
   for (Py_ssize_t i = 0, n = PyTuple_Size(inputs); i < n; ++i, in_place >>= 1, by_value >>= 1) {
     if (!key.AddInput(PyTuple_GetItem(inputs, i), in_place & 1, by_value & 1)) return false;
@@ -238,23 +271,34 @@ bool Describe(Key& key, PyObject* inputs, PyObject* out, PyObject* keywords, Mas
 
 }  // namespace
 
-PyObject* Signature(PyObject* inputs, PyObject* out, PyObject* keywords, Masks masks,
+bool Kind::Describe(PyObject* inputs, PyObject* out, PyObject* keywords, Masks masks,
                     PyObject* target, PyObject* plan) {
-  Key key;
+  Builder key(*this);
   const PyObject* const scope[] = {target, plan};
-  const bool known =
-      key.Add('@', scope, sizeof(scope)) && Describe(key, inputs, out, keywords, masks);
-  return known ? key.Bytes() : Py_NewRef(Py_None);
+  has_family = plan == Py_None;
+  return key.Add('@', scope, sizeof(scope)) && AddArguments(key, inputs, out, keywords, masks) &&
+         key.Finish();
+}
+
+PyObject* Kind::Key() const {
+  static PyObject* last;  // The GIL guards it.
+  return Reuse(last, bytes.data(), bytes.size());
+}
+
+PyObject* Kind::Family() const {
+  static PyObject* last;
+  return Reuse(last, bytes.data(), family_bytes);
 }
 
 PyObject* Kinds(PyObject*, PyObject* const* args, Py_ssize_t count) {
   if (count != 3 || !PyTuple_Check(args[0]) || !PyTuple_Check(args[1]) || !PyTuple_Check(args[2])) {
     return PyErr_Format(PyExc_TypeError, "expected three tuples");
   }
-  Key key;
-  bool known = Describe(key, args[0], args[1], nullptr, {});
+  Kind kind;
+  Builder key(kind);
+  bool known = AddArguments(key, args[0], args[1], nullptr, {});
   for (Py_ssize_t i = 0, n = PyTuple_Size(args[2]); known && i < n; ++i) {
     known = key.AddValue(PyTuple_GetItem(args[2], i));
   }
-  return known ? key.Bytes() : Py_NewRef(Py_None);
+  return known && key.Finish() ? kind.Key() : Py_NewRef(Py_None);
 }

@@ -54,7 +54,7 @@ def step(tmp_path_factory):
     return step
 
 
-def refuse(index, asked):
+def refuse(index, asked, declared):
     raise OverflowError(index, asked)
 
 

@@ -15,6 +15,7 @@ from ascops._tensors import (
     Shape,
     TensorDesc,
     TensorList,
+    UnreadValues,
     as_members,
     as_shape,
     is_native,
@@ -151,7 +152,7 @@ def describe(declared: Input, value: Any) -> TensorDesc | TensorList:
 
 def _describe(declared: Input, tensor: Array | TensorDesc) -> TensorDesc:
     shape = check_shape(declared, tensor.shape)
-    if min(shape, default=0) < 0:
+    if any(size < 0 for size in shape):
         raise ShapeError(f"tiling needs every size: {declared.name} is {shape}")
     dtype = declared.check_dtype(tensor.dtype)
     strides = values = None
@@ -159,7 +160,7 @@ def _describe(declared: Input, tensor: Array | TensorDesc) -> TensorDesc:
         strides, values = tensor.strides, _values_of(declared, tensor)
     elif is_native(tensor):
         strides = tuple(stride // tensor.itemsize for stride in tensor.strides)
-    if declared.in_place or (strides and min(strides) < 0):
+    if declared.in_place or any(stride < 0 for stride in strides or ()):
         strides = None
     if not declared.value_dependent:
         return TensorDesc(shape, dtype, strides)
@@ -183,6 +184,8 @@ def for_shape_rule(declared: Input, value: Any) -> Shape | TensorDesc | tuple[An
     """A shape; for a value-dependent input, a description that has the values if they are known."""
     if declared.is_list:
         return tuple(for_shape_rule(*each) for each in _declare_members(declared, value))
+    if isinstance(value, UnreadValues):
+        return value.of_dtype(declared.dtypes[0])
     if declared.value_dependent and isinstance(value, np.ndarray | np.integer | list | int):
         return _describe(declared, as_array(declared, value))
     shape = check_shape(declared, getattr(_number_as_array(declared, value), "shape", value))

@@ -15,13 +15,15 @@ from ascops._declaration import Input, Output
 from ascops._dtypes import FLOAT32, DType, as_dtype
 from ascops._errors import ArgumentError, DTypeError, ShapeError, shown
 from ascops._memory import require_memory
-from ascops._native import empty, float32, uint64
+from ascops._native import empty, float32, int64, uint64
 from ascops._overlap import check_writes, same_elements
 from ascops._plan import Plan
 from ascops._tensors import Array, Shape, TensorDesc, TensorList, as_members, is_native
 from ascops.lists import apply, flatten, members
 
 Convert = Callable[[Any], Any]
+
+_QUICK_CONVERTERS = {FLOAT32: float32, np.dtype(np.int64): int64, np.dtype(np.uint64): uint64}
 
 
 class Declared(Protocol):
@@ -36,7 +38,7 @@ class Call(NamedTuple):
 
     converts: tuple[Convert | None, ...]
     """For each input, what makes the array that the back end gets, unless it gets the input."""
-    outputs: tuple[int | Callable[[], Any] | None, ...]
+    outputs: tuple[int | Callable[[], Any] | DType | None, ...]
     """For each output that is not in place: where it stands in `out`, what makes it, or None."""
     check: Callable[..., None] | None
     run: Runner
@@ -237,6 +239,5 @@ def _converter(declared: Input, value: object, dtype: DType) -> Convert:
     if not isinstance(value, int | float | list | tuple):
         return functools.partial(as_array, declared)
     convert = functools.partial(from_numbers, declared.name, dtype)
-    if dtype == np.uint64:
-        return functools.partial(uint64, convert)
-    return functools.partial(float32, convert) if dtype == FLOAT32 else convert
+    quick = _QUICK_CONVERTERS.get(dtype)
+    return functools.partial(quick, convert) if quick else convert

@@ -15,6 +15,7 @@ from ascops._declaration import is_integer
 from ascops._errors import ArgumentError, BackendError, PluginError, TilingError, either, shown
 from ascops._forks import LOADING, cached
 from ascops._plan import Launch, Plan, TilingData
+from ascops._symbols import greater
 
 _WIDTHS = {"avx512": 3, "avx2": 2, "neon": 1, "portable": 0}
 _BRIEF_BYTES = 1 << 15  # Such a call is over before another thread could take the GIL.
@@ -103,12 +104,22 @@ class CpuBackend(Backend):
             steps.append((function, arguments, tiling, launch.cores, _ub_bytes(plan, launch)))
         sizes = (len(plan.tensors), list(scratch.values()), self.threads)
         refuse = functools.partial(_refuse, plan)
-        tensors = (*plan.tensors.values(), *plan.scratch.values())
-        brief = sum(tensor.nbytes for tensor in tensors if tensor) <= _BRIEF_BYTES
         try:
-            return _native.program(steps, *sizes, refuse, brief)
+            return _native.program(steps, *sizes, refuse, bool(_brief(plan)))
         except ValueError as error:
             raise PluginError(f"its kernels were built for another interface: {error}") from None
+
+
+def program_sizes(plan: Plan) -> list[int]:
+    """What a replay changes in the program that `prepare` gave, beside its tiling data."""
+    launches = [size for each in plan.launches for size in (each.cores, _ub_bytes(plan, each))]
+    return [_brief(plan), 0, *plan.scratch_bytes.values(), *launches]
+
+
+def _brief(plan: Plan) -> int:
+    """0 if it is not. A comparison would take a recording for each answer."""
+    tensors = (*plan.tensors.values(), *plan.scratch.values())
+    return _BRIEF_BYTES // greater(sum(tensor.nbytes for tensor in tensors if tensor), 1)
 
 
 def _prebuilt_tiling(launch: Launch) -> bytes:
@@ -127,9 +138,8 @@ def _ub_bytes(plan: Plan, launch: Launch) -> int:
     return plan.platform.ub_bytes if launch.ub_bytes is None else launch.ub_bytes
 
 
-def _refuse(plan: Plan, index: int, asked: int) -> NoReturn:
-    launch = plan.launches[index]
-    kernel, declared = launch.kernel, _ub_bytes(plan, launch)
+def _refuse(plan: Plan, index: int, asked: int, declared: int) -> NoReturn:
+    kernel = plan.launches[index].kernel
     if asked <= declared:
         raise TilingError(f"a kernel may have at most 64 buffers in UB: {kernel} has more")
     raise TilingError(

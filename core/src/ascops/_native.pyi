@@ -26,15 +26,63 @@ def borrow(
 ) -> np.ndarray[Any, Any]:
     """An array within those bytes, which keeps `owner` alive. Offset and strides count elements."""
 
-def borrow_plain(
-    tensors: tuple[Any, ...],
-    types: tuple[type, ...],
-    dtypes: dict[Any, np.dtype[Any]],
-    recording: bool,
-) -> tuple[np.ndarray[Any, Any] | None, ...] | None:
-    """An array for each of PyTorch's tensors, and None for None.
+def know_torch(
+    routes: dict[str, Any],
+    tensor: type,
+    parameter: type,
+    data: type,
+    watchers: tuple[Callable[[], object], ...],
+    forward_ad: object,
+    is_grad_enabled: Callable[[], bool],
+    increment_version: Callable[[Any], None],
+    as_tensors: Callable[[Any], Any],
+    bfloat16: np.dtype[Any],
+    dlpack_exchange: object,
+    /,
+) -> None:
+    """What `call_unwatched` needs. `as_tensors` converts any output but an array of floats."""
 
-    Or None, if one has another type or dtype, cannot be read, or requires grad while `recording`.
+def call_unwatched(
+    name: str, tensors: tuple[Any, ...], attrs: dict[str, Any], only_first: bool, /
+) -> Any:
+    """The results of that route's operator, as tensors.
+
+    Or None, with nothing done, if one of the watchers is true, or if a tensor has another type,
+    cannot be read, or has its gradient recorded.
+    """
+
+def borrow_plain(tensor: object, /) -> np.ndarray[Any, Any] | None:
+    """Its elements, or None if it has another type or cannot be read."""
+
+def borrow_unwatched(tensors: tuple[Any, ...], but_for_autograd: bool, /) -> tuple[Any, ...] | None:
+    """The arrays that `call_unwatched` would pass, or None if it would do nothing."""
+
+def recordings() -> object:
+    """A family's, with none in it yet."""
+
+def add_recording(
+    recordings: object,
+    calls: list[Any],
+    call: object,
+    run: object,
+    shapes: bytes,
+    sizes: bytes,
+    code: bytes,
+    results: bytes,
+    fields: bytes,
+    /,
+) -> bool:
+    """Add it, and `call` to `calls`, if for `sizes` it gives the program `run` and those shapes.
+
+    The bytes hold int64s, as the structs in native/recordings.cpp do.
+    """
+
+def surely_within(
+    array: np.ndarray[Any, Any], least: float, most: float, other: float | None = None, /
+) -> bool:
+    """Whether each value is from `least` to `most`, or is `other`. False may be wrong.
+
+    It reads only up to 4,096 contiguous floats or signed integers, of 32 or 64 bits.
     """
 
 def empty(shape: tuple[int, ...], dtype: np.dtype[Any], /) -> np.ndarray[Any, Any]:
@@ -45,6 +93,9 @@ def float32(otherwise: Callable[[Any], Any], number: float, /) -> np.ndarray[Any
 
 def uint64(otherwise: Callable[[Any], Any], ints: Any, /) -> np.ndarray[Any, Any]:
     """An int, or a list of them, as an array; `otherwise(ints)` unless all fit uint64."""
+
+def int64(otherwise: Callable[[Any], Any], ints: Any, /) -> np.ndarray[Any, Any]:
+    """The same for int64."""
 
 def kinds(
     inputs: tuple[Any, ...], outputs: tuple[Any, ...], settings: tuple[Any, ...], /
@@ -69,11 +120,12 @@ def program(
     arrays: int,
     scratch_bytes: list[int],
     threads: int,
-    refuse: Callable[[int, int], NoReturn],
+    refuse: Callable[[int, int, int], NoReturn],
     brief: bool = False,
 ) -> Callable[[tuple[Any, ...]], None]:
     """Bind steps of (kernel, indices of its buffers, tiling, cores, UB).
 
     The scratch buffers follow the arrays, and an empty one is null. `refuse` gets the index of a
-    step that asks for more UB, and the bytes asked for so far. A `brief` program keeps the GIL.
+    step that asks for more UB, the bytes asked for so far, and those that it has. A `brief` program
+    keeps the GIL.
     """

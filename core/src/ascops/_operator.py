@@ -5,6 +5,7 @@ import dataclasses
 import functools
 import importlib
 import inspect
+import itertools
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from types import ModuleType
@@ -23,6 +24,7 @@ from ascops._arguments import (
 )
 from ascops._call import Call, describe_out, prepare
 from ascops._context import Target, current, target_for
+from ascops._cpu import CpuBackend
 from ascops._declaration import Attr, Input, Output
 from ascops._dtypes import DType, as_dtype
 from ascops._errors import (
@@ -33,17 +35,20 @@ from ascops._errors import (
     naming,
     shown,
 )
+from ascops._families import Family, Planned, record
 from ascops._given_plan import attrs_of, equal, outputs_of, require_same
 from ascops._native import Caller
 from ascops._plan import Frozen, Plan, own_scratch, validate
 from ascops._platforms import Platform
+from ascops._symbols import is_symbol
 from ascops._tensors import Array, TensorDesc, TensorList, as_members, as_shape
-from ascops.lists import apply, flatten
+from ascops.lists import apply, flatten, members
 
 REQUIRED_RULES = ("infer_shape", "infer_dtype", "tiling")
 _OPTIONAL_RULES = ("reads_strided", "check_values", "describe_outputs")
 _ADAPTED = ("name", "inputs", "_checks_values")
 _CACHE_SIZE = 256
+_MOST_FAMILIES = 64
 _CALL = inspect.signature(lambda *inputs, out=None, **attrs: None)
 _FEW = 1 << 16  # More values than this are read only once their shapes have passed.
 
@@ -83,6 +88,7 @@ class Operator(Caller):
     _rules: ClassVar[dict[str, Rule]] = {}
     _checks_values = True
     _calls: dict[bytes, Call]
+    _families: dict[bytes, Family]
     _plans: Callable[..., Plan]
 
     def __init_subclass__(cls) -> None:
@@ -95,7 +101,7 @@ class Operator(Caller):
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         self = super().__new__(cls)
-        self._calls = {}
+        self._calls, self._families = {}, {}
         vars(self)["__signature__"] = _CALL
         self._plans = functools.lru_cache(_CACHE_SIZE)(self._plan)
         # Users reach the methods below, which call the rules of the same names.
@@ -214,11 +220,11 @@ class Operator(Caller):
                 raise
             raise PluginError(f"{self.name} has no {name}: there is no module {module}") from None
 
-    def _start(self) -> tuple[dict[bytes, Call], Callable[[], Target], int, int, bool]:
+    def _start(self) -> tuple[object, object, Callable[[], Target], int, int, bool]:
         """What the base class needs to look a call up."""
         in_place = sum(each.in_place << i for i, each in enumerate(self.inputs))
         by_value = sum(each.value_dependent << i for i, each in enumerate(self.inputs))
-        return self._calls, current.get, in_place, by_value, bool(self._lists())
+        return self._calls, self._families, current.get, in_place, by_value, bool(self._lists())
 
     def _lists(self) -> set[str]:
         return {each.name for side in (self.inputs, self.outputs) for each in side if each.is_list}
@@ -226,6 +232,8 @@ class Operator(Caller):
     def _prepare(
         self,
         key: bytes | None,
+        family: bytes | None,
+        sizes: bytes,
         target: Target,
         inputs: tuple[Any, ...],
         out: tuple[Any, ...] | None,
@@ -248,7 +256,21 @@ class Operator(Caller):
             if len(self._calls) >= _CACHE_SIZE:
                 self._calls.clear()
             self._calls[key] = call
+        # Another back end's work for a plan is its own, and only the caller knows `out`.
+        if family and type(target.backend) is CpuBackend and "describe_outputs" not in self._rules:
+            planned = Planned(self.inputs, inputs, arrays, out or (), plan, call)
+            self._record(family, memoryview(sizes).cast("q").tolist(), planned)
         return call
+
+    def _record(self, key: bytes, sizes: list[int], planned: Planned) -> None:
+        family = self._families.get(key)
+        if family is None or family.is_stale:
+            if len(self._families) >= _MOST_FAMILIES:
+                self._families.clear()
+            family = self._families[key] = Family.starting_with(sizes, planned.call.scope)
+        if family.wants_recording(sizes):
+            platform, attrs = planned.plan.platform, planned.plan.attrs
+            record(family, sizes, planned, lambda each: self._plan(each, platform, attrs, None))
 
     def _raise(self, error: BaseException) -> NoReturn:
         with naming(self.name):
@@ -294,7 +316,10 @@ class Operator(Caller):
         if many and asked is None:
             self.infer_shape(*(apply(lambda each: each.shape, t) for t in tensors), **attrs)
         described = tuple(None if t is None else describe(each, t) for each, t in pairs)
-        return self._plans(described, platform, Frozen(bind_attrs(self.attrs, attrs)), asked)
+        # A plan that is part of one being recorded must not pin its sizes by hashing them.
+        shapes = (each.shape for tensor in described for each in members(tensor))
+        plans = self._plan if any(map(is_symbol, itertools.chain(*shapes))) else self._plans
+        return plans(described, platform, Frozen(bind_attrs(self.attrs, attrs)), asked)
 
     def _inferred(self, inputs: Mapping[str, Any], attrs: Mapping[str, Any]) -> tuple[Any, ...]:
         dtypes = self.infer_dtype(*inputs.values(), **attrs)

@@ -1,6 +1,6 @@
 """Plans: what tiling decides and a back end runs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -41,9 +41,17 @@ class Frozen(Mapping[str, V]):
 class TilingData(Frozen[Any]):
     """The fields of the tiling struct named `struct`; `bytes()` gives the struct itself."""
 
-    def __init__(self, struct: str, fields: Mapping[str, Any], packed: bytes) -> None:
+    def __init__(
+        self,
+        struct: str,
+        fields: Mapping[str, Any],
+        packed: bytes,
+        symbols: Sequence[tuple[int, int, Any]] = (),
+    ) -> None:
         super().__init__(fields)
         self.struct = struct
+        self.symbols = symbols
+        """In a recording, the offset, the bytes and the value of each number that may change."""
         self._packed = packed
 
     def __bytes__(self) -> bytes:

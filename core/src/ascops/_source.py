@@ -12,6 +12,7 @@ import numpy as np
 from ascops._dtypes import DType, c_name
 from ascops._errors import PluginError, TilingError, shown
 from ascops._plan import CUBE, VECTOR, CubeBytes, Launch, Program, TilingData
+from ascops._symbols import Symbol, as_field, plain
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _FIELD = re.compile(r"\s*(\w+)\s+(\w+)\s*(?:\[\s*(\d+)\s*\]\s*)?")
@@ -71,6 +72,7 @@ class _Layout:
     def __init__(self, name: str, code: str, path: Path) -> None:
         self.name = name
         self.formats: dict[str, str] = {}
+        self.offsets: dict[str, int] = {}
         body = re.search(rf"\bstruct\s+{name}\s*\{{(.*?)\}}", code, re.DOTALL)
         if not body:
             raise PluginError(f"{path} does not define struct {name}")
@@ -79,10 +81,12 @@ class _Layout:
             match = _FIELD.fullmatch(declaration)
             if match and match[1] in _CODES:
                 formats = {match[2]: (match[3] or "") + _CODES[match[1]]}
+                self.offsets[match[2]] = struct.calcsize(f"{packing}0{_CODES[match[1]]}")
                 packing += formats[match[2]]
             elif match and not match[3] and re.search(rf"\bstruct\s+{match[1]}\b", code):
                 inner = _Layout(match[1], code.replace(body[0], ""), path)
-                formats = inner.formats
+                formats, start = inner.formats, struct.calcsize(packing + inner.alignment)
+                self.offsets |= {name: start + at for name, at in inner.offsets.items()}
                 packing += inner.alignment + inner.struct.format
             else:
                 raise PluginError(
@@ -102,18 +106,24 @@ class _Layout:
             raise PluginError(f"the tiling and struct {self.name} differ in: {', '.join(wrong)}")
         fields = {}
         flat: list[Any] = []
+        symbols = []
         for name, form in self.formats.items():
             is_array = form[0].isdigit()
             items = tuple(values[name]) if is_array else (values[name],)
+            numbers = list(map(plain, items))
             try:
-                struct.pack("=" + form, *items)  # The standard sizes also check a float's range.
+                struct.pack("=" + form, *numbers)  # Standard sizes also check a float's range.
             except (struct.error, OverflowError) as error:
                 raise TilingError(
                     f"{self.name}.{name} cannot hold {shown(values[name])}: {error}"
                 ) from None
             fields[name] = items if is_array else items[0]
-            flat += items
-        return TilingData(self.name, fields, self.struct.pack(*flat))
+            flat += numbers
+            for i, item in enumerate(items):
+                if type(item) is Symbol and item.tape:
+                    size = struct.calcsize(form[-1])
+                    symbols.append((self.offsets[name] + i * size, size, as_field(item, form[-1])))
+        return TilingData(self.name, fields, self.struct.pack(*flat), symbols)
 
 
 @functools.lru_cache(maxsize=256)

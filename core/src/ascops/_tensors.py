@@ -1,16 +1,17 @@
 """Tensors without their data."""
 
 import math
-import operator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ascops._dtypes import DType, as_dtype
 from ascops._errors import ArgumentError, ShapeError, shown
+from ascops._symbols import index
 from ascops.lists import flatten
 
 Array = NDArray[Any]
@@ -20,6 +21,7 @@ UNKNOWN_RANK: Shape = (-2,)
 MAX_RANK = 8
 MAX_ELEMENTS = 1 << 40
 MAX_MEMBERS = 4096
+FIRST_VALUES = 8  # kFirstValues in native/signature.cpp.
 
 
 def as_shape(name: str, value: Any) -> Shape:
@@ -51,6 +53,14 @@ def as_members(name: str, value: Any) -> dict[str, Any]:
 
 def dense_strides(shape: Shape) -> Shape:
     return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
+
+
+class Summary(NamedTuple):
+    """Of a tensor's values. Each is 0 if it is empty."""
+
+    least: int
+    most: int
+    total: int
 
 
 @dataclass(frozen=True, init=False)
@@ -95,9 +105,37 @@ class TensorDesc:
     def nbytes(self) -> int:
         return self.size * self.dtype.itemsize
 
+    @property
+    def summary(self) -> Summary | None:
+        """A rule that reads this, and not `values`, is recorded for any values."""
+        values = self.values
+        if values is None:
+            return None
+        return Summary(min(values, default=0), max(values, default=0), sum(values))
+
     def __str__(self) -> str:
         strides = f" with strides {shown(self.strides)}" if self.strides else ""
         return f"{self.dtype} {self.shape}{strides}"
+
+
+class UnreadValues(TensorDesc):
+    """A value-dependent input in a recording, which has symbols for only its first values."""
+
+    def __init__(self, shape: Shape, dtype: DType, summary: Summary, first: Sequence[int]) -> None:
+        super().__init__(shape, dtype)
+        vars(self).update(_summary=summary, _first=first)
+
+    def of_dtype(self, dtype: DType) -> "UnreadValues":
+        return UnreadValues(self.shape, dtype, self.summary, vars(self)["_first"])
+
+    @property
+    def summary(self) -> Summary:
+        summary: Summary = vars(self)["_summary"]
+        return summary
+
+    @property
+    def values(self) -> tuple[int, ...]:
+        return tuple(vars(self)["_first"][i] for i in range(self.size))
 
 
 class TensorList(tuple[TensorDesc, ...]):
@@ -146,7 +184,7 @@ def _is_row(value: object) -> bool:
 
 def _as_ints(value: Any) -> Shape | None:
     try:
-        return tuple(map(operator.index, value)) if _is_row(value) else None
+        return tuple(map(index, value)) if _is_row(value) else None
     except TypeError:
         return None
 

@@ -11,7 +11,7 @@ from ascops._declaration import is_integer
 from ascops._errors import ArgumentError, AscopsError, out_of_memory, shown
 from ascops._forks import cached
 from ascops._memory import require_memory
-from ascops._native import empty, kinds
+from ascops._native import empty, kinds, surely_within
 from ascops._overlap import check_writes
 from ascops._tensors import Array, as_shape
 
@@ -27,6 +27,7 @@ __all__ = [
     "plain_array",
     "require_memory",
     "shown",
+    "surely_within",
     "writeable_array",
 ]
 

@@ -1,11 +1,11 @@
 """For tiling rules: arithmetic that every operator needs."""
 
-import bisect
 from collections.abc import Callable
 
 from ascops._dtypes import FLOAT32, DType
 from ascops._plan import require_simt
 from ascops._platforms import Platform
+from ascops._symbols import greater, lesser
 
 __all__ = [
     "MOST_REPEATS",
@@ -13,7 +13,9 @@ __all__ = [
     "ceil_div",
     "cores_for",
     "float_bytes",
+    "greater",
     "largest_fit",
+    "lesser",
     "pitch",
     "require_simt",
     "round_up",
@@ -61,15 +63,15 @@ def row_sum_bytes(tile: int) -> int:
 
 def totals_bytes(most: int) -> int:
     """The UB of a Totals (ascops/sums.h)."""
-    return float_bytes(most, most, min(most, 512))
+    return float_bytes(most, most, lesser(most, 512))
 
 
 def cores_for(platform: Platform, items: int, traffic: int) -> int:
     """The cores worth using for `items` independent pieces that move `traffic` bytes in all."""
-    worth = max(1, traffic // platform.core_bytes)
+    worth = greater(1, traffic // platform.core_bytes)
     if platform.is_host:  # Threads take whole cores, and mostly come in powers of two.
         worth = 1 << (worth.bit_length() - 1)
-    return max(1, min(platform.cores, items, worth))
+    return greater(1, lesser(platform.cores, items, worth))
 
 
 def largest_fit(available: int, needed: Callable[[int], int], most: int, step: int = 1) -> int:
@@ -77,7 +79,20 @@ def largest_fit(available: int, needed: Callable[[int], int], most: int, step: i
 
     If there is none it gives `step`, and the plan's validator reports what that needs.
     """
-    return step * max(1, bisect.bisect_right(range(step, most + 1, step), available, key=needed))
+    count = greater(1, most // step)
+    if needed(step * count) <= available:
+        return step * count
+    # The search starts from below, so that its recording serves any `most` that is too large.
+    fits, too_many = 1, 2
+    while too_many < count and needed(step * too_many) <= available:
+        fits, too_many = too_many, 2 * too_many
+    while too_many - fits > 1:
+        middle = (fits + too_many) // 2
+        if middle < count and needed(step * middle) <= available:
+            fits = middle
+        else:
+            too_many = middle
+    return step * fits
 
 
 def step_tile(platform: Platform) -> int:
@@ -104,4 +119,4 @@ def split_flat(
     most = largest_fit(platform.ub_bytes, ub_bytes, most, step)
     # Equal tiles, so that no core is left with one more than the others.
     tile = round_up(ceil_div(share, ceil_div(share, most)), step)
-    return min(cores, ceil_div(elements, tile)), tile
+    return lesser(cores, ceil_div(elements, tile)), tile

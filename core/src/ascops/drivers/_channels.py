@@ -18,7 +18,9 @@ from ascops.tiling import (
     ceil_div,
     cores_for,
     float_bytes,
+    greater,
     largest_fit,
+    lesser,
     pitch,
     round_up,
     step_tile,
@@ -172,7 +174,7 @@ class _Tiler:
         if short:
             return _Cut("channels_first", together(block), self.cores, blocks, parts, grain)
         most = self._largest(lambda tile: apart(block, tile), step_tile(platform), REPEAT)
-        run = min(rows, ceil_div(max(self.positions, 1), parts))
+        run = lesser(rows, ceil_div(greater(self.positions, 1), parts))
         tile = round_up(ceil_div(run, ceil_div(run, most)), REPEAT)  # All of a run's are equal.
         return _Cut("channels_first", apart(block, tile), self.cores, blocks, parts, grain)
 
@@ -223,7 +225,7 @@ class _Tiler:
         return count * min(self.reductions, 2) or 1
 
     def _parts(self, wanted: int, grain: int) -> int:
-        return max(1, min(wanted, ceil_div(self.positions, grain)))
+        return greater(1, lesser(wanted, ceil_div(self.positions, grain)))
 
 
 def _step_rows(width: int, wanted: int, room: int, rows: int) -> int:
@@ -235,4 +237,4 @@ def _step_rows(width: int, wanted: int, room: int, rows: int) -> int:
         if math.lcm(width, REPEAT) <= wanted:  # Then no tile is short.
             aligned = REPEAT // math.gcd(width, REPEAT)
         count = max(wanted // width // aligned, 1) * aligned
-    return max(1, min(count, room // width, rows))
+    return greater(1, lesser(count, room // width, rows))

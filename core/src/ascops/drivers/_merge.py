@@ -6,7 +6,7 @@ from ascops._dtypes import FLOAT32, DType
 from ascops._plan import Launch
 from ascops._platforms import Platform
 from ascops._source import KernelSource
-from ascops.tiling import REPEAT, largest_fit, pitch, split_flat, tile_bytes, totals_bytes
+from ascops.tiling import REPEAT, largest_fit, lesser, pitch, split_flat, tile_bytes, totals_bytes
 
 _MOST_COPIED_ROWS = 4095
 
@@ -30,7 +30,7 @@ def merge(platform: Platform, parts: int, length: int, dtypes: list[DType]) -> M
     # A part's tile may be a few bytes, so one copy fetches several. A stride has 32 bits.
     batch = 1
     if length < (REPEAT if platform.is_host else 1 << 30):
-        most = min(parts // platform.buffers, platform.tile_elements // tile, _MOST_COPIED_ROWS)
+        most = lesser(parts // platform.buffers, platform.tile_elements // tile, _MOST_COPIED_ROWS)
         batch = largest_fit(platform.ub_bytes, lambda n: ub_bytes(tile, n), most)
     return Merge(cores, ub_bytes(tile, batch), tile, batch)
 

@@ -16,7 +16,9 @@ from ascops.tiling import (
     ceil_div,
     cores_for,
     float_bytes,
+    greater,
     largest_fit,
+    lesser,
     pitch,
     round_up,
     step_tile,
@@ -110,7 +112,7 @@ class _Tiler:
         self.width = max(pitch(self.cols, each) for each in self.arrays.of(*_IN, "Out", "ColumnIn"))
         # A tile takes too many calls for a tiny one to pay.
         self.most_tile = max(self.platform.tile_elements, 2048 if self.labelled else 1024)
-        self.most_groups = max(1, self.rows // _LEAST_GROUP) if self.sums else self.rows
+        self.most_groups = greater(1, self.rows // _LEAST_GROUP) if self.sums else self.rows
 
     def turned(self) -> Plan | None:
         """Rows so narrow that a lane of a vector call takes each."""
@@ -153,11 +155,11 @@ class _Tiler:
         if joins or self.cols > platform.tile_elements or ub_bytes(1) > platform.ub_bytes:
             return None
         cores = cores_for(platform, self.most_groups, self.traffic)
-        most = min(self.most_tile // width, ceil_div(self.rows, cores))
+        most = lesser(self.most_tile // width, ceil_div(self.rows, cores))
         gap = self.tiling["inner_stride"] - self.cols
         if not 0 <= 4 * gap < 1 << 32:  # A copy's stride cannot express it.
             most = 1
-        rows = largest_fit(platform.ub_bytes, ub_bytes, min(most, MOST_REPEATS))
+        rows = largest_fit(platform.ub_bytes, ub_bytes, lesser(most, MOST_REPEATS))
         self.tiling |= {"tile": rows * width, "tile_rows": rows, "segment": self.cols}
         variant = "short_rows" if self.cols <= _SHORT else "whole_rows"
         return self.plan(variant, cores, cores, ub_bytes(rows))
@@ -194,7 +196,7 @@ class _Tiler:
             self.traffic // 2 if platform.is_host and self.traffic >= 1 << 21 else self.traffic
         )
         cores = cores_for(platform, self.most_groups * segments, traffic)
-        groups = min(self.most_groups, ceil_div(cores, segments))
+        groups = lesser(self.most_groups, ceil_div(cores, segments))
         self.tiling |= {"tile": tile, "tile_rows": 0, "segment": segment}
         variant = "whole_rows" if segments == 1 else "split_rows"
         return self.plan(variant, cores, groups, ub_bytes(tile, segment), segments)
@@ -204,7 +206,7 @@ class _Tiler:
         stages = range(last if segments == 1 else 0, last + 1) if cores else ()
         launches = [
             self._launch(
-                min(cores, groups) if stage % 2 else cores, ub_bytes, groups=groups, stage=stage
+                lesser(cores, groups) if stage % 2 else cores, ub_bytes, groups=groups, stage=stage
             )
             for stage in stages
         ]

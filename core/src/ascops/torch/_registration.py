@@ -12,9 +12,9 @@ from ascops._names import snake_name
 from ascops._operator import Operator
 from ascops._registry import registry
 from ascops.lists import flatten
-from ascops.torch._kernels import Runner, kernel, shape_only_kernel
+from ascops.torch._kernels import kernel, shape_only_kernel
 from ascops.torch._schema import schema
-from ascops.torch._shortcut import RUNNERS
+from ascops.torch._shortcut import add_route
 
 _LIBRARY = torch.library.Library("ascops", "FRAGMENT")
 
@@ -37,15 +37,14 @@ def _register(operator: Operator) -> None:
     name = snake_name(operator.name)
     if hasattr(torch.ops.ascops, name):
         raise PluginError(f"the name torch.ops.ascops.{name} is taken")
-    runner, written = Runner(operator), [each.name for each in operator.inputs if each.in_place]
+    written = [each.name for each in operator.inputs if each.in_place]
     definition = torch.library.custom_op(
-        f"ascops::{name}", kernel(operator, runner), mutates_args=written, schema=schema(operator)
+        f"ascops::{name}", kernel(operator), mutates_args=written, schema=schema(operator)
     )
     definition.register_fake(shape_only_kernel(operator))
     if written:
         _refuse_unrecorded_writes(operator, name)
-    else:
-        RUNNERS[name] = runner
+    add_route(name, operator, definition)
     # An operator's gradient formula lives beside its definition, and registers itself.
     with contextlib.suppress(PluginError):
         operator.companion("torch_autograd")

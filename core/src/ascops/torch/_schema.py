@@ -31,6 +31,10 @@ def schema(operator: Operator) -> str:
     return f"({', '.join(arguments)}) -> ({', '.join(results)})"
 
 
+def takes_dtypes(operator: Operator) -> bool:
+    return any(attr.type is np.dtype for attr in operator.attrs)
+
+
 def own_attrs(attrs: Mapping[str, Any]) -> dict[str, Any]:
     """The keywords of a call through that schema, as the operator takes them."""
     return {

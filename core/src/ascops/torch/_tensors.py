@@ -6,7 +6,7 @@ from torch.autograd import forward_ad
 
 from ascops._dtypes import FLOATS, DType
 from ascops._errors import ArgumentError, DTypeError, shown
-from ascops._native import borrow
+from ascops._native import borrow, borrow_plain
 from ascops._tensors import Array
 
 _BFLOAT16 = FLOATS[2]
@@ -56,7 +56,8 @@ def borrow_array(tensor: torch.Tensor, name: str = "tensor") -> Array:
     # Every kernel's data passes through here, and PyTorch would take its tangents to be zero.
     if forward_ad._current_level >= 0:
         raise ArgumentError("forward-mode differentiation is not supported: it is on")
-    return _view(tensor, name)
+    array = borrow_plain(tensor)
+    return _view(tensor, name) if array is None else array
 
 
 def _view(tensor: torch.Tensor, name: str) -> Array:
@@ -83,6 +84,6 @@ def as_tensor(array: Array) -> torch.Tensor:
     """An array's own elements as a tensor."""
     if array.size == 0:  # NumPy would give it strides of 0.
         return torch.empty(array.shape, dtype=torch_dtype(array.dtype, "array"), device="cpu")
-    if array.dtype == _BFLOAT16:
+    if array.dtype.type is _BFLOAT16.type and array.dtype.isnative:
         return torch.from_numpy(array.view(np.int16)).view(torch.bfloat16)
     return torch.from_numpy(array)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ascops import ArgumentError, Array, Attr, Input, Shape, ShapeError, TensorDesc
+from ascops.front import surely_within
 from ascops.shapes import UNKNOWN, merge, with_rank
 from ascops_loss._shared.labels import are_classes, refuse_any
 from ascops_loss._shared.nll import REDUCTION
@@ -60,21 +61,21 @@ def merge_shapes(
     _check_lengths("input_lengths", input_lengths, steps, "the steps of log_probs")
     width = targets[1] if len(targets) == 2 else UNKNOWN
     _check_lengths("target_lengths", target_lengths, width, "the width of targets")
-    lengths = target_lengths.values
+    lengths = target_lengths.summary
     if lengths is None:
         return (steps, batch, classes), UNKNOWN
-    if len(targets) == 1 and merge(targets, (sum(lengths),)) is None:
+    if len(targets) == 1 and merge(targets, (lengths.total,)) is None:
         raise ShapeError(
             f"concatenated targets must have as many labels as target_lengths sum to: "
-            f"targets is {targets}, and the sum is {sum(lengths)}"
+            f"targets is {targets}, and the sum is {lengths.total}"
         )
-    return (steps, batch, classes), 2 * max(lengths, default=0) + 1
+    return (steps, batch, classes), 2 * lengths.most + 1
 
 
 def _check_lengths(name: str, lengths: TensorDesc, most: int, limit: str) -> None:
-    values = lengths.values
-    if values and (min(values) < 0 or UNKNOWN != most < max(values)):
-        array = np.array(values)
+    known = lengths.summary
+    if known and (known.least < 0 or UNKNOWN != most < known.most):
+        array = np.array(lengths.values)
         if most == UNKNOWN:
             refuse_any(name, array, array < 0, "0 or more")
         refuse_any(name, array, (array < 0) | (array > most), f"from 0 to {most}, {limit}")
@@ -84,11 +85,16 @@ def check_targets(inputs: Sequence[Array], blank: int) -> None:
     """`inputs` begin with CTCLossV2's."""
     log_probs, targets, _, target_lengths, *_ = inputs
     classes = log_probs.shape[2]
-    others = np.count_nonzero(targets != blank if blank else targets)
-    if others == targets.size and are_classes(targets, classes):
+    if blank == 0 and surely_within(targets, 1, classes - 1):
         return
-    wrong = (targets < 0) | (targets >= classes) | (targets == blank)
+    labels = targets
+    used: Array | bool = True
     if targets.ndim == 2:  # Padding may hold anything.
-        wrong &= np.arange(targets.shape[1]) < target_lengths[:, None]
+        used = np.arange(targets.shape[1]) < target_lengths[:, None]
+        labels = targets[used]
+    others = np.count_nonzero(labels != blank if blank else labels)
+    if others == labels.size and are_classes(labels, classes):
+        return
+    wrong = ((targets < 0) | (targets >= classes) | (targets == blank)) & used
     rule = f"a class, from 0 to {classes - 1}, other than blank ({blank})"
     refuse_any("targets", targets, wrong, rule)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ascops import KernelSource, Plan, Platform, TensorDesc
-from ascops.tiling import cores_for, largest_fit, require_simt, round_up
+from ascops.tiling import cores_for, greater, largest_fit, lesser, require_simt, round_up
 from ascops_loss._shared.threads import block_for
 
 VARIANTS = ("empty", "offsets_32", "offsets_64")
@@ -22,7 +22,12 @@ def reads_strided(log_probs: TensorDesc) -> tuple[str, ...]:
 
 
 def states_of(target_lengths: TensorDesc) -> int:
-    return 2 * int(max(target_lengths.values or (0,))) + 1
+    return 2 * _longest(target_lengths) + 1
+
+
+def _longest(target_lengths: TensorDesc) -> int:
+    """All that a plan takes from the lengths. The kernels read them as data."""
+    return target_lengths.summary.most if target_lengths.summary else 0
 
 
 def plan(
@@ -43,17 +48,19 @@ def plan(
     steps, batch, classes = log_probs.shape
     if batch == 0:
         return Plan("empty")
-    lanes = round_up(max(target_lengths.values or (0,)) + 1, 8)
+    lanes = round_up(_longest(target_lengths) + 1, 8)
 
     def ub_bytes(chunk: int) -> int:
         words = chunk * (4 * (lanes + _MARGIN) + lanes) + lanes + 2 * _MARGIN
         return 4 * words + own_bytes(chunk, lanes)
 
-    wanted = min(max(platform.tile_elements // lanes, _CHUNK_RANGE[0]), _CHUNK_RANGE[1], steps)
-    chunk = max(2, largest_fit(platform.simt_ub_bytes, ub_bytes, wanted))
+    wanted = greater(platform.tile_elements // lanes, _CHUNK_RANGE[0])
+    wanted = lesser(wanted, _CHUNK_RANGE[1], steps)
+    chunk = greater(2, largest_fit(platform.simt_ub_bytes, ub_bytes, wanted))
     threads_x, threads_y = block_for(platform, lanes, chunk)
     step_stride, batch_stride, _ = log_probs.strides or (batch * classes, classes, 1)
-    reach = max(steps, 1) * max(step_stride, batch * classes, batch * states) + batch * batch_stride
+    widest = greater(step_stride, batch * classes, batch * states)
+    reach = greater(steps, 1) * widest + batch * batch_stride
     offset = np.dtype(np.int32 if reach + _LOOP_OVERRUN < 1 << 31 else np.int64)
     tiling = {
         "steps": steps,

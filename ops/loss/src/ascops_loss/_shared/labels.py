@@ -3,11 +3,14 @@
 import numpy as np
 
 from ascops import ArgumentError, Array
+from ascops.front import surely_within
 
 _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 4, 8)}
 
 
 def are_classes(labels: Array, classes: int) -> bool:
+    if surely_within(labels, 0, classes - 1):
+        return True
     # Read as unsigned, a negative label is huge, so one pass finds the worst. On few labels, argmax
     # takes a fifth of the time of max.
     unsigned = labels.view(_UNSIGNED[labels.itemsize])
@@ -15,7 +18,7 @@ def are_classes(labels: Array, classes: int) -> bool:
 
 
 def check_labels(name: str, labels: Array, classes: int, ignore_index: int | None = None) -> None:
-    if are_classes(labels, classes):
+    if surely_within(labels, 0, classes - 1, ignore_index) or are_classes(labels, classes):
         return
     wrong = (labels < 0) | (labels >= classes)
     rule = f"a class, from 0 to {classes - 1}"

@@ -3,9 +3,8 @@
 import math
 from typing import Any
 
-from ascops import Array, Attr, Input, Shape, ShapeError, TensorDesc
+from ascops import Attr, Input, Shape, ShapeError, TensorDesc
 from ascops.shapes import UNKNOWN, UNKNOWN_RANK, merge, with_rank
-from ascops_loss._shared.labels import check_labels
 
 REDUCTION = Attr("reduction", str, default="mean", choices=("none", "mean", "sum"))
 IGNORE_INDEX = Attr("ignore_index", int, default=-100)
@@ -40,10 +39,6 @@ def merge_shapes(x: Shape, target: Shape, weight: Shape | None) -> tuple[Shape, 
 
 def is_one_element(shape: Shape) -> bool:
     return shape == UNKNOWN_RANK or all(size in (1, UNKNOWN) for size in shape)
-
-
-def check_target(x: Array, target: Array, ignore_index: int) -> None:
-    check_labels("target", target, x.shape[int(x.ndim > 1)], ignore_index)
 
 
 def layout_of(x: TensorDesc) -> dict[str, int] | None:

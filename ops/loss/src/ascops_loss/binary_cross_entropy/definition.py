@@ -1,6 +1,7 @@
 import numpy as np
 
 from ascops import Array, Output
+from ascops.front import surely_within
 from ascops_loss._pointwise.operators import WIDE_OUTPUT, PointwiseLoss, float_inputs
 from ascops_loss._pointwise.steps import Kernel
 from ascops_loss._shared.labels import refuse_any
@@ -25,6 +26,8 @@ class BinaryCrossEntropy(PointwiseLoss):
 
 
 def check_probabilities(name: str, values: Array) -> None:
+    if surely_within(values, 0, 1):
+        return
     # Read as unsigned, every float outside the range is above 1, so one quick pass clears most.
     bits = np.dtype(f"u{values.itemsize}")
     if values.view(bits).max(initial=0) > np.ones((), values.dtype).view(bits):

@@ -2,6 +2,8 @@ from typing import Any
 
 import torch
 
+from ascops.torch import call
+
 
 def _save(ctx: Any, inputs: Any, keyword_only_inputs: Any, output: Any) -> None:
     ctx.attrs = keyword_only_inputs
@@ -14,8 +16,8 @@ def _backward(ctx: Any, grad_out: torch.Tensor, _: torch.Tensor) -> tuple[torch.
     log_probs, *rest = ctx.saved_tensors
     wide = log_probs.float()
     if log_probs.dtype != torch.float32:
-        rest += torch.ops.ascops.ctc_loss_v2(wide, *rest, **ctx.attrs)
-    grad = torch.ops.ascops.ctc_loss_v2_grad(grad_out.float(), wide, *rest, **ctx.attrs)
+        rest += call("ctc_loss_v2", wide, *rest, **ctx.attrs)
+    grad = call("ctc_loss_v2_grad", grad_out.float(), wide, *rest, **ctx.attrs)
     return grad.to(log_probs.dtype), None, None, None
 
 

@@ -15,7 +15,9 @@ from ascops import (
     TensorDesc,
     drivers,
 )
+from ascops.tiling import lesser
 from ascops_loss._shared import nll
+from ascops_loss._shared.labels import check_labels
 from ascops_loss._shared.reduction import finish
 from ascops_loss._shared.threads import threads_for
 
@@ -45,7 +47,7 @@ class NLLLoss(Operator):
         return ("x",) if nll.layout_of(x) else ()
 
     def check_values(self, x: Array, target: Array, _: Any, *, ignore_index: int) -> None:
-        nll.check_target(x, target, ignore_index)
+        check_labels("target", target, x.shape[x.ndim > 1], ignore_index)
 
     def tiling(
         self, *inputs: TensorDesc, platform: Platform, reduction: str, ignore_index: int
@@ -57,7 +59,7 @@ class NLLLoss(Operator):
             (x.dtype,),
             target.size,
             platform,
-            threads=threads_for(platform, min(target.size, platform.tile_elements)),
+            threads=threads_for(platform, lesser(target.size, platform.tile_elements)),
             traffic=target.size * nll.POSITION_BYTES,
             classes=x.shape[int(x.ndim > 1)],
             **nll.position_fields(x, target, ignore_index),

@@ -3,6 +3,7 @@ from typing import Any
 import torch
 
 from ascops import ArgumentError
+from ascops.torch import call
 
 
 def _save(ctx: Any, inputs: Any, keyword_only_inputs: Any, output: Any) -> None:
@@ -24,11 +25,9 @@ def _backward(ctx: Any, y_grad: torch.Tensor, _: torch.Tensor) -> tuple[torch.Te
         # In 16 bits the total is too coarse, and 65,520 positions overflow float16. Scaling the
         # weights by one in float32 leaves a single rounding.
         attrs, wide = attrs | {"reduction": "sum"}, weight.float()
-        _, total = torch.ops.ascops.nll_loss(
-            wide.new_zeros(()).expand(ctx.shape), target, wide, **attrs
-        )
+        _, total = call("nll_loss", wide.new_zeros(()).expand(ctx.shape), target, wide, **attrs)
         weight, y_grad = (wide * (y_grad.float() / total)).to(x.dtype), torch.ones_like(y_grad)
-    x_grad = torch.ops.ascops.nll_loss_grad(x, y_grad, target, weight, total_weight, **attrs)
+    x_grad = call("nll_loss_grad", x, y_grad, target, weight, total_weight, **attrs)
     # PyTorch leaves a trailing None out of the call, and then wants no gradient for it.
     return (x_grad, None, None)[: len(ctx.needs_input_grad)]
 

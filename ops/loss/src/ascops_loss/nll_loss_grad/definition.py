@@ -15,7 +15,8 @@ from ascops import (
     TensorDesc,
 )
 from ascops.shapes import same
-from ascops_loss._shared.nll import ATTRS, TARGET, check_target, is_one_element, merge_shapes
+from ascops_loss._shared.labels import check_labels
+from ascops_loss._shared.nll import ATTRS, TARGET, is_one_element, merge_shapes
 from ascops_loss.nll_loss_grad.tiling import plan
 
 
@@ -53,7 +54,7 @@ class NLLLossGrad(Operator):
         return ("x",)  # Only its shape matters, so a copy would be wasted.
 
     def check_values(self, x: Array, _: Array, target: Array, *__: Any, ignore_index: int) -> None:
-        check_target(x, target, ignore_index)
+        check_labels("target", target, x.shape[x.ndim > 1], ignore_index)
 
     def tiling(
         self,

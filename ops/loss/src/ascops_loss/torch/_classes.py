@@ -2,8 +2,9 @@
 
 import torch
 
-from ascops.front import named
-from ascops.torch import call, call_first, require_tensors
+from ascops import AscopsError
+from ascops.front import blame, named
+from ascops.torch import attempt, call, call_first, require_tensors
 from ascops_loss._functions.classification import count_classes
 from ascops_loss._functions.cross_entropy import check_nothing_ignored
 from ascops_loss._shared.cross_entropy import SMOOTHING
@@ -24,6 +25,18 @@ def cross_entropy(
     label_smoothing: float = 0.0,
 ) -> torch.Tensor:
     """`torch.nn.functional.cross_entropy`."""
+    if size_average is reduce is None and _is_usual(input, target):
+        loss = attempt(
+            "fused_cross_entropy",
+            input,
+            target,
+            weight,
+            reduction=reduction,
+            ignore_index=ignore_index,
+            label_smoothing=label_smoothing,
+        )
+        if loss is not None:
+            return loss
     require_tensors("cross_entropy", ("weight",), input=input, target=target, weight=weight)
     attrs = {
         "reduction": check_reduction(reduction, size_average, reduce),
@@ -47,7 +60,6 @@ def cross_entropy(
 
 
 @torch.fx.wrap
-@named
 def nll_loss(
     input: torch.Tensor,
     target: torch.Tensor,
@@ -58,8 +70,27 @@ def nll_loss(
     reduction: str = "mean",
 ) -> torch.Tensor:
     """`torch.nn.functional.nll_loss`."""
+    if size_average is reduce is None and _is_usual(input, target):
+        y = attempt(
+            "nll_loss", input, target, weight, reduction=reduction, ignore_index=ignore_index
+        )
+        if y is not None:
+            return y
+    try:  # `named` would add a tenth to the time of a small call.
+        return _nll_loss(input, target, weight, (reduction, size_average, reduce), ignore_index)
+    except (AscopsError, MemoryError) as error:
+        raise blame("nll_loss", error) from error.__cause__
+
+
+def _nll_loss(
+    input: torch.Tensor,
+    target: torch.Tensor,
+    weight: torch.Tensor | None,
+    reductions: tuple[str, bool | None, bool | None],
+    ignore_index: int,
+) -> torch.Tensor:
     require_tensors("nll_loss", ("weight",), input=input, target=target, weight=weight)
-    reduction = check_reduction(reduction, size_average, reduce)
+    reduction = check_reduction(*reductions)
     dtype = result_dtype("input", input)
     labels = target = _checked_target(input, target, weight)
     x = input.to(dtype)
@@ -69,6 +100,17 @@ def nll_loss(
         x, labels = x.flatten(2).unsqueeze(2), target.flatten(1).unsqueeze(1)
     y, _ = call("nll_loss", x, labels, weight, reduction=reduction, ignore_index=ignore_index)
     return y.view(target.shape) if reduction == "none" else y
+
+
+def _is_usual(input: object, target: object) -> bool:
+    """Whether an operator that takes the arguments as they are gives what PyTorch does."""
+    return (
+        isinstance(input, torch.Tensor)
+        and isinstance(target, torch.Tensor)
+        and input.ndim == 2
+        and target.dtype is torch.int64
+        and (input.dtype is torch.float32 or not torch.is_autocast_enabled("cpu"))
+    )
 
 
 def _checked_target(

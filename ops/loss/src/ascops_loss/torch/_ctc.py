@@ -1,13 +1,14 @@
 import math
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import torch
 
-from ascops import ArgumentError
+import ascops_loss
+from ascops import ArgumentError, AscopsError
 from ascops.front import named, shown
-from ascops.torch import call, require_tensors
-from ascops_loss.torch._arguments import as_indices, check_reduction, result_dtype
+from ascops.torch import Data, as_tensor, borrow_unwatched, call, require_tensors
+from ascops_loss.torch._arguments import INTEGERS, as_indices, check_reduction, result_dtype
 
 Lengths: TypeAlias = torch.Tensor | Sequence[int]
 
@@ -25,6 +26,9 @@ def ctc_loss(
 ) -> torch.Tensor:
     """`torch.nn.functional.ctc_loss`. It keeps float32 between forward and backward."""
     require_tensors("ctc_loss", log_probs=log_probs, targets=targets)
+    options = blank, reduction, zero_infinity
+    if (loss := _eagerly(log_probs, targets, (input_lengths, target_lengths), options)) is not None:
+        return loss
     check_reduction(reduction)
     dtype = result_dtype("log_probs", log_probs)
     targets = as_indices("targets", targets)
@@ -56,6 +60,25 @@ class CTCLoss(torch.nn.CTCLoss):
     ) -> torch.Tensor:
         options = self.blank, self.reduction, self.zero_infinity
         return ctc_loss(log_probs, targets, input_lengths, target_lengths, *options)
+
+
+def _eagerly(
+    log_probs: torch.Tensor, targets: torch.Tensor, lengths: tuple[Lengths, ...], options: Any
+) -> torch.Tensor | None:
+    """With no gradient to prepare, NumPy's function keeps no states, and reduces far sooner."""
+    given = [Data(each) if type(each) in (tuple, list) else each for each in lengths]
+    arrays = borrow_unwatched(log_probs, targets, *given)
+    if arrays is None or log_probs.ndim != 3:
+        return None
+    for each in (targets, *lengths):
+        if isinstance(each, torch.Tensor) and each.dtype not in INTEGERS:
+            return None
+    if log_probs.dtype is not torch.float32 and torch.is_autocast_enabled("cpu"):
+        return None
+    try:
+        return as_tensor(ascops_loss.ctc_loss(*arrays, *options))
+    except AscopsError:
+        return None
 
 
 def _as_lengths(name: str, lengths: Lengths) -> torch.Tensor:

@@ -20,16 +20,19 @@ from ascops.shapes import UNKNOWN_RANK, merge
 
 def normalised_shapes(name: str, x: Shape, gamma: Shape) -> tuple[Shape, Shape]:
     """The shapes of y and rstd."""
-    received = f"gamma is {gamma}, {name} is {x}"
+
+    def refusal(rule: str) -> ShapeError:
+        return ShapeError(f"{rule}: gamma is {gamma}, {name} is {x}")
+
     if () in (x, gamma):
-        raise ShapeError(f"{name} and gamma must have an axis: {received}")
+        raise refusal(f"{name} and gamma must have an axis")
     if UNKNOWN_RANK in (x, gamma):
         return x, UNKNOWN_RANK
     leading, row = x[: -len(gamma)], merge(x[-len(gamma) :], gamma)
     if row is None:
-        raise ShapeError(f"gamma must match the last axes of {name}: {received}")
+        raise refusal(f"gamma must match the last axes of {name}")
     if 0 in row:
-        raise ShapeError(f"an empty row has no mean: {received}")
+        raise refusal("an empty row has no mean")
     return leading + row, leading + (1,) * len(row)
 
 

@@ -2,6 +2,8 @@ from typing import Any
 
 import torch
 
+from ascops.torch import call
+
 
 def _save(ctx: Any, inputs: Any, keyword_only_inputs: Any, output: Any) -> None:
     (_, _, gamma), (_, rstd, x) = inputs, output
@@ -13,7 +15,7 @@ def _backward(
     ctx: Any, dy: torch.Tensor, _: torch.Tensor, dx: torch.Tensor
 ) -> tuple[torch.Tensor, ...]:
     x, rstd, gamma = ctx.saved_tensors
-    through_y, dgamma = torch.ops.ascops.rms_norm_grad(dy, x, rstd, gamma)
+    through_y, dgamma = call("rms_norm_grad", dy, x, rstd, gamma)
     total = through_y + dx
     return total, total, dgamma.to(gamma.dtype)
 

@@ -2,6 +2,8 @@ from typing import Any
 
 import torch
 
+from ascops.torch import call
+
 
 def _save(ctx: Any, inputs: Any, keyword_only_inputs: Any, output: Any) -> None:
     (x, gamma), (_, rstd) = inputs, output
@@ -11,7 +13,7 @@ def _save(ctx: Any, inputs: Any, keyword_only_inputs: Any, output: Any) -> None:
 
 def _backward(ctx: Any, dy: torch.Tensor, _: torch.Tensor) -> tuple[torch.Tensor, ...]:
     x, rstd, gamma = ctx.saved_tensors
-    dx, dgamma = torch.ops.ascops.rms_norm_grad(dy, x, rstd, gamma)
+    dx, dgamma = call("rms_norm_grad", dy, x, rstd, gamma)
     return dx, dgamma.to(gamma.dtype)
 
 

@@ -1,15 +1,20 @@
 """PyTorch's arguments, as the operators take them."""
 
+import functools
 from collections.abc import Sequence
+from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from ascops import DTypeError, ShapeError
 from ascops.front import shown
+from ascops.torch import Data, attempt
 
 # For each rank, the operators' format and PyTorch's for the same order in memory.
 _CHANNELS_LAST = {4: ("NHWC", torch.channels_last), 5: ("NDHWC", torch.channels_last_3d)}
+_MOST_KEPT_CHANNELS = 1 << 16
 
 
 def check_row(
@@ -54,6 +59,26 @@ def affine(
         if bias is None
         else float32(function, "bias", bias),
     )
+
+
+def attempt_channels(
+    operator: str, input: Any, weight: object, bias: object, *others: object, **attrs: Any
+) -> Tensor | None:
+    """`attempt` for a contiguous [N, C, ...]. Its operator makes the layer's other checks."""
+    if torch.compiler.is_compiling() or type(input) is not Tensor or input.is_nested:
+        return None
+    if input.ndim < 2 or input.layout is not torch.strided or not input.is_contiguous():
+        return None
+    if weight is None and bias is None and input.shape[1] <= _MOST_KEPT_CHANNELS:
+        weight, bias = _identity(input.shape[1])
+    elif weight is None or bias is None:
+        return None
+    return attempt(operator, input, weight, bias, *others, **attrs)
+
+
+@functools.lru_cache(maxsize=16)
+def _identity(channels: int) -> tuple[Data, Data]:
+    return Data(np.ones(channels, np.float32)), Data(np.zeros(channels, np.float32))
 
 
 def as_it_lies(input: Tensor) -> tuple[Tensor, str]:

@@ -3,7 +3,13 @@ from torch import Tensor
 
 from ascops import ArgumentError, ShapeError
 from ascops.torch import call, require_tensors
-from ascops_norm.torch._arguments import affine, as_it_lies, channels_second, float32
+from ascops_norm.torch._arguments import (
+    affine,
+    as_it_lies,
+    attempt_channels,
+    channels_second,
+    float32,
+)
 
 
 @torch.fx.wrap
@@ -18,6 +24,16 @@ def batch_norm(
     eps: float = 1e-5,
 ) -> Tensor:
     """`torch.nn.functional.batch_norm`. The result has the dtype and layout of `input`."""
+    tensors = (input, weight, bias, running_mean, running_var)
+    y: Tensor | None = None
+    if not training:
+        # A refusal costs more than a small call, and BNInfer takes only float32 parameters.
+        if isinstance(running_var, Tensor) and running_var.dtype is torch.float32:
+            y = attempt_channels("bn_infer", *tensors, epsilon=eps)
+    elif isinstance(input, Tensor) and input.ndim > 1 and input.numel() > input.shape[1]:
+        y = attempt_channels("batch_norm_v3", *tensors, epsilon=eps, momentum=momentum)
+    if y is not None:
+        return y
     require_tensors("batch_norm", ("weight", "bias"), input=input, weight=weight, bias=bias)
     if input.shape == (0,):  # It has no channels, and PyTorch lets it pass.
         return input.clone()

@@ -4,7 +4,7 @@ from torch import Tensor
 from ascops import ArgumentError, ShapeError
 from ascops.front import shown
 from ascops.torch import call, require_tensors
-from ascops_norm.torch._arguments import affine, as_it_lies, channels_second
+from ascops_norm.torch._arguments import affine, as_it_lies, attempt_channels, channels_second
 from ascops_norm.torch._batch_norm import batch_norm, running_statistics
 
 _LARGEST = torch.finfo(torch.float32).max
@@ -19,6 +19,9 @@ def group_norm(
     eps: float = 1e-5,
 ) -> Tensor:
     """`torch.nn.functional.group_norm`. The result has the dtype and layout of `input`."""
+    y = attempt_channels("group_norm_v2", input, weight, bias, num_groups=num_groups, eps=eps)
+    if y is not None:
+        return y
     require_tensors("group_norm", ("weight", "bias"), input=input, weight=weight, bias=bias)
     return _normalised(input, num_groups, affine("group_norm", input, weight, bias), eps)[0]
 

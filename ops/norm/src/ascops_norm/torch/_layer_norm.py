@@ -4,11 +4,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ascops.torch import call_first, require_tensors
+from ascops.torch import Data, attempt, call_first, require_tensors
 from ascops_norm.torch._arguments import check_row
 
-# Making it would be a tenth of a small call.
-_ONE_AXIS = torch.from_numpy(np.zeros(1, np.int32))
+# Of the operator's `normalized_shape`, only the length is read.
+_ONE_AXIS = Data(np.zeros(1, np.int32))
 
 
 @torch.fx.wrap
@@ -20,14 +20,24 @@ def layer_norm(
     eps: float = 1e-5,
 ) -> Tensor:
     """`torch.nn.functional.layer_norm`. The result has the dtype of `input`."""
+    if _is_last_axis(input, normalized_shape):
+        y = attempt("layer_norm_v4", input, _ONE_AXIS, weight, bias, epsilon=eps)
+        if y is not None:
+            return y
     require_tensors("layer_norm", ("weight", "bias"), input=input, weight=weight, bias=bias)
     check_row("layer_norm", input, normalized_shape, weight=weight, bias=bias)
-    rank = len(normalized_shape)  # Of the operator's `axes`, only the length is read.
-    usual = (
-        rank == 1 and not torch.compiler.is_compiling() and type(input) is Tensor and input.is_cpu
-    )
-    axes = _ONE_AXIS if usual else input.new_empty(rank, dtype=torch.int32)
+    axes = input.new_empty(len(normalized_shape), dtype=torch.int32)
     return call_first("layer_norm_v4", input, axes, weight, bias, epsilon=eps)
+
+
+def _is_last_axis(input: object, row: object) -> bool:
+    """If so, the operator makes all the other checks."""
+    return (
+        isinstance(input, Tensor)
+        and isinstance(row, (tuple, list))
+        and len(row) == 1 <= input.ndim
+        and input.shape[-1] == row[0]
+    )
 
 
 class LayerNorm(torch.nn.LayerNorm):

@@ -3,7 +3,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from ascops.torch import call, call_first, require_tensors
+from ascops.torch import attempt, call, call_first, require_tensors
 from ascops_norm.torch._arguments import check_row
 
 _DEFAULT_EPS = torch.finfo(torch.float32).eps  # PyTorch's, for 16-bit inputs too.
@@ -17,9 +17,14 @@ def rms_norm(
     eps: float | None = None,
 ) -> Tensor:
     """`torch.nn.functional.rms_norm`. The result has the dtype of `input`."""
+    epsilon = _DEFAULT_EPS if eps is None else eps
+    if _spans(weight, normalized_shape):
+        y = attempt("rms_norm", input, weight, epsilon=epsilon)
+        if y is not None:
+            return y
     require_tensors("rms_norm", ("weight",), input=input, weight=weight)
     gamma = _gamma("rms_norm", input, normalized_shape, weight)
-    return call_first("rms_norm", input, gamma, epsilon=_DEFAULT_EPS if eps is None else eps)
+    return call_first("rms_norm", input, gamma, epsilon=epsilon)
 
 
 @torch.fx.wrap
@@ -36,6 +41,15 @@ def add_rms_norm(
     epsilon = _DEFAULT_EPS if eps is None else eps
     y, _, total = call("add_rms_norm", input, residual, gamma, epsilon=epsilon)
     return y, total
+
+
+def _spans(weight: object, normalized_shape: object) -> bool:
+    """If so, the operator makes all the other checks."""
+    return (
+        isinstance(weight, Tensor)
+        and isinstance(normalized_shape, (tuple, list))
+        and weight.shape == tuple(normalized_shape)
+    )
 
 
 def _gamma(function: str, input: Tensor, row: Sequence[int], weight: Tensor | None) -> Tensor:

@@ -6,7 +6,17 @@ from typing import NamedTuple
 
 from ascops import FLOAT32, DType, KernelSource, Plan, Platform, Shape, TensorDesc
 from ascops.drivers import merging
-from ascops.tiling import REPEAT, ceil_div, cores_for, float_bytes, largest_fit, round_up, step_tile
+from ascops.tiling import (
+    REPEAT,
+    ceil_div,
+    cores_for,
+    float_bytes,
+    greater,
+    largest_fit,
+    lesser,
+    round_up,
+    step_tile,
+)
 
 _SOURCE = KernelSource(__file__)
 _BLOCK = 16  # Elements of the narrowest type in 32 bytes.
@@ -55,7 +65,7 @@ def matrices(shape: Shape) -> tuple[int, int, int]:
 
 def _band(rows: int, most: int, wanted: int) -> int:
     """The rows in each of about `wanted` bands, or of a multiple of that if `most` needs more."""
-    bands = max(1, min(wanted, rows // _LEAST_BAND))
+    bands = greater(1, lesser(wanted, rows // _LEAST_BAND))
     return ceil_div(rows, round_up(ceil_div(rows, most), bands))
 
 
@@ -64,25 +74,27 @@ def _padded(shape: Shape, platform: Platform, cores: int, ub_bytes: UbBytes) -> 
     batches, rows, cols = matrices(shape)
 
     def bounds(limit: int) -> Sizes:
-        band = min(limit, rows, _MOST_PADDED_BAND)
-        strip, tile = min(limit, round_up(cols, REPEAT)), min(limit, platform.tile_elements)
-        return Sizes(band, strip, tile // REPEAT * REPEAT, 1, min(tile, strip))
+        band = lesser(limit, rows, _MOST_PADDED_BAND)
+        strip, tile = lesser(limit, round_up(cols, REPEAT)), min(limit, platform.tile_elements)
+        return Sizes(band, strip, tile // REPEAT * REPEAT, 1, lesser(tile, strip))
 
     # With few rows the columns' values are most of the work, so they must stay in the first cache.
-    narrow = min(max(8 * platform.tile_elements, math.isqrt(cols)), _MOST_STRIP)
-    widest = narrow if rows < _LEAST_BAND else _MOST_STRIP
+    narrow = 8 * platform.tile_elements
+    if cols > narrow * narrow:
+        narrow = math.isqrt(cols)
+    widest = min(narrow, _MOST_STRIP) if rows < _LEAST_BAND else _MOST_STRIP
     most = bounds(largest_fit(platform.ub_bytes, lambda n: ub_bytes(bounds(n)), widest, REPEAT))
     blocks = ceil_div(cores, batches)  # Of each matrix, to keep the cores busy.
     strips = ceil_div(cols, most.strip)
     band = _band(rows, most.band, blocks // strips)
-    strips = max(strips, min(blocks // ceil_div(rows, band), cols // _LEAST_STRIP))
-    strip = min(cols, round_up(ceil_div(cols, strips), REPEAT))
+    strips = greater(strips, lesser(blocks // ceil_div(rows, band), cols // _LEAST_STRIP))
+    strip = lesser(cols, round_up(ceil_div(cols, strips), REPEAT))
 
-    tile_cols = min(strip, most.tile, step_tile(platform))
+    tile_cols = lesser(strip, most.tile, step_tile(platform))
     pitch = round_up(tile_cols, _BLOCK)
     gap_fits = 4 * (cols - tile_cols) < 1 << 32  # The 910B's copies have 32-bit strides.
     several = gap_fits and tile_cols == strip < step_tile(platform)
-    tile_rows = min(band, most.tile // pitch) if several else 1
+    tile_rows = lesser(band, most.tile // pitch) if several else 1
     return Sizes(band, strip, tile_rows * pitch, tile_rows, tile_cols)
 
 
@@ -93,12 +105,12 @@ def _packed(shape: Shape, platform: Platform, cores: int, ub_bytes: UbBytes) -> 
         return None
 
     def holding(tile_rows: int) -> Sizes:
-        stack = max(1, min(tile_rows // rows, batches // cores))
+        stack = greater(1, lesser(tile_rows // rows, batches // cores))
         band = _band(rows, _MOST_BAND, ceil_div(cores, batches))
-        tile_rows = min(tile_rows, stack * band)
+        tile_rows = lesser(tile_rows, stack * band)
         return Sizes(band, cols, tile_rows * cols, tile_rows, tile_rows * cols, stack, packed=True)
 
-    most = min(round_up(2 * platform.tile_elements // cols, _PACKED_ROWS), _MOST_PACKED_ROWS)
+    most = lesser(round_up(2 * platform.tile_elements // cols, _PACKED_ROWS), _MOST_PACKED_ROWS)
     sizes = holding(
         largest_fit(platform.ub_bytes, lambda n: ub_bytes(holding(n)), most, _PACKED_ROWS)
     )

@@ -168,10 +168,8 @@ class Optimizer(torch.optim.Optimizer):
                 if key in state or key not in self._LATE:
                     tensor = entry(name, state, key, shape)
                     held[key] = borrow_shard(tensor, param, f"{key} of {name}")
-                    if state[key].dtype != dtype:
-                        raise DTypeError(
-                            f"{key} of {name} must be {dtype}: it is {state[key].dtype}"
-                        )
+                    if tensor.dtype != dtype:
+                        raise DTypeError(f"{key} of {name} must be {dtype}: it is {tensor.dtype}")
         return Work(param, options, layout, array, grad, held)
 
     def _step_all(self, work: list[Work]) -> None:

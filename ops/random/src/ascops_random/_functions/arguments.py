@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ascops import FLOAT32, FLOATS, ArgumentError, Array, Attr, DType, DTypeError, Shape, ShapeError
-from ascops.front import as_shape, is_integer, plain_array, shown
+from ascops.front import as_shape, is_integer, plain_array, shown, surely_within
 
 FLOAT64 = np.dtype(np.float64)
 
@@ -116,7 +116,7 @@ def _check_range(name: str, value: float, dtype: DType) -> None:
 
 
 def _check_signs(std: Array) -> None:
-    if std.size == 0:
+    if std.size == 0 or surely_within(std, 0, math.inf):
         return
     if 0 in std.strides:
         std = std[(*(slice(None if step else 1) for step in std.strides), ...)]  # Skip its repeats.

@@ -1,7 +1,5 @@
 """Chooses what draws a run of samples."""
 
-import functools
-
 import numpy as np
 
 from ascops import FLOAT32, FLOATS, Array, DType, Input, Shape
@@ -11,9 +9,8 @@ from ascops_random._functions.arguments import FLOAT64, Operand
 from ascops_random.stateless_random_normal_v2.definition import StatelessRandomNormalV2
 from ascops_random.stateless_random_normal_v3.definition import StatelessRandomNormalV3
 
-# An operator takes an array sooner than it converts a number or a tuple.
-_PHILOX = np.array(1, np.int32)
-_sizes = functools.lru_cache(maxsize=256)(functools.partial(np.array, dtype=np.int64))
+# An operator takes an array sooner than it converts a number to int32.
+PHILOX = np.array(1, np.int32)
 
 _STANDARD = StatelessRandomNormalV2()
 # Its kernel also takes operands that already have the result's dtype.
@@ -47,5 +44,5 @@ def draw(
                 np.add(np.multiply(y, std, out=y), mean, out=y)
         return y
     if is_standard:
-        return _STANDARD(_sizes(shape), key, counter, _PHILOX, dtype=dtype, out=out)[0]
-    return _SCALED(_sizes(shape), key, counter, mean, std, dtype=dtype, out=out)[0]
+        return _STANDARD(shape, key, counter, PHILOX, dtype=dtype, out=out)[0]
+    return _SCALED(shape, key, counter, mean, std, dtype=dtype, out=out)[0]

@@ -7,7 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ascops import Array, AscopsError, DType, Shape
+from ascops import (
+    FLOAT32,
+    FLOATS,
+    ArgumentError,
+    Array,
+    AscopsError,
+    DType,
+    DTypeError,
+    Shape,
+    ShapeError,
+)
 from ascops.front import KindCache, blame, empty, kinds, require_memory, writeable_array
 from ascops_random._functions import arguments
 from ascops_random._functions.arguments import Operand, as_operand, as_word, check_values
@@ -43,6 +53,8 @@ def normal(
             seed, offset = as_word("seed", seed), as_word("offset", offset)
         if not (type(mean) is type(std) is float):
             mean, std = as_operand("mean", mean), as_operand("std", std)
+        if (y := _drawn_directly(mean, std, size, seed, offset, dtype, out)) is not None:
+            return y
         key = kinds((mean, std), (out,), (size, dtype))
         shape, kind, direct = _ROUTES.get(key) or _ROUTES.keep(
             key, _route(mean, std, size, dtype, out)
@@ -50,11 +62,40 @@ def normal(
         check_values(mean, std, kind)
         if direct:
             return draw(shape, kind, seed, (0, offset), mean, std, out)
-        y: Array = empty(shape, kind) if out is None else out
+        y = empty(shape, kind) if out is None else out
         draw_in_pieces(np.asarray(y), kind, seed, offset, mean, std)
         return y
     except (AscopsError, MemoryError) as error:
         raise blame("normal", error) from error.__cause__
+
+
+def _drawn_directly(
+    mean: Any, std: Any, size: Any, seed: int, offset: int, dtype: Any, out: Any
+) -> Array | None:
+    """For the usual arguments, which the operator can check: it has no cost for a new shape."""
+    if type(mean) is type(std) is float:
+        shape = size
+    elif type(mean) is type(std) is np.ndarray and mean.dtype is std.dtype is FLOAT32:
+        shape = mean.shape
+        if not (mean.flags.c_contiguous and std.flags.c_contiguous and std.shape == shape):
+            return None
+        if out is not None or not (size is None or (type(size) is tuple and size == shape)):
+            return None
+    else:
+        return None
+    kind: Any = FLOAT32
+    if out is not None:
+        if not (type(out) is np.ndarray and out.flags.carray and out.dtype.isnative):
+            return None
+        shape, kind = out.shape if shape is None else shape, out.dtype
+    kind = kind if dtype is None else dtype
+    if type(shape) is not tuple or not (isinstance(kind, np.dtype) and kind in FLOATS):
+        return None
+    try:
+        check_values(mean, std, kind)
+        return draw(shape, kind, seed, (0, offset), mean, std, out)
+    except (ArgumentError, DTypeError, ShapeError):
+        return None
 
 
 def _route(mean: Operand, std: Operand, size: Any, dtype: Any, out: Any) -> _Route:

@@ -9,15 +9,15 @@ from numpy.typing import DTypeLike
 from ascops import FLOAT32, Array, Shape, ShapeError
 from ascops.front import as_shape, named, writeable_array
 from ascops_random._functions.arguments import as_number, as_operand, as_signed, as_size, as_word
+from ascops_random._functions.draw import PHILOX
 from ascops_random._shared.probabilities import check_probabilities
 from ascops_random.stateless_bernoulli.definition import StatelessBernoulli
 from ascops_random.stateless_random_uniform_v2.definition import StatelessRandomUniformV2
 from ascops_random.stateless_sample_multinomial.definition import StatelessSampleMultinomial
 
-_UNIFORM = StatelessRandomUniformV2()
-_BERNOULLI = StatelessBernoulli()
+UNIFORM = StatelessRandomUniformV2()
+BERNOULLI = StatelessBernoulli()
 _MULTINOMIAL = StatelessSampleMultinomial()
-_PHILOX = np.array(1, np.int32)
 
 
 @named
@@ -36,10 +36,9 @@ def uniform(
     The result has the shape of `size` or `out`, and `dtype` or that of `out`, or else float32.
     """
     shape, dtype = _result(size, dtype, out, (), FLOAT32)
-    state = as_word("seed", seed), (0, as_word("offset", offset)), _PHILOX
+    state = as_word("seed", seed), (0, as_word("offset", offset)), PHILOX
     bounds = {"minval": as_number("low", low), "maxval": as_number("high", high)}
-    sizes = np.array(shape, np.int64)
-    return _UNIFORM(sizes, *state, dtype=dtype, wide=True, **bounds, out=(out,))[0]
+    return UNIFORM(shape, *state, dtype=dtype, wide=True, **bounds, out=(out,))[0]
 
 
 @named
@@ -71,7 +70,7 @@ def bernoulli(
             ) from None
         prob = prob if prob.size == 1 else spread
     state = as_signed("seed", seed), as_signed("offset", offset)
-    return _BERNOULLI(np.array(shape, np.int64), prob, *state, dtype=dtype, out=(out,))[0]
+    return BERNOULLI(shape, prob, *state, dtype=dtype, out=(out,))[0]
 
 
 @named

@@ -5,10 +5,11 @@ import functools
 import numpy as np
 
 from ascops import ArgumentError, Array, DType
+from ascops.front import surely_within
 
 
 def check_range(name: str, values: Array, most: float, rule: str) -> None:
-    if values.size == 1 and 0 <= values.item() <= most:
+    if surely_within(values, 0, most) or (values.size == 1 and 0 <= values.item() <= most):
         return
     # As integers, which NumPy compares far sooner, all from 0 to the limit come first.
     if as_bits(values).max(initial=0) <= _bits_of(most, values.dtype):

@@ -7,11 +7,13 @@ from torch import Tensor
 
 from ascops import ArgumentError, DTypeError, ShapeError
 
+SEEDS = -(1 << 63), (1 << 63) - 1
+
 
 def draw_seed(generator: torch.Generator | None = None) -> Tensor:
     """From PyTorch's generator, whose state `manual_seed`, checkpointing and graphs look after."""
     options = {} if generator is None else {"generator": generator}
-    return torch.randint(-(1 << 63), (1 << 63) - 1, (), device="cpu", **options)
+    return torch.randint(*SEEDS, (), device="cpu", **options)
 
 
 def memory_order(tensor: Tensor) -> list[int] | None:

@@ -8,6 +8,7 @@ from ascops import ArgumentError
 from ascops.torch import as_tensor, borrow_array, call, require_tensors
 from ascops_random.drop_out_v3.torch_autograd import masked
 from ascops_random.drop_out_v3_grad.definition import mask_shape
+from ascops_random.torch import _eager
 from ascops_random.torch._arguments import arranged, draw_seed, memory_order, restored
 
 
@@ -19,6 +20,8 @@ def dropout(input: Tensor, p: float = 0.5, training: bool = True, inplace: bool 
         raise ArgumentError(f"[dropout] p must be from 0 to 1: p is {p}")
     if not training or p == 0:
         return input
+    if (y := _eager.dropout(input, p, inplace)) is not None:
+        return y
     order = memory_order(input)
     if inplace and not torch.compiler.is_compiling():
         base = input if input._base is None else input._base

@@ -8,6 +8,7 @@ from ascops import ArgumentError, DTypeError
 from ascops.front import named
 from ascops.torch import as_tensor, borrow_array, numpy_dtype, require_tensors
 from ascops_random._functions.arguments import as_signed, broadcast
+from ascops_random.torch import _eager
 from ascops_random.torch._arguments import asked_dtype, check_device, check_out, draw_seed
 
 
@@ -30,6 +31,9 @@ def normal(
     Without `seed`, one is drawn from `generator` or PyTorch's default generator. As in PyTorch,
     the gradients for `mean` and `std` are zero.
     """
+    usual = out is device is seed is None and type(offset) is int and not (offset or requires_grad)
+    if usual and (y := _eagerly(mean, std, size, dtype, generator)) is not None:
+        return y
     require_tensors("normal", ("out",), out=out)
     check_device(device)
     if seed is not None and generator is not None:
@@ -50,6 +54,16 @@ def normal(
     if out is not None:
         y = (out if out.shape == y.shape else out.resize_(y.shape)).copy_(y)
     return y.requires_grad_() if requires_grad else y
+
+
+def _eagerly(mean: Any, std: Any, size: Any, dtype: Any, generator: Any) -> torch.Tensor | None:
+    if type(mean) is type(std) is torch.Tensor and size is dtype is None:
+        if not (mean.dtype is std.dtype is torch.float32 and mean.shape == std.shape):
+            return None
+        size, dtype = mean.shape, mean.dtype
+    elif not type(mean) is type(std) is float:
+        return None
+    return _eager.new(_eager.normal, mean, std, size, dtype, generator)
 
 
 def _operand(name: str, value: float | torch.Tensor) -> torch.Tensor:

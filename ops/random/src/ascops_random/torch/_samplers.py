@@ -9,6 +9,7 @@ from ascops import ArgumentError, Array
 from ascops.front import named, shown
 from ascops.torch import as_tensor, borrow_array, call, numpy_dtype, require_tensors
 from ascops_random._functions.arguments import as_number, as_size
+from ascops_random.torch import _eager
 from ascops_random.torch._arguments import (
     arranged,
     asked_dtype,
@@ -37,6 +38,10 @@ def rand(
     pin_memory: bool | None = False,
 ) -> Tensor:
     """`torch.rand`, on the stream of `ascops_random.uniform`."""
+    shape: Any = size if not sizes and isinstance(size, (tuple, list)) else (size, *sizes)
+    usual = out is layout is device is None and not (requires_grad or pin_memory)
+    if usual and (y := _eager.new(_eager.uniform, 0.0, 1.0, shape, dtype, generator)) is not None:
+        return y
     require_tensors("rand", ("out",), out=out)
     check_device(device)
     if layout not in (None, torch.strided) or pin_memory:
@@ -44,7 +49,6 @@ def rand(
             f"the result must be strided and not pinned: layout is {layout}, "
             f"pin_memory is {pin_memory}"
         )
-    shape: Any = size if isinstance(size, tuple | list) and not sizes else (size, *sizes)
     dtype = asked_dtype(dtype, out) or torch.get_default_dtype()
     y = _sample("uniform", None, [0.0, 1.0], generator, shape, dtype, out)
     return y.requires_grad_() if requires_grad else y
@@ -56,7 +60,10 @@ def uniform_(
 ) -> Tensor:
     """`torch.nn.init.uniform_`: it fills `tensor` from [a, b), unseen by autograd."""
     require_tensors("uniform_", tensor=tensor)
-    return _fill(tensor, "uniform", [_number("a", a), _number("b", b)], generator)
+    low, high = _number("a", a), _number("b", b)
+    if _eager.fill(_eager.uniform, tensor, low, high, generator):
+        return tensor
+    return _fill(tensor, "uniform", [low, high], generator)
 
 
 @named
@@ -65,7 +72,10 @@ def normal_(
 ) -> Tensor:
     """`torch.nn.init.normal_`: it fills `tensor` with normal samples, unseen by autograd."""
     require_tensors("normal_", tensor=tensor)
-    return _fill(tensor, "normal", [_number("mean", mean), _number("std", std)], generator)
+    mean, std = _number("mean", mean), _number("std", std)
+    if _eager.fill(_eager.normal, tensor, mean, std, generator):
+        return tensor
+    return _fill(tensor, "normal", [mean, std], generator)
 
 
 @named
@@ -77,6 +87,8 @@ def bernoulli(
     out: Tensor | None = None,
 ) -> Tensor:
     """`torch.bernoulli`. With `p`, `input` gives only the shape and dtype. Its gradient is zero."""
+    if p is out is None and (y := _eager.bernoulli(input, generator)) is not None:
+        return y
     require_tensors("bernoulli", ("out",), input=input, out=out)
     order = memory_order(input) if out is None else None
     input, dtype = arranged(input, order), (input if out is None else out).dtype
@@ -108,9 +120,9 @@ def multinomial(
 
 
 def _number(name: str, value: Any) -> float:
-    if isinstance(value, Tensor) and value.ndim == 0:
-        return float(value)
-    return value if isinstance(value, float) else as_number(name, value)
+    if isinstance(value, float):
+        return value
+    return float(value) if isinstance(value, Tensor) and value.ndim == 0 else as_number(name, value)
 
 
 def _sample(
