@@ -7,7 +7,7 @@ import pytest
 
 import ascops
 from ascops import _cli
-from ascops_devkit.bench import Benchmark, Peer, _growth, normal
+from ascops_devkit.bench import Benchmark, Peer, _growth, _stream, normal, small_calls
 from ascops_devkit.bench._copy import Copy
 
 
@@ -47,6 +47,25 @@ def test_cases_are_picked_by_whole_words(bench):
     assert bench("--list") == (0, "Copy 4 float16\nCopy 4 bfloat16\n")
     assert bench("--list", "-k", "FLOAT16 4")[1] == "Copy 4 float16\n"
     assert bench("--list", "--sweep", "-k", "wrong", "-k", "bfloat16")[1].count("\n") == 2
+
+
+def test_a_stream_times_each_shape_when_it_is_new(bench, monkeypatch):
+    """On a clock by which a shape takes 3 the first time that a platform sees it, and then 1."""
+    clock, seen = [0], set()
+
+    def ours(x):
+        with ascops.using() as target:
+            clock[0] += 1 if (target.platform, x.shape) in seen else 3
+            seen.add((target.platform, x.shape))
+        return x
+
+    stream = small_calls(lambda shape, _: Benchmark((np.empty(shape),), ours), (None, 2))
+    sys.modules["ascops_devkit.bench.benchmarks"].SWEEP |= stream
+    monkeypatch.setattr(_stream, "time", SimpleNamespace(perf_counter=lambda: clock[0]))
+    (case,) = json.loads(bench("--sweep", "-k", "stream", "--json")[1])["cases"]
+    assert (case["case"], case["timings"][0]["seconds"]) == ("Nx2 float32 stream", 3)
+    assert case["over_repeated"] == {"whole stream": 3, "last third": 3}
+    assert {shape for _, shape in seen} == {(size, 2) for size in range(1, 700)}
 
 
 def test_json_has_the_chosen_peers_and_threads(bench):

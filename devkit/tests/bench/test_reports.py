@@ -81,6 +81,27 @@ def test_a_later_file_replaces_only_the_same_case_with_the_same_threads(load):
     assert (report["machine"], report["versions"]) == ("Z80 (portable) and 6502", {"torch": "2"})
 
 
+def test_small_calls_stay_out_of_the_means(load):
+    stream = result("A", "Nx8 float32 stream", outputs="fresh", torch=0.25)
+    stream.over_repeated = {"whole stream": 3.0, "last third": 1.25}
+    layer = result("B", "4x8 float32 pytorch", outputs="fresh", torch=7)
+    layer.through_torch = True
+    both = saved([*RESULTS, stream, layer])
+    assert json.loads(both)["summary"] == json.loads(saved())["summary"]
+    rows = [line.split()[-6:] for line in load(both)[1].splitlines()[-2:]]
+    assert rows == [
+        ["0.25", "x", "3.00", "x", "1.25", "x"],
+        ["1000.00", "ms", "7.00", "x", "-", "-"],
+    ]
+
+
+def test_a_file_of_the_first_release_loads(load):
+    document = json.loads(saved())
+    for case in document["cases"]:
+        del case["through_torch"], case["over_repeated"]
+    assert load(json.dumps(document)) == load(saved())
+
+
 def test_a_saved_failure_is_still_one(load):
     status, text = load(saved([Result("A", "8", 1, problems={"torch": "it disagrees"})]))
     assert status == 1

@@ -1,3 +1,5 @@
+import dataclasses
+
 import numpy as np
 import onnxruntime
 import pytest
@@ -13,6 +15,7 @@ from ascops_devkit.bench import (
     torch_peer,
 )
 from ascops_devkit.bench._race import race
+from ascops_devkit.bench._stream import follow
 
 
 def run(*arguments, **options):
@@ -108,3 +111,14 @@ def test_autograd_and_an_optimizer_with_state():
     peers = [torch_peer("sgd", prepare, grad=True)]
     result = run((weight,), lambda w: np.multiply(w, 0.5, out=w), peers, state=[weight])
     assert peers_timed(result) == {("sgd", "reused")}
+
+
+@pytest.mark.parametrize("operator", ascops.operators(), ids=lambda each: each.name)
+def test_every_operator_has_a_stream_and_its_layers_agree_with_pytorch(operator):
+    sweep = operator.companion("benchmarks").SWEEP
+    streams = {name: make() for name, make in sweep.items() if "stream" in name.split()}
+    assert streams
+    for name, stream in streams.items():
+        result = follow(operator.name, name, dataclasses.replace(stream, sizes=(5, 6, 7)), bool)
+        assert result.problems == {}
+        assert result.through_torch == bool(result.ratios()) == name.endswith("pytorch")

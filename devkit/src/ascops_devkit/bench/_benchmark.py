@@ -59,6 +59,16 @@ class Benchmark:
     """Read plus written, for the copy; by default, the size of the inputs and outputs."""
     agree: Callable[[Array, Array], bool] | None = None
     """Whether our output and a peer's agree, where they need not be close: random samples."""
+    layer: Peer | None = None
+    """Our side through PyTorch, which is then timed in the place of `ours`."""
+
+
+@dataclass(frozen=True)
+class Stream:
+    """A benchmark for each size, which is timed on its first call."""
+
+    benchmark: Callable[[int], Benchmark]
+    sizes: Sequence[int] = range(1, 700)
 
 
 class UnsupportedError(Exception):

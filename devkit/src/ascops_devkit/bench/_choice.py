@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import ascops
 from ascops import ArgumentError, Operator
-from ascops_devkit.bench._benchmark import Benchmark
+from ascops_devkit.bench._benchmark import Benchmark, Stream
 from ascops_devkit.testing._generate import supports
 
 Backends = Sequence[ascops.CpuBackend | str]
@@ -17,7 +17,7 @@ Backends = Sequence[ascops.CpuBackend | str]
 class Case(NamedTuple):
     operator: Operator
     name: str
-    make: Callable[[], Benchmark]
+    make: Callable[[], Benchmark | Stream]
     streaming: bool
 
 

@@ -15,12 +15,13 @@ import ascops
 from ascops import ArgumentError, Operator
 from ascops.commands import check_output, missed_plugins, write_files
 from ascops_devkit.bench import _choice
-from ascops_devkit.bench._benchmark import FRESH, REUSED
+from ascops_devkit.bench._benchmark import FRESH, REUSED, Stream
 from ascops_devkit.bench._growth import SCALES, growth_text, measure
 from ascops_devkit.bench._plot import plot
 from ascops_devkit.bench._race import race
 from ascops_devkit.bench._report import Report, load, loaded_versions, this_machine
 from ascops_devkit.bench._result import COPY, Result
+from ascops_devkit.bench._stream import follow
 from ascops_devkit.bench._summary import summary_text
 
 _MOST_SECONDS = 60
@@ -137,17 +138,19 @@ def _race_all(
     results = []
     for case in tqdm(cases, unit="case", leave=False, disable=None):
         benchmark = case.make()
-        known |= {peer.name.lower() for peer in benchmark.peers}
-        for backend in backends:
+        is_stream = isinstance(benchmark, Stream)
+        if is_stream and args.outputs == REUSED:
+            continue
+        peers = benchmark.benchmark(1).peers if isinstance(benchmark, Stream) else benchmark.peers
+        known |= {peer.name.lower() for peer in peers}
+        names = case.operator.name, case.name
+        for backend in backends[-1:] if is_stream else backends:
             with ascops.using(backend):
-                result = race(
-                    case.operator.name,
-                    case.name,
-                    benchmark,
-                    seconds=args.seconds,
-                    outputs=_outputs(args),
-                    wanted=wanted,
-                )
+                if isinstance(benchmark, Stream):
+                    result = follow(*names, benchmark, wanted)
+                else:
+                    options = {"seconds": args.seconds, "outputs": _outputs(args)}
+                    result = race(*names, benchmark, wanted=wanted, **options)
             results.append(dataclasses.replace(result, streaming=case.streaming))
             if not args.json:
                 tqdm.write(f"\n{result}")

@@ -7,7 +7,7 @@ from ascops import ArgumentError
 from ascops_devkit._svg import BOLD, END, GREY, INK, MIDDLE, WIDTH, Page
 from ascops_devkit.bench._report import Report
 from ascops_devkit.bench._result import Ratio
-from ascops_devkit.bench._summary import by_operator, summarise
+from ascops_devkit.bench._summary import by_operator, summarise, without_small_calls
 
 _LEFT, _RIGHT = 260, WIDTH - 80
 _ROW, _LANE = 26, 6
@@ -32,7 +32,7 @@ class _Axis:
 
 
 def plot(report: Report) -> str:
-    results = [result for result in report.results if result.ratios()]
+    results = [result for result in without_small_calls(report.results) if result.ratios()]
     ratios = [ratio for result in results for ratio in result.ratios()]
     if (mean := summarise(results).geometric_mean) is None:
         raise ArgumentError("--plot needs a case in which a peer was timed: there is none")

@@ -1,5 +1,6 @@
 """Runs one benchmark: prepares the contenders, checks that they agree, and times them."""
 
+import dataclasses
 import functools
 import importlib
 import importlib.util
@@ -40,22 +41,21 @@ def race(
     outputs: Collection[str] = (REUSED, FRESH),
     wanted: Callable[[str], bool] = bool,
 ) -> Result:
-    result = Result(operator, case, threads())
-    peers = [peer for peer in benchmark.peers if wanted(peer.name) and _load(peer, result)]
+    result = Result(operator, case, threads(), through_torch=benchmark.layer is not None)
+    peers = [peer for peer in benchmark.peers if wanted(peer.name) and is_installed(peer, result)]
     if "torch._dynamo" in sys.modules:  # After a few shapes of one function, it stops compiling.
         sys.modules["torch"].compiler.reset()
 
-    ours = Peer(OURS, functools.partial(runs_of, benchmark.ours))
-    entries = list(_entries(benchmark, ours, outputs))
+    ours = ours_of(benchmark)
+    entries = list(_entries(benchmark, ours, outputs)) if is_installed(ours, result) else []
     if not entries:
         return result
-    expected = _call(ours, entries[0])
+    expected = outputs_of(ours, entries[0].run)
     for peer in peers:
         try:
             theirs = list(_entries(benchmark, peer, [entry.outputs for entry in entries]))
-            problems = [
-                disagreement(expected, _call(peer, each), benchmark.agree) for each in theirs
-            ]
+            results = (outputs_of(peer, each.run) for each in theirs)
+            problems = [disagreement(expected, each, benchmark.agree) for each in results]
         except UnsupportedError as error:
             result.missing[peer.name] = str(error)
         except Exception as error:  # One broken peer must not cost the whole run.
@@ -74,7 +74,13 @@ def race(
     return result
 
 
-def _load(peer: Peer, result: Result) -> bool:
+def ours_of(benchmark: Benchmark) -> Peer:
+    if benchmark.layer:
+        return dataclasses.replace(benchmark.layer, name=OURS)
+    return Peer(OURS, functools.partial(runs_of, benchmark.ours))
+
+
+def is_installed(peer: Peer, result: Result) -> bool:
     """Before our first call, so that we share PyTorch's threads as we would in a user's program."""
     if absent := [name for name in peer.needs if importlib.util.find_spec(name) is None]:
         result.missing[peer.name] = f"not installed: {', '.join(absent)}"
@@ -90,20 +96,20 @@ def _entries(benchmark: Benchmark, peer: Peer, outputs: Collection[str]) -> Iter
         for value in (benchmark.inputs if peer.inputs is None else peer.inputs)
     ]
     with peer.context():
-        made = started(benchmark, _as_runs(peer.prepare(*inputs)), outputs)
+        made = started(benchmark, as_runs(peer.prepare(*inputs)), outputs)
     for kind, run in made.items():
         yield Entry(
             peer.name, kind, run, peer.context, field=None if peer.name == OURS else "peers"
         )
 
 
-def _as_runs(prepared: Run | Runs) -> Runs:
+def as_runs(prepared: Run | Runs) -> Runs:
     return prepared if isinstance(prepared, Mapping) else {FRESH: lambda: prepared}
 
 
-def _call(peer: Peer, entry: Entry) -> tuple[Array, ...]:
+def outputs_of(peer: Peer, run: Run) -> tuple[Array, ...]:
     with peer.context():
-        arrays = tuple(peer.to_array(each) for each in as_tuple(entry.run()) if each is not None)
+        arrays = tuple(peer.to_array(each) for each in as_tuple(run()) if each is not None)
     return as_tuple(peer.result(*arrays)) if peer.result else arrays
 
 

@@ -14,7 +14,7 @@ from typing import Any
 import ascops
 from ascops import ArgumentError
 from ascops_devkit.bench._benchmark import FRESH, REUSED
-from ascops_devkit.bench._result import OURS, Result, Timing
+from ascops_devkit.bench._result import LAST_THIRD, OURS, WHOLE, Result, Timing
 from ascops_devkit.bench._summary import summary_json
 
 
@@ -86,6 +86,10 @@ def _result(case: object) -> Result:
         _texts(case, "missing"),
         _texts(case, "problems"),
     )
+    if isinstance(case, dict) and "over_repeated" in case:  # Release 0.1.0 had no small calls.
+        result.through_torch = _field(case, "through_torch", bool)
+        parts = (WHOLE, LAST_THIRD) if (ratios := _field(case, "over_repeated", dict)) else ()
+        result.over_repeated = {part: _field(ratios, part, float) for part in parts}
     ours = [timing.outputs for timing in result.timings if timing.contender == OURS]
     if sorted(ours) != sorted({timing.outputs for timing in result.timings}):
         raise ValueError(f"{result.title} needs one timing of {OURS} for each kind of outputs")

@@ -7,6 +7,7 @@ from typing import Any
 from ascops_devkit.bench._benchmark import FRESH, REUSED
 
 OURS, COPY = "ascops", "copy"
+WHOLE, LAST_THIRD = "whole stream", "last third"
 BEYOND_CACHE_BYTES = 48_000_000
 
 
@@ -48,6 +49,13 @@ class Result:
     """The peers that cannot run this case here, and why."""
     problems: dict[str, str] = field(default_factory=dict)
     """The peers that failed, or disagreed with us."""
+    through_torch: bool = False
+    over_repeated: dict[str, float] = field(default_factory=dict)
+    """For parts of a stream: our time on its new shapes over that on the same shapes again."""
+
+    @property
+    def is_small_call(self) -> bool:
+        return self.through_torch or bool(self.over_repeated)
 
     @property
     def title(self) -> str:
@@ -89,6 +97,10 @@ class Result:
         for name in dict.fromkeys(t.contender for t in self.timings):
             rows.append([name, *(cells.get((name, kind), f"{'-':>7}") for kind in kinds)])
         lines = table(rows)
+        lines += [
+            f"the {part} takes {ratio:.2f} x the time of repeated shapes"
+            for part, ratio in self.over_repeated.items()
+        ]
         lines += [f"{name} is missing: {why}" for name, why in self.missing.items()]
         lines += [f"{name} FAILED: {why}" for name, why in self.problems.items()]
         return "\n  ".join([self.title, *(lines or ["nothing to time"])])

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from ascops_devkit.bench._benchmark import FRESH, REUSED
-from ascops_devkit.bench._result import Ratio, Result, table
+from ascops_devkit.bench._result import LAST_THIRD, WHOLE, Ratio, Result, duration, table
 
 BEHIND = 0.9
 """A case below this share of its fastest peer's speed is listed."""
@@ -37,6 +37,11 @@ def summarise(results: Sequence[Result]) -> Summary:
     )
 
 
+def without_small_calls(results: Sequence[Result]) -> list[Result]:
+    """Those measure the cost of a call, so they stay out of the kernels' means."""
+    return [result for result in results if not result.is_small_call]
+
+
 def by_operator(results: Sequence[Result]) -> dict[str, list[Result]]:
     groups: dict[str, list[Result]] = {}
     for result in results:
@@ -45,11 +50,13 @@ def by_operator(results: Sequence[Result]) -> dict[str, list[Result]]:
 
 
 def summary_json(results: Sequence[Result]) -> dict[str, Any]:
+    results = without_small_calls(results)
     operators = {name: asdict(summarise(own)) for name, own in by_operator(results).items()}
     return {"overall": asdict(summarise(results)), "operators": operators}
 
 
-def summary_text(results: Sequence[Result]) -> str:
+def summary_text(everything: Sequence[Result]) -> str:
+    results = without_small_calls(everything)
     each = {name: summarise(own) for name, own in by_operator(results).items()}
     overall = summarise(results)
     parts = []
@@ -64,7 +71,11 @@ def summary_text(results: Sequence[Result]) -> str:
         parts += [["Streaming operators' worst time over the copy's", *table(copies)]]
     if overall.without_peer:
         parts += [[f"No peer was timed in {overall.without_peer} of {len(results)} cases."]]
-    if failed := [[r.title, f"{p}: {why}"] for r in results for p, why in r.problems.items()]:
+    if small := [_small_row(r) for r in everything if r.is_small_call and r.timings]:
+        titles = ["", "a call", "speed", WHOLE, LAST_THIRD]
+        title = "Small calls: our speed over PyTorch's, and new shapes' time over repeated ones'"
+        parts += [[title, *table([titles, *small])]]
+    if failed := [[r.title, f"{p}: {why}"] for r in everything for p, why in r.problems.items()]:
         parts += [["Peers that FAILED", *table(failed)]]
     return "\n\n".join("\n  ".join(part) for part in parts)
 
@@ -72,6 +83,13 @@ def summary_text(results: Sequence[Result]) -> str:
 def _row(name: str, summary: Summary) -> list[str]:
     mean, behind = f"{summary.geometric_mean:.2f} x", len(summary.behind)
     return [name, str(summary.ratios), mean, str(behind), str(summary.lowest)]
+
+
+def _small_row(result: Result) -> list[str]:
+    speed = min((ratio.value for ratio in result.ratios()), default=None)
+    figures = [speed, *map(result.over_repeated.get, (WHOLE, LAST_THIRD))]
+    cells = ["-" if figure is None else f"{figure:.2f} x" for figure in figures]
+    return [result.title, duration(result.timings[0].seconds), *cells]
 
 
 def _mean(ratios: Sequence[Ratio]) -> float | None:

@@ -38,7 +38,7 @@ def medians(entries: Sequence[Entry], seconds: float) -> dict[Entry, float]:
     """Each entry's median time. They take turns, so a slow spell of the machine hits them all."""
     samples: dict[Entry, list[float]] = {entry: [] for entry in entries}
     last, threaded = None, True
-    with _without_garbage_collection(), threadpool_limits(threads(), user_api="blas"):
+    with without_garbage_collection(), threadpool_limits(threads(), user_api="blas"):
         for turn in range(_ROUNDS):
             if turn >= _ROUNDS_FOR_ALL:
                 entries = [entry for entry in entries if not _far_behind(entry, samples)]
@@ -54,7 +54,7 @@ def medians(entries: Sequence[Entry], seconds: float) -> dict[Entry, float]:
 
 
 @contextmanager
-def _without_garbage_collection() -> Iterator[None]:
+def without_garbage_collection() -> Iterator[None]:
     collecting = gc.isenabled()
     gc.disable()
     try:

@@ -75,6 +75,32 @@ def torch_compile(
     return torch_peer(name, prepare, **options)
 
 
+def torch_autograd(
+    function: Callable[..., Any],
+    *,
+    leaves: int = 1,
+    takes_dy: bool = False,
+    compiled: bool = False,
+    **options: Any,
+) -> Peer:
+    """It gives `function`'s result, and then the gradients of its first `leaves` arguments.
+
+    The result is a loss or, with `takes_dy`, has its gradient as one more input before the others.
+    """
+    functions: dict[Any, Callable[..., Any]] = {}
+
+    def run(torch: Any, *inputs: Any) -> tuple[Any, ...]:
+        if torch not in functions:
+            functions[torch] = torch.compile(function, dynamic=False) if compiled else function
+        dy, arguments = (inputs[0], inputs[1:]) if takes_dy else (None, inputs)
+        variables = [each.detach().requires_grad_() for each in arguments[:leaves]]
+        y = functions[torch](torch, *variables, *arguments[leaves:])
+        return y, *torch.autograd.grad(y, variables, dy)
+
+    options.setdefault("name", "torch.compile" if compiled else "torch")
+    return torch_eager(run, grad=True, **options)
+
+
 def _to_tensor(value: Any) -> Any:
     """On the array's own memory."""
     import torch

@@ -6,7 +6,7 @@ from ascops import FLOATS, Array, Shape
 from ascops_conv import deform_conv2d
 from ascops_conv._shared.grid_sample import grid_sample
 from ascops_conv.deformable_offsets.definition import DeformableOffsets
-from ascops_devkit.bench import Benchmark, cases, normal, onnx_runtime, torch_eager
+from ascops_devkit.bench import Benchmark, cases, normal, onnx_runtime, small_calls, torch_eager
 
 ATTRS: dict[str, Any] = {"strides": (1, 1, 1, 1), "pads": (1, 1, 1, 1), "ksize": (3, 3)}
 HEADLINE: Shape = (2, 64, 56, 56)
@@ -76,3 +76,4 @@ SWEEP = {
     **cases(_sampling, SHAPES, note="3x3"),
     **cases(_convolution, SHAPES, note="3x3 deform_conv2d"),
 }
+SWEEP |= small_calls(_sampling, (None, 4, 2, 2), note="3x3")

@@ -11,7 +11,7 @@ from ascops_conv.deformable_offsets.benchmarks import (
     sampled,
 )
 from ascops_conv.deformable_offsets_grad.definition import DeformableOffsetsGrad
-from ascops_devkit.bench import Benchmark, cases, normal, torch_peer
+from ascops_devkit.bench import Benchmark, cases, normal, small_calls, torch_peer
 
 _OPERATOR = DeformableOffsetsGrad()
 
@@ -40,3 +40,4 @@ def scaled(times: int) -> Benchmark:
 
 CASES = cases(_benchmark, [HEADLINE], FLOATS[:1], "3x3")
 SWEEP = cases(_benchmark, SHAPES, note="3x3")
+SWEEP |= small_calls(_benchmark, (None, 4, 2, 2), note="3x3")

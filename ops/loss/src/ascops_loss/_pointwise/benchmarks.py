@@ -8,10 +8,18 @@ import numpy as np
 
 import ascops_loss
 from ascops import FLOATS, Array, Shape
-from ascops_devkit.bench import VECTORS, Benchmark, cases, normal, torch_compile, torch_eager
-from ascops_loss._shared.benchmarks import with_autograd
+from ascops_devkit.bench import (
+    VECTORS,
+    Benchmark,
+    cases,
+    normal,
+    small_calls,
+    torch_autograd,
+    torch_compile,
+    torch_eager,
+)
 
-Cases = dict[str, Callable[[], Benchmark]]
+Cases = dict[str, Callable[[], Any]]
 
 _HEADLINE = [(1 << 24,)]
 
@@ -20,11 +28,15 @@ def _probabilities(shape: Shape, dtype: Any, seed: int) -> Array:
     return np.random.default_rng(seed).uniform(0.01, 0.99, shape).astype(dtype)
 
 
+def _reduction(name: str) -> str:
+    """For one axis "batchmean" is the mean, and PyTorch does not warn of it."""
+    return "batchmean" if name == "kl_div" else "mean"
+
+
 def _benchmark(name: str, with_gradient: bool, shape: Shape, dtype: Any) -> Benchmark:
     x = _probabilities(shape, dtype, 0) if name == "binary_cross_entropy" else normal(shape, dtype)
     inputs = (x, _probabilities(shape, dtype, 1))
-    # For one axis "batchmean" is the mean, and PyTorch does not warn of it.
-    reduction = "batchmean" if name == "kl_div" else "mean"
+    reduction = _reduction(name)
 
     def loss(torch: Any, x: Any, target: Any) -> Any:
         function = getattr(torch.nn.functional, name)
@@ -35,7 +47,7 @@ def _benchmark(name: str, with_gradient: bool, shape: Shape, dtype: Any) -> Benc
     ours = getattr(ascops_loss, f"{name}_and_grad" if with_gradient else name)
     peers = [torch_eager(loss), torch_compile(loss)]
     if with_gradient:
-        peers = [with_autograd(loss), with_autograd(loss, name="torch.compile", compiled=True)]
+        peers = [torch_autograd(loss), torch_autograd(loss, compiled=True)]
     return Benchmark(inputs, partial(ours, reduction=reduction), peers)
 
 
@@ -43,4 +55,11 @@ def cases_and_sweep(name: str, *, with_gradient: bool = False) -> tuple[Cases, C
     """For the front function of that name."""
     make = partial(_benchmark, name, with_gradient)
     label = "with gradient" if with_gradient else "loss only"
-    return cases(make, _HEADLINE, FLOATS[:1], label), cases(make, VECTORS, FLOATS, label)
+    reduction = _reduction(name)
+
+    def layer(f: Any, x: Any, target: Any) -> Any:
+        return getattr(f, name)(x, target, reduction=reduction)
+
+    peer: Any = torch_autograd if with_gradient else torch_eager
+    small = small_calls(make, (None, 96), layer, peer=peer, note=label)
+    return cases(make, _HEADLINE, FLOATS[:1], label), cases(make, VECTORS, FLOATS, label) | small

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ascops import FLOATS, Array, Shape
-from ascops_devkit.bench import Peer, normal, onnx_runtime, torch_eager
+from ascops_devkit.bench import Peer, normal, onnx_runtime
 
 
 def log_probabilities(shape: Shape, dtype: Any) -> Array:
@@ -33,17 +33,3 @@ def torch_mean_loss(name: str, x: Array) -> Callable[..., Any]:
 def onnx_loss(op_type: str, x: Array) -> list[Peer]:
     """ONNX has no loss for bfloat16."""
     return [] if x.dtype == FLOATS[2] else [onnx_runtime(op_type, opset=13)]
-
-
-def with_autograd(loss: Callable[..., Any], *, name: str = "torch", compiled: bool = False) -> Peer:
-    """A peer that gives `loss(torch, x, ...)` and its gradient with respect to x."""
-    functions: dict[Any, Callable[..., Any]] = {}
-
-    def run(torch: Any, x: Any, *rest: Any) -> tuple[Any, Any]:
-        if torch not in functions:
-            functions[torch] = torch.compile(loss, dynamic=False) if compiled else loss
-        x = x.detach().requires_grad_()
-        value = functions[torch](torch, x, *rest)
-        return value, torch.autograd.grad(value, x)[0]
-
-    return torch_eager(run, name=name, grad=True)

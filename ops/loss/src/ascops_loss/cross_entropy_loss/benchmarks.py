@@ -2,7 +2,7 @@ from typing import Any
 
 import ascops
 from ascops import FLOATS, Shape
-from ascops_devkit.bench import Benchmark, cases, normal, torch_compile, torch_eager
+from ascops_devkit.bench import Benchmark, cases, normal, small_calls, torch_compile, torch_eager
 from ascops_loss._shared.benchmarks import labels
 from ascops_loss.fused_cross_entropy.benchmarks import HEADLINE, SHAPES
 
@@ -20,3 +20,4 @@ def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
 
 CASES = cases(_benchmark, HEADLINE, FLOATS[:1])
 SWEEP = cases(_benchmark, SHAPES, FLOATS[::2])
+SWEEP |= small_calls(_benchmark, (None, 96))

@@ -4,7 +4,7 @@ import numpy as np
 
 import ascops
 from ascops import FLOATS, Shape
-from ascops_devkit.bench import Benchmark, cases, torch_compile, torch_eager
+from ascops_devkit.bench import Benchmark, cases, small_calls, torch_compile, torch_eager
 from ascops_loss._shared.benchmarks import labels, log_probabilities
 from ascops_loss.fused_cross_entropy.benchmarks import HEADLINE, SHAPES
 
@@ -23,3 +23,4 @@ def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
 
 CASES = cases(_benchmark, HEADLINE, FLOATS[:1])
 SWEEP = cases(_benchmark, SHAPES, FLOATS[::2])
+SWEEP |= small_calls(_benchmark, (None, 96))

@@ -3,10 +3,17 @@ from typing import Any
 import numpy as np
 
 from ascops import FLOATS, Array, Shape
-from ascops_devkit.bench import Benchmark, cases
+from ascops_devkit.bench import Benchmark, cases, small_calls, torch_autograd
 from ascops_loss import ctc_loss_and_grad
-from ascops_loss._shared.benchmarks import with_autograd
-from ascops_loss.ctc_loss_v2.benchmarks import HEADLINE, SHAPES, inputs_of, torch_loss
+from ascops_loss.ctc_loss_v2.benchmarks import (
+    HEADLINE,
+    NEW_LENGTHS,
+    SHAPES,
+    inputs_of,
+    layer,
+    new_lengths,
+    torch_loss,
+)
 
 _ROUNDING = dict(zip(FLOATS, (0.0, 2.0**-10, 2.0**-7), strict=True))
 
@@ -20,8 +27,12 @@ def _agree(ours: Array, theirs: Array) -> bool:
 
 def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
     """The forward pass and the gradient."""
-    peers = [with_autograd(torch_loss)]
+    peers = [torch_autograd(torch_loss)]
     return Benchmark(inputs_of(shape, dtype), ctc_loss_and_grad, peers, agree=_agree)
+
+
+def _new_lengths(shape: Shape, dtype: Any) -> Benchmark:
+    return Benchmark(new_lengths(shape, dtype), ctc_loss_and_grad, agree=_agree)
 
 
 def scaled(times: int) -> Benchmark:
@@ -30,3 +41,4 @@ def scaled(times: int) -> Benchmark:
 
 CASES = cases(_benchmark, [HEADLINE], FLOATS[:1])
 SWEEP = cases(_benchmark, [HEADLINE], FLOATS[1:]) | cases(_benchmark, SHAPES)
+SWEEP |= small_calls(_new_lengths, NEW_LENGTHS, layer, peer=torch_autograd, note="lengths")

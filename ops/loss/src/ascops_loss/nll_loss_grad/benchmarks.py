@@ -3,10 +3,10 @@ from typing import Any
 import numpy as np
 
 from ascops import FLOATS, Array, Shape
-from ascops_devkit.bench import Benchmark, cases, torch_eager
+from ascops_devkit.bench import Benchmark, cases, small_calls, torch_autograd, torch_eager
 from ascops_loss import nll_loss_and_grad
 from ascops_loss._functions.nll_loss import NLL, NLL_GRAD
-from ascops_loss._shared.benchmarks import labels, log_probabilities, torch_mean_loss, with_autograd
+from ascops_loss._shared.benchmarks import labels, log_probabilities, torch_mean_loss
 from ascops_loss.nll_loss.benchmarks import HEADLINE, SHAPES
 
 _MEAN = 1  # ATen's number for it.
@@ -30,7 +30,7 @@ def _inputs(shape: Shape, dtype: Any) -> tuple[Array, Array]:
 
 def _with_gradient(shape: Shape, dtype: Any) -> Benchmark:
     x, target = _inputs(shape, dtype)
-    peers = [with_autograd(torch_mean_loss("nll_loss", x))]
+    peers = [torch_autograd(torch_mean_loss("nll_loss", x))]
     return Benchmark((x, target), nll_loss_and_grad, peers, bytes_moved=x.nbytes + target.nbytes)
 
 
@@ -38,6 +38,10 @@ def _both_operators(shape: Shape, dtype: Any) -> Benchmark:
     x, target = _inputs(shape, dtype)
     inputs = (x, target, np.ones(shape[1], dtype))
     return Benchmark(inputs, _operators, [torch_eager(_aten)], bytes_moved=x.nbytes + target.nbytes)
+
+
+def _layer(f: Any, x: Any, target: Any) -> Any:
+    return f.nll_loss(x, target)
 
 
 def scaled(times: int) -> Benchmark:
@@ -48,3 +52,4 @@ CASES = cases(_with_gradient, [HEADLINE], FLOATS[:1], "nll_loss_and_grad")
 CASES |= cases(_both_operators, [HEADLINE], FLOATS[:1], "both operators")
 SWEEP = cases(_with_gradient, SHAPES, FLOATS, "nll_loss_and_grad")
 SWEEP |= cases(_both_operators, SHAPES, FLOATS[:1], "both operators")
+SWEEP |= small_calls(_with_gradient, (None, 96), _layer, peer=torch_autograd)

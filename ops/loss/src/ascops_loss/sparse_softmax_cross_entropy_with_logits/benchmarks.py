@@ -2,9 +2,17 @@ from typing import Any
 
 import ascops
 from ascops import FLOATS, Array, Shape
-from ascops_devkit.bench import Benchmark, cases, normal, torch_compile, torch_eager
+from ascops_devkit.bench import (
+    Benchmark,
+    cases,
+    normal,
+    small_calls,
+    torch_autograd,
+    torch_compile,
+    torch_eager,
+)
 from ascops_loss import cross_entropy, cross_entropy_and_grad
-from ascops_loss._shared.benchmarks import labels, onnx_loss, torch_mean_loss, with_autograd
+from ascops_loss._shared.benchmarks import labels, onnx_loss, torch_mean_loss
 
 _OPERATOR = ascops.get("SparseSoftmaxCrossEntropyWithLogits")
 
@@ -32,8 +40,8 @@ def _operator(shape: Shape, dtype: Any) -> Benchmark:
 def _with_gradient(shape: Shape, dtype: Any) -> Benchmark:
     x, target = _inputs(shape, dtype)
     loss = torch_mean_loss("cross_entropy", x)
-    compiled = with_autograd(loss, name="torch.compile", compiled=True)
-    peers = [with_autograd(loss), compiled]
+    compiled = torch_autograd(loss, compiled=True)
+    peers = [torch_autograd(loss), compiled]
     return Benchmark((x, target), cross_entropy_and_grad, peers)
 
 
@@ -42,6 +50,10 @@ def _loss_only(shape: Shape, dtype: Any) -> Benchmark:
     loss = torch_mean_loss("cross_entropy", x)
     peers = [torch_eager(loss), torch_compile(loss), *onnx_loss("SoftmaxCrossEntropyLoss", x)]
     return Benchmark((x, target), cross_entropy, peers)
+
+
+def _layer(f: Any, x: Any, target: Any) -> Any:
+    return f.cross_entropy(x, target)
 
 
 def scaled(times: int) -> Benchmark:
@@ -61,3 +73,6 @@ SWEEP |= cases(_operator, _MIDDLING, FLOATS[:1], "operator")
 SWEEP |= cases(_loss_only, _SHAPES, FLOATS, "loss only")
 SWEEP |= cases(_loss_only, _MIDDLING, FLOATS[:1], "loss only")
 SWEEP |= cases(_with_gradient, [(64, 10), (65536, 10)], FLOATS[:1], "with gradient")
+SWEEP |= small_calls(_loss_only, (None, 96), _layer, note="loss only")
+SWEEP |= small_calls(_with_gradient, (None, 96), _layer, peer=torch_autograd, note="with gradient")
+SWEEP |= small_calls(_operator, (None, 96), note="operator")

@@ -1,7 +1,15 @@
 from typing import Any
 
 from ascops import FLOATS, Shape
-from ascops_devkit.bench import MATRICES, Benchmark, cases, normal, torch_compile, torch_eager
+from ascops_devkit.bench import (
+    MATRICES,
+    Benchmark,
+    cases,
+    normal,
+    small_calls,
+    torch_compile,
+    torch_eager,
+)
 from ascops_norm._functions.rms_norm import ADD_RMS_NORM
 
 
@@ -23,3 +31,4 @@ def scaled(times: int) -> Benchmark:
 STREAMING = True
 CASES = cases(_benchmark, [(4096, 4096)], FLOATS[::2])
 SWEEP = cases(_benchmark, MATRICES)
+SWEEP |= small_calls(_benchmark, (None, 96))

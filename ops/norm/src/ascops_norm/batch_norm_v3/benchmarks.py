@@ -4,9 +4,16 @@ from typing import Any
 import numpy as np
 
 from ascops import FLOATS, Array, Shape
-from ascops_devkit.bench import Benchmark, cases, normal, torch_compile, torch_eager
+from ascops_devkit.bench import (
+    Benchmark,
+    cases,
+    normal,
+    small_calls,
+    torch_autograd,
+    torch_compile,
+    torch_eager,
+)
 from ascops_norm import batch_norm
-from ascops_norm._shared.benchmarks import with_autograd
 
 _LARGE: Shape = (32, 64, 56, 56)
 
@@ -24,7 +31,8 @@ def against_torch(ours: Any, function: Any, format: str, *inputs: Array) -> Benc
 def with_gradients(ours: Any, norm: Any, format: str, nchw: Shape, dtype: Any) -> Benchmark:
     dy, x = (images(format, nchw, dtype, seed) for seed in (1, 2))
     inputs = (dy, x, *normal((2, nchw[1]), seed=1))
-    peers = with_autograd(norm, **_as_nchw(format, inputs, images=2))
+    options = {"leaves": 3, "takes_dy": True, **_as_nchw(format, inputs, images=2)}
+    peers = [torch_autograd(norm, compiled=each, **options) for each in (False, True)]
     return Benchmark(inputs, partial(ours, format=format), peers)
 
 
@@ -55,5 +63,10 @@ def _benchmark(format: str, nchw: Shape, dtype: Any) -> Benchmark:
     return against_torch(batch_norm, _torch, format, images(format, nchw, dtype), *parameters)
 
 
+def _layer(f: Any, x: Any, weight: Any, bias: Any) -> Any:
+    return f.batch_norm(x, None, None, weight, bias, True)
+
+
 STREAMING = True
 CASES, SWEEP = in_both_layouts(_benchmark), in_both_layouts(_benchmark, sweep=True)
+SWEEP |= small_calls(partial(_benchmark, "NCHW"), (None, 32, 2, 2), _layer)

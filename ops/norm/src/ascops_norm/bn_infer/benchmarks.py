@@ -4,7 +4,15 @@ from typing import Any
 import numpy as np
 
 from ascops import FLOATS, Array, Shape
-from ascops_devkit.bench import Benchmark, cases, normal, onnx_runtime, torch_compile, torch_eager
+from ascops_devkit.bench import (
+    Benchmark,
+    cases,
+    normal,
+    onnx_runtime,
+    small_calls,
+    torch_compile,
+    torch_eager,
+)
 from ascops_norm import bn_infer
 
 _EPSILON = 1e-5
@@ -46,6 +54,10 @@ def _cases(format: str, shapes: list[Shape], dtypes: Any = FLOATS) -> dict[str, 
     return cases(partial(_benchmark, format), shapes, dtypes, format)
 
 
+def _layer(f: Any, x: Any, scale: Any, offset: Any, mean: Any, variance: Any) -> Any:
+    return f.batch_norm(x, mean, variance, scale, offset)
+
+
 def scaled(times: int) -> Benchmark:
     return _benchmark("NCHW", (64 * times, 64, 56, 56), FLOATS[0])
 
@@ -57,3 +69,4 @@ CASES = _cases("NCHW", [_LARGE], FLOATS[:1]) | _cases("NHWC", [_LARGE], FLOATS[:
 SWEEP = _cases("NCHW", [(1, 16, 8, 8), (8, 512, 7, 7), (2, 3, 513, 1027), _LARGE]) | _cases(
     "NHWC", [(1, 64, 28, 28), (8, 3, 224, 224), (8, 515, 7, 7), _LARGE]
 )
+SWEEP |= small_calls(partial(_benchmark, "NCHW"), (None, 32, 2, 2), _layer)

@@ -9,6 +9,7 @@ from ascops_devkit.bench import (
     cases,
     normal,
     onnx_runtime,
+    small_calls,
     torch_compile,
     torch_eager,
 )
@@ -46,3 +47,4 @@ def scaled(times: int) -> Benchmark:
 STREAMING = True
 CASES = _cases([(1 << 24,)])
 SWEEP = _cases(VECTORS)
+SWEEP |= small_calls(partial(_benchmark, "bfloat16"), (None, 96))

@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 
 from ascops import FLOATS, Array, Shape
-from ascops_devkit.bench import VECTORS, Benchmark, cases, normal, torch_eager
+from ascops_devkit.bench import VECTORS, Benchmark, cases, normal, small_calls, torch_eager
 from ascops_norm import clip_by_total_norm
 
 _MAX_NORM = 0.999  # So that repeated calls leave no subnormal numbers.
@@ -25,3 +25,4 @@ def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
 
 CASES = cases(_benchmark, [(1 << 24,)], FLOATS[::2])
 SWEEP = cases(_benchmark, VECTORS)
+SWEEP |= small_calls(_benchmark, (None, 96))

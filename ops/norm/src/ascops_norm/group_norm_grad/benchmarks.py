@@ -2,7 +2,7 @@ from functools import partial
 from typing import Any
 
 from ascops import Array, Shape
-from ascops_devkit.bench import Benchmark, normal
+from ascops_devkit.bench import Benchmark, normal, small_calls
 from ascops_norm import group_norm_grad
 from ascops_norm._functions.group_norm import GROUP_NORM
 from ascops_norm.batch_norm_v3.benchmarks import (
@@ -37,3 +37,4 @@ def _norm(torch: Any, x: Any, gamma: Any, beta: Any) -> Any:
 STREAMING = True
 CASES, SWEEP = in_both_layouts(_benchmark), in_both_layouts(_benchmark, sweep=True)
 CASES |= in_both_layouts(partial(with_gradients, _both, _norm), note=" with forward")
+SWEEP |= small_calls(partial(_benchmark, "NCHW"), (None, 32, 2, 2))

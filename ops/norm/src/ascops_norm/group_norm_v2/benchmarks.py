@@ -2,7 +2,7 @@ from functools import partial
 from typing import Any
 
 from ascops import Shape
-from ascops_devkit.bench import Benchmark, normal
+from ascops_devkit.bench import Benchmark, normal, small_calls
 from ascops_norm import group_norm
 from ascops_norm.batch_norm_v3.benchmarks import against_torch, images, in_both_layouts
 
@@ -16,5 +16,10 @@ def _benchmark(format: str, nchw: Shape, dtype: Any) -> Benchmark:
     return against_torch(partial(group_norm, num_groups=32), _torch, format, *inputs)
 
 
+def _layer(f: Any, x: Any, gamma: Any, beta: Any) -> Any:
+    return f.group_norm(x, 32, gamma, beta)
+
+
 STREAMING = True
 CASES, SWEEP = in_both_layouts(_benchmark), in_both_layouts(_benchmark, sweep=True)
+SWEEP |= small_calls(partial(_benchmark, "NCHW"), (None, 32, 2, 2), _layer)

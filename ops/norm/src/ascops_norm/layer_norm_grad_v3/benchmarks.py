@@ -3,10 +3,18 @@ from typing import Any
 import numpy as np
 
 from ascops import FLOATS, Array, Shape
-from ascops_devkit.bench import MATRICES, Benchmark, cases, normal, torch_compile, torch_eager
+from ascops_devkit.bench import (
+    MATRICES,
+    Benchmark,
+    cases,
+    normal,
+    small_calls,
+    torch_autograd,
+    torch_compile,
+    torch_eager,
+)
 from ascops_norm import layer_norm_grad
 from ascops_norm._functions.layer_norm import LAYER_NORM
-from ascops_norm._shared.benchmarks import with_autograd
 
 
 def _torch(torch: Any, dy: Any, x: Any, rstd: Any, mean: Any, gamma: Any) -> Any:
@@ -32,10 +40,12 @@ def _with_forward(shape: Shape, dtype: Any) -> Benchmark:
         return torch.nn.functional.layer_norm(x, shape[1:], gamma, beta)
 
     inputs = (*normal((2, *shape), dtype), *normal((2, shape[1]), dtype, seed=1))
-    return Benchmark(inputs, ours, with_autograd(norm))
+    peers = [torch_autograd(norm, leaves=3, takes_dy=True, compiled=each) for each in (False, True)]
+    return Benchmark(inputs, ours, peers)
 
 
 STREAMING = True
 CASES = cases(_benchmark, [(4096, 4096)], FLOATS[::2])
 CASES |= cases(_with_forward, [(4096, 4096)], FLOATS[:1], "with forward")
 SWEEP = cases(_benchmark, MATRICES)
+SWEEP |= small_calls(_benchmark, (None, 96))

@@ -7,6 +7,7 @@ from ascops_devkit.bench import (
     cases,
     normal,
     onnx_runtime,
+    small_calls,
     torch_compile,
     torch_eager,
 )
@@ -23,6 +24,11 @@ def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
     return Benchmark(inputs, layer_norm, [torch_eager(_torch), torch_compile(_torch), onnx])
 
 
+def _layer(f: Any, x: Any, gamma: Any, beta: Any) -> Any:
+    return f.layer_norm(x, (96,), gamma, beta)
+
+
 STREAMING = True
 CASES = cases(_benchmark, [(4096, 4096)]) | cases(_benchmark, [(512, 768)], FLOATS[:1])
 SWEEP = cases(_benchmark, MATRICES)
+SWEEP |= small_calls(_benchmark, (None, 96), _layer)

@@ -2,7 +2,15 @@ from functools import partial
 from typing import Any
 
 from ascops import FLOATS, Shape
-from ascops_devkit.bench import MATRICES, Benchmark, cases, normal, torch_compile, torch_eager
+from ascops_devkit.bench import (
+    MATRICES,
+    Benchmark,
+    cases,
+    normal,
+    small_calls,
+    torch_compile,
+    torch_eager,
+)
 from ascops_norm import lp_norm
 
 
@@ -17,3 +25,4 @@ def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
 
 CASES = cases(_benchmark, [(4096, 4096), (1, 1 << 20)], FLOATS[::2])
 SWEEP = cases(_benchmark, MATRICES)
+SWEEP |= small_calls(_benchmark, (None, 96))

@@ -2,7 +2,15 @@ from functools import partial
 from typing import Any
 
 from ascops import FLOATS, Shape
-from ascops_devkit.bench import MATRICES, Benchmark, cases, normal, torch_compile, torch_eager
+from ascops_devkit.bench import (
+    MATRICES,
+    Benchmark,
+    cases,
+    normal,
+    small_calls,
+    torch_compile,
+    torch_eager,
+)
 from ascops_norm import lp_norm_grad
 
 
@@ -21,3 +29,4 @@ def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
 
 CASES = cases(_benchmark, [(4096, 4096)], FLOATS[:1])
 SWEEP = cases(_benchmark, MATRICES)
+SWEEP |= small_calls(_benchmark, (None, 96))

@@ -7,6 +7,7 @@ from ascops_devkit.bench import (
     cases,
     normal,
     onnx_runtime,
+    small_calls,
     torch_compile,
     torch_eager,
 )
@@ -28,6 +29,10 @@ def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
     return Benchmark((normal(shape, dtype), normal(shape[1], dtype, seed=1)), rms_norm, peers)
 
 
+def _layer(f: Any, x: Any, gamma: Any) -> Any:
+    return f.rms_norm(x, (96,), gamma, _EPSILON)
+
+
 def scaled(times: int) -> Benchmark:
     return _benchmark((4096 * times, 4096), FLOATS[0])
 
@@ -35,3 +40,4 @@ def scaled(times: int) -> Benchmark:
 STREAMING = True
 CASES = cases(_benchmark, [(4096, 4096)]) | cases(_benchmark, [(256, 1024), (1, 4096)], FLOATS[:1])
 SWEEP = cases(_benchmark, [*MATRICES, (8192, 128)])
+SWEEP |= small_calls(_benchmark, (None, 96), _layer)

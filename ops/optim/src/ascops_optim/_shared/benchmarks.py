@@ -33,9 +33,9 @@ def optimizer(name: str, make: Callable[..., Any], **options: Any) -> Peer:
 
 
 def layers(size: Shape, dtype: Any) -> tuple[list[Array], list[Array]]:
-    """A square weight and a bias for each layer, and their gradients."""
-    count, width = size
-    shapes = [(width, width), (width,)] * count
+    """Each layer's weight, square unless `size` has both its axes, and bias; and gradients."""
+    count, rows, cols = (*size, size[-1])[:3]
+    shapes = [(rows, cols), (rows,)] * count
     params, grads = ([normal(shape, dtype, seed=seed) for shape in shapes] for seed in (0, 1))
     return params, grads
 

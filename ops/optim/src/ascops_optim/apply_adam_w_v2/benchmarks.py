@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 
 from ascops import Array, Shape
-from ascops_devkit.bench import VECTORS, Benchmark, cases, normal
+from ascops_devkit.bench import VECTORS, Benchmark, cases, normal, small_calls
 from ascops_optim import adamw_step
 from ascops_optim._shared.benchmarks import FLOAT32_ONLY, optimizer
 
@@ -29,3 +29,4 @@ def scaled(times: int) -> Benchmark:
 STREAMING = True
 CASES = cases(_benchmark, [(1 << 24,)], FLOAT32_ONLY)
 SWEEP = cases(_benchmark, VECTORS)
+SWEEP |= small_calls(_benchmark, (None, 32))

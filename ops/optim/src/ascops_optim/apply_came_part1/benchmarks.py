@@ -1,7 +1,15 @@
 from typing import Any
 
 from ascops import Shape
-from ascops_devkit.bench import MATRICES, Benchmark, cases, normal, torch_compile, torch_eager
+from ascops_devkit.bench import (
+    MATRICES,
+    Benchmark,
+    cases,
+    normal,
+    small_calls,
+    torch_compile,
+    torch_eager,
+)
 from ascops_optim import came_part1
 from ascops_optim._shared.benchmarks import CONVOLUTION, FLOAT32_ONLY
 
@@ -24,3 +32,4 @@ def scaled(times: int) -> Benchmark:
 STREAMING = True
 CASES = cases(_benchmark, [(4096, 4096)], FLOAT32_ONLY)
 SWEEP = cases(_benchmark, [*MATRICES, (64, 128, 128), CONVOLUTION])
+SWEEP |= small_calls(_benchmark, (None, 32))

@@ -1,7 +1,7 @@
 from typing import Any
 
 from ascops import Shape
-from ascops_devkit.bench import MATRICES, Benchmark, cases, normal, torch_compile
+from ascops_devkit.bench import MATRICES, Benchmark, cases, normal, small_calls, torch_compile
 from ascops_optim import came_part1, came_part3
 from ascops_optim._shared.benchmarks import FLOAT32_ONLY
 
@@ -28,3 +28,4 @@ def scaled(times: int) -> Benchmark:
 STREAMING = True
 CASES = cases(_benchmark, [(4096, 4096)], FLOAT32_ONLY)
 SWEEP = cases(_benchmark, MATRICES)
+SWEEP |= small_calls(_benchmark, (None, 32))

@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 
 from ascops import Array, Shape
-from ascops_devkit.bench import MATRICES, Benchmark, cases, normal, torch_compile
+from ascops_devkit.bench import MATRICES, Benchmark, cases, normal, small_calls, torch_compile
 from ascops_optim import came_part1, came_part4, came_state, came_step
 from ascops_optim._shared.benchmarks import CONVOLUTION, FLOAT32_ONLY, optimizer, roots
 
@@ -68,3 +68,5 @@ CASES = cases(_part_benchmark, [(4096, 4096)], FLOAT32_ONLY) | cases(
 SWEEP = cases(_part_benchmark, MATRICES) | cases(
     _step_benchmark, [*MATRICES, CONVOLUTION, (4096,), (1 << 22,)], note="whole step"
 )
+SWEEP |= small_calls(_part_benchmark, (None, 32))
+SWEEP |= small_calls(_step_benchmark, (None, 32), note="whole step")

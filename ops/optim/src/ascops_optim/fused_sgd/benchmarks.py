@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 
 from ascops import FLOAT32, Array, Shape
-from ascops_devkit.bench import Benchmark, cases
+from ascops_devkit.bench import Benchmark, cases, small_calls
 from ascops_optim import fused_sgd_step
 from ascops_optim._shared.benchmarks import FLOAT32_ONLY, LISTS, layers, optimizer_of_lists
 
@@ -34,3 +34,4 @@ def scaled(times: int) -> Benchmark:
 STREAMING = True
 CASES = cases(_benchmark, LISTS[-1:], FLOAT32_ONLY)
 SWEEP = cases(_benchmark, LISTS)
+SWEEP |= small_calls(_benchmark, (1, None, 32))

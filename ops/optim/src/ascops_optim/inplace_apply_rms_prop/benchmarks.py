@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 
 from ascops import Array, Shape
-from ascops_devkit.bench import VECTORS, Benchmark, cases, normal, torch_compile
+from ascops_devkit.bench import VECTORS, Benchmark, cases, normal, small_calls, torch_compile
 from ascops_optim import rms_prop_step
 from ascops_optim._shared.benchmarks import FLOAT32_ONLY, optimizer
 from ascops_optim.rms_prop.definition import RMS_PROP_STEP
@@ -62,3 +62,4 @@ CASES = cases(_benchmark, [(1 << 24,)], FLOAT32_ONLY) | cases(
     _pytorchs_rule, [(1 << 24,)], FLOAT32_ONLY, "PyTorch's rule"
 )
 SWEEP = cases(_benchmark, VECTORS)
+SWEEP |= small_calls(_benchmark, (None, 32))

@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 
 from ascops import FLOATS, Array, Shape
-from ascops_devkit.bench import VECTORS, Benchmark, cases, torch_compile, torch_eager
+from ascops_devkit.bench import VECTORS, Benchmark, cases, small_calls, torch_compile, torch_eager
 from ascops_random import dropout
 from ascops_random._shared.benchmarks import same_moments
 
@@ -23,7 +23,12 @@ def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
     return Benchmark((np.full(shape, 0.9, dtype),), ours, peers, agree=same_moments)
 
 
+def _layer(f: Any, x: Any) -> Any:
+    return f.dropout(x, 0.1)
+
+
 CASES = cases(_benchmark, [(1 << 24,)], FLOATS[::2]) | cases(
     _benchmark, [(2, 128, 768)], FLOATS[:1]
 )
 SWEEP = cases(_benchmark, VECTORS)
+SWEEP |= small_calls(_benchmark, (None, 96), _layer)

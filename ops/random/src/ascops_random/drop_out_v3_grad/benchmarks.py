@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 
 from ascops import FLOATS, Shape
-from ascops_devkit.bench import VECTORS, Benchmark, cases, normal, torch_eager
+from ascops_devkit.bench import VECTORS, Benchmark, cases, normal, small_calls, torch_eager
 from ascops_random import dropout, dropout_grad
 
 
@@ -20,3 +20,4 @@ def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
 STREAMING = True
 CASES = cases(_benchmark, [(1 << 24,)], FLOATS[::2])
 SWEEP = cases(_benchmark, VECTORS)
+SWEEP |= small_calls(_benchmark, (None, 96))

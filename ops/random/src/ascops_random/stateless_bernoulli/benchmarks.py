@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 
 from ascops import FLOATS, Array, Shape
-from ascops_devkit.bench import VECTORS, Benchmark, cases, torch_eager
+from ascops_devkit.bench import VECTORS, Benchmark, cases, small_calls, torch_eager
 from ascops_random import bernoulli
 from ascops_random._shared.benchmarks import same_moments
 
@@ -22,5 +22,10 @@ def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
     return Benchmark((np.full(shape, 0.3, dtype),), ours, [torch_eager(_torch)], agree=same_moments)
 
 
+def _layer(f: Any, p: Any) -> Any:
+    return f.bernoulli(p)
+
+
 CASES = cases(_benchmark, [(1 << 24,)], FLOATS[:1])
 SWEEP = cases(_benchmark, VECTORS)
+SWEEP |= small_calls(_benchmark, (None, 96), _layer)

@@ -1,5 +1,5 @@
 from ascops import FLOATS
-from ascops_devkit.bench import VECTORS, Benchmark, cases
+from ascops_devkit.bench import VECTORS, Benchmark, cases, small_calls
 from ascops_random._shared.benchmarks import with_numbers
 
 
@@ -15,3 +15,4 @@ SWEEP = {
     **cases(with_numbers, [(256,), *VECTORS]),
     **cases(with_numbers, [(256,), (32768,), (1 << 22,)], ["float64"]),
 }
+SWEEP |= small_calls(with_numbers, (None, 96))

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ascops import FLOATS, Array, Shape
-from ascops_devkit.bench import Benchmark, cases, torch_eager
+from ascops_devkit.bench import Benchmark, cases, small_calls, torch_eager
 from ascops_random import normal
 from ascops_random._shared.benchmarks import same_moments, with_numbers
 
@@ -27,6 +27,10 @@ def _with_arrays(shape: Shape, dtype: Any, std_axes: int = 2) -> Benchmark:
     return Benchmark(inputs, ours, [torch_eager(theirs)], agree=same_moments)
 
 
+def _layer(f: Any, mean: Any, std: Any) -> Any:
+    return f.normal(mean, std)
+
+
 def scaled(times: int) -> Benchmark:
     return _with_arrays((2048 * times, 4096), FLOATS[0])
 
@@ -40,3 +44,4 @@ SWEEP = {
     **cases(_with_arrays, _SHAPES, note="arrays"),
     **cases(partial(_with_arrays, std_axes=1), [(65536, 10), _HEADLINE], note="broadcast"),
 }
+SWEEP |= small_calls(_with_arrays, (None, 96), _layer)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ascops import FLOATS, Array, Shape
-from ascops_devkit.bench import MATRICES, Benchmark, cases, normal, torch_eager
+from ascops_devkit.bench import MATRICES, Benchmark, cases, normal, small_calls, torch_eager
 from ascops_random import multinomial
 
 
@@ -26,7 +26,12 @@ def _benchmark(shape: Shape, dtype: Any, samples: int = 1, replacement: bool = F
     return Benchmark((weights.astype(dtype),), ours, [torch_eager(theirs)], agree=agree)
 
 
+def _layer(f: Any, x: Any) -> Any:
+    return f.multinomial(x, 1)
+
+
 _many = partial(_benchmark, samples=1 << 18, replacement=True)
 
 CASES = cases(_benchmark, [(8, 50257)], FLOATS[:1]) | cases(_many, [(1000,)], FLOATS[:1], "2^18")
 SWEEP = cases(_benchmark, MATRICES)
+SWEEP |= small_calls(_benchmark, (None, 96), _layer)
