@@ -81,6 +81,8 @@ class Attr:
 
     def check(self, value: Any) -> Any:
         """The value in its plain Python type."""
+        if type(value) is self.type is str and value in (self.choices or ()):
+            return value  # Front functions check a reduction on every call.
         if self.type is np.dtype:
             value = as_dtype(self.name, CODES.get(value, value) if _is_int(value) else value)
         else:

@@ -15,7 +15,7 @@ import ascops
 from ascops import ArgumentError, Operator
 from ascops.commands import check_output, missed_plugins, write_files
 from ascops_devkit.bench import _choice
-from ascops_devkit.bench._benchmark import FRESH, REUSED, Stream
+from ascops_devkit.bench._benchmark import FRESH, REUSED, Benchmark, Stream
 from ascops_devkit.bench._growth import SCALES, growth_text, measure
 from ascops_devkit.bench._plot import plot
 from ascops_devkit.bench._race import race
@@ -138,13 +138,11 @@ def _race_all(
     results = []
     for case in tqdm(cases, unit="case", leave=False, disable=None):
         benchmark = case.make()
-        is_stream = isinstance(benchmark, Stream)
-        if is_stream and args.outputs == REUSED:
-            continue
-        peers = benchmark.benchmark(1).peers if isinstance(benchmark, Stream) else benchmark.peers
-        known |= {peer.name.lower() for peer in peers}
+        one = benchmark.benchmark(1) if isinstance(benchmark, Stream) else benchmark
+        known |= {peer.name.lower() for peer in one.peers}
         names = case.operator.name, case.name
-        for backend in backends[-1:] if is_stream else backends:
+        is_stream = isinstance(benchmark, Stream)
+        for backend in _for_stream(one, backends, args) if is_stream else backends:
             with ascops.using(backend):
                 if isinstance(benchmark, Stream):
                     result = follow(*names, benchmark, wanted)
@@ -160,6 +158,15 @@ def _race_all(
             f"--peers must be among {', '.join(sorted(known))}: it has {', '.join(sorted(unknown))}"
         )
     return results
+
+
+def _for_stream(
+    one: Benchmark, backends: _choice.Backends, args: argparse.Namespace
+) -> _choice.Backends:
+    """Other threads would find only a repeated call's inputs in their caches."""
+    if args.outputs == REUSED:
+        return []
+    return backends[-1:] if one.peers else backends[:1]
 
 
 def _finish(report: Report, args: argparse.Namespace) -> int:

@@ -1,11 +1,12 @@
 """The connectionist temporal classification loss."""
 
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ascops import FLOAT32, Array, Shape, ShapeError
+from ascops import FLOAT32, Array, DType, Shape, ShapeError
 from ascops.front import named
 from ascops_loss._functions.arguments import Reduction, floats, integers, output_gradient
 from ascops_loss._functions.ctc_operator import CTC
@@ -14,7 +15,6 @@ from ascops_loss._shared.nll import REDUCTION
 
 
 @named
-@np.errstate(all="ignore")
 def ctc_loss(
     log_probs: Array,
     targets: ArrayLike,
@@ -51,7 +51,7 @@ def ctc_loss_and_grad(
     As in PyTorch, it is the gradient with respect to the logits whose log-softmax is `log_probs`.
     """
     batch = _Batch(log_probs, targets, input_lengths, target_lengths, reduction)
-    scale = output_gradient(grad_output, batch.loss_shape) * batch.weights / batch.count
+    scale = output_gradient(grad_output, batch.loss_shape) * batch.shares()
     loss, grad = batch.run(scale.astype(FLOAT32), blank, zero_infinity)
     return loss, grad.reshape(log_probs.shape)
 
@@ -71,10 +71,13 @@ class _Batch:
         lengths = _lengths("input_lengths", input_lengths, batched)
         widths = _lengths("target_lengths", target_lengths, batched)
         self._inputs = (batched, integers("targets", targets), lengths, widths)
-        # Each sample's share of the loss is its weight over the count.
-        mean = self._reduction == "mean"
-        self.weights = np.reciprocal(np.maximum(widths, 1.0)) if mean else np.ones(widths.size)
-        self.count = widths.size if mean else 1
+
+    def shares(self) -> Array:
+        """Of each sample in the loss."""
+        widths = self._inputs[3]
+        if self._reduction != "mean":
+            return np.ones(widths.size)
+        return np.reciprocal(np.maximum(widths, 1.0) * widths.size)
 
     def run(self, grad_out: Array | None, blank: int, zero_infinity: bool) -> tuple[Array, Array]:
         losses, grad = CTC(*self._inputs, grad_out, blank=blank, zero_infinity=zero_infinity)
@@ -82,8 +85,21 @@ class _Batch:
             losses[losses == np.inf] = 0
         dtype = self._inputs[0].dtype
         if self._reduction == "none":
-            return losses.astype(dtype).reshape(self.loss_shape), grad
-        return np.array(losses.dot(self.weights) / self.count, dtype), grad
+            return _rounded(losses, dtype).reshape(self.loss_shape), grad
+        # A sample's kernel takes far longer than Python does here, and NumPy is slow to start.
+        each = losses.tolist()
+        if self._reduction == "mean":
+            pairs = zip(each, self._inputs[3].tolist(), strict=True)
+            total = sum([loss / (width or 1) for loss, width in pairs])
+            total = total / len(each) if each else math.nan
+        else:
+            total = sum(each, 0.0)
+        return np.array(total, dtype) if abs(total) < 65504 else _rounded(total, dtype), grad
+
+
+@np.errstate(over="ignore")
+def _rounded(losses: ArrayLike, dtype: DType) -> Array:
+    return np.asarray(losses, dtype)
 
 
 def _lengths(name: str, value: ArrayLike, log_probs: Array) -> Array:

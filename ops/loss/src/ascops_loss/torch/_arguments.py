@@ -7,7 +7,7 @@ from ascops import ArgumentError, DTypeError
 from ascops.front import shown
 from ascops_loss._shared.nll import REDUCTION
 
-INTEGERS = (torch.int64, torch.int32, torch.int16, torch.int8, torch.uint8)
+_INTEGERS = (torch.int64, torch.int32, torch.int16, torch.int8, torch.uint8)
 
 
 def check_reduction(
@@ -23,7 +23,7 @@ def check_reduction(
 
 
 def as_indices(name: str, tensor: torch.Tensor) -> torch.Tensor:
-    if tensor.dtype not in INTEGERS:
+    if tensor.dtype not in _INTEGERS:
         raise DTypeError(f"{name} must hold integers: {name} is {tensor.dtype}")
     return tensor.long()
 

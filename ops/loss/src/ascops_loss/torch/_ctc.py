@@ -2,15 +2,17 @@ import math
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
+import numpy as np
 import torch
 
 import ascops_loss
 from ascops import ArgumentError, AscopsError
 from ascops.front import named, shown
 from ascops.torch import Data, as_tensor, borrow_unwatched, call, require_tensors
-from ascops_loss.torch._arguments import INTEGERS, as_indices, check_reduction, result_dtype
+from ascops_loss.torch._arguments import as_indices, check_reduction, result_dtype
 
 Lengths: TypeAlias = torch.Tensor | Sequence[int]
+_LISTS = (tuple, list)
 
 
 @torch.fx.wrap
@@ -25,10 +27,10 @@ def ctc_loss(
     zero_infinity: bool = False,
 ) -> torch.Tensor:
     """`torch.nn.functional.ctc_loss`. It keeps float32 between forward and backward."""
-    require_tensors("ctc_loss", log_probs=log_probs, targets=targets)
     options = blank, reduction, zero_infinity
-    if (loss := _eagerly(log_probs, targets, (input_lengths, target_lengths), options)) is not None:
+    if (loss := _eagerly(log_probs, targets, input_lengths, target_lengths, options)) is not None:
         return loss
+    require_tensors("ctc_loss", log_probs=log_probs, targets=targets)
     check_reduction(reduction)
     dtype = result_dtype("log_probs", log_probs)
     targets = as_indices("targets", targets)
@@ -62,18 +64,20 @@ class CTCLoss(torch.nn.CTCLoss):
         return ctc_loss(log_probs, targets, input_lengths, target_lengths, *options)
 
 
-def _eagerly(
-    log_probs: torch.Tensor, targets: torch.Tensor, lengths: tuple[Lengths, ...], options: Any
-) -> torch.Tensor | None:
+def _eagerly(log_probs: Any, targets: Any, steps: Any, labels: Any, options: Any) -> Any:
     """With no gradient to prepare, NumPy's function keeps no states, and reduces far sooner."""
-    given = [Data(each) if type(each) in (tuple, list) else each for each in lengths]
-    arrays = borrow_unwatched(log_probs, targets, *given)
-    if arrays is None or log_probs.ndim != 3:
+    arrays = borrow_unwatched(
+        log_probs,
+        targets,
+        Data(steps) if type(steps) in _LISTS else steps,
+        Data(labels) if type(labels) in _LISTS else labels,
+    )
+    if arrays is None or log_probs is None or arrays[0].ndim != 3:
         return None
-    for each in (targets, *lengths):
-        if isinstance(each, torch.Tensor) and each.dtype not in INTEGERS:
+    for each in arrays[1:]:
+        if type(each) is np.ndarray and each.dtype.kind != "i":
             return None
-    if log_probs.dtype is not torch.float32 and torch.is_autocast_enabled("cpu"):
+    if arrays[0].itemsize < 4 and torch.is_autocast_enabled("cpu"):
         return None
     try:
         return as_tensor(ascops_loss.ctc_loss(*arrays, *options))

@@ -69,4 +69,4 @@ def _layer(f: Any, x: Any, weight: Any, bias: Any) -> Any:
 
 STREAMING = True
 CASES, SWEEP = in_both_layouts(_benchmark), in_both_layouts(_benchmark, sweep=True)
-SWEEP |= small_calls(partial(_benchmark, "NCHW"), (None, 32, 2, 2), _layer)
+SWEEP |= small_calls(partial(_benchmark, "NCHW"), (1, 32, 3, None), _layer)

@@ -69,4 +69,4 @@ CASES = _cases("NCHW", [_LARGE], FLOATS[:1]) | _cases("NHWC", [_LARGE], FLOATS[:
 SWEEP = _cases("NCHW", [(1, 16, 8, 8), (8, 512, 7, 7), (2, 3, 513, 1027), _LARGE]) | _cases(
     "NHWC", [(1, 64, 28, 28), (8, 3, 224, 224), (8, 515, 7, 7), _LARGE]
 )
-SWEEP |= small_calls(partial(_benchmark, "NCHW"), (None, 32, 2, 2), _layer)
+SWEEP |= small_calls(partial(_benchmark, "NCHW"), (1, 32, 3, None), _layer)

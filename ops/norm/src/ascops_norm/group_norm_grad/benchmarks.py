@@ -37,4 +37,4 @@ def _norm(torch: Any, x: Any, gamma: Any, beta: Any) -> Any:
 STREAMING = True
 CASES, SWEEP = in_both_layouts(_benchmark), in_both_layouts(_benchmark, sweep=True)
 CASES |= in_both_layouts(partial(with_gradients, _both, _norm), note=" with forward")
-SWEEP |= small_calls(partial(_benchmark, "NCHW"), (None, 32, 2, 2))
+SWEEP |= small_calls(partial(_benchmark, "NCHW"), (1, 32, 3, None))
