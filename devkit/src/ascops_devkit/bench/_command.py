@@ -15,12 +15,13 @@ import ascops
 from ascops import ArgumentError, Operator
 from ascops.commands import check_output, missed_plugins, write_files
 from ascops_devkit.bench import _choice
-from ascops_devkit.bench._benchmark import FRESH, REUSED
+from ascops_devkit.bench._benchmark import FRESH, REUSED, Benchmark, Stream
 from ascops_devkit.bench._growth import SCALES, growth_text, measure
 from ascops_devkit.bench._plot import plot
 from ascops_devkit.bench._race import race
 from ascops_devkit.bench._report import Report, load, loaded_versions, this_machine
 from ascops_devkit.bench._result import COPY, Result
+from ascops_devkit.bench._stream import follow
 from ascops_devkit.bench._summary import summary_text
 
 _MOST_SECONDS = 60
@@ -137,17 +138,17 @@ def _race_all(
     results = []
     for case in tqdm(cases, unit="case", leave=False, disable=None):
         benchmark = case.make()
-        known |= {peer.name.lower() for peer in benchmark.peers}
-        for backend in backends:
+        one = benchmark.benchmark(1) if isinstance(benchmark, Stream) else benchmark
+        known |= {peer.name.lower() for peer in one.peers}
+        names = case.operator.name, case.name
+        is_stream = isinstance(benchmark, Stream)
+        for backend in _for_stream(one, backends, args) if is_stream else backends:
             with ascops.using(backend):
-                result = race(
-                    case.operator.name,
-                    case.name,
-                    benchmark,
-                    seconds=args.seconds,
-                    outputs=_outputs(args),
-                    wanted=wanted,
-                )
+                if isinstance(benchmark, Stream):
+                    result = follow(*names, benchmark, wanted)
+                else:
+                    options = {"seconds": args.seconds, "outputs": _outputs(args)}
+                    result = race(*names, benchmark, wanted=wanted, **options)
             results.append(dataclasses.replace(result, streaming=case.streaming))
             if not args.json:
                 tqdm.write(f"\n{result}")
@@ -157,6 +158,15 @@ def _race_all(
             f"--peers must be among {', '.join(sorted(known))}: it has {', '.join(sorted(unknown))}"
         )
     return results
+
+
+def _for_stream(
+    one: Benchmark, backends: _choice.Backends, args: argparse.Namespace
+) -> _choice.Backends:
+    """Other threads would find only a repeated call's inputs in their caches."""
+    if args.outputs == REUSED:
+        return []
+    return backends[-1:] if one.peers else backends[:1]
 
 
 def _finish(report: Report, args: argparse.Namespace) -> int:
