@@ -1,11 +1,10 @@
 """How a correlation (correlation.h) is cut into products that fit the cube."""
 
-from math import isqrt
 from typing import NamedTuple
 
 from ascops import DType, Platform
 from ascops.drivers import CubeBuffers
-from ascops.tiling import ceil_div, round_up
+from ascops.tiling import ceil_div, greater, lesser, round_up
 
 MOST_STRIP_ROWS = 16_384
 """What a copy into L1 can step over."""
@@ -88,8 +87,8 @@ def blocking(
     # A core loads weights for its filters and windows for its pixels, so its share of the result
     # should be about square. Windows that several taps read cost less.
     share = images * down.outputs * across.outputs * groups * filters // sizes.least_cores
-    side = isqrt(share if down.taps * across.taps == 1 else share // 4)
-    n = min(sizes.filters, max(64, 1 << side.bit_length() >> 1))
+    side_bits = ceil_div((share if down.taps * across.taps == 1 else share // 4).bit_length(), 2)
+    n = lesser(sizes.filters, greater(64, 1 << side_bits >> 1))
     n = evenly(filters, min(n, platform.bias_bytes // 4, right // strip, sums // 16), 16)
     most_pixels = min(sizes.pixels, sums // n // 16 * 16, left // strip // 16 * 16)
     columns = evenly(across.outputs, min(most_pixels, across.most_tile), 16)

@@ -126,7 +126,7 @@ class _Call:
         )
         if not b.staged_taps:
             weights = self._loadable(c, weights, channels, w.kernel if folded_axis == 1 else 1)
-        if not y_last:
+        if not (y_last or self.platform.is_host):
             steps = y.row, b.tile[1], 1 if backward and w.stride > 1 else 0
             self.is_aligned = gcd(*steps) * self.dtype.itemsize % 32 == 0
         fields: dict[str, Any] = {

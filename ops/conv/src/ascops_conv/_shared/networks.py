@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from ascops import FLOATS, Array, DType
-from ascops_devkit.bench import Benchmark, normal
+from ascops import FLOATS, Array, DType, Shape
+from ascops_devkit.bench import Benchmark, normal, small_calls
 
 
 class Layer(NamedTuple):
@@ -118,7 +118,22 @@ def swept(
         **layer_cases(benchmark, MOBILENET, f"mobilenet {note}", orders=both),
         **layer_cases(benchmark, OTHERS, note),
         **layer_cases(benchmark, [*OTHERS[:2], MOBILENET[-1]], note, FLOATS[1:]),
+        **changing_lengths(benchmark, note),
     }
+
+
+def changing_lengths(
+    benchmark: Callable[[Layer, DType, str], Benchmark], note: str = ""
+) -> dict[str, Callable[[], Any]]:
+    """A stream through one small layer of a speech model."""
+
+    def line(shape: Shape, dtype: DType) -> Benchmark:
+        batch, channels, _, length = shape
+        return benchmark(
+            Layer(channels, length, channels, 3, batch=batch, line=True), dtype, "NCHW"
+        )
+
+    return small_calls(line, (1, 16, 1, None), note=note)
 
 
 def channels_second(order: str, *arrays: Array) -> list[Array]:

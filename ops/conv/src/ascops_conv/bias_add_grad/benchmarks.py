@@ -3,7 +3,7 @@ from typing import Any
 
 from ascops import FLOATS, Array, Shape
 from ascops_conv.bias_add_grad.definition import BiasAddGrad
-from ascops_devkit.bench import Benchmark, cases, normal, torch_eager
+from ascops_devkit.bench import Benchmark, cases, normal, small_calls, torch_eager
 
 _OPERATOR = BiasAddGrad()
 
@@ -32,3 +32,4 @@ def scaled(times: int) -> Benchmark:
 
 CASES = _cases([(32, 64, 56, 56)], FLOATS[:1])
 SWEEP = _cases([(1, 16, 8, 8), (8, 3, 224, 224), (8, 2048, 7, 7), (32, 64, 56, 56)])
+SWEEP |= small_calls(partial(_benchmark, "NCHW"), (1, 32, 3, None), note="NCHW")

@@ -7,6 +7,7 @@ from ascops_conv._shared.networks import (
     RESNET,
     Layer,
     as_ours,
+    changing_lengths,
     channels_second,
     layer_cases,
 )
@@ -35,3 +36,4 @@ def scaled(times: int) -> Benchmark:
 
 CASES = layer_cases(_transposed, _UPSAMPLING[:1])
 SWEEP = layer_cases(_transposed, [*_UPSAMPLING, *RESNET[1:3]], orders=("NCHW", "NHWC"))
+SWEEP |= changing_lengths(_transposed)
