@@ -36,7 +36,7 @@ def medians(entries: Sequence[Entry], seconds: float) -> dict[Entry, float]:
     """Each entry's median time. They take turns, so a slow spell of the machine hits them all."""
     samples: dict[Entry, list[float]] = {entry: [] for entry in entries}
     last, threaded = None, True
-    with _without_garbage_collection():
+    with without_garbage_collection():
         for turn in range(_ROUNDS):
             if turn >= _ROUNDS_FOR_ALL:
                 entries = [entry for entry in entries if not _far_behind(entry, samples)]
@@ -52,7 +52,7 @@ def medians(entries: Sequence[Entry], seconds: float) -> dict[Entry, float]:
 
 
 @contextmanager
-def _without_garbage_collection() -> Iterator[None]:
+def without_garbage_collection() -> Iterator[None]:
     collecting = gc.isenabled()
     gc.disable()
     try:
