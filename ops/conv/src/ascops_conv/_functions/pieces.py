@@ -36,7 +36,7 @@ def pieces_of(problem: Problem, input: Shape, dtype: DType) -> Pieces:
 
     pixel_bytes = 4 * (samples + filters)
     # Each product reads all the weights, which a smaller piece would not repay.
-    limit = max(_PIECE_BYTES, weight_bytes)
+    limit = max(_PIECE_BYTES, 4 * weight_bytes)
     pixels = limit // pixel_bytes
     steps = (*geometry.stride, *geometry.dilation)
     (top, left), (down, across) = geometry.before, geometry.stride
