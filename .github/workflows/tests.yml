@@ -83,7 +83,7 @@ jobs:
         with:
           python-version: "3.11"
       - run: pip install tox
-      - run: tox -e sanitize
+      - run: tox -e sanitize,sanitize-checker
 
   # The one check to require, since the matrix differs from change to change.
   tests-passed:
