@@ -11,6 +11,7 @@ enum Call {
   kAtomic,
   kSaturate,
   kDump,
+  kCopyByAddress,
   kNd2Nz,
   kDn2Nz,
   kSmallC0,
@@ -225,6 +226,10 @@ struct Player {
         if (s.dst.type == kHalf)
           return asc_dump_l1buf((half*)Local<half>(s.dst).GetPhyAddr(), 1, f[0]);
         return asc_dump_cbuf((float*)Local<float>(s.dst).GetPhyAddr(), 2, f[0]);
+      case kCopyByAddress: {
+        const LocalTensor<half> part(TPosition::A1, Local<half>(s.src).GetPhyAddr() + f[0], 16);
+        return DataCopy(Global<half>(out, s.dst), part, 16);
+      }
       case kSaturate:
         return SetCtrlSpr<48, 48>(!f[0]);
       case kWiden:

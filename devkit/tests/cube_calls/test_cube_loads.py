@@ -119,6 +119,12 @@ def test_the_910b_fills_l1_and_copies_it_out():
     equal(s.run(F16, 8, 16), np.repeat([[-2], [3], [3], [3]] * 2, 16, 1))
 
 
+def test_a_tensor_may_lie_at_anothers_physical_address():
+    s, x = Script(OLD), draw(F16, 3, 16)
+    s("CopyByAddress", At(GM, F16), s.stage(x), 64)
+    equal(s.run(F16, 16), x[2])
+
+
 def test_the_910b_fills_l0_and_loads_it_from_global_memory():
     s, a = Script(OLD), draw(F32, 16, 24)
     s("Load", At(L0A, F32), s.put(zz(a)), 0, 3, 1)

@@ -145,6 +145,10 @@ LocalView Buffers::PlaceTensor(TPosition position, int64_t address, int64_t byte
     AddBuffer(local, 0, local.capacity, 0);
     local.placed = core().buffers.size();
   }
+  // On a chip GetPhyAddr gives such an address. Here it gives a pointer, which comes cut to 32
+  // bits.
+  const uint32_t pointed = address - uintptr_t(core().buffers[local.placed - 1].data);
+  if (address > local.capacity && pointed < local.capacity) address = pointed;
   // A chip never checks the size, and kernels give a wrong one that SetBufferLen then mends. So
   // only an access past the end is a fault, and such a size does not count as used.
   int64_t end = address + bytes;
