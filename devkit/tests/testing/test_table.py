@@ -8,6 +8,8 @@ import pytest
 
 import ascops
 from ascops._registry import registry
+from ascops_devkit.testing._table_case import case_of
+from ascops_devkit.testing._table_file import Row
 
 ROW = {
     "testcase_name": "première",
@@ -135,6 +137,21 @@ def test_a_skipped_row_says_why_and_the_others_run(run, change, reason):
     assert (status, skipped["row"], skipped["status"]) == (0, 2, "skipped")
     assert reason in skipped["reason"]
     assert passed["status"] == "passed"
+
+
+@pytest.mark.parametrize(
+    ("dtype", "limits", "least", "most"),
+    [("double", "(0.25, 0.5)", 0.25, 0.5), ("double", "(0, inf)", 0, np.inf), ("bool", "", 0, 1)],
+)
+def test_values_are_drawn_for_float64_and_bool(shift, dtype, limits, least, most):
+    class Wide(type(shift)):
+        inputs = (ascops.Input("x", (np.float64, np.bool_)),)
+        outputs = (ascops.Output("y"),)
+
+    cells = {"input_shapes": "((99,),)", "input_dtypes": dtype, "input_data_ranges": limits}
+    (x,) = case_of(Row(2, cells, surplus=False), Wide(), 0)[0].inputs
+    assert x.dtype == dtype
+    assert least <= x.min() < x.max() <= most
 
 
 def test_an_attribute_that_the_operator_lacks_is_left_out_and_reported(run, calls):

@@ -15,6 +15,7 @@ from ascops_devkit.testing._trial import ask
 
 _MOST_ELEMENTS = 1 << 26  # The float64 reference needs gigabytes at this size.
 _DEFAULT_RANGE = (-2, 2)
+_WIDEST = 1e307  # The width of a range must be finite too.
 _DTYPES = {"float": "float32", "fp32": "float32", "fp16": "float16", "bf16": "bfloat16"}
 
 
@@ -119,6 +120,10 @@ def dtype_name(name: Any) -> str:
     return _DTYPES.get(str(name).lower(), str(name).lower())
 
 
+def _is_float(dtype: np.dtype[Any]) -> bool:
+    return dtype in FLOATS or dtype.kind == "f"
+
+
 def _ranges(row: Row, count: int) -> list[Sequence[float]]:
     column = "input_data_ranges"
     value = row.value(column)
@@ -148,8 +153,8 @@ def _random(
     avoid: object,
 ) -> Array:
     low, high, *wanted = limits
-    if dtype in FLOATS:
-        largest = float(finfo(dtype).max)
+    if _is_float(dtype):
+        largest = min(float(finfo(dtype).max), _WIDEST)
         if low < high:
             start, stop = np.clip([float(low), float(high)], -largest, largest)
             values = rng.uniform(start, stop, shape)
@@ -157,8 +162,8 @@ def _random(
         else:
             values = np.full(shape, math.nan if math.isnan(high) else float(low))
     else:
-        info = np.iinfo(dtype)
-        low, high = max(low, info.min), min(high, info.max)
+        least, most = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+        low, high = max(low, least), min(high, most)
         if not low <= high or math.ceil(low) > high:
             raise SkipRow(
                 f"the range of {declared.name} must hold a value of {dtype}: it is {limits}"
@@ -179,8 +184,8 @@ def _random(
 @np.errstate(all="ignore")
 def _given(declared: Input, shape: Shape, dtype: np.dtype[Any], values: Any) -> Array:
     try:
-        array = np.array(values, np.float64 if dtype in FLOATS else dtype)
-        if dtype in FLOATS or np.array_equal(array, values):
+        array = np.array(values, np.float64 if _is_float(dtype) else dtype)
+        if _is_float(dtype) or np.array_equal(array, values):
             array = array.astype(dtype)
             return np.full(shape, array.flat[0]) if array.size == 1 else array.reshape(shape)
     except (ValueError, TypeError, OverflowError):
