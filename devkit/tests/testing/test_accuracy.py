@@ -111,3 +111,8 @@ def test_an_allowed_error_may_cross_the_point_of_overflow():
     assert not stat_rel_err(np.float16([np.inf]), [-65519.9994], allowance)
     assert not stat_rel_err(np.float16([-np.inf]), [-65519.0], allowance)
     assert not stat_rel_err(largest, [-65521.0], allowance)
+
+
+def test_wrong_integers_are_shown_with_every_digit():
+    comparison = stat_rel_err(np.int64([10**12 + 1]), np.int64([10**12]))
+    assert "is 1000000000001, not 1000000000000" in comparison.problem

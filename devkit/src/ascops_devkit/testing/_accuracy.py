@@ -114,4 +114,5 @@ def _all_equal(got: Array, wanted: Array, wrong: Array) -> Comparison:
 
 def _worst(got: Array, wanted: Array, badness: Array) -> str:
     index = np.unravel_index(np.argmax(badness), got.shape)
-    return f"element {list(map(int, index))} is {got[index]:.9g}, not {wanted[index]:.9g}"
+    ours, theirs = (f"{a[index]:{'d' if a.dtype.kind in 'iu' else '.9g'}}" for a in (got, wanted))
+    return f"element {list(map(int, index))} is {ours}, not {theirs}"
