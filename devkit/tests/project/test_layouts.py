@@ -8,6 +8,7 @@ import pytest
 import ascops
 from ascops_devkit import load_project
 from ascops_devkit.project import find_projects
+from ascops_devkit.project._cmake import commands_in
 from ascops_devkit.project._host_files import host_files_for
 from ascops_devkit.project._kernel_paths import kernel_include_dirs
 from ascops_devkit.project._rules import rules_for, snake_case
@@ -158,3 +159,11 @@ def test_the_nearest_neighbour_of_a_name_is_taken(tmp_path):
 
     assert found("../../used/x.h") == "experimental/other/used/op_kernel/x.h"
     assert found("../far/y.h") == "conversion/far/op_kernel/y.h"
+
+
+def test_a_cached_cmake_variable_has_only_its_value(tmp_path):
+    (tmp_path / "CMakeLists.txt").write_text(
+        'set(FILE add.cpp CACHE STRING "The kernel")\nnpu_op_kernel_sources(KERNEL_FILE ${FILE})\n'
+    )
+    *_, sources = commands_in([tmp_path])
+    assert sources.words == ("KERNEL_FILE", "add.cpp")

@@ -46,7 +46,8 @@ def commands_in(folders: Iterable[Path]) -> Iterator[Command]:
         for name, arguments in _COMMAND.findall(text):
             command = Command(name.lower(), tuple(_words(arguments, variables)))
             if command.name == "set" and command.words:
-                variables[command.words[0]] = ";".join(command.words[1:])
+                _, *values = command.sections(("CACHE", "PARENT_SCOPE"))[""] or [""]
+                variables[command.words[0]] = ";".join(values)
             elif command.name == "list" and len(command.words) > 2 and command.words[0] == "APPEND":
                 _, target, *items = command.words
                 variables[target] = ";".join(filter(None, [variables.get(target), *items]))
