@@ -1,7 +1,6 @@
 """Compares an operator's outputs with those of the user's Python function."""
 
 import contextlib
-import inspect
 import reprlib
 import runpy
 import traceback
@@ -16,6 +15,7 @@ from ascops.lists import apply, flatten, members
 from ascops_devkit.check._subject import is_integer
 from ascops_devkit.checker._findings import Finding
 from ascops_devkit.testing import Cancellation, stat_rel_err
+from ascops_devkit.testing._trial import ask
 
 
 class Reference:
@@ -57,13 +57,9 @@ class Reference:
         self, inputs: Mapping[str, Any], attrs: Mapping[str, Any], count: int
     ) -> list[Any]:
         assert self._function
-        parameters = inspect.signature(self._function).parameters
-        takes_all = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
-        named = {name: value for name, value in attrs.items() if takes_all or name in parameters}
-        arrays = (None if each is None else apply(_widened, each) for each in inputs.values())
+        arrays = [None if each is None else apply(_widened, each) for each in inputs.values()]
         try:
-            with np.errstate(all="ignore"):
-                results = self._function(*arrays, **named)
+            results = ask(self._function, arrays, attrs)
         except (Exception, SystemExit) as error:
             raise self._failure(error) from None
         listed = list(results) if isinstance(results, tuple) else [results]

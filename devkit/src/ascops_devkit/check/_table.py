@@ -14,7 +14,7 @@ from ascops_devkit.check._given import as_dtype
 from ascops_devkit.check._subject import Parameter, Subject, is_integer
 from ascops_devkit.check._values import limits
 from ascops_devkit.testing._table_case import for_each
-from ascops_devkit.testing._table_file import Row, SkipRow, read_rows
+from ascops_devkit.testing._table_file import Row, SkipRow, is_shape, read_rows
 
 _ARCH_FOLDERS = {"arch22": 2201, "arch35": 3510}
 _PLAIN_FORMATS = ("ND", "NCHW", "NHWC", "NCDHW", "NDHWC", "NONE")
@@ -52,26 +52,22 @@ class Tables:
         known: dict[str, list[Any]] = {}
         for _, row in self._rows:
             with contextlib.suppress(SkipRow):
-                for name, value in _attributes(row).items():
+                for name, value in row.attributes().items():
                     known.setdefault(name, []).append(value)
         return known
 
 
 def _is_for(row: Row, operator: str) -> bool:
-    enabled = row.text("is_enabled").lower() not in ("0", "0.0", "false", "no")
-    from_files = row.text("manual_input_binaries").lower() not in ("", "()", "[]", "{}", "none")
-    named = row.text("op_name").replace("_", "").lower() == operator.replace("_", "").lower()
-    return named and enabled and not from_files and not row.surplus
-
-
-def _attributes(row: Row) -> dict[str, Any]:
-    if not isinstance(attributes := row.value("attributes") or {}, dict):
-        raise row.refusal("attributes", "a dict")
-    return attributes
+    try:
+        row.require_enabled()
+        row.require_no_files("manual_input_binaries")
+    except SkipRow:
+        return False
+    return row.text("op_name").replace("_", "").lower() == operator.replace("_", "").lower()
 
 
 def _case(subject: Subject, row: Row, dtypes: Mapping[str, DType], origin: str) -> Case:
-    attributes = _attributes(row)
+    attributes = row.attributes()
     inputs = _side(row, "input", subject.inputs, dtypes)
     outputs = _side(row, "output", subject.outputs, dtypes)
     for (name, tensor), stated in zip(list(inputs.items()), _ranges(row, len(inputs)), strict=True):
@@ -93,11 +89,11 @@ def _side(
     row: Row, side: str, declared: Sequence[Parameter], dtypes: Mapping[str, DType]
 ) -> dict[str, Tensor | None]:
     entries = row.value(f"{side}_shapes") or ()
-    entries = [entries] if entries and _is_shape(entries) else entries
+    entries = [entries] if entries and is_shape(entries) else entries
     if not isinstance(entries, tuple | list):
         raise row.refusal(f"{side}_shapes", "a shape for each tensor")
     names, formats = (for_each(row, f"{side}_{c}", len(entries)) for c in ("dtypes", "formats"))
-    if [each.is_list for each in declared] == [True] and entries and _is_shape(entries[0]):
+    if [each.is_list for each in declared] == [True] and entries and is_shape(entries[0]):
         entries = [entries]  # A lone list may be written without its own brackets.
     if len(entries) > len(declared):
         raise row.refusal(f"{side}_shapes", "a shape for each tensor")
@@ -105,8 +101,8 @@ def _side(
     for each, entry, name, layout in zip(declared, entries, names, formats, strict=False):
         if entry is None:
             continue
-        shapes = [entry] if _is_shape(entry) else entry
-        if not isinstance(shapes, tuple | list) or not all(map(_is_shape, shapes)):
+        shapes = [entry] if is_shape(entry) else entry
+        if not isinstance(shapes, tuple | list) or not all(map(is_shape, shapes)):
             raise row.refusal(f"{side}_shapes", "tuples of known sizes")
         if name is not None and as_dtype(_first(name)) != dtypes[each.name]:
             raise SkipRow("it is for another row of dtypes")
@@ -114,10 +110,6 @@ def _side(
             raise row.refusal(f"{side}_formats", "plain")
         tensors[each.name] = Tensor(tuple(map(tuple, shapes)))
     return tensors
-
-
-def _is_shape(value: Any) -> bool:
-    return isinstance(value, tuple | list) and all(type(n) is int and n >= 0 for n in value)
 
 
 def _first(entry: Any) -> str:

@@ -18,8 +18,6 @@ from ascops_devkit.testing._trial import Outcome, Trial
 from ascops_devkit.testing._verify import command, current_platform, new_report
 
 _REFUSALS = (ascops.ArgumentError, ascops.DTypeError, ascops.ShapeError)
-_ENABLED = dict.fromkeys(("", "1", "1.0", "true", "yes"), True)
-_ENABLED |= dict.fromkeys(("0", "0.0", "false", "no"), False)
 
 
 @dataclass(frozen=True)
@@ -103,18 +101,11 @@ def run_table(
 
 
 def _operator(row: Row, only: Collection[Operator]) -> Operator:
-    if row.surplus:
-        raise SkipRow("it has more cells than the header; a cell that holds commas needs quotes")
-    if row.text("is_enabled").lower() not in _ENABLED:
-        raise row.refusal("is_enabled", "1, 0, TRUE or FALSE")
-    if not _ENABLED[row.text("is_enabled").lower()]:
-        raise SkipRow("is_enabled is off")
+    row.require_enabled()
     operator = ascops.get(row.text("op_name"))
     if only and operator not in only:
         raise SkipRow(f"{operator.name} was not asked for")
-    for column in ("manual_input_binaries", "manual_golden_binaries"):
-        if row.text(column).lower() not in ("", "()", "[]", "none"):
-            raise SkipRow(f"it takes data from files ({column}), which is not supported")
+    row.require_no_files("manual_input_binaries", "manual_golden_binaries")
     return operator
 
 

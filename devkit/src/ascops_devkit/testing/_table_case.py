@@ -10,7 +10,7 @@ import numpy as np
 from ascops import FLOATS, Array, DTypeError, Input, Operator, Plan, PluginError, Shape, TensorDesc
 from ascops_devkit.testing._case import Case
 from ascops_devkit.testing._floats import finfo
-from ascops_devkit.testing._table_file import Row, SkipRow
+from ascops_devkit.testing._table_file import Row, SkipRow, is_shape
 from ascops_devkit.testing._trial import ask
 
 _MOST_ELEMENTS = 1 << 26  # The float64 reference needs gigabytes at this size.
@@ -26,9 +26,7 @@ def case_of(row: Row, operator: Operator, seed: int) -> tuple[Case, list[str]]:
         names = ", ".join(each.name for each in operator.inputs)
         raise row.refusal("input_shapes", f"a shape for each of {names}")
     _check_size("inputs", shapes)
-    attrs = row.value("attributes") or {}
-    if not isinstance(attrs, dict) or not all(isinstance(name, str) for name in attrs):
-        raise row.refusal("attributes", "a dict with names for keys")
+    attrs = row.attributes()
     known = {each.name for each in operator.inputs} | {each.name for each in operator.attrs}
     unused = [name for name in attrs if name not in known]
     attrs = {name: value for name, value in attrs.items() if name in known}
@@ -91,9 +89,6 @@ def output_mismatches(row: Row, plan: Plan) -> list[str]:
 
 
 def _shapes(row: Row, column: str) -> list[Shape | None]:
-    def is_shape(value: Any) -> bool:
-        return isinstance(value, tuple | list) and all(type(n) is int and n >= 0 for n in value)
-
     value = row.value(column) or ()
     shapes = [value] if value and is_shape(value) else value
     if not isinstance(shapes, tuple | list) or not all(s is None or is_shape(s) for s in shapes):

@@ -16,6 +16,8 @@ from ascops import ArgumentError
 _REQUIRED = ("op_name", "input_shapes", "input_dtypes")
 _MOST_BYTES = 64 << 20
 _MOST_SNIFFED = 1000  # Characters. The sniffer's time grows faster than its sample.
+_ENABLED = dict.fromkeys(("", "1", "1.0", "true", "yes"), True)
+_ENABLED |= dict.fromkeys(("0", "0.0", "false", "no"), False)
 _WORDS = {"true": True, "false": False, "none": None, "inf": math.inf, "nan": math.nan}
 
 
@@ -42,6 +44,27 @@ class Row:
         except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
             raise self.refusal(column, "a Python-style literal, with straight quotes") from None
 
+    def attributes(self) -> dict[str, Any]:
+        attrs = self.value("attributes") or {}
+        if not isinstance(attrs, dict) or not all(isinstance(name, str) for name in attrs):
+            raise self.refusal("attributes", "a dict with names for keys")
+        return attrs
+
+    def require_enabled(self) -> None:
+        if self.surplus:
+            raise SkipRow(
+                "it has more cells than the header; a cell that holds commas needs quotes"
+            )
+        if (enabled := _ENABLED.get(self.text("is_enabled").lower())) is None:
+            raise self.refusal("is_enabled", "1, 0, TRUE or FALSE")
+        if not enabled:
+            raise SkipRow("is_enabled is off")
+
+    def require_no_files(self, *columns: str) -> None:
+        for column in columns:
+            if self.text(column).lower() not in ("", "()", "[]", "{}", "none"):
+                raise SkipRow(f"it takes data from files ({column}), which is not supported")
+
     def refusal(self, column: str, rule: str) -> SkipRow:
         return SkipRow(f"{column} must be {rule}: it is {_short(self.text(column))}")
 
@@ -49,6 +72,10 @@ class Row:
 class _Words(ast.NodeTransformer):
     def visit_Name(self, node: ast.Name) -> ast.Constant:
         return ast.Constant(_WORDS.get(node.id.lower(), node.id))
+
+
+def is_shape(value: Any) -> bool:
+    return isinstance(value, tuple | list) and all(type(n) is int and n >= 0 for n in value)
 
 
 def read_rows(path: Path, delimiter: str | None = None) -> list[Row]:
