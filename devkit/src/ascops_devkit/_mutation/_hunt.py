@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from ascops.lists import members
-from ascops_devkit._mutation._libraries import copies, cpu_limit, libraries_of, loader
+from ascops_devkit._mutation._libraries import copies, libraries_of, loader
 from ascops_devkit._mutation._mutants import Mutant
 from ascops_devkit._mutation._subjects import Case, Outputs
+from ascops_devkit._time_limit import TimeUp, time_limit
 from ascops_devkit.checker._plans import has_findings, run_plan
 
 
@@ -57,9 +58,9 @@ class Hunt:
 
 def _fate(case: Case, mutant: Mutant, expected: Outputs, seconds: float, strict: bool) -> Fate:
     try:
-        with cpu_limit(seconds):
+        with time_limit(seconds):
             outputs = _outputs(case, mutant, strict)
-    except TimeoutError:
+    except TimeUp:
         return Fate.ENDLESS
     if outputs is None:
         return Fate.FINDING

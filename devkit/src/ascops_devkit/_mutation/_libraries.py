@@ -3,9 +3,7 @@
 import ctypes
 import functools
 import os
-import signal
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ascops import Plan, Program
@@ -73,19 +71,3 @@ def copies(arrays: Sequence[Any]) -> list[Any]:
     """An array that is given twice stays one. Only inputs are strided, and those are kept."""
     fresh = {id(a): a.copy() for value in arrays for a in members(value) if a.flags.c_contiguous}
     return [apply(lambda array: fresh.get(id(array), array), value) for value in arrays]
-
-
-@contextmanager
-def cpu_limit(seconds: float) -> Iterator[None]:
-    """Raises TimeoutError. It counts this process's own time, so a busy machine cannot trip it."""
-
-    def expire(*_: object) -> None:
-        raise TimeoutError
-
-    before = signal.signal(signal.SIGVTALRM, expire)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, before)

@@ -20,6 +20,7 @@ from ascops import (
     ShapeError,
     TilingError,
 )
+from ascops_devkit._time_limit import TimeUp, time_limit
 from ascops_devkit.check import _values
 from ascops_devkit.check._case import Between, Case, Tensor
 from ascops_devkit.check._given import MOST_BYTES
@@ -32,10 +33,6 @@ _MOST_HOST_FAULTS = 40
 
 class NotBuilt(KernelError):
     """The kernel of a case does not compile, or does not fit its definition."""
-
-
-class _TimeUp(BaseException):
-    """No handler of errors may take it for one."""
 
 
 @dataclass(frozen=True)
@@ -160,7 +157,7 @@ class Trials:
             with warnings.catch_warnings(record=True) as caught, _limit(self._timeout):
                 warnings.simplefilter("always", KernelWarning)
                 outputs = self._subject.run(plan, inputs)
-        except _TimeUp:
+        except TimeUp:
             return Outcome((), self._timeout, finished=False)
         except AscopsError as error:
             if not (findings := getattr(error, "findings", ())):
@@ -176,13 +173,12 @@ class Trials:
 
     def _judge(self, case: Case, plan: Plan, outputs: dict[str, Any]) -> tuple[Finding, ...]:
         assert self._reference
-        inputs = _values.arrays(
-            self._subject, case, self._seed
-        )  # The kernel may have updated some.
+        # Drawn again, since the kernel may have updated some.
+        inputs = _values.arrays(self._subject, case, self._seed)
         try:
             with _limit(self._timeout):
                 return tuple(self._reference.judge(inputs, plan.attrs, outputs))
-        except _TimeUp:
+        except TimeUp:
             raise BackendError(f"--reference did not end within --timeout for {case}") from None
 
 
@@ -192,18 +188,10 @@ def _key(case: Case) -> object:
 
 @contextlib.contextmanager
 def _limit(seconds: float) -> Iterator[None]:
-    """Of processor time, so that a busy machine gives the same report. 0 is no limit."""
-
-    def stop(*_: object) -> None:
-        raise _TimeUp
-
-    before = signal.signal(signal.SIGVTALRM, stop)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
-    # If that is not heeded, this one ends the process.
+    """If `TimeUp` is not heeded, a second timer ends the process."""
     signal.setitimer(signal.ITIMER_PROF, seconds and 4 * seconds + 10)
     try:
-        yield
+        with time_limit(seconds):
+            yield
     finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.setitimer(signal.ITIMER_PROF, 0)
-        signal.signal(signal.SIGVTALRM, before)

@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
+from ascops_devkit._time_limit import TimeUp, time_limit
 from ascops_devkit.checker._compiler import debug_flags
 from ascops_devkit.checker._findings import Finding
 from ascops_devkit.checker._room import _available
@@ -19,10 +20,6 @@ from ascops_devkit.program._card import Card, Message
 # Each device byte has a state beside it, the checker's copy of both, and a record of its uses.
 _BYTES_FOR_EACH = 5
 _LAST_WORDS_SECONDS = 5
-
-
-class _OutOfTime(Exception):
-    pass
 
 
 def run_process(
@@ -62,7 +59,7 @@ def _serve(
     running: Message | None = None
     last_words: Message = {"site": (), "device": False}
     try:
-        with _alarm(limit):
+        with time_limit(limit or 0, wall=True):
             for message in _messages(lines):
                 if "kernel" in message:
                     running = message
@@ -75,7 +72,7 @@ def _serve(
                 else:
                     last_words = message
             process.wait()
-    except _OutOfTime:
+    except TimeUp:
         assert limit
         if not running:
             process.send_signal(signal.SIGVTALRM)
@@ -94,25 +91,6 @@ def _messages(lines: BinaryIO) -> Iterator[Message]:
             # A signal may cut into a message.
             with contextlib.suppress(json.JSONDecodeError):
                 yield json.loads(line.decode(errors="replace"))
-
-
-@contextlib.contextmanager
-def _alarm(seconds: float | None) -> Iterator[None]:
-    """Only a signal can stop a kernel."""
-    if seconds is None:
-        yield
-        return
-
-    def expire(*_: object) -> None:
-        raise _OutOfTime
-
-    before = signal.signal(signal.SIGALRM, expire)
-    timer = signal.setitimer(signal.ITIMER_REAL, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, *timer)
-        signal.signal(signal.SIGALRM, before)
 
 
 @contextlib.contextmanager
