@@ -11,8 +11,6 @@ from ascops_devkit.check._report import ChipReport, Found, Report
 from ascops_devkit.checker._findings import Finding
 from ascops_devkit.program import check_program
 
-# TMP
-
 
 def check_file(path: str, arguments: Sequence[str], settings: Settings, *, output: int) -> Report:
     """What the program prints goes to the file descriptor `output`."""
@@ -48,4 +46,4 @@ def check_file(path: str, arguments: Sequence[str], settings: Settings, *, outpu
 def _failure(status: int) -> Finding:
     how = f"with status {status}" if status > 0 else f"by a signal: {signal.strsignal(-status)}"
     fix = "see what it printed; its own check of the results may have failed"
-    return Finding("exit-status", f"the program ended {how}", fix, (), None, (), None, 1)
+    return Finding("exit-status", f"the program ended {how}", fix)

@@ -50,7 +50,7 @@ class Reference:
             if problems:
                 message = f"{name} is not what {self._path.name} gives: {problems[0]}"
                 fix = "mend the kernel or its tiling, if the reference is right"
-                findings.append(Finding("wrong-result", message, fix, (), name, (), None, 1))
+                findings.append(Finding("wrong-result", message, fix, buffer=name))
         return findings
 
     def _results(

@@ -122,9 +122,7 @@ class RowCheck:
             return ()
         self._hung = True
         fix = "look for a loop that never ends; or, if it is only slow, raise --timeout"
-        return (
-            Finding("hang", f"the kernel did not end within {limit}", fix, (), None, (), None, 1),
-        )
+        return (Finding("hang", f"the kernel did not end within {limit}", fix),)
 
     def _climb(self, case: Callable[[Size], Case], grow: Callable[[int], Size]) -> None:
         """Ever larger cases, for as long as they promise to end in time."""

@@ -1,5 +1,6 @@
 """What the checker reports."""
 
+import dataclasses
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,9 +29,9 @@ class Access:
     """Such as "DataCopy reads"."""
     lines: tuple[Line, ...]
     """Where it stands, then the calls that led there."""
-    core: int | None
-    pipe: str | None
-    thread: int | None
+    core: int | None = None
+    pipe: str | None = None
+    thread: int | None = None
     core_kind: str | None = None
     """Either "cube" or "vector", if the launch has cube cores. Each kind counts from 0."""
 
@@ -48,14 +49,14 @@ class Finding:
     kind: str
     message: str
     fix: str
-    accesses: tuple[Access, ...]
+    accesses: tuple[Access, ...] = ()
     """The earlier first."""
-    buffer: str | None
-    buffer_lines: tuple[Line, ...]
+    buffer: str | None = None
+    buffer_lines: tuple[Line, ...] = ()
     """For a buffer in a core's memory, its InitBuffer and the calls that led there."""
-    bytes: range | None
+    bytes: range | None = None
     """Within the buffer."""
-    count: int
+    count: int = 1
     """How often these lines did it. The other fields describe the first time."""
     is_warning: bool = False
     """Whether it is legal on a chip, but fragile."""
@@ -71,6 +72,18 @@ class Finding:
         body = "\n".join(details).replace("\n", "\n  ")
         grade = " (warning)" * self.is_warning
         return f"{self.kind}{grade}: {self.message}{times}\n  {body}"
+
+
+def fold(findings: Sequence[Finding]) -> list[Finding]:
+    """Faults first, each once. The runtime folds by address, and a line may have several."""
+    folded: dict[object, Finding] = {}
+    for finding in findings:
+        where = tuple(each.lines for each in finding.accesses) or finding.buffer
+        key = (finding.kind, finding.is_warning, where)
+        if first := folded.get(key):
+            finding = dataclasses.replace(first, count=first.count + finding.count)
+        folded[key] = finding
+    return sorted(folded.values(), key=lambda each: each.is_warning)
 
 
 def report(what: str, findings: Sequence[Finding]) -> str:

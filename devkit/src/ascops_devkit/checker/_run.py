@@ -1,6 +1,5 @@
 """Runs launches under the checker, and turns what it found into an error or a warning."""
 
-import dataclasses
 import inspect
 import warnings
 from collections.abc import Sequence
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING
 from ascops import ArgumentError, CubeBytes, KernelError, KernelWarning, Launch, Platform
 from ascops_devkit._memory import Memory
 from ascops_devkit.checker import _runtime
-from ascops_devkit.checker._findings import Access, Finding, Line, report
+from ascops_devkit.checker._findings import Access, Finding, Line, fold, report
 from ascops_devkit.checker._lines import lines_of
 from ascops_devkit.checker._program import Compiled
 from ascops_devkit.checker._recording import Recorded, core_of, recording
@@ -55,7 +54,7 @@ def run(
             f"trace smaller inputs"
         ) from None
     if found:
-        findings = sorted(_fold(_resolve(found, steps)), key=lambda each: each.is_warning)
+        findings = fold(_resolve(found, steps))
         message = report(f"{what} on {platform.name}", findings)
         if strict or not findings[0].is_warning:
             raise KernelError(message, findings)
@@ -195,15 +194,3 @@ def _resolve(found: "Sequence[_Finding]", steps: Sequence[Step]) -> list[Finding
         )
         for kind, message, fix, parties, buffer, made_at, begin, end, count, is_warning in found
     ]
-
-
-def _fold(findings: Sequence[Finding]) -> list[Finding]:
-    """The runtime folds by address, and the compiler may give one line several."""
-    folded: dict[object, Finding] = {}
-    for finding in findings:
-        where = tuple(each.lines for each in finding.accesses) or finding.buffer
-        key = (finding.kind, finding.is_warning, where)
-        if first := folded.get(key):
-            finding = dataclasses.replace(first, count=first.count + finding.count)
-        folded[key] = finding
-    return list(folded.values())

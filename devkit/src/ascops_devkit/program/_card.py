@@ -39,7 +39,7 @@ class Card:
                 "parameter",
                 f"the arguments of {kernel.program.entry} differ in size between host and device",
                 "__NPU_ARCH__ is not defined in host code: keep it out of the parameters' types",
-                Access("the launch", self._where(message["site"]), None, None, None),
+                Access("the launch", self._where(message["site"])),
             )
             return False
         pointers = {
@@ -68,7 +68,7 @@ class Card:
         try:
             findings, finished = examine(self._built.platform, memory, step)
         except (ArgumentError, MemoryError) as error:  # The run does not fit in this machine.
-            access = Access("the launch", self._where(message["site"]), None, None, None)
+            access = Access("the launch", self._where(message["site"]))
             self._add("unsupported", str(error), "run the program on less data", access)
             return False
         for finding in findings:
@@ -81,7 +81,7 @@ class Card:
         return finished
 
     def note(self, message: Message) -> None:
-        accesses = [Access(a, self._where(s), None, None, None) for a, s in message["parties"]]
+        accesses = [Access(a, self._where(s)) for a, s in message["parties"]]
         allocation = message["allocation"]
         finding = Finding(
             message["kind"],
@@ -91,8 +91,7 @@ class Card:
             allocation and "a device allocation",
             self._where(allocation[3]) if allocation else (),
             allocation and range(*message["bytes"]),
-            1,
-            bool(message["warning"]),
+            is_warning=bool(message["warning"]),
         )
         causes = self._undefined.get(allocation[0]) if finding.kind == "undefined-value" else None
         for cause in causes or ():
@@ -102,7 +101,7 @@ class Card:
             self.findings.append(finding)
 
     def crash(self, number: int, site: Sequence[int], *, on_device: bool = False) -> None:
-        access = Access("the host crashes", self._where(site), None, None, None)
+        access = Access("the host crashes", self._where(site))
         if on_device:
             fix = "only a kernel can reach it: copy it with aclrtMemcpy"
             self._add("crash", "host code reads or writes device memory", fix, access)
@@ -117,11 +116,11 @@ class Card:
             "hang",
             f"{what} had not ended after {seconds:g} s",
             "mend the loop's condition, or allow more time with --timeout",
-            Access(action, self._where(site), None, None, None),
+            Access(action, self._where(site)),
         )
 
     def _add(self, kind: str, message: str, fix: str, access: Access) -> None:
-        self.findings.append(Finding(kind, message, fix, (access,), None, (), None, 1))
+        self.findings.append(Finding(kind, message, fix, (access,)))
 
     def _placed(
         self, finding: Finding, site: Sequence[int], allocation: Any, strays: Sequence[str]

@@ -9,9 +9,8 @@ from typing import final
 
 import ascops
 from ascops import ArgumentError, Platform
-from ascops_devkit.checker._findings import Finding
+from ascops_devkit.checker._findings import Finding, fold
 from ascops_devkit.checker._kernel import Kernel
-from ascops_devkit.checker._run import _fold
 from ascops_devkit.program._build import build
 from ascops_devkit.program._folder import read_folder
 from ascops_devkit.program._process import run_process
@@ -61,6 +60,6 @@ def check_program(
         raise ArgumentError(f"a program's platform must be a chip: it is {chips[0].name}")
     built = build(program, folder.sources, chips)
     status, launches, found = run_process(built, [program.source.stem, *args], timeout, output)
-    findings = tuple(sorted(_fold(found), key=lambda each: each.is_warning))
+    findings = tuple(fold(found))
     chip = built.platform.name
     return ProgramRun(program.source, chip, program.auto_sync, status, launches, findings)

@@ -243,6 +243,5 @@ def _check_blocks(blocks: int) -> None:
             f"the tiling accepts the call and asks for {blocks:,} blocks, "
             f"but a launch has from 1 to {_MOST_BLOCKS:,}",
             "give SetBlockDim a count in that range for every shape, or refuse the call",
-            *((), None, (), None, 1),
         )
         raise KernelError(report("the host code", [finding]), [finding])

@@ -142,6 +142,6 @@ def _finding(what: str, path: Path, reply: dict[str, Any], log: str, seconds: fl
         for line in found
         if not Path(line.file).is_relative_to(FOLDER) and "/include/c++/" not in line.file
     ]
-    access = Access(what, tuple(lines[:_MOST_LINES]), None, None, None)
+    access = Access(what, tuple(lines[:_MOST_LINES]))
     last = "".join(f"\n{line}" for line in log.splitlines()[-3:])
-    return Finding(kind, f"{what} {deed}{last}", fix, (access,), None, (), None, 1)
+    return Finding(kind, f"{what} {deed}{last}", fix, (access,))
