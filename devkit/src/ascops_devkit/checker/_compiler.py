@@ -78,7 +78,7 @@ class Compiler:
             spelt = ("-idirafter", str(folder)) * os.access(folder, os.X_OK)
             arguments = [*self.flags, *options, f"-I{INCLUDE}", *spelt, "-E", "-x", "c++", "-"]
             try:
-                return self._run(what, arguments, os.fsencode(code))
+                return self.run(what, arguments, os.fsencode(code))
             except KernelError as error:
                 if (header := _spellings.supply(str(error))) in supplied:
                     raise
@@ -102,21 +102,21 @@ class Compiler:
                 if not may_unwatch:
                     raise
                 self._compile(what, arguments, preprocessed.replace(*_PLAIN_INTEGERS, 1))
-            self._run(what, [unlinked, *_LINK_FLAGS, "-o", str(path)])
+            self.run(what, [unlinked, *_LINK_FLAGS, "-o", str(path)])
 
         flags = os.fsencode(" ".join((*self.command, *self.flags, *options, *_LINK_FLAGS)))
         return cached([self.identity, flags, preprocessed], build)
 
     def _compile(self, what: Path, arguments: Sequence[str], code: bytes) -> None:
         try:
-            self._run(what, arguments, code)
+            self.run(what, arguments, code)
         except KernelError as error:  # See types/traits.h.
             if "internal compiler error" not in str(error):
                 raise
             newer = [*arguments, "-std=c++20", "-fno-char8_t"]
-            self._run(what, newer, code.replace(*_CONFIGS_BY_VALUE, 1))
+            self.run(what, newer, code.replace(*_CONFIGS_BY_VALUE, 1))
 
-    def _run(self, what: Path, arguments: Sequence[str], code: bytes = b"") -> bytes:
+    def run(self, what: Path, arguments: Sequence[str], code: bytes = b"") -> bytes:
         # The working directory would otherwise enter the output, and so the key.
         done = subprocess.run([*self.command, *arguments], input=code, capture_output=True, cwd="/")
         if done.returncode:

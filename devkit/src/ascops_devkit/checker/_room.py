@@ -13,7 +13,7 @@ _ALWAYS_FITS = 1 << 28
 
 def check_room(memory: Memory) -> None:
     needed = sum(map(_least_bytes, memory.buffers))
-    if needed > _ALWAYS_FITS and needed > (room := _available()):
+    if needed > _ALWAYS_FITS and needed > (room := free_bytes()):
         largest = max(memory.buffers, key=_least_bytes)
         raise ArgumentError(
             f"the checker's copies of the arguments must fit in the {room:,} bytes of memory that "
@@ -26,7 +26,7 @@ def _least_bytes(buffer: Buffer) -> int:
     return buffer.nbytes * (1 if buffer.role == Role.INPUT else 2)
 
 
-def _available() -> int:
+def free_bytes() -> int:
     room = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     for file, pattern, unit in (
         ("/proc/meminfo", r"MemAvailable: *(\d+) kB", 1024),

@@ -146,7 +146,7 @@ def _acl() -> Path:
     folder, flags = _HERE / "acl", ("-O1", "-fPIC")
     sources = "".join(f'#include "{path}"\n' for path in sorted(folder.glob("*.cpp")))
     arguments = [*_FLAGS, *flags, f"-I{INCLUDE}", *_FOLDERS, "-E", "-x", "c++", "-"]
-    code = compiler()._run(folder, arguments, os.fsencode(sources))
+    code = compiler().run(folder, arguments, os.fsencode(sources))
     return _link(folder, [code], (*flags, "-shared"), [])
 
 
@@ -157,7 +157,7 @@ def _link(what: Path, codes: Sequence[bytes], flags: Sequence[str], uses: Sequen
         units = [path.with_name(f"{number}.ii") for number in range(len(codes))]
         for unit, code in zip(units, codes, strict=True):
             unit.write_bytes(code)
-        tool._run(what, [*_FLAGS, *flags, *map(str, units), *uses, "-o", str(path)])
+        tool.run(what, [*_FLAGS, *flags, *map(str, units), *uses, "-o", str(path)])
 
     command = os.fsencode(" ".join((*tool.command, *_FLAGS, *flags, *uses)))
     return cached([tool.identity, command, *codes], link)

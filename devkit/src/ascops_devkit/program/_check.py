@@ -9,8 +9,8 @@ from typing import final
 
 import ascops
 from ascops import ArgumentError, Platform
+from ascops_devkit.checker._arguments import as_program
 from ascops_devkit.checker._findings import Finding, fold
-from ascops_devkit.checker._kernel import Kernel
 from ascops_devkit.program._build import build
 from ascops_devkit.program._folder import read_folder
 from ascops_devkit.program._process import run_process
@@ -48,7 +48,7 @@ def check_program(
     running it is ended, with a `hang` finding; only the main thread can set such a limit. A
     program that does not build raises `ascops.KernelError`.
     """
-    program = Kernel(path, "main", defines=defines, include_dirs=include_dirs)._program
+    program = as_program(path, "main", defines, include_dirs)
     if isinstance(args, str) or not all(isinstance(a, str) and "\0" not in a for a in args):
         raise ArgumentError(f"args must be a list of strings: it is {args!r}")
     if timeout is not None and not 0 < timeout < 1e8:

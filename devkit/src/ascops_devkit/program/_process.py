@@ -13,7 +13,7 @@ from typing import BinaryIO
 from ascops_devkit._time_limit import TimeUp, time_limit
 from ascops_devkit.checker._compiler import debug_flags
 from ascops_devkit.checker._findings import Finding
-from ascops_devkit.checker._room import _available
+from ascops_devkit.checker._room import free_bytes
 from ascops_devkit.program._build import Built
 from ascops_devkit.program._card import Card, Message
 
@@ -32,7 +32,7 @@ def run_process(
         stack.callback(os.close, memory := os.memfd_create("device memory"))
         chip = built.platform
         facts = (chip.arch, chip.cores, chip.ub_bytes, chip.max_threads)
-        words = (theirs.fileno(), memory, *facts, _available() // _BYTES_FOR_EACH)
+        words = (theirs.fileno(), memory, *facts, free_bytes() // _BYTES_FOR_EACH)
         process = subprocess.Popen(
             command,
             executable=built.host,

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ascops import ArgumentError
-from ascops_devkit.checker._kernel import as_path
+from ascops_devkit.checker._arguments import as_path
 from ascops_devkit.project._text import code_of, is_source
 
 SOCS = {"ascend950": ("ascend950",), "ascend910b": ("ascend910b", "ascend910_93")}

@@ -10,8 +10,8 @@ import ascops
 from ascops import ArgumentError, Plan, Platform, TensorDesc, TensorList
 from ascops.lists import members
 from ascops_devkit._errors import HostBuildError
+from ascops_devkit.checker._arguments import as_defines, as_include_dirs, check_includable
 from ascops_devkit.checker._backend import check_bool
-from ascops_devkit.checker._kernel import as_defines, as_include_dirs, check_includable
 from ascops_devkit.project._chip import UNKNOWN, Chip
 from ascops_devkit.project._declaration import (
     ProjectAttr,
