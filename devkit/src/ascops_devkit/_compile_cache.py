@@ -26,6 +26,20 @@ def cache_folder() -> Path:
     return folder.expanduser().absolute()
 
 
+@contextlib.contextmanager
+def keeping(what: str, folder: Path) -> Iterator[None]:
+    """For writing to a folder of the cache. A failure says how to choose another."""
+    try:
+        cache_folder().mkdir(parents=True, exist_ok=True, mode=0o700)
+        folder.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        raise BackendError(
+            f"{what} cannot be kept in {folder}: {error.strerror or error}; "
+            f"set ASCOPS_CACHE_DIR to a folder that can be written and has room"
+        ) from None
+
+
 def cached(inputs: Iterable[bytes], build: Callable[[Path], None]) -> Path:
     """The library for `inputs`. If it is missing or damaged, `build` writes it anew.
 
@@ -35,7 +49,7 @@ def cached(inputs: Iterable[bytes], build: Callable[[Path], None]) -> Path:
     for each in inputs:
         digest.update(hashlib.sha256(each).digest())
     path = cache_folder() / f"{digest.hexdigest()[:32]}.so"
-    try:
+    with keeping("compiled kernels", path.parent):
         if _is_whole(path):
             with contextlib.suppress(OSError):  # A folder that is only read still serves.
                 os.utime(path)
@@ -46,11 +60,6 @@ def cached(inputs: Iterable[bytes], build: Callable[[Path], None]) -> Path:
             _prune(path)
         if os.statvfs(path.parent).f_flag & os.ST_NOEXEC:
             raise OSError("its file system is mounted noexec")
-    except OSError as error:
-        raise BackendError(
-            f"compiled kernels cannot be kept in {path.parent}: {error.strerror or error}; "
-            f"set ASCOPS_CACHE_DIR to a folder that can be written and has room"
-        ) from None
     return path
 
 
@@ -70,7 +79,6 @@ def _is_whole(path: Path) -> bool:
 @contextlib.contextmanager
 def _locked(path: Path) -> Iterator[None]:
     """The rename alone makes sharing safe; the lock saves processes from doing the same work."""
-    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     lock_path = path.with_suffix(".lock")
     with lock_path.open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

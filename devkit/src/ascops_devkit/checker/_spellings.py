@@ -6,9 +6,8 @@ A file that stands for one is written into the cache when a kernel first asks fo
 import re
 from pathlib import Path
 
-from ascops import BackendError
 from ascops.commands import write_files
-from ascops_devkit._compile_cache import cache_folder
+from ascops_devkit._compile_cache import cache_folder, keeping
 from ascops_devkit.checker._absent import unknown_names
 
 _BASIC = r"(ascendc/)?(basic_api/(interface/|reg_compute/)?|micro_api/|reg_compute/)?"
@@ -38,18 +37,7 @@ def supply(message: str) -> str | None:
     for name in unknown_names(message):
         for pattern, ours in _SPELLINGS.items():
             if re.fullmatch(pattern, name):
-                _write(folder() / name, ours)
+                with keeping(name, (path := folder() / name).parent):
+                    write_files({path: f"#include <{ours}>\n".encode()})
                 return name
     return None
-
-
-def _write(path: Path, ours: str) -> None:
-    try:
-        cache_folder().mkdir(parents=True, exist_ok=True, mode=0o700)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_files({path: f"#include <{ours}>\n".encode()})
-    except OSError as error:
-        raise BackendError(
-            f"{path.name} cannot be kept in {path.parent}: {error.strerror or error}; "
-            f"set ASCOPS_CACHE_DIR to a folder that can be written and has room"
-        ) from None

@@ -10,8 +10,7 @@ import os
 import re
 from pathlib import Path
 
-from ascops import BackendError
-from ascops_devkit._compile_cache import cache_folder
+from ascops_devkit._compile_cache import cache_folder, keeping
 from ascops_devkit.project._layout import Project, neighbour
 from ascops_devkit.project._text import code_under, includes_of
 
@@ -69,16 +68,10 @@ def _tree(links: dict[str, Path], depth: int) -> Path:
     """Its name follows from its links, so processes that make it at once make the same."""
     digest = hashlib.sha256(os.fsencode(repr(sorted(links.items())))).hexdigest()
     root = cache_folder() / "trees" / digest[:32]
-    try:
-        cache_folder().mkdir(parents=True, exist_ok=True, mode=0o700)
+    with keeping("links to a kernel's neighbours", root.parent):
         root.joinpath(*"_" * depth).mkdir(parents=True, exist_ok=True)
         for name, target in links.items():
             (root / name).parent.mkdir(exist_ok=True)
             with contextlib.suppress(FileExistsError):
                 (root / name).symlink_to(target)
-    except OSError as error:
-        raise BackendError(
-            f"links to a kernel's neighbours cannot be kept in {root.parent}: {error.strerror}; "
-            f"set ASCOPS_CACHE_DIR to a folder that can be written"
-        ) from None
     return root
