@@ -44,16 +44,15 @@ _BUFFERS = {
     1: ("VECIN", MTE2),
     2: ("VECOUT", MTE3),
     3: ("VECCALC", V),
-    **dict(
-        enumerate(
-            zip(
-                ("A1", "B1", "C1", "TSCM", "A2", "B2", "C2", "CO1"),
-                (MTE2,) * 4 + (MTE1,) * 3 + (FIX,),
-                strict=True,
-            ),
-            5,
-        )
-    ),
+    5: ("A1", MTE2),
+    6: ("B1", MTE2),
+    7: ("C1", MTE2),
+    8: ("TSCM", MTE2),
+    9: ("A2", MTE1),
+    10: ("B2", MTE1),
+    11: ("C2", MTE1),
+    12: ("CO1", FIX),
+    13: ("C2PIPE2GM", FIX),
 }
 _MOST_BUFFER_LINES = 16
 _MOST_BARS = 150  # On a lane, past which a close-up follows.

@@ -139,9 +139,8 @@ class _Chip:
     ) -> None:
         self._blocks, self._bandwidth, self._most = blocks, bandwidth, most
         self._cores, self._width = cores_of(launch), sum(launch.mix)
-        self._listening: dict[
-            int, dict[tuple[Block, int], None]
-        ] = {}  # By core: who waits for which signal.
+        # By core: who waits for which of its signals.
+        self._listening: dict[int, dict[tuple[Block, int], None]] = {}
         self._awake: list[Block] = []
         self._waiting: dict[int, list[tuple[Block, int]]] = {}
         # Heaps of transfers: those to come by their start, and those in flight by the value of
