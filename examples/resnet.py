@@ -1,4 +1,4 @@
-"""Run ResNet-18 on our batch norm, beside the stock model."""
+"""Run ResNet-18 with our layers swapped in, beside the stock model."""
 
 import torch
 from transformers import AutoModelForImageClassification
