@@ -9,9 +9,7 @@ import pytest
 
 import ascops
 from ascops import FLOATS, TensorDesc
-from ascops_conv._shared.convolution import Window
 from ascops_conv.conv3d_backprop_filter_v2 import tiling
-from ascops_conv.conv3d_backprop_filter_v2.definition import Conv3DBackpropFilterV2
 from ascops_devkit.testing import assert_matches_reference
 
 FORWARD, INPUT, FILTER = map(
@@ -146,6 +144,26 @@ def test_depthwise_attributes(anywhere, name, orders):
         assert check(op, *DEPTHWISE[name], orders=orders).variant == "depthwise"
 
 
+@pytest.mark.parametrize("backend", ["cpu", "checked"])
+@pytest.mark.parametrize("name", ["stride", "padding", "shared factor", "wide image"])
+def test_depthwise_pixels_read_where_they_lie(backend, name):
+    (images, _, *size), (_, *filter), *window = DEPTHWISE[name]
+    layer = (images, 32, *size), (32, *filter), *window
+    for op in FORWARD, INPUT:
+        with ascops.using(backend, platform="host"):
+            (launch,) = check(op, *layer, orders=("NHWC", "HWCN")).launches
+        assert launch.kernel == "depthwise_convolve_in_place"
+
+
+@pytest.mark.parametrize("order", ORDERS)
+@pytest.mark.parametrize("pads", [(3, 3, 3, 3), (6, 0, 0, 1), (0, 6, 9, 0)])
+def test_few_channels_make_way_for_the_rows_of_taps(monkeypatch, order, pads):
+    monkeypatch.setattr(tiling, "MOST_COPY_BYTES", 2 * 6 * 60 * 64 * 4)
+    plan = check(FILTER, (3, 6, 60, 64), (40, 3, 7, 5), (2, 1), pads, orders=(order, "HWCN"))
+    assert plan.variant == "folded"
+    assert plan.launches[-1].tiling["parts"] > 1
+
+
 def test_a_large_multiplier_goes_to_the_cube():
     for op in FORWARD, INPUT, FILTER:
         assert check(op, (2, 3, 5, 5), (27, 1, 3, 3)).variant != "depthwise"
@@ -159,9 +177,9 @@ def test_a_hundred_thousand_samples(order, filter):
 
 
 @pytest.mark.parametrize("order", ORDERS)
-@pytest.mark.parametrize("spoilt", [np.inf, np.nan])
-def test_a_special_value_reaches_only_its_depthwise_outputs(anywhere, order, spoilt):
-    layer = (2, 5, 9, 9), (5, 1, 3, 3), (2, 2), (1, 1, 1, 1)
+@pytest.mark.parametrize(("spoilt", "channels"), [(np.inf, 5), (np.nan, 16)])
+def test_a_special_value_reaches_only_its_depthwise_outputs(anywhere, order, spoilt, channels):
+    layer = (2, channels, 9, 9), (channels, 1, 3, 3), (2, 2), (1, 1, 1, 1)
 
     def reached(op, input, *index):
         """Where the result is not finite, as NCHW."""
@@ -192,23 +210,11 @@ def test_the_910b_copies_a_few_images_at_a_time(monkeypatch, order, filter):
     assert plan.scratch["turned"].shape[0] == 2
 
 
-class Rounded(Conv3DBackpropFilterV2):
-    """The plan for a result of the inputs' dtype."""
-
-    def infer_dtype(self, x, filter_size, out_backprop):
-        return (x,)
-
-    def tiling(self, x, filter_size, out_backprop, *, platform, **attrs):
-        c = Window.of(**attrs).convolution(x.shape, filter_size.values, ("x", "filter_size"))
-        return tiling.plan(c, x.dtype, platform, result=x.dtype)
-
-
 @pytest.mark.parametrize("dtype", FLOATS[1:], ids=str)
 @pytest.mark.parametrize("filter", [(5, 20, 1, 1), (5, 20, 3, 3), (20, 1, 3, 3)])
-def test_a_16_bit_result_is_the_float32_one_rounded(monkeypatch, dtype, filter):
-    monkeypatch.setattr(Rounded, "__module__", Conv3DBackpropFilterV2.__module__)
+def test_a_16_bit_result_is_the_float32_one_rounded(dtype, filter):
     inputs, attrs = call(FILTER, (2, 20, 6, 7), filter, make=lambda s: normal(s).astype(dtype))
-    (y,) = Rounded()(*inputs, **attrs)
+    (y,) = FILTER(*inputs, rounded=True, **attrs)
     assert y.tobytes() == FILTER(*inputs, **attrs)[0].astype(dtype).tobytes()
 
 

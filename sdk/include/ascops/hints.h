@@ -17,7 +17,7 @@ constexpr int32_t kJoinedStep = 64, kShortStep = 32;
 #endif
 
 #if defined(ASCOPS_PER_CORE) && !defined(ASCOPS_CHECKED)
-// Whether calls of this count are part of a joined step. The next three are only for those.
+// Whether calls of this count are part of a joined step. The next four are only for those.
 inline bool IsJoined(int32_t count) {
   return __builtin_constant_p(count) && count % simd::kLanes == 0;
 }
@@ -30,6 +30,13 @@ inline bool AllRelate(AscendC::CMPMODE mode, const AscendC::LocalTensor<float>& 
     all = engine::AllRelate(relation, floats.Data(), count, number);
   });
   return all;
+}
+
+// Stands for a copy of these floats into UB, which is only to be read. A real one would also ask
+// for the lines ahead, however often they had been asked for.
+inline AscendC::LocalTensor<float> WhereTheyLie(const AscendC::GlobalTensor<float>& floats,
+                                                uint32_t count) {
+  return AscendC::LocalTensor<float>({floats.View().data, count * uint32_t{sizeof(float)}});
 }
 
 inline const float* LanesOf(const AscendC::LocalTensor<float>& floats) { return floats.Data(); }
@@ -57,6 +64,7 @@ inline void SelectLanes(const AscendC::LocalTensor<float>& dst,
 }
 #else
 __aicore__ bool IsJoined(int32_t);
+__aicore__ AscendC::LocalTensor<float> WhereTheyLie(const AscendC::GlobalTensor<float>&, uint32_t);
 template <typename... Argument>
 __aicore__ bool AllRelate(const Argument&...);
 template <typename... Argument>

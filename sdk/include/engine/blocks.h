@@ -29,23 +29,30 @@ __attribute__((always_inline)) inline void TransposeSixteen(To to, From from) {
   }
 }
 
-// Repeats `begin` to `end`. E is an unsigned integer of the elements' size.
+// A repeat's two sides are the same blocks.
 template <typename E>
-__attribute__((noinline, flatten)) void TransposeBlocks(const Blocks& to, const Blocks& from,
-                                                        int64_t begin, int64_t end) {
-  // A repeat's two sides may be the same blocks, and are otherwise apart.
-  bool in_place = false;
-  for (const uint8_t* block : to.at) in_place |= block == from.at[0];
-  alignas(64) uint8_t held[16][32];
-  Blocks source = from;
-  for (int i = 0; in_place && i < 16; ++i) source.at[i] = held[i];
-  const int64_t to_step = to.repeat_bytes, from_step = in_place ? 0 : from.repeat_bytes;
+__attribute__((noinline, flatten)) void TransposeInPlace(Blocks to, Blocks from, int64_t begin,
+                                                         int64_t end) {
   for (int64_t r = begin; r < end; ++r) {
-    for (int i = 0; in_place && i < 16; ++i) {
-      __builtin_memcpy(held[i], from.at[i] + r * from.repeat_bytes, 32);
-    }
-    TransposeSixteen<E>([&](int i) { return to.at[i] + r * to_step; },
-                        [&](int i) { return source.at[i] + r * from_step; });
+    alignas(64) uint8_t held[16][32];
+    for (int i = 0; i < 16; ++i) __builtin_memcpy(held[i], from.at[i] + r * from.repeat_bytes, 32);
+    TransposeSixteen<E>([&](int i) { return to.at[i] + r * to.repeat_bytes; },
+                        [&](int i) { return held[i]; });
+  }
+}
+
+// Repeats `begin` to `end`. E is an unsigned integer of the elements' size. It is inlined, since
+// the blocks mostly lie evenly spaced, and then need no table.
+template <typename E>
+__attribute__((always_inline)) inline void TransposeBlocks(const Blocks& to, const Blocks& from,
+                                                           int64_t begin, int64_t end) {
+  bool in_place = false;
+#pragma GCC unroll 16
+  for (const uint8_t* block : to.at) in_place |= block == from.at[0];
+  if (in_place) return TransposeInPlace<E>(to, from, begin, end);
+  for (int64_t r = begin; r < end; ++r) {
+    TransposeSixteen<E>([&](int i) { return to.at[i] + r * to.repeat_bytes; },
+                        [&](int i) { return from.at[i] + r * from.repeat_bytes; });
   }
 }
 

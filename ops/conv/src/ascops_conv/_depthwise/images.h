@@ -21,6 +21,13 @@ struct Layout {
 };
 
 struct Rectangle {
+  // Its part in an image of that size. The rows or the columns may be 0 or fewer.
+  __aicore__ inline Rectangle Within(const int32_t (&size)[2]) const {
+    const int32_t row = top < 0 ? 0 : top, column = left < 0 ? 0 : left;
+    return {row, column, Lesser(top + rows, size[0]) - row,
+            Lesser(left + columns, size[1]) - column};
+  }
+
   int32_t top, left, rows, columns;
 };
 
@@ -41,10 +48,10 @@ struct StagingTiling {
 
 // Each repeat turns 16 rows of one block into rows of 16. Pitches and steps count elements.
 template <typename T>
-__attribute__((noinline)) __aicore__ void Turn(LocalTensor<T> dst, int32_t dst_pitch,
-                                               int32_t dst_step, LocalTensor<T> src,
-                                               int32_t src_pitch, int32_t src_step,
-                                               int32_t repeats) {
+__attribute__((noinline, flatten)) __aicore__ void Turn(LocalTensor<T> dst, int32_t dst_pitch,
+                                                        int32_t dst_step, LocalTensor<T> src,
+                                                        int32_t src_pitch, int32_t src_step,
+                                                        int32_t repeats) {
   if constexpr (!kIsFloat<T> && !kIsHalf<T>) {  // The 910B's call takes no bfloat16.
     Turn(dst.template ReinterpretCast<half>(), dst_pitch, dst_step,
          src.template ReinterpretCast<half>(), src_pitch, src_step, repeats);
@@ -53,8 +60,9 @@ __attribute__((noinline)) __aicore__ void Turn(LocalTensor<T> dst, int32_t dst_p
     LocalTensor<T> to[kGroup], from[kGroup];
     ASCOPS_UNROLLED
     for (int32_t i = 0; i < kGroup; ++i) {
-      to[i] = dst[i * kBlock / kGroup * dst_pitch + i * kBlock % kGroup];
-      from[i] = src[i * src_pitch];
+      from[i] = i == 0 ? src : from[i - 1][src_pitch];
+      constexpr int32_t kHalves = kGroup / kBlock;  // The blocks of a row of 16.
+      to[i] = i < kHalves ? dst[i * kBlock] : to[i - kHalves][dst_pitch];
     }
     const bool steps = repeats > 1;  // A single repeat would begin one step on.
     const AscendC::TransDataTo5HDParams params(false, false, repeats, steps * dst_step / kBlock,
@@ -291,16 +299,15 @@ class Window {
                            const int32_t (&size)[2])
       : floats_(Scratch<float>(pipe, floats)), lanes_(lanes), size_{size[0], size[1]} {}
 
-  // It follows all earlier vector work, and counts as some. Rows have `wanted.columns` pixels.
+  // It counts as vector work. Rows have `wanted.columns` pixels. A barrier must have come since the
+  // last window was read, as one does before its sums are used.
   template <typename T>
   __aicore__ inline const LocalTensor<float>& Load(ImageReader<T>& reader,
                                                    const GlobalTensor<T>& image,
                                                    const Layout& layout, const Rectangle& wanted,
                                                    const Lanes& lanes) {
-    const int32_t top = wanted.top < 0 ? 0 : wanted.top, left = wanted.left < 0 ? 0 : wanted.left;
-    const Rectangle real{top, left, Lesser(wanted.top + wanted.rows, size_[0]) - top,
-                         Lesser(wanted.left + wanted.columns, size_[1]) - left};
-    const Rectangle inside{top - wanted.top, left - wanted.left, real.rows, real.columns};
+    const Rectangle real = wanted.Within(size_);
+    const Rectangle inside{real.top - wanted.top, real.left - wanted.left, real.rows, real.columns};
     Surround(inside, wanted.rows, wanted.columns);
     if (real.rows > 0 && real.columns > 0) {
       const int32_t pitch = wanted.columns * lanes_;
@@ -318,9 +325,17 @@ class Window {
       return;
     }
     inside_ = inside, rows_ = rows, columns_ = columns;
-    if ((inside.rows == rows && inside.columns == columns) || rows * columns == 0) return;
-    AscendC::PipeBarrier<PIPE_V>();
-    AscendC::Duplicate(floats_, 0.0f, rows * columns * lanes_);
+    int32_t done = 0;
+    for (int32_t row = 0; inside.columns > 0 && row < inside.rows; ++row) {
+      const int32_t start = (inside.top + row) * columns + inside.left;
+      Clear(done, start);
+      done = start + inside.columns;
+    }
+    Clear(done, rows * columns);
+  }
+
+  __aicore__ inline void Clear(int32_t begin, int32_t end) const {
+    if (begin < end) AscendC::Duplicate(floats_[begin * lanes_], 0.0f, (end - begin) * lanes_);
   }
 
   const LocalTensor<float> floats_;

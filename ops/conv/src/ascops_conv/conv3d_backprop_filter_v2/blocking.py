@@ -42,7 +42,9 @@ class Blocking(NamedTuple):
     cores: int
 
 
-def blocking(c: Convolution, dtype: DType, skips_columns: bool, platform: Platform) -> Blocking:
+def blocking(
+    c: Convolution, dtype: DType, skips_columns: bool, most_parts: int, platform: Platform
+) -> Blocking:
     sizes = _HOST if platform.is_host else _CHIP
     down, across = (Walk(a.outputs, a.kernel, a.stride, a.dilation) for a in (c.height, c.width))
     across = across._replace(skips=skips_columns)
@@ -88,7 +90,7 @@ def blocking(c: Convolution, dtype: DType, skips_columns: bool, platform: Platfo
     cores = max(
         1, min(blocks * m * n * pixels // sizes.core_work, sizes.cores, platform.cube_cores)
     )
-    parts = max(1, min(cores // blocks, pixels // sizes.part_pixels, tiles))
+    parts = max(1, min(cores // blocks, pixels // sizes.part_pixels, tiles, most_parts))
     if platform.is_host:  # Threads take whole cores, and mostly come in powers of two.
         parts = 1 << (parts.bit_length() - 1)
     run = min(max(1, sizes.run_pixels // (rows * columns)), 256)

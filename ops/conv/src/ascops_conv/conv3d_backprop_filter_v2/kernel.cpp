@@ -7,11 +7,21 @@
 
 namespace ascops {
 
-// Pairs are for the height and the width. Pitches are of a row, a column, a channel and an image.
+// Few channels would leave most of a strip empty. Then each row of outputs counts as an image,
+// whose channels are the rows of x that it reads, and whose rows are the real channels.
+struct Fold {
+  int32_t fold_rows;  // Of outputs; 0 for no folding.
+  int32_t fold_height;
+  int32_t fold_stride;
+  int32_t fold_before;
+};
+
+// Pairs are for the height and the width. Pitches are in the order of the enum below.
 struct FilterGradientTiling {
   CubeTiling cube;
-  int64_t x_pitch[4];
-  int64_t out_pitch[4];
+  Fold fold;
+  int64_t x_pitch[5];
+  int64_t out_pitch[5];
   int64_t filter_pitch;    // In the sums.
   int64_t first_image[2];  // In x and in out_backprop.
   int64_t images;
@@ -38,7 +48,7 @@ struct FilterGradientTiling {
 
 namespace {
 
-enum Pitches { kRow, kColumn, kChannel, kImage };
+enum Pitches { kRow, kColumn, kChannel, kGroup, kImage };
 
 template <typename T>
 class FilterGradient {
@@ -77,6 +87,26 @@ class FilterGradient {
     return walk.Part(0, walk.outputs, tap, t_.block_taps[axis]);
   }
 
+  // Where an image begins, and those of a block's channels that it has.
+  struct Image {
+    int64_t x, out;
+    int32_t skipped, channels;
+  };
+
+  __aicore__ inline Image ImageAt(int64_t index, int32_t channels) const {
+    const Fold& fold = t_.fold;
+    if (fold.fold_rows == 0)
+      return {index * t_.x_pitch[kImage], index * t_.out_pitch[kImage], 0, channels};
+    // The top rows come last, so that each part begins with sums for all the channels.
+    const int64_t images = t_.images / fold.fold_rows, image = index % images;
+    const int32_t row = fold.fold_rows - 1 - index / images,
+                  top = row * fold.fold_stride - fold.fold_before;
+    const int32_t skipped = top < 0 ? -top : 0;
+    return {image * t_.x_pitch[kImage] + (top + skipped) * t_.x_pitch[kChannel],
+            image * t_.out_pitch[kImage] + row * t_.out_pitch[kRow], skipped,
+            Lesser(channels, fold.fold_height - top) - skipped};
+  }
+
   __aicore__ inline void Compute(int64_t part, int64_t group, int32_t filter, int32_t channel,
                                  int32_t row_tap, int32_t column_tap) {
     const Walk down = WalkOf(0, row_tap), across = WalkOf(1, column_tap);
@@ -84,32 +114,35 @@ class FilterGradient {
     const int32_t channels = Lesser(t_.block_channels, t_.channels - channel);
     const int64_t taps = t_.taps[0] * t_.taps[1];
     const int32_t n = taps == 1 ? channels : Pitch<T>(channels) * down.taps * across.taps;
-    const auto x = x_[(group * t_.channels + channel) * t_.x_pitch[kChannel]];
-    const auto out = out_[(group * t_.filters + filter) * t_.out_pitch[kChannel]];
+    const auto x = x_[group * t_.x_pitch[kGroup] + channel * t_.x_pitch[kChannel]];
+    const auto out = out_[group * t_.out_pitch[kGroup] + filter * t_.out_pitch[kChannel]];
     const int64_t start = ((part * t_.groups + group) * t_.filters + filter) * t_.filter_pitch +
                           channel * taps + (row_tap * t_.taps[1] + column_tap) * kStrip<T>;
 
     const int64_t in_a_row = CeilDiv(across.outputs, t_.tile[1]);
     const int64_t each = CeilDiv(down.outputs, t_.tile[0]) * in_a_row;
     const Range tiles = PartOf(t_.images * each, part, t_.parts);
-    for (int64_t first = tiles.begin; first < tiles.end; first += t_.run) {
+    for (int64_t first = tiles.begin, i = first; first < tiles.end; first = i) {
+      const int32_t skipped = ImageAt(first / each, channels).skipped;
       cube_.Begin();
-      for (int64_t i = first; i < Lesser(first + t_.run, tiles.end); ++i) {
-        const int64_t image = i / each;
+      for (; i < Lesser(first + t_.run, tiles.end); ++i) {
+        const Image image = ImageAt(i / each, channels);
+        if (image.skipped != skipped) break;
         const int32_t top = i % each / in_a_row * t_.tile[0], left = i % in_a_row * t_.tile[1];
         const Walk rows = down.Part(top, t_.tile[0], 0, down.taps);
         const Walk columns = across.Part(left, t_.tile[1], 0, across.taps);
         const int32_t k = rows.outputs * columns.outputs;
-        cube_.right.Unfold(LoadWindow(cube_.right.Stage(), x[image * t_.x_pitch[kImage]], channels,
+        cube_.right.Unfold(LoadWindow(cube_.right.Stage(), x[image.x], image.channels,
                                       t_.x_pitch[kChannel], rows, columns));
-        const int64_t corner =
-            image * t_.out_pitch[kImage] + top * t_.out_pitch[kRow] + left * t_.out_pitch[kColumn];
+        const int64_t corner = image.out + top * t_.out_pitch[kRow] + left * t_.out_pitch[kColumn];
         const Matrix gradient{m, k, t_.out_pitch[kChannel], t_.out_pitch[kColumn]};
         LoadMatrix(cube_.left.Stage(), out[corner], gradient, m);
         cube_.left.Unfold(PlainRows<T>(m, Pitch<T>(k)));
         cube_.Multiply(m, n, k, i == first);
       }
-      Store(start, Matrix{m, n, t_.filter_pitch, 1}, t_.adds || first > tiles.begin);
+      // A strip was loaded from its first channel in the image on, so its sums lie too far left.
+      Store(start + skipped, Matrix{m, n - skipped, t_.filter_pitch, 1},
+            t_.adds || first > tiles.begin);
     }
   }
 

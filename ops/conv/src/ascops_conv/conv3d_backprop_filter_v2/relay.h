@@ -10,11 +10,15 @@ namespace ascops {
 // channels and the taps. A tile has whole strips, and only one unless it has all the taps.
 struct RelayTiling {
   int64_t pitch[3];  // In the result.
+  int64_t filter_floats;
   int32_t size[3];
   int32_t tile[3];
   int32_t order[3];  // The result's axes, from the outermost, which is not the channels.
   int32_t parts;
   int32_t strip;
+  // If not 0, a filter is [channel, column tap, row tap] with so many column taps, and a strip of
+  // row taps for each. A tile then has whole filters.
+  int32_t folded;
   int32_t buffers;
 };
 
@@ -24,14 +28,19 @@ class PartSums {
   __aicore__ inline PartSums(AscendC::TPipe& pipe, const RelayTiling& t, GM_ADDR parts)
       : t_(t),
         parts_(Global<float>(parts)),
-        row_(t.tile[1] * t.tile[2]),
+        row_(t.tile[1] * (t.folded ? t.folded * t.strip : t.tile[2])),
         sums_(pipe, t.parts == 1 ? 8 : t.tile[0] * row_) {
     pipe.InitBuffer(queue_, t.buffers, t.tile[0] * row_ * sizeof(float));
   }
 
   // Where element `index` along an axis lies in a tile.
   __aicore__ inline int32_t Offset(int32_t axis, int32_t index) const {
-    if (axis != 1) return index * (axis == 0 ? row_ : t_.strip);
+    if (axis == 0) return index * row_;
+    if (t_.folded) {
+      return axis == 1 ? index * t_.folded * t_.strip
+                       : index % t_.folded * t_.strip + index / t_.folded;
+    }
+    if (axis == 2) return index * t_.strip;
     return index / t_.strip * t_.tile[2] * t_.strip + index % t_.strip;
   }
 
@@ -58,8 +67,8 @@ class PartSums {
  private:
   __aicore__ inline LocalTensor<float> Fetch(int64_t part, const int32_t (&first)[3],
                                              const int32_t (&count)[3]) {
-    const int64_t taps = t_.size[2], filter = CeilDiv(t_.size[1], t_.strip) * taps * t_.strip;
-    const int32_t run = CeilDiv(count[1], t_.strip) * count[2] * t_.strip;
+    const int64_t taps = t_.size[2], filter = t_.filter_floats;
+    const int32_t run = t_.folded ? row_ : CeilDiv(count[1], t_.strip) * count[2] * t_.strip;
     const int64_t start = (part * t_.size[0] + first[0]) * filter + first[1] * taps;
     const int64_t gap = count[0] > 1 ? filter - run : 0;
     const AscendC::DataCopyExtParams params(count[0], run * sizeof(float), gap * sizeof(float),
@@ -115,7 +124,8 @@ __aicore__ inline void Relay(const RelayTiling& t, GM_ADDR parts, GM_ADDR y) {
     const int32_t lines = together ? count[middle] : 1, picked = (lines - 1) * line + count[inner];
     for (int32_t i = 0; i < count[outer]; ++i) {
       for (int32_t j = 0; j < count[middle]; j += lines) {
-        AscendC::Gather(writer.Begin(), tile[sums.Offset(outer, i)], picks[j * line], 0, picked);
+        AscendC::Gather(writer.Begin(), tile, picks[j * line],
+                        sums.Offset(outer, i) * sizeof(float), picked);
         const int64_t at = start + i * t.pitch[outer] + j * t.pitch[middle];
         if (whole) {
           writer.Store(at, picked);

@@ -12,6 +12,7 @@ from ascops.tiling import (
     tile_bytes,
     totals_bytes,
 )
+from ascops_conv._shared.blocking import evenly
 
 SOURCE = KernelSource(__file__)
 
@@ -34,14 +35,22 @@ class Parts(NamedTuple):
     channels: int
     taps: int
     strip: int
+    folded: int = 0
+    """As in RelayTiling."""
 
     @property
     def filter_floats(self) -> int:
+        if self.folded:
+            return self.channels * self.folded * self.strip
         return round_up(self.channels, self.strip) * self.taps
 
     @property
     def nbytes(self) -> int:
         return 4 * self.parts * self.filters * self.filter_floats
+
+
+def tile_floats(platform: Platform) -> int:
+    return min(_MOST_TILE, platform.ub_bytes // (8 * platform.buffers + 32))
 
 
 def relay(parts: Parts, filter_format: str, result: DType, platform: Platform) -> Launch:
@@ -51,19 +60,22 @@ def relay(parts: Parts, filter_format: str, result: DType, platform: Platform) -
     pitches = [size[middle] * size[inner]] * 3
     pitches[middle], pitches[inner] = size[inner], 1
 
-    room = max(strip, min(_MOST_TILE, platform.ub_bytes // (8 * platform.buffers + 32)))
+    room = max(strip, tile_floats(platform))
     most_filters = parts.filters if parts.filter_floats < _MOST_GAP else 1
     filters = min(most_filters, room // strip, 32) if inner == _FILTERS else 1
-    taps = _evenly(parts.taps, room // (filters * strip))
+    taps = evenly(parts.taps, room // (filters * strip))
     strips = room // (filters * taps * strip) if taps == parts.taps else 1
-    strips = _evenly(ceil_div(parts.channels, strip), strips)
-    filters = min(most_filters, room // (strips * taps * strip))
+    strips = evenly(ceil_div(parts.channels, strip), strips)
+    channels, row = strips * strip, strips * strip * taps
+    if parts.folded:
+        channels, taps, row = parts.channels, parts.taps, parts.filter_floats
+    filters = min(most_filters, room // row)
     if inner == _FILTERS and 16 < filters < parts.filters:
         filters -= filters % 16
-    tile = filters, strips * strip, taps
+    tile = filters, channels, taps
 
     line = size[inner] if tile[inner] >= size[inner] else pitch(tile[inner], result)
-    fetched, picked = filters * strips * strip * taps, tile[middle] * line
+    fetched, picked = filters * row, tile[middle] * line
     ub_bytes = (
         totals_bytes(8 if parts.parts == 1 else fetched)
         + platform.buffers * float_bytes(fetched)
@@ -79,11 +91,9 @@ def relay(parts: Parts, filter_format: str, result: DType, platform: Platform) -
         "order": order,
         "parts": parts.parts,
         "strip": strip,
+        "folded": parts.folded,
+        "filter_floats": parts.filter_floats,
         "buffers": platform.buffers,
     }
     cores = min(cores, _MOST_HOST_CORES) if platform.is_host else cores
     return SOURCE.launch("filter_gradient_relay", (result,), fields, cores=cores, ub_bytes=ub_bytes)
-
-
-def _evenly(size: int, most: int) -> int:
-    return ceil_div(size, ceil_div(size, most))
