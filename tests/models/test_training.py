@@ -8,8 +8,8 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 every_model = pytest.mark.parametrize("name", ["gpt2", "bert", "smollm2", "resnet"])
 
-# PyTorch's convolutions, norms, losses and samplers, and what only an optimizer or a norm written by
-# hand calls.
+# PyTorch's convolutions, norms, losses and samplers, and what only an optimizer or a norm
+# written by hand calls.
 OUR_KINDS = re.compile(
     r"aten\..*(conv|norm|loss|log_softmax|dropout|bernoulli|rand|uniform|foreach|lerp|addc|sqrt)"
 )

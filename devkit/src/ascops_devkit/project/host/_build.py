@@ -14,7 +14,7 @@ from ascops_devkit._compile_cache import cached
 from ascops_devkit._sdk import INCLUDE
 from ascops_devkit.checker._compiler import compiler
 from ascops_devkit.project.host._absent import explain
-from ascops_devkit.project.host._headers import FOLDER, HEADERS, write_spellings
+from ascops_devkit.project.host._headers import FOLDER, HEADERS, KEY_CONSTANTS, write_spellings
 
 _FLAGS = (
     *("-std=c++17", "-O0", "-g1", "-w", "-Wno-narrowing", "-fdiagnostics-color=never"),
@@ -103,6 +103,7 @@ def _once(name: str, build: Callable[[Path], None]) -> Path:
         files = [HEADERS / each for each in ("prelude.h", *included)]
         if name == "runtime":
             files += [HEADERS / "log.h", HEADERS / "template_keys.h", *sorted(_RUNTIME.iterdir())]
+            files.append(KEY_CONSTANTS)
         ours = [name.encode(), bytes(FOLDER), *(each.read_bytes() for each in files)]
         _shared[key] = cached([*_identity(), *ours], build)
     return _shared[key]

@@ -8,7 +8,7 @@ from ascops_devkit._sdk import INCLUDE
 
 FOLDER = Path(__file__).resolve().parent
 HEADERS = FOLDER / "include" / "ascops_host"
-_KEY_CONSTANTS = INCLUDE / "ascendc" / "host_api" / "tiling" / "template_argument.h"
+KEY_CONSTANTS = INCLUDE / "ascendc" / "host_api" / "tiling" / "template_argument.h"
 
 # Each group gives folders, and the stems of the headers that are in every one of them.
 # These add nothing to prelude.h, which comes before every source.
@@ -68,7 +68,7 @@ def write_spellings(folder: Path, include_dirs: Sequence[Path]) -> list[str]:
     brought = _in_checkout(include_dirs, "log/error_code.h", "op_host/util/opbase_export.h")
     write(first, _PRELUDE, ())
     write(first, _LOG, (HEADERS / "log.h", *brought))
-    write(first, _KEYS, (_KEY_CONSTANTS, HEADERS / "template_keys.h"))
+    write(first, _KEYS, (KEY_CONSTANTS, HEADERS / "template_keys.h"))
     write(first, _LIBRARY, (HEADERS / "tmp_sizes.h", HEADERS / "matmul" / "tiling.h"))
     for stem, ours in _OPBASE.items():
         theirs = _in_checkout(include_dirs, f"op_host/{stem}.h")

@@ -36,7 +36,7 @@ class Layer(NamedTuple):
     def operands(self, dtype: DType, order: str) -> tuple[Array, Array, Array]:
         """The input, the weight and the result's gradient."""
         outputs = (self.side + 2 * self.pad - self.dilation * (self.kernel - 1) - 1) // self.stride
-        arrays = []
+        arrays: list[Array] = []
         for n, c, side in (
             (self.batch, self.channels, self.side),
             (self.filters, self.channels // self.groups, self.kernel),

@@ -39,7 +39,7 @@ class Taps:
             pads = pads[:, ::-1] if mode == "SAME_LOWER" else pads
         self.pads = ((0, 0), (0, 0), *pads)
         self.outputs = (size + pads.sum(1) - reach) // self._strides + 1
-        self.inside = (..., *map(slice, pads[:, 0], pads[:, 0] + size))
+        self.inside: Any = (..., *map(slice, pads[:, 0], pads[:, 0] + size))
 
     def __iter__(self) -> Iterator[tuple[Any, Any]]:
         for tap in itertools.product(*map(range, self._kernel)):

@@ -77,7 +77,8 @@ class _Batch:
         widths = self._inputs[3]
         if self._reduction != "mean":
             return np.ones(widths.size)
-        return np.reciprocal(np.maximum(widths, 1.0) * widths.size)
+        shares: Array = np.reciprocal(np.maximum(widths, 1.0) * widths.size)
+        return shares
 
     def run(self, grad_out: Array | None, blank: int, zero_infinity: bool) -> tuple[Array, Array]:
         losses, grad = CTC(*self._inputs, grad_out, blank=blank, zero_infinity=zero_infinity)
