@@ -35,7 +35,7 @@ class Sizes(NamedTuple):
     pixels: int
     filters: int
     weights: int
-    """k times the filters."""
+    """k times the filters, unless a strip of every tap or all of k needs a little more."""
     core_pixels: int
     """The least that repay a core for loading the weights."""
     least_cores: int
@@ -46,7 +46,7 @@ class Sizes(NamedTuple):
 
 # On a CPU the operands of a product share the L2 cache.
 HOST_SIZES = Sizes(
-    pixels=112, filters=256, weights=48 << 10, core_pixels=768, least_cores=8, core_work=1 << 19
+    pixels=112, filters=256, weights=24 << 10, core_pixels=768, least_cores=8, core_work=1 << 19
 )
 _CHIP_SIZES = Sizes(
     pixels=128, filters=128, weights=1 << 20, core_pixels=1, least_cores=1, core_work=1 << 16
@@ -81,7 +81,7 @@ def blocking(
     sizes = HOST_SIZES if platform.is_host else _CHIP_SIZES
     strip, buffers = 32 // dtype.itemsize, platform.buffers
     held = buffers * (4 if platform.is_host else dtype.itemsize)  # A CPU widens operands in L0.
-    left, right = platform.l0a_bytes // held, min(sizes.weights, platform.l0b_bytes // held)
+    left, right = platform.l0a_bytes // held, platform.l0b_bytes // held
     sums = platform.l0c_bytes // (4 * buffers)
 
     # A core loads weights for its filters and windows for its pixels, so its share of the result
@@ -96,7 +96,10 @@ def blocking(
     rows = evenly(down.outputs, min(most_pixels // columns, down.most_tile))
 
     # A chunk of k is made of strips of channels, one for each tap.
-    most = min(left // round_up(rows * columns, 16), right // n, 4095) // strip
+    each_strip = down.taps * across.taps * strip
+    whole = ceil_div(channels, strip) * each_strip
+    wanted = whole if whole * n <= 2 * sizes.weights else max(sizes.weights // n, each_strip)
+    most = min(wanted, left // round_up(rows * columns, 16), right // n, 4095) // strip
     staged = platform.l1_bytes // (32 * buffers) - most * n - n // 8  # Strips of one pixel.
     most_taps = min(most, MOST_TAPS, MOST_STRIP_ROWS // n)
     column_taps = evenly(across.taps, most_taps)
@@ -120,29 +123,27 @@ def blocking(
 
     tiles = images * ceil_div(down.outputs, rows) * ceil_div(across.outputs, columns)
     products = tiles * groups * ceil_div(filters, n)
-    work = products * pixels * n * round_up(channels, strip) * down.taps * across.taps
-    cores = min(
-        products,
-        work // sizes.core_work,
-        max(sizes.least_cores, products * pixels // sizes.core_pixels),
-    )
-    if platform.is_host:  # Threads take whole cores, and mostly come in powers of two.
-        cores = 1 << max(0, cores.bit_length() - 1)
-    cores = max(1, min(cores, platform.cube_cores))
+    repaid = max(sizes.least_cores, products * pixels // sizes.core_pixels)
+    cores = cube_cores(platform, products, repaid, products * pixels * n * whole // sizes.core_work)
 
-    all_taps = taps == down.taps * across.taps
-    one_chunk = all_taps and strips * strip >= channels
     spare = staged - strips * window + most * n
-    if not all_taps or adjacent_taps * n > min(spare // strips, MOST_STRIP_ROWS):
+    if taps < down.taps * across.taps or adjacent_taps * n > min(spare // strips, MOST_STRIP_ROWS):
         adjacent_taps = 0
     weights = strips * max(taps, adjacent_taps) * strip * n
-    run = 1 if one_chunk else evenly(min(tiles, ceil_div(products, cores)), sums // (m * n))
+    run = 1 if k == whole else evenly(min(tiles, ceil_div(products, cores)), sums // (m * n))
     room = CubeBuffers(
         strips * window * strip, m * k, weights, k * n, run * m * n, n * has_bias, buffers
     )
     return Blocking(
         (rows, columns), (row_taps, column_taps), strips * strip, n, run, adjacent_taps, room, cores
     )
+
+
+def cube_cores(platform: Platform, *limits: int) -> int:
+    cores = max(1, min(limits))
+    if platform.is_host:  # Threads take whole cores, and mostly come in powers of two.
+        cores = 1 << (cores.bit_length() - 1)
+    return min(cores, platform.cube_cores)
 
 
 def evenly(size: int, most: int, multiple: int = 1) -> int:
