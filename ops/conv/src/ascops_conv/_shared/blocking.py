@@ -110,12 +110,7 @@ def blocking(
         window = down.reach(rows, row_taps) * across.reach(columns, column_taps)
         if window <= min(staged, MOST_STRIP_ROWS):
             break
-        if row_taps > 1 or rows > 1:
-            rows, row_taps = (rows, row_taps // 2) if row_taps > 1 else (rows // 2, 1)
-        elif across.reach(columns, 1) > across.reach(1, column_taps):
-            columns //= 2
-        else:
-            column_taps //= 2
+        rows, row_taps, columns, column_taps = halved(across, rows, row_taps, columns, column_taps)
     taps, pixels = row_taps * column_taps, rows * columns
     window = max(window, pixels)
     strips = evenly(ceil_div(channels, strip), min(most // taps, staged // window))
@@ -137,6 +132,19 @@ def blocking(
     return Blocking(
         (rows, columns), (row_taps, column_taps), strips * strip, n, run, adjacent_taps, room, cores
     )
+
+
+def halved(
+    across: Walk, rows: int, row_taps: int, columns: int, column_taps: int
+) -> tuple[int, int, int, int]:
+    """A smaller window. Its rows go first, since long runs of memory copy best."""
+    if row_taps > 1:
+        return rows, row_taps // 2, columns, column_taps
+    if rows > 1:
+        return rows // 2, 1, columns, column_taps
+    if across.reach(columns, 1) > across.reach(1, column_taps):
+        return 1, 1, columns // 2, column_taps
+    return 1, 1, columns, column_taps // 2
 
 
 def cube_cores(platform: Platform, *limits: int) -> int:

@@ -114,7 +114,7 @@ class Correlation {
   __aicore__ inline void ComputeBlock(Range tiles) {
     n_ = Lesser(t_.block_filters, t_.filters - filter_);
     if (t_.cube.bias) cube_.SetBias(bias_[group_ * t_.filters + filter_], n_);
-    const bool one_chunk = IsLast(After(Chunk{0, 0, 0}));
+    const bool one_chunk = IsEnd(After(Chunk{0, 0, 0}));
     const int32_t run = one_chunk ? 1 : t_.run;
     const int32_t slot = WholeFractals(t_.tile[0] * t_.tile[1]) * WholeFractals(n_);
     for (int64_t first = tiles.begin; first < tiles.end; first += run) {
@@ -125,7 +125,7 @@ class Correlation {
         if (!one_chunk || first == tiles.begin) LoadWeights(chunk);
         for (int32_t i = 0; i < count; ++i) Accumulate(TileAt(first + i), chunk, i * slot);
         chunk = After(chunk);
-      } while (!IsLast(chunk));
+      } while (!IsEnd(chunk));
       const LocalTensor<float> sums = cube_.Sums();
       for (int32_t i = 0; i < count; ++i) Store(TileAt(first + i), sums[i * slot]);
       cube_.End();
@@ -144,7 +144,7 @@ class Correlation {
     return {chunk.channel + t_.chunk_channels, 0, 0};
   }
 
-  __aicore__ inline bool IsLast(const Chunk& chunk) const { return chunk.channel >= channels_; }
+  __aicore__ inline bool IsEnd(const Chunk& chunk) const { return chunk.channel >= channels_; }
 
   // In img2col's order: [strip of channels, row tap, column tap], each a strip of the n filters.
   __aicore__ inline void LoadWeights(const Chunk& chunk) {

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ascops import DType, Platform
 from ascops.drivers import CubeBuffers
 from ascops.tiling import ceil_div, round_up
-from ascops_conv._shared.blocking import MOST_STRIP_ROWS, MOST_TAPS, Walk, evenly
+from ascops_conv._shared.blocking import MOST_STRIP_ROWS, MOST_TAPS, Walk, evenly, halved
 from ascops_conv._shared.convolution import Convolution
 
 
@@ -74,12 +74,7 @@ def blocking(
         window = down.reach(rows, row_taps) * across.reach(columns, column_taps)
         if window <= min(staged, MOST_STRIP_ROWS) or window == 1:
             break
-        if row_taps > 1 or rows > 1:
-            rows, row_taps = (rows, row_taps // 2) if row_taps > 1 else (rows // 2, 1)
-        elif across.reach(columns, 1) > across.reach(1, column_taps):
-            columns //= 2
-        else:
-            column_taps //= 2
+        rows, row_taps, columns, column_taps = halved(across, rows, row_taps, columns, column_taps)
     strips = evenly(all_strips, min(most_strips(), staged // window))
     n = round_up(strips * row_taps * column_taps * strip, 16)
 
