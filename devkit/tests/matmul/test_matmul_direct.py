@@ -136,7 +136,7 @@ def test_partial_sums_need_one_tile(rig):
 
 MISTAKES = {
     "no_tiling": ("matmul", "the Matmul object has no tiling"),
-    "no_tail": ("out-of-buffer", "this core's share of A, 32 x 70, runs 33"),
+    "no_tail": ("out-of-buffer", "this core's share of A, 32 x 70, runs 3360 bytes past"),
     "narrow_whole": ("matmul", "share of A has 70 columns, and the whole matrix only 32"),
     "no_a": ("matmul", "the Matmul object has no A"),
     "bias_without_room": ("matmul", "the tiling's isBias is 0"),

@@ -159,8 +159,9 @@ class Cube {
       const int64_t blocks = target.pitch * target.width * sizeof(Dst) / 32;
       Drain<CFG_NZ>(dst, sums, scales, params, part.m, Up(part.n, target.width), stride, blocks);
     } else {
-      Drain<CFG_ROW_MAJOR>(dst, sums, scales, FixpipeParamsV220(), part.m, part.n, stride,
-                           target.pitch);
+      const bool padded = plan_.kind->c.format == CubeFormat::ND_ALIGN;
+      const int64_t n = padded ? Up(part.n, Least(32 / sizeof(Dst), 16)) : part.n;
+      Drain<CFG_ROW_MAJOR>(dst, sums, scales, FixpipeParamsV220(), part.m, n, stride, target.pitch);
     }
     if (atomic) SetAtomicNone();
     if (plan_.scales.data) Order<HardEvent::FIX_MTE2>();

@@ -49,17 +49,16 @@ class Object
 
   // When both operands are shared, a block's vector cores ask for one product between them.
   static constexpr bool kJoint = client && A::ibShare && B::ibShare;
-  static constexpr Kind kKind{
-      SideOf<A>(),
-      SideOf<B>(),
-      SideOf<C>(),
-      SideOf<Bias>(),
-      Constant(config),
-      kJoint && C::pos == TPosition::VECIN && part == Part::kAll ? Part::kHalfOfRows : part,
-      Callbacks::DataCopyOutPtr,
-      Callbacks::CopyA1Ptr,
-      Callbacks::CopyB1Ptr,
-      client};
+  static constexpr Kind kKind{SideOf<A>(),
+                              SideOf<B>(),
+                              SideOf<C>(),
+                              SideOf<Bias>(),
+                              Constant(config),
+                              part,
+                              Callbacks::DataCopyOutPtr,
+                              Callbacks::CopyA1Ptr,
+                              Callbacks::CopyB1Ptr,
+                              client};
   static constexpr const MatmulConfig& kConfig = kKind.fixed.cfg;
 
  public:

@@ -50,6 +50,7 @@ class Product : public Station {
     if (plan_.kind->c.position == TPosition::GM) return true;
     ExpectUse(workspace_, call, "an asynchronous Iterate has nowhere to keep its tiles",
               "call SetWorkspace first, with room for this core's share of C");
+    ToUb(call, 0);
     Enter(call);
     EachTile(Target{workspace_}, true, 0);
     Leave(false);
@@ -60,7 +61,7 @@ class Product : public Station {
   ASCOPS_CALL void TakeTile(const char* call, uint8_t* data, uint8_t atomic, bool packs,
                             bool waits) {
     if (!Works(call)) return;
-    CheckResult(call, atomic);
+    ToGlobal(call, atomic);
     const bool is_due = runs_ahead_ && plan_.kind->c.position == TPosition::GM;
     if (is_due) NextAhead(call), rows_ = Unit::Rows(factors_.a, tile_);
     ExpectUse(rows_, call, "the Matmul object has no tile to give", "call Iterate first");
@@ -77,7 +78,7 @@ class Product : public Station {
   ASCOPS_CALL void TakeTile(const char* call, const LocalView& ub, uint8_t atomic, bool packs,
                             bool waits) {
     if (!Works(call)) return;
-    CheckForUb(call, atomic);
+    ToUb(call, atomic);
     if (runs_ahead_) {
       uint8_t* const data = TakeAhead(call);
       const Tile half = Half(tile_);
@@ -110,7 +111,7 @@ class Product : public Station {
 
   ASCOPS_CALL void All(const char* call, uint8_t* data, uint8_t atomic, bool packs, bool waits) {
     if (!Works(call)) return;
-    CheckResult(call, atomic);
+    ToGlobal(call, atomic);
     factors_ = Prepare(call, waits);
     const Target c = plan_.InWhole(data);
     if (!packs) CheckTarget(call, c, 0, plan_.m, plan_.n);
@@ -121,7 +122,7 @@ class Product : public Station {
 
   ASCOPS_CALL void All(const char* call, const LocalView& ub, uint8_t atomic) {
     if (!Works(call)) return;
-    CheckForUb(call, atomic);
+    ToUb(call, atomic);
     factors_ = Prepare(call, true);
     Target c = InUb();
     c.data = result_.Of(c.Span(plan_.m, plan_.n) * sizeof(Dst) + 32);
@@ -129,8 +130,8 @@ class Product : public Station {
     EachTile(c, false, 0);
     Leave(true);
     const Tile last = plan_.TileAt(plan_.Tiles() - 1), half = Half(last);
-    const int64_t m = last.row / (plan_.kind->part == Part::kHalfOfRows ? 2 : 1) + half.m;
-    const int64_t n = last.column / (plan_.kind->part == Part::kHalfOfColumns ? 2 : 1) + half.n;
+    const int64_t m = last.row / (split_ == Part::kHalfOfRows ? 2 : 1) + half.m;
+    const int64_t n = last.column / (split_ == Part::kHalfOfColumns ? 2 : 1) + half.n;
     if (m > 0 && n > 0) Deliver(call, ub, c, 0, m, n);
     Order<HardEvent::MTE2_S>();
   }
@@ -139,7 +140,7 @@ class Product : public Station {
   ASCOPS_CALL void Batches(const char* call, const Batch& batch, uint8_t* data, const LocalView& ub,
                            bool waits) {
     if (!Works(call)) return;
-    ub.data ? CheckForUb(call, batch.atomic) : CheckResult(call, batch.atomic);
+    ub.data ? ToUb(call, batch.atomic) : ToGlobal(call, batch.atomic);
     CheckReady(plan_, call);
     Occupy(call, waits);
     const int64_t each = Most(batch.a, batch.b), summed = Least(Summed(plan_), each);
@@ -244,9 +245,8 @@ class Product : public Station {
 
   // The part of a tile that goes to this vector core.
   Tile Half(Tile tile) const {
-    const Part part = plan_.kind->part;
-    if (part != Part::kHalfOfRows && part != Part::kHalfOfColumns) return tile;
-    const bool of_rows = part == Part::kHalfOfRows;
+    if (split_ != Part::kHalfOfRows && split_ != Part::kHalfOfColumns) return tile;
+    const bool of_rows = split_ == Part::kHalfOfRows;
     int64_t &start = of_rows ? tile.row : tile.column, &size = of_rows ? tile.m : tile.n;
     const int64_t first = Least(size, Up(Parts(size, 2), of_rows ? 1 : 16));
     if (sub_block_) start += first;
@@ -255,19 +255,19 @@ class Product : public Station {
   }
 
   int64_t OffsetOfHalf(const Target& c, const Tile& tile) const {
-    const Part part = plan_.kind->part;
-    return c.Offset(tile.row / (part == Part::kHalfOfRows ? 2 : 1),
-                    tile.column / (part == Part::kHalfOfColumns ? 2 : 1));
+    return c.Offset(tile.row / (split_ == Part::kHalfOfRows ? 2 : 1),
+                    tile.column / (split_ == Part::kHalfOfColumns ? 2 : 1));
   }
 
   Target InUb() const {
-    const Part part = plan_.kind->part;
-    if (part == Part::kHalfOfRows) return plan_.Aim(nullptr, Parts(plan_.m, 2), plan_.n);
-    if (part == Part::kHalfOfColumns) return plan_.Aim(nullptr, plan_.m, Parts(plan_.n, 2));
+    if (split_ == Part::kHalfOfRows) return plan_.Aim(nullptr, Parts(plan_.m, 2), plan_.n);
+    if (split_ == Part::kHalfOfColumns) return plan_.Aim(nullptr, plan_.m, Parts(plan_.n, 2));
     return plan_.InShare(nullptr);
   }
 
-  void CheckResult(const char* call, uint8_t atomic) const {
+  // These two begin a call that gives C, and check it.
+  void ToGlobal(const char* call, uint8_t atomic) {
+    split_ = plan_.kind->part;
     Expect(atomic <= 3,
            {Grade::kStop, "parameter", call, "enAtomic must be from 0 to 3: it is %d",
             "give 1 to add, 2 for the maximum or 3 for the minimum"},
@@ -276,8 +276,12 @@ class Product : public Station {
               "C's type needs a scale", "call SetQuantScalar or SetQuantVector first");
   }
 
-  void CheckForUb(const char* call, uint8_t atomic) const {
-    CheckResult(call, atomic);
+  // On the 950, vector cores that share both operands get half of the rows each.
+  void ToUb(const char* call, uint8_t atomic) {
+    ToGlobal(call, atomic);
+    const Kind& kind = *plan_.kind;
+    if (kind.a.shared && kind.b.shared && split_ == Part::kAll && !On910B())
+      split_ = Part::kHalfOfRows;
     ExpectUse(Borrows(), call, "an object that runs on the cube core has no UB for C",
               "write C to global memory, or leave ASCENDC_CUBE_ONLY undefined");
     ExpectUse(!atomic, call, "enAtomic is for a C in global memory", "give 0");
@@ -299,6 +303,7 @@ class Product : public Station {
   int64_t rows_ = 0;  // Of the tile in L0C; 0 if there is none.
   int64_t next_tile_ = 0, iterations_ = 0;
   bool runs_ahead_ = false;
+  Part split_ = Part::kAll;
   Spare spares_[3], result_;
 };
 

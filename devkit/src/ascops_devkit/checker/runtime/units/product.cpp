@@ -113,8 +113,8 @@ void Products::Release() {
 int64_t Products::Overrun(const void* address, int64_t bytes) {
   for (const Global& global : memory_.globals()) {
     if (!global.mapping->Near(address)) continue;
-    return static_cast<const uint8_t*>(address) - global.data + bytes - global.array->bytes -
-           global.padding;
+    const int64_t end = static_cast<const uint8_t*>(address) - global.data + bytes;
+    return end > global.array->bytes + global.padding ? end - global.array->bytes : 0;
   }
   return 0;  // The copy itself is then at fault.
 }
