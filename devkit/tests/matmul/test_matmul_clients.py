@@ -21,6 +21,17 @@ def test_products_on_two_blocks(rig, name):
     assert_array_equal(rig(*given, singleCoreM=48), FACTORS[name] * c)
 
 
+def test_an_operand_in_ub_has_the_whole_rows_or_on_the_950_padded_ones(rig):
+    a, b, _ = rig.operands(32, 50, 64)
+    pitch = 64 if rig.chip == "ascend910b" else 48
+    in_ub = np.zeros(a.size, a.dtype)
+    in_ub[: 32 * pitch] = a[:, :pitch].ravel()
+    found = rig(
+        "from_ub", np.tile(in_ub, 2), b, np.zeros((64, 50), "f4"), singleCoreM=32, singleCoreK=40
+    )
+    assert_array_equal(found[:32], 2 * a[:, :40].astype("f4") @ b[:40])
+
+
 @pytest.mark.parametrize("name", ["joint", "two_masters"])
 def test_one_product_for_both_vector_cores(rig, name):
     a, b, c = rig.operands()

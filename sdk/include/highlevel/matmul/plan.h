@@ -129,13 +129,15 @@ struct Plan {
     const int64_t outer = is_a ? all_m : all_n, inner = is_a ? all_ka : all_kb;
     Stored x{given,     k_is_rows ? k : size, k_is_rows ? size : k, 0, side.bytes, in_strips,
              transposed};
-    // L1 holds just the share, unless the 950's MDL is told of a larger matrix there.
-    const bool only_share =
-        side.position == TPosition::TSCM && (On910B() || !config().doMultiDataLoad);
+    // L1 holds just the share, unless the 950's MDL is told of a larger matrix there. So does the
+    // 950's UB, which goes to L1 in rows of whole blocks.
+    const bool only_share = side.position == TPosition::TSCM
+                                ? On910B() || !config().doMultiDataLoad
+                                : side.position != TPosition::GM && !On910B();
     if (in_strips) {
       x.pitch = Up(only_share ? x.rows : k_is_rows ? inner : outer, 16);
     } else {
-      x.pitch = k_is_rows ? outer : inner;
+      x.pitch = only_share ? Up(x.columns, 32 / side.bytes) : k_is_rows ? outer : inner;
     }
     return x;
   }

@@ -36,9 +36,11 @@ inline const char* Divide(const Request& request, Tiling& tiling) {
   const int64_t m = request.m.Size(), n = request.n.Size(), k = request.k.Size();
   const auto unit = [](const Matrix& x) { return x.format == CubeFormat::NZ ? x.Unit() : 16; };
   const int64_t cores = request.cores, k_cores = request.splits_k ? cores : 1;
-  const std::vector<int64_t> ms = Shares(request.m, unit(request.a), cores),
+  // A matrix at TSCM lies there whole.
+  const auto parts = [&](const Matrix& x) { return x.position == TPosition::TSCM ? 1 : cores; };
+  const std::vector<int64_t> ms = Shares(request.m, unit(request.a), parts(request.a)),
                              ns = Shares(request.n, std::max(unit(request.b), unit(request.c)),
-                                         cores),
+                                         parts(request.b)),
                              ks = Shares(request.k, request.a.Unit(), k_cores);
   // A kernel that fixes its shares may give each core several.
   const bool fixed = request.m.single > 0 && request.n.single > 0;
