@@ -126,9 +126,11 @@ class _Tiler:
         if 2 * prod(sides) * channels >= 1 << 31 or not self._holds(buffers, channels):
             return None
         # What is foreseen must stay in the second cache. The border's steps want tall tiles.
-        rows = (4 if self.foresees else 2 * _STEP_PIXELS) * (
-            c.height.stride if self.backward else 1
-        )
+        rows = 4 if self.foresees else 2 * _STEP_PIXELS
+        if self.backward:
+            rows *= c.height.stride
+        elif self.foresees:
+            rows = ceil_div(rows, c.height.stride)
         tile = _Tile(channels, evenly(height, rows), evenly(width, _MOST_REPEATS))
         return self._launch("convolve_in_place", (), tile, buffers, self._tiles(tile))
 

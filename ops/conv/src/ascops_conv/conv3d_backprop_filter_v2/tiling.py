@@ -95,7 +95,8 @@ class _Products:
         if not self.scratch:
             return (self._launch(0, self.images, filter_pitch, rounds).bind(sums=sums),)
         launches = []
-        for at in range(0, self.c.batch, self.images):
+        for piece in range(ceil_div(self.c.batch, self.images)):
+            at = piece * self.images
             images, (rows, columns) = min(self.images, self.c.batch - at), self.matrix
             starts = at * rows * columns, 0
             turn = transpose((images, rows, columns), self.dtype, self.platform, starts)
