@@ -151,8 +151,7 @@ def test_depthwise_pixels_read_where_they_lie(backend, name):
     layer = (images, 32, *size), (32, *filter), *window
     for op in FORWARD, INPUT:
         with ascops.using(backend, platform="host"):
-            (launch,) = check(op, *layer, orders=("NHWC", "HWCN")).launches
-        assert launch.kernel == "depthwise_convolve_in_place"
+            assert check(op, *layer, orders=("NHWC", "HWCN")).variant == "depthwise_in_place"
 
 
 @pytest.mark.parametrize("order", ORDERS)

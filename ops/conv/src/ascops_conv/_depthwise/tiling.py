@@ -17,7 +17,8 @@ from ascops.tiling import (
 from ascops_conv._shared.blocking import evenly
 from ascops_conv._shared.convolution import Axis, Convolution
 
-VARIANT = "depthwise"
+VARIANTS = VARIANT, _IN_PLACE = "depthwise", "depthwise_in_place"
+"""The filter gradient has only the first."""
 
 _SOURCE = KernelSource(__file__)
 _GROUP, _STEP_PIXELS, _STEP_TAPS = 16, 7, 5  # As in the headers.
@@ -99,12 +100,14 @@ class _Tiler:
         self.foresees = platform.is_host and (large or not c.channels_last)
 
     def convolve(self, x: str, has_bias: bool) -> Plan | None:
-        if not (launch := self._in_place()):
-            if not (tile := self._tile()):
-                return None
-            items = ceil_div(self.y[0], tile.lanes) * self._tiles(tile)
-            launch = self._launch("convolve", (self.dtype,), tile, self._buffers(tile), items)
-        return Plan(VARIANT, (launch.bind(x=x, bias="bias" if has_bias else None),))
+        tensors = {"x": x, "bias": "bias" if has_bias else None}
+        if launch := self._in_place():
+            return Plan(_IN_PLACE, (launch.bind(**tensors),))
+        if not (tile := self._tile()):
+            return None
+        items = ceil_div(self.y[0], tile.lanes) * self._tiles(tile)
+        launch = self._launch("convolve", (self.dtype,), tile, self._buffers(tile), items)
+        return Plan(VARIANT, (launch.bind(**tensors),))
 
     def correlate(self) -> Sums | None:
         if not (tile := self._tile()):

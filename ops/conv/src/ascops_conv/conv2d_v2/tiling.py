@@ -3,7 +3,7 @@ from ascops_conv._depthwise import tiling as depthwise
 from ascops_conv._shared import correlation
 from ascops_conv._shared.convolution import Convolution
 
-VARIANTS = (*correlation.VARIANTS, depthwise.VARIANT)
+VARIANTS = (*correlation.VARIANTS, *depthwise.VARIANTS)
 ON_THE_CUBE = correlation.Direction(KernelSource(__file__), "conv2d_v2", "x", backward=False)
 
 
