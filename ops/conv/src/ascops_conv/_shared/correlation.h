@@ -217,7 +217,7 @@ class Correlation {
   int32_t tiles_across_;
   int64_t image_tiles_;
   int32_t group_, filter_;  // The block in hand.
-  int32_t n_, k_;           // Of the weights in L0B.
+  int32_t n_ = 0, k_ = 0;   // Of the weights in L0B.
 };
 
 }  // namespace ascops

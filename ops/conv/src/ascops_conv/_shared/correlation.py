@@ -162,7 +162,9 @@ class _Call:
         if self.has_bias and self.dtype != FLOAT32:  # The 910B's bias table takes no bfloat16.
             (widen,) = convert(c.groups * filters, self.dtype, FLOAT32, self.platform).launches
             self._relay("bias", widen, TensorDesc((c.groups * filters,), FLOAT32))
-        return launch.bind(**{name: f"relaid_{name}" for name in self.first})
+        for name in self.first:
+            launch = launch.bind(**{name: f"relaid_{name}"})
+        return launch
 
     def _relay(self, name: str, launch: Launch, result: TensorDesc) -> None:
         self.first[name] = launch.bind(source=name, target=f"relaid_{name}")
