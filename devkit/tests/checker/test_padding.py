@@ -58,3 +58,15 @@ def test_the_allocation_ends_where_the_chips_does(chip, fits):
         KERNEL.run(five(), five(), fits, 0, 5, platform=chip)
     with pytest.raises(ascops.KernelError, match="out-of-buffer: DataCopy reads outside"):
         KERNEL.run(five(), five(), fits + 8, 0, 5, platform=chip)
+
+
+@CHIPS
+def test_a_strided_input_keeps_its_gaps_when_its_padding_is_read(chip, monkeypatch):
+    # Only an operator's padded plan can pass such an array.
+    monkeypatch.setattr("ascops_devkit.checker._kernel._check_apart", lambda arrays: None)
+    x, y = np.arange(12, dtype=np.float32).reshape(2, 6)[:, :3], np.zeros(1, np.float32)
+    x.flags.writeable = False
+    KERNEL.run(x, y, 16, 3, 1, platform=chip, outputs=[y], strict=True)
+    assert y[0] == 3
+    with pytest.raises(ascops.KernelError, match="between a strided array's elements"):
+        KERNEL.run(x, y, 16, 4, 1, platform=chip, outputs=[y])

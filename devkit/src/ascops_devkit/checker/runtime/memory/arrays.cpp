@@ -69,9 +69,10 @@ void Memory::UsePadding(Global& global, int64_t begin, int64_t end, Use use) {
   if (global.padding_name.empty()) {
     global.padding_name = Text("the padding after the ", array.bytes, " bytes of ", array.name);
   }
-  if (!global.origins) {
+  // Until now an input's origins were its gaps, if it has any, and those end with the array.
+  if (global.origins == array.gaps) {
     global.origins = global.data + array.bytes + global.padding;
-    std::fill_n(global.origins, array.bytes, 0);
+    for (int64_t i = 0; i < array.bytes; ++i) global.origins[i] = array.gaps ? array.gaps[i] : 0;
   }
   for (int64_t i = begin; i < end; ++i) {
     if (global.padding_written >> i & 1) continue;

@@ -163,7 +163,8 @@ Place Memory::LocateGlobal(const void* address, int64_t bytes, int64_t alignment
 // A strided array does not own the bytes between its elements.
 void Memory::CheckGaps(const Place& place, int64_t bytes) {
   const Array& array = *place.global->array;
-  if (!array.gaps || !FirstOrigin(array.gaps + place.offset, bytes)) return;
+  const int64_t own = std::min(bytes, array.bytes - place.offset);  // The rest is padding.
+  if (!array.gaps || own <= 0 || !FirstOrigin(array.gaps + place.offset, own)) return;
   Fail({"out-of-buffer",
         Text(call().name, " writes between the elements of ", array.name),
         "follow the tensor's strides",

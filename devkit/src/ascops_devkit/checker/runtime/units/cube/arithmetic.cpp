@@ -3,13 +3,10 @@
 #include <cstring>
 #include <vector>
 
-#include "engine/small_numbers.h"
-#include "numbers.h"
+#include "rare_numbers.h"
 
 namespace ascops::checker {
 namespace {
-
-engine::Small SmallKind(Type type) { return engine::Small(int(type) - int(Type::kInt4)); }
 
 const float* HalfValues() {
   static const auto* const values = [] {
@@ -92,7 +89,7 @@ void ReadFactors(Type type, const uint8_t* data, int64_t count, double* values, 
     case Type::kFloat:
       return each([&](int64_t i) { return simd::Read<float>(data + 4 * i); });
     default:
-      return each([&](int64_t i) { return engine::SmallValue(SmallKind(type), data[i]); });
+      return each([&](int64_t i) { return engine::SmallValue(SmallOf(type), data[i]); });
   }
 }
 
@@ -143,7 +140,7 @@ void ConvertSums(const SumConversion& conversion, const uint8_t* sums, const uin
       return each([&](float value, int64_t) {
         const auto mode = conversion.to == Type::kHi8 ? AscendC::RoundMode::CAST_ROUND
                                                       : AscendC::RoundMode::CAST_RINT;
-        return engine::SmallBits(SmallKind(conversion.to), value,
+        return engine::SmallBits(SmallOf(conversion.to), value,
                                  {mode, saturate, bool(conversion.control & kKeepNans)});
       });
   }
