@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <cstdio>
+#include <cstdlib>
 
 #include "engine/cube/mmad.h"
 
@@ -25,7 +26,8 @@ int main() {
   };
   uint8_t* const ends[] = {end_of_room(), end_of_room(), end_of_room()};
   uint8_t* const memories = end_of_room() - kRoom;
-  const ascops::engine::Budget budget{nullptr, kRoom / 2, kRoom / 2, 64, nullptr};
+  const auto lacks = [](const char* what) { fputs(what, stderr), std::exit(1); };
+  const ascops::engine::Budget budget{lacks, kRoom / 2, kRoom / 2, 64, nullptr};
   ascops::engine::budget = &budget;
   for (int32_t sizes[3];;) {
     for (int i = 0; i < 3; ++i) {

@@ -98,6 +98,11 @@ class Job:
                 to, gap = (i * pitch, 0) if turned else (i, pitch - 1)
                 fields = side, 0, across, stride, gap, turned
                 self.step(RUN, self.at + to * fractal, i * fractal, *fields)
+        elif not turned and self.pick(False, False, True):
+            # The sign of the source's stride does not move its start.
+            for j in range(across):
+                fields = side, 0, j, down, 1, -stride, pitch, False
+                self.step(BLOCK, self.at + j * pitch * fractal, 0, *fields)
         else:
             across = up(across, 16 // self.c0) if turned else across
             first = self.upto(down - 1, 0)
@@ -132,6 +137,8 @@ class Job:
         steps = *stride[::-1], *taps[::-1], *dilation[::-1]
         fields = *pads[1], *pads[0], h, w, whole, *where, *steps, turned, padding
         self.step(UNFOLD, self.at, 0, side, *fields)
+        # With no filter, a load does nothing.
+        self.step(UNFOLD, self.at, 0, side, *fields[:13], 0, *fields[14:])
         return part
 
     def multiply(self, a, b, fractals):
@@ -186,16 +193,24 @@ def test_each_instruction_set(isa, toolchain, tmp_path):
     compiler, runner = toolchain("portable" if isa == "wide" else isa)
     flags = {"wide": ["-DWIDE", "-O0"], "portable": ["-O2"]}.get(isa, [])
     subprocess.run([*compiler, *flags, HERE / "cube_main.cpp", "-o", tmp_path / "cube"], check=True)
-    buffers = (each for job in jobs() for each in (job.script, job.x, job.y))
-    given = b"".join(np.int32(each.nbytes).tobytes() + each.tobytes() for each in buffers)
-    done = subprocess.run(
-        [*runner, tmp_path / "cube"], input=given, capture_output=True, check=True
-    )
+
+    def run(buffers):
+        given = b"".join(np.int32(each.nbytes).tobytes() + each.tobytes() for each in buffers)
+        return subprocess.run(
+            [*runner, tmp_path / "cube"], input=given, capture_output=True, check=False
+        )
+
+    done = run(each for job in jobs() for each in (job.script, job.x, job.y))
+    assert done.returncode == 0, done.stderr
     at = 0
     for seed, job in enumerate(jobs()):
         y = np.frombuffer(done.stdout, job.result, job.y.size, at)
         assert np.array_equal(y, job.expected), (seed, job.steps)
         at += y.nbytes
+    for channels, stride in (4, 1), (16, 0):
+        image, part, taps = (1, 16, channels), (channels, 16, 0, 0), (1, 1, 1, 1)
+        step = UNFOLD, 0, 0, 0, LEFT, 0, 0, 0, 0, *image, *part, stride, 1, *taps, False, 0
+        assert b"img2col" in run([np.array(step, np.int32), job.x, job.y]).stderr
 
 
 def test_the_checker_agrees():

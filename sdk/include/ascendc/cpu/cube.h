@@ -101,7 +101,10 @@ template <typename T>
 inline void Load(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                  const LoadData2DParamsV2& p) {
   const int64_t from_pitch = p.srcStride * kFractal<T>;
-  const T* const from = src.Data() + p.kStartPosition * from_pitch + p.mStartPosition * kFractal<T>;
+  // A negative stride walks backwards from the same start as a positive one.
+  const int64_t start =
+      p.kStartPosition * __builtin_llabs(from_pitch) + p.mStartPosition * kFractal<T>;
+  const T* const from = src.Data() + start;
   Loader(dst, p.ifTranspose)(OperandOf(dst), p.dstStride * cube::kFractal,
                              {from, from_pitch, p.mStep * cube::kSide, p.kStep});
 }
@@ -117,7 +120,11 @@ inline void Load(const LocalTensor<T>& dst, const LocalTensor<T>& src,
       p.padValue};
   const cube::Extent part{p.mStartPt, p.mExtension, int32_t(p.kStartPt / cube::kC0<T>),
                           int32_t(cube::CeilDiv(p.kExtension, cube::kC0<T>))};
-  if (part.rows == 0 || part.strips == 0) return;
+  if (part.rows == 0 || part.strips == 0 || p.channelSize == 0) return;
+  if (windows.down.IsEmpty() || windows.across.IsEmpty()) return;
+  if (p.channelSize % cube::kC0<T> != 0 || p.strideW == 0 || p.strideH == 0) {
+    ascops::engine::budget->lacks("img2col with a stride of 0, or of a part of C0 channels");
+  }
   if (IsLeft(dst) && !p.enTranspose) {
     cube::LoadWindows(OperandOf(dst), cube::StripPitch(p.mExtension), windows, part);
   } else {

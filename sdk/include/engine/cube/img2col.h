@@ -7,6 +7,7 @@ namespace ascops::engine::cube {
 
 // How a filter moves along the height or the width.
 struct Axis {
+  bool IsEmpty() const { return size == 0 || taps == 0; }
   int32_t Outputs() const {
     return (size + before + after - dilation * (taps - 1) - 1) / stride + 1;
   }
