@@ -62,6 +62,23 @@ kernel_args = [
   '-fno-rtti',
 ] + cpp.get_supported_arguments('-Wno-psabi')
 
+# The kernels are vectors already, and these passes take an eighth of the time to gain them nothing.
+idle_passes = []
+if cpp.get_id() == 'gcc'
+  idle_passes = [
+    '-fno-code-hoisting',
+    '-fno-cse-follow-jumps',
+    '-fno-gcse',
+    '-fno-gcse-after-reload',
+    '-fno-ipa-icf',
+    '-fno-predictive-commoning',
+    '-fno-rerun-cse-after-loop',
+    '-fno-split-loops',
+    '-fno-split-paths',
+    '-fno-tree-partial-pre',
+  ] + (host_machine.cpu_family() == 'x86_64' ? ['-fno-schedule-insns2'] : [])
+endif
+
 # Kernels in one file compile the engine's loops once. Three files keep two cores busy. A build
 # folder that is kept, as an editable install's is, gains more from rebuilding one kernel alone.
 together = get_variable('together', false) and fs.name(meson.project_build_root()).startswith('.mesonpy-')
@@ -90,7 +107,7 @@ foreach isa, args : isa_args
     py.extension_module(
       '_kernels_' + isa,
       ['module.cpp', built],
-      cpp_args: kernel_args + args + about,
+      cpp_args: kernel_args + idle_passes + args + about,
       include_directories: sdk_include,
       gnu_symbol_visibility: 'inlineshidden',
       limited_api: '3.11',

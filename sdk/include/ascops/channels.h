@@ -33,8 +33,11 @@ class Channels {
   __aicore__ inline void Run(const Formula& formula) {
     const bool last = t_.stage > 2 * t_.reductions;
     const int64_t parts = last ? 1 : t_.parts;
-    const Range share = ShareOf(Block::Count(t_) * parts);
-    for (int64_t item = share.begin; item < share.end; ++item) {
+    const int64_t items = Block::Count(t_) * parts;
+    const Range share = ShareOf(items);
+    for (int64_t turn = share.begin; turn < share.end; ++turn) {
+      // What an earlier launch read or wrote last is still in the cache.
+      const int64_t item = t_.stream ? items - 1 - turn : turn;
       part_ = item % parts;
       const Block block = passes_.block = Block::At(t_, item / parts, part_);
       if (block.real > 0) {
@@ -151,6 +154,15 @@ class Channels {
   bool owes_ = false;  // Whether the workspace still lacks this stage's part of a sum.
 };
 
+// Only its passes have steps to join. So it is compiled apart, which is far quicker.
+template <typename Formula, typename Arrays>
+__attribute__((noinline)) __aicore__ void RunChannels(const ChannelsTiling& t, GM_ADDR workspace,
+                                                      const Formula& formula,
+                                                      const Arrays& arrays) {
+  AscendC::TPipe pipe;
+  Channels<Arrays>(pipe, t, workspace, arrays).Run(formula);
+}
+
 // Calls formula(channels, arguments...) for every channel. The argument for an array is a Value if
 // it has one number for each channel, and otherwise a Channel<n>, where n counts the arrays from 0.
 template <typename Formula, typename... A>
@@ -158,8 +170,7 @@ __aicore__ inline void ForEachChannel(const ChannelsTiling& t, const Formula& fo
                                       const A&... array) {
   using All = Arrays<A...>;
   ASCOPS_EXPECT(t.reductions == 0, "a sum needs ForEachChannel(t, workspace, formula, ...)");
-  AscendC::TPipe pipe;
-  Channels<All>(pipe, t, nullptr, All{{array.address...}}).Run(formula);
+  RunChannels(t, nullptr, formula, All{{array.address...}});
 }
 
 // The same for a formula that makes sums.
@@ -171,8 +182,7 @@ __aicore__ inline void ForEachChannel(const ChannelsTiling& t, GM_ADDR workspace
     GM_ADDR parts = PartsOfSum(t, workspace, t.stage / 2);
     return Merge<float>({t.parts, t.channels, t.tile, t.step_rows, t.buffers}, parts, parts);
   }
-  AscendC::TPipe pipe;
-  Channels<All>(pipe, t, workspace, All{{array.address...}}).Run(formula);
+  RunChannels(t, workspace, formula, All{{array.address...}});
 }
 
 }  // namespace ascops

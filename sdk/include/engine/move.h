@@ -13,8 +13,9 @@ enum class Route { kIn, kOut, kWithin };
 
 // A kernel walks global memory in small tiles, so a copy asks for the lines that the next tiles
 // will need. They arrive while the vector calls run, as a chip's copy pipes overlap its vector
-// pipe.
-constexpr int64_t kPrefetchBytes = 2048;
+// pipe. Joined steps never pause, and there an EPYC loses a fifth by asking so far ahead. AVX-512's
+// figure is from a Xeon.
+constexpr int64_t kPrefetchBytes = 2048, kJoinedPrefetchBytes = simd::kLanes < 16 ? 512 : 2048;
 constexpr int64_t kLineBytes = 64;
 
 constexpr int64_t kMoveStep = 2 * kLineBytes;
@@ -29,21 +30,21 @@ inline void Prefetch(const uint8_t* array, int64_t offset) {
   }
 }
 
-template <Route route>
+template <Route route, int64_t ahead = kPrefetchBytes>
 inline void FetchAhead(const uint8_t* to, const uint8_t* from, int64_t offset) {
   const uintptr_t global = reinterpret_cast<uintptr_t>(route == Route::kIn ? from : to);
   if constexpr (route != Route::kWithin) {
-    __builtin_prefetch(reinterpret_cast<const void*>(global + offset + kPrefetchBytes),
+    __builtin_prefetch(reinterpret_cast<const void*>(global + offset + ahead),
                        route == Route::kOut);
   }
 }
 
 // `bytes` is a multiple of `step`, which is one line or two.
-template <Route route, int64_t step = kLineBytes>
+template <Route route, int64_t step = kLineBytes, int64_t ahead = kJoinedPrefetchBytes>
 inline void MoveLines(uint8_t* to, const uint8_t* from, int64_t bytes) {
   for (int64_t i = 0; i != bytes; i += step) {
-    FetchAhead<route>(to, from, i);
-    if constexpr (step > kLineBytes) FetchAhead<route>(to, from, i + kLineBytes);
+    FetchAhead<route, ahead>(to, from, i);
+    if constexpr (step > kLineBytes) FetchAhead<route, ahead>(to, from, i + kLineBytes);
 #pragma GCC unroll 8
     for (int64_t j = 0; j < step; j += sizeof(simd::Floats)) {
       simd::Write(to + i + j, simd::Read<simd::Floats>(from + i + j));
@@ -133,7 +134,7 @@ __attribute__((noinline, flatten)) void MoveAny(uint8_t* to, const uint8_t* from
     }
     return;
   }
-  MoveLines<route, kMoveStep>(to, from, whole);
+  MoveLines<route, kMoveStep, kPrefetchBytes>(to, from, whole);
   if (whole == bytes) return;
   FetchAhead<route>(to, from, whole);
   FetchAhead<route>(to, from, bytes - 1);
@@ -198,7 +199,7 @@ inline void Move(uint8_t* to, uint8_t* from, int64_t bytes, bool stream) {
   if (!__builtin_constant_p(bytes)) return MoveAny<route, Fill>(to, from, bytes, stream);
   if (bytes == 32 || (bytes == kLineBytes && route != Route::kOut)) {
     // With no loop, which would hide from g++ what it knew of a short step's buffers.
-    FetchAhead<route>(to, from, 0);
+    FetchAhead<route, kJoinedPrefetchBytes>(to, from, 0);
     simd::Write(to, simd::Read<Piece<32>::Bytes>(from));
     if (bytes > 32) simd::Write(to + 32, simd::Read<Piece<32>::Bytes>(from + 32));
   } else if (bytes < kMoveStep && bytes != kLineBytes) {

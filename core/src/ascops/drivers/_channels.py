@@ -31,6 +31,7 @@ _VALUES, _PASS_VALUES = driver_constant("kChannelValues"), driver_constant("kPas
 _LEAVES, _SHORT = driver_constant("kChannelLeaves"), driver_constant("kShortRow")
 _MOST_PLANES = 512  # In a block. Its values then stay in a CPU's first cache.
 _CACHED_BYTES = 1 << 18  # Of a block, so that its later passes find it in a CPU's second cache.
+_CLIPPING = 3 * REPEAT  # Floats for the numbers of a step's lanes, and the lanes of two sums.
 _MOST_SCALAR_COPIES = 1024  # The scalar pipe repeats a pattern until it fills whole blocks.
 
 
@@ -154,7 +155,7 @@ class _Tiler:
 
         def apart(block: int, tile: int = REPEAT) -> _Tile:
             clips = self.reductions and tile == REPEAT and platform.is_host
-            return _Tile(block, tile, self._lanes(tile), REPEAT if clips else 1)
+            return _Tile(block, tile, self._lanes(tile), _CLIPPING if clips else 1)
 
         short = not platform.is_host and rows <= _SHORT and self._fits(together(1))
         if short:
@@ -206,7 +207,7 @@ class _Tiler:
 
     def ub_bytes(self, tile: _Tile) -> int:
         arrays, buffers = self.arrays, self.platform.buffers
-        clips = self.layout.width == 1 and not tile.pitch and tile.spread == REPEAT
+        clips = self.layout.width == 1 and not tile.pitch and tile.spread == _CLIPPING
         slots = _PASS_VALUES + arrays.narrow("In") + self.padded + 2 * clips
         elements = room_bytes(buffers * arrays.bytes_of("In", "Out") + 4 * slots, tile.tile)
         each = ("ChannelIn", "ChannelOut", "ChannelInOut")

@@ -22,7 +22,7 @@ void copy_bytes(GM_ADDR source, GM_ADDR target, CopyTiling t) {
   int64_t at = share.begin;
   for (; at + kStep <= share.end; at += kStep) {
     for (int64_t line = 0; line < kStep; line += kLineBytes) {
-      FetchAhead<Route::kIn>(target, source, at + line);
+      FetchAhead<Route::kIn, kJoinedPrefetchBytes>(target, source, at + line);
     }
     if (t.streamed && CanStream(target + at, kStep)) {
       StreamLines(target + at, source + at, kStep);

@@ -100,16 +100,17 @@ struct Patterned : SameLeaves {
 };
 
 template <bool kJoined, typename Passes, typename... S>
-__aicore__ inline void TakeRows(Passes& passes, const S&... statements) {
+__attribute__((noinline, flatten)) __aicore__ void TakeRows(Passes& passes, S... statements) {
+  typename Passes::template StepsIf<kJoined> steps{passes};
   const int64_t width = passes.t.width, step_rows = passes.t.step_rows, count = passes.block.count;
   const int64_t group = passes.block.first / width, column = passes.block.first % width;
   for (ImageRows rows = passes.FirstRows(); rows.count > 0; rows = passes.RowsAfter(rows)) {
     const int64_t first = (rows.image * passes.t.groups + group) * passes.t.rows + rows.first;
     const int64_t end = first + rows.count, ours = count == width ? end * width : 0;
     for (int64_t row = first; row < end; row += step_rows) {
-      passes.template Walk<kJoined>(row * width + column, Lesser(step_rows, end - row) * count,
-                                    ours, Patterned(), statements...);
-      if constexpr ((kWrittenBy<S> | ...) == 0) passes.totals.Count();
+      steps.Walk(row * width + column, Lesser(step_rows, end - row) * count, ours, Patterned(),
+                 statements...);
+      if constexpr ((kWrittenBy<S> | ...) == 0) passes.CountTerm();
     }
   }
 }
@@ -153,7 +154,7 @@ __aicore__ inline void Sum(Passes& passes, const Results<sizeof...(S)>& sums, co
   const Patterns patterns{{}, passes.spread, {passes.block, passes.t.step_rows}};
   passes.StartSums(sizeof...(S), patterns.rows.length);
   TakeRows<kJoined>(passes, Rebound(patterns, addends)...);
-  passes.totals.Finish();
+  passes.FinishSums();
   for (uint32_t k = 0; k < sizeof...(S); ++k) FoldInto(*sums[k], passes.LanesOf(k), patterns.rows);
 }
 

@@ -40,14 +40,43 @@ using Addend = Statement<kSum, true, A>;
 template <int32_t kCount>
 using Results = const Value* [kCount];
 
-// For Passes: leaves that are numbers already, in a step that runs on past the channel's elements.
+// For Passes: leaves that are numbers already, in a step that starts before the channel's elements.
 struct Clipped {
   __aicore__ inline SameLeaves In(Frame&) const { return {}; }
 
-  float count;  // Of the step's elements that are the channel's.
+  LocalTensor<float> numbers;  // Of the lanes.
+  float others;                // The first lanes, whose elements do not count.
 };
 
-// Nothing keeps a pointer to it, or a CPU's compiler would leave its queues in memory.
+// The UB that a step works in.
+struct StepRoom {
+  LocalTensor<float> room;
+  int32_t slots;
+  LocalTensor<float> lanes;  // Of the first sum.
+  int32_t apart;             // From there to the second's.
+};
+
+template <typename Queues, int32_t kSum, typename A, typename Leaves>
+__aicore__ inline void RunStatement(const Addend<kSum, A>& addend, Frame& frame, const Queues&,
+                                    const StepRoom& ub, const Leaves& leaves) {
+  Update<op::Plus>(Tile(frame, ub.lanes[kSum * ub.apart + leaves.lane]), addend.term);
+}
+
+template <typename Queues, int32_t kSum, typename A>
+__aicore__ inline void RunStatement(const Addend<kSum, A>& addend, Frame& frame, const Queues&,
+                                    const StepRoom& ub, const Clipped& step) {
+  const auto term = Where(Tile(frame, step.numbers) >= step.others, addend.term, 0.0f);
+  Update<op::Plus>(Tile(frame, ub.lanes[kSum * ub.apart]), term);
+}
+
+template <typename Queues, int32_t kIndex, typename A, typename Leaves>
+__aicore__ inline void RunStatement(const Statement<kIndex, false, A>& statement, Frame& frame,
+                                    const Queues& queues, const StepRoom&, const Leaves&) {
+  const Value out = queues.template Fetch<kIndex>(frame);
+  Compute(out, statement.term, out);
+  queues.template Put<kIndex>(out);
+}
+
 template <typename Arrays>
 class Passes {
  public:
@@ -73,20 +102,26 @@ class Passes {
     Order<HardEvent::S_V>();
   }
 
-  // Whether sums may take Clipped steps. `spread` then holds the numbers of the lanes.
+  // Whether a plane's sums take joined steps, of which the last is Clipped. `spread` then holds the
+  // numbers of the lanes, and the lanes of two sums.
   __aicore__ inline static bool Clips(const ChannelsTiling& t) {
-    return t.width == 1 && t.pitch == 0 && t.spread == kRepeatFloats;
+    return t.width == 1 && t.pitch == 0 && t.spread == 3 * kRepeatFloats;
   }
 
-  // Begins one or two sums, of `count` lanes each.
-  __aicore__ inline void StartSums(int32_t sums, int32_t count) {
+  // Begins one or two sums, of `count` lanes each. These three stay out of the flattened passes.
+  __attribute__((noinline)) __aicore__ void StartSums(int32_t sums, int32_t count) {
     InOrder();
     totals.Start((sums - 1) * Apart() + count);
   }
 
+  __attribute__((noinline)) __aicore__ void CountTerm() { totals.Count(); }
+  __attribute__((noinline)) __aicore__ void FinishSums() { totals.Finish(); }
+
   __aicore__ inline LocalTensor<float> LanesOf(int32_t sum) const {
     return totals.Recent()[sum * Apart()];
   }
+
+  __aicore__ inline StepRoom TileRoom() const { return {room, slots, totals.Recent(), Apart()}; }
 
   // The block's positions, image by image. Their count is 0 or less after the last.
   __aicore__ inline ImageRows FirstRows() const {
@@ -103,47 +138,94 @@ class Passes {
   template <typename Leaves, typename... S>
   __aicore__ inline void Take(const Window& from, const Window& to, const Leaves& leaves,
                               const S&... statements) {
-    constexpr ArraySet kRead = (kReadBy<S> | ...), kWritten = (kWrittenBy<S> | ...);
-    static_assert((kRead & ~kIn) == 0, "a term may read only an In");
-    static_assert((kWritten & ~kOut) == 0, "only an Out can be assigned to");
-    queues_.template Request<kRead>(from);
-    queues_.template Receive<kRead>();
-    queues_.template Reserve<kWritten>();
-    Frame frame(room, slots, from.pitch > 0 ? from.rows * from.pitch : from.count);
-    {
-      const auto fetched = FetchAll<kRead>(queues_, frame, typename Arrays::Each());
-      (Run(Rebound(fetched, Rebound(leaves.In(frame), statements)), frame, leaves), ...);
-    }
-    queues_.template Release<kRead>();
-    queues_.template Send<kWritten>(to);
+    TakeWith(queues_, TileRoom(), from, to, leaves, statements...);
   }
 
-  // Runs them on `count` elements in a row. kJoined gives a CPU steps that it can join. A short
-  // last step is then computed as a whole one, if this core's elements go on to `ours`.
-  template <bool kJoined, typename Leaves, typename... S>
-  __aicore__ inline void Walk(int64_t start, int64_t count, int64_t ours, const Leaves& leaves,
-                              const S&... statements) {
-    int64_t at = 0;
-    if (kJoined && tile == kRepeatFloats) {
-      const int64_t whole = count & -kRepeatFloats;
-      const bool runs_on =
-          (kWrittenBy<S> | ...) != 0 && whole < count && start + whole + kRepeatFloats <= ours;
-      const int64_t stored = whole + (runs_on && spills_) * kRepeatFloats;
-      for (; at != stored; at += kRepeatFloats) {
-        const Window window{start + at, kRepeatFloats};
-        Take(window, window, leaves.From(at), statements...);
-      }
-      if (runs_on && spills_) return AscendC::PipeBarrier<PIPE_MTE3>();
-      if (runs_on) {
-        return Take({start + at, kRepeatFloats}, {start + at, static_cast<int32_t>(count - at)},
-                    leaves.From(at), statements...);
-      }
-    }
+  // Runs them on elements `at` to `count` of those that lie in a row from `start`.
+  template <typename Leaves, typename... S>
+  __attribute__((noinline)) __aicore__ void Walk(int64_t start, int64_t at, int64_t count,
+                                                 Leaves leaves, S... statements) {
     for (; at < count; at += tile) {
       const Window window{start + at, static_cast<int32_t>(Lesser<int64_t>(tile, count - at))};
       Take(window, window, leaves.From(at), statements...);
     }
   }
+
+  // Takes steps of a constant size, which `cpu` joins. It belongs in a flattened function, where
+  // its copy of the queues stays in registers.
+  class Steps {
+   public:
+    __aicore__ inline explicit Steps(Passes& passes)
+        : ub(passes.TileRoom()),
+          passes_(passes),
+          queues_(passes.queues_),
+          joins_(passes.tile == kRepeatFloats),
+          spills_(passes.spills_) {}
+
+    // As Passes::Take, for kCount elements of which the first `stored` leave.
+    template <int32_t kCount, typename Leaves, typename... S>
+    __aicore__ inline void Take(int64_t start, int32_t stored, const Leaves& leaves,
+                                const S&... statements) {
+      if constexpr (kJoinsSteps) {
+        OwnRoom<kRepeatFloats * Both::kInBytes> in;
+        OwnRoom<kRepeatFloats * Both::kOutBytes> out;
+        OwnRoom<kRepeatFloats * sizeof(float) * (kPassValues + SizeOf(kIn) + 3)> room;
+        const LocalTensor<uint8_t> unused;
+        typename Both::ForSteps queues(queues_, in.For(unused), out.For(unused));
+        TakeWith(queues, {room.For(ub.room), ub.slots, ub.lanes, ub.apart}, {start, kCount},
+                 {start, stored}, leaves, statements...);
+      } else {
+        TakeWith(queues_, ub, {start, kCount}, {start, stored}, leaves, statements...);
+      }
+    }
+
+    // As Passes::Walk, from the first element. A short last step is computed as a whole one, if
+    // this core's elements go on to `ours`.
+    template <typename Leaves, typename... S>
+    __aicore__ inline void Walk(int64_t start, int64_t count, int64_t ours, const Leaves& leaves,
+                                const S&... statements) {
+      constexpr bool kStores = (kWrittenBy<S> | ...) != 0;
+      int64_t at = 0;
+      if (kJoinsSteps || joins_) {
+        const int64_t whole = count & -kJoinedStep;
+        const bool runs_on = kStores && whole < count && start + whole + kJoinedStep <= ours;
+        for (const int64_t end = whole + (runs_on && spills_) * kJoinedStep; at != end;
+             at += kJoinedStep) {
+          Take<kJoinedStep>(start + at, kJoinedStep, leaves.From(at), statements...);
+        }
+        if constexpr (kStores) {
+          if (runs_on && spills_) return AscendC::PipeBarrier<PIPE_MTE3>();
+          if (runs_on) {
+            return Take<kJoinedStep>(start + at, count - at, leaves.From(at), statements...);
+          }
+        }
+      }
+      if (at < count) passes_.Walk(start, at, count, leaves, statements...);
+    }
+
+    StepRoom ub;
+
+   private:
+    using Both = Queues<Arrays, kIn, kOut>;
+
+    Passes& passes_;
+    AscendC::Std::conditional_t<kJoinsSteps, Both, Both&> queues_;
+    bool joins_, spills_;
+  };
+
+  // The same for a rare pass, which is not worth the time that joined steps take to compile.
+  struct RareSteps {
+    template <typename... Argument>
+    __aicore__ inline void Walk(int64_t start, int64_t count, int64_t,
+                                const Argument&... arguments) const {
+      passes.Walk(start, 0, count, arguments...);
+    }
+
+    Passes& passes;
+  };
+
+  template <bool kJoined>
+  using StepsIf = AscendC::Std::conditional_t<kJoined, Steps, RareSteps>;
 
   const ChannelsTiling t;
   const int32_t tile, slots;
@@ -152,7 +234,7 @@ class Passes {
   Block block{};  // The one in hand.
 
  private:
-  // From the first sum's lanes to the second's. For planes a CPU's compiler can see the constant.
+  // From the first sum's lanes to the second's.
   __aicore__ inline int32_t Apart() const { return t.width == 1 ? tile : t.lanes / 2; }
 
   __aicore__ inline static bool InPlace(const Arrays& arrays) {
@@ -165,23 +247,25 @@ class Passes {
     return same;
   }
 
-  template <int32_t kSum, typename A, typename Leaves>
-  __aicore__ inline void Run(const Addend<kSum, A>& addend, Frame& frame, const Leaves& leaves) {
-    Update<op::Plus>(Tile(frame, LanesOf(kSum)[leaves.lane]), addend.term);
-  }
-
-  template <int32_t kSum, typename A>
-  __aicore__ inline void Run(const Addend<kSum, A>& addend, Frame& frame, const Clipped& step) {
-    const auto term = Where(Tile(frame, spread) < step.count, addend.term, 0.0f);
-    Update<op::Plus>(Tile(frame, LanesOf(kSum)), term);
-  }
-
-  template <int32_t kIndex, typename A, typename Leaves>
-  __aicore__ inline void Run(const Statement<kIndex, false, A>& statement, Frame& frame,
-                             const Leaves&) {
-    const Value out = queues_.template Fetch<kIndex>(frame);
-    Compute(out, statement.term, out);
-    queues_.template Put<kIndex>(out);
+  template <typename Q, typename Leaves, typename... S>
+  __aicore__ inline static void TakeWith(Q& queues, const StepRoom& ub, const Window& from,
+                                         const Window& to, const Leaves& leaves,
+                                         const S&... statements) {
+    constexpr ArraySet kRead = (kReadBy<S> | ...), kWritten = (kWrittenBy<S> | ...);
+    static_assert((kRead & ~kIn) == 0, "a term may read only an In");
+    static_assert((kWritten & ~kOut) == 0, "only an Out can be assigned to");
+    queues.template Request<kRead>(from);
+    queues.template Receive<kRead>();
+    queues.template Reserve<kWritten>();
+    Frame frame(ub.room, ub.slots, from.pitch > 0 ? from.rows * from.pitch : from.count);
+    {
+      auto fetched = FetchAll<kRead>(queues, frame, typename Arrays::Each());
+      (RunStatement(Rebound(fetched, Rebound(leaves.In(frame), statements)), frame, queues, ub,
+                    leaves),
+       ...);
+    }
+    queues.template Release<kRead>();
+    queues.template Send<kWritten>(to);
   }
 
   Queues<Arrays, kIn, kOut> queues_;

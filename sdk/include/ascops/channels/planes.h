@@ -6,8 +6,8 @@
 
 namespace ascops::planes {
 
-// The tiles that are added before the totals hear of them, so that a CPU's loop has no branch.
-constexpr int64_t kRunTiles = 32;
+// The steps that are added before the totals hear of them, so that a CPU's loop has no branch.
+constexpr int64_t kRunSteps = 64;
 constexpr int64_t kAligned = 32, kLongPlane = 512;
 
 // For Rebound: a Value is one number here.
@@ -61,60 +61,159 @@ __aicore__ inline void TakeTogether(Passes& passes, const S&... statements) {
     window.rows = planes.rows;
     window.pitch = planes.pitch;
     passes.Take(window, window, OfEachPlane{{}, &planes}, statements...);
-    if constexpr ((kWrittenBy<S> | ...) == 0) passes.totals.Count();
+    if constexpr ((kWrittenBy<S> | ...) == 0) passes.CountTerm();
   }
 }
 
 // A CPU can store past its caches only from an aligned address. So where the plane starts at
 // another, its first few elements go alone.
-template <bool kJoined, typename Passes, typename... S>
-__aicore__ inline void StorePlane(Passes& passes, Range plane, int64_t ours,
+template <typename Steps, typename... S>
+__aicore__ inline void StorePlane(Steps& steps, Range plane, int64_t ours, bool stream,
                                   const S&... statements) {
   for (int64_t at = plane.begin, end; at < plane.end; at = end) {
-    const bool aligns = passes.t.stream && at % kAligned != 0 && plane.end - at > kLongPlane;
+    const bool aligns = stream && at % kAligned != 0 && plane.end - at > kLongPlane;
     end = aligns ? CeilDiv(at, kAligned) * kAligned : plane.end;
-    passes.template Walk<kJoined>(at, end - at, ours, Numbers(), statements...);
+    steps.Walk(at, end - at, ours, Numbers(), statements...);
   }
 }
 
 template <bool kJoined, typename Passes, typename... S>
-__aicore__ inline void Store(Passes& passes, const S&... statements) {
+__attribute__((noinline, flatten)) __aicore__ void Store(Passes& passes, S... statements) {
   if constexpr (!kJoinsSteps) {
     if (passes.t.pitch > 0) return TakeTogether(passes, statements...);
   }
+  typename Passes::template StepsIf<kJoined> steps{passes};
+  const int64_t size = passes.t.rows;
+  const bool stream = passes.t.stream;
   Order<HardEvent::V_S>();
   for (ImageRows rows = passes.FirstRows(); rows.count > 0; rows = passes.RowsAfter(rows)) {
     const int64_t ours = EndOfOurs(passes, rows);
     int64_t start = Start(passes, rows, 0);
-    for (int32_t i = 0; i < passes.block.count; ++i, start += passes.t.rows) {
-      StorePlane<kJoined>(passes, {start, start + rows.count}, ours,
-                          Rebound(OfChannel{{}, i}, statements)...);
+    for (int32_t i = 0, count = passes.block.count; i < count; ++i, start += size) {
+      StorePlane(steps, {start, start + rows.count}, ours, stream,
+                 Rebound(OfChannel{{}, i}, statements)...);
     }
   }
   Order<HardEvent::S_V>();
 }
 
-// Leaves lanes that add up to one channel's sums.
-template <bool kJoined, typename Passes, typename... S>
-__aicore__ inline void AddUp(Passes& passes, int32_t channel, const S&... addends) {
-  const int64_t run = kRunTiles * passes.tile;
+// Each sum of a channel is its lanes'.
+template <int32_t kCount>
+__aicore__ inline void Reduce(const Results<kCount>& sums, int32_t channel, const StepRoom& ub,
+                              int32_t lanes) {
+#pragma GCC unroll 2
+  for (int32_t k = 0; k < kCount; ++k) {
+    InOrder();
+    AscendC::ReduceSum(sums[k]->data[channel], ub.lanes[k * ub.apart], ub.room, lanes);
+  }
+}
+
+template <typename Passes, typename... S>
+__aicore__ inline void SumTiles(Passes& passes, const Results<sizeof...(S)>& sums, int32_t channel,
+                                const S&... addends) {
   passes.StartSums(sizeof...(S), passes.tile);
   for (ImageRows rows = passes.FirstRows(); rows.count > 0; rows = passes.RowsAfter(rows)) {
-    for (int64_t done = 0; done < rows.count; done += run) {
-      const int64_t count = Lesser(run, rows.count - done), rest = count % kRepeatFloats;
-      const int64_t start = Start(passes, rows, channel) + done, last = start + count - rest;
-      // A short last step is computed as a whole one, if this core's elements go on that far.
-      const bool clips = kJoined && rest > 0 && Passes::Clips(passes.t) &&
-                         last + kRepeatFloats <= EndOfOurs(passes, rows);
-      passes.template Walk<kJoined>(start, clips ? count - rest : count, 0, Numbers(), addends...);
-      if (clips) {
-        const Window window{last, kRepeatFloats};
-        passes.Take(window, window, Clipped{static_cast<float>(rest)}, addends...);
-      }
-      for (int64_t at = 0; at < count; at += passes.tile) passes.totals.Count();
+    for (int64_t at = 0; at < rows.count; at += passes.tile) {
+      const int64_t end = Lesser(at + passes.tile, rows.count);
+      passes.Walk(Start(passes, rows, channel), at, end, Numbers(), addends...);
+      passes.CountTerm();
     }
   }
-  passes.totals.Finish();
+  passes.FinishSums();
+  Reduce<sizeof...(S)>(sums, channel, passes.TileRoom(), passes.tile);
+}
+
+// A channel's sums in joined steps. They have lanes of their own, which a CPU keeps in registers.
+// The totals hear of them only after a run of steps, and so never of a small channel.
+template <typename Passes, int32_t kCount>
+class RunningSums {
+ public:
+  __aicore__ inline RunningSums(Passes& passes, const LocalTensor<float>& lanes)
+      : passes_(passes), steps_(passes) {
+    steps_.ub.lanes = lanes;
+    steps_.ub.apart = kShortStep;
+    Clear();
+  }
+
+  // A short last step begins early and is Clipped, if this core's elements go back to `ours`.
+  template <typename... S>
+  __aicore__ inline void Add(Range plane, int64_t ours, const S&... addends) {
+    int64_t at = plane.begin;
+    while (at + kShortStep <= plane.end) {
+      const int64_t steps = Lesser((plane.end - at) / kShortStep, kRunSteps);
+      for (const int64_t end = at + steps * kShortStep; at != end; at += kShortStep) {
+        steps_.template Take<kShortStep>(at, 0, Numbers(), addends...);
+      }
+      Count(steps);
+    }
+    if (at == plane.end) return;
+    if (const int64_t last = plane.end - kShortStep; last >= ours) {
+      const Clipped clipped{passes_.spread, static_cast<float>(at - last)};
+      steps_.template Take<kShortStep>(last, 0, clipped, addends...);
+      return Count(1);
+    }
+    StartTotals();
+    passes_.Walk(at, 0, plane.end - at, Numbers(), addends...);
+    passes_.CountTerm();
+  }
+
+  __aicore__ inline void Finish(const Results<kCount>& sums, int32_t channel) {
+    if (!has_totals_) return Reduce<kCount>(sums, channel, steps_.ub, kShortStep);
+    Hand();
+    passes_.FinishSums();
+    Reduce<kCount>(sums, channel, passes_.TileRoom(), kShortStep);
+  }
+
+ private:
+  __aicore__ inline void Clear() {
+    InOrder();
+    AscendC::Duplicate(steps_.ub.lanes, 0.0f, kCount * kShortStep);
+    run_ = 0;
+  }
+
+  __aicore__ inline void StartTotals() {
+    if (!has_totals_) passes_.StartSums(kCount, kShortStep);
+    has_totals_ = true;
+  }
+
+  __aicore__ inline void Count(int64_t steps) {
+    if ((run_ += steps) < kRunSteps) return;
+    StartTotals();
+    Hand();
+    Clear();
+  }
+
+  __aicore__ inline void Hand() {
+    InOrder();
+#pragma GCC unroll 2
+    for (int32_t k = 0; k < kCount; ++k) {
+      const auto total = passes_.LanesOf(k);
+      AscendC::Add(total, total, steps_.ub.lanes[k * kShortStep], kShortStep);
+    }
+    passes_.CountTerm();
+  }
+
+  Passes& passes_;
+  typename Passes::Steps steps_;
+  int64_t run_ = 0;
+  bool has_totals_ = false;
+};
+
+template <typename Passes, typename... S>
+__attribute__((noinline, flatten)) __aicore__ void SumSteps(Passes& passes,
+                                                            const Results<sizeof...(S)>& sums,
+                                                            S... addends) {
+  const ImageRows first = passes.FirstRows();
+  for (int32_t i = 0; i < passes.block.count; ++i) {
+    OwnRoom<2 * kRepeatFloats * sizeof(float)> lanes;
+    RunningSums<Passes, sizeof...(S)> running(passes, lanes.For(passes.spread[kRepeatFloats]));
+    for (ImageRows rows = first; rows.count > 0; rows = passes.RowsAfter(rows)) {
+      const int64_t start = Start(passes, rows, i);
+      const int64_t ours = rows.count == passes.t.rows ? start - i * rows.count : start;
+      running.Add({start, start + rows.count}, ours, Rebound(OfChannel{{}, i}, addends)...);
+    }
+    running.Finish(sums, i);
+  }
 }
 
 template <bool kJoined, typename Passes, typename... S>
@@ -124,7 +223,7 @@ __aicore__ inline void Sum(Passes& passes, const Results<sizeof...(S)>& sums, co
       Frame frame(passes.room, passes.slots, passes.block.count * passes.t.pitch);
       passes.StartSums(sizeof...(S), frame.Count());
       TakeTogether(passes, addends...);
-      passes.totals.Finish();
+      passes.FinishSums();
       for (uint32_t k = 0; k < sizeof...(S); ++k) {
         const Tile lanes(frame, passes.LanesOf(k));
         FoldRows<Summing>(*sums[k], lanes, lanes, Together(passes));
@@ -133,12 +232,14 @@ __aicore__ inline void Sum(Passes& passes, const Results<sizeof...(S)>& sums, co
     }
   }
   Order<HardEvent::V_S>();
-  for (int32_t i = 0; i < passes.block.count; ++i) {
-    AddUp<kJoined>(passes, i, Rebound(OfChannel{{}, i}, addends)...);
-    for (uint32_t k = 0; k < sizeof...(S); ++k) {
-      InOrder();
-      AscendC::ReduceSum(sums[k]->data[i], passes.LanesOf(k), passes.room, passes.tile);
+  if constexpr (kJoined) {
+    if (Passes::Clips(passes.t)) {
+      SumSteps(passes, sums, addends...);
+      return Order<HardEvent::S_V>();
     }
+  }
+  for (int32_t i = 0; i < passes.block.count; ++i) {
+    SumTiles(passes, sums, i, Rebound(OfChannel{{}, i}, addends)...);
   }
   Order<HardEvent::S_V>();
 }

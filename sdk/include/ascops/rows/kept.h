@@ -41,8 +41,11 @@ class KeptRows {
         sums_(pipe, t.segment) {}
 
   __aicore__ inline void Run() {
-    const Range share = ShareOf(t_.groups * (t_.stage % 2 ? 1 : segments_));
-    for (int64_t item = share.begin; item < share.end; ++item) {
+    const int64_t items = t_.groups * (t_.stage % 2 ? 1 : segments_);
+    const Range share = ShareOf(items);
+    for (int64_t turn = share.begin; turn < share.end; ++turn) {
+      // What the stage before read last is still in the cache.
+      const int64_t item = segments_ > 1 && Stores() ? items - 1 - turn : turn;
       const int64_t group = item % t_.groups;
       const Range rows = PartOf(t_.rows, group, t_.groups);
       segment_ = item / t_.groups;
@@ -255,12 +258,20 @@ class KeptRows {
         Foreseeing<typename Arrays::template At<kIndex>::Element> ahead{arrays_.address[kIndex],
                                                                         next};
         result = FoldPass<Fold, true>(Then(work, ahead));
+      } else if constexpr ((kIsRarely<Argument> || ...)) {
+        result = FoldRarely<Fold>(work);
       } else {
-        result = FoldPass<Fold, !(kIsRarely<Argument> || ...)>(work);
+        result = FoldPass<Fold, true>(work);
       }
       has_row_ = true;
     }
-    if (whole || t_.stage < stage) return result;
+    return whole || t_.stage < stage ? result : Meet<Fold>(reduction, result);
+  }
+
+  // Where a segment's part of a reduction meets the others.
+  template <typename Fold>
+  __attribute__((noinline)) __aicore__ float Meet(int32_t reduction, float result) {
+    const int32_t stage = 2 * reduction;
     const int64_t first = SizeOf(Arrays::kSummed) * t_.groups * t_.cols * NeedsMerge<Arrays>(t_) +
                           (reduction * t_.rows + row_) * segments_;
     if (t_.stage == stage) {
@@ -289,14 +300,13 @@ class KeptRows {
     NeedColumns();
     stored_ = false;
     Call<false>(Next<decltype(storing)>{*this, storing}, Lesser(row_ + 1, end_ - 1));
-    if (!stored_) WholePass<false>(storing);
+    if (!stored_) PassRarely(storing);
   }
 
   template <typename... S>
   __aicore__ inline void Store(Rarely, const S&... statements) {
     NeedColumns();
-    auto work = Then(If(!has_row_, LoadingOwn<kIn>()), StoringOf(statements...));
-    WholePass<false>(work);
+    PassRarely(Then(If(!has_row_, LoadingOwn<kIn>()), StoringOf(statements...)));
   }
 
   template <typename Fold, typename Work, typename... Argument>
@@ -332,6 +342,22 @@ class KeptRows {
     return result;
   }
 
+  // These stay out of the kernel's flattened function, which then compiles sooner.
+  template <typename Work>
+  __attribute__((noinline)) __aicore__ void PassRarely(Work work) {
+    WholePass<false>(work);
+  }
+
+  template <typename Fold, typename Work>
+  __attribute__((noinline)) __aicore__ float FoldRarely(Work work) {
+    return FoldPass<Fold, false>(work);
+  }
+
+  __attribute__((noinline)) __aicore__ void LoadColumns() {
+    WholePass<true>(LoadingOf<kColumns>(0));
+    has_columns_ = true;
+  }
+
   template <ArraySet kSet>
   __aicore__ inline Loading<kSet> LoadingOf(int64_t row) const {
     return {row * t_.cols + first_, StridedStart(t_, row) + first_, first_};
@@ -339,8 +365,7 @@ class KeptRows {
 
   __aicore__ inline void NeedColumns() {
     if constexpr (kColumns != 0) {
-      if (!has_columns_) WholePass<true>(LoadingOf<kColumns>(0));
-      has_columns_ = true;
+      if (!has_columns_) LoadColumns();
     }
   }
 

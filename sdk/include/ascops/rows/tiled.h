@@ -9,7 +9,7 @@ namespace ascops {
 template <typename Roles>
 struct FloatRows : Roles, SameLeaves {
   template <typename Formula>
-  __attribute__((noinline, flatten)) __aicore__ void Call(const Formula& formula) {
+  __attribute__((noinline)) __aicore__ void Call(const Formula& formula) {
     call.Run(formula, *this, *this, typename Roles::Each());
   }
 

@@ -33,7 +33,12 @@ struct Smoothed : Labelled {
     // A class of no weight may be masked with minus infinity.
     if (spreads) loss = even * rows.Sum(Where(shares == 0, 0, shares * (largest - x)));
     rows.Put(x, Maximising::Start());
-    Value others = gives_log_prob ? rows.Sum(Exp(x - largest)) : rows.Sum(x = Exp(x - largest), x);
+    Value others = lead;
+    if (gives_log_prob) {
+      others = rows.Sum(Exp(x - largest));
+    } else {
+      others = rows.Sum(x = Exp(x - largest), x);
+    }
     Value excess = Where(lead == 0, others, (others - 1) + Exp(lead));
     // Another class's log-probability may be close to 0 too.
     if (gives_log_prob && AnyIsSlight(Where(lead == 0, 1, excess))) {

@@ -6,7 +6,7 @@ from typing import Any
 from ascops import DType, Plan, Platform, Shape, ShapeError, drivers
 from ascops.shapes import UNKNOWN, UNKNOWN_RANK, same, with_rank
 from ascops.tiling import ceil_div
-from ascops_norm._shared.steps import Steps, source
+from ascops_norm._shared.steps import Steps, root, source
 
 RANKS = {
     "ND": range(2, 9),
@@ -80,10 +80,27 @@ class Passes(Steps):
         self._dtype, self._layout = dtype, layout
         self.variant = "empty"
 
-    def moments(self, epsilon: float, **tensors: str) -> None:
-        self.floats(self._layout.channels, "deviations")
-        slack = max(epsilon, 0) ** 0.5
-        self._add("batch_norm_v3", "moments", tensors, reductions=5, root_epsilon=slack)
+    def moments(self, epsilon: float, layout: drivers.ChannelLayout, **tensors: str) -> None:
+        self.floats(layout.channels, "deviations")
+        own = {"reductions": 5, "root_epsilon": max(epsilon, 0) ** 0.5}
+        entry, types = "channel_moments", (self._dtype,)
+        plan = drivers.channels(source("batch_norm_v3"), entry, types, layout, self.platform, **own)
+        self.add(plan, **tensors)
+
+    def statistics(
+        self, size: int, epsilon: float, momentum: float = 0, count: int = 0, **tensors: str | None
+    ) -> None:
+        """Turns deviations into rstds. The running statistics are absent unless they are bound."""
+        plan = self.map(
+            "batch_norm_v3",
+            "batch_statistics",
+            size,
+            root_epsilon=root(epsilon),
+            momentum=momentum,
+            keep=1 - momentum,
+            unbiased_momentum=momentum * count / max(count - 1, 1),
+        )
+        self.add(plan, **{"running_mean": None, "running_var": None, **tensors})
 
     def normalise(self, **tensors: str) -> None:
         self._add("batch_norm_v3", "normalise", tensors)

@@ -81,24 +81,16 @@ class BatchNormV3(Operator):
         format: str,
     ) -> Plan:
         channels, count = weight.size, x.size // max(weight.size, 1)
-        steps = Passes(platform, x.dtype, drivers.channel_layout(x.shape, format, channels))
-        tracked: dict[str, str | None] = dict.fromkeys(("running_mean", "running_var"))
-        for name, tensor in zip(tracked, running, strict=True):
+        layout = drivers.channel_layout(x.shape, format, channels)
+        steps = Passes(platform, x.dtype, layout)
+        tracked = {}
+        for name, tensor in zip(("running_mean", "running_var"), running, strict=True):
             if tensor and count:
                 steps.widened(name, tensor)
                 tracked[name] = steps.rounded(name, tensor.dtype, channels)
-        statistics = steps.map(
-            "batch_norm_v3",
-            "batch_statistics",
-            channels,
-            root_epsilon=epsilon**0.5,
-            momentum=momentum,
-            keep=1 - momentum,
-            unbiased_momentum=momentum * count / max(count - 1, 1),
-        )
         saved = {"means": "save_mean", "rstds": "save_rstd"}
-        steps.moments(epsilon, **saved)
-        steps.add(statistics, **saved, **tracked)
+        steps.moments(epsilon, layout, **saved)
+        steps.statistics(channels, epsilon, momentum, count, **saved, **tracked)
         steps.normalise(
             **saved, scales=steps.widened("weight", weight), offsets=steps.widened("bias", bias)
         )

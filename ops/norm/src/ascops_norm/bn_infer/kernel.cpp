@@ -25,8 +25,8 @@ struct BNInfer {
   }
 
   // Whether every factor and mean is so far inside the range that its square is too.
-  __attribute__((noinline, flatten)) __aicore__ inline static bool Ordinary(const Value& factor,
-                                                                            const Value& mean) {
+  __attribute__((noinline)) __aicore__ inline static bool Ordinary(const Value& factor,
+                                                                   const Value& mean) {
     const Value square = factor * factor;
     return TileMin(square) > 0 && TileSum(square + mean * mean) <= kLargest;
   }

@@ -64,16 +64,21 @@ class GroupNormV2(Operator):
     ) -> Plan:
         layout = image_layout(x.shape, format, gamma.size)
         steps = Passes(platform, x.dtype, layout)
-        steps.floats(layout.channels, "means", "centres", "rstds", "scales", "offsets")
-        steps.moments(eps)
+        steps.floats(layout.channels, "centres", "rstds", "scales", "offsets")
         sizes = (x.shape[0], gamma.size, num_groups, platform)
-        steps.add(
-            plan_groups(
-                "group_norm_v2", "group_statistics", *sizes, reductions=4, root_epsilon=root(eps)
-            ),
-            gamma=steps.widened("gamma", gamma),
-            beta=steps.widened("beta", beta),
-        )
+        wide = {"gamma": steps.widened("gamma", gamma), "beta": steps.widened("beta", beta)}
+        if layout.width == 1:  # A group lies together, so it is measured as one long plane.
+            groups = image_layout(x.shape, "ND", num_groups)
+            steps.moments(eps, groups, means="mean")
+            steps.statistics(groups.channels, eps, means="mean", rstds="rstd")
+            spread = plan_groups("group_norm_grad", "group_spread", *sizes, reductions=0)
+            steps.add(spread, means="centres", gamma=wide["gamma"])
+            steps.add(spread, means="centres", gamma=wide["beta"], scales="offsets")
+        else:
+            steps.floats(layout.channels, "means")
+            steps.moments(eps, layout)
+            own = {"reductions": 4, "root_epsilon": root(eps)}
+            steps.add(plan_groups("group_norm_v2", "group_statistics", *sizes, **own), **wide)
         steps.normalise(means="centres")
         return steps.plan(steps.variant)
 

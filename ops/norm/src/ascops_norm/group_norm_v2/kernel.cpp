@@ -1,5 +1,5 @@
-// Between batch norm's two passes: a row is a group, and its elements are its channels' moments.
-// That is little work, so all of it is marked as rare, which is quick to compile.
+// With channels last, between batch norm's two passes. A row is a group, and its elements are its
+// channels' moments. That is little work, so it is all marked as rare, which is quick to compile.
 //
 // Build: group_statistics
 #include "../_shared/moments.h"

@@ -91,14 +91,12 @@ class Grid {
       const int64_t start = (block.row + row) * t_.cols + block.strip * t_.strip;
       const int32_t rows = Lesser(t_.tile_rows, height - row);
       int32_t col = 0;
-      if constexpr (kJoinsSteps) {
-        const int32_t joined =
-            t_.tile_cols == kRepeatFloats && rows == 1 && !is_rare ? block.cols : 0;
-        for (; col + kJoinedStep <= joined; col += kJoinedStep) {
-          EachRow<Helper> work{formula_, helper, {0, kJoinedStep}};
-          helper.place = {row, col, 0};
-          calls_.template Join<kJoinedStep>(work, start + col);
-        }
+      const int32_t joined =
+          t_.tile_cols == kRepeatFloats && rows == 1 && !is_rare ? block.cols : 0;
+      for (; col + kJoinedStep <= joined; col += kJoinedStep) {
+        EachRow<Helper> work{formula_, helper, {0, kJoinedStep}};
+        helper.place = {row, col, 0};
+        calls_.template Join<kJoinedStep>(work, start + col);
       }
       for (; col < block.cols; col += t_.tile_cols) {
         const int32_t cols = Lesser(t_.tile_cols, block.cols - col);
