@@ -1,12 +1,22 @@
 """How our time and memory grow with the work."""
 
 import tracemalloc
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from ascops_devkit.bench._benchmark import Benchmark, as_tuple, is_state, runs_of, started, threads
+from ascops_devkit.bench._benchmark import (
+    Benchmark,
+    Run,
+    as_tuple,
+    is_state,
+    runs_of,
+    started,
+    threads,
+)
 from ascops_devkit.bench._result import duration, table
 from ascops_devkit.bench._timing import Entry, medians
 
@@ -33,11 +43,18 @@ def measure(
     entries = []
     for benchmark in benchmarks:
         runs = started(benchmark, runs_of(benchmark.ours, *benchmark.inputs), outputs)
-        entries += [Entry(operator, kind, run) for kind, run in runs.items()]
+        entries += [Entry(operator, kind, run, partial(_warmed, run)) for kind, run in runs.items()]
     times: dict[str, list[float]] = {}
     for entry, time in medians(entries, seconds).items():
         times.setdefault(entry.outputs, []).append(time)
     return [Growth(operator, threads(), kind, t, t[-1] / t[0], extra) for kind, t in times.items()]
+
+
+@contextmanager
+def _warmed(run: Run) -> Iterator[None]:
+    """A long call gets no untimed one otherwise, and alone would pay for the change of size."""
+    run()
+    yield
 
 
 def growth_text(growths: Sequence[Growth]) -> str:
