@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from ascops._dtypes import FLOAT32
@@ -31,6 +31,8 @@ _VALUES, _PASS_VALUES = driver_constant("kChannelValues"), driver_constant("kPas
 _LEAVES, _SHORT = driver_constant("kChannelLeaves"), driver_constant("kShortRow")
 _MOST_PLANES = 512  # In a block. Its values then stay in a CPU's first cache.
 _CACHED_BYTES = 1 << 18  # Of a block, so that its later passes find it in a CPU's second cache.
+_LEAST_PLANE = 32  # A smaller one does not fill a CPU's step.
+_LEAST_IMAGES = 8  # Fewer do not repay laying the values out.
 _CLIPPING = 3 * REPEAT  # Floats for the numbers of a step's lanes, and the lanes of two sums.
 _MOST_SCALAR_COPIES = 1024  # The scalar pipe repeats a pattern until it fills whole blocks.
 
@@ -79,10 +81,14 @@ def channels(
     tiler = _Tiler(
         layout if positions else layout._replace(outer=0, rows=1), arrays, platform, reductions
     )
-    cut = tiler.columns() if layout.width > 1 else tiler.planes()
+    if images := tiler.by_images():
+        tiler, cut = images
+    else:
+        cut = tiler.columns() if layout.width > 1 else tiler.planes()
     tiling = {
         **tiler.layout._asdict(),
         **cut.tile._asdict(),
+        "each": layout.rows if images else 1,
         "parts": cut.parts,
         "grain": cut.grain,
         "buffers": platform.buffers,
@@ -143,6 +149,16 @@ class _Tiler:
         self.padded = groups * width > channels
         traffic = self.elements * self.arrays.bytes_of("In", "Out")
         self.cores = cores_for(self.platform, self.platform.cores, traffic)
+
+    def by_images(self) -> "tuple[_Tiler, _Cut] | None":
+        """Planes so small that a CPU takes a whole image as one row, as if channels were last."""
+        outer, channels, rows, width, _ = self.layout
+        small = width == 1 and 1 < rows < _LEAST_PLANE and channels * rows <= _MOST_SCALAR_COPIES
+        if not (self.platform.is_host and small and outer >= _LEAST_IMAGES):
+            return None
+        tiler = replace(self, layout=ChannelLayout(1, 1, outer, channels * rows, channels))
+        cut = tiler.columns()
+        return (tiler, cut._replace(variant="channels_first")) if cut.blocks == 1 else None
 
     def planes(self) -> _Cut:
         """Channels first."""

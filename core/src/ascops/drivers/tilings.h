@@ -66,6 +66,7 @@ struct ChannelsTiling {
   int64_t channels;  // Those from here on are padding.
   int64_t parts;     // Of the positions, which are cut at multiples of `grain`.
   int64_t grain;
+  int32_t each;   // The columns of a channel: 1, unless a row is all the small planes of an image.
   int32_t block;  // The most channels that the formula gets at once.
   int32_t tile;
   int32_t step_rows;  // If the width is over 1, the rows that are taken as one.

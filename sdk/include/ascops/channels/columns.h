@@ -18,12 +18,16 @@ constexpr int32_t kValuesIn<Node<Op, A, B, C>> = kValuesIn<A> + kValuesIn<B> + k
 
 // The rows that are taken as one, in elements.
 struct Repetition {
-  __aicore__ inline Repetition(const Block& block, int32_t rows)
-      : width(block.count), real(block.real), length(width * rows), aligned(width) {
+  __aicore__ inline Repetition(const Block& block, const ChannelsTiling& t)
+      : width(block.count),
+        real(block.real),
+        each(t.each),
+        length(width * t.step_rows),
+        aligned(width) {
     while (aligned % 8 != 0 && aligned < length) aligned += width;
   }
 
-  int32_t width, real, length;
+  int32_t width, real, each, length;
   int32_t aligned;  // The fewest rows after which the vector pipe can start.
 };
 
@@ -31,19 +35,25 @@ struct Repetition {
 // a formula has many.
 __attribute__((noinline)) __aicore__ inline void Lay(Repetition rows, LocalTensor<float> pattern,
                                                      const Tile* value) {
-  const auto [width, real, length, aligned] = rows;
-  if (real < width) {
+  const auto [width, real, each, length, aligned] = rows;
+  if (real * each < width) {
     InOrder();
     AscendC::Duplicate(pattern, 0.0f, width);
   }
-  InOrder();
-  if (value != nullptr) {
-    AscendC::Muls(pattern, value->data, 1.0f, real);
-  } else {
-    AscendC::Duplicate(pattern, 1.0f, real);
+  if (each == 1) {
+    InOrder();
+    if (value != nullptr) {
+      AscendC::Muls(pattern, value->data, 1.0f, real);
+    } else {
+      AscendC::Duplicate(pattern, 1.0f, real);
+    }
   }
-  if (aligned > width) {
+  if (each > 1 || aligned > width) {
     Order<HardEvent::V_S>();
+    for (int32_t channel = 0; each > 1 && channel < real; ++channel) {
+      const float number = value->data.GetValue(channel);
+      for (int32_t i = 0; i < each; ++i) pattern.SetValue(channel * each + i, number);
+    }
     for (int32_t i = width; i < aligned; ++i) pattern.SetValue(i, pattern.GetValue(i - width));
     Order<HardEvent::S_V>();
   }
@@ -62,10 +72,15 @@ __aicore__ inline void FoldInto(const Value& sums, const LocalTensor<float>& lan
     AscendC::Add(lanes, lanes, lanes[kept], left - kept);
     left = kept;
   }
-  if (rows.aligned > rows.width) {
+  if (rows.each > 1 || rows.aligned > rows.width) {
     Order<HardEvent::V_S>();
     for (int32_t i = rows.aligned - 1; i >= rows.width; --i) {
       lanes.SetValue(i - rows.width, lanes.GetValue(i - rows.width) + lanes.GetValue(i));
+    }
+    for (int32_t channel = 0; rows.each > 1 && channel < rows.real; ++channel) {
+      float sum = 0.0f;
+      for (int32_t i = 0; i < rows.each; ++i) sum += lanes.GetValue(channel * rows.each + i);
+      lanes.SetValue(channel, sum);
     }
     Order<HardEvent::S_V>();
   }
@@ -123,7 +138,8 @@ __aicore__ inline auto Masked(const Statement<kIndex, false, A>& statement, cons
 
 template <bool kJoined, typename Passes, typename... S>
 __aicore__ inline void StoreLaid(Passes& passes, const Patterns& patterns, const S&... statements) {
-  if (passes.block.real == passes.block.count) return TakeRows<kJoined>(passes, statements...);
+  if (passes.block.real * passes.t.each == passes.block.count)
+    return TakeRows<kJoined>(passes, statements...);
   const Pattern real = patterns.Next(nullptr);
   TakeRows<false>(passes, Masked(statements, real)...);
 }
@@ -132,7 +148,7 @@ template <bool kJoined, typename Passes, typename... S>
 __aicore__ inline void Store(Passes& passes, const S&... statements) {
   static_assert((kValuesIn<decltype(statements.term)> + ...) <= kChannelLeaves,
                 "these statements name more Values than kChannelLeaves: combine some first");
-  const Patterns patterns{{}, passes.spread, {passes.block, passes.t.step_rows}};
+  const Patterns patterns{{}, passes.spread, {passes.block, passes.t}};
   StoreLaid<kJoined>(passes, patterns, Rebound(patterns, statements)...);
 }
 
@@ -151,7 +167,7 @@ template <bool kJoined, typename Passes, typename... S>
 __aicore__ inline void Sum(Passes& passes, const Results<sizeof...(S)>& sums, const S&... addends) {
   static_assert((kValuesIn<decltype(addends.term)> + ...) <= kChannelLeaves,
                 "these terms name more Values than kChannelLeaves: combine some first");
-  const Patterns patterns{{}, passes.spread, {passes.block, passes.t.step_rows}};
+  const Patterns patterns{{}, passes.spread, {passes.block, passes.t}};
   passes.StartSums(sizeof...(S), patterns.rows.length);
   TakeRows<kJoined>(passes, Rebound(patterns, addends)...);
   passes.FinishSums();
