@@ -209,7 +209,7 @@ class Passes {
     using Both = Queues<Arrays, kIn, kOut>;
 
     Passes& passes_;
-    AscendC::Std::conditional_t<kJoinsSteps, Both, Both&> queues_;
+    typename Nth<kJoinsSteps, Both&, Both>::Type queues_;
     bool joins_, spills_;
   };
 
@@ -225,7 +225,7 @@ class Passes {
   };
 
   template <bool kJoined>
-  using StepsIf = AscendC::Std::conditional_t<kJoined, Steps, RareSteps>;
+  using StepsIf = typename Nth<kJoined, RareSteps, Steps>::Type;
 
   const ChannelsTiling t;
   const int32_t tile, slots;

@@ -98,14 +98,12 @@ __attribute__((noinline, flatten)) __aicore__ void Store(Passes& passes, S... st
 }
 
 // Each sum of a channel is its lanes'.
-template <int32_t kCount>
+template <int32_t kCount, int32_t kSum = 0>
 __aicore__ inline void Reduce(const Results<kCount>& sums, int32_t channel, const StepRoom& ub,
                               int32_t lanes) {
-#pragma GCC unroll 2
-  for (int32_t k = 0; k < kCount; ++k) {
-    InOrder();
-    AscendC::ReduceSum(sums[k]->data[channel], ub.lanes[k * ub.apart], ub.room, lanes);
-  }
+  InOrder();
+  AscendC::ReduceSum(sums[kSum]->data[channel], ub.lanes[kSum * ub.apart], ub.room, lanes);
+  if constexpr (kSum + 1 < kCount) Reduce<kCount, kSum + 1>(sums, channel, ub, lanes);
 }
 
 template <typename Passes, typename... S>
@@ -185,12 +183,14 @@ class RunningSums {
 
   __aicore__ inline void Hand() {
     InOrder();
-#pragma GCC unroll 2
-    for (int32_t k = 0; k < kCount; ++k) {
-      const auto total = passes_.LanesOf(k);
-      AscendC::Add(total, total, steps_.ub.lanes[k * kShortStep], kShortStep);
-    }
+    Hand(0);
+    if constexpr (kCount > 1) Hand(1);
     passes_.CountTerm();
+  }
+
+  __aicore__ inline void Hand(int32_t sum) {
+    const auto total = passes_.LanesOf(sum);
+    AscendC::Add(total, total, steps_.ub.lanes[sum * kShortStep], kShortStep);
   }
 
   Passes& passes_;
