@@ -33,7 +33,7 @@ _MOST_PLANES = 512  # In a block. Its values then stay in a CPU's first cache.
 _CACHED_BYTES = 1 << 18  # Of a block, so that its later passes find it in a CPU's second cache.
 _LEAST_PLANE = 32  # A smaller one does not fill a CPU's step.
 _LEAST_IMAGES = 8  # Fewer do not repay laying the values out.
-_CLIPPING = 3 * REPEAT  # Floats for the numbers of a step's lanes, and the lanes of two sums.
+_CLIPPING = 2 * REPEAT  # Floats for the numbers of a step's lanes, and the lanes of two sums.
 _MOST_SCALAR_COPIES = 1024  # The scalar pipe repeats a pattern until it fills whole blocks.
 
 

@@ -105,7 +105,7 @@ class Passes {
   // Whether a plane's sums take joined steps, of which the last is Clipped. `spread` then holds the
   // numbers of the lanes, and the lanes of two sums.
   __aicore__ inline static bool Clips(const ChannelsTiling& t) {
-    return t.width == 1 && t.pitch == 0 && t.spread == 3 * kRepeatFloats;
+    return t.width == 1 && t.pitch == 0 && t.spread == 2 * kRepeatFloats;
   }
 
   // Begins one or two sums, of `count` lanes each. These three stay out of the flattened passes.

@@ -205,7 +205,7 @@ __attribute__((noinline, flatten)) __aicore__ void SumSteps(Passes& passes,
                                                             S... addends) {
   const ImageRows first = passes.FirstRows();
   for (int32_t i = 0; i < passes.block.count; ++i) {
-    OwnRoom<2 * kRepeatFloats * sizeof(float)> lanes;
+    OwnRoom<kRepeatFloats * sizeof(float)> lanes;
     RunningSums<Passes, sizeof...(S)> running(passes, lanes.For(passes.spread[kRepeatFloats]));
     for (ImageRows rows = first; rows.count > 0; rows = passes.RowsAfter(rows)) {
       const int64_t start = Start(passes, rows, i);
