@@ -77,7 +77,7 @@ class GroupNormV2(Operator):
         else:
             steps.floats(layout.channels, "means")
             steps.moments(eps, layout)
-            own = {"reductions": 4, "root_epsilon": root(eps)}
+            own: dict[str, Any] = {"reductions": 4, "root_epsilon": root(eps)}
             steps.add(plan_groups("group_norm_v2", "group_statistics", *sizes, **own), **wide)
         steps.normalise(means="centres")
         return steps.plan(steps.variant)
