@@ -15,6 +15,7 @@ from ascops._arguments import as_tensors
 from ascops.commands import snake_name
 from ascops.lists import apply, members
 from ascops.torch import as_array, as_tensor, borrow_array, call
+from ascops.torch._registration import _register
 
 every_operator = pytest.mark.parametrize("operator", ascops.operators(), ids=lambda op: op.name)
 
@@ -275,3 +276,27 @@ def test_the_shortcut_hides_from_no_observer():
         function(x)
     assert "ascops::rms_norm" in {event.name for event in profile.events()}
     assert function(x.requires_grad_()).grad_fn is not None
+
+
+def test_an_update_whose_result_is_absent_runs_once():
+    calls = []
+
+    class UpdateQuietly(ascops.Operator):
+        inputs = (ascops.Input("x", ascops.FLOATS, in_place=True),)
+        outputs = (ascops.Output("x"), ascops.Output("report", optional=True))
+
+        def infer_shape(self, x):
+            return x, None
+
+        def infer_dtype(self, x):
+            return x, x
+
+        def check_values(self, x):
+            calls.append(x.shape)
+
+        def tiling(self, x):
+            return ascops.Plan("empty")
+
+    _register(UpdateQuietly())
+    assert call("update_quietly", torch.ones(3)) is None
+    assert calls == [(3,)]

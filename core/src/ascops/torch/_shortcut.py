@@ -61,13 +61,16 @@ know_torch(
 
 
 def add_route(name: str, operator: Operator, definition: object) -> None:
-    """None stands for no route, so it cannot stand for no results, or for an absent list."""
     results = returned(operator)
-    if results and not any(each.is_list and each.optional for each in operator.outputs):
-        written = tuple(i for i, each in enumerate(operator.inputs) if each.in_place)
-        attrs = own_attrs if takes_dtypes(operator) else None
-        record = recorder(operator, name, definition, lambda t, a: call(name, *t, **a))
-        _ROUTES[name] = Route(operator, tuple(results), written, attrs, record)
+    written = tuple(i for i, each in enumerate(operator.inputs) if each.in_place)
+    # None says that the call was declined, so the dispatcher would make an update a second time.
+    if not results or (written and operator.outputs[results[0]].optional):
+        return
+    if any(each.is_list and each.optional for each in operator.outputs):  # An absent one is [].
+        return
+    attrs = own_attrs if takes_dtypes(operator) else None
+    record = recorder(operator, name, definition, lambda t, a: call(name, *t, **a))
+    _ROUTES[name] = Route(operator, tuple(results), written, attrs, record)
 
 
 def call(name: str, /, *tensors: torch.Tensor | Sequence[torch.Tensor] | None, **attrs: Any) -> Any:
@@ -109,6 +112,8 @@ def _unwatched(name: str, tensors: tuple[Any, ...], attrs: dict[str, Any], first
     try:
         results = call_unwatched(name, tensors, attrs, first)
     except AscopsError as error:
+        if any(isinstance(value, torch.Tensor) for value in attrs.values()):
+            return None  # The dispatcher takes a tensor of one element for a number.
         reword(error, _ROUTES[name].operator)
         raise
     if results is not None or not torch.is_grad_enabled() or name not in _ROUTES:
