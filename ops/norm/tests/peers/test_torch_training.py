@@ -241,3 +241,16 @@ def test_instance_norm_tracks_a_variance_far_below_eps():
     x, mean, variance = torch.tensor([[[-1e-7, 1e-7]]]), torch.zeros(1), torch.zeros(1)
     ours.instance_norm(x, mean, variance, momentum=1.0)
     assert_close(variance, torch.tensor([2e-14]), rtol=1e-5, atol=0)
+
+
+@pytest.mark.parametrize("recorded", [False, True])
+def test_eps_may_be_a_tensor_with_or_without_gradients(recorded):
+    x, eps = torch.randn(3, 5, requires_grad=recorded), torch.tensor(0.5)
+    assert_close(ours.layer_norm(x, (5,), eps=eps), F.layer_norm(x, (5,), eps=0.5))
+
+
+def test_a_wide_bias_keeps_a_wide_gradient_beside_a_narrow_weight():
+    x, weight = torch.randn(3, 5), torch.ones(5, dtype=torch.float16)
+    bias = torch.zeros(5, requires_grad=True)
+    ours.layer_norm(x, (5,), weight, bias).backward(torch.full((3, 5), 30001.0))
+    assert bias.grad.tolist() == [90003] * 5

@@ -15,7 +15,7 @@ from ascops import (
     TensorDesc,
     drivers,
 )
-from ascops_norm._shared.channels import RANKS, channel_shapes
+from ascops_norm._shared.channels import RANKS, VARIANTS, channel_shapes
 
 _PARAMETERS = ("scale", "offset", "mean", "variance")
 
@@ -33,7 +33,7 @@ class BNInfer(Operator):
         Attr("epsilon", float, minimum=0),
         Attr("format", str, default="ND", choices=tuple(RANKS)),
     )
-    variants = ("empty", "channels_first", "channels_last", "split_channels")
+    variants = VARIANTS
 
     def infer_shape(self, x: Shape, *parameters: Shape, format: str) -> tuple[Shape]:
         named = dict(zip(_PARAMETERS, parameters, strict=True))
