@@ -24,6 +24,12 @@ def test_the_first_step_forgets_the_buffers_and_is_not_dampened():
     assert values_of(params, grads, buffers) == [-0.25, 2, 2]
 
 
+def test_without_momentum_nothing_is_dampened():
+    params, grads, buffers = lists(1, 2, 7)
+    fused_sgd_step(params, grads, buffers, lr=0.25, dampening=0.5)
+    assert values_of(params) == [0.5]
+
+
 def test_gradients_are_unscaled_in_place_and_x_stays():
     params, grads, x = lists(1, 8, 1)
     *_, y = SGD(params, grads, x, 4.0, lr=0.5, momentum=1.0, maximize=True, is_first_step=False)

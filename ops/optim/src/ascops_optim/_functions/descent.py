@@ -105,12 +105,12 @@ def fused_sgd_step(
 
     With `is_first_step` the buffers become the gradients, whatever they held.
     """
-    momentum = amount("momentum", momentum)
+    momentum, dampening = amount("momentum", momentum), amount("dampening", dampening)
     if momentum and not members(buffers):
         raise refusal("momentum", "0 where there are no buffers", momentum)
     SGD_STEP(
         *(params, grads, buffers, _schedule(lr, momentum, weight_decay)),
-        dampening=amount("dampening", dampening),
+        dampening=dampening if momentum else 0.0,  # As in PyTorch.
         nesterov=nesterov,
         maximize=maximize,
         is_first_step=is_first_step,
