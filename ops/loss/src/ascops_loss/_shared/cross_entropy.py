@@ -18,6 +18,7 @@ from ascops import (
     drivers,
 )
 from ascops.shapes import UNKNOWN_RANK, merge, with_rank
+from ascops_loss._shared.labels import merge_rows
 from ascops_loss._shared.nll import is_one_element
 from ascops_loss._shared.reduction import reduce_rows
 from ascops_loss.sparse_softmax_cross_entropy_with_logits import definition as sparse
@@ -38,18 +39,12 @@ def merge_shapes(
     if smoothing > 1:
         raise ArgumentError(f"label_smoothing must be at most 1: label_smoothing is {smoothing}")
     classes = None if weight is None else with_rank("weight", weight, 1)
+    rows = merge_rows(name, x, "target", labels)
     if x == UNKNOWN_RANK:
-        return x, labels
-    if x[-1:] in ((), (0,)):
-        raise ShapeError(f"{name} must end in an axis of 1 or more classes: {name} is {x}")
+        return x, rows
     if (classes := merge(x[-1:], classes or x[-1:])) is None:
         raise ShapeError(
             f"weight must have an element for each class: weight is {weight}, {name} is {x}"
-        )
-    if (rows := merge(x[:-1], labels)) is None:
-        raise ShapeError(
-            f"target must have the shape of {name} without its classes: "
-            f"target is {labels}, {name} is {x}"
         )
     return rows + classes, rows
 

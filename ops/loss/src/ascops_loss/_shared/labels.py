@@ -2,10 +2,25 @@
 
 import numpy as np
 
-from ascops import ArgumentError, Array
+from ascops import ArgumentError, Array, Shape, ShapeError
 from ascops.front import surely_within
+from ascops.shapes import UNKNOWN_RANK, merge
 
 _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 4, 8)}
+
+
+def merge_rows(name: str, x: Shape, labels_name: str, labels: Shape) -> Shape:
+    """All that is known of the shape of the labels, one for each row of classes in x."""
+    if x == UNKNOWN_RANK:
+        return labels
+    if x[-1:] in ((), (0,)):
+        raise ShapeError(f"{name} must end in an axis of 1 or more classes: {name} is {x}")
+    if (rows := merge(x[:-1], labels)) is None:
+        raise ShapeError(
+            f"{labels_name} must have the shape of {name} without its classes: "
+            f"{labels_name} is {labels}, {name} is {x}"
+        )
+    return rows
 
 
 def are_classes(labels: Array, classes: int) -> bool:

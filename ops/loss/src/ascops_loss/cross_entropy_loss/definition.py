@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 
 from ascops import FLOAT32, FLOATS, Array, DType, Input, Operator, Output, Plan, Platform, Shape
-from ascops.shapes import UNKNOWN, with_rank
+from ascops.shapes import with_rank
 from ascops_loss._shared import cross_entropy as shared
 from ascops_loss._shared import nll
 from ascops_loss._shared.labels import check_labels
@@ -13,9 +13,7 @@ ATTRS = (*nll.ATTRS, shared.SMOOTHING)
 
 
 def merge_matrix(name: str, x: Shape, target: Shape, *rest: Any) -> tuple[Shape, Shape]:
-    known = with_rank(name, x, 2)
-    matrix = known if len(known) == 2 else (UNKNOWN, UNKNOWN)
-    return shared.merge_shapes(name, matrix, target, *rest)
+    return shared.merge_shapes(name, with_rank(name, x, 2), target, *rest)
 
 
 class CrossEntropyLoss(Operator):

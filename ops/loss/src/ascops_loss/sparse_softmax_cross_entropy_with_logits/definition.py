@@ -12,12 +12,11 @@ from ascops import (
     Plan,
     Platform,
     Shape,
-    ShapeError,
     TensorDesc,
     drivers,
 )
-from ascops.shapes import UNKNOWN_RANK, merge
-from ascops_loss._shared.labels import check_labels
+from ascops.shapes import UNKNOWN_RANK
+from ascops_loss._shared.labels import check_labels, merge_rows
 
 
 def plan(features: TensorDesc, labels: TensorDesc, platform: Platform, ignore_index: int) -> Plan:
@@ -45,16 +44,8 @@ class SparseSoftmaxCrossEntropyWithLogits(Operator):
     variants = ("empty", "full_load", "split_r")
 
     def infer_shape(self, features: Shape, labels: Shape) -> tuple[Shape, Shape]:
-        if features == UNKNOWN_RANK:
-            return labels, features
-        if features[-1:] in ((), (0,)):
-            raise ShapeError(f"features must end in an axis of 1 or more classes: it is {features}")
-        if (rows := merge(features[:-1], labels)) is None:
-            raise ShapeError(
-                f"labels must have the shape of features without its last axis: "
-                f"labels is {labels}, features is {features}"
-            )
-        return rows, rows + features[-1:]
+        rows = merge_rows("features", features, "labels", labels)
+        return rows, features if features == UNKNOWN_RANK else rows + features[-1:]
 
     def infer_dtype(self, features: np.dtype[Any], _: Any) -> tuple[np.dtype[Any], ...]:
         return features, features
