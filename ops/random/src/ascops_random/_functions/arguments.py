@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from ascops import FLOAT32, FLOATS, ArgumentError, Array, Attr, DType, DTypeError, Shape, ShapeError
-from ascops.front import as_shape, is_integer, plain_array, shown, surely_within
+from ascops.front import as_shape, is_integer, plain_array, shown
+from ascops_random._shared.probabilities import check_range
 
 FLOAT64 = np.dtype(np.float64)
 
@@ -18,8 +19,6 @@ _DECLARED = {
     for name in ("mean", "std", "dtype", "out")
 }
 _LARGEST = float(np.finfo(np.float32).max)
-_INFINITIES = {t: np.array(np.inf, t).view(f"u{t.itemsize}") for t in (*FLOATS, FLOAT64)}
-_FEW = 4096
 
 
 def as_word(name: str, value: Any) -> int:
@@ -101,37 +100,18 @@ def broadcast(mean: Shape, std: Shape) -> Shape:
 
 def check_values(mean: Operand, std: Operand, dtype: DType) -> None:
     if isinstance(mean, float) and not -_LARGEST <= mean <= _LARGEST:
-        _check_range("mean", mean, dtype)
+        _check_fits("mean", mean, dtype)
     if not isinstance(std, float):
-        _check_signs(std)
+        check_range("std", std, math.inf, "0 or more")
     elif not 0 <= std <= _LARGEST:
-        _check_range("std", std, dtype)
+        _check_fits("std", std, dtype)
         if not std >= 0:
             raise ArgumentError(f"std must be 0 or more: std is {std}")
 
 
-def _check_range(name: str, value: float, dtype: DType) -> None:
+def _check_fits(name: str, value: float, dtype: DType) -> None:
     if dtype != FLOAT64 and _LARGEST < abs(value) < math.inf:
         raise ArgumentError(f"{name} must be within the range of float32: {name} is {value}")
-
-
-def _check_signs(std: Array) -> None:
-    if std.size == 0 or surely_within(std, 0, math.inf):
-        return
-    if 0 in std.strides:
-        std = std[(*(slice(None if step else 1) for step in std.strides), ...)]  # Skip its repeats.
-    if std.dtype in _INFINITIES:
-        # As integers, which NumPy compares far sooner, all from 0 to infinity come first.
-        infinity = _INFINITIES[std.dtype]
-        bits = std.view(infinity.dtype)
-        few = std.size <= _FEW  # `max` starts slowly, and `argmax` may copy.
-        if (bits.item(bits.argmax()) if few else bits.max()) <= infinity.item():
-            return
-    with np.errstate(invalid="ignore"):
-        if not std.min() >= 0:
-            index = np.unravel_index(np.argmin(std >= 0), std.shape)
-            where = f"std[{', '.join(map(str, index))}]" if index else "std"
-            raise ArgumentError(f"std must be 0 or more: {where} is {std[index]}")
 
 
 def as_size(size: Any) -> Shape:
