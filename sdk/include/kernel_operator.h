@@ -1,4 +1,4 @@
-// The AscendC interface for vector cores, implemented for CPUs.
+// The AscendC interface, implemented for CPUs.
 //
 // ascendc/ holds the documented calls; ascendc/cpu/ hands their work to the loops in engine/;
 // checker/ hands it to the checked back end instead.

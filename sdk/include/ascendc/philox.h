@@ -51,6 +51,7 @@ inline void PhiloxRows(const LocalTensor<T>& dst, const PhiloxKey& key,
 #ifdef ASCOPS_CHECKED
   // The model sees a fill, whose values are then replaced.
   CheckedMap("PhiloxRandom", 0, Count(count), dst, Scalar<T>{T()});
+  if constexpr (g_coreType == AIC) return;  // There the model has let nothing be written.
 #else
   ASCOPS_ON_CPU(sizeof(T) == 4);
 #endif

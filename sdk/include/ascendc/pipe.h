@@ -178,6 +178,7 @@ class TPipe {
  public:
   TPipe() {
     ascops::engine::core.pipe = this;
+    ascops::engine::core.adds = false;
     free_ = ascops::engine::FreshUb();
     if constexpr (checker::kOn) checker::buffers().OpenPipe();
     if constexpr (ascops::engine::kKeepsState) ascops::engine::ResetState();

@@ -1,4 +1,4 @@
-// The copies that turn a matrix on its way. The 910B's headers do not even declare them, so this
+// The copies that turn a matrix on its way. The 910B has neither, so this
 // file asks which chip it is built for, and no kernel has to.
 #pragma once
 

@@ -57,7 +57,7 @@ struct Neighbours {
 
 enum Plane { kPlaneX, kPlaneY, kPlaneMask };
 
-struct Block {
+struct RowBlock {
   int64_t line;  // The output row, counted through all images.
   int64_t image;
   int32_t row;
@@ -69,7 +69,7 @@ struct Block {
 
 // The entry of a block's k-th tap and c-th column is k * columns + c.
 struct Table {
-  Block block;
+  RowBlock block;
   Neighbours rows;
   Neighbours columns;
   float planes[3][kRoom];
@@ -103,7 +103,7 @@ template <typename T>
 __attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) inline void Fetch(
     SharedTiling t, __ubuf__ Table* __restrict__ table, const __gm__ T* __restrict__ shifts,
     const __gm__ T* __restrict__ masks) {
-  const __ubuf__ Block& block = table->block;
+  const __ubuf__ RowBlock& block = table->block;
   if (int32_t(threadIdx.x) >= block.columns) return;
   for (int32_t plane = kPlaneX; plane <= kPlaneMask; ++plane) {
     const __ubuf__ int64_t* const steps = t->planes + 5 * plane;
@@ -143,7 +143,7 @@ __simt_callee__ inline void Shift(__ubuf__ Neighbours* axis, int32_t entry, floa
 
 __attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) inline void Place(
     SharedTiling t, __ubuf__ Table* __restrict__ table) {
-  const __ubuf__ Block& block = table->block;
+  const __ubuf__ RowBlock& block = table->block;
   const int64_t samples =
       block.line * t->out_width * t->taps * t->group_channels + block.first_column * t->column_step;
   for (int32_t k = threadIdx.y; k < block.taps; k += int32_t(blockDim.y)) {

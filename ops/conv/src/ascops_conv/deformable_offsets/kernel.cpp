@@ -41,7 +41,7 @@ __simt_callee__ inline void Interpolate(SharedTiling t, SharedTable table, int32
 template <typename X, typename Y>
 __attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) inline void Sample(
     SharedTiling t, SharedTable table, const __gm__ X* __restrict__ x, __gm__ Y* __restrict__ y) {
-  const __ubuf__ Block& block = table->block;
+  const __ubuf__ RowBlock& block = table->block;
   x += ImageOf(t, table);
   for (int32_t column = threadIdx.y; column < block.columns; column += int32_t(blockDim.y)) {
     for (int32_t k = 0, entry = column; k < block.taps; ++k, entry += block.columns) {

@@ -92,7 +92,7 @@ template <typename T>
 __simt_vf__ __launch_bounds__(kMostThreads) inline void Differentiate(
     SharedTiling t, SharedTable table, const __gm__ T* __restrict__ grad,
     const __gm__ float* __restrict__ x, __gm__ T* __restrict__ grad_offsets) {
-  const __ubuf__ Block& block = table->block;
+  const __ubuf__ RowBlock& block = table->block;
   const int64_t plane = t->taps;
   const int32_t columns = block.columns, taps = block.taps, channels = t->group_channels;
   x += ImageOf(t, table);

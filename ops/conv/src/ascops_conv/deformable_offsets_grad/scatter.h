@@ -63,7 +63,7 @@ template <typename T>
 __simt_vf__ __launch_bounds__(kMostThreads) inline void ScatterAtomically(
     SharedTiling t, SharedTable table, const __gm__ T* __restrict__ grad, __gm__ float* sums,
     __gm__ float* lost) {
-  const __ubuf__ Block& block = table->block;
+  const __ubuf__ RowBlock& block = table->block;
   for (int32_t column = threadIdx.y; column < block.columns; column += int32_t(blockDim.y)) {
     for (int32_t k = 0, entry = column; k < block.taps; ++k, entry += block.columns) {
       if (!Hits(table, entry)) continue;
