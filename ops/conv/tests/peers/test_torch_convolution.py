@@ -74,6 +74,25 @@ def test_swap_leaves_what_the_kernels_refuse(layer, reason):
     assert swap(layer, slower=True).left == {"": reason}
 
 
+@pytest.mark.parametrize(
+    ("cpu", "threads", "expected"),
+    [("AVX2", 8, {"dense", "point", "depthwise"}), ("AVX2", 9, set()), ("AVX512", 2, set())],
+)
+def test_swap_takes_what_was_measured_to_be_no_slower(cpu, threads, expected, monkeypatch):
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: cpu)
+    monkeypatch.setattr(torch, "get_num_threads", lambda: threads)
+    layers = {
+        "dense": nn.Conv2d(8, 8, 3),
+        "point": nn.Conv2d(8, 8, 1),
+        "depthwise": nn.Conv2d(8, 8, 3, groups=8),
+    }
+    for name, layer in list(layers.items()):
+        layers[f"{name} last"] = copy.deepcopy(layer).to(memory_format=torch.channels_last)
+    layers |= {"stem": nn.Conv2d(3, 8, 7), "1d": nn.Conv1d(8, 8, 3)}
+    layers["transposed"] = nn.ConvTranspose2d(8, 8, 3)
+    assert set(swap(nn.ModuleDict(layers)).swapped) == expected
+
+
 @pytest.mark.parametrize("name", ["conv2d", "conv_transpose2d"])
 @pytest.mark.parametrize("last", [(), (0,), (1,), (0, 1)])
 def test_the_result_lies_as_pytorchs_does(name, last):

@@ -30,8 +30,14 @@ def _beyond_limits(module: Any) -> str | None:
 
 
 def _is_slower(module: Any) -> bool:
-    """By the kinds of layer in the sweep: see docs/pytorch.md."""
-    return True
+    """By the kinds of layer and the CPU of the sweep. Small layers have only 8 logical cores."""
+    if torch.backends.cpu.get_cpu_capability() != "AVX2" or torch.get_num_threads() > 8:
+        return True
+    if not isinstance(module, torch.nn.Conv2d):
+        return True
+    weight = module.weight
+    is_stem = module.groups == 1 and module.in_channels < 8
+    return is_stem or weight.stride() != torch.empty(weight.shape, device="meta").stride()
 
 
 REPLACEMENTS = (
