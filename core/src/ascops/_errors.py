@@ -109,11 +109,14 @@ def either(names: Iterable[object]) -> str:
 
 
 def suggestion(name: object, known: Iterable[str]) -> str:
-    """The known names that are close to `name`, or all of them, as the end of a message."""
+    """The known names that are close to `name`, or else some of them, as the end of a message."""
     lowered = {each.lower(): each for each in known}
     wanted = name[:100].lower() if isinstance(name, str) else ""
     close = difflib.get_close_matches(wanted, lowered, cutoff=0.6)
     close += [each for each in lowered if len(wanted) > 2 and wanted in each and each not in close]
     if close:
         return f"did you mean {either(lowered[each] for each in close)}?"
-    return f"there are: {', '.join(lowered.values())}" if lowered else "there are none"
+    names = list(lowered.values())
+    if len(names) > 24:
+        names[20:] = [f"and {len(names) - 20} more"]
+    return f"there are: {', '.join(names)}" if names else "there are none"

@@ -67,9 +67,9 @@ def parse_arguments(
         elif name in named:
             raise ArgumentError(f"{name} is given twice")
         else:
-            is_described = name in names and _DESCRIPTION.match(text)
-            is_tensor = is_described or text.lower().endswith(".npy")
-            named[name] = read(name, text) if is_tensor else _literal(text)
+            value = _literal(text)
+            is_tensor = text.lower().endswith(".npy") or (name in names and isinstance(value, str))
+            named[name] = read(name, text) if is_tensor else value
     unnamed = [name for name in names if name not in named]
     if len(files) > len(unnamed):
         raise ArgumentError(

@@ -35,8 +35,8 @@ def _is_slower(module: Any) -> bool:
         return True
     if not isinstance(module, torch.nn.Conv2d):
         return True
-    weight = module.weight
-    is_stem = module.groups == 1 and module.in_channels < 8
+    weight: torch.Tensor = module.weight
+    is_stem: bool = module.groups == 1 and module.in_channels < 8
     return is_stem or weight.stride() != torch.empty(weight.shape, device="meta").stride()
 
 
