@@ -123,3 +123,17 @@ def test_the_cpu_build_refuses_in_words():
 def test_an_entry_may_have_the_name_of_a_compilers_builtin(write_kernel):
     source = 'extern "C" __global__ __aicore__ void floor(GM_ADDR y) { *(__gm__ int32_t*)y = 7; }'
     assert result(write_kernel(source, entry="floor")) == 7
+
+
+def test_two_kernels_share_no_variable(tmp_path):
+    for number in (1, 2):
+        source = tmp_path / f"own{number}.cpp"
+        source.write_text(f"""
+            #include "kernel_operator.h"
+            inline float Number() {{ return {number}; }}
+            template <int> inline const float kNumber = Number();
+            extern "C" __global__ __aicore__ void own(__gm__ float* y) {{ *y = kNumber<0>; }}
+        """)
+        y = np.zeros(1, np.float32)
+        Kernel(source, "own").run(y)
+        assert y[0] == number

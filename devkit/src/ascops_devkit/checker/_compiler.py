@@ -34,6 +34,8 @@ _GCC_FLAGS = (
     # Or a struct that a call takes from memory, or returns straight into it, gets no hook.
     "-fno-elide-constructors",
     "-fmax-errors=5",
+    # g++ does not hide a template's `inline const`, and would have every kernel share the first's.
+    "-fno-gnu-unique",
     "-fsanitize=bounds-strict",  # Plain `bounds` leaves out an array that ends a struct.
 )
 _CLANG_FLAGS = (
