@@ -7,6 +7,8 @@
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
+
+#include <initializer_list>
 #endif
 
 // The checker runs cores as fibers of one thread, and swaps what belongs to each itself.
@@ -60,8 +62,11 @@ inline void Fence([[maybe_unused]] uint8_t* buffer, [[maybe_unused]] uint32_t by
                   [[maybe_unused]] uint32_t gap) {
 #ifdef __SANITIZE_ADDRESS__
   constexpr uint32_t kTail = sizeof(simd::Floats);
-  __asan_unpoison_memory_region(buffer, bytes + kTail);
-  __asan_poison_memory_region(buffer + bytes + kTail, gap - kTail);
+  // A cube core's twin may lie where an earlier launch left its fences.
+  for (uint8_t* const start : {buffer, buffer + budget->twin}) {
+    __asan_unpoison_memory_region(start, bytes + kTail);
+    __asan_poison_memory_region(start + bytes + kTail, gap - kTail);
+  }
 #endif
 }
 
