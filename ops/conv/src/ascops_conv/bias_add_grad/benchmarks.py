@@ -27,7 +27,7 @@ def _cases(shapes: list[Shape], dtypes: Any = FLOATS) -> dict[str, Any]:
 
 
 def scaled(times: int) -> Benchmark:
-    return _benchmark("NCHW", (32 * times, 64, 56, 56), FLOATS[0])
+    return _benchmark("NCHW", (96 * times, 64, 56, 56), FLOATS[0])
 
 
 CASES = _cases([(32, 64, 56, 56)], FLOATS[:1])
