@@ -93,6 +93,21 @@ def test_a_cube_kernel_runs_on_the_cards_own_cube_cores(card, acl):
         pass
 
 
+class Mixed(Product):
+    def tiling(self, x, *, platform):
+        source = ascops.KernelSource(Path(__file__).with_name("mixed") / "tiling.py")
+        launch = source.launch("mixed", (), {"row": 16}, cores=x.shape[0], ub_bytes=64)
+        return ascops.Plan("", (replace(launch, mix=(1, 2)),))
+
+
+def test_a_mixed_kernel_is_launched_in_blocks(card, acl):
+    x = np.zeros((21, 16), np.float16)
+    assert Mixed()(x[:20])[0].tolist() == [[block] * 16 for block in range(20)]
+    assert acl.stand_in_last_cores() == 20
+    with pytest.raises(ascops.TilingError, match=r"21 cube cores, and .* has 20"):
+        Mixed()(x)
+
+
 def test_workspace_strides_and_an_output_over_its_input(card):
     op, x, gamma = ascops.get("RmsNorm"), normal(3, 100_000), normal(50_001)
     strided = x[:, 7:50_008]
