@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import ascops
-from ascops_devkit.bench import Benchmark, Peer, _timing, normal
+from ascops_devkit.bench import Benchmark, Peer, _timing, cases, normal
 from ascops_devkit.bench._copy import KINDS, Copy
 from ascops_devkit.bench._race import race
 from ascops_devkit.bench._result import BEYOND_CACHE_BYTES, Result, Timing
@@ -68,6 +68,19 @@ def test_a_peer_that_does_other_work_is_not_timed(function, problem):
     assert result.problems["other"].startswith(problem[:40])
     assert "other" not in dict(timed(result))
     assert "other FAILED" in str(result)
+
+
+def test_a_peer_that_only_rounds_worse_is_timed():
+    def benchmark(shape, dtype):
+        coarse = Peer("coarse", lambda x: lambda: (2 * x + 512) - 512)
+        other = Peer("other", lambda x: lambda: 3 * x)
+        return Benchmark((normal(shape, dtype),), double, [coarse, other])
+
+    (make,) = cases(benchmark, [(1000,)], ["float16"]).values()
+    result = race("Op", "case", make(), seconds=1e-4)
+    assert list(dict(timed(result))) == ["ascops", "coarse"]
+    assert (list(result.inexact), list(result.problems)) == (["coarse"], ["other"])
+    assert "coarse agrees only in float32: its output 0 disagrees" in str(result)
 
 
 @pytest.mark.parametrize("spoilt", [slice(-1, None), slice(5000, 5100), slice(None, None, 4096)])

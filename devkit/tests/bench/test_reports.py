@@ -98,7 +98,7 @@ def test_small_calls_stay_out_of_the_means(load):
 def test_a_file_of_the_first_release_loads(load):
     document = json.loads(saved())
     for case in document["cases"]:
-        del case["through_torch"], case["over_repeated"]
+        del case["through_torch"], case["over_repeated"], case["inexact"]
     assert load(json.dumps(document)) == load(saved())
 
 

@@ -61,6 +61,8 @@ class Benchmark:
     """Whether our output and a peer's agree, where they need not be close: random samples."""
     layer: Peer | None = None
     """Our side through PyTorch, which is then timed in the place of `ours`."""
+    in_float32: "Callable[[], Benchmark] | None" = None
+    """The same case. A peer that agrees there does our work, however it rounds in 16 bits."""
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,11 @@
 """The sizes that a sweep covers, and how cases are named."""
 
+import dataclasses
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
-from ascops import FLOATS, Shape
+from ascops import FLOAT32, FLOATS, Shape
 from ascops_devkit.bench._benchmark import Benchmark
 
 MATRICES: Sequence[Shape] = (
@@ -26,8 +27,13 @@ def cases(
     note: str = "",
 ) -> dict[str, Callable[[], Benchmark]]:
     """`benchmark(shape, dtype)` for each pair, under a name such as "32x1024 float16 note"."""
+
+    def make(shape: Shape, dtype: Any) -> Benchmark:
+        twin = None if dtype == FLOAT32 else partial(benchmark, shape, FLOAT32)
+        return dataclasses.replace(benchmark(shape, dtype), in_float32=twin)
+
     return {
-        f"{'x'.join(map(str, shape))} {dtype} {note}".strip(): partial(benchmark, shape, dtype)
+        f"{'x'.join(map(str, shape))} {dtype} {note}".strip(): partial(make, shape, dtype)
         for shape in shapes
         for dtype in dtypes
     }

@@ -5,7 +5,7 @@ import functools
 import importlib
 import importlib.util
 import sys
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -54,14 +54,15 @@ def race(
     for peer in peers:
         try:
             theirs = list(_entries(benchmark, peer, [entry.outputs for entry in entries]))
-            results = (outputs_of(peer, each.run) for each in theirs)
-            problems = [disagreement(expected, each, benchmark.agree) for each in results]
+            problem = _problem(benchmark, expected, peer, theirs)
+            if problem and _agrees_in_float32(benchmark, peer.name):
+                result.inexact[peer.name], problem = problem, ""
         except UnsupportedError as error:
             result.missing[peer.name] = str(error)
         except Exception as error:  # One broken peer must not cost the whole run.
             result.problems[peer.name] = f"{type(error).__name__}: {error}".partition("\n")[0]
         else:
-            if problem := next(filter(None, problems), None):
+            if problem:
                 result.problems[peer.name] = problem
             else:
                 entries += theirs
@@ -72,6 +73,25 @@ def race(
         entries += _copies(result.bytes_moved // 2, {entry.outputs for entry in entries})
     result.timings = _fastest(medians(entries, seconds))
     return result
+
+
+def _problem(
+    benchmark: Benchmark, expected: Sequence[Array], peer: Peer, theirs: Iterable[Entry]
+) -> str:
+    results = (outputs_of(peer, each.run) for each in theirs)
+    problems = [disagreement(expected, each, benchmark.agree) for each in results]
+    return next(filter(None, problems), "")
+
+
+def _agrees_in_float32(benchmark: Benchmark, name: str) -> bool:
+    """Leaving out a peer for how it rounds would flatter us."""
+    if benchmark.in_float32 is None:
+        return False
+    twin = benchmark.in_float32()
+    ours, kinds = ours_of(twin), (REUSED, FRESH)
+    expected = outputs_of(ours, next(_entries(twin, ours, kinds)).run)
+    named = (peer for peer in twin.peers if peer.name == name)
+    return any(not _problem(twin, expected, peer, _entries(twin, peer, kinds)) for peer in named)
 
 
 def ours_of(benchmark: Benchmark) -> Peer:

@@ -90,6 +90,8 @@ def _result(case: object) -> Result:
         result.through_torch = _field(case, "through_torch", bool)
         parts = (WHOLE, LAST_THIRD) if (ratios := _field(case, "over_repeated", dict)) else ()
         result.over_repeated = {part: _field(ratios, part, float) for part in parts}
+    if isinstance(case, dict) and "inexact" in case:
+        result.inexact = _texts(case, "inexact")
     ours = [timing.outputs for timing in result.timings if timing.contender == OURS]
     if sorted(ours) != sorted({timing.outputs for timing in result.timings}):
         raise ValueError(f"{result.title} needs one timing of {OURS} for each kind of outputs")

@@ -52,6 +52,8 @@ class Result:
     through_torch: bool = False
     over_repeated: dict[str, float] = field(default_factory=dict)
     """For parts of a stream: our time on its new shapes over that on the same shapes again."""
+    inexact: dict[str, str] = field(default_factory=dict)
+    """The peers that disagreed in 16 bits alone. They were timed."""
 
     @property
     def is_small_call(self) -> bool:
@@ -102,6 +104,7 @@ class Result:
             for part, ratio in self.over_repeated.items()
         ]
         lines += [f"{name} is missing: {why}" for name, why in self.missing.items()]
+        lines += [f"{name} agrees only in float32: {why}" for name, why in self.inexact.items()]
         lines += [f"{name} FAILED: {why}" for name, why in self.problems.items()]
         return "\n  ".join([self.title, *(lines or ["nothing to time"])])
 

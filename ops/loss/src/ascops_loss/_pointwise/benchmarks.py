@@ -20,6 +20,7 @@ from ascops_devkit.bench import (
 )
 
 Cases = dict[str, Callable[[], Any]]
+Scaled = Callable[[int], Benchmark]
 
 _HEADLINE = [(1 << 24,)]
 
@@ -51,8 +52,8 @@ def _benchmark(name: str, with_gradient: bool, shape: Shape, dtype: Any) -> Benc
     return Benchmark(inputs, partial(ours, reduction=reduction), peers)
 
 
-def cases_and_sweep(name: str, *, with_gradient: bool = False) -> tuple[Cases, Cases]:
-    """For the front function of that name."""
+def for_function(name: str, *, with_gradient: bool = False) -> tuple[Cases, Cases, Scaled]:
+    """`CASES`, `SWEEP` and `scaled`, for the front function of that name."""
     make = partial(_benchmark, name, with_gradient)
     label = "with gradient" if with_gradient else "loss only"
     reduction = _reduction(name)
@@ -62,4 +63,5 @@ def cases_and_sweep(name: str, *, with_gradient: bool = False) -> tuple[Cases, C
 
     peer: Any = torch_autograd if with_gradient else torch_eager
     small = small_calls(make, (None, 96), layer, peer=peer, note=label)
-    return cases(make, _HEADLINE, FLOATS[:1], label), cases(make, VECTORS, FLOATS, label) | small
+    sweep = cases(make, VECTORS, FLOATS, label) | small
+    return cases(make, _HEADLINE, FLOATS[:1], label), sweep, lambda n: make((n << 23,), FLOATS[0])

@@ -21,6 +21,10 @@ def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
     return Benchmark(inputs, ascops.get("CrossEntropyLossGrad"), peers)
 
 
+def scaled(times: int) -> Benchmark:
+    return _benchmark((times * 512, 32000), FLOATS[0])
+
+
 CASES = cases(_benchmark, HEADLINE, FLOATS[:1])
 SWEEP = cases(_benchmark, SHAPES, FLOATS[::2])
 SWEEP |= small_calls(_benchmark, (None, 96))

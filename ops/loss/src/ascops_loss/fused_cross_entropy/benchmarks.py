@@ -22,6 +22,10 @@ def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
     return smoothed(normal(shape, dtype), labels(shape[0], 0, shape[1]))
 
 
+def scaled(times: int) -> Benchmark:
+    return _benchmark((times * 512, 32000), FLOATS[0])
+
+
 HEADLINE, SHAPES = [(512, 32000)], [(64, 10), (256, 1000), (16384, 10), (128, 128256)]
 CASES = cases(_benchmark, HEADLINE, FLOATS[:1], "smoothed, with gradient")
 SWEEP = cases(_benchmark, SHAPES, FLOATS[::2], "smoothed, with gradient")

@@ -1,3 +1,3 @@
-from ascops_loss._pointwise.benchmarks import cases_and_sweep
+from ascops_loss._pointwise.benchmarks import for_function
 
-CASES, SWEEP = cases_and_sweep("kl_div", with_gradient=True)
+CASES, SWEEP, scaled = for_function("kl_div", with_gradient=True)

@@ -1,3 +1,3 @@
-from ascops_loss._pointwise.benchmarks import cases_and_sweep
+from ascops_loss._pointwise.benchmarks import for_function
 
-CASES, SWEEP = cases_and_sweep("l1_loss", with_gradient=True)
+CASES, SWEEP, scaled = for_function("l1_loss", with_gradient=True)

@@ -1,3 +1,3 @@
-from ascops_loss._pointwise.benchmarks import cases_and_sweep
+from ascops_loss._pointwise.benchmarks import for_function
 
-CASES, SWEEP = cases_and_sweep("binary_cross_entropy_with_logits")
+CASES, SWEEP, scaled = for_function("binary_cross_entropy_with_logits")

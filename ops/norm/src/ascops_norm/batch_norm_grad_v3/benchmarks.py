@@ -32,6 +32,10 @@ def _norm(torch: Any, x: Any, weight: Any, bias: Any) -> Any:
     return torch.nn.functional.batch_norm(x, None, None, weight, bias, training=True)
 
 
+def scaled(times: int) -> Benchmark:
+    return _benchmark("NCHW", (48 * times, 64, 56, 56), "float32")
+
+
 STREAMING = True
 CASES, SWEEP = in_both_layouts(_benchmark), in_both_layouts(_benchmark, sweep=True)
 CASES |= in_both_layouts(partial(with_gradients, _both, _norm), note=" with forward")

@@ -67,6 +67,10 @@ def _layer(f: Any, x: Any, weight: Any, bias: Any) -> Any:
     return f.batch_norm(x, None, None, weight, bias, True)
 
 
+def scaled(times: int) -> Benchmark:
+    return _benchmark("NCHW", (64 * times, 64, 56, 56), "float32")
+
+
 STREAMING = True
 CASES, SWEEP = in_both_layouts(_benchmark), in_both_layouts(_benchmark, sweep=True)
 SWEEP |= small_calls(partial(_benchmark, "NCHW"), (1, 32, 3, None), _layer)

@@ -23,6 +23,10 @@ def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
     return Benchmark((x, np.ones((), np.float32)), _ours, [torch_eager(_torch)], state=[x])
 
 
+def scaled(times: int) -> Benchmark:
+    return _benchmark((times << 24,), FLOATS[0])
+
+
 CASES = cases(_benchmark, [(1 << 24,)], FLOATS[::2])
 SWEEP = cases(_benchmark, VECTORS)
 SWEEP |= small_calls(_benchmark, (None, 96))

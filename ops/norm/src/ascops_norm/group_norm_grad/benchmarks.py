@@ -34,6 +34,10 @@ def _norm(torch: Any, x: Any, gamma: Any, beta: Any) -> Any:
     return torch.nn.functional.group_norm(x, 32, gamma, beta)
 
 
+def scaled(times: int) -> Benchmark:
+    return _benchmark("NCHW", (48 * times, 64, 56, 56), "float32")
+
+
 STREAMING = True
 CASES, SWEEP = in_both_layouts(_benchmark), in_both_layouts(_benchmark, sweep=True)
 CASES |= in_both_layouts(partial(with_gradients, _both, _norm), note=" with forward")

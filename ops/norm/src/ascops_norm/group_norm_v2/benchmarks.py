@@ -20,6 +20,10 @@ def _layer(f: Any, x: Any, gamma: Any, beta: Any) -> Any:
     return f.group_norm(x, 32, gamma, beta)
 
 
+def scaled(times: int) -> Benchmark:
+    return _benchmark("NCHW", (64 * times, 64, 56, 56), "float32")
+
+
 STREAMING = True
 CASES, SWEEP = in_both_layouts(_benchmark), in_both_layouts(_benchmark, sweep=True)
 SWEEP |= small_calls(partial(_benchmark, "NCHW"), (1, 32, 3, None), _layer)

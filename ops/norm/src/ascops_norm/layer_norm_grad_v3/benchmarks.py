@@ -44,6 +44,10 @@ def _with_forward(shape: Shape, dtype: Any) -> Benchmark:
     return Benchmark(inputs, ours, peers)
 
 
+def scaled(times: int) -> Benchmark:
+    return _benchmark((2048 * times, 4096), FLOATS[0])
+
+
 STREAMING = True
 CASES = cases(_benchmark, [(4096, 4096)], FLOATS[::2])
 CASES |= cases(_with_forward, [(4096, 4096)], FLOATS[:1], "with forward")

@@ -28,6 +28,10 @@ def _layer(f: Any, x: Any, gamma: Any, beta: Any) -> Any:
     return f.layer_norm(x, (96,), gamma, beta)
 
 
+def scaled(times: int) -> Benchmark:
+    return _benchmark((4096 * times, 4096), FLOATS[0])
+
+
 STREAMING = True
 CASES = cases(_benchmark, [(4096, 4096)]) | cases(_benchmark, [(512, 768)], FLOATS[:1])
 SWEEP = cases(_benchmark, MATRICES)

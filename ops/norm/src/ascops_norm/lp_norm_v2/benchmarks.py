@@ -23,6 +23,10 @@ def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
     return Benchmark((normal(shape, dtype),), partial(lp_norm, axes=(-1,)), peers)
 
 
+def scaled(times: int) -> Benchmark:
+    return _benchmark((4096 * times, 4096), FLOATS[0])
+
+
 CASES = cases(_benchmark, [(4096, 4096), (1, 1 << 20)], FLOATS[::2])
 SWEEP = cases(_benchmark, MATRICES)
 SWEEP |= small_calls(_benchmark, (None, 96))

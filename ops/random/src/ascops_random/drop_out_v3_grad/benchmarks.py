@@ -17,6 +17,10 @@ def _benchmark(shape: Shape, dtype: Any) -> Benchmark:
     return Benchmark((dy, mask), dropout_grad, [torch_eager(_torch, inputs=(dy, factors))])
 
 
+def scaled(times: int) -> Benchmark:
+    return _benchmark((times << 24,), FLOATS[0])
+
+
 STREAMING = True
 CASES = cases(_benchmark, [(1 << 24,)], FLOATS[::2])
 SWEEP = cases(_benchmark, VECTORS)

@@ -26,6 +26,10 @@ def _layer(f: Any, p: Any) -> Any:
     return f.bernoulli(p)
 
 
+def scaled(times: int) -> Benchmark:
+    return _benchmark((times << 24,), FLOATS[0])
+
+
 CASES = cases(_benchmark, [(1 << 24,)], FLOATS[:1])
 SWEEP = cases(_benchmark, VECTORS)
 SWEEP |= small_calls(_benchmark, (None, 96), _layer)

@@ -32,6 +32,10 @@ def _layer(f: Any, x: Any) -> Any:
     return f.rand(x.shape)
 
 
+def scaled(times: int) -> Benchmark:
+    return _benchmark((times << 24,), FLOATS[0])
+
+
 CASES = cases(_benchmark, [(1 << 24,)], FLOATS[::2]) | cases(
     _benchmark, [(2, 128, 768)], FLOATS[:1]
 )

@@ -30,6 +30,10 @@ def _layer(f: Any, x: Any) -> Any:
     return f.multinomial(x, 1)
 
 
+def scaled(times: int) -> Benchmark:
+    return _benchmark((times * 256, 50257), FLOATS[0])
+
+
 _many = partial(_benchmark, samples=1 << 18, replacement=True)
 
 CASES = cases(_benchmark, [(8, 50257)], FLOATS[:1]) | cases(_many, [(1000,)], FLOATS[:1], "2^18")
