@@ -42,6 +42,28 @@ void Widen(int count) {
   Cast(Tensor<float>(out), Tensor<T>(narrow), AscendC::RoundMode::CAST_NONE, count);
 }
 
+// The place of element i among the floats that were dealt.
+int Dealt(int i) {
+  constexpr int kLanes = ascops::simd::kLanes;
+  return (i & -2 * kLanes) + i % 2 * kLanes + i % (2 * kLanes) / 2;
+}
+
+void NarrowDealt(int count) {
+  alignas(64) static float dealt[kChunk];
+  alignas(64) static bfloat16_t narrow[kChunk];
+  for (int i = 0; i < count; ++i) memcpy(dealt + Dealt(i), in + i, sizeof(float));
+  ascops::engine::NarrowDealt(narrow, dealt, kChunk);
+  for (int i = 0; i < count; ++i) out[i] = narrow[i].bits;
+}
+
+void WidenDealt(int count) {
+  alignas(64) static float dealt[kChunk];
+  alignas(64) static bfloat16_t narrow[kChunk];
+  for (int i = 0; i < count; ++i) narrow[i].bits = in[i];
+  ascops::engine::WidenDealt(dealt, narrow, kChunk);
+  for (int i = 0; i < count; ++i) memcpy(out + i, dealt + Dealt(i), sizeof(float));
+}
+
 // The input begins with the key and the counter.
 void Philox(int count) {
   const AscendC::PhiloxKey key = {in[0], in[1]};
@@ -108,6 +130,8 @@ const Row kRows[] = {
     ROW("Cast to bfloat16", Narrow<bfloat16_t>(count)),
     ROW("Cast from half", Widen<half>(count)),
     ROW("Cast from bfloat16", Widen<bfloat16_t>(count)),
+    ROW("Dealt to bfloat16", NarrowDealt(count)),
+    ROW("Dealt from bfloat16", WidenDealt(count)),
 };
 
 }  // namespace

@@ -156,6 +156,22 @@ def test_narrowing_rounds_ties_to_even(apply, name, kind):
     assert_same_floats(actual, values.astype(NARROW[kind]))
 
 
+def test_dealt_widening_is_exact(apply):
+    actual = apply("Dealt from bfloat16", EVERY_PATTERN.astype(np.uint32), np.uint32)
+    assert np.array_equal(actual, EVERY_PATTERN.astype(np.uint32) << 16)
+
+
+@pytest.mark.parametrize("name", ["Cast to bfloat16", "Dealt to bfloat16"])
+def test_every_bfloat16_rounds_as_a_scalar_does_and_no_nan_is_lost(apply, name):
+    low = np.uint32([0, 1, 0x7FFF, 0x8000, 0x8001, 0xFFFF])
+    bits = (EVERY_PATTERN.astype(np.uint32)[:, None] << 16 | low).ravel()
+    np.random.default_rng(0).shuffle(bits)  # So that a NaN lies among numbers.
+    actual = apply(name, bits, np.uint32)
+    assert np.array_equal(actual, apply("__float2bfloat16", bits, np.uint32))
+    rounded = bits.view(np.float32).astype(ml_dtypes.bfloat16)
+    assert_same_floats(actual.astype(np.uint16).view(rounded.dtype), rounded)
+
+
 def test_philox_gives_the_known_answers_wherever_they_lie(apply):
     """Random123's, for a key and a counter of all zeros and of all ones."""
     answers = {0: "6627e8d5 e169c58d bc57ac4c 9b00dbd8", -1: "408f276d 41c83b0e a20bc7c6 6d5451fd"}

@@ -7,8 +7,19 @@
 
 namespace ascops {
 
-// The base of a formula that runs SIMT threads. They break a joined step, so it gets whole tiles.
-struct RunsThreads {};
+// The base of a formula that fills a value by calls of its own, and so needs its elements in order.
+struct Positional {
+ protected:
+  // The elements that a value stands for.
+  __aicore__ inline static int64_t TileStart(const Value& value) { return value.frame->Start(); }
+  __aicore__ inline static int32_t TileCount(const Value& value) { return value.frame->Count(); }
+};
+
+__aicore__ constexpr bool TakesAnyOrder(const void*) { return true; }
+__aicore__ constexpr bool TakesAnyOrder(const Positional*) { return false; }
+
+// The base of one that does so with SIMT threads. They break a joined step, so it gets whole tiles.
+struct RunsThreads : Positional {};
 
 __aicore__ constexpr bool CanJoin(const void*) { return kJoinsSteps; }
 __aicore__ constexpr bool CanJoin(const RunsThreads*) { return false; }
@@ -22,6 +33,7 @@ __aicore__ constexpr int32_t MapStep(const ShortSteps*) { return kJoinedStep; }
 template <typename Formula, typename Arrays>
 class Mapping {
   static constexpr bool kJoins = CanJoin(static_cast<const Formula*>(nullptr));
+  static constexpr bool kAnyOrder = TakesAnyOrder(static_cast<const Formula*>(nullptr));
 
  public:
   __aicore__ inline Mapping(AscendC::TPipe& pipe, const MapTiling& t, const Formula& formula,
@@ -47,7 +59,7 @@ class Mapping {
     int64_t at = share.begin;
     if constexpr (kJoins) {
       for (; at + kStep <= share.end; at += kStep) {
-        calls_.template Join<kStep>(*this, at);
+        calls_.template Join<kStep, kAnyOrder>(*this, at);
         sums_.Count();
       }
       FinishApart(*this, {at, share.end}, buffers, workspace);
@@ -127,10 +139,6 @@ class Mapping {
   TileCalls<Arrays, kMapValues> calls_;
   SumsOf<SizeOf(Arrays::kSummed)> sums_;
 };
-
-// The elements that a value stands for, for a formula that fills it by calls of its own.
-__aicore__ inline int64_t TileStart(const Value& value) { return value.frame->Start(); }
-__aicore__ inline int32_t TileCount(const Value& value) { return value.frame->Count(); }
 
 // Calls formula(values...) for every tile, with a Value for each array. Only a Sum needs
 // `workspace`.

@@ -17,7 +17,7 @@ constexpr int32_t kJoinedStep = 64, kShortStep = 32;
 #endif
 
 #if defined(ASCOPS_PER_CORE) && !defined(ASCOPS_CHECKED)
-// Whether calls of this count are part of a joined step. The next four are only for those.
+// Whether calls of this count are part of a joined step. What follows is only for those.
 inline bool IsJoined(int32_t count) {
   return __builtin_constant_p(count) && count % simd::kLanes == 0;
 }
@@ -37,6 +37,17 @@ inline bool AllRelate(AscendC::CMPMODE mode, const AscendC::LocalTensor<float>& 
 inline AscendC::LocalTensor<float> WhereTheyLie(const AscendC::GlobalTensor<float>& floats,
                                                 uint32_t count) {
   return AscendC::LocalTensor<float>({floats.View().data, count * uint32_t{sizeof(float)}});
+}
+
+// Casts that leave the floats in an order of their own, and take them from it.
+inline void CastDealt(const AscendC::LocalTensor<float>& dst,
+                      const AscendC::LocalTensor<bfloat16_t>& src, int32_t count) {
+  engine::WidenDealt(dst.Data(), src.Data(), count);
+}
+
+inline void CastDealt(const AscendC::LocalTensor<bfloat16_t>& dst,
+                      const AscendC::LocalTensor<float>& src, int32_t count) {
+  engine::NarrowDealt(dst.Data(), src.Data(), count);
 }
 
 inline const float* LanesOf(const AscendC::LocalTensor<float>& floats) { return floats.Data(); }
@@ -67,6 +78,8 @@ __aicore__ bool IsJoined(int32_t);
 __aicore__ AscendC::LocalTensor<float> WhereTheyLie(const AscendC::GlobalTensor<float>&, uint32_t);
 template <typename... Argument>
 __aicore__ bool AllRelate(const Argument&...);
+template <typename... Argument>
+__aicore__ void CastDealt(const Argument&...);
 template <typename... Argument>
 __aicore__ void MarkLanes(const Argument&...);
 template <typename... Argument>

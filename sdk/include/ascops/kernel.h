@@ -10,7 +10,8 @@ using AscendC::GlobalTensor;
 using AscendC::HardEvent;
 using AscendC::LocalTensor;
 
-constexpr int32_t kRepeatFloats = 64;  // In one repeat of a vector call.
+constexpr int32_t kRepeatFloats = 64;        // In one repeat of a vector call.
+constexpr float kLargest = 0x1.fffffep127f;  // Of the finite floats.
 
 template <typename T>
 constexpr bool kIsFloat = AscendC::IsSameType<T, float>::value;

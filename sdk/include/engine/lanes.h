@@ -76,6 +76,24 @@ inline void StorePair(T* to, V first, V second) {
   }
 }
 
+// Deals each run of bfloat16s to two vectors, as cards are dealt. No lane then leaves its 32 bits,
+// which saves the shuffles both ways. `count` is a multiple of two vectors.
+inline void WidenDealt(float* to, const bfloat16_t* from, int32_t count) {
+#pragma GCC unroll 8
+  for (int32_t i = 0; i < count; i += 2 * kLanes) {
+    const auto pairs = simd::Read<Vec<uint32_t, kLanes>>(from + i);
+    Store(to + i, simd::BitCast<simd::Floats>(pairs << 16));
+    Store(to + i + kLanes, simd::BitCast<simd::Floats>(pairs & 0xffff0000u));
+  }
+}
+
+inline void NarrowDealt(bfloat16_t* to, const float* from, int32_t count) {
+#pragma GCC unroll 8
+  for (int32_t i = 0; i < count; i += 2 * kLanes) {
+    simd::Write(to + i, simd::NarrowDealt(Load(from + i), Load(from + i + kLanes)));
+  }
+}
+
 // The first `count` lanes of `first` (all, if it has fewer), then those of `rest`.
 template <typename V>
 inline V Splice(V first, V rest, int32_t count) {

@@ -128,7 +128,8 @@ struct Arrays {
   static constexpr ArraySet kAll = (ArraySet{1} << sizeof...(A)) - 1, kRead = SetOf(A::kRead...),
                             kWritten = SetOf(A::kWritten...), kSummed = kAll & ~kRead & ~kWritten,
                             kAdded = SetOf(A::kAdded...),
-                            kNarrow = SetOf(!kIsFloat<typename A::Element>...);
+                            kNarrow = SetOf(!kIsFloat<typename A::Element>...),
+                            kHalves = SetOf(kIsHalf<typename A::Element>...);
 
   // The bytes of one element of each array of a set.
   __aicore__ static constexpr int32_t BytesOf(ArraySet set) {

@@ -47,13 +47,23 @@ struct StepQueue {
   LocalTensor<uint8_t> buffer;
 };
 
+// The same, for a step whose floats lie in the order of CastDealt.
+struct DealtQueue : StepQueue {};
+
 // kIn and kOut are the arrays that it has room for. A tile may be of fewer, given as kSet.
 template <typename Arrays, ArraySet kIn, ArraySet kOut,
           typename InQueue = AscendC::TQue<AscendC::TPosition::VECIN, 1>,
           typename OutQueue = AscendC::TQue<AscendC::TPosition::VECOUT, 1>>
 class Queues {
  public:
-  using ForSteps = Queues<Arrays, kIn, kOut, StepQueue, StepQueue>;
+  // kAnyOrder is for work that does not mind which lane holds which element. Only bfloat16 gains by
+  // it, and only with no other type beside it.
+  static constexpr bool kOnlyBfloat16 = ((kIn | kOut) & (Arrays::kHalves | ~Arrays::kNarrow)) == 0;
+  template <bool kAnyOrder>
+  using ForStepsIn =
+      Queues<Arrays, kIn, kOut,
+             typename Nth<kAnyOrder && kOnlyBfloat16, StepQueue, DealtQueue>::Type, StepQueue>;
+  using ForSteps = ForStepsIn<false>;
   static constexpr int32_t kInBytes = Arrays::BytesOf(kIn), kOutBytes = Arrays::BytesOf(kOut);
 
   // `stream` keeps outputs that are too large for the cache from passing through it.
@@ -70,7 +80,7 @@ class Queues {
       : arrays_(real.arrays_),
         stream_(real.stream_),
         period_(real.period_),
-        in_queue_{in},
+        in_queue_{StepQueue{in}},
         out_queue_{out} {}
 
   // Later tiles are of these arrays.
@@ -130,7 +140,7 @@ class Queues {
   __aicore__ inline void FetchInto(const Tile& dst) const {
     const int32_t count = dst.frame->Count();
     InOrder();
-    if (arrays_.template Present<kIndex>()) Widen(dst.data, Part<kIndex, kIn>(in_, count), count);
+    if (arrays_.template Present<kIndex>()) Convert(dst.data, Part<kIndex, kIn>(in_, count), count);
     AddNext<kIndex>(dst);
   }
 
@@ -141,7 +151,7 @@ class Queues {
       const int32_t count = value.frame->Count();
       InOrder();
       if (arrays_.template Present<kIndex>()) {
-        Narrow(Part<kIndex, kOut>(out_, count), value.data, count);
+        Convert(Part<kIndex, kOut>(out_, count), value.data, count);
       }
     }
   }
@@ -158,7 +168,8 @@ class Queues {
   }
 
  private:
-  friend ForSteps;
+  template <typename, ArraySet, ArraySet, typename, typename>
+  friend class Queues;
 
   template <int32_t kIndex>
   using Element = typename Arrays::template At<kIndex>::Element;
@@ -167,6 +178,18 @@ class Queues {
   __aicore__ inline static auto Part(const LocalTensor<uint8_t>& buffer, int32_t span) {
     constexpr int32_t kBefore = Arrays::BytesOf(kRoom & ((ArraySet{1} << kIndex) - 1));
     return buffer[kBefore * WholeRepeats(span)].template ReinterpretCast<Element<kIndex>>();
+  }
+
+  template <typename To, typename From>
+  __aicore__ inline static void Convert(const LocalTensor<To>& dst, const LocalTensor<From>& src,
+                                        int32_t count) {
+    if constexpr (AscendC::IsSameType<InQueue, DealtQueue>::value) {
+      CastDealt(dst, src, count);
+    } else if constexpr (kIsFloat<To>) {
+      Widen(dst, src, count);
+    } else {
+      Narrow(dst, src, count);
+    }
   }
 
   template <int32_t kIndex>

@@ -33,15 +33,17 @@ class TileCalls {
     Take(queues_, room_, work, window, requested, next);
   }
 
-  // The same for kCount elements in a row. On `cpu` it is a joined step.
-  template <int32_t kCount, typename Work>
+  // The same for kCount elements in a row. On `cpu` it is a joined step, and with kAnyOrder the
+  // work must not mind which lane holds which element.
+  template <int32_t kCount, bool kAnyOrder = false, typename Work>
   ASCOPS_JOINED __aicore__ inline void Join(Work& work, int64_t start) {
     if constexpr (kJoinsSteps) {
       OwnRoom<kRepeatFloats * Both::kInBytes> in;
       OwnRoom<kRepeatFloats * Both::kOutBytes> out;
       OwnRoom<kRepeatFloats * sizeof(float) * kSlots> room;
       const LocalTensor<uint8_t> unused;
-      typename Both::ForSteps queues(queues_, in.For(unused), out.For(unused));
+      typename Both::template ForStepsIn<kAnyOrder> queues(queues_, in.For(unused),
+                                                           out.For(unused));
       Take(queues, room.For(room_), work, {start, kCount}, false, 0);
     } else {
       Call(work, {start, kCount});

@@ -76,23 +76,41 @@ inline __m256i Join(Vec<uint16_t, 8> first, Vec<uint16_t, 8> second) {
   return _mm256_set_m128i(BitCast<__m128i>(second), BitCast<__m128i>(first));
 }
 
-// Splits the floats into their high and low halves, and rounds sixteen lanes at a time.
-inline __m256i NarrowBfloat16(Vec<float, 8> first, Vec<float, 8> second) {
-  using Shorts = Vec<uint16_t, 16>;
-  Shorts bias = Splat<Shorts>(uint16_t{0x7ffe}), one = Splat<Shorts>(uint16_t{1});
-  asm("" : "+x"(bias), "+x"(one));  // Or g++ would build them anew after the branch, each time.
+// Rounding could carry a NaN's payload into its exponent and sign. So a NaN is first made quiet,
+// and loses its low half.
+inline void ShortenNans(Vec<float, 8>& first, Vec<float, 8>& second) {
   if (__builtin_expect(_mm256_movemask_ps(_mm256_cmp_ps(first, second, _CMP_UNORD_Q)), 0)) {
-    return Join(NarrowBits(FloatToBfloat16Bits(first)), NarrowBits(FloatToBfloat16Bits(second)));
+    const auto shorten = [](Vec<float, 8> floats) {
+      const auto nans = BitCast<Vec<uint32_t, 8>>(floats != floats);
+      const auto quiet = BitCast<Vec<uint32_t, 8>>(floats) | nans >> 31 << 22;
+      return BitCast<Vec<float, 8>>(quiet & ~(nans >> 16));
+    };
+    first = shorten(first), second = shorten(second);
   }
-  const __m256i split = _mm256_broadcastsi128_si256(
-      _mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15));
+}
+
+// Rounds sixteen floats, given as their high and low halves. Taking 1 from the low half beside an
+// even high one leaves the carry in its top bit.
+inline __m256i RoundHighHalves(__m256i high, __m256i low) {
+  const __m256i less = _mm256_subs_epu16(low, _mm256_andnot_si256(high, _mm256_set1_epi16(1)));
+  return _mm256_add_epi16(high, _mm256_srli_epi16(less, 15));
+}
+
+inline __m256i NarrowBfloat16(Vec<float, 8> first, Vec<float, 8> second) {
+  ShortenNans(first, second);
+  const __m256i split = _mm256_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15, 0, 1,
+                                         4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15);
   const __m256i a = _mm256_shuffle_epi8(BitCast<__m256i>(first), split);
   const __m256i b = _mm256_shuffle_epi8(BitCast<__m256i>(second), split);
-  const Shorts high = BitCast<Shorts>(_mm256_unpackhi_epi64(a, b));
-  // The average is (low + 0x7fff + odd) / 2, so its top bit is the carry into the high half.
-  const __m256i sum =
-      _mm256_avg_epu16(_mm256_unpacklo_epi64(a, b), BitCast<__m256i>((high & one) | bias));
-  return _mm256_permute4x64_epi64(BitCast<__m256i>(high + (BitCast<Shorts>(sum) >> 15)), 0xd8);
+  return _mm256_permute4x64_epi64(
+      RoundHighHalves(_mm256_unpackhi_epi64(a, b), _mm256_unpacklo_epi64(a, b)), 0xd8);
+}
+
+inline __m256i NarrowDealt(Vec<float, 8> even, Vec<float, 8> odd) {
+  ShortenNans(even, odd);
+  const __m256i a = BitCast<__m256i>(even), b = BitCast<__m256i>(odd);
+  return RoundHighHalves(_mm256_blend_epi16(_mm256_srli_si256(a, 2), b, 0xaa),
+                         _mm256_blend_epi16(a, _mm256_slli_si256(b, 2), 0xaa));
 }
 
 }  // namespace ascops::simd

@@ -202,4 +202,10 @@ inline auto NarrowBfloat16(F first, F second) {
   return Join(NarrowBits(FloatToBfloat16Bits(first)), NarrowBits(FloatToBfloat16Bits(second)));
 }
 
+// The same, with the lanes of the two taking turns.
+template <typename F>
+inline auto NarrowDealt(F even, F odd) {
+  return FloatToBfloat16Bits(even) | FloatToBfloat16Bits(odd) << 16;
+}
+
 }  // namespace ascops::simd

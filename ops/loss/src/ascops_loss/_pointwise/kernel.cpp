@@ -31,7 +31,7 @@ struct SpreadTiling {
 };
 
 // The scalar unit does this, since a run may be of any length and vector calls start on blocks.
-struct Spread {
+struct Spread : Positional {
   __aicore__ inline void operator()(Value& y) const {
     const Value filled(*y.frame);
     const int32_t count = TileCount(y);
@@ -61,7 +61,7 @@ struct Spread {
 };
 
 __global__ __vector__ void spread_floats(GM_ADDR x, GM_ADDR y, SpreadTiling t) {
-  Map(t.map, Spread{Global<float>(x), t.axes}, Out<float>(y));
+  Map(t.map, Spread{{}, Global<float>(x), t.axes}, Out<float>(y));
 }
 
 __global__ __vector__ void add_up_floats(GM_ADDR x, GM_ADDR y, GM_ADDR workspace,

@@ -7,8 +7,6 @@
 
 namespace ascops {
 
-constexpr float kLargestFloat = 0x1.fffffep127f;
-
 // An absent array counts as ones.
 __aicore__ inline void Scale(OptionalValue& value, float scale) {
   value.given ? value *= scale : value = scale;
@@ -36,7 +34,7 @@ struct DistanceTiling {
 
 __aicore__ inline void Distance(Value& loss, const Curve& c, const Value& d, const Value& factor) {
   const auto square = d * c.inner * factor * d;
-  if (c.sigma > kLargestFloat) return loss = square;
+  if (c.sigma > kLargest) return loss = square;
   loss = Where(Abs(d) <= c.sigma, square, (Abs(d) - c.sigma / 2) * (factor * c.outer));
 }
 
@@ -61,8 +59,8 @@ struct DivergenceTiling {
 __aicore__ inline void Divergence(Value& y, const Value& x, const Value& p, const Value& log_p,
                                   float scale) {
   y = log_p - x;
-  y = Where(Abs(y) > kLargestFloat, y, p * scale * y);
-  y = Where(log_p < -kLargestFloat, Where(x == x, 0, x), y);
+  y = Where(Abs(y) > kLargest, y, p * scale * y);
+  y = Where(log_p < -kLargest, Where(x == x, 0, x), y);
 }
 
 }  // namespace ascops

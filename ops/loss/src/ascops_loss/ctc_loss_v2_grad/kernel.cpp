@@ -121,7 +121,6 @@ __global__ __vector__ void ctc_loss_v2_grad(GM_ADDR grad_out, GM_ADDR log_probs,
                                             GM_ADDR input_lengths, GM_ADDR target_lengths,
                                             GM_ADDR neg_log_likelihood, GM_ADDR log_alpha,
                                             GM_ADDR grad, CtcTiling t) {
-  constexpr float kLargest = 3.40282347e38f;
   const dim3 block(t.threads_x, t.threads_y);
   const Offset stride = t.batch * t.classes;
   TPipe pipe;

@@ -32,7 +32,7 @@ struct LabelWeightsTiling {
   int32_t label_bytes;
 };
 
-struct LabelWeights : Labelled {
+struct LabelWeights : Labelled, Positional {
   __aicore__ inline void operator()(Value& weight, Value& kept, Value& sum) const {
     const int64_t first = TileStart(weight);
     Order<HardEvent::V_S>();
@@ -52,7 +52,8 @@ struct LabelWeights : Labelled {
 __global__ __vector__ void label_weights(GM_ADDR target, GM_ADDR shares, GM_ADDR weights,
                                          GM_ADDR kept, GM_ADDR weight_sum, GM_ADDR workspace,
                                          LabelWeightsTiling t) {
-  Map(t.map, workspace, LabelWeights{{target, t.label_bytes, t.ignore_index}, shares, t.classes},
+  Map(t.map, workspace,
+      LabelWeights{{target, t.label_bytes, t.ignore_index}, {}, shares, t.classes},
       Out<float>(weights), Out<float>(kept), Sum<float>(weight_sum));
 }
 

@@ -16,7 +16,7 @@ struct DistanceLossGrad : ShortSteps {
       dweight += dout * -mean;
     }
     if (weight.given) dout *= weight;
-    if (c.sigma > kLargestFloat) {
+    if (c.sigma > kLargest) {
       dx = dout * (2 * c.inner) * d;
     } else {
       // As in PyTorch, L1's slope at a NaN is 0.

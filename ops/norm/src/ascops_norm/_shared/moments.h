@@ -5,8 +5,6 @@
 
 namespace ascops {
 
-constexpr float kLargest = 0x1.fffffep127f;
-
 template <typename A>
 __aicore__ inline auto Squared(const Term<A>& a) {
   return a * a;

@@ -8,7 +8,7 @@ namespace ascops {
 
 // What is not inlined is compiled once for all dtypes.
 struct BNInfer {
-  static constexpr float kLargest = 0x1.fffffep127f, kTiny = 0x1p-100f, kGain = 0x1p96f;
+  static constexpr float kTiny = 0x1p-100f, kGain = 0x1p96f;
 
   template <typename Channels>
   __aicore__ inline void operator()(Channels& channels, Channel<0> x, const Value& scale,
