@@ -12,7 +12,9 @@ __all__ = [
     "REPEAT",
     "ceil_div",
     "cores_for",
+    "evenly",
     "float_bytes",
+    "for_threads",
     "greater",
     "largest_fit",
     "lesser",
@@ -38,6 +40,11 @@ def ceil_div(a: int, b: int) -> int:
 
 def round_up(value: int, multiple: int) -> int:
     return ceil_div(value, multiple) * multiple
+
+
+def evenly(size: int, most: int, multiple: int = 1) -> int:
+    """The size of the fewest equal parts that are at most `most`."""
+    return round_up(ceil_div(size, ceil_div(size, max(multiple, most - most % multiple))), multiple)
 
 
 def pitch(count: int, dtype: DType) -> int:
@@ -66,11 +73,14 @@ def totals_bytes(most: int) -> int:
     return float_bytes(most, most, lesser(most, 512))
 
 
+def for_threads(platform: Platform, cores: int) -> int:
+    """On a CPU, rounded down to a power of two: threads take whole cores, and mostly come so."""
+    return 1 << (cores.bit_length() - 1) if platform.is_host else cores
+
+
 def cores_for(platform: Platform, items: int, traffic: int) -> int:
     """The cores worth using for `items` independent pieces that move `traffic` bytes in all."""
-    worth = greater(1, traffic // platform.core_bytes)
-    if platform.is_host:  # Threads take whole cores, and mostly come in powers of two.
-        worth = 1 << (worth.bit_length() - 1)
+    worth = for_threads(platform, greater(1, traffic // platform.core_bytes))
     return greater(1, lesser(platform.cores, items, worth))
 
 

@@ -80,6 +80,39 @@ struct ChannelsTiling {
   bool stream;
 };
 
+// TransDataTo5HD takes this many rows, so a window's lanes come in such groups.
+constexpr int32_t kWindowLanes = 16;
+// In a CPU's step. With one tap's weights, so many pixels fill 16 registers of 8 floats.
+constexpr int32_t kWindowStepPixels = 7;
+constexpr int32_t kWindowStepTaps = 5;
+
+// Pairs are for the height and the width. x is what is read, and y what is cut into tiles.
+struct WindowsTiling {
+  int64_t images;
+  int32_t x_channels;
+  int32_t y_channels;
+  int32_t x_size[2];
+  int32_t y_size[2];
+  int32_t taps[2];
+  int32_t stride[2];
+  int32_t dilation[2];
+  int32_t before[2];
+  int32_t period[2];   // Going backward: from a tap that reaches an output to the next.
+  int32_t lanes;       // The channels of a pixel in UB.
+  int32_t tile[2];     // The outputs that share a patch.
+  int32_t chunk_rows;  // Of those, the rows that are computed and then stored.
+  int32_t patch;       // Its floats; 0 if x is read where it lies.
+  int32_t staged;      // The elements of each buffer between UB's images and global memory.
+  int32_t buffers;
+  int32_t parts;  // Of each tap's sum.
+  bool planes;
+  bool tap_planes;
+  bool backward;
+  bool joined;    // For a CPU, where nothing is gained by a copy beside a vector call.
+  bool foresees;  // Whether a CPU asks for the next patch while it computes.
+  bool stream;
+};
+
 // The elements of each buffer of a Cube.
 struct CubeTiling {
   int32_t left_l1;

@@ -14,7 +14,8 @@ from ascops import (
     Shape,
     TensorDesc,
 )
-from ascops_conv._shared.convolution import Axis, Convolution
+from ascops.drivers import WindowAxis
+from ascops_conv._shared.convolution import Convolution
 from ascops_conv._shared.geometry import Geometry
 from ascops_conv._shared.relaying import convert, transpose
 from ascops_conv._shared.sampling import Sampling, strides_of
@@ -100,10 +101,10 @@ def _multiply(
 def _over_samples(samples: Shape, filter: Shape) -> Convolution:
     """The filter covers a pixel's taps. Unless groups lie between, they are one row of channels."""
     images, pixels, taps, channels = samples
-    groups, down = channels // filter[3], Axis(pixels, 1, 1, 1, 0, 0, pixels)
+    groups, down = channels // filter[3], WindowAxis(pixels, 1, 1, 1, 0, 0, pixels)
     if groups == 1:
         taps, channels = 1, taps * channels
-    across = Axis(taps, taps, 1, 1, 0, 0, 1)
+    across = WindowAxis(taps, taps, 1, 1, 0, 0, 1)
     return Convolution(images, channels, filter[0], groups, down, across, True, "NHWC")
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ascops import DType, Platform
 from ascops.drivers import CubeBuffers
-from ascops.tiling import ceil_div, greater, lesser, round_up
+from ascops.tiling import ceil_div, evenly, for_threads, greater, lesser, round_up
 
 MOST_STRIP_ROWS = 16_384
 """What a copy into L1 can step over."""
@@ -80,9 +80,7 @@ def blocking(
     images, groups, channels, filters = counts
     sizes = HOST_SIZES if platform.is_host else _CHIP_SIZES
     strip, buffers = 32 // dtype.itemsize, platform.buffers
-    held = buffers * (4 if platform.is_host else dtype.itemsize)  # A CPU widens operands in L0.
-    left, right = platform.l0a_bytes // held, platform.l0b_bytes // held
-    sums = platform.l0c_bytes // (4 * buffers)
+    left, right, sums = l0_elements(dtype, platform)
 
     # A core loads weights for its filters and windows for its pixels, so its share of the result
     # should be about square. Windows that several taps read cost less.
@@ -119,7 +117,8 @@ def blocking(
     tiles = images * ceil_div(down.outputs, rows) * ceil_div(across.outputs, columns)
     products = tiles * groups * ceil_div(filters, n)
     repaid = max(sizes.least_cores, products * pixels // sizes.core_pixels)
-    cores = cube_cores(platform, products, repaid, products * pixels * n * whole // sizes.core_work)
+    worth = max(1, min(products, repaid, products * pixels * n * whole // sizes.core_work))
+    cores = min(for_threads(platform, worth), platform.cube_cores)
 
     spare = staged - strips * window + most * n
     if taps < down.taps * across.taps or adjacent_taps * n > min(spare // strips, MOST_STRIP_ROWS):
@@ -147,13 +146,8 @@ def halved(
     return 1, 1, columns, column_taps // 2
 
 
-def cube_cores(platform: Platform, *limits: int) -> int:
-    cores = max(1, min(limits))
-    if platform.is_host:  # Threads take whole cores, and mostly come in powers of two.
-        cores = 1 << (cores.bit_length() - 1)
-    return min(cores, platform.cube_cores)
-
-
-def evenly(size: int, most: int, multiple: int = 1) -> int:
-    """The size of the fewest equal parts that are at most `most`."""
-    return round_up(ceil_div(size, ceil_div(size, max(multiple, most - most % multiple))), multiple)
+def l0_elements(dtype: DType, platform: Platform) -> tuple[int, int, int]:
+    """The most in one buffer of L0A, L0B and L0C."""
+    held = platform.buffers * (4 if platform.is_host else dtype.itemsize)  # A CPU widens operands.
+    sums = platform.l0c_bytes // (4 * platform.buffers)
+    return platform.l0a_bytes // held, platform.l0b_bytes // held, sums

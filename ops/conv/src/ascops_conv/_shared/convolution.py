@@ -1,9 +1,10 @@
 """One 2-D convolution's geometry, which its three operators check alike and their tilings take."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from ascops import ArgumentError, Attr, Shape, ShapeError, TensorDesc
+from ascops.drivers import WindowAxis
 from ascops.shapes import UNKNOWN, merge, with_rank
 
 # The cube's img2col takes no more.
@@ -25,18 +26,6 @@ GRADIENT_ATTRS = (
 _USUAL_FILTERS = {"NCHW": "NCHW", "NHWC": "HWCN", "NCDHW": "NCDHW", "NDHWC": "DHWCN"}
 
 
-class Axis(NamedTuple):
-    """The height or the width. Output o reads x at o * stride - before + tap * dilation."""
-
-    size: int
-    kernel: int
-    stride: int
-    dilation: int
-    before: int
-    after: int
-    outputs: int
-
-
 @dataclass(frozen=True)
 class Convolution:
     """y = x * filter, whichever of the three is wanted. Only `batch` may be 0."""
@@ -47,8 +36,8 @@ class Convolution:
     filters: int
     """The channels of y, in all groups."""
     groups: int
-    height: Axis
-    width: Axis
+    height: WindowAxis
+    width: WindowAxis
     channels_last: bool
     """Of x and y."""
     filter_format: str
@@ -138,11 +127,11 @@ class Window:
                 f"out_backprop is {out_backprop}"
             )
 
-    def _axis(self, axis: int, size: int, kernel: int, name: str) -> Axis:
+    def _axis(self, axis: int, size: int, kernel: int, name: str) -> WindowAxis:
         stride, dilation = self.stride[axis], self.dilation[axis]
         before, after = self.pads[2 * axis : 2 * axis + 2]
         if UNKNOWN in (size, kernel):
-            return Axis(size, kernel, stride, dilation, before, after, UNKNOWN)
+            return WindowAxis(size, kernel, stride, dilation, before, after, UNKNOWN)
         reach, side = dilation * (kernel - 1) + 1, ("height", "width")[axis]
         if self.pad_mode == "VALID":
             before = after = 0
@@ -160,7 +149,9 @@ class Window:
                 f"{name}'s {side} with padding must be at least the dilated kernel's {reach}: "
                 f"it is {size}, and {padded} with padding"
             )
-        return Axis(size, kernel, stride, dilation, before, after, (padded - reach) // stride + 1)
+        return WindowAxis(
+            size, kernel, stride, dilation, before, after, (padded - reach) // stride + 1
+        )
 
 
 def check_bias(bias: Shape | None, channels: int) -> None:

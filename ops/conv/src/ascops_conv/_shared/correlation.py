@@ -5,9 +5,10 @@ from math import gcd, prod
 from typing import Any, NamedTuple
 
 from ascops import FLOAT32, DType, KernelSource, Launch, Plan, Platform, TensorDesc, TilingError
+from ascops.drivers import WindowAxis
 from ascops.tiling import ceil_div
 from ascops_conv._shared.blocking import Walk, blocking
-from ascops_conv._shared.convolution import MOST_SIZE, Axis, Convolution
+from ascops_conv._shared.convolution import MOST_SIZE, Convolution
 from ascops_conv._shared.relaying import MOST_COPY_BYTES, convert, transpose
 
 VARIANTS = ("empty", "direct", "transposed")
@@ -212,17 +213,17 @@ def with_long_rows(c: Convolution, images: int) -> Convolution:
 
     If the outputs read their own pixels alone, the rows of so many images are joined.
     """
-    h, w, one = c.height, c.width, Axis(1, 1, 1, 1, 0, 0, 1)
+    h, w, one = c.height, c.width, WindowAxis(1, 1, 1, 1, 0, 0, 1)
     pixels = images * h.size * w.size
     if pixels <= MOST_SIZE and all(
         a.kernel == a.stride == 1 and a.size == a.outputs for a in (h, w)
     ):
-        long = Axis(pixels, 1, 1, 1, 0, 0, pixels)
+        long = WindowAxis(pixels, 1, 1, 1, 0, 0, pixels)
         return replace(c, batch=c.batch // images, height=one, width=long)
     return replace(c, height=one, width=h) if w == one else c
 
 
-def _walk(axis: Axis, backward: bool) -> Walk:
+def _walk(axis: WindowAxis, backward: bool) -> Walk:
     if not backward:
         return Walk(axis.outputs, axis.kernel, axis.stride, axis.dilation)
     common = gcd(axis.stride, axis.dilation)

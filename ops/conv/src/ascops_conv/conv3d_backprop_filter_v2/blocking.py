@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from ascops import DType, Platform
 from ascops.drivers import CubeBuffers
-from ascops.tiling import ceil_div, round_up
-from ascops_conv._shared.blocking import MOST_STRIP_ROWS, MOST_TAPS, Walk, evenly, halved
+from ascops.tiling import ceil_div, evenly, for_threads, round_up
+from ascops_conv._shared.blocking import MOST_STRIP_ROWS, MOST_TAPS, Walk, halved, l0_elements
 from ascops_conv._shared.convolution import Convolution
 
 
@@ -49,9 +49,7 @@ def blocking(
     down, across = (Walk(a.outputs, a.kernel, a.stride, a.dilation) for a in (c.height, c.width))
     across = across._replace(skips=skips_columns)
     strip, buffers = 32 // dtype.itemsize, platform.buffers
-    held = buffers * (4 if platform.is_host else dtype.itemsize)  # A CPU widens operands in L0.
-    left, right = platform.l0a_bytes // held, platform.l0b_bytes // held
-    sums = platform.l0c_bytes // (4 * buffers)
+    left, right, sums = l0_elements(dtype, platform)
 
     m = evenly(c.group_filters, min(sizes.filters, left // 16, sums // 16), 16)
     most = min(sizes.columns, right // 16, sums // m) // 16 * 16 // strip  # Strips along n.
@@ -86,8 +84,7 @@ def blocking(
         1, min(blocks * m * n * pixels // sizes.core_work, sizes.cores, platform.cube_cores)
     )
     parts = max(1, min(cores // blocks, pixels // sizes.part_pixels, tiles, most_parts))
-    if platform.is_host:  # Threads take whole cores, and mostly come in powers of two.
-        parts = 1 << (parts.bit_length() - 1)
+    parts = for_threads(platform, parts)
     run = min(max(1, sizes.run_pixels // (rows * columns)), 256)
     room = CubeBuffers(m * k, m * k, strips * window * strip, k * n, m * n, 0, buffers)
     return Blocking(

@@ -6,13 +6,13 @@ from ascops import DType, KernelSource, Launch, Platform
 from ascops.tiling import (
     ceil_div,
     cores_for,
+    evenly,
     float_bytes,
     pitch,
     round_up,
     tile_bytes,
     totals_bytes,
 )
-from ascops_conv._shared.blocking import evenly
 
 SOURCE = KernelSource(__file__)
 

@@ -1,15 +1,16 @@
 from dataclasses import replace
 
 from ascops import FLOAT32, DType, Launch, Plan, Platform, TensorDesc
+from ascops.drivers import WindowAxis
 from ascops.tiling import ceil_div
 from ascops_conv._depthwise import tiling as depthwise
-from ascops_conv._shared.convolution import Axis, Convolution
+from ascops_conv._shared.convolution import Convolution
 from ascops_conv._shared.correlation import can_turn, with_long_rows
 from ascops_conv._shared.relaying import MOST_COPY_BYTES, transpose
 from ascops_conv.conv3d_backprop_filter_v2.blocking import blocking
 from ascops_conv.conv3d_backprop_filter_v2.relay import SOURCE, Parts, relay, tile_floats
 
-VARIANTS = ("zeros", "direct", "in_parts", "folded", depthwise.VARIANT)
+VARIANTS = ("zeros", "direct", "in_parts", "folded", "depthwise")
 
 
 def plan(c: Convolution, dtype: DType, platform: Platform, result: DType = FLOAT32) -> Plan:
@@ -22,7 +23,7 @@ def plan(c: Convolution, dtype: DType, platform: Platform, result: DType = FLOAT
         # The filters are laid out as the channels of a single one would be.
         parts = Parts(sums.parts, 1, c.filters, taps, sums.lanes)
         last = relay(parts, "NHWC" if c.filter_format == "HWCN" else "NCHW", result, platform)
-        return Plan(depthwise.VARIANT, (sums.launch, last), parts.nbytes)
+        return Plan("depthwise", (sums.launch, last), parts.nbytes)
 
     parts = Parts(1, c.filters, c.group_channels, taps, strip=32 // dtype.itemsize)
     folded = parts._replace(folded=c.width.kernel)
@@ -53,7 +54,7 @@ def _may_fold(c: Convolution, parts: Parts, platform: Platform) -> bool:
     )
 
 
-def _top_rows(height: Axis) -> int:
+def _top_rows(height: WindowAxis) -> int:
     return ceil_div(height.before, height.stride)
 
 
@@ -113,7 +114,7 @@ class _Products:
         if not self.folds:
             return with_long_rows(c, images if self.x_last and self.out_last else 1)
         h, planes = c.height, c.group_channels
-        height = Axis(planes, planes, 1, 1, 0, 0, 1)
+        height = WindowAxis(planes, planes, 1, 1, 0, 0, 1)
         return replace(c, batch=images * h.outputs, channels=c.groups * h.kernel, height=height)
 
     def _launch(self, first: int, images: int, filter_pitch: int, rounds: bool) -> Launch:

@@ -3,7 +3,7 @@ from ascops_conv._depthwise import tiling as depthwise
 from ascops_conv._shared import correlation
 from ascops_conv._shared.convolution import Convolution
 
-VARIANTS = (*correlation.VARIANTS, *depthwise.VARIANTS)
+VARIANTS = (*correlation.VARIANTS, *depthwise.VARIANTS.values())
 ON_THE_CUBE = correlation.Direction(
     KernelSource(__file__), "conv3d_backprop_input_v2", "out_backprop", backward=True
 )
@@ -11,4 +11,4 @@ ON_THE_CUBE = correlation.Direction(
 
 def plan(c: Convolution, dtype: DType, has_bias: bool, platform: Platform) -> Plan:
     arguments = c, dtype, has_bias, platform
-    return depthwise.input_gradient(*arguments) or ON_THE_CUBE.plan(*arguments)
+    return depthwise.convolve(*arguments, backward=True) or ON_THE_CUBE.plan(*arguments)

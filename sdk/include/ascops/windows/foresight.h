@@ -2,27 +2,30 @@
 // for what will be copied next.
 #pragma once
 
-#include "images.h"
+#include "ascops/windows/images.h"
 
-namespace ascops::depthwise {
+namespace ascops::windows {
+
+// How often a CPU's steps over an item advance a Foresight, at least.
+__aicore__ inline int32_t StepsOver(const Item& item) {
+  const int32_t in_a_row = CeilDiv(item.tile.columns, kWindowStepPixels);
+  return item.tile.rows * in_a_row * CeilDiv(item.lanes.count, kWindowLanes);
+}
 
 class Foresight {
  public:
   // Those channels of that part of an image, over so many calls of Advance.
   template <typename T>
-  __aicore__ inline void Expect(const GlobalTensor<T>& image, const Layout& layout,
-                                const Rectangle& part, const Lanes& lanes, int32_t calls) {
-    const int64_t first = lanes.Channel(0), channels = lanes.Channel(lanes.count - 1) - first + 1;
-    const int64_t corner =
-        first * layout.channel + part.top * layout.row + part.left * layout.column;
-    if (layout.channel == 1) {
-      Walk(corner, channels, {part.columns, layout.column}, {part.rows, layout.row}, calls,
-           sizeof(T));
+  __aicore__ inline void Expect(const Images<T>& images, int64_t image, const Rectangle& part,
+                                const Lanes& lanes, int32_t calls) {
+    const int64_t corner = images.Corner(image, part) + lanes.Channel(0) * images.channel;
+    const Level rows{part.rows, images.row};
+    if (images.channel == 1) {
+      Walk(corner, lanes.Span(), {part.columns, images.column}, rows, calls, sizeof(T));
     } else {
-      Walk(corner, part.columns, {part.rows, layout.row}, {channels, layout.channel}, calls,
-           sizeof(T));
+      Walk(corner, part.columns, rows, {lanes.Span(), images.channel}, calls, sizeof(T));
     }
-    image_ = (GM_ADDR)image.GetPhyAddr();
+    image_ = (GM_ADDR)images.data.GetPhyAddr();
   }
 
   __aicore__ inline void Advance() {
@@ -63,4 +66,4 @@ class Foresight {
   Level inner_{}, outer_{};
 };
 
-}  // namespace ascops::depthwise
+}  // namespace ascops::windows

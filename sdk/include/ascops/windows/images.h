@@ -1,49 +1,35 @@
 // Rectangles of an image, between global memory and UB. In UB an image is floats in the order
-// [row, column, lane], whatever its layout and type outside, and a lane is a channel.
+// [row, column, lane], whatever its layout and type outside.
 #pragma once
 
 #include "ascops/tiles.h"
+#include "ascops/windows/tiles.h"
 
-namespace ascops::depthwise {
+namespace ascops::windows {
 
-constexpr int32_t kGroup =
-    16;  // TransDataTo5HD takes this many rows, so lanes come in such groups.
-
-// The elements from one to the next. Those of a column are 1, unless those of a channel are.
-struct Layout {
-  __aicore__ inline Layout(bool planes, int64_t channels, int64_t height, int64_t width)
-      : channel(planes ? height * width : 1),
+// Images in global memory, with the elements from one channel, column, row or image to the next.
+// Those of a column are 1, unless those of a channel are.
+template <typename T>
+struct Images {
+  __aicore__ inline Images(GM_ADDR address, bool planes, int64_t channels, const int32_t (&size)[2])
+      : data(Global<T>(address)),
+        channel(planes ? int64_t{size[0]} * size[1] : 1),
         column(planes ? 1 : channels),
-        row(column * width),
-        image(channels * height * width) {}
+        row(column * size[1]),
+        image(channels * size[0] * size[1]) {}
 
-  int64_t channel, column, row, image;
-};
-
-struct Rectangle {
-  // Its part in an image of that size. The rows or the columns may be 0 or fewer.
-  __aicore__ inline Rectangle Within(const int32_t (&size)[2]) const {
-    const int32_t row = top < 0 ? 0 : top, column = left < 0 ? 0 : left;
-    return {row, column, Lesser(top + rows, size[0]) - row,
-            Lesser(left + columns, size[1]) - column};
+  // Where that part of an image begins in its first channel.
+  __aicore__ inline int64_t Corner(int64_t number, const Rectangle& part) const {
+    return number * image + part.top * row + part.left * column;
   }
 
-  int32_t top, left, rows, columns;
-};
+  // Whether a plane's part is one run, and the 910B's 32 bits hold the gap of `step` planes.
+  __aicore__ inline bool IsOneRun(int32_t columns, int32_t step = 1) const {
+    return columns == row && channel * step <= 1 << 30;
+  }
 
-// Which channels are in UB. The lanes from `count` on hold nothing of use.
-struct Lanes {
-  __aicore__ inline int64_t Channel(int32_t lane) const { return (first + lane * step) / repeat; }
-  __aicore__ inline bool InARow() const { return step == 1 && repeat == 1; }
-
-  int32_t first, count, step = 1, repeat = 1;
-};
-
-struct StagingTiling {
-  int32_t lanes;   // Of a pixel in UB.
-  int32_t staged;  // The elements of each buffer on the way.
-  int32_t buffers;
-  bool joined;  // For a CPU, where nothing is gained by a copy beside a vector call.
+  GlobalTensor<T> data;
+  int64_t channel, column, row, image;
 };
 
 // Each repeat turns 16 rows of one block into rows of 16. Pitches and steps count elements.
@@ -57,11 +43,11 @@ __attribute__((noinline, flatten)) __aicore__ void Turn(LocalTensor<T> dst, int3
          src.template ReinterpretCast<half>(), src_pitch, src_step, repeats);
   } else {
     constexpr int32_t kBlock = 32 / sizeof(T);
-    LocalTensor<T> to[kGroup], from[kGroup];
+    LocalTensor<T> to[kWindowLanes], from[kWindowLanes];
     ASCOPS_UNROLLED
-    for (int32_t i = 0; i < kGroup; ++i) {
+    for (int32_t i = 0; i < kWindowLanes; ++i) {
       from[i] = i == 0 ? src : from[i - 1][src_pitch];
-      constexpr int32_t kHalves = kGroup / kBlock;  // The blocks of a row of 16.
+      constexpr int32_t kHalves = kWindowLanes / kBlock;  // The blocks of a row of 16.
       to[i] = i < kHalves ? dst[i * kBlock] : to[i - kHalves][dst_pitch];
     }
     const bool steps = repeats > 1;  // A single repeat would begin one step on.
@@ -92,32 +78,27 @@ struct Runs {
   int32_t ub_pitch;
 };
 
-// Whether a plane's part of the rectangle is one run, and the 910B's 32 bits hold the next gap.
-__aicore__ inline bool IsOneRun(const Layout& layout, int32_t columns, int32_t step = 1) {
-  return columns == layout.row && layout.channel * step <= 1 << 30;
-}
-
 template <typename T>
 class ImageReader {
  public:
-  __aicore__ inline ImageReader(AscendC::TPipe& pipe, const StagingTiling& t)
+  __aicore__ inline ImageReader(AscendC::TPipe& pipe, const WindowsTiling& t)
       : t_(t), turned_(Scratch<T>(pipe, t.staged)), picks_(Scratch<uint32_t>(pipe, t.lanes)) {
     pipe.InitBuffer(queue_, t.buffers, t.staged * sizeof(T));
   }
 
   // Rows go `pitch` floats apart. It follows all earlier vector work, and counts as some.
   __attribute__((noinline)) __aicore__ void Load(LocalTensor<float> dst, int32_t pitch,
-                                                 GlobalTensor<T> image, const Layout& layout,
+                                                 const Images<T>& images, int64_t image,
                                                  const Rectangle& part, const Lanes& lanes) {
     const int32_t columns = part.columns;
-    const GlobalTensor<T> corner = image[part.top * layout.row + part.left * layout.column];
-    const bool planes = layout.channel != 1;
+    const GlobalTensor<T> corner = images.data[images.Corner(image, part)];
+    const bool planes = images.channel != 1;
     if constexpr (kIsFloat<T>) {
       if (t_.joined && !planes && lanes.InARow()) {
         Order<HardEvent::V_MTE2>();
-        const Runs<T> pixels{columns, lanes.count, layout.column, t_.lanes};
+        const Runs<T> pixels{columns, lanes.count, images.column, t_.lanes};
         for (int32_t row = 0; row < part.rows; ++row) {
-          pixels.In(dst[row * pitch], corner[row * layout.row + lanes.first]);
+          pixels.In(dst[row * pitch], corner[row * images.row + lanes.first]);
         }
         return Order<HardEvent::MTE2_V>();
       }
@@ -127,35 +108,36 @@ class ImageReader {
     for (int32_t top = 0; top < part.rows; top += most) {
       const int32_t rows = Lesser(most, part.rows - top);
       if (planes) {
-        FromPlanes(dst[top * pitch], pitch, corner[top * layout.row], layout, rows, columns, lanes);
+        FromPlanes(dst[top * pitch], pitch, corner[top * images.row], images, rows, columns, lanes);
       } else {
-        FromPixels(dst[top * pitch], pitch, corner[top * layout.row], layout, rows, columns, lanes);
+        FromPixels(dst[top * pitch], pitch, corner[top * images.row], images, rows, columns, lanes);
       }
     }
   }
 
  private:
   __aicore__ inline void FromPlanes(const LocalTensor<float>& dst, int32_t pitch,
-                                    const GlobalTensor<T>& corner, const Layout& layout,
+                                    const GlobalTensor<T>& corner, const Images<T>& images,
                                     int32_t rows, int32_t columns, const Lanes& lanes) {
     constexpr int32_t kBlock = 32 / sizeof(T);
-    const bool one_run = lanes.repeat == 1 && IsOneRun(layout, columns, lanes.step);
+    const bool one_run = lanes.repeat == 1 && images.IsOneRun(columns, lanes.step);
     const int32_t line = one_run ? columns : Pitch<T>(columns), plane = Pitch<T>(rows * line);
+    const int32_t width = t_.lanes;
     LocalTensor<T> staged = queue_.template AllocTensor<T>();
     if (one_run) {
-      const Runs<T> planes{lanes.count, rows * columns, lanes.step * layout.channel, plane};
-      planes.In(staged, corner[lanes.first * layout.channel]);
+      const Runs<T> planes{lanes.count, rows * columns, lanes.step * images.channel, plane};
+      planes.In(staged, corner[lanes.first * images.channel]);
     } else {
-      const Runs<T> lines{rows, columns, layout.row, line};
+      const Runs<T> lines{rows, columns, images.row, line};
       for (int32_t lane = 0; lane < lanes.count; ++lane) {
-        lines.In(staged[lane * plane], corner[lanes.Channel(lane) * layout.channel]);
+        lines.In(staged[lane * plane], corner[lanes.Channel(lane) * images.channel]);
       }
     }
     queue_.EnQue(staged);
     staged = queue_.template DeQue<T>();
     AscendC::PipeBarrier<PIPE_V>();
-    for (int32_t lane = 0; lane < lanes.count; lane += kGroup) {
-      Turn(turned_[lane], t_.lanes, kBlock * t_.lanes, staged[lane * plane], plane, kBlock,
+    for (int32_t lane = 0; lane < lanes.count; lane += kWindowLanes) {
+      Turn(turned_[lane], width, kBlock * width, staged[lane * plane], plane, kBlock,
            plane / kBlock);
     }
     queue_.FreeTensor(staged);
@@ -163,15 +145,14 @@ class ImageReader {
   }
 
   __aicore__ inline void FromPixels(const LocalTensor<float>& dst, int32_t pitch,
-                                    const GlobalTensor<T>& corner, const Layout& layout,
+                                    const GlobalTensor<T>& corner, const Images<T>& images,
                                     int32_t rows, int32_t columns, const Lanes& lanes) {
-    const int64_t first = lanes.Channel(0);
     const int32_t width = t_.lanes * lanes.step;
-    const Runs<T> pixels{columns, int32_t(lanes.Channel(lanes.count - 1) - first + 1),
-                         layout.column, width};
+    const Runs<T> pixels{columns, lanes.Span(), images.column, width};
+    const GlobalTensor<T> first = corner[lanes.Channel(0)];
     LocalTensor<T> staged = queue_.template AllocTensor<T>();
     for (int32_t row = 0; row < rows; ++row) {
-      pixels.In(staged[row * columns * width], corner[row * layout.row + first]);
+      pixels.In(staged[row * columns * width], first[row * images.row]);
     }
     queue_.EnQue(staged);
     staged = queue_.template DeQue<T>();
@@ -202,7 +183,7 @@ class ImageReader {
     }
   }
 
-  const StagingTiling t_;
+  const WindowsTiling& t_;
   const LocalTensor<T> turned_;
   const LocalTensor<uint32_t> picks_;
   AscendC::TQue<AscendC::TPosition::VECIN, 1> queue_;
@@ -211,27 +192,28 @@ class ImageReader {
 template <typename T>
 class ImageWriter {
  public:
-  __aicore__ inline ImageWriter(AscendC::TPipe& pipe, const StagingTiling& t, const Layout& layout)
-      : t_(t), layout_(layout) {
+  __aicore__ inline ImageWriter(AscendC::TPipe& pipe, const WindowsTiling& t,
+                                const Images<T>& images)
+      : t_(t), images_(images) {
     pipe.InitBuffer(queue_, t.buffers, t.staged * sizeof(T));
     if constexpr (!kIsFloat<T>) rounded_ = Scratch<T>(pipe, t.staged);
   }
 
   // The pixels from one row of a source to the next.
   __aicore__ inline int32_t Line(int32_t columns) const {
-    return layout_.channel == 1 || IsOneRun(layout_, columns) ? columns : Pitch<T>(columns);
+    return images_.channel == 1 || images_.IsOneRun(columns) ? columns : Pitch<T>(columns);
   }
 
-  // Rounds and copies out `count` channels from `first` on, after all earlier vector work.
-  __aicore__ inline void Store(const GlobalTensor<T>& image, const Rectangle& part, int32_t first,
-                               int32_t count, const LocalTensor<float>& src) {
+  // Rounds and copies out lanes that are in a row, after all earlier vector work.
+  __aicore__ inline void Store(int64_t image, const Rectangle& part, const Lanes& lanes,
+                               const LocalTensor<float>& src) {
     const GlobalTensor<T> corner =
-        image[first * layout_.channel + part.top * layout_.row + part.left * layout_.column];
-    if (layout_.channel != 1) return ToPlanes(corner, part, count, src);
+        images_.data[images_.Corner(image, part) + lanes.first * images_.channel];
+    if (images_.channel != 1) return ToPlanes(corner, part, lanes.count, src);
     if constexpr (kIsFloat<T>) {
       if (t_.joined) {
         Order<HardEvent::V_MTE3>();
-        SendPixels(corner, part, count, src);
+        SendPixels(corner, part, lanes.count, src);
         return Order<HardEvent::MTE3_V>();
       }
     }
@@ -240,37 +222,38 @@ class ImageWriter {
     Narrow(staged, src, part.rows * part.columns * t_.lanes);
     queue_.EnQue(staged);
     staged = queue_.template DeQue<T>();
-    SendPixels(corner, part, count, staged);
+    SendPixels(corner, part, lanes.count, staged);
     queue_.FreeTensor(staged);
   }
 
  private:
   __aicore__ inline void SendPixels(const GlobalTensor<T>& corner, const Rectangle& part,
                                     int32_t count, const LocalTensor<T>& src) const {
-    const Runs<T> pixels{part.columns, count, layout_.column, t_.lanes};
+    const Runs<T> pixels{part.columns, count, images_.column, t_.lanes};
     for (int32_t row = 0; row < part.rows; ++row) {
-      pixels.Out(corner[row * layout_.row], src[row * part.columns * t_.lanes]);
+      pixels.Out(corner[row * images_.row], src[row * part.columns * t_.lanes]);
     }
   }
 
   __aicore__ inline void ToPlanes(const GlobalTensor<T>& corner, const Rectangle& part,
                                   int32_t count, const LocalTensor<float>& src) {
-    const int32_t line = Line(part.columns), groups = CeilDiv(part.rows * line, kGroup);
-    const int32_t plane = groups * kGroup;
-    const LocalTensor<T> pixels = Rounded(src, part.rows * line * t_.lanes);
+    const int32_t line = Line(part.columns), groups = CeilDiv(part.rows * line, kWindowLanes);
+    const int32_t plane = groups * kWindowLanes, width = t_.lanes;
+    const LocalTensor<T> pixels = Rounded(src, part.rows * line * width);
     LocalTensor<T> staged = queue_.template AllocTensor<T>();
     AscendC::PipeBarrier<PIPE_V>();
     for (int32_t lane = 0; lane < count; lane += 32 / sizeof(T)) {
-      Turn(staged[lane * plane], plane, kGroup, pixels[lane], t_.lanes, kGroup * t_.lanes, groups);
+      Turn(staged[lane * plane], plane, kWindowLanes, pixels[lane], width, kWindowLanes * width,
+           groups);
     }
     queue_.EnQue(staged);
     staged = queue_.template DeQue<T>();
-    if (IsOneRun(layout_, part.columns)) {
-      Runs<T>{count, part.rows * line, layout_.channel, plane}.Out(corner, staged);
+    if (images_.IsOneRun(part.columns)) {
+      Runs<T>{count, part.rows * line, images_.channel, plane}.Out(corner, staged);
     } else {
-      const Runs<T> lines{part.rows, part.columns, layout_.row, line};
+      const Runs<T> lines{part.rows, part.columns, images_.row, line};
       for (int32_t lane = 0; lane < count; ++lane) {
-        lines.Out(corner[lane * layout_.channel], staged[lane * plane]);
+        lines.Out(corner[lane * images_.channel], staged[lane * plane]);
       }
     }
     queue_.FreeTensor(staged);
@@ -286,39 +269,36 @@ class ImageWriter {
     }
   }
 
-  const StagingTiling t_;
-  const Layout layout_;
+  const WindowsTiling& t_;
+  const Images<T> images_;
   LocalTensor<T> rounded_;
   AscendC::TQue<AscendC::TPosition::VECOUT, 1> queue_;
 };
 
-// The pixels that some outputs read, with zeros for those outside the image.
-class Window {
+// A tile's patch, with `padding` for the pixels outside the image.
+class Patch {
  public:
-  __aicore__ inline Window(AscendC::TPipe& pipe, int32_t floats, int32_t lanes,
-                           const int32_t (&size)[2])
-      : floats_(Scratch<float>(pipe, floats)), lanes_(lanes), size_{size[0], size[1]} {}
+  __aicore__ inline Patch(AscendC::TPipe& pipe, const WindowsTiling& t, float padding)
+      : t_(t), floats_(Scratch<float>(pipe, t.patch)), padding_(padding) {}
 
-  // It counts as vector work. Rows have `wanted.columns` pixels. A barrier must have come since the
-  // last window was read, as one does before its sums are used.
+  // It counts as vector work. A barrier must have come since the last patch was read, as one does
+  // before its results are used.
   template <typename T>
-  __aicore__ inline const LocalTensor<float>& Load(ImageReader<T>& reader,
-                                                   const GlobalTensor<T>& image,
-                                                   const Layout& layout, const Rectangle& wanted,
-                                                   const Lanes& lanes) {
-    const Rectangle real = wanted.Within(size_);
+  __aicore__ inline const LocalTensor<float>& Load(ImageReader<T>& reader, const Images<T>& x,
+                                                   const Item& item, int32_t pass = 0) {
+    const Rectangle &wanted = item.patch, real = wanted.Within(t_.x_size);
     const Rectangle inside{real.top - wanted.top, real.left - wanted.left, real.rows, real.columns};
     Surround(inside, wanted.rows, wanted.columns);
     if (real.rows > 0 && real.columns > 0) {
-      const int32_t pitch = wanted.columns * lanes_;
-      reader.Load(floats_[inside.top * pitch + inside.left * lanes_], pitch, image, layout, real,
-                  lanes);
+      const int32_t pitch = wanted.columns * t_.lanes;
+      reader.Load(floats_[inside.top * pitch + inside.left * t_.lanes], pitch, x, item.image, real,
+                  item.Sources(t_, pass));
     }
     return floats_;
   }
 
  private:
-  // The zeros stay for as long as the image's part keeps its place.
+  // The padding stays for as long as the image's part keeps its place.
   __aicore__ inline void Surround(const Rectangle& inside, int32_t rows, int32_t columns) {
     if (inside.top == inside_.top && inside.left == inside_.left && inside.rows == inside_.rows &&
         inside.columns == inside_.columns && rows == rows_ && columns == columns_) {
@@ -328,20 +308,22 @@ class Window {
     int32_t done = 0;
     for (int32_t row = 0; inside.columns > 0 && row < inside.rows; ++row) {
       const int32_t start = (inside.top + row) * columns + inside.left;
-      Clear(done, start);
+      Pad(done, start);
       done = start + inside.columns;
     }
-    Clear(done, rows * columns);
+    Pad(done, rows * columns);
   }
 
-  __aicore__ inline void Clear(int32_t begin, int32_t end) const {
-    if (begin < end) AscendC::Duplicate(floats_[begin * lanes_], 0.0f, (end - begin) * lanes_);
+  __aicore__ inline void Pad(int32_t begin, int32_t end) const {
+    if (begin >= end) return;
+    AscendC::Duplicate(floats_[begin * t_.lanes], padding_, (end - begin) * t_.lanes);
   }
 
+  const WindowsTiling& t_;
   const LocalTensor<float> floats_;
-  const int32_t lanes_, size_[2];
+  const float padding_;
   Rectangle inside_{};
   int32_t rows_ = 0, columns_ = 0;
 };
 
-}  // namespace ascops::depthwise
+}  // namespace ascops::windows

@@ -1,0 +1,1 @@
+"""A package with one operator that slides a window without weights."""
