@@ -2,7 +2,8 @@
 //
 // The system clears each page of new memory when it is first touched, which takes longer than most
 // kernels do. So the last few large blocks are kept when their arrays die, for arrays of the same
-// size. Any other size frees them all first, so our own arrays never take more than they would.
+// size, or smaller if the block is very large. An array that none suits frees them all first, so
+// keeping them never adds to the most memory that the system must find for our arrays.
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -22,6 +23,7 @@ namespace {
 constexpr size_t kLargeBytes = 1 << 18;  // Below this, placing an array costs more than it saves.
 constexpr size_t kLendBytes = 32 << 20;  // From here on, the C library would return the pages.
 constexpr size_t kMostKeptBytes = 1 << 30;
+constexpr size_t kMostSpare = 4;  // A block's bytes over its array's.
 constexpr int kMostKept = 8;
 
 // A CPU holds a load back behind a store to the same offset in any 4 KiB. Large arrays from NumPy
@@ -31,7 +33,7 @@ constexpr uintptr_t kAliasBytes = 4096;
 // It lies just before the array's data.
 struct Block {
   char* start;
-  size_t bytes;  // Of the array.
+  size_t bytes;  // Of the first array that lay here.
 };
 
 constexpr size_t kSlack = kAliasBytes + sizeof(Block);
@@ -57,30 +59,43 @@ void DropAll() {
 
 Block& BlockOf(void* data) { return static_cast<Block*>(data)[-1]; }
 
-void* Take(void*, size_t bytes) {
-  int found = kept_count - 1;  // The newest is the likeliest to be in the cache.
-  while (found >= 0 && kept[found].bytes != bytes) --found;
-  char* start;
-  if (found >= 0) {
-    start = kept[found].start;
-    std::copy(kept + found + 1, kept + kept_count--, kept + found);
-    kept_bytes -= bytes;
-  } else {
-    DropAll();
-    start = static_cast<char*>(Numpy().malloc(Numpy().ctx, bytes + kSlack));
-    if (!start) return nullptr;
-  }
-  char* data = start + sizeof(Block);
-  data += (1024 * (1 + turn++ % 3) - reinterpret_cast<uintptr_t>(data)) % kAliasBytes;
-  BlockOf(data) = {start, bytes};
-  return data;
-}
-
 // The system may take these pages whenever it wants them. Until it does, they cost no fault.
 bool Lend(Block block) {
   const size_t page = sysconf(_SC_PAGESIZE);
   const size_t head = -reinterpret_cast<uintptr_t>(block.start) % page;
   return madvise(block.start + head, (block.bytes - head) / page * page, MADV_FREE) == 0;
+}
+
+// A smaller array leaves the rest of a lent block to the system.
+bool Suits(Block block, size_t bytes) {
+  return kLendBytes <= bytes && bytes <= block.bytes && block.bytes <= kMostSpare * bytes;
+}
+
+// The newest that passes, which is the likeliest to be in the cache; or else one with no start.
+template <typename Test>
+Block Withdraw(Test passes) {
+  for (int i = kept_count - 1; i >= 0; --i) {
+    if (const Block block = kept[i]; passes(block)) {
+      std::copy(kept + i + 1, kept + kept_count--, kept + i);
+      kept_bytes -= block.bytes;
+      return block;
+    }
+  }
+  return {};
+}
+
+void* Take(void*, size_t bytes) {
+  Block block = Withdraw([&](Block each) { return each.bytes == bytes; });
+  if (!block.start) block = Withdraw([&](Block each) { return Suits(each, bytes); });
+  if (!block.start) {
+    DropAll();
+    block = {static_cast<char*>(Numpy().malloc(Numpy().ctx, bytes + kSlack)), bytes};
+    if (!block.start) return nullptr;
+  }
+  char* data = block.start + sizeof(Block);
+  data += (1024 * (1 + turn++ % 3) - reinterpret_cast<uintptr_t>(data)) % kAliasBytes;
+  BlockOf(data) = block;
+  return data;
 }
 
 void Give(void*, void* data, size_t) {

@@ -34,6 +34,19 @@ def test_a_dead_output_serves_the_next_of_its_size(size):
     assert (second == 2 * other).all()
 
 
+def test_a_very_large_block_serves_outputs_down_to_a_quarter_of_its_size():
+    release_memory()
+    for size in (40 * LARGE, 10 * LARGE, 40 * LARGE - 1, 20 * LARGE + 1):
+        array = empty((size,), FLOAT32)
+        array[:] = size % 7
+        assert array.min() == array.max() == size % 7
+        del array
+    assert release_memory() == 160 * LARGE
+    for size in (40 * LARGE, 10 * LARGE - 1):
+        empty((size,), FLOAT32)
+    assert release_memory() == 4 * size
+
+
 def test_a_view_keeps_its_memory():
     first = empty((LARGE,), FLOAT32)
     first[:] = 1
