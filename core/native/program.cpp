@@ -8,6 +8,7 @@ namespace {
 constexpr int kMostBuffers = 128;
 constexpr Py_ssize_t kLine = 64;
 constexpr Py_ssize_t kLargeScratch = 1 << 18;
+constexpr Py_ssize_t kSmallWorkspace = 2048;  // It lies on the stack.
 
 // `done` counts the steps that ran to their end.
 pool::Outcome RunSteps(const Program& program, void* const* buffers, int& done) {
@@ -72,9 +73,10 @@ PyObject* Run(const Program& program, PyObject* arrays) {
       buffers[i] = PyTuple_Check(array) ? tables.emplace_back(TableOf(array)).data() : nullptr;
     }
   }
+  alignas(kLine) char small[kSmallWorkspace];
   PyObject* workspace = nullptr;
-  char* start = nullptr;
-  if (program.workspace_bytes > 0) {
+  char* start = small;
+  if (program.workspace_bytes > kSmallWorkspace) {
     npy_intp bytes = program.workspace_bytes + kLine - 1;
     workspace = NewArray(1, &bytes, PyArray_DescrFromType(NPY_UINT8));
     if (!workspace) return nullptr;

@@ -27,9 +27,27 @@ enum Field { kOperator, kReturned, kWritten, kOwnAttrs };
 
 Owned Get(PyObject* object, PyObject* name) { return Owned(PyObject_GetAttr(object, name)); }
 
-Owned Ask(PyObject* object, PyObject* name) {
-  return Owned(PyObject_CallMethodObjArgs(object, name, nullptr));
-}
+// A method of no arguments. Python takes as long to find one of PyTorch's as that takes to answer.
+class Method {
+ public:
+  explicit Method(const char* name) : name_(PyUnicode_InternFromString(name)) {}
+
+  // The objects must all be of one of PyTorch's native types.
+  Owned operator()(PyObject* object) {
+    if (function_) return Owned(function_(object, nullptr));
+    const Owned bound = Get(object, name_);
+    if (!bound) return nullptr;
+    if (PyCFunction_Check(bound.get()) && PyCFunction_GetSelf(bound.get()) == object &&
+        PyCFunction_GetFlags(bound.get()) == METH_NOARGS) {
+      function_ = PyCFunction_GetFunction(bound.get());
+    }
+    return Owned(PyObject_CallNoArgs(bound.get()));
+  }
+
+ private:
+  PyObject* const name_;
+  PyCFunction function_ = nullptr;
+};
 
 bool IsWatched() {
   for (Py_ssize_t i = 0, count = PyTuple_Size(torch.watchers); i < count; ++i) {
@@ -63,17 +81,17 @@ bool IsPlain(PyObject* object) {
 
 // Null if the tensor is in any way unusual.
 PyObject* AsArray(PyObject* tensor, bool recording) {
+  static Method is_neg("is_neg"), storage_of("untyped_storage");
+  static Method data_ptr("data_ptr"), nbytes("nbytes");
   dlpack::Tensor view;
   if ((recording && Get(tensor, NAME("requires_grad")).get() != Py_False) ||
-      Get(tensor, NAME("is_cpu")).get() != Py_True ||
-      Ask(tensor, NAME("is_neg")).get() != Py_False) {
+      Get(tensor, NAME("is_cpu")).get() != Py_True || is_neg(tensor).get() != Py_False) {
     return nullptr;
   }
   // The tensor may be given another storage, and that one may have been freed, as FSDP does.
   Owned storage, start, bytes;
-  if (!((storage = Ask(tensor, NAME("untyped_storage"))) &&
-        (start = Ask(storage.get(), NAME("data_ptr"))) &&
-        (bytes = Ask(storage.get(), NAME("nbytes")))) ||
+  if (!((storage = storage_of(tensor)) && (start = data_ptr(storage.get())) &&
+        (bytes = nbytes(storage.get()))) ||
       torch.exchange->view(tensor, &view) != 0 || view.rank > kMostRank) {
     return nullptr;
   }

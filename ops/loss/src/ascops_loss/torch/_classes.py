@@ -1,6 +1,7 @@
 """The losses that take a class for each position."""
 
 import torch
+from torch import Tensor, float32, int64
 
 from ascops import AscopsError
 from ascops.front import blame, named
@@ -15,15 +16,15 @@ from ascops_loss.torch._arguments import as_indices, check_floats, check_reducti
 @torch.fx.wrap
 @named
 def cross_entropy(
-    input: torch.Tensor,
-    target: torch.Tensor,
-    weight: torch.Tensor | None = None,
+    input: Tensor,
+    target: Tensor,
+    weight: Tensor | None = None,
     size_average: bool | None = None,
     ignore_index: int = -100,
     reduce: bool | None = None,
     reduction: str = "mean",
     label_smoothing: float = 0.0,
-) -> torch.Tensor:
+) -> Tensor:
     """`torch.nn.functional.cross_entropy`."""
     if size_average is reduce is None and _is_usual(input, target):
         loss = attempt(
@@ -61,14 +62,14 @@ def cross_entropy(
 
 @torch.fx.wrap
 def nll_loss(
-    input: torch.Tensor,
-    target: torch.Tensor,
-    weight: torch.Tensor | None = None,
+    input: Tensor,
+    target: Tensor,
+    weight: Tensor | None = None,
     size_average: bool | None = None,
     ignore_index: int = -100,
     reduce: bool | None = None,
     reduction: str = "mean",
-) -> torch.Tensor:
+) -> Tensor:
     """`torch.nn.functional.nll_loss`."""
     if size_average is reduce is None and _is_usual(input, target):
         y = attempt(
@@ -83,12 +84,12 @@ def nll_loss(
 
 
 def _nll_loss(
-    input: torch.Tensor,
-    target: torch.Tensor,
-    weight: torch.Tensor | None,
+    input: Tensor,
+    target: Tensor,
+    weight: Tensor | None,
     reductions: tuple[str, bool | None, bool | None],
     ignore_index: int,
-) -> torch.Tensor:
+) -> Tensor:
     require_tensors("nll_loss", ("weight",), input=input, target=target, weight=weight)
     reduction = check_reduction(*reductions)
     dtype = result_dtype("input", input)
@@ -105,17 +106,15 @@ def _nll_loss(
 def _is_usual(input: object, target: object) -> bool:
     """Whether an operator that takes the arguments as they are gives what PyTorch does."""
     return (
-        isinstance(input, torch.Tensor)
-        and isinstance(target, torch.Tensor)
+        isinstance(input, Tensor)
+        and isinstance(target, Tensor)
         and input.ndim == 2
-        and target.dtype is torch.int64
-        and (input.dtype is torch.float32 or not torch.is_autocast_enabled("cpu"))
+        and target.dtype is int64
+        and (input.dtype is float32 or not torch.is_autocast_enabled("cpu"))
     )
 
 
-def _checked_target(
-    input: torch.Tensor, target: torch.Tensor, weight: torch.Tensor | None
-) -> torch.Tensor:
+def _checked_target(input: Tensor, target: Tensor, weight: Tensor | None) -> Tensor:
     target = as_indices("target", target)
     if input.ndim == 1 and target.shape == (1,):
         target = target[0]
@@ -126,7 +125,7 @@ def _checked_target(
 class CrossEntropyLoss(torch.nn.CrossEntropyLoss):
     """`torch.nn.CrossEntropyLoss` on `cross_entropy`."""
 
-    def forward(self, input: torch.Tensor, target: torch.Tensor) -> torch.Tensor:
+    def forward(self, input: Tensor, target: Tensor) -> Tensor:
         return cross_entropy(
             input,
             target,
@@ -140,7 +139,7 @@ class CrossEntropyLoss(torch.nn.CrossEntropyLoss):
 class NLLLoss(torch.nn.NLLLoss):
     """`torch.nn.NLLLoss` on `nll_loss`."""
 
-    def forward(self, input: torch.Tensor, target: torch.Tensor) -> torch.Tensor:
+    def forward(self, input: Tensor, target: Tensor) -> Tensor:
         return nll_loss(
             input, target, self.weight, ignore_index=self.ignore_index, reduction=self.reduction
         )
