@@ -30,6 +30,7 @@ enum Op : int64_t {
   kIsAtMost,
   kIsEqual,
   kIsUnequal,
+  kCeilDivide,
 };
 
 // Slot 0 holds 0, the next ones a call's sizes, and the rest the instructions' results.
@@ -87,6 +88,10 @@ inline bool Execute(Op op, int64_t a, int64_t b, int64_t& result) {
       return !__builtin_sub_overflow(a, b, &result);
     case kMultiply:
       return !__builtin_mul_overflow(a, b, &result);
+    case kCeilDivide:
+      if (a == INT64_MIN || !Execute(kFloorDivide, -a, b, result)) return false;
+      result = -result;
+      return true;
     case kFloorDivide:
     case kModulo: {
       if (b == 0 || a == INT64_MIN) return false;

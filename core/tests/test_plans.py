@@ -178,3 +178,8 @@ def test_a_cube_launch_must_fit_its_platform(tmp_path, fits, excess, message):
     validate(ascops.Plan("", (dataclasses.replace(launch, **fits),), platform=chip))
     with pytest.raises(TilingError, match=message):
         validate(ascops.Plan("", (dataclasses.replace(launch, **fits | excess),), platform=chip))
+
+
+def test_a_plan_keeps_the_sign_of_a_zero(blend):
+    plans = [blend.tiling(X, X, weight=zero) for zero in (0.0, -0.0, 0.0)]
+    assert [repr(plan.launches[0].tiling["weight"]) for plan in plans] == ["0.0", "-0.0", "0.0"]

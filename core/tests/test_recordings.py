@@ -53,6 +53,7 @@ FREE = [
     lambda a, b: sum(divmod(a, b)) + sum(divmod(1000, a)) + abs(a - b),
     lambda a, b: (a << b % 20) + ((a - b) >> 2) + (1 << (a - b).bit_length()) + (b >> a) + 300,
     lambda a, b: lesser(a, b, 500) + greater(a, 2 * b) + ceil_div(a, b),
+    lambda a, b: ceil_div(a - b, 7) + ceil_div(b - a, -a) + ceil_div(900, b) + 2000,
     lambda a, b: a if a < b else 2 * b if a >= 2 * b else 7 if a % 2 else min(b, 100),
     lambda a, b: a if isinstance(a, int) and a < 1 << 70 and a != "a" else 0,
     lambda a, b: largest_fit(10_000, lambda n: 1000 * n, a),

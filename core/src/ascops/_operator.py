@@ -316,10 +316,13 @@ class Operator(Caller):
         if many and asked is None:
             self.infer_shape(*(apply(lambda each: each.shape, t) for t in tensors), **attrs)
         described = tuple(None if t is None else describe(each, t) for each, t in pairs)
-        # A plan that is part of one being recorded must not pin its sizes by hashing them.
+        bound = Frozen(bind_attrs(self.attrs, attrs))
+        # Hashing would pin the sizes of a plan that is being recorded, and take -0.0 for 0.0.
         shapes = (each.shape for tensor in described for each in members(tensor))
-        plans = self._plan if any(map(is_symbol, itertools.chain(*shapes))) else self._plans
-        return plans(described, platform, Frozen(bind_attrs(self.attrs, attrs)), asked)
+        is_key = not any(map(is_symbol, itertools.chain(*shapes))) and not any(
+            type(value) is float and repr(value) == "-0.0" for value in bound.values()
+        )
+        return (self._plans if is_key else self._plan)(described, platform, bound, asked)
 
     def _inferred(self, inputs: Mapping[str, Any], attrs: Mapping[str, Any]) -> tuple[Any, ...]:
         dtypes = self.infer_dtype(*inputs.values(), **attrs)

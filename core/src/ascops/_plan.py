@@ -1,6 +1,6 @@
 """Plans: what tiling decides and a back end runs."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import ItemsView, Iterator, Mapping, Sequence, ValuesView
 from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -30,6 +30,12 @@ class Frozen(Mapping[str, V]):
 
     def __len__(self) -> int:
         return len(self._items)
+
+    def items(self) -> ItemsView[str, V]:
+        return self._items.items()
+
+    def values(self) -> ValuesView[V]:
+        return self._items.values()
 
     def __hash__(self) -> int:
         return hash(frozenset(self._items.items()))
@@ -211,7 +217,7 @@ class Plan:
     @property
     def tensors(self) -> dict[str, TensorDesc | TensorList | None]:
         """The inputs, then the outputs that are not in place: the order of a back end's arrays."""
-        return {**self.inputs, **self.outputs}
+        return dict([*self.inputs.items(), *self.outputs.items()])
 
     @property
     def scratch_bytes(self) -> dict[str, int]:

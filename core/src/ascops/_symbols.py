@@ -46,14 +46,22 @@ class Op(IntEnum):
     IS_AT_MOST = 17
     IS_EQUAL = 18
     IS_UNEQUAL = 19
+    CEIL_DIVIDE = 20
 
 
 _SAME_ON_THE_RIGHT = {
     **dict.fromkeys((Op.ADD, Op.SUBTRACT, Op.SHIFT_LEFT, Op.SHIFT_RIGHT), 0),
-    **dict.fromkeys((Op.MULTIPLY, Op.FLOOR_DIVIDE), 1),
+    **dict.fromkeys((Op.MULTIPLY, Op.FLOOR_DIVIDE, Op.CEIL_DIVIDE), 1),
 }
 _SAME_ON_THE_LEFT = {Op.ADD: 0, Op.MULTIPLY: 1}
-_MAY_RAISE = {Op.FLOOR_DIVIDE, Op.MODULO, Op.SHIFT_LEFT, Op.SHIFT_RIGHT, Op.FLOAT_DIVIDE}
+_MAY_RAISE = {
+    Op.FLOOR_DIVIDE,
+    Op.CEIL_DIVIDE,
+    Op.MODULO,
+    Op.SHIFT_LEFT,
+    Op.SHIFT_RIGHT,
+    Op.FLOAT_DIVIDE,
+}
 
 
 class Tape:
@@ -288,6 +296,12 @@ class Symbol:
     def bit_length(self) -> Any:
         length = self.value.bit_length()
         return self.tape.apply(Op.BIT_LENGTH, self, 0, length) if self.tape else length
+
+
+def ceil_div(a: int, b: int) -> int:
+    if type(a) is Symbol or type(b) is Symbol:  # type: ignore[comparison-overlap]
+        return _compute(ceil_div, Op.CEIL_DIVIDE, None, a, b)  # type: ignore[no-any-return]
+    return -(-a // b)
 
 
 def lesser(first: T, *others: T) -> T:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ascops._dtypes import FLOAT32, DType
 from ascops._plan import require_simt
 from ascops._platforms import Platform
-from ascops._symbols import greater, lesser
+from ascops._symbols import ceil_div, greater, lesser
 
 __all__ = [
     "MOST_REPEATS",
@@ -32,10 +32,6 @@ REPEAT = 64
 """The floats in one repeat of a vector call."""
 MOST_REPEATS = 248
 """A repeat count has 8 bits, and Brcb takes rows in eights."""
-
-
-def ceil_div(a: int, b: int) -> int:
-    return -(-a // b)
 
 
 def round_up(value: int, multiple: int) -> int:
