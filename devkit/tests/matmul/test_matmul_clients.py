@@ -38,6 +38,16 @@ def test_one_product_for_both_vector_cores(rig, name):
     assert_array_equal(rig(name, a, b, np.zeros(c.shape, "f4")), 2 * c)
 
 
+@pytest.mark.parametrize("name", ["half_of_rows", "half_of_columns"])
+def test_a_split_policy_gives_each_vector_core_half_of_a_tile(rig, name):
+    a, b, c = rig.operands(32, 32, 32)
+    arguments = name, a, b, np.zeros(c.shape, "f4")
+    if rig.chip == "ascend910b":
+        assert [each[0] for each in rig.findings(*arguments)] == ["unsupported"]
+    else:
+        assert_array_equal(rig(*arguments), 2 * c)
+
+
 @pytest.mark.parametrize(
     ("name", "kind", "says", "marks"),
     [

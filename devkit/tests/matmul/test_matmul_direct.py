@@ -68,6 +68,16 @@ def test_atomics(rig, atomic, merge):
     assert_array_equal(rig("float16", a, b, before.copy(), atomic=atomic), merge(before, c))
 
 
+@pytest.mark.parametrize(("mode", "units"), [(0, [0, 2, 0, 1]), (1, [1, 2, 0, 1])])
+def test_hf32_rounds_the_factors_while_it_is_on(rig, mode, units):
+    unit = 2.0 ** (-11 if rig.chip == "ascend910b" else -10)
+    a = 1 + unit * np.array([[0.5], [1.5], [0.25], [0.75]], "f4")
+    after = blank(a)
+    found = rig("hf32", a, np.ones((1, 1), "f4"), blank(a), extra=after, atomic=mode)
+    assert_array_equal(found.ravel(), 1 + unit * np.array(units))
+    assert_array_equal(after, a)
+
+
 def test_scales(rig):
     a, b, c = rig.operands(dtype="i1")
     scales = np.float32(2) ** rig.draw(50, dtype="f4")

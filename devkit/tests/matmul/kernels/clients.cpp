@@ -145,6 +145,27 @@ constexpr MatmulConfig kTwoMasters = [] {
 __aicore__ void joint(const Rig& r) { Joint<CFG_NORM>(r); }
 __aicore__ void two_masters(const Rig& r) { Joint<kTwoMasters>(r); }
 
+// Each vector core gets its half of the one tile in UB.
+template <template <const auto&, typename...> class Policy, bool kOfRows>
+__aicore__ void Halved(const Rig& r) {
+  using Shared = MatmulType<TPosition::GM, CubeFormat::ND, half, false, LayoutMode::NONE, true>;
+  Matmul<Shared, Shared, InUb, Floats, CFG_NORM, MatmulCallBackFunc<>, Policy> mm;
+  const TCubeTiling& t = r.tiling;
+  REGIST_MATMUL_OBJ(r.pipe, GetSysWorkSpacePtr(), mm, &t);
+  const int32_t m = kOfRows ? t.M / 2 : t.M, n = kOfRows ? t.N : t.N / 2;
+  const auto part = Tile<float>(r, m * n);
+  mm.SetTensorA(At<half>(r.a));
+  mm.SetTensorB(At<half>(r.b));
+  mm.Iterate();
+  mm.GetTensorC(part, 0, true);
+  DoubleOut(r, At<float>(r.c, GetSubBlockIdx() * (kOfRows ? m * n : n)), part, m, n);
+}
+
+__aicore__ void half_of_rows(const Rig& r) { Halved<Impl::Detail::SplitMMatmulPolicy, true>(r); }
+__aicore__ void half_of_columns(const Rig& r) {
+  Halved<Impl::Detail::SplitNMatmulPolicy, false>(r);
+}
+
 constexpr MatmulConfig kLoops = GetNormalConfig(false, true);
 
 template <LayoutMode layout>
@@ -181,6 +202,8 @@ extern "C" __global__ __aicore__ void run(GM_ADDR a, GM_ADDR b, GM_ADDR bias, GM
   CASE(from_l1);
   CASE(joint);
   CASE(two_masters);
+  CASE(half_of_rows);
+  CASE(half_of_columns);
   CASE(normal);
   CASE(bsngd);
   CASE(sbngd);

@@ -6,6 +6,16 @@ using Usual = Matmul<Halves, Halves, Floats>;
 
 __aicore__ void int8(const Rig& r) { Plain<int8_t, int32_t, int32_t>(r); }
 
+// With `atomic` as its way of rounding.
+__aicore__ void hf32(const Rig& r) {
+  Matmul<Floats, Floats, Floats> mm;
+  REGIST_MATMUL_OBJ(r.pipe, GetSysWorkSpacePtr(), mm, &r.tiling);
+  mm.SetHF32(true, r.atomic);
+  mm.IterateAll(r.Share<float, float, float>(mm));
+  mm.SetHF32(false);
+  mm.IterateAll(At<float>(r.extra));
+}
+
 __aicore__ void dequantised(const Rig& r) {
   Matmul<InGm<int8_t>, InGm<int8_t>, Halves, InGm<int32_t>> mm;
   REGIST_MATMUL_OBJ(r.pipe, GetSysWorkSpacePtr(), mm, &r.tiling);
@@ -199,6 +209,7 @@ extern "C" __global__ __cube__ void run(GM_ADDR a, GM_ADDR b, GM_ADDR bias, GM_A
   CASE(float32);
   CASE(bfloat16);
   CASE(int8);
+  CASE(hf32);
   CASE(dequantised);
   CASE(strips);
   CASE(columns);
