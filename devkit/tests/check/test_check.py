@@ -244,6 +244,20 @@ def test_bad_options(arguments, message, zoo, capsys):
     assert message in capsys.readouterr().err
 
 
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ("at=0.2..0.8", "at's range must hold a value of int32: it is 0.2..0.8"),
+        ("at=3e9..4e9", "at's range must hold a value of int32"),
+        ("x=1e39..1e40", "x's range must hold a value of float32"),
+        ("at=0.5", "at's values must fit int32: one is 0.5"),
+    ],
+)
+def test_values_that_a_dtype_lacks(given, message, zoo, capsys):
+    assert main(["check", str(zoo), "--name=Take", f"--input={given}"]) == 2
+    assert message in capsys.readouterr().out
+
+
 def test_trace_takes_a_project(example, zoo, tmp_path, capsys):
     def traced(*arguments):
         assert main(["trace", str(example), "--json", f"-o{tmp_path}/t", *arguments]) == 0

@@ -100,6 +100,7 @@ def test_reduction_infers_as_numpy_does(host, keep):
         (OLDER, [196_352, 179_968, 196_608, 24, 0, 0]),
         (NEWER, [253_952, 237_568, 253_952, 32, 256, 1]),
         (dataclasses.replace(NEWER, cores=6, ub_bytes=1024), [1024, 0, 1024, 3, 256, 1]),
+        (dataclasses.replace(NEWER, cube_cores=2), [253_952, 237_568, 253_952, 2, 256, 1]),
     ],
 )
 def test_the_platform_and_the_helpers(host, platform, expected):

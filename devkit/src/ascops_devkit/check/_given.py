@@ -96,11 +96,18 @@ class Given:
     def check_fits(self, dtypes: Mapping[str, DType]) -> None:
         stated = {name: each.values for name, each in self.inputs.items() if each} | self.values
         for name, values in stated.items():
-            if isinstance(values, tuple) and is_integer(dtypes[name]):
-                least, most = limits(dtypes[name])
+            dtype = dtypes[name]
+            if isinstance(values, tuple) and is_integer(dtype):
+                least, most = limits(dtype)
                 if wrong := [v for v in values if not (least <= v <= most and v == int(v))]:
+                    raise ArgumentError(f"{name}'s values must fit {dtype}: one is {wrong[0]}")
+            elif isinstance(values, Between):
+                least, most = limits(dtype)
+                low, high = max(values.low, least), min(values.high, most)
+                if (math.ceil(low) if isinstance(least, int) else low) > high:
                     raise ArgumentError(
-                        f"{name}'s values must fit {dtypes[name]}: one is {wrong[0]}"
+                        f"{name}'s range must hold a value of {dtype}: "
+                        f"it is {values.low}..{values.high}"
                     )
 
     @property

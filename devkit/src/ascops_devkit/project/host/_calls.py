@@ -62,7 +62,7 @@ def tensors(argument: Argument) -> Sequence[Tensor]:
 def encode(call: Call, declared: Definition, read: Sequence[Parameter]) -> bytes:
     """`read` holds the inputs as the call's chip declares them."""
     chip = call.platform
-    parts = [blob(call.op.encode()), _words(chip.arch, chip.cores, chip.ub_bytes)]
+    parts = [blob(call.op.encode()), _words(chip.arch, chip.cores, chip.cube_cores, chip.ub_bytes)]
     shown = {at for at, each in enumerate(read) if each.value_dependent}
     for arguments, with_data in ((call.inputs, shown), (call.outputs, set())):
         listed = list(map(tensors, arguments))

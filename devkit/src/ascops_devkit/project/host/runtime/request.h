@@ -26,6 +26,7 @@ class Request {
     const char* op = Bytes();
     chip.arch = Word();
     chip.cores = Word();
+    chip.cube_cores = Word();
     chip.ub_bytes = Word();
     const Side inputs = Tensors();
     outputs = Tensors();

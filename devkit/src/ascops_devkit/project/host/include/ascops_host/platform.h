@@ -8,7 +8,7 @@ namespace ascops::host {
 
 // An `ascops.Platform`. Whatever runs host code sets it first.
 struct Chip {
-  uint32_t arch = 3510, cores = 64;
+  uint32_t arch = 3510, cores = 64, cube_cores = 32;
   uint64_t ub_bytes = 253952;
 
   bool Is950() const { return arch == 3510; }
@@ -42,7 +42,9 @@ class PlatFormInfos {
   uint32_t GetCoreNum() const { return ascops::host::chip.cores; }
 
   uint32_t GetCoreNumByType(const std::string& type) const {
-    return type.compare("AiCore") == 0 ? (GetCoreNum() + 1) / 2 : GetCoreNum();
+    if (type.compare("AiCore") != 0) return GetCoreNum();
+    const uint32_t pairs = (GetCoreNum() + 1) / 2, cubes = ascops::host::chip.cube_cores;
+    return cubes < pairs ? cubes : pairs;
   }
 
   void GetLocalMemSize(LocalMemType type, uint64_t& size) const {
