@@ -59,6 +59,23 @@ def test_rare_rows_among_others(layer_norm, place, slow, cols, variant):
         assert_matches_reference(layer_norm, *given)
 
 
+@pytest.mark.parametrize("dtype", ["f4", "f2"])
+def test_short_rows_of_every_width_ignore_the_lanes_beyond_them(layer_norm, dtype):
+    for cols in [*range(2, 35), 63, 100, 255]:
+        x, gamma, beta, slow = row_inputs([0] * 64, cols, dtype)
+        for rows in (1, 5, 8, 19, 32, 45):
+            layer_norm(np.full_like(x, np.nan), gamma, beta, slow)  # These stay behind in UB.
+            assert_matches_reference(layer_norm, x[:rows], gamma, beta, slow[:rows])
+
+
+@pytest.mark.parametrize("cols", [3, 10, 40])
+def test_short_rows_are_the_same_when_they_go_past_the_cache(layer_norm, cols):
+    given = row_inputs([0] * 1001, cols, "f2")
+    with ascops.using("cpu", dataclasses.replace(ascops.platform("host"), stream_bytes=0)):
+        streamed = layer_norm(*given)
+    assert streamed[0].tobytes() == layer_norm(*given)[0].tobytes()
+
+
 @pytest.mark.parametrize("cols", [10, 1000, 100_000])
 def test_a_rows_results_ignore_the_batch_and_the_threads(layer_norm, cols):
     x, gamma, beta, slow = row_inputs([0] * 9, cols)

@@ -3,6 +3,10 @@
 
 #include "kernel_operator.h"
 
+#if defined(ASCOPS_PER_CORE) && !defined(ASCOPS_CHECKED)
+#include "engine/turn.h"
+#endif
+
 namespace ascops {
 
 // Whether the compiler joins the calls of a small step into one pass through registers.
@@ -73,7 +77,33 @@ inline void SelectLanes(const AscendC::LocalTensor<float>& dst,
   };
   engine::MapLanes(choose, count, dst.Data(), LanesOf(marks), LanesOf(a), LanesOf(b));
 }
+
+// Stands for a copy of rows into UB, and a Gather of each of their columns into `turned`.
+template <typename E>
+inline void CopyTurned(const AscendC::LocalTensor<E>& turned, int32_t pitch,
+                       const AscendC::GlobalTensor<E>& global, int64_t stride, int32_t rows,
+                       int32_t cols) {
+  engine::Turn<engine::Route::kIn>(turned.Data(), pitch, reinterpret_cast<E*>(global.View().data),
+                                   stride, rows, cols);
+}
+
+// The same the other way. Only whole lines can go past the cache, so those rows meet in `room`.
+template <typename E>
+inline void CopyTurnedBack(const AscendC::GlobalTensor<E>& global,
+                           const AscendC::LocalTensor<E>& turned, int32_t pitch, int32_t rows,
+                           int32_t cols, const AscendC::LocalTensor<E>& room) {
+  const auto to = global.View();
+  engine::Turn<engine::Route::kOut>(turned.Data(), pitch,
+                                    to.cached ? reinterpret_cast<E*>(to.data) : room.Data(), cols,
+                                    rows, cols);
+  if (!to.cached)
+    AscendC::DataCopyPad(global, room, {1, rows * cols * uint32_t{sizeof(E)}, 0, 0, 0});
+}
 #else
+template <typename... Argument>
+__aicore__ void CopyTurned(const Argument&...);
+template <typename... Argument>
+__aicore__ void CopyTurnedBack(const Argument&...);
 __aicore__ bool IsJoined(int32_t);
 __aicore__ AscendC::LocalTensor<float> WhereTheyLie(const AscendC::GlobalTensor<float>&, uint32_t);
 template <typename... Argument>

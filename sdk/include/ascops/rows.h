@@ -2,9 +2,21 @@
 #pragma once
 
 #include "ascops/rows/kept.h"
-#include "ascops/rows/tiled.h"
+#include "ascops/rows/padded.h"
+#include "ascops/rows/turned.h"
 
 namespace ascops {
+
+// Apart from the entry's flattened function, which then compiles far sooner.
+template <typename Formula, typename Arrays>
+__attribute__((noinline)) __aicore__ void RunTiled(RowsTiling t, GM_ADDR workspace, Formula formula,
+                                                   Arrays arrays) {
+  AscendC::TPipe pipe;
+  if constexpr (!kJoinsSteps) {
+    if (!t.turned) return PaddedRows<Arrays, Formula>(pipe, t, formula, arrays).Run(workspace);
+  }
+  TurnedRows<Arrays, Formula>(pipe, t, formula, arrays).Run(workspace);
+}
 
 // Calls formula(rows, arguments...) for every row. The argument for an array is a Value if it has
 // one number for each row, and otherwise a Row<n>, where n counts the arrays from 0.

@@ -27,6 +27,7 @@ from ascops.tiling import (
 
 _ROW_VALUES, _PASS_VALUES = driver_constant("kRowValues"), driver_constant("kPassValues")
 _SHORT, _GAP = driver_constant("kShortRow"), driver_constant("kKeptGap")
+_STEP = driver_constant("kTurnedStep")
 _IN = ("In", "StridedIn")
 _LEAST_GROUP = 4  # Rows, so that a group's column sums are small beside its part of the arrays.
 _MOST_SEGMENT_TILES = 256  # A segment then stays in a CPU's second cache.
@@ -82,7 +83,7 @@ def rows(
         **(strides or RowStrides(count, cols, 0))._asdict(),
         "buffers": platform.buffers,
         "reductions": reductions,
-        "turned": False,
+        "turned": platform.is_host,
         "inverse_count": 1 / cols,
         **own,
     }
@@ -91,7 +92,7 @@ def rows(
     )
     if not count:
         return tiler.plan("empty", 0, 0, 0)
-    return tiler.turned() or tiler.tiled() or tiler.kept()
+    return (tiler.turned() if platform.is_host else tiler.padded()) or tiler.kept()
 
 
 @dataclass
@@ -109,37 +110,34 @@ class _Tiler:
         self.cols: int = self.tiling["cols"]
         self.sums = self.arrays.of("ColumnSum")
         self.traffic = self.rows * self.cols * self.arrays.bytes_of(*_IN, "Added", "Out")
-        self.width = max(pitch(self.cols, each) for each in self.arrays.of(*_IN, "Out", "ColumnIn"))
-        # A tile takes too many calls for a tiny one to pay.
-        self.most_tile = max(self.platform.tile_elements, 2048 if self.labelled else 1024)
         self.most_groups = greater(1, self.rows // _LEAST_GROUP) if self.sums else self.rows
 
     def turned(self) -> Plan | None:
-        """Rows so narrow that a lane of a vector call takes each."""
-        arrays, platform = self.arrays, self.platform
-        queues = platform.buffers * arrays.bytes_of("In", "Out")
-        slots = _PASS_VALUES + arrays.narrow("In", "Out") + len(arrays.of("In", "Out")) + 1
+        """A CPU's short rows, each of which takes a lane."""
+        arrays, platform, cols = self.arrays, self.platform, self.cols
+        tiles, columns = len(arrays.of(*_IN, "Added", "Out")), len(arrays.of("ColumnIn"))
 
         def ub_bytes(rows: int) -> int:
-            tiles = room_bytes(queues + 4 * slots, rows * self.cols)
-            return tiles + float_bytes(8 * rows) + self._row_bytes(rows)
+            turning = 2 * rows * cols + float_bytes(rows + cols) + 2 * rows * float_bytes(cols)
+            floats = 4 * tiles * rows * cols + columns * float_bytes(cols)
+            room = room_bytes(4 * (_PASS_VALUES + 2), rows)
+            return turning + floats + room + self._row_bytes(rows) + self._sums_bytes(rows * cols)
 
-        plain = len(arrays.of("In", "Out", "RowIn", "RowOut")) == len(arrays)
-        # Turning costs about as much as a quarter more elements would.
-        narrow = self.cols < 16 or (self.cols < 32 and 4 * self.width > 5 * self.cols)
-        if not (plain and narrow) or ub_bytes(8) > platform.ub_bytes:
+        # A kept row needs no turning, but pays alone for its values and its last, short step.
+        light = not self.labelled and self.tiling["reductions"] < 3 and arrays.of("Out")
+        if cols >= (96 if light and cols % 32 == 0 else 256) or ub_bytes(_STEP) > platform.ub_bytes:
             return None
-        cores = cores_for(platform, ceil_div(self.rows, 8), self.traffic)
-        most = round_up(self.most_tile // self.cols, REPEAT)
-        most = min(most, round_up(ceil_div(self.rows, cores), 8))
-        rows = largest_fit(platform.ub_bytes, ub_bytes, most, 8)
-        sizes = {"tile": rows * self.cols, "tile_rows": rows, "segment": self.cols}
-        self.tiling |= {**sizes, "turned": True}
+        steps = ceil_div(self.rows, _STEP)
+        cores = cores_for(platform, steps, self.traffic)
+        most = lesser(8 * platform.tile_elements // cols, _STEP * ceil_div(steps, cores))
+        rows = largest_fit(platform.ub_bytes, ub_bytes, most, _STEP)
+        self.tiling |= {"tile": rows * cols, "tile_rows": rows, "segment": cols}
         return self.plan("short_rows", cores, cores, ub_bytes(rows))
 
-    def tiled(self) -> Plan | None:
-        """Rows that lie whole in a tile."""
-        arrays, platform, width = self.arrays, self.platform, self.width
+    def padded(self) -> Plan | None:
+        """A chip's rows that lie whole in a tile."""
+        arrays, platform = self.arrays, self.platform
+        width = max(pitch(self.cols, each) for each in arrays.of(*_IN, "Out", "ColumnIn"))
         queues = platform.buffers * arrays.bytes_of(*_IN, "Added", "Out")
         slots = _PASS_VALUES + arrays.narrow(*_IN, "Out") + len(arrays.of("ColumnIn"))
 
@@ -148,14 +146,10 @@ class _Tiler:
             blocks = float_bytes(8 * pitch(rows, FLOAT32))
             return tiles + blocks + self._row_bytes(rows) + self._sums_bytes(rows * width)
 
-        # On a CPU, joined steps along a row are faster as soon as it fills a few, and sooner if it
-        # leaves no short last step. A loss computes much for each row, which a tile's rows share.
-        least = 2 * REPEAT if self.cols % 32 else REPEAT
-        joins = platform.is_host and self.cols >= (4 * REPEAT if self.labelled else least)
-        if joins or self.cols > platform.tile_elements or ub_bytes(1) > platform.ub_bytes:
+        if self.cols > platform.tile_elements or ub_bytes(1) > platform.ub_bytes:
             return None
         cores = cores_for(platform, self.most_groups, self.traffic)
-        most = lesser(self.most_tile // width, ceil_div(self.rows, cores))
+        most = lesser(max(platform.tile_elements, 1024) // width, ceil_div(self.rows, cores))
         gap = self.tiling["inner_stride"] - self.cols
         if not 0 <= 4 * gap < 1 << 32:  # A copy's stride cannot express it.
             most = 1

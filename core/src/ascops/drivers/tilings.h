@@ -17,6 +17,9 @@ constexpr int32_t kChannelLeaves = 5;
 // Up to here a repeat is a row, and a vector call takes 64 columns of every row of a tile.
 constexpr int32_t kShortRow = 512;
 
+// The rows of a step in a turned tile.
+constexpr int32_t kTurnedStep = 32;
+
 // The floats between kept rows. A CPU takes addresses that are a multiple of 4 KiB apart for the
 // same.
 constexpr int32_t kKeptGap = 320;
@@ -52,7 +55,7 @@ struct RowsTiling {
   int32_t reductions;  // The most that the formula makes of a row.
   int32_t stage;       // Two for each reduction; then the stores; then the merge of column sums.
   float inverse_count;
-  bool turned;  // Whether a tile's rows are so narrow that it is turned in UB.
+  bool turned;  // Whether each row of a tile takes a lane. On `host` it always does.
   bool stream;
 };
 

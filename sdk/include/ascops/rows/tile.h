@@ -1,4 +1,4 @@
-// How the rows of a tile lie, and the vector calls that treat each apart.
+// How the rows of a tile lie, and the vector calls that treat each padded row apart.
 #pragma once
 
 #include "ascops/rows/call.h"
@@ -15,7 +15,7 @@ struct RowTile {
 
   int32_t rows, cols, pitch;
   LocalTensor<float> blocks;  // Room for a block of each row.
-  bool turned = false;        // See Turning. `pitch` then runs from one column to the next.
+  bool turned = false;        // Only in turned.h. `pitch` then runs from one column to the next.
 };
 
 // A leaf that has one number for each row of a tile.
@@ -32,12 +32,6 @@ __aicore__ inline void ComputeWith(Op, const Tile& dst, const Tile& a, const Eac
   const auto& [rows, cols, pitch, blocks, turned] = *b.tile;
   const uint8_t step = b.tile->Step();
   InOrder();
-  if (turned) {
-    for (int32_t at = 0; at < cols * pitch; at += pitch) {
-      Op::Run(dst.data[at], a.data[at], b.numbers, rows);
-    }
-    return;
-  }
   AscendC::Brcb(blocks, b.numbers, CeilDiv(rows, 8), {1, 8});
   InOrder();
   const bool across = cols <= kShortRow;
@@ -64,14 +58,6 @@ __aicore__ inline void FoldRows(const Tile& results, const A& term, const Tile& 
                                 const RowTile& tile) {
   const Tile terms = PlacedIn(spare, term);
   const uint8_t step = tile.Step();
-  if (tile.turned) {
-    Compute(results, terms, results);
-    for (int32_t col = 1; col < tile.cols; ++col) {
-      InOrder();
-      Fold::Op::Run(results.data, results.data, terms.data[col * tile.pitch], tile.rows);
-    }
-    return;
-  }
   if (tile.cols > kShortRow) {
     const Slot scratch(*terms.frame);
     for (int32_t row = 0; row < tile.rows; ++row) {
@@ -96,54 +82,5 @@ __aicore__ inline void FoldRows(const Tile& results, const A& term, const Tile& 
   InOrder();
   Fold::EachRepeat(results.data, folded, Lesser(tile.cols, kRepeatFloats), tile.rows, 1, 1, step);
 }
-
-// Narrow rows would leave most of each vector empty. So they are copied as they lie, and turned in
-// UB: each column then lies as a row would, and a lane of a vector call is a row.
-class Turning {
- public:
-  // `back` has room for a tile.
-  __aicore__ inline Turning(const RowTile& tile, const LocalTensor<float>& back)
-      : tile_(tile),
-        starts_(tile.blocks.ReinterpretCast<int32_t>()),
-        back_(back.ReinterpretCast<int32_t>()) {}
-
-  __aicore__ inline void Prepare() const {
-    constexpr int32_t kBytes = sizeof(float);
-    const int32_t cols = tile_.cols, pitch = tile_.pitch;
-    for (int32_t row = 0; row < 8; ++row) {
-      for (int32_t col = 0; col < cols; ++col) {
-        back_.SetValue(row * cols + col, kBytes * tile_.Place(row, col));
-      }
-    }
-    Order<HardEvent::S_V>();
-    for (int32_t rows = 8; rows < pitch; rows *= 2) {
-      InOrder();
-      AscendC::Adds(back_[rows * cols], back_, kBytes * rows, Lesser(rows, pitch - rows) * cols);
-    }
-    AscendC::CreateVecIndex(starts_, 0, pitch);
-    InOrder();
-    AscendC::Muls(starts_, starts_, kBytes * cols, pitch);
-  }
-
-  __aicore__ inline void Turn(const LocalTensor<float>& turned,
-                              const LocalTensor<float>& packed) const {
-    InOrder();
-    for (int32_t col = 0; col < tile_.cols; ++col) {
-      AscendC::Gather(turned[col * tile_.pitch], packed, starts_.ReinterpretCast<uint32_t>(),
-                      col * sizeof(float), tile_.rows);
-    }
-  }
-
-  __aicore__ inline void TurnBack(const LocalTensor<float>& packed,
-                                  const LocalTensor<float>& turned) const {
-    InOrder();
-    AscendC::Gather(packed, turned, back_.ReinterpretCast<uint32_t>(), 0, tile_.rows * tile_.cols);
-  }
-
- private:
-  const RowTile& tile_;
-  // In bytes: where each packed row starts, and where each packed element lies once it is turned.
-  LocalTensor<int32_t> starts_, back_;
-};
 
 }  // namespace ascops
