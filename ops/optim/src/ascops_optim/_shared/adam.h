@@ -48,7 +48,9 @@ struct Adam {
         factor((t.maximize ? -1.0f : 1.0f) / grad_scale),
         l2(t.decoupled ? 0.0f : t.weight_decay),
         shrink(t.decoupled ? 1.0f - t.lr * t.weight_decay : 1.0f),
-        amsgrad(t.amsgrad) {}
+        amsgrad(t.amsgrad),
+        changes_grad(l2 != 0.0f || factor != 1.0f),
+        forgets(first.keep == 0.0f || second.keep == 0.0f) {}
 
   __aicore__ inline Adam At(int64_t step) const {
     Adam adam = *this;
@@ -59,9 +61,13 @@ struct Adam {
 
   __aicore__ inline void operator()(Value& param, Value& grad, Value& m, Value& v,
                                     Value& most) const {
-    grad = Faded(l2, param) + factor * grad;
-    m = Faded(first.keep, m) + first.gain * grad;
-    v = Faded(second.keep, v) + second.gain * grad * grad;
+    if (changes_grad) grad = Faded(l2, param) + factor * grad;
+    if (forgets) {  // What Faded does, which the usual betas need not pay for.
+      if (first.keep == 0.0f) m = 0;
+      if (second.keep == 0.0f) v = 0;
+    }
+    m = first.keep * m + first.gain * grad;
+    v = second.keep * v + second.gain * grad * grad;
     if (amsgrad) {
       most = Max(most, v);
       Descend(param, m, most);
@@ -76,7 +82,7 @@ struct Adam {
 
   Decay first, second;
   float lr, eps, factor, l2, shrink;
-  bool amsgrad;
+  bool amsgrad, changes_grad, forgets;
   float rate = 0.0f, unbias = 0.0f;  // Of one step.
 };
 
