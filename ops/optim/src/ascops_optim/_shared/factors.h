@@ -67,7 +67,7 @@ class Factors {
     return rest;
   }
 
-  __aicore__ inline void EndRow(int32_t) const {}
+  __aicore__ inline void EndRow(int32_t, int32_t) const {}
 
   Place place{};
 

@@ -71,7 +71,12 @@ class Block {
 struct Place {
   int32_t row, col;
   int32_t packed;  // The rows that they stand for, if those are packed. Else 0.
+  int32_t way;     // Which of the rows that take turns.
 };
+
+// In joined steps so many rows take turns. A core reads one stream of memory at two thirds of the
+// speed at which it reads four.
+constexpr int32_t kWays = 4;
 
 // Calls formula(helper, values...) for the rows of each tile, as Map would. The helper knows what
 // belongs to the block's rows and columns: it has a `place`, and is told where an unpacked row
@@ -87,27 +92,32 @@ class Grid {
   template <typename Helper>
   __aicore__ inline void Walk(const Block& block, Helper& helper, bool is_rare = false) {
     const int32_t height = block.matrices * block.rows, pitch = t_.tile / t_.tile_rows;
-    for (int32_t row = 0; row < height; row += t_.tile_rows) {
-      const int64_t start = (block.row + row) * t_.cols + block.strip * t_.strip;
-      const int32_t rows = Lesser(t_.tile_rows, height - row);
-      int32_t col = 0;
-      const int32_t joined =
-          t_.tile_cols == kRepeatFloats && rows == 1 && !is_rare ? block.cols : 0;
-      for (; col + kJoinedStep <= joined; col += kJoinedStep) {
-        EachRow<Helper> work{formula_, helper, {0, kJoinedStep}};
-        helper.place = {row, col, 0};
-        calls_.template Join<kJoinedStep>(work, start + col);
-      }
-      for (; col < block.cols; col += t_.tile_cols) {
-        const int32_t cols = Lesser(t_.tile_cols, block.cols - col);
-        EachRow<Helper> work{formula_, helper, {start + col, t_.packed ? rows * cols : cols}};
-        if (!t_.packed && rows > 1) {
-          work.window = {start, cols, 0, 0, rows, pitch, 0, t_.cols - cols};
+    const bool joins = t_.tile_cols == kRepeatFloats && t_.tile_rows == 1 && !is_rare;
+    const int32_t joined = joins ? block.cols & -kJoinedStep : 0;
+    const int32_t apart = joins ? CeilDiv(height, kWays) : height;
+    const int64_t corner = block.row * t_.cols + block.strip * t_.strip;
+    for (int32_t top = 0; top < apart; top += t_.tile_rows) {
+      for (int32_t col = 0; col < joined; col += kJoinedStep) {
+        for (int32_t row = top, way = 0; row < height; row += apart, ++way) {
+          EachRow<Helper> work{formula_, helper, {0, kJoinedStep}};
+          helper.place = {row, col, 0, way};
+          calls_.template Join<kJoinedStep>(work, corner + row * t_.cols + col);
         }
-        helper.place = {row, col, t_.packed ? rows : 0};
-        calls_.Call(work, work.window);
       }
-      if (!t_.packed) helper.EndRow(row + rows - 1);
+      for (int32_t row = top, way = 0; row < height; row += apart, ++way) {
+        const int64_t start = corner + row * t_.cols;
+        const int32_t rows = Lesser(t_.tile_rows, height - row);
+        for (int32_t col = joined; col < block.cols; col += t_.tile_cols) {
+          const int32_t cols = Lesser(t_.tile_cols, block.cols - col);
+          EachRow<Helper> work{formula_, helper, {start + col, t_.packed ? rows * cols : cols}};
+          if (!t_.packed && rows > 1) {
+            work.window = {start, cols, 0, 0, rows, pitch, 0, t_.cols - cols};
+          }
+          helper.place = {row, col, t_.packed ? rows : 0, way};
+          calls_.Call(work, work.window);
+        }
+        if (!t_.packed) helper.EndRow(row + rows - 1, way);
+      }
     }
   }
 
@@ -119,7 +129,7 @@ class Grid {
       Frame* const frames[] = {tiles.frame...};
       const Slot room(*frames[0]), more_room(*frames[0]);  // They lie one after the other.
       for (int32_t i = 0; i < window.rows; ++i) {
-        if (i > 0) helper.EndRow(helper.place.row++);
+        if (i > 0) helper.EndRow(helper.place.row++, 0);
         Frame frame(room.data, 2, window.count);
         formula(helper, Value(frame, tiles.data[i * window.pitch])...);
       }

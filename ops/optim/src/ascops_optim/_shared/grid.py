@@ -20,6 +20,7 @@ from ascops.tiling import (
 
 _SOURCE = KernelSource(__file__)
 _BLOCK = 16  # Elements of the narrowest type in 32 bytes.
+_WAYS = 4  # As kWays.
 _LEAST_BAND = 32  # A band leaves one row of partial sums, so this bounds the workspace.
 _LEAST_STRIP = 512
 _MOST_STRIP = 8192
@@ -44,7 +45,8 @@ class Sizes(NamedTuple):
     def sums_bytes(self) -> int:
         """The UB of `SquareSums`."""
         sums = float_bytes(self.stack * self.band, self.stack * self.strip, self.stack)
-        scratch = float_bytes(self.tile_cols, ceil_div(self.tile_cols + self.band, REPEAT))
+        lanes = greater(self.tile_cols, _WAYS * REPEAT)
+        scratch = float_bytes(lanes, ceil_div(self.tile_cols + self.band, REPEAT))
         patterns = 2 * float_bytes(self.tile_rows, self.stack * self.strip)
         return sums + scratch + self.packed * patterns
 

@@ -20,7 +20,8 @@ class SquareSums {
         rows_(Scratch<float>(pipe, t.stack * t.band)),
         cols_(Scratch<float>(pipe, t.stack * t.strip)),
         totals_(Scratch<float>(pipe, t.stack)),
-        lanes_(Scratch<float>(pipe, t.tile_cols)),
+        all_lanes_(t.tile_cols == kRepeatFloats ? kWays * kRepeatFloats : t.tile_cols),
+        lanes_(Scratch<float>(pipe, all_lanes_)),
         scratch_(Scratch<float>(pipe, CeilDiv(t.tile_cols + t.band, kRepeatFloats))),
         row_starts_(pipe, t.packed ? t.tile_rows : 0, t.strip, 1),
         col_starts_(pipe, t.packed ? t.stack : 0, t.band * t.strip, t.strip) {}
@@ -51,14 +52,15 @@ class SquareSums {
       View(lanes_, count) += x;
       row_starts_.Sum(rows_[place.row], x.data, place.packed, t_.strip);
     } else {
-      View(lanes_[place.col % kRepeatFloats], count) += x * x;  // A step may be half a repeat.
+      // A step may be half a repeat.
+      View(lanes_[place.way * kRepeatFloats + place.col % kRepeatFloats], count) += x * x;
       View(cols_[place.col], count) += x * x;
     }
   }
 
-  __aicore__ inline void EndRow(int32_t row) const {
-    SumInto(rows_[row], lanes_, scratch_, t_.tile_cols);
-    View(lanes_, t_.tile_cols) = 0.0f;
+  __aicore__ inline void EndRow(int32_t row, int32_t way) const {
+    SumInto(rows_[row], lanes_[way * kRepeatFloats], scratch_, t_.tile_cols);
+    View(lanes_[way * kRepeatFloats], t_.tile_cols) = 0.0f;
   }
 
   Place place{};
@@ -71,7 +73,7 @@ class SquareSums {
   template <typename Grid>
   __aicore__ inline bool Summed(Grid& grid, const Block& block) {
     const int32_t cols = block.matrices * block.cols;
-    View(lanes_, t_.tile_cols) = 0.0f;
+    View(lanes_, all_lanes_) = 0.0f;
     if (!t_.packed) View(cols_, cols) = 0.0f;
     grid.Walk(block, *this, repeats);
     if (t_.packed) col_starts_.Sum(cols_, lanes_, cols, Lesser(t_.tile_rows, block.rows), t_.strip);
@@ -95,6 +97,7 @@ class SquareSums {
   const GridTiling& t_;
   const float eps_, gain_;
   const LocalTensor<float> rows_, cols_, totals_;
+  const int32_t all_lanes_;
   const LocalTensor<float> lanes_;  // They add up a row's tiles or, with packed rows, a block's.
   const LocalTensor<float> scratch_;
   const Pattern row_starts_, col_starts_;
