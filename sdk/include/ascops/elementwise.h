@@ -103,8 +103,8 @@ class Mapping {
     (Add<kIndex>(values), ...);
   }
 
-  template <int32_t kIndex>
-  __aicore__ inline void Add([[maybe_unused]] const Value& value) {
+  template <int32_t kIndex, typename Fetched>
+  __aicore__ inline void Add([[maybe_unused]] const Fetched& value) {
     if constexpr (Has(Arrays::kSummed, kIndex)) {
       const Totals& sum = sums_.template At<RankIn(Arrays::kSummed, kIndex)>();
       Update<op::Plus>(Tile(*value.frame, sum.Recent()), AsTerm(value));
@@ -146,9 +146,10 @@ template <typename Formula, typename... A>
 __aicore__ inline void Map(const MapTiling& t, GM_ADDR workspace, const Formula& formula,
                            const A&... array) {
   using All = Arrays<A...>;
-  static_assert((All::template kLaid<Layout::kElement> | All::template kLaid<Layout::kRepeated> |
-                 All::template kLaid<Layout::kWhole>) == All::kAll,
-                "Map takes In, RepeatedIn, Out, InOut and Sum");
+  static_assert(
+      (All::template kLaid<Layout::kElement> | All::template kLaid<Layout::kRepeated> |
+       All::template kLaid<Layout::kBit> | All::template kLaid<Layout::kWhole>) == All::kAll,
+      "Map takes In, RepeatedIn, BitsIn, Out, InOut and Sum");
   const All arrays{{array.address...}};
   if (All::kSummed != 0 && t.parts > 0) {
     return MergeSummed({t.parts, 1, t.tile, 1, t.buffers}, workspace, arrays, typename All::Each());

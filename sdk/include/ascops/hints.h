@@ -68,6 +68,12 @@ inline void MarkLanes(const AscendC::LocalTensor<float>& marks,
   });
 }
 
+// The same marks from a bit for each element, in order or as CastDealt leaves them.
+inline void SpreadBits(const AscendC::LocalTensor<float>& marks,
+                       const AscendC::LocalTensor<uint8_t>& bits, bool dealt, int32_t count) {
+  engine::SpreadBits(marks.Data(), bits.Data(), dealt, count);
+}
+
 template <typename B>
 inline void SelectLanes(const AscendC::LocalTensor<float>& dst,
                         const AscendC::LocalTensor<float>& marks,
@@ -112,6 +118,8 @@ template <typename... Argument>
 __aicore__ void CastDealt(const Argument&...);
 template <typename... Argument>
 __aicore__ void MarkLanes(const Argument&...);
+template <typename... Argument>
+__aicore__ void SpreadBits(const Argument&...);
 template <typename... Argument>
 __aicore__ void SelectLanes(const Argument&...);
 #endif

@@ -94,6 +94,20 @@ inline void NarrowDealt(bfloat16_t* to, const float* from, int32_t count) {
   }
 }
 
+// A lane of ones for each bit that is set, and else of zeros. `count` is a multiple of two vectors.
+inline void SpreadBits(float* to, const uint8_t* bits, bool dealt, int32_t count) {
+  using Words = Vec<uint32_t, kLanes>;
+  Words firsts{};
+  for (int lane = 0; lane < kLanes; ++lane) firsts[lane] = 1u << (dealt ? 2 * lane : lane);
+  const Words seconds = firsts << (dealt ? 1 : kLanes);
+#pragma GCC unroll 8
+  for (int32_t i = 0; i < count; i += 2 * kLanes) {
+    const uint32_t word = simd::Read<simd::Unsigned<kLanes / 4>>(bits + i / 8);
+    Store(to + i, simd::BitCast<simd::Floats>((firsts & word) == firsts));
+    Store(to + i + kLanes, simd::BitCast<simd::Floats>((seconds & word) == seconds));
+  }
+}
+
 // The first `count` lanes of `first` (all, if it has fewer), then those of `rest`.
 template <typename V>
 inline V Splice(V first, V rest, int32_t count) {

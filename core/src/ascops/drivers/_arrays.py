@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from ascops._dtypes import FLOATS, DType, c_name
 from ascops._errors import PluginError
 from ascops._source import KernelSource, read_entry, spelt
@@ -46,12 +48,13 @@ def _arrays(entry: str, body: str, arguments: tuple[tuple[str, str], ...]) -> Ar
     arrays = []
     for role, element, name in dict.fromkeys(_ARRAY.findall(body)):
         element = dict(arguments).get(element, element)
-        if element not in _DTYPES:
+        dtype = np.dtype(np.uint8) if role == "BitsIn" else _DTYPES.get(element)
+        if dtype is None:
             raise PluginError(
                 f"an array's type must be a float type, or a template parameter of {entry} that "
                 f"is one: {name}'s is {element}"
             )
-        arrays.append(Array(role, name, _DTYPES[element]))
+        arrays.append(Array(role, name, dtype))
     if not arrays:
         raise PluginError(f"{entry} must name its driver's arrays in its body, as in In<T>(x)")
     return Arrays(arrays)

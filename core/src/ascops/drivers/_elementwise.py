@@ -48,7 +48,7 @@ def elementwise(
     arrays = arrays_of(source, entry, types)
     present = Arrays(array for array in arrays if array.name not in absent)
     sums = arrays.of("Sum")
-    slots = _VALUES + arrays.narrow("In", "RepeatedIn", "Out", "InOut") + len(sums)
+    slots = _VALUES + arrays.narrow("In", "RepeatedIn", "BitsIn", "Out", "InOut") + len(sums)
 
     def ub_bytes(tile: int) -> int:
         queues_and_values = room_bytes(platform.buffers * _moved(arrays) + 4 * slots, tile)
@@ -82,5 +82,6 @@ def elementwise(
 
 
 def _moved(arrays: Arrays) -> int:
-    """The bytes that are copied for each element."""
-    return arrays.bytes_of("In", "RepeatedIn", "InOut") + arrays.bytes_of("Out", "InOut")
+    """The bytes that are copied for each element. A bit counts as one."""
+    read = arrays.bytes_of("In", "RepeatedIn", "BitsIn", "InOut")
+    return read + arrays.bytes_of("Out", "InOut")

@@ -7,12 +7,14 @@
 namespace ascops {
 
 // What an array has one element for.
-enum class Layout { kElement, kStrided, kColumn, kRow, kWhole, kRepeated };
+enum class Layout { kElement, kStrided, kColumn, kRow, kWhole, kRepeated, kBit };
 
 template <typename T, Layout kLayoutOf, bool kIsRead, bool kIsWritten>
 struct Array {
-  static_assert(kIsFloat<T> || kIsHalf<T> || AscendC::IsSameType<T, bfloat16_t>::value,
-                "a formula's arrays hold float, half or bfloat16_t");
+  static_assert(kLayoutOf == Layout::kBit
+                    ? AscendC::IsSameType<T, uint8_t>::value
+                    : kIsFloat<T> || kIsHalf<T> || AscendC::IsSameType<T, bfloat16_t>::value,
+                "a formula's arrays hold float, half or bfloat16_t, and bits lie in uint8_t");
   using Element = T;
   static constexpr Layout kLayout = kLayoutOf;
   static constexpr bool kRead = kIsRead, kWritten = kIsWritten, kOptional = false, kAdded = false;
@@ -35,6 +37,9 @@ using Sum = Array<T, Layout::kWhole, false, false>;
 // copy wraps around. Only for Map.
 template <typename T>
 using RepeatedIn = Array<T, Layout::kRepeated, true, false>;
+// Element i is bit i % 8 of byte i / 8, and the formula gets Marks. Only for Map.
+template <typename T>
+using BitsIn = Array<T, Layout::kBit, true, false>;
 
 // Only for ForEachRow.
 template <typename T>
@@ -131,9 +136,9 @@ struct Arrays {
                             kNarrow = SetOf(!kIsFloat<typename A::Element>...),
                             kHalves = SetOf(kIsHalf<typename A::Element>...);
 
-  // The bytes of one element of each array of a set.
+  // The bytes of one element of each array of a set. A bit gets a whole one.
   __aicore__ static constexpr int32_t BytesOf(ArraySet set) {
-    return 4 * SizeOf(set) - 2 * SizeOf(set & kNarrow);
+    return 4 * SizeOf(set) - 2 * SizeOf(set & kNarrow) - SizeOf(set & kLaid<Layout::kBit>);
   }
 
   template <int32_t kIndex>

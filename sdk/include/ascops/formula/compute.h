@@ -152,11 +152,22 @@ __aicore__ inline void Compute(const Tile&, const Node<op::Comparison<kMode>, A,
   static_assert(sizeof(A) == 0, "a comparison is no number: use it as Where(a < b, c, d)");
 }
 
+enum class Stepping { kNotJoined, kInOrder, kDealt };
+
 // The answers of a comparison: bits, or in a joined step whole lanes. `b` is floats or a number.
 class Marks {
  public:
-  __aicore__ inline explicit Marks(Frame& frame) : room_(frame) {
+  __aicore__ inline explicit Marks(Frame& frame)
+      : room_(frame), bits_(room_.data.ReinterpretCast<uint8_t>()) {
     if constexpr (kJoinsSteps) in_lanes_ = IsJoined(frame.Count());
+  }
+
+  // Those of an array.
+  __aicore__ inline Marks(Frame& frame, const LocalTensor<uint8_t>& bits, Stepping stepping)
+      : room_(frame), bits_(bits), in_lanes_(stepping != Stepping::kNotJoined) {
+    if constexpr (kJoinsSteps) {
+      if (in_lanes_) SpreadBits(room_.data, bits, stepping == Stepping::kDealt, frame.Count());
+    }
   }
 
   template <typename B>
@@ -167,9 +178,9 @@ class Marks {
     }
     InOrder();
     if constexpr (kIsFloat<B>) {
-      AscendC::CompareScalar(Bits(), a.data, b, mode, WholeRepeats(count));
+      AscendC::CompareScalar(bits_, a.data, b, mode, WholeRepeats(count));
     } else {
-      AscendC::Compare(Bits(), a.data, b, mode, WholeRepeats(count));
+      AscendC::Compare(bits_, a.data, b, mode, WholeRepeats(count));
     }
   }
 
@@ -183,15 +194,12 @@ class Marks {
       if (in_lanes_) return SelectLanes(dst.data, room_.data, a.data, b, count);
     }
     InOrder();
-    AscendC::Select(dst.data, Bits(), a.data, b, kMode, count);
+    AscendC::Select(dst.data, bits_, a.data, b, kMode, count);
   }
 
  private:
-  __aicore__ inline LocalTensor<uint8_t> Bits() const {
-    return room_.data.ReinterpretCast<uint8_t>();
-  }
-
   Slot room_;
+  LocalTensor<uint8_t> bits_;
   bool in_lanes_ = false;  // Asked once, since IsJoined may answer otherwise in another function.
 };
 

@@ -21,8 +21,7 @@ __attribute__((noinline)) __aicore__ void TakeApart(const Work& work, const Step
 template <typename Work, typename Queues, typename Place>
 __aicore__ inline void Take(const Work& work, const Step& step, Queues& queues,
                             const Place& place) {
-  if constexpr (AscendC::IsSameType<Queues, typename Queues::ForSteps>::value ||
-                AscendC::IsSameType<Queues, typename Queues::template ForStepsIn<true>>::value) {
+  if constexpr (Queues::kStepping != Stepping::kNotJoined) {
     work.Take(step, queues, place);
   } else {
     TakeApart(work, step, queues, place);

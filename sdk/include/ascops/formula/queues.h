@@ -64,6 +64,10 @@ class Queues {
       Queues<Arrays, kIn, kOut,
              typename Nth<kAnyOrder && kOnlyBfloat16, StepQueue, DealtQueue>::Type, StepQueue>;
   using ForSteps = ForStepsIn<false>;
+  static constexpr Stepping kStepping =
+      AscendC::IsSameType<InQueue, DealtQueue>::value  ? Stepping::kDealt
+      : AscendC::IsSameType<InQueue, StepQueue>::value ? Stepping::kInOrder
+                                                       : Stepping::kNotJoined;
   static constexpr int32_t kInBytes = Arrays::BytesOf(kIn), kOutBytes = Arrays::BytesOf(kOut);
 
   // `stream` keeps outputs that are too large for the cache from passing through it.
@@ -144,9 +148,14 @@ class Queues {
     AddNext<kIndex>(dst);
   }
 
-  // Rounds what Fetch gave into the tile that will leave, unless it lies there.
   template <int32_t kIndex>
-  __aicore__ inline void Put(const Value& value) const {
+  __aicore__ inline Marks FetchBits(Frame& frame) const {
+    return {frame, Part<kIndex, kIn>(in_, frame.Count()), kStepping};
+  }
+
+  // Rounds what Fetch gave into the tile that will leave, unless it lies there.
+  template <int32_t kIndex, typename Fetched>
+  __aicore__ inline void Put([[maybe_unused]] const Fetched& value) const {
     if constexpr (Has(kOut & (kIn | Arrays::kNarrow), kIndex)) {
       const int32_t count = value.frame->Count();
       InOrder();
@@ -183,7 +192,7 @@ class Queues {
   template <typename To, typename From>
   __aicore__ inline static void Convert(const LocalTensor<To>& dst, const LocalTensor<From>& src,
                                         int32_t count) {
-    if constexpr (AscendC::IsSameType<InQueue, DealtQueue>::value) {
+    if constexpr (kStepping == Stepping::kDealt) {
       CastDealt(dst, src, count);
     } else if constexpr (kIsFloat<To>) {
       Widen(dst, src, count);
@@ -227,9 +236,11 @@ class Queues {
       const int64_t gap = kLayout == Layout::kStrided ? window.strided_gap : window.gap;
       int64_t start = window.Start<kLayout>();
       if (kLayout == Layout::kRepeated && start >= period_) start %= period_;
+      int32_t count = window.count;
+      if (kLayout == Layout::kBit) start >>= 3, count = CeilDiv(count, 8);
       AscendC::DataCopyPad(Part<kIndex, kIn>(buffer, window.Span()),
                            Global<T>(arrays_.address[kIndex])[start],
-                           AscendC::DataCopyExtParams(window.rows, window.count * sizeof(T),
+                           AscendC::DataCopyExtParams(window.rows, count * sizeof(T),
                                                       gap * sizeof(T), BlocksBetween<T>(window), 0),
                            AscendC::DataCopyPadExtParams<T>());
     }

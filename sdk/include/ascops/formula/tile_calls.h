@@ -78,7 +78,9 @@ class TileCalls {
 
   template <int32_t kIndex, typename Q>
   __aicore__ inline static auto ValueOf(const Q& queues, Frame& frame) {
-    if constexpr (Arrays::template At<kIndex>::kOptional) {
+    if constexpr (Arrays::template At<kIndex>::kLayout == Layout::kBit) {
+      return queues.template FetchBits<kIndex>(frame);
+    } else if constexpr (Arrays::template At<kIndex>::kOptional) {
       return OptionalValue(queues.template Fetch<kIndex>(frame), queues.template Present<kIndex>());
     } else {
       return queues.template Fetch<kIndex>(frame);

@@ -17,10 +17,8 @@ from ascops import (
     ShapeError,
     TensorDesc,
 )
+from ascops.drivers import elementwise
 from ascops.shapes import UNKNOWN, merge
-from ascops.tiling import round_up, split_flat, tile_bytes
-
-_SOURCE = KernelSource(__file__)
 
 
 def mask_shape(x: Shape) -> Shape:
@@ -55,24 +53,8 @@ class DropOutV3Grad(Operator):
         return (grad_y,)
 
     def tiling(self, grad_y: TensorDesc, *_: TensorDesc, platform: Platform) -> Plan:
-        if grad_y.size == 0:
-            return Plan("empty")
-
-        def ub_bytes(tile: int) -> int:
-            bits = platform.buffers * round_up(tile // 8, 32)
-            return bits + 2 * tile_bytes(grad_y.dtype, tile, platform.buffers)
-
-        cores, tile = split_flat(platform, grad_y.size, 2 * grad_y.nbytes, ub_bytes, steps=True)
-        tiling = {
-            "elements": grad_y.size,
-            "tile": tile,
-            "buffers": platform.buffers,
-            "stream": grad_y.nbytes >= platform.stream_bytes,
-        }
-        launch = _SOURCE.launch(
-            "drop_out_v3_grad", (grad_y.dtype,), tiling, cores=cores, ub_bytes=ub_bytes(tile)
-        )
-        return Plan("flat", (launch,))
+        types = (grad_y.dtype,)
+        return elementwise(KernelSource(__file__), "drop_out_v3_grad", types, grad_y.size, platform)
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         rng = np.random.default_rng(0)
