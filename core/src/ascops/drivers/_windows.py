@@ -16,6 +16,7 @@ from ascops.tiling import (
     cores_for,
     evenly,
     float_bytes,
+    greater,
     largest_fit,
     pitch,
     round_up,
@@ -203,6 +204,8 @@ class _Tiler:
 
     def fields(self, cut: _Cut, parts: int = 1) -> dict[str, Any]:
         sliding, platform, axes = self.sliding, self.platform, self.axes
+        # After a stride, x may push y out of the cache where y alone would have stayed.
+        moved = sliding.images * (prod(self.y) + greater(prod(self.x), prod(self.y)))
         return {
             "images": sliding.images,
             "x_channels": self.x[0],
@@ -226,7 +229,7 @@ class _Tiler:
             "backward": self.backward,
             "joined": platform.is_host,
             "foresees": self.foresees,
-            "stream": sliding.images * prod(self.y) * self.dtype.itemsize >= platform.stream_bytes,
+            "stream": moved * self.dtype.itemsize // 2 >= platform.stream_bytes,
         }
 
     def _fits(self, tile: _Tile, cached: bool) -> bool:

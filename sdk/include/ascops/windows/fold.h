@@ -71,7 +71,7 @@ class Folder {
         const int32_t y = down.y + row * down.y_step + across.y + at * across.y_step;
         const int32_t x = down.x + row * down.x_step + across.x + at * across.x_step;
         for (int32_t lane = 0; lane < o.lanes; lane += kWindowLanes) {
-          foresight.Advance();
+          if constexpr (kInUb) foresight.Advance(kPixels);
           OwnRoom<kPixels * kWindowLanes * sizeof(float)> room;
           const LocalTensor<float> held = room.For(room_);
           if constexpr (kInUb) {
@@ -80,6 +80,8 @@ class Folder {
           if (!kInUb || !o.continues) Copy<kPixels>(held, kWindowLanes, o.start[lane], 0);
           int32_t x_row = x + lane, weight_row = down.weight + across.weight + lane;
           for (int32_t i = down.taps; i > 0; --i) {
+            // With no copies between the steps, a whole step's lines at once would stall it.
+            if constexpr (!kInUb) foresight.Advance(kPixels);
             int32_t tap = x_row, weight = weight_row;
             for (int32_t j = across.taps; j > 0; --j) {
               TakeTap<kPixels>(held, o.x[tap], across.x_step, o.weights[weight]);

@@ -54,9 +54,13 @@ class Slider {
     Patch patch(pipe, t_, Formula::Start());
     const LocalTensor<float> y = Scratch<float>(pipe, t_.staged);
     const int32_t passes = Passes(t_);
-    while (Advance()) {
-      const Item& item = tour_.item;
+    while (tour_.Advance()) {
+      const Item &item = tour_.item, &next = tour_.next;
       const Rectangle& tile = item.tile;
+      if (tour_.Foresees()) {
+        folder_.foresight.Expect(x_, next.image, next.patch.Within(t_.x_size), next.Sources(t_),
+                                 PixelsOf(item));
+      }
       for (int32_t pass = 0; pass < passes; ++pass) {
         LoadWeights(pass);
         const LocalTensor<float> x = patch.Load(reader_, x_, item, pass);
@@ -77,7 +81,8 @@ class Slider {
     const Axis rows(t_, 0), columns(t_, 1);
     const int32_t lanes = t_.lanes, x_row = x_.row;
     const Steps row_steps{int32_t(y_.row), x_row, t_.taps[1] * lanes};
-    while (Advance()) {
+    while (tour_.Advance()) {
+      if (tour_.Foresees()) ForeseeInPlace();
       const auto& [image, _, tile, patch] = tour_.item;
       LoadWeights(0);
       const InGlobal operands{y_.data[y_.Corner(image, tile)],
@@ -104,14 +109,16 @@ class Slider {
   }
 
  private:
-  __aicore__ inline bool Advance() {
-    if (!tour_.Advance()) return false;
-    if (tour_.Foresees()) {
-      const Item& next = tour_.next;
-      folder_.foresight.Expect(x_, next.image, next.patch.Within(t_.x_size), next.Sources(t_),
-                               StepsOver(tour_.item));
+  // Asks for the rows of the next patch that this one lacks.
+  __aicore__ inline void ForeseeInPlace() {
+    const Item &item = tour_.item, &next = tour_.next;
+    Rectangle fresh = next.patch.Within(t_.x_size);
+    const int32_t shared = item.patch.top + item.patch.rows - fresh.top;
+    if (next.tile.top > item.tile.top && next.tile.left == item.tile.left && shared > 0) {
+      fresh.top += shared, fresh.rows -= shared;
     }
-    return true;
+    const int32_t tap_rows = t_.backward ? CeilDiv(t_.taps[0], t_.stride[0]) : t_.taps[0];
+    folder_.foresight.Expect(x_, next.image, fresh, next.lanes, PixelsOf(item) * tap_rows);
   }
 
   // And the starts, unless the last item had the same.

@@ -81,9 +81,10 @@ class TapAdder {
     for (int32_t row = 0; row < down.outputs; ++row) {
       int32_t x_at = row * down.x_step, y_at = row * down.y_step;
       for (int32_t left = across.outputs; left > 0; left -= kWindowStepPixels) {
-        x_foresight.Advance();
-        y_foresight.Advance();
-        for (int32_t i = Lesser(left, kWindowStepPixels); i > 0; --i) {
+        const int32_t pixels = Lesser(left, kWindowStepPixels);
+        x_foresight.Advance(pixels);
+        y_foresight.Advance(pixels);
+        for (int32_t i = 0; i < pixels; ++i) {
           ASCOPS_UNROLLED
           for (int32_t k = 0; k < kWindowStepTaps; ++k) {
             Pixels sum(held[k * kWindowLanes]);
@@ -129,10 +130,9 @@ __aicore__ inline void SumTaps(const WindowsTiling& t, const Formula& formula, G
     sums.Start(taps * lanes);
     for (tour.Start({first + part.begin, first + part.end}); tour.Advance(); sums.Count()) {
       if (tour.Foresees()) {
-        const int32_t calls = StepsOver(item) * CeilDiv(taps, kWindowStepTaps);
-        adder.x_foresight.Expect(x, next.image, next.patch.Within(t.x_size), next.Sources(t),
-                                 calls);
-        adder.y_foresight.Expect(y, next.image, next.tile, next.lanes, calls);
+        const int64_t work = PixelsOf(item) * CeilDiv(taps, kWindowStepTaps);
+        adder.x_foresight.Expect(x, next.image, next.patch.Within(t.x_size), next.Sources(t), work);
+        adder.y_foresight.Expect(y, next.image, next.tile, next.lanes, work);
       }
       const LocalTensor<float> pixels = patch.Load(reader, x, item);
       reader.Load(outputs, item.tile.columns * lanes, y, item.image, item.tile, item.lanes);
