@@ -168,6 +168,17 @@ def test_positions_that_no_tap_reaches_get_the_bias_whatever_the_weights(anywher
     assert np.array_equal(dx, expected, equal_nan=True)
 
 
+@pytest.mark.parametrize("channels", [16, 32])
+def test_a_cpu_leaves_out_half_a_strip_only_if_both_operands_are_zeros(isa, channels):
+    """In 16 bits, the last 8 channels are the second half of a strip for each tap."""
+    x, filter = np.ones((1, channels, 5, 5), "f2"), np.ones((19, channels, 3, 3), "f2")
+    x[:, -8:] = filter[:, -8:] = 0
+    for x_value, weight, at in (0, 0, 0), (2, 3, 0), (2, 3, 18), (np.inf, 0, 0), (0, np.inf, 18):
+        given = x.copy(), filter.copy()
+        given[0][0, -1, 4, 4], given[1][at, -1, 2, 2] = x_value, weight
+        assert_matches_reference(forward, *given, strides=(1, 1, 1, 1))
+
+
 @pytest.mark.parametrize(("width", "variant"), [(8, "direct"), (7, "transposed")])
 def test_the_950_stores_planes_where_their_rows_are_aligned(width, variant):
     layer = Layer((2, 20, 30, width), (24, 20, 3, 3), pads=(1, 1, 1, 1))

@@ -6,8 +6,8 @@
 #include "ascendc/cube/params.h"
 #include "engine/cube/copy_in.h"
 #include "engine/cube/copy_out.h"
+#include "engine/cube/halves.h"
 #include "engine/cube/img2col.h"
-#include "engine/cube/mmad.h"
 
 namespace AscendC::detail::cpu {
 
@@ -147,8 +147,9 @@ inline void Mmad(const LocalTensor<T>& c, const LocalTensor<U>& a, const LocalTe
     if (!bias) ascops::engine::budget->lacks("cmatrixSource without a bias tensor");
     first = {bias, 0, cube::kSide};
   }
-  cube::OwnTiles::Multiply({c.Data(), c_pitch, first, cube::Walk::Of<U>(OperandOf(a), a_pitch),
-                            cube::Walk::Of<U>(OperandOf(b), cube::StripPitch(p.n)), p.m, p.n, p.k});
+  constexpr auto multiply = sizeof(U) == 2 ? cube::MultiplyHalves : cube::OwnTiles::Multiply;
+  multiply({c.Data(), c_pitch, first, cube::Walk::Of<U>(OperandOf(a), a_pitch),
+            cube::Walk::Of<U>(OperandOf(b), cube::StripPitch(p.n)), p.m, p.n, p.k});
 }
 
 // A scale is a float without its low 13 bits.

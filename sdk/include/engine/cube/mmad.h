@@ -16,6 +16,11 @@ struct Walk {
                             : Walk{start.data, start.twin, pitch};
   }
 
+  // Of a 16-bit operand, from that strip on.
+  Walk FirstHalves(int64_t strip) const {
+    return {at + strip * two_steps, two_steps, 2 * two_steps};
+  }
+
   void Advance() {
     at += step;
     step = two_steps - step;
