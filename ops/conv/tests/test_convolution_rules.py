@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import ascops
+from ascops_conv import conv2d_grad
 
 FORWARD, INPUT, FILTER = map(
     ascops.get, ("Conv2DV2", "Conv3DBackpropInputV2", "Conv3DBackpropFilterV2")
@@ -57,3 +58,15 @@ def test_gradients_refuse(x, filter, dy, pads, message):
         INPUT(list(x), np.ones(filter, "f4"), dy, **attrs)
     with pytest.raises(ascops.AscopsError, match=message):
         FILTER(np.ones(x, "f4"), list(filter), dy, **attrs)
+
+
+@pytest.mark.parametrize(
+    ("grad", "weight", "message"),
+    [
+        ((1, 2, 4, 4), (2, 3, 3, 3), r"grad must .* \(1, 2, 3, 3\): grad is \(1, 2, 4, 4\)"),
+        ((1, 2, 3, 3), (2, 4, 3, 3), r"channels of weight: input is \(1, 3, 5, 5\) as NCHW"),
+    ],
+)
+def test_a_front_function_shows_its_callers_shapes(grad, weight, message):
+    with pytest.raises(ascops.ShapeError, match=message):
+        conv2d_grad(*(np.ones(shape, "f4") for shape in (grad, (1, 3, 5, 5), weight)))

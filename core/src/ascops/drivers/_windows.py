@@ -152,7 +152,8 @@ class _Tiler:
         able = self.platform.is_host and sliding.channels_last and self.dtype == FLOAT32
         if not able or sliding.multiplier > 1 or channels % _LANES or channels > _MOST_IN_PLACE:
             return None
-        if 2 * prod(a.before + a.size + a.after + 2 * a.stride for a in self.axes) * channels >> 31:
+        sides = (a.before + a.size + abs(a.after) + 2 * a.stride for a in self.axes)
+        if 2 * prod(sides) * channels >= 1 << 31:
             return None
         # What is foreseen must stay in the second cache. The border's steps want tall tiles.
         rows = 4 if self.foresees else 2 * _STEP_PIXELS

@@ -130,6 +130,18 @@ def test_output_size_chooses_the_output_padding():
             [(2, 4, 5, 6), (4, 3, 3, 2), (3,)],
             {"stride": (1, 2), "dilation": 4, "output_padding": (3, 2)},
         ),
+        *(  # No window reaches the last rows and columns, or as many as the padding takes off.
+            ("conv_transpose2d", shapes, {"padding": 1, "dilation": 4, "output_padding": 2} | more)
+            for shapes, more in [
+                ([(2, 4, 5, 6), (4, 3, 1, 1), (3,)], {}),
+                ([(2, 4, 1, 1), (4, 3, 1, 1), (3,)], {"output_padding": 3}),
+                ([(2, 16, 5, 6), (16, 1, 3, 2), (16,)], {"groups": 16}),
+                (
+                    [(2, 9, 5, 6), (9, 2, 5, 2), (2,)],
+                    {"dilation": (1, 4), "output_padding": (0, 3)},
+                ),
+            ]
+        ),
     ],
 )
 @pytest.mark.filterwarnings("ignore:Using padding='same'")
@@ -151,7 +163,8 @@ def test_numpy_functions(name, shapes, window, format):
     )
     for mine, theirs in zip(actual, expected, strict=True):
         np.testing.assert_allclose(mine, laid(theirs), rtol=1e-4, atol=1e-4)
-    assert_close(getattr(ours, name)(*leaves, **window), y, rtol=1e-4, atol=1e-4)
+    y = getattr(ours, name)(*leaves, **window)
+    assert_close((y, *torch.autograd.grad(y, leaves, dy)), expected, rtol=1e-4, atol=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,7 @@
 """Convolutions and their gradients, with PyTorch's arguments."""
 
-import numpy as np
-
 from ascops import Array, Attr, ShapeError
-from ascops.front import plain_array, require_memory
+from ascops.front import plain_array
 from ascops.shapes import with_rank
 from ascops_conv._functions.gradients import filter_gradient, input_gradient
 from ascops_conv._functions.layers import (
@@ -11,8 +9,8 @@ from ascops_conv._functions.layers import (
     Steps,
     attributes,
     in_own_words,
-    laid,
     transposed_shape,
+    uncropped,
 )
 from ascops_conv.bias_add_grad.definition import BiasAddGrad
 from ascops_conv.conv2d_v2.definition import Conv2DV2
@@ -114,8 +112,8 @@ def conv_transpose2d(
     """
     attrs = _attributes(format, stride, padding, dilation, groups)
     x, w = _arrays(4, input=input, weight=weight)
-    shape, zeros = transposed_shape(x.shape, w.shape, output_padding, attrs)
-    return input_gradient(shape, w, _extended(x, laid(format, 0, 0, *zeros)), bias, attrs)
+    shape, attrs = transposed_shape(x.shape, w.shape, output_padding, attrs)
+    return input_gradient(shape, w, x, bias, attrs)
 
 
 @in_own_words(filter="weight", filter_size="weight", out_backprop="input", x="grad")
@@ -134,11 +132,11 @@ def conv_transpose2d_grad(
     """The gradients for `input`, `weight` and the bias."""
     attrs = _attributes(format, stride, padding, dilation, groups)
     dy, x, w = _arrays(4, grad=grad, input=input, weight=weight)
-    shape, zeros = transposed_shape(x.shape, w.shape, output_padding, attrs)
+    shape, attrs = transposed_shape(x.shape, w.shape, output_padding, attrs)
     if dy.shape != shape:
         raise ShapeError(f"grad must have the result's shape, {shape}: grad is {dy.shape}")
-    dw = filter_gradient(dy, w.shape, _extended(x, laid(format, 0, 0, *zeros)), attrs)
-    (dx,) = _CONVOLVE(dy, w, **attrs)
+    dw = filter_gradient(dy, w.shape, x, attrs)
+    (dx,) = _CONVOLVE(dy, w, **uncropped(attrs))
     return dx[tuple(map(slice, x.shape))], dw, _BIAS_GRADIENT(dy, data_format=format)[0]
 
 
@@ -156,10 +154,3 @@ def _arrays(rank: int, **given: Array) -> tuple[Array, ...]:
 def _gradients(dy: Array, x: Array, w: Array, attrs: Attrs) -> tuple[Array, Array, Array]:
     dw, dx = filter_gradient(x, w.shape, dy, attrs), input_gradient(x.shape, w, dy, None, attrs)
     return dx, dw, _BIAS_GRADIENT(dy, data_format=attrs["data_format"])[0]
-
-
-def _extended(x: Array, zeros: tuple[int, ...]) -> Array:
-    if not any(zeros):
-        return x
-    require_memory("a padded copy of input", x.nbytes)
-    return np.pad(x, [(0, count) for count in zeros])

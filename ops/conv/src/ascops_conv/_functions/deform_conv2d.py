@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ascops import FLOAT32, FLOATS, Array, Input
+from ascops import FLOATS, Array, Input
 from ascops.front import KindCache, empty, kinds, named, plain_array
 from ascops_conv._functions.launches import CHANNELS_LAST, PIECE
 from ascops_conv._functions.pieces import Pieces, pieces_of
@@ -43,8 +43,6 @@ def deform_conv2d(
     if not pieces.blocks:
         return result
     (filters,) = CHANNELS_LAST(weight)
-    if bias is not None:
-        bias = np.asarray(bias, FLOAT32)
     if mask is None:
         shape = (len(offset), offset.shape[1] // 2, *offset.shape[2:])
         mask = np.ndarray(shape, pieces.dtype, np.ones(1, pieces.dtype), strides=(0, 0, 0, 0))

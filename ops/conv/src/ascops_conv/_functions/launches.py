@@ -16,10 +16,10 @@ from ascops import (
 )
 from ascops.drivers import WindowAxis
 from ascops_conv._shared.convolution import Convolution
+from ascops_conv._shared.correlation import FORWARD
 from ascops_conv._shared.geometry import Geometry
 from ascops_conv._shared.relaying import convert, transpose
 from ascops_conv._shared.sampling import Sampling, strides_of
-from ascops_conv.conv2d_v2.tiling import ON_THE_CUBE
 from ascops_conv.deformable_offsets.tiling import sample
 
 
@@ -35,7 +35,7 @@ class _Piece(Operator):
         Input("shifts", FLOATS),
         Input("masks", FLOATS),
         Input("filter", (FLOAT32,)),
-        Input("bias", (FLOAT32,), optional=True),
+        Input("bias", FLOATS, optional=True),
     )
     outputs = (Output("y"),)
     attrs = (Attr("window", tuple, length=6),)
@@ -73,7 +73,13 @@ class _Piece(Operator):
         samples = TensorDesc((images, pixels, taps, x.shape[3]), FLOAT32)
         gather = sample(sampling, FLOAT32, masks.dtype, FLOAT32).bind(y="samples")
         product = _multiply(samples.shape, filter.shape, bias is not None, masks.dtype, platform)
-        return Plan.chain("piece", gather, product, scratch={"samples": samples})
+        scratch = {"samples": samples}
+        if bias is not None and bias.dtype != FLOAT32:
+            widen = convert(bias.size, bias.dtype, FLOAT32, platform)
+            parts = widen.bind(source="bias", target="wide"), product.bind(bias="wide")
+            product = Plan.chain("product", *parts)
+            scratch["wide"] = TensorDesc(bias.shape, FLOAT32)
+        return Plan.chain("piece", gather, product, scratch=scratch)
 
 
 def _multiply(
@@ -81,7 +87,7 @@ def _multiply(
 ) -> Plan:
     """`samples` by `filter` into `y`. Only `host`'s cube can store any plane of NCHW by itself."""
     convolution = _over_samples(samples, filter)
-    product = ON_THE_CUBE.plan(convolution, FLOAT32, has_bias, platform, platform.is_host)
+    product = FORWARD.on_the_cube(convolution, FLOAT32, has_bias, platform, platform.is_host)
     sums = TensorDesc((*samples[:2], filter[0]), FLOAT32)
     planes = "y" if dtype == FLOAT32 else "planes"
     parts: list[Plan | Launch] = []

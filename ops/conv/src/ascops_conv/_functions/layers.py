@@ -7,7 +7,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from ascops import ArgumentError, AscopsError, Attr, Shape, ShapeError
 from ascops.front import KindCache, is_integer, kinds, named, shown
-from ascops_conv._shared.convolution import MOST_DILATION, MOST_PAD, MOST_STRIDE
+from ascops_conv._shared.convolution import MOST_DILATION, MOST_PAD, MOST_STRIDE, laid
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -72,17 +72,13 @@ def _attributes(
     }
 
 
-def laid(order: str, n: int, c: int, h: int, w: int) -> Shape:
-    return (n, c, h, w) if order == "NCHW" else (n, h, w, c)
-
-
 def transposed_shape(
     input: Shape, weight: Shape, output_padding: Any, attrs: Attrs
-) -> tuple[Shape, Shape]:
-    """A transposed convolution's result, and the rows and columns of zeros to put after its input.
+) -> tuple[Shape, Attrs]:
+    """A transposed convolution's result, and the attributes that convolve that into `input`.
 
-    The operator wants a gradient for every window of the result, and an output padding of a whole
-    stride adds one.
+    An output padding of a whole stride would add a window, so it comes off the trailing pad, which
+    may become negative.
     """
     order, filters = attrs["data_format"], attrs["filter_format"]
     if attrs["pad_mode"] != "SPECIFIC":
@@ -95,7 +91,7 @@ def transposed_shape(
             f"input must have as many channels as weight has rows, a positive multiple of groups: "
             f"input is {input} as {order}, weight is {weight}, groups is {attrs['groups']}"
         )
-    sizes, zeros = [], []
+    sizes, pads = [], []
     extras = _pair("output_padding", output_padding, 2, 0, MOST_DILATION)
     for axis, pad, extra in zip("HW", attrs["pads"][::2], extras, strict=True):
         at = order.index(axis)
@@ -107,14 +103,19 @@ def transposed_shape(
             )
         reach = dilation * (weight[filters.index(axis)] - 1) + 1
         sizes.append((input[at] - 1) * stride + reach + extra - 2 * pad)
-        zeros.append(extra // stride)
+        pads += [pad, pad - extra // stride * stride]
         if sizes[-1] < 1:
             raise ShapeError(
                 f"padding must leave the result a size of 1 or more: "
                 f"it is {pad} along {axis}, which leaves {sizes[-1]}"
             )
     channels = weight[filters.index("C")] * attrs["groups"]
-    return laid(order, input[0], channels, *sizes), tuple(zeros)
+    return laid(order, input[0], channels, *sizes), attrs | {"pads": tuple(pads)}
+
+
+def uncropped(attrs: Attrs) -> Attrs:
+    """For Conv2DV2, which takes no negative pad. Its result may then have more rows and columns."""
+    return attrs | {"pads": tuple(max(pad, 0) for pad in attrs["pads"])}
 
 
 def _pair(name: str, value: Any, rank: int, least: int, most: int) -> Shape:

@@ -7,7 +7,8 @@ from typing import Any, Self
 from ascops import ArgumentError, Attr, DTypeError, Shape, ShapeError
 from ascops.front import is_integer
 from ascops.shapes import with_rank
-from ascops_conv._shared.geometry import MAX_SIZE, Geometry
+from ascops_conv._shared.convolution import MOST_SIZE
+from ascops_conv._shared.geometry import Geometry
 
 Pair = int | tuple[int, int]
 
@@ -83,6 +84,6 @@ def common_dtype(dtypes: Mapping[str, Any]) -> Any:
 def _pair(name: str, value: Any, least: int) -> Shape:
     both = (value, value) if is_integer(value) else value
     pair: Shape = Attr(name, tuple, length=2, minimum=least).check(both)
-    if max(pair) > MAX_SIZE:
+    if max(pair) > MOST_SIZE:
         raise ArgumentError(f"{name} must be at most 2^29: {name} is {pair}")
     return pair

@@ -10,7 +10,7 @@ from ascops.shapes import UNKNOWN, merge, with_rank
 # The cube's img2col takes no more.
 MOST_STRIDE, MOST_DILATION, MOST_PAD, MOST_KERNEL = 63, 255, 255, 511
 MOST_SIZE = 1 << 29
-"""Of any axis: coordinates then fit 32 bits."""
+"""Of any axis: coordinates then fit 32 bits, with room for a deformable tap's shift."""
 
 FULL_PRECISION = Attr("enable_hf32", bool, default=False, choices=(False,))
 GRADIENT_ATTRS = (
@@ -23,7 +23,7 @@ GRADIENT_ATTRS = (
     Attr("filter_format", str, default="AUTO", choices=("AUTO", "NCDHW", "NDHWC", "DHWCN")),
 )
 
-_USUAL_FILTERS = {"NCHW": "NCHW", "NHWC": "HWCN", "NCDHW": "NCDHW", "NDHWC": "DHWCN"}
+USUAL_FILTERS = {"NCHW": "NCHW", "NHWC": "HWCN", "NCDHW": "NCDHW", "NDHWC": "DHWCN"}
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,17 @@ class Convolution:
     @property
     def group_filters(self) -> int:
         return self.filters // self.groups
+
+    @property
+    def window_fields(self) -> dict[str, Shape]:
+        """Those that the tiling structs of all the cube's kernels have."""
+        h, w = self.height, self.width
+        return {
+            "taps": (h.kernel, w.kernel),
+            "stride": (h.stride, w.stride),
+            "dilation": (h.dilation, w.dilation),
+            "before": (h.before, w.before),
+        }
 
     @property
     def filter_strides(self) -> tuple[int, int, int]:
@@ -80,13 +91,13 @@ class Window:
             depth = ", and 0 on D, since only a depth of 1 is supported" if pads[:-4] else ""
             raise ArgumentError(f"pads must be at most {MOST_PAD}{depth}: pads is {pads}")
         return cls(
-            _steps("strides", attrs["strides"], data_format, MOST_STRIDE),
-            _steps("dilations", attrs["dilations"], data_format, MOST_DILATION),
+            steps_of("strides", attrs["strides"], data_format, MOST_STRIDE),
+            steps_of("dilations", attrs["dilations"], data_format, MOST_DILATION),
             pads[-4:],
             attrs.get("pad_mode", "SPECIFIC"),
             attrs["groups"],
             data_format,
-            _USUAL_FILTERS[data_format] if filter_format == "AUTO" else filter_format,
+            USUAL_FILTERS[data_format] if filter_format == "AUTO" else filter_format,
         )
 
     def convolution(self, x: Shape, filter: Shape, names: tuple[str, str]) -> Convolution:
@@ -116,8 +127,7 @@ class Window:
     def output(self, convolution: Convolution) -> Shape:
         """The shape of y."""
         c = convolution
-        sizes = {"N": c.batch, "C": c.filters, "D": 1, "H": c.height.outputs, "W": c.width.outputs}
-        return tuple(sizes[axis] for axis in self.data_format)
+        return laid(self.data_format, c.batch, c.filters, c.height.outputs, c.width.outputs)
 
     def check_gradient(self, convolution: Convolution, out_backprop: Shape) -> None:
         _sizes("out_backprop", out_backprop, self.data_format)
@@ -154,6 +164,12 @@ class Window:
         )
 
 
+def laid(order: str, n: int, c: int, h: int, w: int) -> Shape:
+    """In that order, with a depth of 1 if it has one."""
+    sizes = {"N": n, "C": c, "D": 1, "H": h, "W": w}
+    return tuple(sizes[axis] for axis in order)
+
+
 def check_bias(bias: Shape | None, channels: int) -> None:
     if bias is not None and merge(bias, (channels,)) is None:
         raise ShapeError(
@@ -183,11 +199,12 @@ def _sizes(name: str, shape: Shape, order: str) -> Shape:
     return tuple(sizes[axis] for axis in "NCHW")
 
 
-def _steps(name: str, steps: Shape, order: str, most: int) -> Shape:
+def steps_of(name: str, steps: Shape, order: str, most: int) -> Shape:
+    """Those on H and W."""
     n, c, h, w = (steps[order.index(axis)] for axis in "NCHW")
     if n != 1 or c != 1 or max(h, w) > most:
         raise ArgumentError(
-            f"{name} must be 1 on N and C and at most {most} on H and W, in the order of "
-            f"data_format, {order}: {name} is {steps}"
+            f"{name} must be 1 on N and C and at most {'2^29' if most == MOST_SIZE else most} on H "
+            f"and W, in the order of data_format, {order}: {name} is {steps}"
         )
     return h, w

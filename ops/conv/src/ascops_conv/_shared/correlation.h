@@ -36,8 +36,6 @@ struct CorrelationTiling {
   int32_t planes;         // What then stands in for its taps.
 };
 
-constexpr int32_t kChannelAxis = 2, kGroupAxis = 3, kImageAxis = 4, kFilterAxis = 4;
-
 // Along one axis of the weights.
 struct TapRange {
   int64_t start, pitch;

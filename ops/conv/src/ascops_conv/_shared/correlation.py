@@ -2,21 +2,22 @@
 
 from dataclasses import dataclass, replace
 from math import gcd, prod
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
-from ascops import FLOAT32, DType, KernelSource, Launch, Plan, Platform, TensorDesc, TilingError
+from ascops import FLOAT32, DType, Launch, Plan, Platform, TensorDesc, TilingError
 from ascops.drivers import WindowAxis
 from ascops.tiling import ceil_div
+from ascops_conv._depthwise import tiling as depthwise
 from ascops_conv._shared.blocking import Walk, blocking
 from ascops_conv._shared.convolution import MOST_SIZE, Convolution
-from ascops_conv._shared.relaying import MOST_COPY_BYTES, convert, transpose
+from ascops_conv._shared.relaying import MOST_COPY_BYTES, convert, source_in, transpose
 
-VARIANTS = ("empty", "direct", "transposed")
+VARIANTS = ("empty", "direct", "transposed", *depthwise.VARIANTS.values())
 _MOST_PITCH = (1 << 31) - 1
 
 
 class Pitches(NamedTuple):
-    """The elements from one to the next."""
+    """The elements from one to the next. The axes' numbers are in window.h."""
 
     row: int
     column: int
@@ -25,18 +26,30 @@ class Pitches(NamedTuple):
     item: int
     """An image, or a filter of the weights."""
 
+    @classmethod
+    def of(cls, last: bool, groups: int, channels: int, height: int, width: int) -> Self:
+        """Of images with so many channels in a group."""
+        image = groups * channels * height * width
+        if last:
+            return cls(width * groups * channels, groups * channels, 1, channels, image)
+        return cls(width, 1, height * width, channels * height * width, image)
+
 
 @dataclass(frozen=True)
 class Direction:
     """What tells the two operators apart."""
 
-    source: KernelSource
     entry: str
+    """And its folder."""
     input: str
     """The name of the tensor that is correlated."""
     backward: bool
 
-    def plan(
+    def plan(self, c: Convolution, dtype: DType, has_bias: bool, platform: Platform) -> Plan:
+        arguments = c, dtype, has_bias, platform
+        return depthwise.convolve(*arguments, self.backward) or self.on_the_cube(*arguments)
+
+    def on_the_cube(
         self,
         c: Convolution,
         dtype: DType,
@@ -56,6 +69,10 @@ class Direction:
                 return call.plan("direct", [launch])
         call = _Call(self, dtype, has_bias, platform)
         return call.plan("transposed", call.through_copies(c))
+
+
+FORWARD = Direction("conv2d_v2", "x", backward=False)
+BACKWARD = Direction("conv3d_backprop_input_v2", "out_backprop", backward=True)
 
 
 class _Call:
@@ -96,13 +113,10 @@ class _Call:
     def correlate(self, c: Convolution, y_last: bool) -> Launch:
         c = with_long_rows(c, c.batch if y_last else 1)
         h, w, backward = c.height, c.width, self.to.backward
-        ends = [
-            (c.group_channels, h.size, w.size),
-            (c.group_filters, h.outputs, w.outputs),
-        ]
+        ends = [(c.group_channels, h.size, w.size), (c.group_filters, h.outputs, w.outputs)]
         (channels, *x_size), (filters, *y_size) = ends[::-1] if backward else ends
-        x = _pitches(c.channels_last, c.groups, channels, *x_size)
-        y = _pitches(y_last, c.groups, filters, *y_size)
+        x = Pitches.of(c.channels_last, c.groups, channels, *x_size)
+        y = Pitches.of(y_last, c.groups, filters, *y_size)
         if max(x.channel, y.channel, y.column * w.stride) > _MOST_PITCH:
             raise TilingError(
                 f"an NCHW plane, or a stride's channels in NHWC, must have under 2^31 elements: "
@@ -135,6 +149,7 @@ class _Call:
             self.is_aligned = gcd(*steps) * self.dtype.itemsize % 32 == 0
         fields: dict[str, Any] = {
             **b.buffers._asdict(),
+            **c.window_fields,
             "x_pitch": x,
             "y_pitch": y,
             "weight_pitch": weights,
@@ -144,10 +159,6 @@ class _Call:
             "filters": filters,
             "x_size": x_size,
             "y_size": y_size,
-            "taps": (h.kernel, w.kernel),
-            "stride": (h.stride, w.stride),
-            "dilation": (h.dilation, w.dilation),
-            "before": (h.before, w.before),
             "tile": b.tile,
             "chunk_taps": b.chunk_taps,
             "chunk_channels": b.chunk_channels,
@@ -157,7 +168,7 @@ class _Call:
             "folded_axis": folded_axis,
             "planes": planes,
         }
-        launch = self.to.source.launch(
+        launch = source_in(self.to.entry).launch(
             self.to.entry, (self.dtype,), fields, cores=b.cores, cube=b.buffers.needs(self.dtype)
         )
         if self.has_bias and self.dtype != FLOAT32:  # The 910B's bias table takes no bfloat16.
@@ -216,7 +227,7 @@ def with_long_rows(c: Convolution, images: int) -> Convolution:
     h, w, one = c.height, c.width, WindowAxis(1, 1, 1, 1, 0, 0, 1)
     pixels = images * h.size * w.size
     if pixels <= MOST_SIZE and all(
-        a.kernel == a.stride == 1 and a.size == a.outputs for a in (h, w)
+        a.kernel == a.stride == 1 and a.before == a.after == 0 for a in (h, w)
     ):
         long = WindowAxis(pixels, 1, 1, 1, 0, 0, pixels)
         return replace(c, batch=c.batch // images, height=one, width=long)
@@ -229,14 +240,6 @@ def _walk(axis: WindowAxis, backward: bool) -> Walk:
     common = gcd(axis.stride, axis.dilation)
     taps = ceil_div(axis.kernel, axis.stride // common)
     return Walk(ceil_div(axis.size, axis.stride), taps, 1, axis.dilation // common)
-
-
-def _pitches(last: bool, groups: int, channels: int, height: int, width: int) -> Pitches:
-    """Of images with so many channels in a group."""
-    image = groups * channels * height * width
-    if last:
-        return Pitches(width * groups * channels, groups * channels, 1, channels, image)
-    return Pitches(width, 1, height * width, channels * height * width, image)
 
 
 def _weight_pitches(c: Convolution, backward: bool) -> Pitches:

@@ -1,8 +1,10 @@
-"""Drawn convolutions, for the three operators' cases."""
+"""Drawn convolutions, for the operators' cases."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ascops import Shape
+from ascops_conv._shared.convolution import laid
 from ascops_conv._shared.taps import filter_order
 from ascops_devkit.testing import Draw
 
@@ -33,23 +35,16 @@ def convolution(d: Draw, data_formats: tuple[str, str], filter_formats: tuple[st
     work = _MOST_PRODUCTS * d.budget // (groups * channels * filters * taps)
     positions = d.size(max(4, min(d.budget // widest, work)), least=0)
     images, *outputs = d.shape(positions, 3) if positions else (0, 2, 3)
-    plain = d.chance(0.4)
-    sizes, strides, dilations, before, after = zip(
-        *(_axis(d, *each, plain) for each in zip(outputs, kernel, strict=True)), strict=True
-    )
+    sizes, strides, dilations, pads = window(d, outputs, kernel, plain=d.chance(0.4))
     order = d.choice(data_formats)
     attrs = {"data_format": order, "filter_format": d.choice(("AUTO", *filter_formats))}
-
-    def laid(order: str, *nchw: int) -> Shape:
-        return tuple(dict(zip("NCHW", nchw, strict=True)).get(axis, 1) for axis in order)
-
     return Drawn(
         laid(order, images, groups * channels, *sizes),
         laid(filter_order(**attrs), groups * filters, channels, *kernel),
         laid(order, images, groups * filters, *outputs),
         {
             "strides": laid(order, 1, 1, *strides),
-            "pads": (0, 0) * ("D" in order) + (before[0], after[0], before[1], after[1]),
+            "pads": (0, 0) * ("D" in order) + pads,
             "dilations": laid(order, 1, 1, *dilations),
             "groups": groups,
             **attrs,
@@ -61,8 +56,13 @@ def gradients_convolution(d: Draw) -> Drawn:
     return convolution(d, ("NCDHW", "NDHWC"), ("NCDHW", "NDHWC", "DHWCN"))
 
 
-def _axis(d: Draw, outputs: int, kernel: int, plain: bool) -> tuple[int, int, int, int, int]:
-    """A size, stride, dilation and two pads that give this many outputs."""
+def window(d: Draw, outputs: Sequence[int], kernel: Shape, plain: bool = False) -> list[Shape]:
+    """The sizes, strides, dilations and four pads that give so many outputs."""
+    down, across = (_axis(d, *each, plain) for each in zip(outputs, kernel, strict=True))
+    return [*zip(down[:3], across[:3], strict=True), down[3:] + across[3:]]
+
+
+def _axis(d: Draw, outputs: int, kernel: int, plain: bool) -> Shape:
     if plain:  # As most layers are.
         return outputs, 1, 1, (kernel - 1) // 2, kernel // 2
     stride = d.choice((1, 2, 3, 5), weights=(4, 4, 1, 1))

@@ -5,9 +5,7 @@ from typing import Any, Self
 
 from ascops import ArgumentError, Attr, Shape, ShapeError
 from ascops.shapes import UNKNOWN, merge, with_rank
-
-MAX_SIZE = 1 << 29
-"""Of an axis, padding included: coordinates then fit 32 bits, with room for any shift."""
+from ascops_conv._shared.convolution import MOST_SIZE, steps_of
 
 ATTRS = (
     Attr("strides", tuple, length=4, minimum=1),
@@ -35,7 +33,7 @@ class Geometry:
     def of(cls, *, ksize: Shape, pads: Shape, data_format: str, **attrs: Any) -> Self:
         """From the attributes."""
         stride, dilation = (
-            _steps(name, attrs[name], data_format) for name in ("strides", "dilations")
+            steps_of(name, attrs[name], data_format, MOST_SIZE) for name in ("strides", "dilations")
         )
         return cls(ksize, stride, dilation, pads[::2], pads[1::2], attrs["deformable_groups"])
 
@@ -50,7 +48,7 @@ class Geometry:
             return UNKNOWN
         reach = self.dilation[axis] * (self.kernel[axis] - 1) + 1
         padded = self.before[axis] + size + self.after[axis]
-        if size == 0 or not reach <= padded <= MAX_SIZE:
+        if size == 0 or not reach <= padded <= MOST_SIZE:
             raise ShapeError(
                 f"{tensor}'s {('height', 'width')[axis]} must be 1 or more, and with padding from "
                 f"the dilated kernel's {reach} to 2^29: it is {size}, and {padded} with padding"
@@ -61,12 +59,12 @@ class Geometry:
         """All that is known of x, offsets and y."""
         x, offsets = with_rank("x", x, 4), with_rank("offsets", offsets, 4)
         channels = x[3]
-        if channels != UNKNOWN and (not 0 < channels <= MAX_SIZE or channels % self.groups):
+        if channels != UNKNOWN and (not 0 < channels <= MOST_SIZE or channels % self.groups):
             raise ShapeError(
                 f"x must be NHWC with 1 to 2^29 channels, a multiple of deformable_groups: "
                 f"x is {x}, deformable_groups is {self.groups}"
             )
-        if self.taps > MAX_SIZE:
+        if self.taps > MOST_SIZE:
             raise ArgumentError(
                 f"deformable_groups * kH * kW must be at most 2^29: it is {self.taps}"
             )
@@ -82,13 +80,3 @@ class Geometry:
             for size, k in zip(known[1:3], self.kernel, strict=True)
         )
         return (known[0], *x[1:]), known, (known[0], *sizes, channels)
-
-
-def _steps(name: str, steps: Shape, data_format: str) -> Shape:
-    n, h, w, c = (steps[data_format.index(axis)] for axis in "NHWC")
-    if n != 1 or c != 1 or max(h, w) > MAX_SIZE:
-        raise ArgumentError(
-            f"{name} must be 1 on N and C and at most 2^29 on H and W, in the order of "
-            f"data_format, {data_format}: {name} is {steps}"
-        )
-    return h, w

@@ -11,11 +11,12 @@ from ascops.tiling import ceil_div, cores_for, float_bytes, pitch, round_up
 MOST_COPY_BYTES = 32 << 20
 """Of transposed images at one time, unless a single one needs more."""
 
-_PACKAGE = Path(__file__).parent.parent
-_TRANSPOSITION = KernelSource(_PACKAGE / "conv2d_v2" / "tiling.py")
-_CONVERSION = KernelSource(_PACKAGE / "deformable_offsets" / "tiling.py")
 _HALF = np.dtype(np.float16)
 _MOST_TILE = 4096
+
+
+def source_in(folder: str) -> KernelSource:
+    return KernelSource(Path(__file__).parents[1] / folder / "kernel.cpp")
 
 
 def transpose(
@@ -44,7 +45,7 @@ def transpose(
         "buffers": buffers,
     }
     tile = round_up(tile_columns * pitch(tile_rows, dtype) * size, 32)
-    return _TRANSPOSITION.launch(
+    return source_in("conv2d_v2").launch(
         "conv2d_v2_transpose",
         (FLOAT32 if size == 4 else _HALF,),  # Only bits are moved.
         fields,
@@ -55,5 +56,5 @@ def transpose(
 
 def convert(elements: int, source: DType, target: DType, platform: Platform) -> Plan:
     """`source` into `target`, one of which is float32."""
-    types = source, target
-    return elementwise(_CONVERSION, "deformable_offsets_convert", types, elements, platform)
+    kernel, types = source_in("deformable_offsets"), (source, target)
+    return elementwise(kernel, "deformable_offsets_convert", types, elements, platform)

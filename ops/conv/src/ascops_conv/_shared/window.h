@@ -5,6 +5,9 @@
 
 namespace ascops {
 
+// In a tiling's pitches, after the row's and the column's.
+constexpr int32_t kChannelAxis = 2, kGroupAxis = 3, kImageAxis = 4, kFilterAxis = 4;
+
 // Along the height or the width, output o reads position first + o * stride + tap * dilation.
 struct Walk {
   int32_t size;  // Positions outside [0, size) are zeros.
@@ -24,6 +27,13 @@ struct Walk {
     return part;
   }
 };
+
+// That of a whole convolution.
+template <typename Tiling>
+__aicore__ inline Walk WalkAlong(const Tiling& t, int32_t axis) {
+  return {t.x_size[axis], -t.before[axis],  t.y_size[axis], t.taps[axis],
+          t.stride[axis], t.dilation[axis], t.x_pitch[axis]};
+}
 
 // The positions of a walk that L1 gets: `count` of them, `step` apart.
 struct Stretch {

@@ -4,7 +4,7 @@ import numpy as np
 
 from ascops import FLOATS, Attr, DType, Input, Operator, Output, Plan, Platform, Shape, TensorDesc
 from ascops_conv._shared.convolution import FULL_PRECISION, Window, check_bias
-from ascops_conv.conv2d_v2.tiling import VARIANTS, plan
+from ascops_conv._shared.correlation import FORWARD, VARIANTS
 
 _PAD_MODES = ("SPECIFIC", "SAME", "VALID", "SAME_UPPER", "SAME_LOWER")
 
@@ -60,7 +60,7 @@ class Conv2DV2(Operator):
         **attrs: Any,
     ) -> Plan:
         convolution = Window.of(**attrs).convolution(x.shape, filter.shape, ("x", "filter"))
-        return plan(convolution, x.dtype, bias is not None, platform)
+        return FORWARD.plan(convolution, x.dtype, bias is not None, platform)
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         random = np.random.default_rng(0)

@@ -11,9 +11,7 @@ namespace ascops {
 namespace {
 
 __aicore__ inline Side Forward(const CorrelationTiling& t, int32_t axis) {
-  const Walk walk{t.x_size[axis], -t.before[axis],  t.y_size[axis], t.taps[axis],
-                  t.stride[axis], t.dilation[axis], t.x_pitch[axis]};
-  return {walk, 0, t.y_pitch[axis], 0, t.weight_pitch[axis]};
+  return {WalkAlong(t, axis), 0, t.y_pitch[axis], 0, t.weight_pitch[axis]};
 }
 
 // An image with few channels would leave most of each strip empty. So the taps of one axis serve

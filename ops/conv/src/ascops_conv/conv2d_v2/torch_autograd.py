@@ -12,6 +12,7 @@ from torch import Tensor
 
 from ascops.torch import as_tensor, borrow_array, call
 from ascops_conv._functions.gradients import filter_gradient, input_gradient
+from ascops_conv._functions.layers import uncropped
 
 _ATTRS = {
     **dict.fromkeys(("strides", "pads", "dilations"), "int[]"),
@@ -71,8 +72,9 @@ def _backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
 
 def _transposed_backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
     (dy, filter), needs, grad = ctx.saved_tensors, ctx.needs_input_grad, grad.contiguous()
+    dx = call("conv2d_v2", grad, filter, **uncropped(_own(ctx.attrs))) if needs[0] else None
     return (
-        call("conv2d_v2", grad, filter, **ctx.attrs) if needs[0] else None,
+        dx if dx is None else dx[tuple(map(slice, dy.shape))],
         _FILTER(grad, dy, filter.shape, **ctx.attrs) if needs[1] else None,
         _bias_gradient(ctx, grad),
         None,

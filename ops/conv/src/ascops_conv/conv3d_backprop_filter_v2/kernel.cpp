@@ -16,12 +16,12 @@ struct Fold {
   int32_t fold_before;
 };
 
-// Pairs are for the height and the width. Pitches are in the order of the enum below.
+// Pairs are for the height and the width. Pitches are as in CorrelationTiling. y is out_backprop.
 struct FilterGradientTiling {
   CubeTiling cube;
   Fold fold;
   int64_t x_pitch[5];
-  int64_t out_pitch[5];
+  int64_t y_pitch[5];
   int64_t filter_pitch;    // In the sums.
   int64_t first_image[2];  // In x and in out_backprop.
   int64_t images;
@@ -29,7 +29,7 @@ struct FilterGradientTiling {
   int32_t channels;  // Of a group, as are the filters.
   int32_t filters;
   int32_t x_size[2];
-  int32_t out_size[2];
+  int32_t y_size[2];
   int32_t taps[2];
   int32_t stride[2];
   int32_t dilation[2];
@@ -48,8 +48,6 @@ struct FilterGradientTiling {
 
 namespace {
 
-enum Pitches { kRow, kColumn, kChannel, kGroup, kImage };
-
 template <typename T>
 class FilterGradient {
  public:
@@ -57,8 +55,8 @@ class FilterGradient {
                                    GM_ADDR out_backprop, GM_ADDR sums)
       : t_(t),
         cube_(pipe, t.cube),
-        x_(Global<T>(x)[t.first_image[0] * t.x_pitch[kImage]]),
-        out_(Global<T>(out_backprop)[t.first_image[1] * t.out_pitch[kImage]]),
+        x_(Global<T>(x)[t.first_image[0] * t.x_pitch[kImageAxis]]),
+        out_(Global<T>(out_backprop)[t.first_image[1] * t.y_pitch[kImageAxis]]),
         sums_(sums) {}
 
   __aicore__ inline void Run() {
@@ -80,13 +78,6 @@ class FilterGradient {
   }
 
  private:
-  // The taps of a block from `tap` on, for all outputs.
-  __aicore__ inline Walk WalkOf(int32_t axis, int32_t tap) const {
-    const Walk walk{t_.x_size[axis], -t_.before[axis],  t_.out_size[axis], t_.taps[axis],
-                    t_.stride[axis], t_.dilation[axis], t_.x_pitch[axis]};
-    return walk.Part(0, walk.outputs, tap, t_.block_taps[axis]);
-  }
-
   // Where an image begins, and those of a block's channels that it has.
   struct Image {
     int64_t x, out;
@@ -96,26 +87,27 @@ class FilterGradient {
   __aicore__ inline Image ImageAt(int64_t index, int32_t channels) const {
     const Fold& fold = t_.fold;
     if (fold.fold_rows == 0)
-      return {index * t_.x_pitch[kImage], index * t_.out_pitch[kImage], 0, channels};
+      return {index * t_.x_pitch[kImageAxis], index * t_.y_pitch[kImageAxis], 0, channels};
     // The top rows come last, so that each part begins with sums for all the channels.
     const int64_t images = t_.images / fold.fold_rows, image = index % images;
     const int32_t row = fold.fold_rows - 1 - index / images,
                   top = row * fold.fold_stride - fold.fold_before;
     const int32_t skipped = top < 0 ? -top : 0;
-    return {image * t_.x_pitch[kImage] + (top + skipped) * t_.x_pitch[kChannel],
-            image * t_.out_pitch[kImage] + row * t_.out_pitch[kRow], skipped,
+    return {image * t_.x_pitch[kImageAxis] + (top + skipped) * t_.x_pitch[kChannelAxis],
+            image * t_.y_pitch[kImageAxis] + row * t_.y_pitch[0], skipped,
             Lesser(channels, fold.fold_height - top) - skipped};
   }
 
   __aicore__ inline void Compute(int64_t part, int64_t group, int32_t filter, int32_t channel,
                                  int32_t row_tap, int32_t column_tap) {
-    const Walk down = WalkOf(0, row_tap), across = WalkOf(1, column_tap);
+    const Walk down = WalkAlong(t_, 0).Part(0, t_.y_size[0], row_tap, t_.block_taps[0]);
+    const Walk across = WalkAlong(t_, 1).Part(0, t_.y_size[1], column_tap, t_.block_taps[1]);
     const int32_t m = Lesser(t_.block_filters, t_.filters - filter);
     const int32_t channels = Lesser(t_.block_channels, t_.channels - channel);
     const int64_t taps = t_.taps[0] * t_.taps[1];
     const int32_t n = taps == 1 ? channels : Pitch<T>(channels) * down.taps * across.taps;
-    const auto x = x_[group * t_.x_pitch[kGroup] + channel * t_.x_pitch[kChannel]];
-    const auto out = out_[group * t_.out_pitch[kGroup] + filter * t_.out_pitch[kChannel]];
+    const auto x = x_[group * t_.x_pitch[kGroupAxis] + channel * t_.x_pitch[kChannelAxis]];
+    const auto out = out_[group * t_.y_pitch[kGroupAxis] + filter * t_.y_pitch[kChannelAxis]];
     const int64_t start = ((part * t_.groups + group) * t_.filters + filter) * t_.filter_pitch +
                           channel * taps + (row_tap * t_.taps[1] + column_tap) * kStrip<T>;
 
@@ -133,9 +125,9 @@ class FilterGradient {
         const Walk columns = across.Part(left, t_.tile[1], 0, across.taps);
         const int32_t k = rows.outputs * columns.outputs;
         cube_.right.Unfold(LoadWindow(cube_.right.Stage(), x[image.x], image.channels,
-                                      t_.x_pitch[kChannel], rows, columns));
-        const int64_t corner = image.out + top * t_.out_pitch[kRow] + left * t_.out_pitch[kColumn];
-        const Matrix gradient{m, k, t_.out_pitch[kChannel], t_.out_pitch[kColumn]};
+                                      t_.x_pitch[kChannelAxis], rows, columns));
+        const int64_t corner = image.out + top * t_.y_pitch[0] + left * t_.y_pitch[1];
+        const Matrix gradient{m, k, t_.y_pitch[kChannelAxis], t_.y_pitch[1]};
         LoadMatrix(cube_.left.Stage(), out[corner], gradient, m);
         cube_.left.Unfold(PlainRows<T>(m, Pitch<T>(k)));
         cube_.Multiply(m, n, k, i == first);

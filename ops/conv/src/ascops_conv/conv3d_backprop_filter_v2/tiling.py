@@ -5,7 +5,7 @@ from ascops.drivers import WindowAxis
 from ascops.tiling import ceil_div
 from ascops_conv._depthwise import tiling as depthwise
 from ascops_conv._shared.convolution import Convolution
-from ascops_conv._shared.correlation import can_turn, with_long_rows
+from ascops_conv._shared.correlation import Pitches, can_turn, with_long_rows
 from ascops_conv._shared.relaying import MOST_COPY_BYTES, transpose
 from ascops_conv.conv3d_backprop_filter_v2.blocking import blocking
 from ascops_conv.conv3d_backprop_filter_v2.relay import SOURCE, Parts, relay, tile_floats
@@ -121,17 +121,18 @@ class _Products:
         c, cut = self._seen(images), self.cut
         axes, stored = (c.height, c.width), self.c if self.folds else c
         h, w = stored.height, stored.width
-        x = _pitches(self.x_last, c.groups, stored.group_channels, h.size, w.size)
+        x = Pitches.of(self.x_last, c.groups, stored.group_channels, h.size, w.size)
         if self.folds:
-            x[0], x[2] = x[2], x[0]
+            x = x._replace(row=x.channel, channel=x.row)
         fields = {
             **cut.buffers._asdict(),
+            **c.window_fields,
             "fold_rows": h.outputs * self.folds,
             "fold_height": h.size,
             "fold_stride": h.stride,
             "fold_before": h.before,
             "x_pitch": x,
-            "out_pitch": _pitches(self.out_last, c.groups, c.group_filters, h.outputs, w.outputs),
+            "y_pitch": Pitches.of(self.out_last, c.groups, c.group_filters, h.outputs, w.outputs),
             "filter_pitch": filter_pitch,
             "first_image": (0, first) if self.copied == "x" else (first, 0),
             "images": c.batch,
@@ -139,11 +140,7 @@ class _Products:
             "channels": c.group_channels,
             "filters": c.group_filters,
             "x_size": [axis.size for axis in axes],
-            "out_size": [axis.outputs for axis in axes],
-            "taps": [axis.kernel for axis in axes],
-            "stride": [axis.stride for axis in axes],
-            "dilation": [axis.dilation for axis in axes],
-            "before": [axis.before for axis in axes],
+            "y_size": [axis.outputs for axis in axes],
             "tile": cut.tile,
             "block_filters": cut.filters,
             "block_channels": cut.channels,
@@ -156,11 +153,3 @@ class _Products:
         needs = cut.buffers.needs(self.dtype)
         entry = "filter_gradient_products"
         return SOURCE.launch(entry, (self.dtype,), fields, cores=cut.cores, cube=needs)
-
-
-def _pitches(last: bool, groups: int, channels: int, height: int, width: int) -> list[int]:
-    """Of a row, a column, a channel, a group and an image."""
-    pixel, plane = groups * channels, height * width
-    if last:
-        return [width * pixel, pixel, 1, channels, pixel * plane]
-    return [width, 1, plane, channels * plane, pixel * plane]

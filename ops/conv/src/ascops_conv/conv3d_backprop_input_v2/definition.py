@@ -4,7 +4,7 @@ import numpy as np
 
 from ascops import FLOATS, DType, Input, Operator, Output, Plan, Platform, Shape, TensorDesc
 from ascops_conv._shared.convolution import GRADIENT_ATTRS, Window, check_bias, given_shape
-from ascops_conv.conv3d_backprop_input_v2.tiling import VARIANTS, plan
+from ascops_conv._shared.correlation import BACKWARD, VARIANTS
 
 _NAMES = ("input_size", "filter")
 
@@ -56,7 +56,7 @@ class Conv3DBackpropInputV2(Operator):
     ) -> Plan:
         shape = given_shape("input_size", input_size)
         convolution = Window.of(**attrs).convolution(shape, filter.shape, _NAMES)
-        return plan(convolution, filter.dtype, bias is not None, platform)
+        return BACKWARD.plan(convolution, filter.dtype, bias is not None, platform)
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         random = np.random.default_rng(0)

@@ -2,8 +2,10 @@ from typing import Any
 
 import numpy as np
 
-from ascops import Array, Shape
+from ascops import Array
 from ascops_conv import deform_conv2d
+from ascops_conv._shared.convolution import laid
+from ascops_conv._shared.drawn import window
 from ascops_conv.deformable_offsets.reference import reference
 from ascops_devkit.testing import Allowance, Cancellation, Case, Draw
 
@@ -18,9 +20,7 @@ def draw(d: Draw) -> Case:
     group_channels = d.size(min(1100, d.budget // taps), edges=(32,))
     positions = d.size(max(4, d.budget // (taps * max(group_channels, 3))), least=0)
     images, *outputs = d.shape(positions, 3) if positions else (0, 2, 3)
-    sizes, strides, dilations, before, after = zip(
-        *(_axis(d, *each) for each in zip(outputs, ksize, strict=True)), strict=True
-    )
+    sizes, strides, dilations, pads = window(d, outputs, ksize)
     x = d.floats((images, *sizes, groups * group_channels), dtype)
 
     plane = (images, *outputs, taps)
@@ -31,29 +31,16 @@ def draw(d: Draw) -> Case:
     offsets = np.concatenate([each.astype(dtype) for each in (*shifts, d.floats(plane, dtype))], 3)
 
     data_format = d.choice(("NHWC", "NCHW"))
-
-    def spread(steps: Shape) -> Shape:
-        return (1, *steps, 1) if data_format == "NHWC" else (1, 1, *steps)
-
     return Case(
         x,
         offsets,
-        strides=spread(strides),
-        pads=(before[0], after[0], before[1], after[1]),
+        strides=laid(data_format, 1, 1, *strides),
+        pads=pads,
         ksize=ksize,
-        dilations=spread(dilations),
+        dilations=laid(data_format, 1, 1, *dilations),
         data_format=data_format,
         deformable_groups=groups,
     )
-
-
-def _axis(d: Draw, outputs: int, kernel: int) -> tuple[int, int, int, int, int]:
-    """A size, stride, dilation and two pads that give this many outputs."""
-    stride, dilation = (d.choice((1, 2, 3), weights=(4, 2, 1)) for _ in range(2))
-    padded = (outputs - 1) * stride + dilation * (kernel - 1) + 1 + d.integer(0, stride - 1)
-    before = d.integer(0, min(4, padded - 1))
-    after = d.integer(0, min(4, padded - 1 - before))
-    return padded - before - after, stride, dilation, before, after
 
 
 def allowances(x: Array, offsets: Array, **attrs: Any) -> dict[str, Allowance]:

@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 
 from ascops import Array
-from ascops_conv._shared.reference import corners
+from ascops_conv._shared.corners import corners
 
 
 def reference(x: Array, offsets: Array, **attrs: Any) -> tuple[Array]:

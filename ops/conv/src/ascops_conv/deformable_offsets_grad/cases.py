@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 
 from ascops import Array
-from ascops_conv._shared.reference import corners
+from ascops_conv._shared.corners import corners
 from ascops_conv.deformable_offsets import cases
 from ascops_conv.deformable_offsets.definition import DeformableOffsets
 from ascops_conv.deformable_offsets_grad.reference import gradients

@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 
 from ascops import Array
-from ascops_conv._shared.reference import Corner, corners
+from ascops_conv._shared.corners import Corner, corners
 
 
 def reference(grad: Array, x: Array, offsets: Array, **attrs: Any) -> tuple[Array, Array]:

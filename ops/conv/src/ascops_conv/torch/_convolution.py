@@ -6,13 +6,7 @@ from torch import Tensor
 
 from ascops import ShapeError
 from ascops.torch import call, require_tensors
-from ascops_conv._functions.layers import (
-    Attrs,
-    attributes,
-    in_own_words,
-    laid,
-    transposed_shape,
-)
+from ascops_conv._functions.layers import Attrs, attributes, in_own_words, transposed_shape
 from ascops_conv.conv2d_v2.torch_autograd import TRANSPOSED
 
 Steps = int | Sequence[int]
@@ -74,10 +68,7 @@ def conv_transpose2d(
     """`torch.nn.functional.conv_transpose2d`. The result lies as that of `conv2d` does."""
     x, w, bias = _operands("conv_transpose2d", 4, input, weight, bias)
     x, w, attrs = _as_they_lie(x, w, stride, padding, dilation, groups)
-    shape, zeros = transposed_shape(tuple(x.shape), tuple(w.shape), fixed(output_padding), attrs)
-    if any(zeros):
-        counts = reversed(laid(attrs["data_format"], 0, 0, *zeros))
-        x = torch.nn.functional.pad(x, [side for count in counts for side in (0, count)])
+    shape, attrs = transposed_shape(tuple(x.shape), tuple(w.shape), fixed(output_padding), attrs)
     return _result(TRANSPOSED(x, w, bias, shape, **attrs), input, attrs)
 
 
@@ -99,11 +90,8 @@ def _operands(
             f"input is {tuple(input.shape)}, weight is {tuple(weight.shape)}"
         )
     if torch.is_autocast_enabled("cpu"):
-        input, weight, bias = (
-            _narrow(input),
-            _narrow(weight),
-            bias if bias is None else _narrow(bias),
-        )
+        input, weight = _narrow(input), _narrow(weight)
+        bias = bias if bias is None else _narrow(bias)
     return input if input.ndim == rank else input.unsqueeze(0), weight, bias
 
 
