@@ -1,5 +1,6 @@
 """The PyTorch layer, against the NumPy function, and its gradients against grid_sample's."""
 
+import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
@@ -79,6 +80,11 @@ def test_without_offsets_the_layer_is_conv2d():
     x, offset, *_ = problem().values()
     assert_close(layer(x, torch.zeros_like(offset)), peer(x))
     assert list(DeformConv2d(2, 2, 1, bias=False).state_dict()) == ["weight"]
+
+
+def test_a_layer_takes_numpys_integers():
+    layer = DeformConv2d(2, 3, *np.array([3, 2, 1]))
+    assert layer(torch.ones(1, 2, 5, 5), torch.zeros(1, 18, 3, 3)).shape == (1, 3, 3, 3)
 
 
 def test_autocast_mixes_dtypes_and_keeps_float32():

@@ -40,7 +40,7 @@ def _call(operator: Operator, inputs: Any, shapes: Any, attrs: Attrs, **more: An
 
     def checked() -> Convolution:
         window = Window.of(**attrs)
-        c = window.convolution(*shapes[:2], ("x", "filter"))
+        c = window.convolution(shapes[0], shapes[1], ("x", "filter"))
         window.check_gradient(c, shapes[2])
         return c
 

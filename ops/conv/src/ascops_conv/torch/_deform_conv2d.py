@@ -1,9 +1,10 @@
 from typing import Any
 
+import numpy as np
 import torch
 
 from ascops import ArgumentError, DTypeError
-from ascops.front import is_integer, named
+from ascops.front import named
 from ascops.torch import call, require_tensors
 from ascops_conv._functions.problem import Pair, Problem, common_dtype, present
 from ascops_conv.torch._convolution import fixed
@@ -115,7 +116,7 @@ class DeformConv2d(Deforming):
                 )
         self.in_channels, self.out_channels, self.groups = in_channels, out_channels, groups
         self.kernel_size, self.stride, self.padding, self.dilation = (
-            (each, each) if is_integer(each) else each
+            (each, each) if isinstance(each, int | np.integer) else each
             for each in (kernel_size, stride, padding, dilation)
         )
         self.weight = torch.nn.Parameter(
