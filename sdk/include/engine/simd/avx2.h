@@ -98,12 +98,14 @@ inline __m256i RoundHighHalves(__m256i high, __m256i low) {
 
 inline __m256i NarrowBfloat16(Vec<float, 8> first, Vec<float, 8> second) {
   ShortenNans(first, second);
-  const __m256i split = _mm256_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15, 0, 1,
-                                         4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15);
-  const __m256i a = _mm256_shuffle_epi8(BitCast<__m256i>(first), split);
-  const __m256i b = _mm256_shuffle_epi8(BitCast<__m256i>(second), split);
+  // Each half of `a` gets four low halves and then their high ones, and `b` the other way round. A
+  // blend, which needs no shuffling unit, can then join the low ones.
+  const __m256i lows_first = _mm256_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15,
+                                              0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15);
+  const __m256i a = _mm256_shuffle_epi8(BitCast<__m256i>(first), lows_first);
+  const __m256i b = _mm256_shuffle_epi8(BitCast<__m256i>(second), lows_first ^ _mm256_set1_epi8(2));
   return _mm256_permute4x64_epi64(
-      RoundHighHalves(_mm256_unpackhi_epi64(a, b), _mm256_unpacklo_epi64(a, b)), 0xd8);
+      RoundHighHalves(_mm256_alignr_epi8(b, a, 8), _mm256_blend_epi32(a, b, 0xcc)), 0xd8);
 }
 
 inline __m256i NarrowDealt(Vec<float, 8> even, Vec<float, 8> odd) {
