@@ -81,12 +81,8 @@ def _padded(shape: Shape, platform: Platform, cores: int, ub_bytes: UbBytes) -> 
         strip, tile = lesser(limit, round_up(cols, REPEAT)), min(limit, platform.tile_elements)
         return Sizes(band, strip, tile // REPEAT * REPEAT, 1, lesser(tile, strip))
 
-    # With few rows the columns' values are most of the work, so they must stay in the first cache.
-    narrow = 8 * platform.tile_elements
-    if cols > narrow * narrow:
-        narrow = math.isqrt(cols)
-    widest = min(narrow, _MOST_STRIP) if rows < _LEAST_BAND else _MOST_STRIP
-    most = bounds(largest_fit(platform.ub_bytes, lambda n: ub_bytes(bounds(n)), widest, REPEAT))
+    limit = largest_fit(platform.ub_bytes, lambda n: ub_bytes(bounds(n)), _MOST_STRIP, REPEAT)
+    most = bounds(limit)
     blocks = ceil_div(cores, batches)  # Of each matrix, to keep the cores busy.
     strips = ceil_div(cols, most.strip)
     band = _band(rows, most.band, blocks // strips)
