@@ -62,9 +62,21 @@ constexpr V Splat(T value) {
   return value - V{};  // Unlike adding zero, this keeps the sign of -0.
 }
 
+// To g++ a memcpy moves bytes. A sum that a loop carries in a buffer would then change type in each
+// round, which costs a move and a second register.
+template <typename V>
+constexpr bool kMovesAsFloats =
+    __is_same(V, Vec<float, 4>) || __is_same(V, Vec<float, 8>) || __is_same(V, Vec<float, 16>);
+
+template <typename V>
+struct Loose {
+  typedef float type __attribute__((vector_size(sizeof(V)), aligned(1), may_alias));
+};
+
 // Unaligned access that may alias anything.
 template <typename V>
 inline V Read(const void* from) {
+  if constexpr (kMovesAsFloats<V>) return *static_cast<const typename Loose<V>::type*>(from);
   V value;
   __builtin_memcpy(&value, from, sizeof(V));
   return value;
@@ -72,7 +84,11 @@ inline V Read(const void* from) {
 
 template <typename V>
 inline void Write(void* to, V value) {
-  __builtin_memcpy(to, &value, sizeof(V));
+  if constexpr (kMovesAsFloats<V>) {
+    *static_cast<typename Loose<V>::type*>(to) = value;
+  } else {
+    __builtin_memcpy(to, &value, sizeof(V));
+  }
 }
 
 // The base cases. An instruction set overloads those that it does better.
