@@ -57,6 +57,15 @@ def test_sums_that_overflow_or_vanish(norm, size, repeats):
     assert_allclose(y, np.tile([1, 1, 1, -3], repeats) / math.sqrt(3), 1e-5)
 
 
+@pytest.mark.parametrize("cols", [256, 4099, 100_000])
+def test_no_mean_costs_a_long_rows_deviation_any_digits(cols):
+    """A mean that is small beside the deviation lets one pass measure both."""
+    means = floats([0, 0.3, 0.4, 1, -3, 10, 60, 1000])[:, None]
+    x = np.random.default_rng(0).standard_normal((len(means), cols), np.float32) + means
+    rstd = ascops.get("LayerNormV4")(x, np.array([cols]), epsilon=0)[2]
+    assert_allclose(rstd.ravel(), 1 / x.std(1, np.float64), 3e-7)
+
+
 def test_a_long_sum_with_the_channels_last():
     x = np.tile(floats([10, 11]), 1 << 20).reshape(1, 1024, 1024, 2)
     y = group_norm(x, *plain(2), 1, format="NHWC")

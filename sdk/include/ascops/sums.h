@@ -121,6 +121,9 @@ class Totals {
     return recent_;
   }
 
+  // As large as Recent(), and free from Finish to Start.
+  __aicore__ inline const LocalTensor<float>& Spare() const { return settled_; }
+
  private:
   static constexpr int32_t kPeriod = 64, kChunk = 512;
 

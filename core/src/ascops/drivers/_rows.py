@@ -189,8 +189,12 @@ class _Tiler:
         traffic = (
             self.traffic // 2 if platform.is_host and self.traffic >= 1 << 21 else self.traffic
         )
-        cores = cores_for(platform, self.most_groups * segments, traffic)
-        groups = lesser(self.most_groups, ceil_div(cores, segments))
+        most = self.most_groups
+        if platform.is_host and self.sums:
+            # A group's sums cost as much as a few rows, so it has as many rows as there are groups.
+            most = lesser(most, 1 << (self.rows.bit_length() - 1) // 2)
+        cores = cores_for(platform, most * segments, traffic)
+        groups = lesser(most, ceil_div(cores, segments))
         self.tiling |= {"tile": tile, "tile_rows": 0, "segment": segment}
         variant = "whole_rows" if segments == 1 else "split_rows"
         return self.plan(variant, cores, groups, ub_bytes(tile, segment), segments)
@@ -204,8 +208,8 @@ class _Tiler:
             )
             for stage in stages
         ]
-        floats = last // 2 * self.rows * segments if segments > 1 else 0
-        if self.sums and (groups != 1 or self.arrays.narrow("ColumnSum")):
+        floats = last * self.rows * segments if segments > 1 else 0
+        if self.sums and groups != 1:
             total = merge(self.platform, groups, self.cols, self.sums)
             sizes = {"segment": self.cols, "tile": total.tile, "tile_rows": total.batch}
             launches.append(
@@ -215,7 +219,9 @@ class _Tiler:
         return Plan(variant, tuple(launches), workspace_bytes=4 * floats)
 
     def _launch(self, cores: int, ub_bytes: int, **sizes: int) -> Launch:
-        written = self.rows * self.cols * self.arrays.bytes_of("Out")
+        written = self.cols * (
+            self.rows * self.arrays.bytes_of("Out") + self.arrays.bytes_of("ColumnSum")
+        )
         tiling = {**self.tiling, **sizes, "stream": written >= self.platform.stream_bytes}
         return self.source.launch(self.entry, self.types, tiling, cores=cores, ub_bytes=ub_bytes)
 

@@ -30,10 +30,13 @@ __attribute__((noinline)) __aicore__ void Merge(MergeTiling t, GM_ADDR parts, GM
 }
 
 // Copies out a result of the vector pipe, which may then reuse the buffer.
-__aicore__ inline void SendSums(GM_ADDR to, int64_t offset, const LocalTensor<float>& sums,
-                                int32_t count) {
+template <typename T>
+__aicore__ inline void SendSums(GM_ADDR to, int64_t offset, const LocalTensor<T>& sums,
+                                int32_t count, bool stream = false) {
+  auto global = Global<T>(to);
+  if (stream) global.SetL2CacheHint(AscendC::CacheMode::CACHE_MODE_DISABLE);
   Order<HardEvent::V_MTE3>();
-  CopyOut(Global<float>(to)[offset], sums, count);
+  CopyOut(global[offset], sums, count);
   Order<HardEvent::MTE3_V>();
 }
 

@@ -6,9 +6,9 @@
 namespace ascops {
 
 // What the driver knows of a formula's arrays, less their types.
-template <int32_t kCount, ArraySet kPerRowSet>
+template <int32_t kCount, ArraySet kPerRowSet, ArraySet kWrittenSet>
 struct Roles {
-  static constexpr ArraySet kPerRow = kPerRowSet;
+  static constexpr ArraySet kPerRow = kPerRowSet, kWritten = kWrittenSet;
   using Each = UpTo<kCount>;
 
   // Takes the place of each array that was fetched.
@@ -26,7 +26,7 @@ struct Roles {
 };
 
 template <typename Arrays>
-using RolesOf = Roles<SizeOf(Arrays::kAll), Arrays::template kLaid<Layout::kRow>>;
+using RolesOf = Roles<SizeOf(Arrays::kAll), Arrays::template kLaid<Layout::kRow>, Arrays::kWritten>;
 
 template <ArraySet kSet, typename Queues, int32_t kIndex, typename Held>
 __aicore__ inline void PutOne([[maybe_unused]] const Queues& queues,
@@ -65,8 +65,10 @@ class RowCall {
     stored_ = true;
   }
 
-  __aicore__ inline void CountPut() const {
-    ASCOPS_EXPECT(reductions_ > 0 && !stored_, "Put comes between the first reduction and Store");
+  __aicore__ inline void CountPut(bool output) const {
+    ASCOPS_EXPECT(
+        output ? stored_ : reductions_ > 0 && !stored_,
+        "Put changes an input between the first reduction and Store, and an output after");
   }
 
   __aicore__ inline Value Number(float number) {
@@ -109,23 +111,24 @@ __aicore__ inline int64_t StridedStart(const RowsTiling& t, int64_t row) {
   return row / t.inner_rows * t.outer_stride + row % t.inner_rows * t.inner_stride;
 }
 
-// Whether the column sums pass through the workspace, to be added up or rounded by another launch.
-template <typename Arrays>
-__aicore__ inline bool NeedsMerge(const RowsTiling& t) {
-  return t.groups > 1 || (Arrays::kSummed & Arrays::kNarrow) != 0;
-}
-
-// Sends a group's sums of some columns to the workspace or, if they are final, to their array.
+// Sends a group's sums of some columns to their array or, if there are other groups, to the
+// workspace. They are the first of totals.Recent().
 template <int32_t kIndex, typename Arrays>
 __aicore__ inline void SendColumns(const RowsTiling& t, GM_ADDR workspace, const Arrays& arrays,
-                                   int64_t group, int64_t column, const LocalTensor<float>& sums,
+                                   int64_t group, int64_t column, const Totals& totals,
                                    int32_t count) {
-  if (NeedsMerge<Arrays>(t)) {
+  using T = typename Arrays::template At<kIndex>::Element;
+  if (t.groups > 1) {
     const int64_t part = RankIn(Arrays::kSummed, kIndex) * t.groups + group;
-    SendSums(workspace, part * t.cols + column, sums, count);
-  } else if (arrays.template Present<kIndex>()) {
-    SendSums(arrays.address[kIndex], column, sums, count);
+    return SendSums(workspace, part * t.cols + column, totals.Recent(), count);
   }
+  if (!arrays.template Present<kIndex>()) return;
+  const auto sums = (kIsFloat<T> ? totals.Recent() : totals.Spare()).template ReinterpretCast<T>();
+  if constexpr (!kIsFloat<T>) {
+    InOrder();
+    Narrow(sums, totals.Recent(), count);
+  }
+  SendSums(arrays.address[kIndex], column, sums, count, t.stream);
 }
 
 }  // namespace ascops

@@ -9,59 +9,51 @@
 #pragma once
 
 #include "ascops/rows/labels.h"
-#include "ascops/rows/parts.h"
-#include "ascops/rows/passes.h"
+#include "ascops/rows/segment.h"
 
 namespace ascops {
 
 template <typename Arrays, typename Formula>
 class KeptRows {
-  static constexpr ArraySet kPerRow = Arrays::template kLaid<Layout::kRow>,
-                            kRead = Arrays::kRead & ~kPerRow, kKept = kRead & ~Arrays::kAdded,
-                            kColumns = kRead & Arrays::template kLaid<Layout::kColumn>,
-                            kIn = kRead & ~kColumns;
+  using InHand = Segment<Arrays>;
+  static constexpr ArraySet kPerRow = InHand::kPerRow, kIn = InHand::kIn;
   static constexpr int32_t kRowSlots = SizeOf(kPerRow) + kRowValues;
   static constexpr typename Arrays::Each kEach{};
 
  public:
+  // The workspace has the groups' column sums, if there are several groups, and then the Parts.
   __aicore__ inline KeptRows(AscendC::TPipe& pipe, const RowsTiling& t, GM_ADDR workspace,
                              const Formula& formula, const Arrays& arrays)
       : t_(t),
         formula_(formula),
         arrays_(arrays),
         workspace_(workspace),
-        segments_(CeilDiv(t.cols, t.segment)),
-        tile_(WalkedTile(t.tile)),
-        queues_(pipe, arrays, tile_, t.buffers, t.stream),
+        held_(pipe, t, arrays),
         numbers_out_(pipe, arrays, 1, t.buffers),
-        parts_(pipe, workspace, tile_),
-        kept_{Scratch<float>(pipe, Kept<kKept>::kSlots * tile_),
-              Scratch<float>(pipe, SizeOf(kKept) * PitchOf(t)), tile_, PitchOf(t), 0},
-        row_room_(Scratch<float>(pipe, 2 * kRowSlots * kRepeatFloats)),
-        sums_(pipe, t.segment) {}
+        parts_(pipe, t, workspace + SumsBytes(t), held_.kept.room),
+        row_room_(Scratch<float>(pipe, 2 * kRowSlots * kRepeatFloats)) {}
 
   __aicore__ inline void Run() {
-    const int64_t items = t_.groups * (t_.stage % 2 ? 1 : segments_);
+    const int64_t items = t_.groups * (t_.stage % 2 ? 1 : parts_.segments);
     const Range share = ShareOf(items);
     for (int64_t turn = share.begin; turn < share.end; ++turn) {
       // What the stage before read last is still in the cache.
-      const int64_t item = segments_ > 1 && Stores() ? items - 1 - turn : turn;
+      const int64_t item = !IsWhole() && Stores() ? items - 1 - turn : turn;
       const int64_t group = item % t_.groups;
       const Range rows = PartOf(t_.rows, group, t_.groups);
       segment_ = item / t_.groups;
-      first_ = segment_ * t_.segment;
-      count_ = Lesser(t_.segment, t_.cols - first_);
+      held_.TurnTo(segment_);
       end_ = rows.end;
-      has_columns_ = ahead_ = false;
-      if (Stores()) sums_.Start(count_);
+      ahead_ = false;
+      if (Stores()) held_.sums.Start(held_.count);
       for (row_ = rows.begin; row_ < end_; ++row_) {
         has_row_ = came_early_ = ahead_;
         ahead_ = false;
         if constexpr (kIsLabelled<Formula>) FindLabel();
         Call<true>(Now{*this}, row_);
         if (!kJoinsSteps && requested_ && !ahead_) {  // This row's store did not bring in the next.
-          queues_.template Receive<kIn>();
-          queues_.template Release<kIn>();
+          held_.queues.template Receive<kIn>();
+          held_.queues.template Release<kIn>();
           requested_ = false;
         }
       }
@@ -70,18 +62,26 @@ class KeptRows {
   }
 
  private:
-  __aicore__ inline static int32_t PitchOf(const RowsTiling& t) {
-    return WholeRepeats(t.segment) + kKeptGap;
+  __aicore__ inline static int64_t SumsBytes(const RowsTiling& t) {
+    return t.groups > 1 ? SizeOf(Arrays::kSummed) * t.groups * t.cols * sizeof(float) : 0;
   }
 
   // What the formula calls for the row in hand.
   struct Now {
+    static constexpr bool kOneRow = true;
+
     template <typename Fold, typename... Argument>
     __aicore__ inline Value Reduce(const Argument&... arguments) {
-      const int32_t reduction = call->CountReduction();
-      Value result(call->frame);
-      result = rows.template Reduce<Fold>(reduction, arguments...);
-      return result;
+      return call->Number(rows.template Reduce<Fold>(call->CountReduction(), arguments...).first);
+    }
+
+    template <typename A, typename B, typename... S>
+    __aicore__ inline void SumBoth(Value& first, const A& a, Value& second, const B& b,
+                                   const S&... before) {
+      Folded sums =
+          rows.template Reduce<Summing>(call->CountReduction(), before..., TwoTerms<A, B>{a, b});
+      first = sums.first;
+      second = sums.second;
     }
 
     template <typename... S>
@@ -89,7 +89,7 @@ class KeptRows {
       call->CountStore();
       if (!rows.Stores()) return;
       rows.Store(statements...);
-      rows.sums_.Count();
+      if (rows.row_ + 1 < rows.end_) rows.held_.sums.Count();
     }
 
     template <int32_t kIndex>
@@ -99,7 +99,7 @@ class KeptRows {
 
     template <int32_t kIndex, typename A>
     __aicore__ inline void Put(const Row<kIndex>&, const A& term) const {
-      call->CountPut();
+      call->CountPut(Has(Arrays::kWritten, kIndex));
       rows.template Mark<kIndex>(ReadScalar(Held(call->frame, term).data));
     }
 
@@ -115,6 +115,8 @@ class KeptRows {
   // What it calls for the next row, only so that its first reduction can join this row's store.
   template <typename Work>
   struct Next {
+    static constexpr bool kOneRow = true;
+
     template <typename Fold, typename... Argument>
     __aicore__ inline Value Reduce(const Argument&... arguments) {
       if constexpr (!(kIsRarely<Argument> || ...)) {
@@ -123,6 +125,13 @@ class KeptRows {
         call->CountReduction();
       }
       return call->Number(1.0f);
+    }
+
+    template <typename A, typename B, typename... S>
+    __aicore__ inline void SumBoth(Value& first, const A& a, Value& second, const B& b,
+                                   const S&... before) {
+      second = Reduce<Summing>(before..., TwoTerms<A, B>{a, b});
+      first = 0.0f;
     }
 
     template <typename... S>
@@ -145,7 +154,7 @@ class KeptRows {
 
   template <bool kNow, typename Driver>
   __aicore__ inline void Call(Driver driver, int64_t row) {
-    OwnRoom<kRowSlots * kRepeatFloats * sizeof(float)> room;
+    OwnRoom<kRowSlots * kRepeatFloats * sizeof(float)> room{};
     Frame frame(kNow ? row_room_ : room.For(row_room_[kRowSlots * kRepeatFloats]), SizeOf(kPerRow),
                 1);
     auto numbers = FetchAll<kPerRow>(RowNumbers<Arrays>{arrays_, row}, frame, kEach);
@@ -184,11 +193,7 @@ class KeptRows {
     mark_ = {};
     ignored_ = label == formula_.ignored;
     if (!ignored_) return;
-    InOrder();
-    for (int32_t index = 0; index < SizeOf(Arrays::kAll); ++index) {
-      if (!Has(kIn & kKept, index)) continue;
-      AscendC::Duplicate(kept_.floats[RankIn(kKept, index) * kept_.pitch], 0.0f, count_);
-    }
+    held_.Blank();
     has_row_ = true;
     came_early_ = false;
   }
@@ -206,169 +211,95 @@ class KeptRows {
   // A split row may not be in UB yet. Its element is then changed as it comes in.
   template <int32_t kIndex>
   __aicore__ inline void Mark(float value) {
-    static_assert(Has(kIn & kKept, kIndex), "Put changes an In or a StridedIn");
-    const Marking mark{label_ - first_, RankIn(kKept, kIndex), value};
-    if (has_row_) return mark.Take({0, count_, false, 0}, queues_, kept_);
-    ASCOPS_EXPECT(mark_.column < 0 || mark_.rank == mark.rank,
-                  "Put changes one array between two passes");
-    mark_ = mark;
+    if constexpr (Has(Arrays::kWritten & ~kPerRow, kIndex)) {
+      if (Stores()) held_.template Overrule<kIndex>(row_, label_, value);
+    } else {
+      static_assert(Has(kIn & InHand::kKept, kIndex), "Put changes an In, a StridedIn or an Out");
+      const Marking mark{label_ - held_.first, RankIn(InHand::kKept, kIndex), value};
+      if (has_row_) return mark.Take({0, held_.count, false, 0}, held_.queues, held_.kept);
+      ASCOPS_EXPECT(mark_.column < 0 || mark_.rank == mark.rank,
+                    "Put changes one array between two passes");
+      mark_ = mark;
+    }
   }
 
   // Brings in the row in hand.
   template <ArraySet kSet>
   __aicore__ inline auto LoadingOwn() const {
     if constexpr (kIsLabelled<Formula>) {
-      return Then(LoadingOf<kSet>(row_), mark_);
+      return Then(held_.template LoadingOf<kSet>(row_), mark_);
     } else {
-      return LoadingOf<kSet>(row_);
+      return held_.template LoadingOf<kSet>(row_);
     }
-  }
-
-  // The work of a reduction's arguments.
-  template <typename Fold, typename A>
-  __aicore__ inline auto WorkOf(const A& term) const {
-    return Folding<Fold, decltype(Scalars(term))>{Scalars(term)};
-  }
-
-  template <typename Fold, typename A>
-  __aicore__ inline auto WorkOf(Rarely, const A& term) const {
-    return WorkOf<Fold>(term);
-  }
-
-  template <typename Fold, int32_t kIndex, typename B, typename A>
-  __aicore__ inline auto WorkOf(const Statement<kIndex, false, B>& first, const A& term) const {
-    static_assert(Has(kIn, kIndex), "before a reduction, only an In or a StridedIn can change");
-    using Set = Setting<kIndex, decltype(Scalars(first.term))>;
-    return Then(Set{Scalars(first.term)}, WorkOf<Fold>(term));
   }
 
   template <typename Fold, typename... Argument>
-  __aicore__ inline float Reduce(int32_t reduction, const Argument&... arguments) {
-    constexpr bool kChangesRow = (kWrittenBy<Argument> | ...) != 0;
+  __aicore__ inline Folded Reduce(int32_t reduction, const Argument&... arguments) {
+    constexpr int32_t kCount = (kResults<Argument> * ...);
+    constexpr ArraySet kChanged = (kWrittenBy<Argument> | ...);
+    static_assert((kChanged & ~kIn) == 0,
+                  "before a reduction, only an In or a StridedIn can change");
     if (reduction == 0 && came_early_) return early_;
     const int32_t stage = 2 * reduction;
-    const bool whole = segments_ == 1;
-    float result = Fold::Start();
-    if (whole || t_.stage == stage || (kChangesRow && t_.stage > stage && ReadsRows())) {
-      if constexpr (((kReadBy<Argument> | ...) & kColumns) != 0) NeedColumns();
+    Folded folded{Fold::Start(), Fold::Start()};
+    if (IsWhole() || t_.stage == stage || (kChanged != 0 && t_.stage > stage && ReadsRows())) {
+      if constexpr (((kReadBy<Argument> | ...) & InHand::kColumns) != 0) held_.NeedColumns();
       auto work = Then(If(!has_row_, LoadingOwn<kIn>()), WorkOf<Fold>(arguments...));
-      if constexpr (kChangesRow && kJoinsSteps) {
-        constexpr int32_t kIndex = SizeOf((kWrittenBy<Argument> | ...) - 1);
-        const int64_t next = (row_ + (has_row_ && row_ + 1 < end_)) * t_.cols + first_;
+      if constexpr (kChanged != 0 && kJoinsSteps) {
+        constexpr int32_t kIndex = SizeOf(kChanged - 1);
+        const int64_t next = (row_ + (has_row_ && row_ + 1 < end_)) * t_.cols + held_.first;
         Foreseeing<typename Arrays::template At<kIndex>::Element> ahead{arrays_.address[kIndex],
                                                                         next};
-        result = FoldPass<Fold, true>(Then(work, ahead));
+        folded = held_.template FoldPass<Fold, true, kCount>(Then(work, ahead));
       } else if constexpr ((kIsRarely<Argument> || ...)) {
-        result = FoldRarely<Fold>(work);
+        folded = held_.template FoldRarely<Fold>(work);
       } else {
-        result = FoldPass<Fold, true>(work);
+        folded = held_.template FoldPass<Fold, true, kCount>(work);
       }
       has_row_ = true;
     }
-    return whole || t_.stage < stage ? result : Meet<Fold>(reduction, result);
-  }
-
-  // Where a segment's part of a reduction meets the others.
-  template <typename Fold>
-  __attribute__((noinline)) __aicore__ float Meet(int32_t reduction, float result) {
-    const int32_t stage = 2 * reduction;
-    const int64_t first = SizeOf(Arrays::kSummed) * t_.groups * t_.cols * NeedsMerge<Arrays>(t_) +
-                          (reduction * t_.rows + row_) * segments_;
-    if (t_.stage == stage) {
-      parts_.Put(first + segment_, result);
-    } else if (t_.stage == stage + 1) {
-      parts_.template FoldIntoFirst<Fold>(first, segments_, kept_.room);
-    } else {
-      result = parts_.At(first);
+    if (IsWhole() || t_.stage < stage) return folded;
+    folded.first = parts_.template Meet<Fold>(reduction, false, row_, segment_, folded.first);
+    if constexpr (kCount > 1) {
+      folded.second = parts_.template Meet<Fold>(reduction, true, row_, segment_, folded.second);
     }
-    return result;
-  }
-
-  template <typename... S>
-  __aicore__ inline auto StoringOf(const S&... statements) const {
-    return Storing<Arrays, decltype(Scalars(statements))...>{Scalars(statements)..., sums_,
-                                                             row_ * t_.cols + first_};
+    return folded;
   }
 
   template <typename... S>
   __aicore__ inline void Store(const S&... statements) {
-    auto storing = StoringOf(statements...);
+    auto storing = held_.StoringOf(row_, statements...);
     if (!has_row_) {
-      auto work = Then(LoadingOwn<kRead>(), storing);
-      return WholePass<true>(Passing<decltype(work)>{work});
+      auto work = Then(LoadingOwn<InHand::kRead>(), storing);
+      return held_.template WholePass<true>(Passing<decltype(work)>{work});
     }
-    NeedColumns();
+    held_.NeedColumns();
     stored_ = false;
     Call<false>(Next<decltype(storing)>{*this, storing}, Lesser(row_ + 1, end_ - 1));
-    if (!stored_) PassRarely(storing);
+    if (!stored_) held_.PassRarely(storing);
   }
 
   template <typename... S>
   __aicore__ inline void Store(Rarely, const S&... statements) {
-    NeedColumns();
-    PassRarely(Then(If(!has_row_, LoadingOwn<kIn>()), StoringOf(statements...)));
+    held_.NeedColumns();
+    held_.PassRarely(Then(If(!has_row_, LoadingOwn<kIn>()), held_.StoringOf(row_, statements...)));
   }
 
   template <typename Fold, typename Work, typename... Argument>
   __aicore__ inline void Exchange(const Work& storing, const Argument&... arguments) {
-    ahead_ = segments_ == 1 && row_ + 1 < end_;
-    auto loading = LoadingOf<kIn>(row_ + 1);
+    ahead_ = IsWhole() && row_ + 1 < end_;
+    auto loading = held_.template LoadingOf<kIn>(row_ + 1);
     loading.begun = requested_;
     requested_ = !kJoinsSteps && t_.buffers > 1 && ahead_ && row_ + 2 < end_;
     auto next = Then(loading, WorkOf<Fold>(arguments...));
-    early_ = FoldPass<Fold, true>(Then(storing, If(ahead_, next)), requested_);
+    constexpr int32_t kCount = (kResults<Argument> * ...);
+    using Steps = typename Nth<kCount - 1, decltype(next), InHalves<decltype(next)>>::Type;
+    early_ = held_.template FoldPass<Fold, true, kCount>(Then(storing, If(ahead_, Steps{next})),
+                                                         requested_ ? row_ + 2 : -1);
     stored_ = true;
   }
 
-  template <bool kJoins, typename Work>
-  __aicore__ inline void WholePass(const Work& work) {
-    Pass<kJoins>(work, queues_, kept_, 0, count_, PassTile(tile_), t_.buffers);
-  }
-
-  template <typename Fold, bool kJoins, typename Work>
-  __aicore__ inline float FoldPass(const Work& work, bool requests = false) {
-    float result = Fold::Start();
-    const int32_t tile = PassTile(tile_);
-    for (int32_t at = 0; at < count_; at += kRunTiles * tile) {
-      StartLanes<Fold>(kept_.room, tile);
-      Pass<kJoins>(work, queues_, kept_, at, Lesser(at + kRunTiles * tile, count_), tile,
-                   t_.buffers);
-      // The scalar unit issues every copy, and is about to wait for the result.
-      if (!kJoinsSteps && requests && at + kRunTiles * tile >= count_) {
-        queues_.template Request<kIn>(LoadingOf<kIn>(row_ + 2).At(0, Lesser(tile, count_)));
-      }
-      result = Fold::Both(result, FoldLanes<Fold>(kept_.room, tile));
-    }
-    return result;
-  }
-
-  // These stay out of the kernel's flattened function, which then compiles sooner.
-  template <typename Work>
-  __attribute__((noinline)) __aicore__ void PassRarely(Work work) {
-    WholePass<false>(work);
-  }
-
-  template <typename Fold, typename Work>
-  __attribute__((noinline)) __aicore__ float FoldRarely(Work work) {
-    return FoldPass<Fold, false>(work);
-  }
-
-  __attribute__((noinline)) __aicore__ void LoadColumns() {
-    WholePass<true>(LoadingOf<kColumns>(0));
-    has_columns_ = true;
-  }
-
-  template <ArraySet kSet>
-  __aicore__ inline Loading<kSet> LoadingOf(int64_t row) const {
-    return {row * t_.cols + first_, StridedStart(t_, row) + first_, first_};
-  }
-
-  __aicore__ inline void NeedColumns() {
-    if constexpr (kColumns != 0) {
-      if (!has_columns_) LoadColumns();
-    }
-  }
-
+  __aicore__ inline bool IsWhole() const { return parts_.segments == 1; }
   __aicore__ inline bool Stores() const { return t_.stage == 2 * t_.reductions; }
 
   // Whether a stage may: the last one does only for the sake of an output that has columns.
@@ -384,34 +315,28 @@ class KeptRows {
   template <int32_t kIndex>
   __aicore__ inline void SendSum([[maybe_unused]] int64_t group) {
     if constexpr (Has(Arrays::kSummed, kIndex)) {
-      const auto sums = sums_.template At<RankIn(Arrays::kSummed, kIndex)>().Finish();
-      SendColumns<kIndex>(t_, workspace_, arrays_, group, first_, sums, count_);
+      Totals& totals = held_.sums.template At<RankIn(Arrays::kSummed, kIndex)>();
+      totals.Finish();
+      SendColumns<kIndex>(t_, workspace_, arrays_, group, held_.first, totals, held_.count);
     }
   }
 
   const RowsTiling t_;
   const Formula formula_;
   const Arrays arrays_;
-  GM_ADDR workspace_;  // The groups' column sums, and then [reduction, row, segment].
-  const int64_t segments_;
-  const int32_t tile_;
-  Queues<Arrays, kRead, Arrays::kWritten & ~kPerRow> queues_;
+  GM_ADDR workspace_;
+  InHand held_;
   Queues<Arrays, 0, Arrays::kWritten & kPerRow> numbers_out_;
   Parts parts_;
-  const Kept<kKept> kept_;
   const LocalTensor<float> row_room_;
-  SumsOf<SizeOf(Arrays::kSummed)> sums_;
   int64_t row_ = 0, end_ = 0;  // The row in hand, and the end of its group.
-  int64_t segment_ = 0, first_ = 0;
-  int32_t count_ = 0;  // The segment's columns, from `first_`.
-  bool has_row_ = false, has_columns_ = false;
-  bool stored_ = false;
-  bool requested_ = false;  // Whether the first tile of the next row to come in is on its way.
-  bool ahead_ = false;      // Whether this row's store has brought in the next.
-  bool came_early_ =
-      false;  // Whether the last one brought in this. `early_` is its first reduction.
-  float early_ = 0.0f;
-  int64_t label_ = 0;  // As a column.
+  int64_t segment_ = 0;
+  bool has_row_ = false, stored_ = false;
+  bool requested_ = false;   // Whether the first tile of the next row to come in is on its way.
+  bool ahead_ = false;       // Whether this row's store has brought in the next.
+  bool came_early_ = false;  // Whether the last one's brought in this.
+  Folded early_{};           // Its first reduction, if so.
+  int64_t label_ = 0;        // As a column.
   bool ignored_ = false;
   Marking mark_;
 };

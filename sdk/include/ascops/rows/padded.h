@@ -156,12 +156,13 @@ class PaddedRows {
   template <int32_t kIndex>
   __aicore__ inline void SendSum([[maybe_unused]] GM_ADDR workspace) {
     if constexpr (Has(Arrays::kSummed, kIndex)) {
-      const auto sums = sums_.template At<RankIn(Arrays::kSummed, kIndex)>().Finish();
+      Totals& totals = sums_.template At<RankIn(Arrays::kSummed, kIndex)>();
+      const auto sums = totals.Finish();
       for (int32_t rows = t_.tile_rows; rows > 1; rows -= rows / 2) {
         InOrder();
         AscendC::Add(sums, sums, sums[(rows - rows / 2) * tile_.pitch], rows / 2 * tile_.pitch);
       }
-      SendColumns<kIndex>(t_, workspace, arrays_, AscendC::GetBlockIdx(), 0, sums, tile_.cols);
+      SendColumns<kIndex>(t_, workspace, arrays_, AscendC::GetBlockIdx(), 0, totals, tile_.cols);
     }
   }
 

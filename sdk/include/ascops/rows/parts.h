@@ -8,58 +8,81 @@ namespace ascops {
 
 constexpr int32_t kRunTiles = 128;  // Each lane of a reduction takes this many terms one by one.
 
-// The lanes are the first tile of `room`.
+// What a pass folds a row into. Only SumBoth has a second.
+struct Folded {
+  float first, second;
+};
+
+// `room` has two tiles.
 template <typename Fold>
-__aicore__ inline void StartLanes(const LocalTensor<float>& room, int32_t tile) {
+__aicore__ inline float FoldLanes(const LocalTensor<float>& lanes, const LocalTensor<float>& room,
+                                  int32_t tile) {
   InOrder();
-  AscendC::Duplicate(room, Fold::Start(), tile);
+  Fold::Into(room, lanes, room[tile], tile);
+  return ReadScalar(room);
 }
 
-template <typename Fold>
-__aicore__ inline float FoldLanes(const LocalTensor<float>& room, int32_t tile) {
-  InOrder();
-  Fold::Into(room[tile], room, room[2 * tile], tile);
-  return ReadScalar(room[tile]);
-}
-
-// The segments' parts of the reductions of split rows, in the workspace.
+// The segments' parts of the reductions of split rows: floats of [reduction, 2, row, segment].
 class Parts {
  public:
-  __aicore__ inline Parts(AscendC::TPipe& pipe, GM_ADDR workspace, int32_t tile)
-      : floats_(Global<float>(workspace)),
-        in_(pipe, workspace, tile, 1),
-        out_(pipe, workspace, 1, 1),
-        tile_(tile) {}
+  // `room` has three tiles.
+  __aicore__ inline Parts(AscendC::TPipe& pipe, const RowsTiling& t, GM_ADDR floats,
+                          const LocalTensor<float>& room)
+      : segments(CeilDiv(t.cols, t.segment)),
+        rows_(t.rows),
+        stage_(t.stage),
+        tile_(WalkedTile(t.tile)),
+        floats_(Global<float>(floats)),
+        room_(room),
+        in_(pipe, floats, tile_, 1),
+        out_(pipe, floats, 1, 1) {}
 
-  __aicore__ inline float At(int64_t index) const { return floats_.GetValue(index); }
+  // Does this stage's share for a segment's `part`. In later stages it gives the whole row's
+  // result.
+  template <typename Fold>
+  __attribute__((noinline)) __aicore__ float Meet(int32_t reduction, bool second, int64_t row,
+                                                  int64_t segment, float part) {
+    const int64_t first = ((2 * reduction + second) * rows_ + row) * segments;
+    if (stage_ > 2 * reduction + 1) return floats_.GetValue(first);
+    if (stage_ % 2 == 0) {
+      Put(first + segment, part);
+    } else {
+      Put(first, FoldAll<Fold>(first));
+    }
+    return part;
+  }
 
+  const int64_t segments;
+
+ private:
   __attribute__((noinline)) __aicore__ void Put(int64_t index, float part) {
     AscendC::Duplicate(out_.Begin(), part, 1);
     out_.Store(index, 1);
   }
 
   template <typename Fold>
-  __attribute__((noinline)) __aicore__ void FoldIntoFirst(int64_t first, int64_t count,
-                                                          const LocalTensor<float>& room) {
+  __aicore__ inline float FoldAll(int64_t first) {
     float result = Fold::Start();
-    for (int64_t run = 0; run < count; run += kRunTiles * tile_) {
-      StartLanes<Fold>(room, tile_);
-      for (int64_t at = run; at < count && at < run + kRunTiles * tile_; at += tile_) {
-        Frame frame(room, 0, Lesser<int64_t>(tile_, count - at));
-        Update<typename Fold::Op>(Tile(frame, room),
+    for (int64_t run = 0; run < segments; run += kRunTiles * tile_) {
+      InOrder();
+      AscendC::Duplicate(room_, Fold::Start(), tile_);
+      for (int64_t at = run; at < segments && at < run + kRunTiles * tile_; at += tile_) {
+        Frame frame(room_, 0, Lesser<int64_t>(tile_, segments - at));
+        Update<typename Fold::Op>(Tile(frame, room_),
                                   Tile(frame, in_.Load(first + at, frame.Count())));
         in_.Release();
       }
-      result = Fold::Both(result, FoldLanes<Fold>(room, tile_));
+      result = Fold::Both(result, FoldLanes<Fold>(room_, room_[tile_], tile_));
     }
-    Put(first, result);
+    return result;
   }
 
- private:
+  int64_t rows_;
+  int32_t stage_, tile_;
   GlobalTensor<float> floats_;
+  LocalTensor<float> room_;
   TileReader<float> in_;
   TileWriter<float> out_;
-  int32_t tile_;
 };
 
 // For FetchAll: one row's element of each array that has a number for each row.

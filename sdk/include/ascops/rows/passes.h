@@ -3,6 +3,7 @@
 
 #include "ascops/formula/pass.h"
 #include "ascops/rows/call.h"
+#include "ascops/rows/parts.h"
 
 namespace ascops {
 
@@ -100,6 +101,62 @@ struct Setting {
   A term;
 };
 
+// The terms of SumBoth. Each has half of the lanes, since a CPU has no registers for more.
+template <typename A, typename B>
+struct TwoTerms {
+  static constexpr bool kCarries = true;
+
+  template <typename Queues, ArraySet kKept>
+  __aicore__ inline void Take(const Step& step, Queues&, const Kept<kKept>& kept) const {
+    const int32_t lanes = PassTile(kept.tile) / 2;
+    Add(step.at, Lesser(step.count, lanes), lanes, kept);
+    if (step.count > lanes) Add(step.at + lanes, step.count - lanes, lanes, kept);
+  }
+
+  template <ArraySet kKept>
+  __aicore__ inline void Add(int64_t at, int32_t count, int32_t lanes,
+                             const Kept<kKept>& kept) const {
+    KeptTiles<kKept> tiles(kept, {at, count, false, 0});
+    Update<op::Plus>(Tile(tiles.frame, kept.room), Rebound(tiles, first));
+    Update<op::Plus>(Tile(tiles.frame, kept.room[lanes]), Rebound(tiles, second));
+  }
+
+  A first;
+  B second;
+};
+
+// The results of a reduction with this argument.
+template <typename A>
+constexpr int32_t kResults = 1;
+template <typename A, typename B>
+constexpr int32_t kResults<TwoTerms<A, B>> = 2;
+
+template <typename A, typename B>
+constexpr ArraySet kReadBy<TwoTerms<A, B>> = kReadBy<A> | kReadBy<B>;
+
+// The work of a reduction's arguments.
+template <typename Fold, typename A>
+__aicore__ inline auto WorkOf(const A& term) {
+  return Folding<Fold, decltype(Scalars(term))>{Scalars(term)};
+}
+
+template <typename Fold, typename A, typename B>
+__aicore__ inline auto WorkOf(const TwoTerms<A, B>& terms) {
+  using Both = TwoTerms<decltype(Scalars(terms.first)), decltype(Scalars(terms.second))>;
+  return Both{Scalars(terms.first), Scalars(terms.second)};
+}
+
+template <typename Fold, typename A>
+__aicore__ inline auto WorkOf(Rarely, const A& term) {
+  return WorkOf<Fold>(term);
+}
+
+template <typename Fold, int32_t kIndex, typename B, typename A>
+__aicore__ inline auto WorkOf(const Statement<kIndex, false, B>& first, const A& term) {
+  using Set = Setting<kIndex, decltype(Scalars(first.term))>;
+  return Then(Set{Scalars(first.term)}, WorkOf<Fold>(term));
+}
+
 // Has a CPU fetch a row of an array, during a pass that leaves memory idle.
 template <typename T>
 struct Foreseeing {
@@ -136,15 +193,21 @@ template <typename Arrays, typename... S>
 struct Storing : S... {
   static constexpr bool kCarries = false;
 
+  // The column sums come first: a CPU would have to hold their terms while it rounds an output.
   template <typename Queues, ArraySet kKept>
   __aicore__ inline void Take(const Step& step, Queues& queues, const Kept<kKept>& kept) const {
     constexpr ArraySet kSet = (kWrittenBy<S> | ...);
     KeptTiles<kKept> tiles(kept, step);
+    (RunIf<kWrittenBy<S> == 0, S>(step, queues, tiles), ...);
     queues.template Reserve<kSet>();
-    (Execute<Arrays>(Rebound(tiles, static_cast<const S&>(*this)), tiles.frame, queues, sums,
-                     step.at),
-     ...);
+    (RunIf<kWrittenBy<S> != 0, S>(step, queues, tiles), ...);
     queues.template Send<kSet>({start + step.at, step.count});
+  }
+
+  template <bool kRuns, typename One, typename Queues, typename Tiles>
+  __aicore__ inline void RunIf(const Step& step, Queues& queues, Tiles& tiles) const {
+    const One& statement = *this;
+    if (kRuns) Execute<Arrays>(Rebound(tiles, statement), tiles.frame, queues, sums, step.at);
   }
 
   SumsOf<SizeOf(Arrays::kSummed)> sums;  // A copy, which adds to the same buffers.

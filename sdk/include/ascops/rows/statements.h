@@ -125,6 +125,9 @@ class Rows {
   __aicore__ inline Rows(Driver& driver, float inverse_count)
       : driver_(driver), inverse_count_(inverse_count) {}
 
+  // Whether a Value is one number, so that a branch on it is taken for that row alone.
+  __aicore__ static constexpr bool IsOneRow() { return Driver::kOneRow; }
+
   // Each takes a term. Before it may come Rarely(), or a statement that changes an input's row.
   template <typename... Argument>
   __aicore__ inline Value Sum(const Argument&... arguments) {
@@ -138,10 +141,16 @@ class Rows {
     return mean;
   }
 
-  // Two sums in one pass. Only for channels.
+  // Two sums in one pass. For rows, a statement may come before them too.
   template <typename A, typename B>
   __aicore__ inline void SumBoth(Value& first, const A& a, Value& second, const B& b) {
     driver_.SumBoth(first, a, second, b);
+  }
+
+  template <typename S, typename A, typename B>
+  __aicore__ inline void SumBoth(const S& statement, Value& first, const A& a, Value& second,
+                                 const B& b) {
+    driver_.SumBoth(first, a, second, b, statement);
   }
 
   template <typename... Argument>
@@ -162,7 +171,8 @@ class Rows {
     return driver_.At(row);
   }
 
-  // Changes that element in the driver's copy. It comes after the first reduction.
+  // Changes that element: in the driver's copy of an input, after the first reduction; or in an
+  // output, after Store.
   template <int32_t kIndex, typename A>
   __aicore__ inline void Put(const Row<kIndex>& row, const A& term) {
     driver_.Put(row, AsTerm(term));

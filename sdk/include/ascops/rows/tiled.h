@@ -9,6 +9,8 @@ namespace ascops {
 // `Passes` are the Roles, with FoldInto and Run for the tile's layout.
 template <typename Passes>
 struct TileCall {
+  static constexpr bool kOneRow = false;
+
   template <typename Formula>
   __attribute__((noinline)) __aicore__ void Call(const Formula& formula) {
     call.Run(formula, *this, passes, typename Passes::Each());
@@ -25,6 +27,14 @@ struct TileCall {
   template <typename Fold, typename A>
   __aicore__ inline Value Reduce(Rarely, const A& term) const {
     return Reduce<Fold>(term);
+  }
+
+  template <typename A, typename B, typename... S>
+  __aicore__ inline void SumBoth(Value& first, const A& a, Value& second, const B& b,
+                                 const S&... before) const {
+    call.CountReduction();
+    passes.template FoldInto<Summing>(first, before..., a);
+    passes.template FoldInto<Summing>(second, b);
   }
 
   template <typename... S>
@@ -47,7 +57,7 @@ struct TileCall {
 
   template <int32_t kIndex, typename A>
   __aicore__ inline void Put(const Row<kIndex>&, const A& term) const {
-    call.CountPut();
+    call.CountPut(Has(Passes::kWritten, kIndex));
     labels.Put(passes.floats[kIndex], Held(call.frame, term).data);
   }
 

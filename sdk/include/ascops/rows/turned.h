@@ -174,12 +174,13 @@ class TurnedRows {
   template <int32_t kIndex>
   __aicore__ inline void SendSum([[maybe_unused]] GM_ADDR workspace) {
     if constexpr (Has(kSummed, kIndex)) {
-      const auto lanes = sums_.template At<RankIn(kSummed, kIndex)>().Finish();
+      Totals& totals = sums_.template At<RankIn(kSummed, kIndex)>();
+      const auto lanes = totals.Finish();
       for (int32_t col = 0; col < tile_.cols; ++col) {
         InOrder();
         AscendC::ReduceSum(lanes[col], lanes[col * tile_.pitch], passes_.room, tile_.pitch);
       }
-      SendColumns<kIndex>(t_, workspace, arrays_, AscendC::GetBlockIdx(), 0, lanes, tile_.cols);
+      SendColumns<kIndex>(t_, workspace, arrays_, AscendC::GetBlockIdx(), 0, totals, tile_.cols);
     }
   }
 

@@ -115,11 +115,10 @@ class Steps:
         ignore_index: int,
         smoothing: float,
         *,
-        x: str = "input",
         y: str = "x_grad",
         loss: bool,
     ) -> None:
-        """`x` may be "log_prob" too, and so may `y`."""
+        """`y` may be "log_prob" too."""
         spreads = loss and smoothing > 0
         rows = drivers.rows(
             kernels_of("cross_entropy_loss"),
@@ -134,11 +133,10 @@ class Steps:
             label_bytes=target.dtype.itemsize,
             hard=1 - smoothing,
             even=smoothing / self.classes,
-            normalised=x == "log_prob",
             gives_log_prob=y == "log_prob",
             spreads=spreads,
         )
-        self.add_rows(rows, input=x, y=y, **({} if loss else {"losses": None}))
+        self.add_rows(rows, y=y, **({} if loss else {"losses": None}))
 
     def add_rows(self, rows: Plan, /, **names: str | None) -> None:
         self.variant = rows.variant

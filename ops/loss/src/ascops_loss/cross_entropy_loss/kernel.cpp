@@ -15,7 +15,6 @@ struct SmoothedTiling {
   int32_t label_bytes;
   float hard;
   float even;
-  bool normalised;  // x already holds log-probabilities.
   bool gives_log_prob;
   bool spreads;  // The loss is wanted, and `even` is not 0.
 };
@@ -25,8 +24,7 @@ struct Smoothed : Labelled {
   __aicore__ inline void operator()(Rows& rows, Row<0> x, Row<1> shares, const Value& weight,
                                     const Value& kept, const Value& scale, Row<5> y,
                                     Value& loss) const {
-    Value largest = rows.Largest(x);
-    if (normalised) largest = 0;
+    const Value largest = rows.Largest(x);
     const Value picked = rows.At(x);
     const auto lead = picked - largest;
     loss = 0;
@@ -61,16 +59,15 @@ struct Smoothed : Labelled {
     // where x gets what makes it so. Weights that cancel leave a mass too small to matter.
     Value mass = hard * weight + even_sum;
     mass = Where(mass == 0, 0x1p-40f * weight, mass);
-    normalised ? others = mass * Exp(lead) - hard* weight
-               : others = even_sum * Exp(lead) - hard * weight * others;
+    others = even_sum * Exp(lead) - hard * weight * others;
     rows.Put(x, Where(mass == 0, 0, others / mass));
     mass *= scale;
-    if (!normalised) mass /= 1 + excess;
+    mass /= 1 + excess;
     rows.Store(y = x * mass - shares * Value(even * scale));
   }
 
   float hard, even, even_sum;
-  bool normalised, gives_log_prob, gives_gradient, spreads;
+  bool gives_log_prob, gives_gradient, spreads;
 };
 
 // `weights` and `kept` are each label's. `scale` must be 0 for an ignored row.
@@ -83,7 +80,6 @@ __global__ __vector__ void smoothed_cross_entropy(GM_ADDR input, GM_ADDR target,
                          t.hard,
                          t.even,
                          t.even * ScalarAt<float>(share_sum),
-                         t.normalised,
                          t.gives_log_prob,
                          scale != nullptr,
                          t.spreads};

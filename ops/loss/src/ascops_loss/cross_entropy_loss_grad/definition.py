@@ -2,7 +2,19 @@ from typing import Any
 
 import numpy as np
 
-from ascops import FLOATS, Array, DType, Input, Operator, Output, Plan, Platform, Shape
+from ascops import (
+    FLOATS,
+    Array,
+    DType,
+    Input,
+    KernelSource,
+    Operator,
+    Output,
+    Plan,
+    Platform,
+    Shape,
+    drivers,
+)
 from ascops_loss._shared import cross_entropy as shared
 from ascops_loss._shared.labels import check_labels
 from ascops_loss.cross_entropy_loss import definition as forward
@@ -50,7 +62,20 @@ class CrossEntropyLossGrad(Operator):
         steps.share_weights(weight)
         steps.weigh_labels(target, ignore_index)
         steps.scale_rows(grad_loss, weighs=False)
-        steps.smoothed(target, ignore_index, label_smoothing, x="log_prob", loss=False)
+        rows = drivers.rows(
+            KernelSource(__file__),
+            "cross_entropy_grad",
+            (log_prob.dtype,),
+            (steps.rows, steps.classes),
+            platform,
+            reductions=0,
+            labelled=True,
+            ignore_index=ignore_index,
+            label_bytes=target.dtype.itemsize,
+            hard=1 - label_smoothing,
+            even=label_smoothing / steps.classes,
+        )
+        steps.add_rows(rows)
         return steps.plan(None)
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:

@@ -65,7 +65,7 @@ class LayerNormGradV3(Operator):
         if gamma.dtype != dy.dtype:
             names = {n: steps.rounded(n, gamma.dtype, gamma.size) for n in ("pd_gamma", "pd_beta")}
             names["gamma"], gamma = steps.widened("gamma", gamma), TensorDesc(gamma.shape, FLOAT32)
-        plan = plan_rows(__file__, "layer_norm_grad_v3", dy, gamma, platform, reductions=2)
+        plan = plan_rows(__file__, "layer_norm_grad_v3", dy, gamma, platform, reductions=1)
         steps.add(plan, **names)
         return steps.plan(plan.variant)
 

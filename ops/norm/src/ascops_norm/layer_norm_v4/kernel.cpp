@@ -10,12 +10,27 @@ struct LayerNorm : Moments {
   template <typename Rows>
   __aicore__ inline void operator()(Rows& rows, Row<0> x, Row<1> gamma, Row<2> beta, Row<3> y,
                                     Value& mean, Value& rstd) const {
-    mean = rows.Sum(x * share);
-    Measure(rows, x, mean, rstd);
+    if constexpr (Rows::IsOneRow()) {
+      if (!MeasureAtOnce(rows, x, mean, rstd)) Measure(rows, x, mean, rstd);
+    } else {
+      mean = rows.Sum(x * share);
+      Measure(rows, x, mean, rstd);
+    }
     rstd = 1 / rstd;
     const Halving half(mean);
     const Value twice = rstd * 2;
     rows.Store(y = half(x) * twice * gamma + beta);
+  }
+
+  // The mean, and the root if one pass gives all its digits: that takes a mean well within a
+  // deviation of 0, and squares that neither overflow nor vanish.
+  template <typename Rows>
+  __aicore__ inline bool MeasureAtOnce(Rows& rows, Row<0> x, Value& mean, Value& root) const {
+    rows.SumBoth(mean, x * share, root, x * x);
+    const float shift = TileSum(mean * mean), variance = TileSum(root) * share - shift;
+    root = variance + added * added;
+    root = Sqrt(root);
+    return added >= 0 && variance > 8 * shift + 1 / kHuge && variance + added * added < kHuge;
   }
 };
 
