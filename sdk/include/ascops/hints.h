@@ -58,13 +58,18 @@ inline const float* LanesOf(const AscendC::LocalTensor<float>& floats) { return 
 inline engine::Scalar<float> LanesOf(float number) { return engine::Scalar<float>(number); }
 
 // Compare and Select, with a whole lane for each answer. A CPU has no quick way to and from bits.
+// They serve for a single float too.
+inline bool FitsLanes(int32_t count) {
+  return IsJoined(count) || (__builtin_constant_p(count) && count == 1);
+}
+
 template <typename B>
 inline void MarkLanes(const AscendC::LocalTensor<float>& marks,
                       const AscendC::LocalTensor<float>& a, const B& b, AscendC::CMPMODE mode,
                       int32_t count) {
   engine::WithRelation(mode, [&](auto relation) {
     const auto mark = [=](auto p, auto q) { return simd::BitCast<simd::Floats>(relation(p, q)); };
-    engine::MapLanes(mark, count, marks.Data(), LanesOf(a), LanesOf(b));
+    engine::Map(mark, count, marks.Data(), LanesOf(a), LanesOf(b));
   });
 }
 
@@ -81,7 +86,7 @@ inline void SelectLanes(const AscendC::LocalTensor<float>& dst,
   const auto choose = [](auto mark, auto p, auto q) {
     return simd::BitCast<simd::Vec<int32_t, simd::kLanes>>(mark) < 0 ? p : q;
   };
-  engine::MapLanes(choose, count, dst.Data(), LanesOf(marks), LanesOf(a), LanesOf(b));
+  engine::Map(choose, count, dst.Data(), LanesOf(marks), LanesOf(a), LanesOf(b));
 }
 
 // Stands for a copy of rows into UB, and a Gather of each of their columns into `turned`.
@@ -111,6 +116,7 @@ __aicore__ void CopyTurned(const Argument&...);
 template <typename... Argument>
 __aicore__ void CopyTurnedBack(const Argument&...);
 __aicore__ bool IsJoined(int32_t);
+__aicore__ bool FitsLanes(int32_t);
 __aicore__ AscendC::LocalTensor<float> WhereTheyLie(const AscendC::GlobalTensor<float>&, uint32_t);
 template <typename... Argument>
 __aicore__ bool AllRelate(const Argument&...);

@@ -159,7 +159,7 @@ class Marks {
  public:
   __aicore__ inline explicit Marks(Frame& frame)
       : room_(frame), bits_(room_.data.ReinterpretCast<uint8_t>()) {
-    if constexpr (kJoinsSteps) in_lanes_ = IsJoined(frame.Count());
+    if constexpr (kJoinsSteps) in_lanes_ = FitsLanes(frame.Count());
   }
 
   // Those of an array.
@@ -200,7 +200,7 @@ class Marks {
  private:
   Slot room_;
   LocalTensor<uint8_t> bits_;
-  bool in_lanes_ = false;  // Asked once, since IsJoined may answer otherwise in another function.
+  bool in_lanes_ = false;  // Asked once, since FitsLanes may answer otherwise in another function.
 };
 
 template <AscendC::CMPMODE kMode, typename A, typename B>

@@ -154,7 +154,7 @@ class KeptRows {
 
   template <bool kNow, typename Driver>
   __aicore__ inline void Call(Driver driver, int64_t row) {
-    OwnRoom<kRowSlots * kRepeatFloats * sizeof(float)> room{};
+    OwnRoom<kRowSlots * kRepeatFloats * sizeof(float)> room;
     Frame frame(kNow ? row_room_ : room.For(row_room_[kRowSlots * kRepeatFloats]), SizeOf(kPerRow),
                 1);
     auto numbers = FetchAll<kPerRow>(RowNumbers<Arrays>{arrays_, row}, frame, kEach);
