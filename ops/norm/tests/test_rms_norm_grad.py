@@ -79,7 +79,7 @@ def one_core(**changes):
     ("variant", "shape", "ub_bytes"),
     [
         ("short_rows", (1 << 21, 2), 1 << 18),
-        ("whole_rows", (1 << 16, 64), 1 << 18),
+        ("whole_rows", (1 << 15, 256), 1 << 18),
         ("split_rows", (1 << 14, 256), 14_336),
     ],
 )
