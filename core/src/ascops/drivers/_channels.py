@@ -31,6 +31,7 @@ _VALUES, _PASS_VALUES = driver_constant("kChannelValues"), driver_constant("kPas
 _LEAVES, _SHORT = driver_constant("kChannelLeaves"), driver_constant("kShortRow")
 _MOST_PLANES = 512  # In a block. Its values then stay in a CPU's first cache.
 _CACHED_BYTES = 1 << 18  # Of a block, so that its later passes find it in a CPU's second cache.
+_FORESEEN_BYTES = 1 << 21  # A CPU fetches no larger block ahead, and nothing of less work.
 _LEAST_PLANE = 32  # A smaller one does not fill a CPU's step.
 _LEAST_IMAGES = 8  # Fewer do not repay laying the values out.
 _CLIPPING = 2 * REPEAT  # Floats for the numbers of a step's lanes, and the lanes of two sums.
@@ -38,10 +39,10 @@ _MOST_SCALAR_COPIES = 1024  # The scalar pipe repeats a pattern until it fills w
 
 
 class ChannelLayout(NamedTuple):
-    """An array as [outer, groups, rows, width]. An element's channel is group * width + column."""
+    """An array as [outer, slabs, rows, width]. An element's channel is slab * width + column."""
 
     outer: int
-    groups: int
+    slabs: int
     rows: int
     width: int
     channels: int
@@ -65,51 +66,69 @@ def channels(
     platform: Platform,
     *,
     reductions: int = 0,
+    group_size: int = 1,
+    pools: int = 0,
+    period: int = 0,
     **own: Any,
 ) -> Plan:
     """The plan for an entry that calls `ForEachChannel` on arrays of that layout.
 
     It is "empty", "channels_first", "channels_last" or "split_channels". `reductions` is the most
-    sums that the formula makes, and `own` are the fields that its tiling struct has beside the
-    driver's.
+    sums that the formula makes. They are for each group of `group_size` channels, unless it goes on
+    to make `pools` calls of Pool. A `RepeatedIn` has `period` numbers, which with channels last
+    must be the width. `own` are the fields that the tiling struct has beside the driver's.
     """
     arrays = arrays_of(source, entry, types)
     positions = layout.outer * layout.rows
-    sends = bool(arrays.of("ChannelOut", "ChannelInOut"))
+    sends = bool(arrays.of("ChannelOut", "ChannelInOut", "GroupOut"))
     if not (layout.channels and (positions or sends)):
         return Plan("empty")
-    tiler = _Tiler(
-        layout if positions else layout._replace(outer=0, rows=1), arrays, platform, reductions
-    )
+    side = layout.width if layout.width > 1 else period or layout.slabs
+    walked = layout if positions else layout._replace(outer=0, rows=1)
+    tiler = _Tiler(walked, arrays, platform, reductions, group_size, side)
     if images := tiler.by_images():
         tiler, cut = images
     else:
         cut = tiler.columns() if layout.width > 1 else tiler.planes()
+    block = cut.tile.block
+    pieces, blocks = ceil_div(group_size, block), tiler.blocks(block)
+    channel_sums = reductions if pools else 0
+    if pools and pieces > 1:
+        reductions += pools
     tiling = {
         **tiler.layout._asdict(),
         **cut.tile._asdict(),
         "each": layout.rows if images else 1,
         "parts": cut.parts,
         "grain": cut.grain,
+        "period": period or layout.channels,
+        "group_size": group_size,
+        "side": tiler.side_for(block),
+        "pieces": pieces,
+        "ahead": tiler.ahead(cut),
         "buffers": platform.buffers,
         "reductions": reductions,
-        "inverse_count": 1 / positions if positions else math.nan,
+        "channel_sums": channel_sums,
+        "inverse_count": 1 / (positions * group_size) if positions else math.nan,
         "stream": tiler.elements * arrays.bytes_of("Out") >= platform.stream_bytes,
         **own,
     }
 
     def launch(stage: int) -> Launch:
         fields = tiling | {"stage": stage}
-        cores, ub_bytes = min(cut.cores, cut.blocks * cut.parts), tiler.ub_bytes(cut.tile)
+        cores, ub_bytes = min(cut.cores, blocks * cut.parts), tiler.ub_bytes(cut.tile)
         if stage > 2 * reductions:
-            cores = min(cores, cut.blocks)
+            cores = min(cores, blocks)
         elif stage % 2:
-            cores, ub_bytes, *sizes = merge(platform, cut.parts, layout.channels, [FLOAT32])
+            parts, length = cut.parts, layout.channels
+            if stage >= 2 * channel_sums:
+                parts, length = parts * pieces, length // group_size
+            cores, ub_bytes, *sizes = merge(platform, parts, length, [FLOAT32])
             fields["tile"], fields["step_rows"] = sizes
         return source.launch(entry, types, fields, cores=cores, ub_bytes=ub_bytes)
 
     variant = cut.variant if positions else "empty"
-    if cut.parts == 1:
+    if cut.parts * pieces == 1:
         return Plan(variant, (launch(2 * reductions),))
     launches = tuple(map(launch, range(2 * reductions + 1 + sends)))
     return Plan(variant, launches, workspace_bytes=4 * reductions * cut.parts * layout.channels)
@@ -130,7 +149,6 @@ class _Cut(NamedTuple):
     variant: str
     tile: _Tile
     cores: int
-    blocks: int
     parts: int
     grain: int
 
@@ -141,24 +159,48 @@ class _Tiler:
     arrays: Arrays
     platform: Platform
     reductions: int
+    group_size: int
+    side: int
 
     def __post_init__(self) -> None:
-        outer, groups, rows, width, channels = self.layout
+        outer, slabs, rows, width, channels = self.layout
         self.positions = outer * rows
-        self.elements = self.positions * groups * width
-        self.padded = groups * width > channels
+        self.elements = self.positions * slabs * width
+        self.padded = slabs * width > channels
         traffic = self.elements * self.arrays.bytes_of("In", "Out")
         self.cores = cores_for(self.platform, self.platform.cores, traffic)
+        # The cores for which a CPU cuts the positions. Each part works the values out again.
+        self.few_cores = self.cores
+        if self.platform.is_host:
+            self.few_cores = max(min(self.cores, 8), self.cores // 4)
+
+    def side_for(self, block: int) -> int:
+        """The pieces of a group share no block with another's."""
+        return self.group_size if block < self.group_size else self.side
+
+    def blocks(self, block: int) -> int:
+        side = self.side_for(block)
+        return self.layout.slabs * self.layout.width // side * ceil_div(side, block)
+
+    def ahead(self, cut: _Cut) -> int:
+        block, read = cut.tile.block, self.arrays.bytes_of("In")
+        if not self.reductions or cut.parts > 1 or cut.variant == "split_channels":
+            return 0
+        worth = block * self.positions * read <= _FORESEEN_BYTES < self.elements * read
+        return block * self.layout.rows if worth else 0
 
     def by_images(self) -> "tuple[_Tiler, _Cut] | None":
         """Planes so small that a CPU takes a whole image as one row, as if channels were last."""
         outer, channels, rows, width, _ = self.layout
         small = width == 1 and 1 < rows < _LEAST_PLANE and channels * rows <= _MOST_SCALAR_COPIES
-        if not (self.platform.is_host and small and outer >= _LEAST_IMAGES):
+        if not (
+            self.platform.is_host and small and outer >= _LEAST_IMAGES and self.group_size == 1
+        ):
             return None
-        tiler = replace(self, layout=ChannelLayout(1, 1, outer, channels * rows, channels))
+        side = channels * rows
+        tiler = replace(self, layout=ChannelLayout(1, 1, outer, side, channels), side=side)
         cut = tiler.columns()
-        return (tiler, cut._replace(variant="channels_first")) if cut.blocks == 1 else None
+        return (tiler, cut._replace(variant="channels_first")) if cut.tile.block == side else None
 
     def planes(self) -> _Cut:
         """Channels first."""
@@ -173,31 +215,33 @@ class _Tiler:
             clips = self.reductions and tile == REPEAT and platform.is_host
             return _Tile(block, tile, self._lanes(tile), _CLIPPING if clips else 1)
 
-        short = not platform.is_host and rows <= _SHORT and self._fits(together(1))
-        if short:
-            most = self._largest(together, min(platform.tile_elements // rows, MOST_REPEATS))
+        size = self.group_size
+        short = not platform.is_host and rows <= _SHORT and size <= MOST_REPEATS
+        if short := short and self._fits(together(size)):
+            most = min(platform.tile_elements // rows, MOST_REPEATS)
+            most = self._largest(together, most, size)
         else:
-            most = self._largest(apart, _MOST_PLANES if platform.is_host else REPEAT, REPEAT)
-        if platform.is_host and self.reductions:
+            most = _MOST_PLANES if platform.is_host or size > REPEAT else REPEAT
+            most = self._largest(apart, most, REPEAT)
+        if platform.is_host and self.reductions and size <= most:
             channel_bytes = max(self.positions * self.arrays.bytes_of("In"), 1)
-            most = max(1, min(most, _CACHED_BYTES // channel_bytes))
+            most = max(size, min(most, _CACHED_BYTES // channel_bytes))
         # Whole channels keep a sum on one core, and whole images keep its copies in a row.
         wanted = self.cores if self.reductions else ceil_div(self.cores, max(outer, 1))
-        block = ceil_div(channels, round_up(ceil_div(channels, most), wanted))
-        blocks = ceil_div(channels, block)
-        parts = max(1, self.cores // blocks)
+        block = self._block(most, size, ceil_div(wanted, channels // self.side))
+        parts = max(1, (self.few_cores if self.reductions else self.cores) // self.blocks(block))
         grain = rows if short or rows <= REPEAT or outer % parts == 0 else REPEAT
         parts = self._parts(parts, grain)
         if short:
-            return _Cut("channels_first", together(block), self.cores, blocks, parts, grain)
+            return _Cut("channels_first", together(block), self.cores, parts, grain)
         most = self._largest(lambda tile: apart(block, tile), step_tile(platform), REPEAT)
         run = lesser(rows, ceil_div(greater(self.positions, 1), parts))
         tile = round_up(ceil_div(run, ceil_div(run, most)), REPEAT)  # All of a run's are equal.
-        return _Cut("channels_first", apart(block, tile), self.cores, blocks, parts, grain)
+        return _Cut("channels_first", apart(block, tile), self.cores, parts, grain)
 
     def columns(self) -> _Cut:
         """Channels last."""
-        platform, (_, groups, rows, width, _) = self.platform, self.layout
+        platform, (_, _, rows, width, _) = self.platform, self.layout
 
         def tile_of(block: int, length: int) -> _Tile:
             room = round_up(length, REPEAT)
@@ -205,9 +249,7 @@ class _Tiler:
             tile = min(step_tile(platform) // REPEAT * REPEAT, room)
             return _Tile(block, tile, self._lanes(room), spread, length // block)
 
-        cores = self.cores
-        if platform.is_host:  # Each core works the values out again.
-            cores = max(min(cores, 8), cores // 4)
+        cores = self.few_cores
         most = self._largest(lambda n: tile_of(n, n), round_up(width, REPEAT), REPEAT)
         if width <= most:
             variant, block = "channels_last", width
@@ -216,20 +258,37 @@ class _Tiler:
             step_rows = _step_rows(width, min(wanted, room), room, rows)
         else:
             variant, step_rows = "split_channels", 1
-            block = round_up(ceil_div(width, ceil_div(width, most)), REPEAT)
-        blocks = groups * ceil_div(width, block)
-        parts = self._parts(cores // blocks, step_rows)
-        return _Cut(variant, tile_of(block, block * step_rows), cores, blocks, parts, step_rows)
+            block = self._block(most, self.group_size if self.group_size > 1 else REPEAT)
+        parts = self._parts(cores // self.blocks(block), step_rows)
+        return _Cut(variant, tile_of(block, block * step_rows), cores, parts, step_rows)
 
     def ub_bytes(self, tile: _Tile) -> int:
         arrays, buffers = self.arrays, self.platform.buffers
         clips = self.layout.width == 1 and not tile.pitch and tile.spread == _CLIPPING
         slots = _PASS_VALUES + arrays.narrow("In") + self.padded + 2 * clips
         elements = room_bytes(buffers * arrays.bytes_of("In", "Out") + 4 * slots, tile.tile)
-        each = ("ChannelIn", "ChannelOut", "ChannelInOut")
-        moved = arrays.bytes_of(*each) + arrays.bytes_of("ChannelInOut")
-        values = room_bytes(buffers * moved + 4 * (_VALUES + arrays.narrow(*each)), tile.block)
+        values = self._value_bytes(
+            tile.block, "ChannelIn", "ChannelOut", "RepeatedIn", "ChannelInOut"
+        )
+        values += room_bytes(buffers * arrays.bytes_of("ChannelInOut"), tile.block)
+        if arrays.of("GroupIn", "GroupOut"):
+            values += self._value_bytes(
+                ceil_div(tile.block, self.group_size), "GroupIn", "GroupOut"
+            )
+        if self.group_size > 1:
+            values += room_bytes(4 * (_LEAVES + 2), tile.block)
         return elements + values + float_bytes(tile.spread) + totals_bytes(tile.lanes)
+
+    def _value_bytes(self, count: int, *roles: str) -> int:
+        moved = self.platform.buffers * self.arrays.bytes_of(*roles)
+        return room_bytes(moved + 4 * (_VALUES + self.arrays.narrow(*roles)), count)
+
+    def _block(self, most: int, unit: int, multiple: int = 1) -> int:
+        """Even blocks of whole units, that many to a side; or else even pieces of a unit."""
+        if unit > most:
+            return ceil_div(unit, ceil_div(unit, most))
+        units = ceil_div(self.side, unit)
+        return unit * ceil_div(units, round_up(ceil_div(units, most // unit), multiple))
 
     def _fits(self, tile: _Tile) -> bool:
         return self.ub_bytes(tile) <= self.platform.ub_bytes

@@ -59,16 +59,21 @@ struct RowsTiling {
   bool stream;
 };
 
-// An array is [outer, groups, rows, width], and an element's channel is group * width + column.
+// An array is [outer, slabs, rows, width], and an element's channel is slab * width + column.
 // A channel's positions are its outer * rows elements.
 struct ChannelsTiling {
   int64_t outer;
-  int64_t groups;
+  int64_t slabs;
   int64_t rows;
   int64_t width;
   int64_t channels;  // Those from here on are padding.
   int64_t parts;     // Of the positions, which are cut at multiples of `grain`.
   int64_t grain;
+  int64_t period;      // Of the RepeatedIn arrays.
+  int64_t group_size;  // The neighbouring channels that form a group.
+  int64_t side;        // No block reaches across a multiple of this.
+  int64_t pieces;      // The blocks of a group that is too wide for one. Else 1.
+  int64_t ahead;       // From an element to its like in the next block, for a CPU to fetch; or 0.
   int32_t each;   // The columns of a channel: 1, unless a row is all the small planes of an image.
   int32_t block;  // The most channels that the formula gets at once.
   int32_t tile;
@@ -78,6 +83,7 @@ struct ChannelsTiling {
   int32_t lanes;      // The floats of room for the parts of a pass's sums.
   int32_t buffers;
   int32_t reductions;
+  int32_t channel_sums;  // The first of them, which are for each channel and not for each group.
   int32_t stage;  // Two for each sum; then the stores; then the arrays with a number a channel.
   float inverse_count;
   bool stream;

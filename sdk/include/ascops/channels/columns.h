@@ -118,9 +118,9 @@ template <bool kJoined, typename Passes, typename... S>
 __attribute__((noinline, flatten)) __aicore__ void TakeRows(Passes& passes, S... statements) {
   typename Passes::template StepsIf<kJoined> steps{passes};
   const int64_t width = passes.t.width, step_rows = passes.t.step_rows, count = passes.block.count;
-  const int64_t group = passes.block.first / width, column = passes.block.first % width;
+  const int64_t slab = passes.block.first / width, column = passes.block.first % width;
   for (ImageRows rows = passes.FirstRows(); rows.count > 0; rows = passes.RowsAfter(rows)) {
-    const int64_t first = (rows.image * passes.t.groups + group) * passes.t.rows + rows.first;
+    const int64_t first = (rows.image * passes.t.slabs + slab) * passes.t.rows + rows.first;
     const int64_t end = first + rows.count, ours = count == width ? end * width : 0;
     for (int64_t row = first; row < end; row += step_rows) {
       steps.Walk(row * width + column, Lesser(step_rows, end - row) * count, ours, Patterned(),

@@ -1,36 +1,13 @@
 // What both layouts of channels share: a core's piece of the arrays, and one step over it.
 #pragma once
 
-#include "ascops/rows/statements.h"
+#include "ascops/channels/values.h"
 
 namespace ascops {
 
 // Positions of one image, which is one index of the outer axis.
 struct ImageRows {
   int64_t image, first, count;
-};
-
-// Neighbouring channels, and a part of their positions.
-struct Block {
-  __aicore__ inline static int64_t Count(const ChannelsTiling& t) {
-    return t.width == 1 ? CeilDiv<int64_t>(t.groups, t.block)
-                        : t.groups * CeilDiv<int64_t>(t.width, t.block);
-  }
-
-  __aicore__ inline static Block At(const ChannelsTiling& t, int64_t index, int64_t part) {
-    const int64_t side = t.width == 1 ? t.groups : t.width, each = CeilDiv<int64_t>(side, t.block);
-    const int64_t column = index % each * t.block, first = index / each * side + column;
-    const int32_t count = Lesser<int64_t>(t.block, side - column);
-    const int32_t real = first < t.channels ? Lesser<int64_t>(count, t.channels - first) : 0;
-    const int64_t all = t.outer * t.rows;
-    const Range grains = PartOf(CeilDiv(all, t.grain), part, t.parts);
-    return {first, count, real, {grains.begin * t.grain, Lesser(grains.end * t.grain, all)}};
-  }
-
-  int64_t first;
-  int32_t count;
-  int32_t real;  // The rest are padding.
-  Range positions;
 };
 
 // A term to add to the lanes of a pass's first or second sum.
@@ -82,19 +59,20 @@ class Passes {
  public:
   static constexpr ArraySet kElements = Arrays::template kLaid<Layout::kElement>,
                             kIn = kElements & Arrays::kRead, kOut = kElements & Arrays::kWritten;
-  static_assert((kElements | Arrays::template kLaid<Layout::kRow>) == Arrays::kAll &&
+  static_assert((kElements | kOfChannels<Arrays> | kOfGroups<Arrays>) == Arrays::kAll &&
                     (kIn & kOut) == 0,
-                "ForEachChannel takes In, Out, ChannelIn, ChannelOut and ChannelInOut; an array "
-                "may be both an In and an Out");
+                "ForEachChannel takes In, Out, ChannelIn, ChannelOut, ChannelInOut, RepeatedIn, "
+                "GroupIn and GroupOut; an array may be both an In and an Out");
 
   __aicore__ inline Passes(AscendC::TPipe& pipe, const ChannelsTiling& tiling, const Arrays& arrays)
       : t(tiling),
         tile(WalkedTile(t.tile)),
-        slots(kPassValues + SizeOf(kIn & Arrays::kNarrow) + (t.groups * t.width > t.channels) +
+        slots(kPassValues + SizeOf(kIn & Arrays::kNarrow) + (t.slabs * t.width > t.channels) +
               2 * Clips(t)),
         room(Scratch<float>(pipe, slots * tile)),
         spread(Scratch<float>(pipe, t.spread)),
         totals(pipe, t.lanes),
+        arrays_(arrays),
         queues_(pipe, arrays, tile, t.buffers, t.stream),
         spills_(!t.stream && !InPlace(arrays)) {
     if (!Clips(t)) return;
@@ -122,6 +100,15 @@ class Passes {
   }
 
   __aicore__ inline StepRoom TileRoom() const { return {room, slots, totals.Recent(), Apart()}; }
+
+  // From here on a group is one channel. Its planes lie together, and so are one plane.
+  __aicore__ inline void JoinPlanes() {
+    t.slabs /= t.group_size;
+    t.rows *= t.group_size;
+    block.first = block.group;
+    block.count = block.groups;
+    block.positions = {block.positions.begin * t.group_size, block.positions.end * t.group_size};
+  }
 
   // The block's positions, image by image. Their count is 0 or less after the last.
   __aicore__ inline ImageRows FirstRows() const {
@@ -160,7 +147,10 @@ class Passes {
           passes_(passes),
           queues_(passes.queues_),
           joins_(passes.tile == kRepeatFloats),
-          spills_(passes.spills_) {}
+          spills_(passes.spills_),
+          arrays_(passes.arrays_),
+          ahead_(passes.block.first + passes.block.count < passes.t.channels ? passes.t.ahead : 0) {
+    }
 
     // As Passes::Take, for kCount elements of which the first `stored` leave.
     template <int32_t kCount, typename Leaves, typename... S>
@@ -191,6 +181,8 @@ class Passes {
         const bool runs_on = kStores && whole < count && start + whole + kJoinedStep <= ours;
         for (const int64_t end = whole + (runs_on && spills_) * kJoinedStep; at != end;
              at += kJoinedStep) {
+          // The sums brought this block into the cache, so memory is free to bring the next.
+          if constexpr (kStores) ForeseeEach(start + at + ahead_, typename Arrays::Each());
           Take<kJoinedStep>(start + at, kJoinedStep, leaves.From(at), statements...);
         }
         if constexpr (kStores) {
@@ -208,9 +200,19 @@ class Passes {
    private:
     using Both = Queues<Arrays, kIn, kOut>;
 
+    template <int32_t... kIndex>
+    __aicore__ inline void ForeseeEach(int64_t at, Indices<kIndex...>) const {
+      ((Has(kIn, kIndex)
+            ? Foresee<typename Arrays::template At<kIndex>::Element>(arrays_.address[kIndex], at)
+            : void()),
+       ...);
+    }
+
     Passes& passes_;
     typename Nth<kJoinsSteps, Both&, Both>::Type queues_;
     bool joins_, spills_;
+    Arrays arrays_;
+    int64_t ahead_;
   };
 
   // The same for a rare pass, which is not worth the time that joined steps take to compile.
@@ -227,7 +229,7 @@ class Passes {
   template <bool kJoined>
   using StepsIf = typename Nth<kJoined, RareSteps, Steps>::Type;
 
-  const ChannelsTiling t;
+  ChannelsTiling t;
   const int32_t tile, slots;
   const LocalTensor<float> room, spread;
   Totals totals;
@@ -268,6 +270,7 @@ class Passes {
     queues.template Send<kWritten>(to);
   }
 
+  const Arrays& arrays_;
   Queues<Arrays, kIn, kOut> queues_;
   const bool spills_;  // Whether a step may store past its end, where a later one will store again.
 };

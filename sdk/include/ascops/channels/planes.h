@@ -38,7 +38,7 @@ struct OfEachPlane : SameLeaves {
 
 template <typename Passes>
 __aicore__ inline int64_t Start(const Passes& passes, const ImageRows& rows, int32_t channel) {
-  return (rows.image * passes.t.groups + passes.block.first + channel) * passes.t.rows + rows.first;
+  return (rows.image * passes.t.slabs + passes.block.first + channel) * passes.t.rows + rows.first;
 }
 
 // Where the block ends in this image, if this core has all of its planes. Else 0.

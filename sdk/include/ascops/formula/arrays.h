@@ -7,7 +7,7 @@
 namespace ascops {
 
 // What an array has one element for.
-enum class Layout { kElement, kStrided, kColumn, kRow, kWhole, kRepeated, kBit };
+enum class Layout { kElement, kStrided, kColumn, kRow, kWhole, kRepeated, kBit, kGroup };
 
 template <typename T, Layout kLayoutOf, bool kIsRead, bool kIsWritten>
 struct Array {
@@ -34,7 +34,7 @@ using InOut = Array<T, Layout::kElement, true, true>;
 template <typename T>
 using Sum = Array<T, Layout::kWhole, false, false>;
 // Element i is the array's i % period. The array goes on for a tile past its period, so that no
-// copy wraps around. Only for Map.
+// copy wraps around. For Map; and for ForEachChannel, where i is a channel and it need not go on.
 template <typename T>
 using RepeatedIn = Array<T, Layout::kRepeated, true, false>;
 // Element i is bit i % 8 of byte i / 8, and the formula gets Marks. Only for Map.
@@ -60,6 +60,10 @@ template <typename T>
 using ChannelOut = RowOut<T>;
 template <typename T>
 using ChannelInOut = Array<T, Layout::kRow, true, true>;
+template <typename T>
+using GroupIn = Array<T, Layout::kGroup, true, false>;
+template <typename T>
+using GroupOut = Array<T, Layout::kGroup, false, true>;
 
 // An array that a call may lack. The formula must then not read its value.
 template <typename A>

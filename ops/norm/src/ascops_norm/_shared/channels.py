@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from ascops import DType, Plan, Platform, Shape, ShapeError, drivers
+from ascops import Platform, Shape, ShapeError, TensorDesc, drivers
 from ascops.shapes import UNKNOWN, UNKNOWN_RANK, same, with_rank
 from ascops.tiling import ceil_div
 from ascops_norm._shared.steps import Steps, root, source
@@ -53,66 +53,42 @@ def group_shapes(x: Shape, format: str, groups: int, **parameters: Shape) -> tup
     return x, (channels,), (UNKNOWN if x == UNKNOWN_RANK else x[0], groups)
 
 
-def image_layout(shape: Shape, format: str, channels: int) -> drivers.ChannelLayout:
-    """Where each image's channels are channels of their own."""
-    each, positions = shape[0] * channels, math.prod(shape[1:]) // channels
-    if positions == 1:
-        return drivers.ChannelLayout(1, 1, 1, each, each)
-    if format.endswith("C"):
-        return drivers.ChannelLayout(1, shape[0], positions, channels, each)
-    return drivers.ChannelLayout(1, each, positions, 1, each)
-
-
-def plan_groups(
-    folder: str, entry: str, images: int, channels: int, groups: int, platform: Platform, **own: Any
-) -> Plan:
-    """Rows that are groups. A StridedIn is a parameter, which every image reads again."""
-    width = channels // groups
-    shape, strides = (images * groups, width), drivers.RowStrides(groups, width, 0)
-    return drivers.rows(source(folder), entry, (), shape, platform, strides=strides, **own)
-
-
 class Passes(Steps):
-    """Each method adds a pass over the elements. Its keywords bind the kernel's tensors."""
+    """Each method adds a kernel that passes over the elements. Its keywords bind the tensors."""
 
-    def __init__(self, platform: Platform, dtype: DType, layout: drivers.ChannelLayout) -> None:
-        super().__init__(platform)
-        self._dtype, self._layout = dtype, layout
-        self.variant = "empty"
-
-    def moments(self, epsilon: float, layout: drivers.ChannelLayout, **tensors: str) -> None:
-        self.floats(layout.channels, "deviations")
-        own = {"reductions": 5, "root_epsilon": max(epsilon, 0) ** 0.5}
-        entry, types = "channel_moments", (self._dtype,)
-        plan = drivers.channels(source("batch_norm_v3"), entry, types, layout, self.platform, **own)
-        self.add(plan, **tensors)
-
-    def statistics(
-        self, size: int, epsilon: float, momentum: float = 0, count: int = 0, **tensors: str | None
+    def __init__(
+        self, platform: Platform, x: TensorDesc, format: str, channels: int, groups: int = 0
     ) -> None:
-        """Turns deviations into rstds. The running statistics are absent unless they are bound."""
-        plan = self.map(
+        """With groups, each image's channels are channels of their own."""
+        super().__init__(platform)
+        self.layout = drivers.channel_layout(x.shape, format, channels)
+        self.variant, self._dtype, self._grouping = "empty", x.dtype, {}
+        if groups:
+            each, width = x.shape[0] * channels, self.layout.width
+            positions = math.prod(x.shape[1:]) // channels
+            self.layout = drivers.ChannelLayout(1, each // width, positions, width, each)
+            self._grouping = {"group_size": channels // groups, "period": channels}
+
+    def normalise(
+        self, epsilon: float, momentum: float = 0, count: int = 0, **tensors: str | None
+    ) -> None:
+        """The running statistics are absent unless they are bound."""
+        self.channels(
             "batch_norm_v3",
-            "batch_statistics",
-            size,
+            "normalise",
+            {"running_mean": None, "running_var": None, **tensors},
+            reductions=5,
             root_epsilon=root(epsilon),
             momentum=momentum,
             keep=1 - momentum,
             unbiased_momentum=momentum * count / max(count - 1, 1),
         )
-        self.add(plan, **{"running_mean": None, "running_var": None, **tensors})
 
-    def normalise(self, **tensors: str) -> None:
-        self._add("batch_norm_v3", "normalise", tensors)
+    def gradient(self, **tensors: str | None) -> None:
+        self.channels("batch_norm_grad_v3", "normalise_grad", tensors, reductions=2, pools=2)
 
-    def sums(self, **tensors: str) -> None:
-        self._add("batch_norm_grad_v3", "sums", tensors, reductions=2)
-
-    def gradient(self, **tensors: str) -> None:
-        self._add("batch_norm_grad_v3", "gradient", tensors)
-
-    def _add(self, folder: str, name: str, tensors: dict[str, str], **own: Any) -> None:
-        entry, types = f"channel_{name}", (self._dtype,)
-        plan = drivers.channels(source(folder), entry, types, self._layout, self.platform, **own)
+    def channels(self, folder: str, entry: str, tensors: dict[str, str | None], **own: Any) -> None:
+        types, own = (self._dtype,), own | self._grouping
+        plan = drivers.channels(source(folder), entry, types, self.layout, self.platform, **own)
         self.variant = plan.variant
         self.add(plan, **tensors)

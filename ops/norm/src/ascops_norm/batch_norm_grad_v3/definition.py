@@ -14,7 +14,6 @@ from ascops import (
     Platform,
     Shape,
     TensorDesc,
-    drivers,
 )
 from ascops.shapes import same
 from ascops_norm._shared.channels import PLAIN_FORMATS, VARIANTS, Passes, channel_shapes
@@ -78,29 +77,26 @@ class BatchNormGradV3(Operator):
         epsilon: float,
         format: str,
     ) -> Plan:
-        folder, channels = "batch_norm_grad_v3", weight.size
-        steps = Passes(platform, x.dtype, drivers.channel_layout(x.shape, format, channels))
+        channels = weight.size
+        steps = Passes(platform, x, format, channels)
         names = {
-            "scales": steps.widened("weight", weight),
+            "scales": (scales := steps.widened("weight", weight)),
             "dscales": steps.rounded("dweight", weight.dtype, channels),
             "doffsets": steps.rounded("dbias", weight.dtype, channels),
         }
         if is_training:
-            names |= {"means": "save_mean", "rstds": "save_rstd"}
-            share = channels / x.size if x.size else 0
-            steps.floats(channels, "shifts", "slopes")
-            steps.sums(**names)
-            steps.add(steps.map(folder, "batch_terms", channels, share=share), **names)
-            steps.gradient(**names)
+            steps.gradient(**names, mean="save_mean", rstd="save_rstd")
         else:
             mean, variance = map(steps.widened, _STATISTICS[:2], statistics)
             steps.floats(channels, "rstds")
-            steps.add(
-                steps.map(folder, "frozen_rstd", channels, epsilon=epsilon), variances=variance
-            )
-            steps.sums(**names, means=mean)
+            frozen = steps.map("batch_norm_grad_v3", "frozen_rstd", channels, epsilon=epsilon)
+            steps.add(frozen, variances=variance)
+            steps.gradient(**names, mean=mean, rstd="rstds", dx=None)
             zeros = steps.filled("zeros", channels, 0)
-            steps.normalise(**names, x="dy", means=zeros, offsets=zeros, y="dx")
+            tensors = {"x": "dy", "scale": scales, "offset": zeros, "mean": zeros, "y": "dx"}
+            steps.channels(
+                "bn_infer", "bn_infer", {**tensors, "variance": variance}, epsilon=epsilon
+            )
         return steps.plan(steps.variant)
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:

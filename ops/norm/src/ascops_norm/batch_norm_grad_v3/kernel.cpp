@@ -1,8 +1,6 @@
-// With h = (x - mean) * rstd, dx = (dy * scale - shift - h * slope) * rstd. Group norm shares the
-// two passes over the elements.
+// With h = (x - mean) * rstd, dx = (dy * scale - shift - h * slope) * rstd. Group norm shares it.
 //
-// Build: channel_{sums|gradient}<FLOATS>
-// Build: batch_terms
+// Build: normalise_grad<FLOATS>
 // Build: frozen_rstd
 #include "../_shared/moments.h"
 #include "ascops/channels.h"
@@ -10,64 +8,32 @@
 
 namespace ascops {
 
-struct ChannelSums {
-  template <typename Channels>
-  __aicore__ inline void operator()(Channels& channels, Channel<0> dy, Channel<1> x,
-                                    const Value& mean, Value& rstd, Value& dscale,
-                                    Value& doffset) const {
-    const Halving half(mean);
-    rstd *= 2;
-    channels.SumBoth(dscale, half(x) * rstd * dy, doffset, dy);
-  }
-};
-
-template <typename T>
-__global__ __vector__ void channel_sums(GM_ADDR dy, GM_ADDR x, GM_ADDR means, GM_ADDR rstds,
-                                        GM_ADDR dscales, GM_ADDR doffsets, GM_ADDR workspace,
-                                        ChannelsTiling t) {
-  ForEachChannel(t, workspace, ChannelSums(), In<T>(dy), In<T>(x), ChannelIn<float>(means),
-                 ChannelIn<float>(rstds), ChannelOut<float>(dscales), ChannelOut<float>(doffsets));
-}
-
-struct BatchTerms {
-  __aicore__ inline void operator()(const Value& scale, const Value& dscale, const Value& doffset,
-                                    Value& shift, Value& slope) const {
-    shift = doffset * share * scale;
-    slope = dscale * share * scale;
-  }
-
-  float share;
-};
-
-struct TermsTiling {
-  MapTiling map;
-  float share;
-};
-
-__global__ __vector__ void batch_terms(GM_ADDR scales, GM_ADDR dscales, GM_ADDR doffsets,
-                                       GM_ADDR shifts, GM_ADDR slopes, TermsTiling t) {
-  Map(t.map, BatchTerms{t.share}, In<float>(scales), In<float>(dscales), In<float>(doffsets),
-      Out<float>(shifts), Out<float>(slopes));
-}
-
-struct ChannelGradient {
+struct NormaliseGrad {
   template <typename Channels>
   __aicore__ inline void operator()(Channels& channels, Channel<0> dy, Channel<1> x,
                                     const Value& mean, const Value& rstd, const Value& scale,
-                                    const Value& shift, Value& slope, Channel<7> dx) const {
+                                    Channel<5> dx, Value& dscale, Value& doffset) const {
     const Halving half(mean);
-    slope *= rstd * -2;
+    const Value twice = rstd * 2;
+    channels.SumBoth(dscale, half(x) * twice * dy, doffset, dy);
+    if (!stores) return;
+    const Value shift = channels.Pool(doffset * share * scale);
+    Value slope = channels.Pool(dscale * share * scale);
+    slope *= -twice;
     channels.Store(dx = (half(x) * slope + dy * scale - shift) * rstd);
   }
+
+  float share;  // Of one element in its group.
+  bool stores;
 };
 
 template <typename T>
-__global__ __vector__ void channel_gradient(GM_ADDR dy, GM_ADDR x, GM_ADDR means, GM_ADDR rstds,
-                                            GM_ADDR scales, GM_ADDR shifts, GM_ADDR slopes,
-                                            GM_ADDR dx, ChannelsTiling t) {
-  ForEachChannel(t, ChannelGradient(), In<T>(dy), In<T>(x), ChannelIn<float>(means),
-                 ChannelIn<float>(rstds), ChannelIn<float>(scales), ChannelIn<float>(shifts),
-                 ChannelIn<float>(slopes), Out<T>(dx));
+__global__ __vector__ void normalise_grad(GM_ADDR dy, GM_ADDR x, GM_ADDR mean, GM_ADDR rstd,
+                                          GM_ADDR scales, GM_ADDR dx, GM_ADDR dscales,
+                                          GM_ADDR doffsets, GM_ADDR workspace, ChannelsTiling t) {
+  ForEachChannel(t, workspace, NormaliseGrad{t.inverse_count, dx != nullptr}, In<T>(dy), In<T>(x),
+                 GroupIn<float>(mean), GroupIn<float>(rstd), RepeatedIn<float>(scales), Out<T>(dx),
+                 ChannelOut<float>(dscales), ChannelOut<float>(doffsets));
 }
 
 struct FrozenRstd {

@@ -15,7 +15,6 @@ from ascops import (
     Platform,
     Shape,
     TensorDesc,
-    drivers,
 )
 from ascops_norm._shared.channels import PLAIN_FORMATS, VARIANTS, Passes, channel_shapes
 
@@ -81,18 +80,16 @@ class BatchNormV3(Operator):
         format: str,
     ) -> Plan:
         channels, count = weight.size, x.size // max(weight.size, 1)
-        layout = drivers.channel_layout(x.shape, format, channels)
-        steps = Passes(platform, x.dtype, layout)
+        steps = Passes(platform, x, format, channels)
         tracked = {}
         for name, tensor in zip(("running_mean", "running_var"), running, strict=True):
             if tensor and count:
                 steps.widened(name, tensor)
                 tracked[name] = steps.rounded(name, tensor.dtype, channels)
-        saved = {"means": "save_mean", "rstds": "save_rstd"}
-        steps.moments(epsilon, layout, **saved)
-        steps.statistics(channels, epsilon, momentum, count, **saved, **tracked)
+        scales, offsets = steps.widened("weight", weight), steps.widened("bias", bias)
+        saved = {"mean": "save_mean", "rstd": "save_rstd"}
         steps.normalise(
-            **saved, scales=steps.widened("weight", weight), offsets=steps.widened("bias", bias)
+            epsilon, momentum, count, scales=scales, offsets=offsets, **saved, **tracked
         )
         return steps.plan(steps.variant)
 

@@ -1,4 +1,3 @@
-import math
 from typing import Any
 
 import numpy as np
@@ -19,14 +18,7 @@ from ascops import (
     drivers,
 )
 from ascops.shapes import merge, same
-from ascops_norm._shared.channels import (
-    PLAIN_FORMATS,
-    VARIANTS,
-    Passes,
-    group_shapes,
-    image_layout,
-    plan_groups,
-)
+from ascops_norm._shared.channels import PLAIN_FORMATS, VARIANTS, Passes, group_shapes
 
 
 class GroupNormGrad(Operator):
@@ -90,19 +82,11 @@ class GroupNormGrad(Operator):
         format: str,
         **required: bool,
     ) -> Plan:
-        folder, gamma, images = "group_norm_grad", others[-1], dy.shape[0]
-        layout = image_layout(dy.shape, format, gamma.size)
-        steps = Passes(platform, dy.dtype, layout)
-        steps.floats(layout.channels, "means", "rstds", "scales", "dscales", "doffsets")
-        sizes = (images, gamma.size, num_groups, platform)
-        spread = plan_groups(folder, "group_spread", *sizes, reductions=0)
-        steps.add(spread, gamma=steps.widened("gamma", gamma))
-        steps.sums()
-        if required["dx_is_require"]:
-            share = num_groups / math.prod(dy.shape[1:])
-            steps.floats(layout.channels, "shifts", "slopes")
-            steps.add(plan_groups(folder, "group_terms", *sizes, reductions=2, share=share))
-            steps.gradient()
+        gamma, images = others[-1], dy.shape[0]
+        steps = Passes(platform, dy, format, gamma.size, num_groups)
+        steps.floats(steps.layout.channels, "dscales", "doffsets")
+        dx = "dx" if required["dx_is_require"] else None
+        steps.gradient(scales=steps.widened("gamma", gamma), dx=dx)
         total = drivers.merging(KernelSource(__file__), "group_total", images, gamma.size, platform)
         for name, parts in (("dgamma", "dscales"), ("dbeta", "doffsets")):
             if required[f"{name}_is_require"]:

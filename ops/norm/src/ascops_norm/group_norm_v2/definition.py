@@ -15,15 +15,7 @@ from ascops import (
     Shape,
     TensorDesc,
 )
-from ascops_norm._shared.channels import (
-    PLAIN_FORMATS,
-    VARIANTS,
-    Passes,
-    group_shapes,
-    image_layout,
-    plan_groups,
-)
-from ascops_norm._shared.steps import root
+from ascops_norm._shared.channels import PLAIN_FORMATS, VARIANTS, Passes, group_shapes
 
 
 class GroupNormV2(Operator):
@@ -62,24 +54,9 @@ class GroupNormV2(Operator):
         eps: float,
         format: str,
     ) -> Plan:
-        layout = image_layout(x.shape, format, gamma.size)
-        steps = Passes(platform, x.dtype, layout)
-        steps.floats(layout.channels, "centres", "rstds", "scales", "offsets")
-        sizes = (x.shape[0], gamma.size, num_groups, platform)
-        wide = {"gamma": steps.widened("gamma", gamma), "beta": steps.widened("beta", beta)}
-        if layout.width == 1:  # A group lies together, so it is measured as one long plane.
-            groups = image_layout(x.shape, "ND", num_groups)
-            steps.moments(eps, groups, means="mean")
-            steps.statistics(groups.channels, eps, means="mean", rstds="rstd")
-            spread = plan_groups("group_norm_grad", "group_spread", *sizes, reductions=0)
-            steps.add(spread, means="centres", gamma=wide["gamma"])
-            steps.add(spread, means="centres", gamma=wide["beta"], scales="offsets")
-        else:
-            steps.floats(layout.channels, "means")
-            steps.moments(eps, layout)
-            own: dict[str, Any] = {"reductions": 4, "root_epsilon": root(eps)}
-            steps.add(plan_groups("group_norm_v2", "group_statistics", *sizes, **own), **wide)
-        steps.normalise(means="centres")
+        steps = Passes(platform, x, format, gamma.size, num_groups)
+        scales, offsets = steps.widened("gamma", gamma), steps.widened("beta", beta)
+        steps.normalise(eps, scales=scales, offsets=offsets)
         return steps.plan(steps.variant)
 
     def example(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
