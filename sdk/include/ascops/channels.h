@@ -47,7 +47,7 @@ class Channels {
     for (int64_t item = share.begin; item < share.end; ++item) {
       passes_.block = block_ = Block::At(t_, item / parts, item % parts);
       if (block_.real > 0) {
-        owes_ = t_.stage < 2 * t_.reductions;
+        owes_ = OnlySums();
         values_.Call(Whole<Formula>{formula, *this}, *this, block_, last || !IsStaged(t_));
       } else if (t_.stage == 2 * t_.reductions) {
         columns::ClearEach(passes_, typename Arrays::Each());
@@ -69,6 +69,8 @@ class Channels {
   __aicore__ inline void SumBoth(const Value& first, const A& a, const Value& second, const B& b) {
     AddUp<true>({&first, &second}, Addend<0, A>{a}, Addend<1, B>{b});
   }
+
+  __aicore__ inline bool OnlySums() const { return t_.stage < 2 * t_.reductions; }
 
   __aicore__ inline Value Pool(const Value& each) {
     Value sums(values_.OfGroups());

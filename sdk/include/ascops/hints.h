@@ -54,6 +54,15 @@ inline void CastDealt(const AscendC::LocalTensor<bfloat16_t>& dst,
   engine::NarrowDealt(dst.Data(), src.Data(), count);
 }
 
+// Puts floats in that order, to go beside those.
+inline void Deal(const AscendC::LocalTensor<float>& floats, int32_t count) {
+  for (float *at = floats.Data(), *end = at + count; at != end; at += 2 * simd::kLanes) {
+    const auto low = engine::Load(at), high = engine::Load(at + simd::kLanes);
+    engine::Store(at, simd::Shuffle<simd::Unzip<0>>(low, high));
+    engine::Store(at + simd::kLanes, simd::Shuffle<simd::Unzip<1>>(low, high));
+  }
+}
+
 inline const float* LanesOf(const AscendC::LocalTensor<float>& floats) { return floats.Data(); }
 inline engine::Scalar<float> LanesOf(float number) { return engine::Scalar<float>(number); }
 
@@ -122,6 +131,7 @@ template <typename... Argument>
 __aicore__ bool AllRelate(const Argument&...);
 template <typename... Argument>
 __aicore__ void CastDealt(const Argument&...);
+__aicore__ void Deal(const AscendC::LocalTensor<float>&, int32_t);
 template <typename... Argument>
 __aicore__ void MarkLanes(const Argument&...);
 template <typename... Argument>

@@ -17,7 +17,9 @@ from ascops.tiling import (
     REPEAT,
     ceil_div,
     cores_for,
+    evenly,
     float_bytes,
+    for_threads,
     greater,
     largest_fit,
     lesser,
@@ -32,9 +34,11 @@ _LEAVES, _SHORT = driver_constant("kChannelLeaves"), driver_constant("kShortRow"
 _MOST_PLANES = 512  # In a block. Its values then stay in a CPU's first cache.
 _CACHED_BYTES = 1 << 18  # Of a block, so that its later passes find it in a CPU's second cache.
 _FORESEEN_BYTES = 1 << 21  # A CPU fetches no larger block ahead, and nothing of less work.
+_LEAST_PART = 256  # Fewer positions, or channels, do not repay a CPU a core's work on the values.
 _LEAST_PLANE = 32  # A smaller one does not fill a CPU's step.
 _LEAST_IMAGES = 8  # Fewer do not repay laying the values out.
-_CLIPPING = 2 * REPEAT  # Floats for the numbers of a step's lanes, and the lanes of two sums.
+# Floats for the numbers of a step's lanes, the lanes of two sums, and half as many for a batch.
+_CLIPPING = (3 + driver_constant("kPlaneBatch")) * REPEAT
 _MOST_SCALAR_COPIES = 1024  # The scalar pipe repeats a pattern until it fills whole blocks.
 
 
@@ -251,6 +255,14 @@ class _Tiler:
 
         cores = self.few_cores
         most = self._largest(lambda n: tile_of(n, n), round_up(width, REPEAT), REPEAT)
+        parts = cores
+        if platform.is_host and self.reductions and self.layout.slabs < cores:
+            parts = for_threads(platform, greater(1, self.positions // _LEAST_PART))
+            blocks = lesser(cores // self.layout.slabs // parts, width // _LEAST_PART)
+            if blocks > 1 and self.group_size <= _LEAST_PART:
+                most = min(
+                    most, round_up(ceil_div(width, blocks), math.lcm(REPEAT, self.group_size))
+                )
         if width <= most:
             variant, block = "channels_last", width
             room = self._largest(lambda n: tile_of(width, n), platform.ub_bytes // 4, REPEAT)
@@ -259,7 +271,7 @@ class _Tiler:
         else:
             variant, step_rows = "split_channels", 1
             block = self._block(most, self.group_size if self.group_size > 1 else REPEAT)
-        parts = self._parts(cores // self.blocks(block), step_rows)
+        parts = self._parts(lesser(parts, cores // self.blocks(block)), step_rows)
         return _Cut(variant, tile_of(block, block * step_rows), cores, parts, step_rows)
 
     def ub_bytes(self, tile: _Tile) -> int:
@@ -286,7 +298,7 @@ class _Tiler:
     def _block(self, most: int, unit: int, multiple: int = 1) -> int:
         """Even blocks of whole units, that many to a side; or else even pieces of a unit."""
         if unit > most:
-            return ceil_div(unit, ceil_div(unit, most))
+            return evenly(unit, most)
         units = ceil_div(self.side, unit)
         return unit * ceil_div(units, round_up(ceil_div(units, most // unit), multiple))
 

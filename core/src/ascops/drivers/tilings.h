@@ -13,6 +13,7 @@ constexpr int32_t kPassValues = 3;      // With a float for each element of a ro
 constexpr int32_t kChannelValues = 10;  // With a float for each channel.
 // How often one sum or store over a channel's elements may name a Value.
 constexpr int32_t kChannelLeaves = 5;
+constexpr int32_t kPlaneBatch = 32;  // The channels whose sums a CPU finishes together.
 
 // Up to here a repeat is a row, and a vector call takes 64 columns of every row of a tile.
 constexpr int32_t kShortRow = 512;

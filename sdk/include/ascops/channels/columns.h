@@ -2,7 +2,7 @@
 // beside which each Value is laid out again and again, as a pattern.
 #pragma once
 
-#include "ascops/channels/passes.h"
+#include "ascops/channels/steps.h"
 
 namespace ascops::columns {
 
@@ -106,26 +106,55 @@ struct Patterns : SameLeaves {
 // For Passes: the patterns from one of their elements on.
 struct Patterned : SameLeaves {
   using SameLeaves::Of;
-  __aicore__ inline Tile Of(const Pattern& pattern) const { return {*frame, pattern.data[lane]}; }
-  __aicore__ inline Patterned In(Frame& step) const { return {{}, lane, &step}; }
-  __aicore__ inline Patterned From(int64_t at) const { return {{}, static_cast<int32_t>(at)}; }
+  __aicore__ inline Tile Of(const Pattern& pattern) const { return {*frame, pattern.data[first]}; }
+  __aicore__ inline Patterned In(Frame& step) const { return {{}, first, lane, &step}; }
+  __aicore__ inline Patterned From(int64_t at) const { return {{}, at, at}; }
+  __aicore__ inline Patterned InOwnLanes(int64_t at) const { return {{}, at, 0}; }
 
-  int32_t lane = 0;
+  int64_t first = 0;
+  int64_t lane = 0;  // Of the sums.
   Frame* frame = nullptr;
 };
 
+// Where the block starts in the first of these rows.
+template <typename Passes>
+__aicore__ inline int64_t Start(const Passes& passes, const ImageRows& rows) {
+  const ChannelsTiling& t = passes.t;
+  const int64_t slab = passes.block.first / t.width, column = passes.block.first % t.width;
+  return ((rows.image * t.slabs + slab) * t.rows + rows.first) * t.width + column;
+}
+
 template <bool kJoined, typename Passes, typename... S>
-__attribute__((noinline, flatten)) __aicore__ void TakeRows(Passes& passes, S... statements) {
-  typename Passes::template StepsIf<kJoined> steps{passes};
+__attribute__((noinline, flatten)) __aicore__ void StoreRows(Passes& passes, S... statements) {
+  StepsIf<kJoined, Passes> steps{passes};
   const int64_t width = passes.t.width, step_rows = passes.t.step_rows, count = passes.block.count;
-  const int64_t slab = passes.block.first / width, column = passes.block.first % width;
   for (ImageRows rows = passes.FirstRows(); rows.count > 0; rows = passes.RowsAfter(rows)) {
-    const int64_t first = (rows.image * passes.t.slabs + slab) * passes.t.rows + rows.first;
-    const int64_t end = first + rows.count, ours = count == width ? end * width : 0;
-    for (int64_t row = first; row < end; row += step_rows) {
-      steps.Walk(row * width + column, Lesser(step_rows, end - row) * count, ours, Patterned(),
-                 statements...);
-      if constexpr ((kWrittenBy<S> | ...) == 0) passes.CountTerm();
+    const int64_t start = Start(passes, rows);
+    const int64_t ours = count == width ? start + rows.count * width : 0;
+    steps.BeginImage(start);
+    for (int64_t row = 0; row < rows.count; row += step_rows) {
+      steps.Store(start + row * width, Lesser(step_rows, rows.count - row) * count, ours,
+                  Patterned(), statements...);
+    }
+  }
+}
+
+// Where a tile is one step, the four quarters of the rows go side by side, and then what is left.
+template <bool kJoined, typename Passes, typename... S>
+__attribute__((noinline, flatten)) __aicore__ void SumRows(Passes& passes, S... addends) {
+  StepsIf<kJoined, Passes> steps{passes};
+  const int64_t width = passes.t.width, step_rows = passes.t.step_rows, count = passes.block.count;
+  for (ImageRows rows = passes.FirstRows(); rows.count > 0; rows = passes.RowsAfter(rows)) {
+    const int64_t start = Start(passes, rows);
+    const int64_t quarter =
+        passes.tile == kRepeatFloats ? rows.count / step_rows / 4 * step_rows : 0;
+    for (int64_t row = 0; row < rows.count;) {
+      const int32_t together = row < quarter ? 4 : 1;
+      steps.AddRows(start + row * width, Lesser(step_rows, rows.count - row) * count, together,
+                    row < quarter ? quarter * width : 1, Patterned(), addends...);
+      for (int32_t i = 0; i < together; ++i) passes.CountTerm();
+      row += step_rows;
+      if (row == quarter) row *= 4;
     }
   }
 }
@@ -138,10 +167,14 @@ __aicore__ inline auto Masked(const Statement<kIndex, false, A>& statement, cons
 
 template <bool kJoined, typename Passes, typename... S>
 __aicore__ inline void StoreLaid(Passes& passes, const Patterns& patterns, const S&... statements) {
-  if (passes.block.real * passes.t.each == passes.block.count)
-    return TakeRows<kJoined>(passes, statements...);
+  if (passes.block.real * passes.t.each == passes.block.count) {
+    if constexpr (kJoined && Passes::Joined::kDeals) {
+      Deal(patterns.room, patterns.laid * WholeRepeats(patterns.rows.length));
+    }
+    return StoreRows<kJoined>(passes, statements...);
+  }
   const Pattern real = patterns.Next(nullptr);
-  TakeRows<false>(passes, Masked(statements, real)...);
+  StoreRows<false>(passes, Masked(statements, real)...);
 }
 
 template <bool kJoined, typename Passes, typename... S>
@@ -154,7 +187,7 @@ __aicore__ inline void Store(Passes& passes, const S&... statements) {
 
 template <int32_t kIndex, typename Passes>
 __aicore__ inline void Clear([[maybe_unused]] Passes& passes) {
-  if constexpr (Has(Passes::kOut, kIndex)) TakeRows<false>(passes, Row<kIndex>() = 0.0f);
+  if constexpr (Has(Passes::kOut, kIndex)) StoreRows<false>(passes, Row<kIndex>() = 0.0f);
 }
 
 // For a block of nothing but padding, which the formula never sees.
@@ -169,7 +202,7 @@ __aicore__ inline void Sum(Passes& passes, const Results<sizeof...(S)>& sums, co
                 "these terms name more Values than kChannelLeaves: combine some first");
   const Patterns patterns{{}, passes.spread, {passes.block, passes.t}};
   passes.StartSums(sizeof...(S), patterns.rows.length);
-  TakeRows<kJoined>(passes, Rebound(patterns, addends)...);
+  SumRows<kJoined>(passes, Rebound(patterns, addends)...);
   passes.FinishSums();
   for (uint32_t k = 0; k < sizeof...(S); ++k) FoldInto(*sums[k], passes.LanesOf(k), patterns.rows);
 }

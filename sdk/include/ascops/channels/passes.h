@@ -55,8 +55,12 @@ __aicore__ inline void RunStatement(const Statement<kIndex, false, A>& statement
 }
 
 template <typename Arrays>
+class Steps;
+
+template <typename Arrays>
 class Passes {
  public:
+  using Joined = Steps<Arrays>;
   static constexpr ArraySet kElements = Arrays::template kLaid<Layout::kElement>,
                             kIn = kElements & Arrays::kRead, kOut = kElements & Arrays::kWritten;
   static_assert((kElements | kOfChannels<Arrays> | kOfGroups<Arrays>) == Arrays::kAll &&
@@ -81,9 +85,9 @@ class Passes {
   }
 
   // Whether a plane's sums take joined steps, of which the last is Clipped. `spread` then holds the
-  // numbers of the lanes, and the lanes of two sums.
+  // numbers of the lanes, and the lanes of sums.
   __aicore__ inline static bool Clips(const ChannelsTiling& t) {
-    return t.width == 1 && t.pitch == 0 && t.spread == 2 * kRepeatFloats;
+    return t.width == 1 && t.pitch == 0 && t.spread > 1;
   }
 
   // Begins one or two sums, of `count` lanes each. These three stay out of the flattened passes.
@@ -120,12 +124,12 @@ class Passes {
     return {rows.image + 1, 0, Lesser(t.rows, block.positions.end - (rows.image + 1) * t.rows)};
   }
 
-  // Runs statements on what lies in `from`, and stores the part of it that lies in `to`. `leaves`
-  // puts tiles or numbers in the place of the statements' own.
+  // Runs statements on what lies in the window. `leaves` puts tiles or numbers in the place of the
+  // statements' own.
   template <typename Leaves, typename... S>
-  __aicore__ inline void Take(const Window& from, const Window& to, const Leaves& leaves,
-                              const S&... statements) {
-    TakeWith(queues_, TileRoom(), from, to, leaves, statements...);
+  __aicore__ inline void Take(const Window& window, const Leaves& leaves, const S&... statements) {
+    const int32_t count = window.pitch > 0 ? window.rows * window.pitch : window.count;
+    TakeWith(queues_, TileRoom(), window, count, leaves, statements...);
   }
 
   // Runs them on elements `at` to `count` of those that lie in a row from `start`.
@@ -134,100 +138,9 @@ class Passes {
                                                  Leaves leaves, S... statements) {
     for (; at < count; at += tile) {
       const Window window{start + at, static_cast<int32_t>(Lesser<int64_t>(tile, count - at))};
-      Take(window, window, leaves.From(at), statements...);
+      Take(window, leaves.From(at), statements...);
     }
   }
-
-  // Takes steps of a constant size, which `cpu` joins. It belongs in a flattened function, where
-  // its copy of the queues stays in registers.
-  class Steps {
-   public:
-    __aicore__ inline explicit Steps(Passes& passes)
-        : ub(passes.TileRoom()),
-          passes_(passes),
-          queues_(passes.queues_),
-          joins_(passes.tile == kRepeatFloats),
-          spills_(passes.spills_),
-          arrays_(passes.arrays_),
-          ahead_(passes.block.first + passes.block.count < passes.t.channels ? passes.t.ahead : 0) {
-    }
-
-    // As Passes::Take, for kCount elements of which the first `stored` leave.
-    template <int32_t kCount, typename Leaves, typename... S>
-    __aicore__ inline void Take(int64_t start, int32_t stored, const Leaves& leaves,
-                                const S&... statements) {
-      if constexpr (kJoinsSteps) {
-        OwnRoom<kRepeatFloats * Both::kInBytes> in;
-        OwnRoom<kRepeatFloats * Both::kOutBytes> out;
-        OwnRoom<kRepeatFloats * sizeof(float) * (kPassValues + SizeOf(kIn) + 3)> room;
-        const LocalTensor<uint8_t> unused;
-        typename Both::ForSteps queues(queues_, in.For(unused), out.For(unused));
-        TakeWith(queues, {room.For(ub.room), ub.slots, ub.lanes, ub.apart}, {start, kCount},
-                 {start, stored}, leaves, statements...);
-      } else {
-        TakeWith(queues_, ub, {start, kCount}, {start, stored}, leaves, statements...);
-      }
-    }
-
-    // As Passes::Walk, from the first element. A short last step is computed as a whole one, if
-    // this core's elements go on to `ours`.
-    template <typename Leaves, typename... S>
-    __aicore__ inline void Walk(int64_t start, int64_t count, int64_t ours, const Leaves& leaves,
-                                const S&... statements) {
-      constexpr bool kStores = (kWrittenBy<S> | ...) != 0;
-      int64_t at = 0;
-      if (kJoinsSteps || joins_) {
-        const int64_t whole = count & -kJoinedStep;
-        const bool runs_on = kStores && whole < count && start + whole + kJoinedStep <= ours;
-        for (const int64_t end = whole + (runs_on && spills_) * kJoinedStep; at != end;
-             at += kJoinedStep) {
-          // The sums brought this block into the cache, so memory is free to bring the next.
-          if constexpr (kStores) ForeseeEach(start + at + ahead_, typename Arrays::Each());
-          Take<kJoinedStep>(start + at, kJoinedStep, leaves.From(at), statements...);
-        }
-        if constexpr (kStores) {
-          if (runs_on && spills_) return AscendC::PipeBarrier<PIPE_MTE3>();
-          if (runs_on) {
-            return Take<kJoinedStep>(start + at, count - at, leaves.From(at), statements...);
-          }
-        }
-      }
-      if (at < count) passes_.Walk(start, at, count, leaves, statements...);
-    }
-
-    StepRoom ub;
-
-   private:
-    using Both = Queues<Arrays, kIn, kOut>;
-
-    template <int32_t... kIndex>
-    __aicore__ inline void ForeseeEach(int64_t at, Indices<kIndex...>) const {
-      ((Has(kIn, kIndex)
-            ? Foresee<typename Arrays::template At<kIndex>::Element>(arrays_.address[kIndex], at)
-            : void()),
-       ...);
-    }
-
-    Passes& passes_;
-    typename Nth<kJoinsSteps, Both&, Both>::Type queues_;
-    bool joins_, spills_;
-    Arrays arrays_;
-    int64_t ahead_;
-  };
-
-  // The same for a rare pass, which is not worth the time that joined steps take to compile.
-  struct RareSteps {
-    template <typename... Argument>
-    __aicore__ inline void Walk(int64_t start, int64_t count, int64_t,
-                                const Argument&... arguments) const {
-      passes.Walk(start, 0, count, arguments...);
-    }
-
-    Passes& passes;
-  };
-
-  template <bool kJoined>
-  using StepsIf = typename Nth<kJoined, RareSteps, Steps>::Type;
 
   ChannelsTiling t;
   const int32_t tile, slots;
@@ -236,6 +149,8 @@ class Passes {
   Block block{};  // The one in hand.
 
  private:
+  friend class Steps<Arrays>;
+
   // From the first sum's lanes to the second's.
   __aicore__ inline int32_t Apart() const { return t.width == 1 ? tile : t.lanes / 2; }
 
@@ -250,16 +165,16 @@ class Passes {
   }
 
   template <typename Q, typename Leaves, typename... S>
-  __aicore__ inline static void TakeWith(Q& queues, const StepRoom& ub, const Window& from,
-                                         const Window& to, const Leaves& leaves,
+  __aicore__ inline static void TakeWith(Q& queues, const StepRoom& ub, const Window& window,
+                                         int32_t count, const Leaves& leaves,
                                          const S&... statements) {
     constexpr ArraySet kRead = (kReadBy<S> | ...), kWritten = (kWrittenBy<S> | ...);
     static_assert((kRead & ~kIn) == 0, "a term may read only an In");
     static_assert((kWritten & ~kOut) == 0, "only an Out can be assigned to");
-    queues.template Request<kRead>(from);
+    queues.template Request<kRead>(window);
     queues.template Receive<kRead>();
     queues.template Reserve<kWritten>();
-    Frame frame(ub.room, ub.slots, from.pitch > 0 ? from.rows * from.pitch : from.count);
+    Frame frame(ub.room, ub.slots, count);
     {
       auto fetched = FetchAll<kRead>(queues, frame, typename Arrays::Each());
       (RunStatement(Rebound(fetched, Rebound(leaves.In(frame), statements)), frame, queues, ub,
@@ -267,7 +182,7 @@ class Passes {
        ...);
     }
     queues.template Release<kRead>();
-    queues.template Send<kWritten>(to);
+    queues.template Send<kWritten>(window);
   }
 
   const Arrays& arrays_;

@@ -1,7 +1,7 @@
 // Channels first. A plane is a channel's elements in one image, and they lie together.
 #pragma once
 
-#include "ascops/channels/passes.h"
+#include "ascops/channels/steps.h"
 #include "ascops/rows/tiled.h"
 
 namespace ascops::planes {
@@ -60,7 +60,7 @@ __aicore__ inline void TakeTogether(Passes& passes, const S&... statements) {
     Window window{Start(passes, rows, 0), planes.cols};
     window.rows = planes.rows;
     window.pitch = planes.pitch;
-    passes.Take(window, window, OfEachPlane{{}, &planes}, statements...);
+    passes.Take(window, OfEachPlane{{}, &planes}, statements...);
     if constexpr ((kWrittenBy<S> | ...) == 0) passes.CountTerm();
   }
 }
@@ -73,7 +73,7 @@ __aicore__ inline void StorePlane(Steps& steps, Range plane, int64_t ours, bool 
   for (int64_t at = plane.begin, end; at < plane.end; at = end) {
     const bool aligns = stream && at % kAligned != 0 && plane.end - at > kLongPlane;
     end = aligns ? CeilDiv(at, kAligned) * kAligned : plane.end;
-    steps.Walk(at, end - at, ours, Numbers(), statements...);
+    steps.Store(at, end - at, ours, Numbers(), statements...);
   }
 }
 
@@ -82,28 +82,20 @@ __attribute__((noinline, flatten)) __aicore__ void Store(Passes& passes, S... st
   if constexpr (!kJoinsSteps) {
     if (passes.t.pitch > 0) return TakeTogether(passes, statements...);
   }
-  typename Passes::template StepsIf<kJoined> steps{passes};
+  StepsIf<kJoined, Passes> steps{passes};
   const int64_t size = passes.t.rows;
   const bool stream = passes.t.stream;
   Order<HardEvent::V_S>();
   for (ImageRows rows = passes.FirstRows(); rows.count > 0; rows = passes.RowsAfter(rows)) {
     const int64_t ours = EndOfOurs(passes, rows);
     int64_t start = Start(passes, rows, 0);
+    steps.BeginImage(start);
     for (int32_t i = 0, count = passes.block.count; i < count; ++i, start += size) {
       StorePlane(steps, {start, start + rows.count}, ours, stream,
                  Rebound(OfChannel{{}, i}, statements)...);
     }
   }
   Order<HardEvent::S_V>();
-}
-
-// Each sum of a channel is its lanes'.
-template <int32_t kCount, int32_t kSum = 0>
-__aicore__ inline void Reduce(const Results<kCount>& sums, int32_t channel, const StepRoom& ub,
-                              int32_t lanes) {
-  InOrder();
-  AscendC::ReduceSum(sums[kSum]->data[channel], ub.lanes[kSum * ub.apart], ub.room, lanes);
-  if constexpr (kSum + 1 < kCount) Reduce<kCount, kSum + 1>(sums, channel, ub, lanes);
 }
 
 template <typename Passes, typename... S>
@@ -118,7 +110,10 @@ __aicore__ inline void SumTiles(Passes& passes, const Results<sizeof...(S)>& sum
     }
   }
   passes.FinishSums();
-  Reduce<sizeof...(S)>(sums, channel, passes.TileRoom(), passes.tile);
+  for (uint32_t k = 0; k < sizeof...(S); ++k) {
+    InOrder();
+    AscendC::ReduceSum(sums[k]->data[channel], passes.LanesOf(k), passes.room, passes.tile);
+  }
 }
 
 // A channel's sums in joined steps. They have lanes of their own, which a CPU keeps in registers.
@@ -129,7 +124,7 @@ class RunningSums {
   __aicore__ inline RunningSums(Passes& passes, const LocalTensor<float>& lanes)
       : passes_(passes), steps_(passes) {
     steps_.ub.lanes = lanes;
-    steps_.ub.apart = kShortStep;
+    steps_.ub.apart = kJoinedStep;
     Clear();
   }
 
@@ -137,17 +132,17 @@ class RunningSums {
   template <typename... S>
   __aicore__ inline void Add(Range plane, int64_t ours, const S&... addends) {
     int64_t at = plane.begin;
-    while (at + kShortStep <= plane.end) {
-      const int64_t steps = Lesser((plane.end - at) / kShortStep, kRunSteps);
-      for (const int64_t end = at + steps * kShortStep; at != end; at += kShortStep) {
-        steps_.template Take<kShortStep>(at, 0, Numbers(), addends...);
+    while (at + kJoinedStep <= plane.end) {
+      const int64_t steps = Lesser((plane.end - at) / kJoinedStep, kRunSteps);
+      for (const int64_t end = at + steps * kJoinedStep; at != end; at += kJoinedStep) {
+        steps_.template Take<true>(at, kJoinedStep, Numbers(), addends...);
       }
       Count(steps);
     }
     if (at == plane.end) return;
-    if (const int64_t last = plane.end - kShortStep; last >= ours) {
+    if (const int64_t last = plane.end - kJoinedStep; last >= ours) {
       const Clipped clipped{passes_.spread, static_cast<float>(at - last)};
-      steps_.template Take<kShortStep>(last, 0, clipped, addends...);
+      steps_.template Take<false>(last, kJoinedStep, clipped, addends...);
       return Count(1);
     }
     StartTotals();
@@ -155,22 +150,32 @@ class RunningSums {
     passes_.CountTerm();
   }
 
-  __aicore__ inline void Finish(const Results<kCount>& sums, int32_t channel) {
-    if (!has_totals_) return Reduce<kCount>(sums, channel, steps_.ub, kShortStep);
+  // Leaves each sum in half a step of lanes, of which the second's lie `apart` from the first's.
+  __aicore__ inline void Finish(const LocalTensor<float>& halves, int32_t apart) {
+    if (!has_totals_) return Halve(halves, apart, steps_.ub);
     Hand();
     passes_.FinishSums();
-    Reduce<kCount>(sums, channel, passes_.TileRoom(), kShortStep);
+    Halve(halves, apart, passes_.TileRoom());
   }
 
  private:
   __aicore__ inline void Clear() {
     InOrder();
-    AscendC::Duplicate(steps_.ub.lanes, 0.0f, kCount * kShortStep);
+    AscendC::Duplicate(steps_.ub.lanes, 0.0f, kCount * kJoinedStep);
     run_ = 0;
   }
 
+  __aicore__ inline static void Halve(const LocalTensor<float>& halves, int32_t apart,
+                                      const StepRoom& ub) {
+    InOrder();
+    AscendC::Add(halves, ub.lanes, ub.lanes[kShortStep], kShortStep);
+    if constexpr (kCount > 1) {
+      AscendC::Add(halves[apart], ub.lanes[ub.apart], ub.lanes[ub.apart + kShortStep], kShortStep);
+    }
+  }
+
   __aicore__ inline void StartTotals() {
-    if (!has_totals_) passes_.StartSums(kCount, kShortStep);
+    if (!has_totals_) passes_.StartSums(kCount, kJoinedStep);
     has_totals_ = true;
   }
 
@@ -190,29 +195,39 @@ class RunningSums {
 
   __aicore__ inline void Hand(int32_t sum) {
     const auto total = passes_.LanesOf(sum);
-    AscendC::Add(total, total, steps_.ub.lanes[sum * kShortStep], kShortStep);
+    AscendC::Add(total, total, steps_.ub.lanes[sum * kJoinedStep], kJoinedStep);
   }
 
   Passes& passes_;
-  typename Passes::Steps steps_;
+  typename Passes::Joined steps_;
   int64_t run_ = 0;
   bool has_totals_ = false;
 };
 
+// The lanes of a batch of channels are added up together, since a CPU would wait for each one's.
 template <typename Passes, typename... S>
 __attribute__((noinline, flatten)) __aicore__ void SumSteps(Passes& passes,
                                                             const Results<sizeof...(S)>& sums,
                                                             S... addends) {
   const ImageRows first = passes.FirstRows();
+  const auto halves = passes.spread[3 * kRepeatFloats];
+  constexpr int32_t kApart = kPlaneBatch * kShortStep;
   for (int32_t i = 0; i < passes.block.count; ++i) {
-    OwnRoom<kRepeatFloats * sizeof(float)> lanes;
+    OwnRoom<2 * kRepeatFloats * sizeof(float)> lanes;
     RunningSums<Passes, sizeof...(S)> running(passes, lanes.For(passes.spread[kRepeatFloats]));
     for (ImageRows rows = first; rows.count > 0; rows = passes.RowsAfter(rows)) {
       const int64_t start = Start(passes, rows, i);
       const int64_t ours = rows.count == passes.t.rows ? start - i * rows.count : start;
       running.Add({start, start + rows.count}, ours, Rebound(OfChannel{{}, i}, addends)...);
     }
-    running.Finish(sums, i);
+    const int32_t before = i % kPlaneBatch;
+    running.Finish(halves[before * kShortStep], kApart);
+    if (before + 1 < kPlaneBatch && i + 1 < passes.block.count) continue;
+    InOrder();
+    for (uint32_t k = 0; k < sizeof...(S); ++k) {
+      AscendC::WholeReduceSum(sums[k]->data[i - before], halves[k * kApart], kShortStep, before + 1,
+                              1, 1, kShortStep / 8);
+    }
   }
 }
 

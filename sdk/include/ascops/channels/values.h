@@ -49,6 +49,9 @@ class ChannelCalls : public Rows<Driver> {
   // Adds up a number for each channel over each group.
   __aicore__ inline Value Pool(const Value& each) { return driver_.Pool(each); }
 
+  // Whether this launch only makes sums, so that a formula may return after its last.
+  __aicore__ inline bool OnlySums() const { return driver_.OnlySums(); }
+
  private:
   Driver& driver_;
 };

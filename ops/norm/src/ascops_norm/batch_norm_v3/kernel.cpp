@@ -24,6 +24,7 @@ struct Normalise : Moments {
     Value& deviation = rstd;
     channels.SumBoth(mean, x * share, deviation, x * x);
     if (!FromSquares(mean, deviation)) Measure(channels, x, mean, deviation);
+    if (channels.OnlySums()) return;
     Finish(mean, deviation, running_mean, running_var);
     // Nothing is folded into the offset or the scale: that could cancel digits, or overflow.
     const Halving half(mean);

@@ -1,0 +1,155 @@
+// Walks in steps of a constant size, which `cpu` joins.
+#pragma once
+
+#include "ascops/channels/passes.h"
+
+namespace ascops {
+
+// It belongs in a flattened function, where its copy of the queues stays in registers.
+template <typename Arrays>
+class Steps {
+  using All = Passes<Arrays>;
+  using Both = Queues<Arrays, All::kIn, All::kOut>;
+
+ public:
+  // Whether stores take their elements in the order of CastDealt.
+  static constexpr bool kDeals = kJoinsSteps && Both::kOnlyBfloat16;
+
+  __aicore__ inline explicit Steps(All& passes)
+      : ub(passes.TileRoom()),
+        passes_(passes),
+        queues_(passes.queues_),
+        arrays_(passes.arrays_),
+        joins_(kJoinsSteps || passes.tile == kRepeatFloats),
+        spills_(passes.spills_),
+        ahead_(passes.block.first + passes.block.count < passes.t.channels ? passes.t.ahead : 0) {}
+
+  // As Passes::Take, for a step of which the first `moved` elements come and go.
+  template <bool kAnyOrder, typename Leaves, typename... S>
+  __aicore__ inline void Take(int64_t start, int32_t moved, const Leaves& leaves,
+                              const S&... statements) {
+    const Window window{start, moved};
+    if constexpr (kJoinsSteps) {
+      OwnRoom<kRepeatFloats * Both::kInBytes> in;
+      OwnRoom<kRepeatFloats * Both::kOutBytes> out;
+      OwnRoom<kRepeatFloats * sizeof(float) * (kPassValues + SizeOf(All::kIn) + 3)> room;
+      const LocalTensor<uint8_t> unused;
+      typename Both::template ForStepsIn<kAnyOrder> queues(queues_, in.For(unused),
+                                                           out.For(unused));
+      All::TakeWith(queues, {room.For(ub.room), ub.slots, ub.lanes, ub.apart}, window, kJoinedStep,
+                    leaves, statements...);
+    } else {
+      All::TakeWith(queues_, ub, window, moved, leaves, statements...);
+    }
+  }
+
+  // Says where the block starts in the image whose stores come next.
+  __aicore__ inline void BeginImage(int64_t start) {
+    next_block_ = start + ahead_;
+    foreseen_ = 0;
+  }
+
+  // Runs statements on elements that lie in a row. A short last step is taken as a whole one, if
+  // this core will store its elements up to `ours` later.
+  template <typename Leaves, typename... S>
+  __aicore__ inline void Store(int64_t start, int64_t count, int64_t ours, const Leaves& leaves,
+                               const S&... statements) {
+    if constexpr (!kJoinsSteps) {
+      if (!joins_) return passes_.Walk(start, 0, count, leaves, statements...);
+    }
+    const int64_t all = (count + kJoinedStep - 1) & -kJoinedStep;
+    const int64_t end = spills_ && start + all <= ours ? all : count & -kJoinedStep;
+    for (int64_t at = 0; at != end; at += kJoinedStep) {
+      if (ahead_ != 0) ForeseeNextBlock(typename Arrays::Each());
+      Take<true>(start + at, kJoinedStep, leaves.From(at), statements...);
+    }
+    if (end > count) AscendC::PipeBarrier<PIPE_MTE3>();
+    if (end < count) Take<true>(start + end, count - end, leaves.From(end), statements...);
+  }
+
+  // Adds `rows` rows that start `stride` apart to the totals' lanes. A CPU reads several places at
+  // once more quickly than one, and keeps a step's lanes in registers meanwhile.
+  template <typename Leaves, typename... S>
+  __aicore__ inline void AddRows(int64_t start, int64_t count, int32_t rows, int64_t stride,
+                                 const Leaves& leaves, const S&... addends) {
+    const int64_t whole = joins_ ? count & -kJoinedStep : 0, end = start + rows * stride;
+    const StepRoom totals = ub;
+    for (int64_t at = 0; at != whole; at += kJoinedStep) {
+      OwnRoom<2 * kRepeatFloats * sizeof(float)> own;
+      ub.lanes = own.For(totals.lanes[at]);
+      if constexpr (kJoinsSteps) {
+        ub.apart = kJoinedStep;
+        MoveLanes<sizeof...(S)>(ub.lanes, kJoinedStep, totals.lanes[at], totals.apart);
+      }
+      int64_t row = start;
+      do {
+        Take<false>(row + at, kJoinedStep, leaves.InOwnLanes(at), addends...);
+      } while ((row += stride) != end);
+      if constexpr (kJoinsSteps) {
+        MoveLanes<sizeof...(S)>(totals.lanes[at], totals.apart, ub.lanes, kJoinedStep);
+      }
+    }
+    ub = totals;
+    for (int64_t row = start; whole < count && row != end; row += stride) {
+      passes_.Walk(row, whole, count, leaves, addends...);
+    }
+  }
+
+  StepRoom ub;
+
+ private:
+  template <int32_t kSums>
+  __aicore__ inline static void MoveLanes(const LocalTensor<float>& to, int32_t to_apart,
+                                          const LocalTensor<float>& from, int32_t from_apart) {
+    AscendC::DataCopy(to, from, kJoinedStep);
+    if constexpr (kSums > 1) AscendC::DataCopy(to[to_apart], from[from_apart], kJoinedStep);
+  }
+
+  // The sums brought this block into the cache, so memory is free to bring the next. It does so
+  // more quickly from four places at once.
+  template <int32_t... kIndex>
+  __aicore__ inline void ForeseeNextBlock(Indices<kIndex...>) {
+    const int64_t at =
+        next_block_ + (foreseen_ & 3) * (ahead_ >> 2) + (foreseen_ >> 2) * kJoinedStep;
+    ++foreseen_;
+    (ForeseeIn<kIndex>(at), ...);
+  }
+
+  template <int32_t kIndex>
+  __aicore__ inline void ForeseeIn([[maybe_unused]] int64_t at) const {
+    using T = typename Arrays::template At<kIndex>::Element;
+    if constexpr (Has(All::kIn, kIndex)) Foresee<T>(arrays_.address[kIndex], at);
+  }
+
+  All& passes_;
+  typename Nth<kJoinsSteps, Both&, Both>::Type queues_;
+  Arrays arrays_;
+  bool joins_, spills_;
+  int64_t ahead_, next_block_ = 0, foreseen_ = 0;
+};
+
+// The same for a rare pass, which is not worth the time that joined steps take to compile.
+template <typename Passes>
+struct RareSteps {
+  __aicore__ inline void BeginImage(int64_t) const {}
+
+  template <typename... Argument>
+  __aicore__ inline void Store(int64_t start, int64_t count, int64_t,
+                               const Argument&... arguments) const {
+    passes.Walk(start, 0, count, arguments...);
+  }
+
+  template <typename... Argument>
+  __aicore__ inline void AddRows(int64_t start, int64_t count, int32_t rows, int64_t stride,
+                                 const Argument&... arguments) const {
+    for (int32_t row = 0; row < rows; ++row)
+      passes.Walk(start + row * stride, 0, count, arguments...);
+  }
+
+  Passes& passes;
+};
+
+template <bool kJoined, typename Passes>
+using StepsIf = typename Nth<kJoined, RareSteps<Passes>, typename Passes::Joined>::Type;
+
+}  // namespace ascops
