@@ -34,11 +34,11 @@ _LEAVES, _SHORT = driver_constant("kChannelLeaves"), driver_constant("kShortRow"
 _MOST_PLANES = 512  # In a block. Its values then stay in a CPU's first cache.
 _CACHED_BYTES = 1 << 18  # Of a block, so that its later passes find it in a CPU's second cache.
 _FORESEEN_BYTES = 1 << 21  # A CPU fetches no larger block ahead, and nothing of less work.
-_LEAST_PART = 256  # Fewer positions, or channels, do not repay a CPU a core's work on the values.
+_LEAST_PART = 128  # Fewer positions do not repay a CPU the work on their values.
 _LEAST_PLANE = 32  # A smaller one does not fill a CPU's step.
 _LEAST_IMAGES = 8  # Fewer do not repay laying the values out.
 # Floats for the numbers of a step's lanes, the lanes of two sums, and half as many for a batch.
-_CLIPPING = (3 + driver_constant("kPlaneBatch")) * REPEAT
+_CLIPPING = (2 + driver_constant("kPlaneBatch")) * REPEAT
 _MOST_SCALAR_COPIES = 1024  # The scalar pipe repeats a pattern until it fills whole blocks.
 
 
@@ -255,14 +255,6 @@ class _Tiler:
 
         cores = self.few_cores
         most = self._largest(lambda n: tile_of(n, n), round_up(width, REPEAT), REPEAT)
-        parts = cores
-        if platform.is_host and self.reductions and self.layout.slabs < cores:
-            parts = for_threads(platform, greater(1, self.positions // _LEAST_PART))
-            blocks = lesser(cores // self.layout.slabs // parts, width // _LEAST_PART)
-            if blocks > 1 and self.group_size <= _LEAST_PART:
-                most = min(
-                    most, round_up(ceil_div(width, blocks), math.lcm(REPEAT, self.group_size))
-                )
         if width <= most:
             variant, block = "channels_last", width
             room = self._largest(lambda n: tile_of(width, n), platform.ub_bytes // 4, REPEAT)
@@ -271,7 +263,10 @@ class _Tiler:
         else:
             variant, step_rows = "split_channels", 1
             block = self._block(most, self.group_size if self.group_size > 1 else REPEAT)
-        parts = self._parts(lesser(parts, cores // self.blocks(block)), step_rows)
+        parts = cores // self.blocks(block)
+        if platform.is_host and self.reductions:
+            parts = lesser(parts, for_threads(platform, greater(2, self.positions // _LEAST_PART)))
+        parts = self._parts(parts, step_rows)
         return _Cut(variant, tile_of(block, block * step_rows), cores, parts, step_rows)
 
     def ub_bytes(self, tile: _Tile) -> int:
@@ -289,7 +284,8 @@ class _Tiler:
             )
         if self.group_size > 1:
             values += room_bytes(4 * (_LEAVES + 2), tile.block)
-        return elements + values + float_bytes(tile.spread) + totals_bytes(tile.lanes)
+        floats = float_bytes(tile.spread, 2 * REPEAT * bool(self.reductions))
+        return elements + values + floats + totals_bytes(tile.lanes)
 
     def _value_bytes(self, count: int, *roles: str) -> int:
         moved = self.platform.buffers * self.arrays.bytes_of(*roles)

@@ -111,6 +111,7 @@ struct Patterned : SameLeaves {
   __aicore__ inline Patterned From(int64_t at) const { return {{}, at, at}; }
   __aicore__ inline Patterned InOwnLanes(int64_t at) const { return {{}, at, 0}; }
 
+  static constexpr bool kAnyOrder = false;
   int64_t first = 0;
   int64_t lane = 0;  // Of the sums.
   Frame* frame = nullptr;
@@ -140,6 +141,7 @@ __attribute__((noinline, flatten)) __aicore__ void StoreRows(Passes& passes, S..
 }
 
 // Where a tile is one step, the four quarters of the rows go side by side, and then what is left.
+// A CPU reads four places at once more quickly than one.
 template <bool kJoined, typename Passes, typename... S>
 __attribute__((noinline, flatten)) __aicore__ void SumRows(Passes& passes, S... addends) {
   StepsIf<kJoined, Passes> steps{passes};
@@ -152,7 +154,6 @@ __attribute__((noinline, flatten)) __aicore__ void SumRows(Passes& passes, S... 
       const int32_t together = row < quarter ? 4 : 1;
       steps.AddRows(start + row * width, Lesser(step_rows, rows.count - row) * count, together,
                     row < quarter ? quarter * width : 1, Patterned(), addends...);
-      for (int32_t i = 0; i < together; ++i) passes.CountTerm();
       row += step_rows;
       if (row == quarter) row *= 4;
     }

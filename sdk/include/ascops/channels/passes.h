@@ -76,6 +76,7 @@ class Passes {
         room(Scratch<float>(pipe, slots * tile)),
         spread(Scratch<float>(pipe, t.spread)),
         totals(pipe, t.lanes),
+        step_lanes_(t.reductions > 0 ? Scratch<float>(pipe, 2 * kRepeatFloats) : room),
         arrays_(arrays),
         queues_(pipe, arrays, tile, t.buffers, t.stream),
         spills_(!t.stream && !InPlace(arrays)) {
@@ -185,6 +186,7 @@ class Passes {
     queues.template Send<kWritten>(window);
   }
 
+  const LocalTensor<float> step_lanes_;  // Of two sums.
   const Arrays& arrays_;
   Queues<Arrays, kIn, kOut> queues_;
   const bool spills_;  // Whether a step may store past its end, where a later one will store again.

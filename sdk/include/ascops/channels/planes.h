@@ -21,8 +21,10 @@ struct OfChannel : SameLeaves {
 // For Passes: leaves that are numbers already.
 struct Numbers {
   __aicore__ inline Numbers From(int64_t) const { return {}; }
+  __aicore__ inline Numbers InOwnLanes(int64_t) const { return {}; }
   __aicore__ inline SameLeaves In(Frame&) const { return {}; }
 
+  static constexpr bool kAnyOrder = true;
   static constexpr int32_t lane = 0;
 };
 
@@ -116,86 +118,82 @@ __aicore__ inline void SumTiles(Passes& passes, const Results<sizeof...(S)>& sum
   }
 }
 
-// A channel's sums in joined steps. They have lanes of their own, which a CPU keeps in registers.
-// The totals hear of them only after a run of steps, and so never of a small channel.
+// Adds whole steps to the totals. In a function of its own, all their lanes stay in registers.
+template <typename Passes, typename... S>
+__attribute__((noinline, flatten)) __aicore__ void SumLong(Passes& passes, Range plane,
+                                                           S... addends) {
+  typename Passes::Joined steps(passes);
+  for (int64_t at = plane.begin; at < plane.end; at += kRunSteps * kJoinedStep) {
+    const int32_t run = Lesser((plane.end - at) / kJoinedStep, kRunSteps);
+    steps.AddRows(at, kJoinedStep, run, kJoinedStep, Numbers(), addends...);
+  }
+}
+
+// A channel's sums in joined steps. Short planes, and the ends of long ones, take short steps into
+// lanes of their own. The totals hear of those only after a run, and so never of a small channel.
 template <typename Passes, int32_t kCount>
 class RunningSums {
  public:
   __aicore__ inline RunningSums(Passes& passes, const LocalTensor<float>& lanes)
       : passes_(passes), steps_(passes) {
     steps_.ub.lanes = lanes;
-    steps_.ub.apart = kJoinedStep;
+    steps_.ub.apart = kShortStep;
     Clear();
   }
 
-  // A short last step begins early and is Clipped, if this core's elements go back to `ours`.
+  // The last step begins early and is Clipped, if this core's elements go back to `ours`.
   template <typename... S>
   __aicore__ inline void Add(Range plane, int64_t ours, const S&... addends) {
     int64_t at = plane.begin;
-    while (at + kJoinedStep <= plane.end) {
-      const int64_t steps = Lesser((plane.end - at) / kJoinedStep, kRunSteps);
-      for (const int64_t end = at + steps * kJoinedStep; at != end; at += kJoinedStep) {
-        steps_.template Take<true>(at, kJoinedStep, Numbers(), addends...);
-      }
-      Count(steps);
+    if (plane.end - at >= kLongPlane) {
+      StartTotals();
+      at += (plane.end - at) & -kJoinedStep;
+      SumLong(passes_, {plane.begin, at}, addends...);
     }
-    if (at == plane.end) return;
-    if (const int64_t last = plane.end - kJoinedStep; last >= ours) {
+    for (; at + kShortStep <= plane.end; at += kShortStep, ++run_) {
+      steps_.template Take<true, kShortStep>(at, kShortStep, Numbers(), addends...);
+    }
+    if (const int64_t last = plane.end - kShortStep; at < plane.end && last >= ours) {
       const Clipped clipped{passes_.spread, static_cast<float>(at - last)};
-      steps_.template Take<false>(last, kJoinedStep, clipped, addends...);
-      return Count(1);
+      steps_.template Take<false, kShortStep>(last, kShortStep, clipped, addends...);
+      ++run_;
+    } else if (at < plane.end) {
+      StartTotals();
+      passes_.Walk(at, 0, plane.end - at, Numbers(), addends...);
+      passes_.CountTerm();
     }
+    if (run_ < kRunSteps) return;
     StartTotals();
-    passes_.Walk(at, 0, plane.end - at, Numbers(), addends...);
+    AddLanes<kCount, kShortStep>(passes_.TileRoom(), 0, steps_.ub);
     passes_.CountTerm();
+    Clear();
   }
 
-  // Leaves each sum in half a step of lanes, of which the second's lie `apart` from the first's.
-  __aicore__ inline void Finish(const LocalTensor<float>& halves, int32_t apart) {
-    if (!has_totals_) return Halve(halves, apart, steps_.ub);
-    Hand();
-    passes_.FinishSums();
-    Halve(halves, apart, passes_.TileRoom());
+  // Leaves each sum in a short step's lanes, of which the second's lie `apart` from the first's.
+  __aicore__ inline void Finish(const LocalTensor<float>& lanes, int32_t apart) {
+    if (has_totals_) {
+      passes_.FinishSums();
+      StepRoom totals = passes_.TileRoom();
+      AddLanes<kCount, kShortStep>(steps_.ub, 0, totals);
+      totals.lanes = totals.lanes[kShortStep];
+      AddLanes<kCount, kShortStep>(steps_.ub, 0, totals);
+    }
+    InOrder();
+    AscendC::DataCopy(lanes, steps_.ub.lanes, kShortStep);
+    if constexpr (kCount > 1)
+      AscendC::DataCopy(lanes[apart], steps_.ub.lanes[kShortStep], kShortStep);
   }
 
  private:
   __aicore__ inline void Clear() {
     InOrder();
-    AscendC::Duplicate(steps_.ub.lanes, 0.0f, kCount * kJoinedStep);
+    AscendC::Duplicate(steps_.ub.lanes, 0.0f, kCount * kShortStep);
     run_ = 0;
-  }
-
-  __aicore__ inline static void Halve(const LocalTensor<float>& halves, int32_t apart,
-                                      const StepRoom& ub) {
-    InOrder();
-    AscendC::Add(halves, ub.lanes, ub.lanes[kShortStep], kShortStep);
-    if constexpr (kCount > 1) {
-      AscendC::Add(halves[apart], ub.lanes[ub.apart], ub.lanes[ub.apart + kShortStep], kShortStep);
-    }
   }
 
   __aicore__ inline void StartTotals() {
     if (!has_totals_) passes_.StartSums(kCount, kJoinedStep);
     has_totals_ = true;
-  }
-
-  __aicore__ inline void Count(int64_t steps) {
-    if ((run_ += steps) < kRunSteps) return;
-    StartTotals();
-    Hand();
-    Clear();
-  }
-
-  __aicore__ inline void Hand() {
-    InOrder();
-    Hand(0);
-    if constexpr (kCount > 1) Hand(1);
-    passes_.CountTerm();
-  }
-
-  __aicore__ inline void Hand(int32_t sum) {
-    const auto total = passes_.LanesOf(sum);
-    AscendC::Add(total, total, steps_.ub.lanes[sum * kJoinedStep], kJoinedStep);
   }
 
   Passes& passes_;
@@ -210,10 +208,10 @@ __attribute__((noinline, flatten)) __aicore__ void SumSteps(Passes& passes,
                                                             const Results<sizeof...(S)>& sums,
                                                             S... addends) {
   const ImageRows first = passes.FirstRows();
-  const auto halves = passes.spread[3 * kRepeatFloats];
+  const auto batch = passes.spread[2 * kRepeatFloats];
   constexpr int32_t kApart = kPlaneBatch * kShortStep;
   for (int32_t i = 0; i < passes.block.count; ++i) {
-    OwnRoom<2 * kRepeatFloats * sizeof(float)> lanes;
+    OwnRoom<kRepeatFloats * sizeof(float)> lanes;
     RunningSums<Passes, sizeof...(S)> running(passes, lanes.For(passes.spread[kRepeatFloats]));
     for (ImageRows rows = first; rows.count > 0; rows = passes.RowsAfter(rows)) {
       const int64_t start = Start(passes, rows, i);
@@ -221,11 +219,11 @@ __attribute__((noinline, flatten)) __aicore__ void SumSteps(Passes& passes,
       running.Add({start, start + rows.count}, ours, Rebound(OfChannel{{}, i}, addends)...);
     }
     const int32_t before = i % kPlaneBatch;
-    running.Finish(halves[before * kShortStep], kApart);
+    running.Finish(batch[before * kShortStep], kApart);
     if (before + 1 < kPlaneBatch && i + 1 < passes.block.count) continue;
     InOrder();
     for (uint32_t k = 0; k < sizeof...(S); ++k) {
-      AscendC::WholeReduceSum(sums[k]->data[i - before], halves[k * kApart], kShortStep, before + 1,
+      AscendC::WholeReduceSum(sums[k]->data[i - before], batch[k * kApart], kShortStep, before + 1,
                               1, 1, kShortStep / 8);
     }
   }

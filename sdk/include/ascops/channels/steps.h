@@ -5,6 +5,17 @@
 
 namespace ascops {
 
+// Adds the lanes of one or two sums to the totals', from lane `at` on.
+template <int32_t kSums, int32_t kLanes>
+__aicore__ inline void AddLanes(const StepRoom& totals, int64_t at, const StepRoom& own) {
+  InOrder();
+  AscendC::Add(totals.lanes[at], totals.lanes[at], own.lanes, kLanes);
+  if constexpr (kSums > 1) {
+    const auto second = totals.lanes[totals.apart + at];
+    AscendC::Add(second, second, own.lanes[own.apart], kLanes);
+  }
+}
+
 // It belongs in a flattened function, where its copy of the queues stays in registers.
 template <typename Arrays>
 class Steps {
@@ -25,7 +36,7 @@ class Steps {
         ahead_(passes.block.first + passes.block.count < passes.t.channels ? passes.t.ahead : 0) {}
 
   // As Passes::Take, for a step of which the first `moved` elements come and go.
-  template <bool kAnyOrder, typename Leaves, typename... S>
+  template <bool kAnyOrder, int32_t kCount = kJoinedStep, typename Leaves, typename... S>
   __aicore__ inline void Take(int64_t start, int32_t moved, const Leaves& leaves,
                               const S&... statements) {
     const Window window{start, moved};
@@ -36,7 +47,7 @@ class Steps {
       const LocalTensor<uint8_t> unused;
       typename Both::template ForStepsIn<kAnyOrder> queues(queues_, in.For(unused),
                                                            out.For(unused));
-      All::TakeWith(queues, {room.For(ub.room), ub.slots, ub.lanes, ub.apart}, window, kJoinedStep,
+      All::TakeWith(queues, {room.For(ub.room), ub.slots, ub.lanes, ub.apart}, window, kCount,
                     leaves, statements...);
     } else {
       All::TakeWith(queues_, ub, window, moved, leaves, statements...);
@@ -67,8 +78,8 @@ class Steps {
     if (end < count) Take<true>(start + end, count - end, leaves.From(end), statements...);
   }
 
-  // Adds `rows` rows that start `stride` apart to the totals' lanes. A CPU reads several places at
-  // once more quickly than one, and keeps a step's lanes in registers meanwhile.
+  // Adds `rows` rows that start `stride` apart to the totals, as one term. A CPU keeps a step's
+  // lanes in registers meanwhile.
   template <typename Leaves, typename... S>
   __aicore__ inline void AddRows(int64_t start, int64_t count, int32_t rows, int64_t stride,
                                  const Leaves& leaves, const S&... addends) {
@@ -76,43 +87,33 @@ class Steps {
     const StepRoom totals = ub;
     for (int64_t at = 0; at != whole; at += kJoinedStep) {
       OwnRoom<2 * kRepeatFloats * sizeof(float)> own;
-      ub.lanes = own.For(totals.lanes[at]);
-      if constexpr (kJoinsSteps) {
-        ub.apart = kJoinedStep;
-        MoveLanes<sizeof...(S)>(ub.lanes, kJoinedStep, totals.lanes[at], totals.apart);
-      }
+      ub.lanes = own.For(passes_.step_lanes_);
+      ub.apart = kJoinedStep;
+      InOrder();
+      AscendC::Duplicate(ub.lanes, 0.0f, sizeof...(S) * kJoinedStep);
       int64_t row = start;
       do {
-        Take<false>(row + at, kJoinedStep, leaves.InOwnLanes(at), addends...);
+        Take<Leaves::kAnyOrder>(row + at, kJoinedStep, leaves.InOwnLanes(at), addends...);
       } while ((row += stride) != end);
-      if constexpr (kJoinsSteps) {
-        MoveLanes<sizeof...(S)>(totals.lanes[at], totals.apart, ub.lanes, kJoinedStep);
-      }
+      AddLanes<sizeof...(S), kJoinedStep>(totals, at, ub);
     }
     ub = totals;
     for (int64_t row = start; whole < count && row != end; row += stride) {
       passes_.Walk(row, whole, count, leaves, addends...);
     }
+    passes_.CountTerm();
   }
 
   StepRoom ub;
 
  private:
-  template <int32_t kSums>
-  __aicore__ inline static void MoveLanes(const LocalTensor<float>& to, int32_t to_apart,
-                                          const LocalTensor<float>& from, int32_t from_apart) {
-    AscendC::DataCopy(to, from, kJoinedStep);
-    if constexpr (kSums > 1) AscendC::DataCopy(to[to_apart], from[from_apart], kJoinedStep);
-  }
-
   // The sums brought this block into the cache, so memory is free to bring the next. It does so
   // more quickly from four places at once.
   template <int32_t... kIndex>
   __aicore__ inline void ForeseeNextBlock(Indices<kIndex...>) {
-    const int64_t at =
-        next_block_ + (foreseen_ & 3) * (ahead_ >> 2) + (foreseen_ >> 2) * kJoinedStep;
-    ++foreseen_;
-    (ForeseeIn<kIndex>(at), ...);
+    (ForeseeIn<kIndex>(next_block_ + foreseen_), ...);
+    const int64_t quarter = ahead_ >> 2;
+    foreseen_ += foreseen_ < 3 * quarter ? quarter : kJoinedStep - 3 * quarter;
   }
 
   template <int32_t kIndex>
@@ -142,8 +143,10 @@ struct RareSteps {
   template <typename... Argument>
   __aicore__ inline void AddRows(int64_t start, int64_t count, int32_t rows, int64_t stride,
                                  const Argument&... arguments) const {
-    for (int32_t row = 0; row < rows; ++row)
+    for (int32_t row = 0; row < rows; ++row) {
       passes.Walk(start + row * stride, 0, count, arguments...);
+    }
+    passes.CountTerm();
   }
 
   Passes& passes;
