@@ -57,6 +57,23 @@ def test_sums_on_one_core_and_on_several(batch_norm, place, format, shape, chann
         assert_matches_reference(batch_norm, *given, format=format)
 
 
+@pytest.mark.parametrize(
+    ("format", "grouping", "message"),
+    [
+        ("NCHW", {"group_size": 4}, "they are 4 and 6"),
+        ("NCHW", {"period": 4}, "they are 1 and 4"),
+        ("NHWC", {"period": 3}, "the period is the width"),
+        ("NHWC", {"group_size": 2}, "groups need a GroupIn or a GroupOut"),
+    ],
+)
+def test_groups_that_the_driver_cannot_walk(format, grouping, message):
+    source = ascops.KernelSource(Path(__file__).with_name("channel_ops") / "batch_norm" / "any")
+    layout = ascops.drivers.channel_layout((2, 6, 5, 6), format, 6)
+    host, types = ascops.platform("host"), (ascops.FLOAT32,)
+    with pytest.raises(ascops.TilingError, match=message):
+        ascops.drivers.channels(source, "batch_norm", types, layout, host, **grouping)
+
+
 def test_a_mean_of_nothing_is_nan(batch_norm, place):
     _, y, mean, _ = batch_norm(*inputs((0, 3, 2, 2), 3))
     assert (y.size, np.isnan(mean).tolist()) == (0, [True] * 3)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from ascops._dtypes import FLOAT32
+from ascops._errors import TilingError
 from ascops._plan import Launch, Plan
 from ascops._platforms import Platform
 from ascops._source import KernelSource, driver_constant
@@ -31,6 +32,8 @@ from ascops.tiling import (
 
 _VALUES, _PASS_VALUES = driver_constant("kChannelValues"), driver_constant("kPassValues")
 _LEAVES, _SHORT = driver_constant("kChannelLeaves"), driver_constant("kShortRow")
+_OF_CHANNELS = "ChannelIn", "ChannelOut", "ChannelInOut", "RepeatedIn"
+_OF_GROUPS = "GroupIn", "GroupOut"
 _MOST_PLANES = 512  # In a block. Its values then stay in a CPU's first cache.
 _CACHED_BYTES = 1 << 18  # Of a block, so that its later passes find it in a CPU's second cache.
 _FORESEEN_BYTES = 1 << 21  # A CPU fetches no larger block ahead, and nothing of less work.
@@ -88,6 +91,8 @@ def channels(
     if not (layout.channels and (positions or sends)):
         return Plan("empty")
     side = layout.width if layout.width > 1 else period or layout.slabs
+    if group_size > 1 or period:
+        _check_groups(layout, arrays, side, group_size, period or side)
     walked = layout if positions else layout._replace(outer=0, rows=1)
     tiler = _Tiler(walked, arrays, platform, reductions, group_size, side)
     if images := tiler.by_images():
@@ -136,6 +141,17 @@ def channels(
         return Plan(variant, (launch(2 * reductions),))
     launches = tuple(map(launch, range(2 * reductions + 1 + sends)))
     return Plan(variant, launches, workspace_bytes=4 * reductions * cut.parts * layout.channels)
+
+
+def _check_groups(layout: ChannelLayout, arrays: Arrays, side: int, size: int, period: int) -> None:
+    whole = layout.slabs * layout.width == layout.channels and layout.channels % side == 0
+    if not whole or period != side or side % size:
+        raise TilingError(
+            f"group_size must divide the period, and that the channels, with no padding; with "
+            f"channels last the period is the width: they are {size} and {period}, in {layout}"
+        )
+    if size > 1 and not arrays.of(*_OF_GROUPS):
+        raise TilingError(f"groups need a GroupIn or a GroupOut: group_size is {size}")
 
 
 class _Tile(NamedTuple):
@@ -187,6 +203,7 @@ class _Tiler:
         return self.layout.slabs * self.layout.width // side * ceil_div(side, block)
 
     def ahead(self, cut: _Cut) -> int:
+        """From an element to its like in the next block, if a CPU gains by fetching that."""
         block, read = cut.tile.block, self.arrays.bytes_of("In")
         if not self.reductions or cut.parts > 1 or cut.variant == "split_channels":
             return 0
@@ -197,9 +214,7 @@ class _Tiler:
         """Planes so small that a CPU takes a whole image as one row, as if channels were last."""
         outer, channels, rows, width, _ = self.layout
         small = width == 1 and 1 < rows < _LEAST_PLANE and channels * rows <= _MOST_SCALAR_COPIES
-        if not (
-            self.platform.is_host and small and outer >= _LEAST_IMAGES and self.group_size == 1
-        ):
+        if not (self.platform.is_host and small and outer >= _LEAST_IMAGES) or self.group_size > 1:
             return None
         side = channels * rows
         tiler = replace(self, layout=ChannelLayout(1, 1, outer, side, channels), side=side)
@@ -274,20 +289,16 @@ class _Tiler:
         clips = self.layout.width == 1 and not tile.pitch and tile.spread == _CLIPPING
         slots = _PASS_VALUES + arrays.narrow("In") + self.padded + 2 * clips
         elements = room_bytes(buffers * arrays.bytes_of("In", "Out") + 4 * slots, tile.tile)
-        values = self._value_bytes(
-            tile.block, "ChannelIn", "ChannelOut", "RepeatedIn", "ChannelInOut"
-        )
+        values = self._value_bytes(tile.block, _OF_CHANNELS)
         values += room_bytes(buffers * arrays.bytes_of("ChannelInOut"), tile.block)
-        if arrays.of("GroupIn", "GroupOut"):
-            values += self._value_bytes(
-                ceil_div(tile.block, self.group_size), "GroupIn", "GroupOut"
-            )
+        if arrays.of(*_OF_GROUPS):
+            values += self._value_bytes(ceil_div(tile.block, self.group_size), _OF_GROUPS)
         if self.group_size > 1:
             values += room_bytes(4 * (_LEAVES + 2), tile.block)
         floats = float_bytes(tile.spread, 2 * REPEAT * bool(self.reductions))
         return elements + values + floats + totals_bytes(tile.lanes)
 
-    def _value_bytes(self, count: int, *roles: str) -> int:
+    def _value_bytes(self, count: int, roles: tuple[str, ...]) -> int:
         moved = self.platform.buffers * self.arrays.bytes_of(*roles)
         return room_bytes(moved + 4 * (_VALUES + self.arrays.narrow(*roles)), count)
 
