@@ -32,11 +32,13 @@ from ascops.tiling import (
 
 _VALUES, _PASS_VALUES = driver_constant("kChannelValues"), driver_constant("kPassValues")
 _LEAVES, _SHORT = driver_constant("kChannelLeaves"), driver_constant("kShortRow")
+_LONG_PLANE = 512
 _OF_CHANNELS = "ChannelIn", "ChannelOut", "ChannelInOut", "RepeatedIn"
 _OF_GROUPS = "GroupIn", "GroupOut"
 _MOST_PLANES = 512  # In a block. Its values then stay in a CPU's first cache.
 _CACHED_BYTES = 1 << 18  # Of a block, so that its later passes find it in a CPU's second cache.
-_FORESEEN_BYTES = 1 << 21  # A CPU fetches no larger block ahead, and nothing of less work.
+_FORESEEN_BYTES = 1 << 20  # A CPU gains nothing by fetching a larger block ahead,
+_L3_BYTES = 1 << 24  # nor where its last cache may hold them all.
 _LEAST_PART = 128  # Fewer positions do not repay a CPU the work on their values.
 _LEAST_PLANE = 32  # A smaller one does not fill a CPU's step.
 _LEAST_IMAGES = 8  # Fewer do not repay laying the values out.
@@ -119,7 +121,7 @@ def channels(
         "reductions": reductions,
         "channel_sums": channel_sums,
         "inverse_count": 1 / (positions * group_size) if positions else math.nan,
-        "stream": tiler.elements * arrays.bytes_of("Out") >= platform.stream_bytes,
+        "stream": tiler.streams(),
         **own,
     }
 
@@ -207,8 +209,19 @@ class _Tiler:
         block, read = cut.tile.block, self.arrays.bytes_of("In")
         if not self.reductions or cut.parts > 1 or cut.variant == "split_channels":
             return 0
-        worth = block * self.positions * read <= _FORESEEN_BYTES < self.elements * read
+        worth = (
+            block * self.positions * read <= _FORESEEN_BYTES and self.elements * read > _L3_BYTES
+        )
         return block * self.layout.rows if worth else 0
+
+    def streams(self) -> bool:
+        """Whether to store past the cache, which a CPU does only in aligned pieces."""
+        rows, written = self.layout.rows, self.arrays.of("Out")
+        if self.elements * self.arrays.bytes_of("Out") < self.platform.stream_bytes:
+            return False
+        if not self.platform.is_host or self.layout.width > 1 or rows > _LONG_PLANE:
+            return True
+        return all(rows * dtype.itemsize % 16 == 0 for dtype in written)
 
     def by_images(self) -> "tuple[_Tiler, _Cut] | None":
         """Planes so small that a CPU takes a whole image as one row, as if channels were last."""
