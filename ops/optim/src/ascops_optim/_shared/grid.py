@@ -22,7 +22,6 @@ _SOURCE = KernelSource(__file__)
 _BLOCK = 16  # Elements of the narrowest type in 32 bytes.
 _WAYS = 4  # As kWays.
 _LEAST_BAND = 32  # A band leaves one row of partial sums, so this bounds the workspace.
-_MOST_ON_HOST = 32  # Of cores. So many threads fill a CPU's memory bus, and more add partial sums.
 _LEAST_STRIP = 512
 _MOST_STRIP = 8192
 _MOST_BAND = 4095  # The rows that one copy can take.
@@ -133,7 +132,6 @@ class Grid:
         if size := math.prod(shape):
             batches, rows, cols = self._shape
             cores = cores_for(platform, size, size * moved)
-            cores = lesser(cores, _MOST_ON_HOST) if platform.is_host else cores
             given = (shape, platform, cores, ub_bytes)
             self._sizes = sizes = _packed(*given) or _padded(*given)
             self._ub_bytes = ub_bytes(sizes)
