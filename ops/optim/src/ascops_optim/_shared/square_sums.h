@@ -59,8 +59,9 @@ class SquareSums {
   }
 
   __aicore__ inline void EndRow(int32_t row, int32_t way) const {
-    SumInto(rows_[row], lanes_[way * kRepeatFloats], scratch_, t_.tile_cols);
-    View(lanes_[way * kRepeatFloats], t_.tile_cols) = 0.0f;
+    // A constant count needs no calls on a CPU.
+    if (t_.tile_cols == kRepeatFloats) return EndRow(row, way, kRepeatFloats);
+    EndRow(row, way, t_.tile_cols);
   }
 
   Place place{};
@@ -69,6 +70,11 @@ class SquareSums {
  private:
   // It leaves room for a block's 2^21 terms under a gain of 2^-14, and bits for squares near eps.
   static constexpr float kShrink = 0x1p-18f;
+
+  __aicore__ inline void EndRow(int32_t row, int32_t way, int32_t count) const {
+    SumInto(rows_[row], lanes_[way * kRepeatFloats], scratch_, count);
+    View(lanes_[way * kRepeatFloats], count) = 0.0f;
+  }
 
   template <typename Grid>
   __aicore__ inline bool Summed(Grid& grid, const Block& block) {
