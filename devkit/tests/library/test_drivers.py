@@ -86,6 +86,14 @@ def test_a_rows_results_ignore_the_batch_and_the_threads(layer_norm, cols):
     assert [each[4:5].tobytes() for each in together[:2]] == [each.tobytes() for each in alone[:2]]
 
 
+@pytest.mark.parametrize("size", [8, 1000])
+def test_a_positional_formula_finds_bfloat16_and_bits_in_order(medley, place, size):
+    places = importlib.import_module("flat_ops.medley.definition").Places()
+    wanted = np.random.default_rng(size).random(size) < 0.7
+    (y,) = places(np.packbits(wanted, bitorder="little"))
+    assert np.array_equal(y, np.where(wanted, np.arange(size) % 256, -1))
+
+
 def test_a_sums_error_does_not_grow(medley):
     """A running float32 sum of equal terms rounds the same way each time."""
     state, tenths, ones = np.array([[1], [0.1], [1]], "f4").repeat(1 << 20, axis=1)

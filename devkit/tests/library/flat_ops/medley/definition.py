@@ -33,3 +33,20 @@ class Medley(Operator):
 
     def example(self):
         return (*np.ones((5, 3), "f4"), np.ones(1, "f4")), {}
+
+
+class Places(Operator):
+    """Each element's place, up to 256, where its bit is set; else -1."""
+
+    inputs = (Input("mask", ["uint8"]),)
+    outputs = (Output("y"),)
+    variants = ("empty", "flat")
+
+    def infer_shape(self, mask):
+        return ((8 * mask[0],),)
+
+    def infer_dtype(self, mask):
+        return (np.dtype("bfloat16"),)
+
+    def tiling(self, mask, *, platform):
+        return drivers.elementwise(KernelSource(__file__), "places", (), 8 * mask.size, platform)

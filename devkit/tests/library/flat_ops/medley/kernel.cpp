@@ -1,4 +1,5 @@
 // Build: medley<{float|bfloat16_t}>
+// Build: places
 #include "ascops/elementwise.h"
 
 namespace ascops {
@@ -37,6 +38,19 @@ __global__ __vector__ void medley(GM_ADDR state, GM_ADDR a, GM_ADDR b, GM_ADDR c
   Map(t.map, workspace, Medley{t.gain, ScalarAt<T>(scalar), t.has_e}, InOut<T>(state), In<T>(a),
       In<T>(b), In<float>(c), In<T>(d), Optional(In<T>(e)), Out<float>(maths), Out<T>(chosen),
       Sum<T>(total));
+}
+
+struct Places : Positional {
+  __aicore__ inline void operator()(const Marks& wanted, Value& y) const {
+    Order<HardEvent::V_S>();
+    for (int32_t i = 0; i < TileCount(y); ++i) y.data.SetValue(i, (TileStart(y) + i) % 256);
+    Order<HardEvent::S_V>();
+    wanted.Select(y, y, -1.0f);
+  }
+};
+
+__global__ __vector__ void places(GM_ADDR mask, GM_ADDR y, MapTiling t) {
+  Map(t, Places(), BitsIn<uint8_t>(mask), Out<bfloat16_t>(y));
 }
 
 }  // namespace ascops
