@@ -27,7 +27,7 @@ from ascops.tiling import (
 
 _ROW_VALUES, _PASS_VALUES = driver_constant("kRowValues"), driver_constant("kPassValues")
 _SHORT, _GAP = driver_constant("kShortRow"), driver_constant("kKeptGap")
-_STEP = driver_constant("kTurnedStep")
+_STEP, _TURNED_VALUES = driver_constant("kTurnedStep"), driver_constant("kTurnedValues")
 _IN = ("In", "StridedIn")
 _LEAST_GROUP = 4  # Rows, so that a group's column sums are small beside its part of the arrays.
 _MOST_SEGMENT_TILES = 256  # A segment then stays in a CPU's second cache.
@@ -120,7 +120,7 @@ class _Tiler:
         def ub_bytes(rows: int) -> int:
             turning = 2 * rows * cols + float_bytes(rows + cols) + 2 * rows * float_bytes(cols)
             floats = 4 * tiles * rows * cols + columns * float_bytes(cols)
-            room = room_bytes(4 * (_PASS_VALUES + 2), rows)
+            room = room_bytes(4 * _TURNED_VALUES, rows)
             return turning + floats + room + self._row_bytes(rows) + self._sums_bytes(rows * cols)
 
         # A kept row needs no turning, but pays alone for its values and its last, short step.

@@ -20,6 +20,8 @@ constexpr int32_t kShortRow = 512;
 
 // The rows of a step in a turned tile.
 constexpr int32_t kTurnedStep = 32;
+// Beside a term's values, that step holds the term and two that it is folded into.
+constexpr int32_t kTurnedValues = 6;
 
 // The floats between kept rows. A CPU takes addresses that are a multiple of 4 KiB apart for the
 // same.

@@ -8,9 +8,6 @@
 
 namespace ascops {
 
-// Beside a term's values, a step holds the term and what it is folded into.
-constexpr int32_t kTurnedSlots = kPassValues + 2;
-
 // For Rebound: one column of a step's rows.
 template <typename Roles, ArraySet kColumns>
 struct TurnedStep : SameLeaves {
@@ -63,21 +60,26 @@ struct TurnedPasses : Roles {
   __attribute__((noinline, flatten)) __aicore__ void Walk(LocalTensor<float> results, A term,
                                                           S... statements) const {
     constexpr bool kFolds = !AscendC::IsSameType<A, Nothing>::value;
-    OwnRoom<kTurnedSlots * kRepeatFloats * sizeof(float)> own;
+    constexpr uint32_t kRun = 16;  // Terms are folded in runs, which keeps a sum's error small.
+    OwnRoom<kTurnedValues * kRepeatFloats * sizeof(float)> own;
     Roles roles = *this;  // No store to UB can change a copy.
     const uint32_t rows = tile.rows, cols = tile.cols, pitch = tile.pitch;
     const int32_t count = kJoinsSteps ? kTurnedStep : rows;
     for (uint32_t row = 0; row < rows; row += count) {
-      Frame frame(own.For(room), kTurnedSlots, count);
-      Slot folded(frame);
+      Frame frame(own.For(room), kTurnedValues, count);
+      Slot folded(frame), recent(frame);
       if constexpr (kFolds) Compute(folded, Fold::Start(), folded);
-      for (uint32_t col = 0; col < cols; ++col) {
-        Frame parts(frame.At(1), kTurnedSlots - 1, count);
-        TurnedStep<Roles, kColumns> step{{}, roles, parts, row, col, col * pitch + row};
-        (step.Run(statements), ...);
-        if constexpr (kFolds) {
-          Update<typename Fold::Op>(Tile(parts, folded.data), Rebound(step, term));
+      for (uint32_t col = 0; col < cols;) {
+        if constexpr (kFolds) Compute(recent, Fold::Start(), recent);
+        for (const uint32_t end = kFolds ? Lesser(col + kRun, cols) : cols; col < end; ++col) {
+          Frame parts(frame.At(2), kTurnedValues - 2, count);
+          TurnedStep<Roles, kColumns> step{{}, roles, parts, row, col, col * pitch + row};
+          (step.Run(statements), ...);
+          if constexpr (kFolds) {
+            Update<typename Fold::Op>(Tile(parts, recent.data), Rebound(step, term));
+          }
         }
+        if constexpr (kFolds) Update<typename Fold::Op>(folded, Tile(recent));
       }
       if constexpr (kFolds) Compute(Tile(frame, results[row]), Tile(folded), folded);
     }
@@ -100,7 +102,7 @@ class TurnedRows {
         tile_{0, static_cast<int32_t>(t.cols), t.tile_rows, {}, true},
         formula_(pipe, t, formula, arrays, tile_),
         turning_(pipe, t, tile_),
-        passes_{{}, tile_, Scratch<float>(pipe, kTurnedSlots * WholeRepeats(t.tile_rows))},
+        passes_{{}, tile_, Scratch<float>(pipe, kTurnedValues * WholeRepeats(t.tile_rows))},
         sums_(pipe, t.tile) {
     for (int32_t index = 0; index < SizeOf(Arrays::kAll); ++index) {
       if (Has(RolesOf<Arrays>::kPerRow | kSummed, index)) continue;
