@@ -89,6 +89,27 @@ def test_widths(isa, dtype, cols):
         assert_matches_reference(op, normal((19, cols), dtype), normal(cols, gamma))
 
 
+@pytest.mark.parametrize("dtype", [np.float32, bfloat16])
+def test_narrow_rows_are_the_same_in_any_batch_and_with_gaps(isa, dtype):
+    """A CPU turns them in blocks of up to 16 by 8, whose edges fall anywhere."""
+    for cols in range(1, 35):
+        wide, gamma = normal((3, 30, cols + 1), dtype), normal(cols, dtype)
+        x = wide[..., :cols].copy()
+        assert_matches_reference(op, x, gamma)
+        y = rms_norm(x, gamma)
+        for rows in (1, 7, 8, 15, 17, 29):
+            np.testing.assert_array_equal(rms_norm(x[0, :rows], gamma), y[0, :rows])
+            np.testing.assert_array_equal(rms_norm(x[:, :rows], gamma), y[:, :rows])
+            np.testing.assert_array_equal(rms_norm(wide[:, :rows, :cols], gamma), y[:, :rows])
+
+
+def test_a_short_row_of_equal_values_keeps_its_accuracy(isa):
+    """A running sum of equal terms rounds the same way each time."""
+    x = np.linspace(1, 2, 500, dtype=np.float32)[:, None].repeat(255, axis=1)
+    rstd = op(x, np.ones(255, np.float32), epsilon=0)[1]
+    np.testing.assert_allclose(rstd, 1 / x[:, :1].astype(float), rtol=2**-21)
+
+
 @pytest.mark.parametrize("extra", [-1, 0, 1])
 def test_a_split_row_that_ends_at_a_tile(isa, extra):
     cols = 131_072 + extra

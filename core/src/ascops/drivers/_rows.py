@@ -118,7 +118,7 @@ class _Tiler:
         tiles, columns = len(arrays.of(*_IN, "Added", "Out")), len(arrays.of("ColumnIn"))
 
         def ub_bytes(rows: int) -> int:
-            turning = 2 * rows * cols + float_bytes(rows + cols) + 2 * rows * float_bytes(cols)
+            turning = 2 * rows * (cols + float_bytes(cols)) + float_bytes(greater(rows, cols))
             floats = 4 * tiles * rows * cols + columns * float_bytes(cols)
             room = room_bytes(4 * _TURNED_VALUES, rows)
             return turning + floats + room + self._row_bytes(rows) + self._sums_bytes(rows * cols)

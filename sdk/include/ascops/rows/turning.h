@@ -11,7 +11,7 @@ class Turning {
   __aicore__ inline Turning(AscendC::TPipe& pipe, const RowsTiling& t, const RowTile& tile)
       : t_(t),
         tile_(tile),
-        offsets_(Scratch<int32_t>(pipe, tile.pitch + tile.cols)),
+        offsets_(Scratch<int32_t>(pipe, tile.pitch > tile.cols ? tile.pitch : tile.cols)),
         narrow_(Scratch<half>(pipe, t.tile)) {
     const int32_t bytes = tile.pitch * Pitch<float>(tile.cols) * sizeof(float);
     pipe.InitBuffer(in_, 1, bytes);
