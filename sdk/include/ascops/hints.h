@@ -63,6 +63,16 @@ inline void Deal(const AscendC::LocalTensor<float>& floats, int32_t count) {
   }
 }
 
+inline void CastDealt(const AscendC::LocalTensor<float>& dst,
+                      const AscendC::LocalTensor<float>& src, int32_t count) {
+  engine::Deal<false>(dst.Data(), src.Data(), count);
+}
+
+// Gives such floats their elements' order again.
+inline void Undeal(const AscendC::LocalTensor<float>& floats, int32_t count) {
+  engine::Deal<true>(floats.Data(), floats.Data(), count);
+}
+
 inline const float* LanesOf(const AscendC::LocalTensor<float>& floats) { return floats.Data(); }
 inline engine::Scalar<float> LanesOf(float number) { return engine::Scalar<float>(number); }
 
@@ -131,6 +141,8 @@ template <typename... Argument>
 __aicore__ bool AllRelate(const Argument&...);
 template <typename... Argument>
 __aicore__ void CastDealt(const Argument&...);
+template <typename... Argument>
+__aicore__ void Undeal(const Argument&...);
 __aicore__ void Deal(const AscendC::LocalTensor<float>&, int32_t);
 template <typename... Argument>
 __aicore__ void MarkLanes(const Argument&...);

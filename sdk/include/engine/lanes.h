@@ -3,6 +3,7 @@
 
 #include "engine/half.h"
 #include "engine/simd.h"
+#include "engine/simd/shuffle.h"
 #include "types/traits.h"
 
 namespace ascops::engine {
@@ -105,6 +106,18 @@ inline void SpreadBits(float* to, const uint8_t* bits, bool dealt, int32_t count
     const uint32_t word = simd::Read<simd::Unsigned<kLanes / 4>>(bits + i / 8);
     Store(to + i, simd::BitCast<simd::Floats>((firsts & word) == firsts));
     Store(to + i + kLanes, simd::BitCast<simd::Floats>((seconds & word) == seconds));
+  }
+}
+
+// Puts floats in that order, or with kBack takes them from it. `to` may be `from`.
+template <bool kBack>
+inline void Deal(float* to, const float* from, int32_t count) {
+  using First = conditional_t<kBack, simd::Zip<0>, simd::Unzip<0>>;
+  using Second = conditional_t<kBack, simd::Zip<1>, simd::Unzip<1>>;
+  for (int32_t i = 0; i < count; i += 2 * kLanes) {
+    const auto a = Load(from + i), b = Load(from + i + kLanes);
+    Store(to + i, simd::Shuffle<First>(a, b));
+    Store(to + i + kLanes, simd::Shuffle<Second>(a, b));
   }
 }
 

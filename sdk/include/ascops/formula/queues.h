@@ -50,9 +50,14 @@ struct StepQueue {
 // The same, for a step whose floats lie in the order of CastDealt.
 struct DealtQueue : StepQueue {};
 
+using InputQueue = AscendC::TQue<AscendC::TPosition::VECIN, 1>;
+
+// For floats that outlast a step on `cpu`. Every whole step is dealt, whether it is joined or not.
+struct DealingQueue : InputQueue {};
+
 // kIn and kOut are the arrays that it has room for. A tile may be of fewer, given as kSet.
 template <typename Arrays, ArraySet kIn, ArraySet kOut,
-          typename InQueue = AscendC::TQue<AscendC::TPosition::VECIN, 1>,
+          typename InQueue = InputQueue,
           typename OutQueue = AscendC::TQue<AscendC::TPosition::VECOUT, 1>>
 class Queues {
  public:
@@ -63,7 +68,9 @@ class Queues {
   using ForStepsIn =
       Queues<Arrays, kIn, kOut,
              typename Nth<kAnyOrder && kOnlyBfloat16, StepQueue, DealtQueue>::Type, StepQueue>;
-  using ForSteps = ForStepsIn<false>;
+  static constexpr bool kDeals = AscendC::IsSameType<InQueue, DealingQueue>::value;
+  using ForSteps =
+      Queues<Arrays, kIn, kOut, typename Nth<kDeals, StepQueue, DealtQueue>::Type, StepQueue>;
   static constexpr Stepping kStepping =
       AscendC::IsSameType<InQueue, DealtQueue>::value  ? Stepping::kDealt
       : AscendC::IsSameType<InQueue, StepQueue>::value ? Stepping::kInOrder
@@ -79,7 +86,8 @@ class Queues {
     if constexpr (kOut != 0) pipe.InitBuffer(out_queue_, buffers, room * kOutBytes);
   }
 
-  __aicore__ inline Queues(const Queues<Arrays, kIn, kOut>& real, const LocalTensor<uint8_t>& in,
+  template <typename Real>
+  __aicore__ inline Queues(const Queues<Arrays, kIn, kOut, Real>& real, const LocalTensor<uint8_t>& in,
                            const LocalTensor<uint8_t>& out)
       : arrays_(real.arrays_),
         stream_(real.stream_),
@@ -192,6 +200,9 @@ class Queues {
   template <typename To, typename From>
   __aicore__ inline static void Convert(const LocalTensor<To>& dst, const LocalTensor<From>& src,
                                         int32_t count) {
+    if constexpr (kDeals) {
+      if (count == kJoinedStep) return CastDealt(dst, src, kJoinedStep);
+    }
     if constexpr (kStepping == Stepping::kDealt) {
       CastDealt(dst, src, count);
     } else if constexpr (kIsFloat<To>) {

@@ -15,7 +15,7 @@ namespace ascops {
 
 template <typename Arrays, typename Formula>
 class KeptRows {
-  using InHand = Segment<Arrays>;
+  using InHand = Segment<Arrays, !kIsLabelled<Formula>>;
   static constexpr ArraySet kPerRow = InHand::kPerRow, kIn = InHand::kIn;
   static constexpr int32_t kRowSlots = SizeOf(kPerRow) + kRowValues;
   static constexpr typename Arrays::Each kEach{};
@@ -315,8 +315,7 @@ class KeptRows {
   template <int32_t kIndex>
   __aicore__ inline void SendSum([[maybe_unused]] int64_t group) {
     if constexpr (Has(Arrays::kSummed, kIndex)) {
-      Totals& totals = held_.sums.template At<RankIn(Arrays::kSummed, kIndex)>();
-      totals.Finish();
+      const Totals& totals = held_.template FinishedSums<kIndex>();
       SendColumns<kIndex>(t_, workspace_, arrays_, group, held_.first, totals, held_.count);
     }
   }

@@ -5,13 +5,18 @@
 
 namespace ascops {
 
-template <typename Arrays>
+// With kAnyOrder, nothing minds where in a kept row an element lies.
+template <typename Arrays, bool kAnyOrder>
 class Segment {
  public:
   static constexpr ArraySet kPerRow = Arrays::template kLaid<Layout::kRow>,
                             kRead = Arrays::kRead & ~kPerRow, kKept = kRead & ~Arrays::kAdded,
                             kColumns = kRead & Arrays::template kLaid<Layout::kColumn>,
-                            kIn = kRead & ~kColumns;
+                            kIn = kRead & ~kColumns, kOut = Arrays::kWritten & ~kPerRow;
+  // A CPU rounds to bfloat16 sooner from the order of CastDealt.
+  static constexpr bool kDeals = kJoinsSteps && kAnyOrder && kOut != 0 &&
+                                 ((kIn | kOut) & ~Arrays::kNarrow) == 0 &&
+                                 ((kRead | kOut) & Arrays::kHalves) == 0;
 
   __aicore__ inline Segment(AscendC::TPipe& pipe, const RowsTiling& t, const Arrays& arrays)
       : t_(t),
@@ -81,6 +86,15 @@ class Segment {
     return FoldPass<Fold, false, 1>(work);
   }
 
+  // Leaves an array's whole column sums in Recent().
+  template <int32_t kIndex>
+  __aicore__ inline const Totals& FinishedSums() {
+    Totals& totals = sums.template At<RankIn(Arrays::kSummed, kIndex)>();
+    totals.Finish();
+    if constexpr (kDeals) Undeal(totals.Recent(), count & -kJoinedStep);
+    return totals;
+  }
+
   // Takes zeros for the row of each input.
   __aicore__ inline void Blank() {
     InOrder();
@@ -114,7 +128,7 @@ class Segment {
   bool has_columns_ = false;
 
  public:
-  Queues<Arrays, kRead, Arrays::kWritten & ~kPerRow> queues;
+  Queues<Arrays, kRead, kOut, typename Nth<kDeals, InputQueue, DealingQueue>::Type> queues;
   const Kept<kKept> kept;
   SumsOf<SizeOf(Arrays::kSummed)> sums;
   int64_t first = 0;  // Its first column.
