@@ -94,6 +94,15 @@ def test_a_positional_formula_finds_bfloat16_and_bits_in_order(medley, place, si
     assert np.array_equal(y, np.where(wanted, np.arange(size) % 256, -1))
 
 
+@pytest.mark.parametrize("cols", [10, 1000, 100_000])
+def test_the_column_sums_of_a_few_rows_are_rounded_without_the_workspace(layer_norm, place, cols):
+    given = row_inputs([0, 0], cols, "f2")
+    plan = layer_norm.tiling(*given, platform=place)
+    assert plan.launches[-1].tiling["stage"] == 2 * layer_norm.reductions
+    assert plan.workspace_bytes < 4 * cols
+    assert_matches_reference(layer_norm, *given)
+
+
 def test_a_sums_error_does_not_grow(medley):
     """A running float32 sum of equal terms rounds the same way each time."""
     state, tenths, ones = np.array([[1], [0.1], [1]], "f4").repeat(1 << 20, axis=1)

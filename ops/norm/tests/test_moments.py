@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import ascops
+from ascops_devkit.testing import assert_matches_reference
 from ascops_norm import (
     batch_norm,
     batch_norm_grad,
@@ -64,6 +65,18 @@ def test_no_mean_costs_a_long_rows_deviation_any_digits(cols):
     x = np.random.default_rng(0).standard_normal((len(means), cols), np.float32) + means
     rstd = ascops.get("LayerNormV4")(x, np.array([cols]), epsilon=0)[2]
     assert_allclose(rstd.ravel(), 1 / x.std(1, np.float64), 3e-7)
+
+
+@pytest.mark.parametrize("cols", [1027, 100_003])
+def test_bfloat16_rows_keep_their_order_on_quick_and_rare_paths(cols):
+    x, dy, (gamma, beta, *_) = np.random.default_rng(0).standard_normal((3, 6, cols), np.float32)
+    x *= floats([1, 1e30, 1, 1, 1e30, 1e30])[:, None]
+    mean, rstd = floats([x.mean(1, np.float64), 1 / x.std(1, np.float64)])[..., None]
+    x, dy = x.astype("bfloat16"), dy.astype("bfloat16")
+    for parameter in (gamma, gamma.astype("bfloat16")):
+        assert_matches_reference(ascops.get("RmsNorm"), x, parameter)
+        assert_matches_reference(ascops.get("LayerNormV4"), x, np.array([cols]), parameter, beta)
+        assert_matches_reference(ascops.get("LayerNormGradV3"), dy, x, rstd, mean, parameter)
 
 
 def test_a_long_sum_with_the_channels_last():

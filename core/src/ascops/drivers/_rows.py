@@ -200,6 +200,11 @@ class _Tiler:
         return self.plan(variant, cores, groups, ub_bytes(tile, segment), segments)
 
     def plan(self, variant: str, cores: int, groups: int, ub_bytes: int, segments: int = 1) -> Plan:
+        weight = self.rows * self.cols * self.arrays.bytes_of("Out")
+        if segments > 1:  # Its inputs are read again, so no output should push them from the cache.
+            columns = self.cols * self.arrays.bytes_of("ColumnIn", "ColumnSum")
+            weight = (self.traffic + columns) * 2 // 3
+        self.tiling["stream"] = weight >= self.platform.stream_bytes
         last = 2 * self.tiling["reductions"]
         stages = range(last if segments == 1 else 0, last + 1) if cores else ()
         launches = [
@@ -219,10 +224,7 @@ class _Tiler:
         return Plan(variant, tuple(launches), workspace_bytes=4 * floats)
 
     def _launch(self, cores: int, ub_bytes: int, **sizes: int) -> Launch:
-        written = self.cols * (
-            self.rows * self.arrays.bytes_of("Out") + self.arrays.bytes_of("ColumnSum")
-        )
-        tiling = {**self.tiling, **sizes, "stream": written >= self.platform.stream_bytes}
+        tiling = self.tiling | sizes
         return self.source.launch(self.entry, self.types, tiling, cores=cores, ub_bytes=ub_bytes)
 
     def _row_bytes(self, rows: int) -> int:

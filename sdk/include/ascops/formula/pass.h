@@ -68,25 +68,6 @@ __aicore__ inline Maybe<Work> If(bool wanted, const Work& work) {
   return {work, wanted};
 }
 
-// Work that takes a joined step in two halves, and so needs half the registers.
-template <typename Work>
-struct InHalves {
-  static constexpr bool kCarries = Work::kCarries;
-
-  Work work;
-};
-
-template <typename Work, typename Queues, typename Place>
-__aicore__ inline void Take(const InHalves<Work>& halves, const Step& step, Queues& queues,
-                            const Place& place) {
-  if constexpr (Queues::kStepping != Stepping::kNotJoined) {
-    Take(halves.work, {step.at, kShortStep, false, 0}, queues, place);
-    Take(halves.work, {step.at + kShortStep, kShortStep, false, 0}, queues, place);
-  } else {
-    Take(halves.work, step, queues, place);
-  }
-}
-
 // The tile of a pass. `cpu` takes kJoinedStep, whatever the plan allows.
 __aicore__ inline int32_t PassTile(int32_t planned) {
   return kJoinsSteps ? kJoinedStep : WalkedTile(planned);

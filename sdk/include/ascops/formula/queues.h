@@ -56,8 +56,7 @@ using InputQueue = AscendC::TQue<AscendC::TPosition::VECIN, 1>;
 struct DealingQueue : InputQueue {};
 
 // kIn and kOut are the arrays that it has room for. A tile may be of fewer, given as kSet.
-template <typename Arrays, ArraySet kIn, ArraySet kOut,
-          typename InQueue = InputQueue,
+template <typename Arrays, ArraySet kIn, ArraySet kOut, typename InQueue = InputQueue,
           typename OutQueue = AscendC::TQue<AscendC::TPosition::VECOUT, 1>>
 class Queues {
  public:
@@ -87,8 +86,8 @@ class Queues {
   }
 
   template <typename Real>
-  __aicore__ inline Queues(const Queues<Arrays, kIn, kOut, Real>& real, const LocalTensor<uint8_t>& in,
-                           const LocalTensor<uint8_t>& out)
+  __aicore__ inline Queues(const Queues<Arrays, kIn, kOut, Real>& real,
+                           const LocalTensor<uint8_t>& in, const LocalTensor<uint8_t>& out)
       : arrays_(real.arrays_),
         stream_(real.stream_),
         period_(real.period_),

@@ -239,10 +239,12 @@ class KeptRows {
     constexpr ArraySet kChanged = (kWrittenBy<Argument> | ...);
     static_assert((kChanged & ~kIn) == 0,
                   "before a reduction, only an In or a StridedIn can change");
-    if (reduction == 0 && came_early_) return early_;
     const int32_t stage = 2 * reduction;
     Folded folded{Fold::Start(), Fold::Start()};
-    if (IsWhole() || t_.stage == stage || (kChanged != 0 && t_.stage > stage && ReadsRows())) {
+    if (reduction == 0 && came_early_) {
+      folded = early_;
+    } else if (IsWhole() || t_.stage == stage ||
+               (kChanged != 0 && t_.stage > stage && ReadsRows())) {
       if constexpr (((kReadBy<Argument> | ...) & InHand::kColumns) != 0) held_.NeedColumns();
       auto work = Then(If(!has_row_, LoadingOwn<kIn>()), WorkOf<Fold>(arguments...));
       if constexpr (kChanged != 0 && kJoinsSteps) {
@@ -287,15 +289,14 @@ class KeptRows {
 
   template <typename Fold, typename Work, typename... Argument>
   __aicore__ inline void Exchange(const Work& storing, const Argument&... arguments) {
-    ahead_ = IsWhole() && row_ + 1 < end_;
+    // The stage that stores a split row needs its first reduction's pass only if that changes it.
+    ahead_ = (IsWhole() || (kWrittenBy<Argument> | ...) != 0) && row_ + 1 < end_;
     auto loading = held_.template LoadingOf<kIn>(row_ + 1);
     loading.begun = requested_;
     requested_ = !kJoinsSteps && t_.buffers > 1 && ahead_ && row_ + 2 < end_;
-    auto next = Then(loading, WorkOf<Fold>(arguments...));
+    auto work = Then(storing, If(ahead_, Then(loading, WorkOf<Fold>(arguments...))));
     constexpr int32_t kCount = (kResults<Argument> * ...);
-    using Steps = typename Nth<kCount - 1, decltype(next), InHalves<decltype(next)>>::Type;
-    early_ = held_.template FoldPass<Fold, true, kCount>(Then(storing, If(ahead_, Steps{next})),
-                                                         requested_ ? row_ + 2 : -1);
+    early_ = held_.template FoldPass<Fold, true, kCount>(work, requested_ ? row_ + 2 : -1);
     stored_ = true;
   }
 
