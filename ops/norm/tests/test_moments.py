@@ -73,6 +73,9 @@ def test_bfloat16_rows_keep_their_order_on_quick_and_rare_paths(cols):
     x *= floats([1, 1e30, 1, 1, 1e30, 1e30])[:, None]
     mean, rstd = floats([x.mean(1, np.float64), 1 / x.std(1, np.float64)])[..., None]
     x, dy = x.astype("bfloat16"), dy.astype("bfloat16")
+    for name, rest in (("RmsNorm", [gamma]), ("LayerNormV4", [np.array([cols])])):
+        narrow, wide = (ascops.get(name)(each, *rest)[-1] for each in (x, x.astype("f4")))
+        assert_array_equal(narrow, wide)
     for parameter in (gamma, gamma.astype("bfloat16")):
         assert_matches_reference(ascops.get("RmsNorm"), x, parameter)
         assert_matches_reference(ascops.get("LayerNormV4"), x, np.array([cols]), parameter, beta)

@@ -98,9 +98,17 @@ __attribute__((noinline, flatten)) __aicore__ void JoinedSteps(const Work& given
 template <bool kJoins, typename Work, typename Queues, typename Place>
 __aicore__ inline void Pass(const Work& work, Queues& queues, const Place& place, int32_t begin,
                             int32_t end, int32_t tile, int32_t buffers) {
-  if constexpr (kJoinsSteps && kJoins) {
+  if constexpr (kJoinsSteps) {
     const int32_t rest = (end - begin) & (kJoinedStep - 1);
-    JoinedSteps(work, queues, place, begin, end - rest);
+    if constexpr (kJoins) {
+      JoinedSteps(work, queues, place, begin, end - rest);
+    } else {
+      for (int32_t at = begin; at != end - rest; at += kJoinedStep) {
+        Take(work, {at, kJoinedStep, false, 0}, queues, place);
+      }
+    }
+    // The lanes began alike. Back in order, they give the bits that any other type would.
+    if constexpr (Queues::kDeals && Work::kCarries) Undeal(place.room, kJoinedStep);
     if (rest > 0) Take(work, {end - rest, rest, false, 0}, queues, place);
   } else {
     for (int64_t at = begin; at < end; at += tile) {
