@@ -12,6 +12,8 @@ _INCLUDE = ROOT / "sdk/include"
 _NAMES = Path(__file__).with_name("ascendc_names.txt")
 _CHIPS = _INCLUDE / "ascops/cube/chips.h"
 """It may ask what it is built for, since the two chips declare different cube calls."""
+_HINTS = _INCLUDE / "ascops/hints.h"
+"""Where the kernel library meets the CPU's headers, behind a test that a chip fails."""
 _DIRECTIVE = re.compile(r"^#.*", re.MULTILINE)
 _CXX = {"sizeof", "static_assert", "decltype", "int32_t", "uint32_t"}
 _HEADER = re.compile(r'^#\s*include\s*([<"])(.*)[>"]', re.MULTILINE)
@@ -56,10 +58,16 @@ def kernel_files() -> list[Path]:
     """Every kernel.cpp, and all headers of the packages and of the shared helpers."""
     patterns = ("ops/*/src/**/kernel.cpp", "ops/*/src/**/*.h", "devkit/src/**/kernel.cpp.in")
     files = [file for pattern in patterns for file in ROOT.glob(pattern)]
-    # hints.h is where the helpers meet the CPU's headers, behind a test that a chip fails.
-    return sorted(
-        [*files, *(file for file in _INCLUDE.glob("ascops/**/*.h") if file.stem != "hints")]
-    )
+    return sorted({*files, *_INCLUDE.glob("ascops/**/*.h")} - {_HINTS})
+
+
+def hint_names(hints: str) -> set[str]:
+    """What hints.h declares for the drivers alone. A precondition is for anyone."""
+    code = without_comments(hints)
+    functions = re.findall(r"^(?:inline|__aicore__) [^(]*?(\w+)\(", code, re.MULTILINE)
+    others = re.findall(r"^(?:struct|#define) (\w+)", code, re.MULTILINE)
+    constants = re.findall(r"\b(k\w+) =", " ".join(re.findall(r"\nconstexpr .*", code)))
+    return {*functions, *others, *constants} - {"ASCOPS_EXPECT"}
 
 
 def outside_namespace(code: str) -> Iterator[re.Match[str]]:
@@ -100,8 +108,9 @@ def foreign_names(code: str, own: set[str], functions: set[str]) -> Iterator[re.
 def findings(files: list[Path]) -> Iterator[tuple[Path, int, str]]:
     texts = {file: file.read_text(encoding="utf-8").replace("${name}", "Op") for file in files}
     codes = {file: without_comments(text) for file, text in texts.items()}
-    hints = [file.read_text(encoding="utf-8") for file in _INCLUDE.glob("ascops/hints.h")]
-    own = {a or b for code in (*codes.values(), *hints) for a, b in _DEFINITION.findall(code)}
+    hints = _HINTS.read_text(encoding="utf-8") if _HINTS.exists() else ""
+    for_drivers = hint_names(hints)
+    own = {a or b for code in (*codes.values(), hints) for a, b in _DEFINITION.findall(code)}
     simt = " ".join(file.read_text(encoding="utf-8") for file in _INCLUDE.glob("simt_api/*.h"))
     functions = set(re.findall(r"\b([a-z]\w+)(?=[(,])", without_comments(simt))) - _CXX
     # A name that is also used without a call is a variable, which may be initialised with one.
@@ -121,6 +130,9 @@ def findings(files: list[Path]) -> Iterator[tuple[Path, int, str]]:
         for pattern, rule in _RULES.items():
             for match in re.finditer(pattern, code, re.MULTILINE):
                 yield file, _line(match), f"{match[0]}: {rule}"
+        for match in re.finditer(r"\w+", "" if file.is_relative_to(_INCLUDE) else code):
+            if match[0] in for_drivers:
+                yield file, _line(match), f"{match[0]}: a hint for a CPU belongs in a driver"
         if stray := next(outside_namespace(code), None):
             yield file, _line(stray), "put this in namespace ascops: the toolkit takes global names"
         for match, declared in callee_faults(code, pointers):

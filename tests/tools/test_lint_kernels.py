@@ -1,5 +1,8 @@
+from pathlib import Path
+
 import pytest
 
+HINTS = "sdk/include/ascops/hints.h"
 KERNEL = "ops/norm/src/ascops_norm/op/kernel.cpp"
 CLEAN = """#include "ascops/tiles.h"
 namespace ascops {  // A comment may say double, std::min or 1.0.
@@ -56,3 +59,21 @@ def test_what_a_card_could_not_compile_is_refused(tool, code, message):
     assert result.returncode == 1
     assert f"{KERNEL}:6: " in result.stdout
     assert message in result.stdout
+
+
+def test_only_the_drivers_may_give_a_cpu_hints(tool):
+    uses = {
+        "kJoinsSteps": "if constexpr (kJoinsSteps) {}",
+        "kShortStep": "int32_t step = kShortStep;",
+        "WhereTheyLie": "auto pixel = WhereTheyLie(x, 16);",
+        "Foresee": "Foresee<half>(x, 0);",
+        "OwnRoom": "OwnRoom<64> room;",
+        "ASCOPS_UNROLLED": "ASCOPS_UNROLLED",
+    }
+    code = CLEAN + "\n".join(uses.values()) + '\nASCOPS_EXPECT(true, "anyone may");\n}\n'
+    hints = (Path(__file__).parents[2] / HINTS).read_text(encoding="utf-8")
+    files = {HINTS: hints, KERNEL: code, "sdk/include/ascops/driver.h": code}
+    assert tool("lint_kernels.py", files=files).stdout.splitlines() == [
+        f"{KERNEL}:{line}: {name}: a hint for a CPU belongs in a driver"
+        for line, name in enumerate(uses, 6)
+    ]
