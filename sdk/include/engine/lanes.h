@@ -95,17 +95,21 @@ inline void NarrowDealt(bfloat16_t* to, const float* from, int32_t count) {
   }
 }
 
-// A lane of ones for each bit that is set, and else of zeros. `count` is a multiple of two vectors.
+// A lane of ones for each bit that is set, and else of zeros. `count` is a multiple of 16, and of
+// two vectors.
 inline void SpreadBits(float* to, const uint8_t* bits, bool dealt, int32_t count) {
   using Words = Vec<uint32_t, kLanes>;
-  Words firsts{};
-  for (int lane = 0; lane < kLanes; ++lane) firsts[lane] = 1u << (dealt ? 2 * lane : lane);
-  const Words seconds = firsts << (dealt ? 1 : kLanes);
+  Words weights{};
+  for (int lane = 0; lane < kLanes; ++lane) weights[lane] = 1u << (dealt ? 2 * lane : lane);
 #pragma GCC unroll 8
   for (int32_t i = 0; i < count; i += 2 * kLanes) {
-    const uint32_t word = simd::Read<simd::Unsigned<kLanes / 4>>(bits + i / 8);
-    Store(to + i, simd::BitCast<simd::Floats>((firsts & word) == firsts));
-    Store(to + i + kLanes, simd::BitCast<simd::Floats>((seconds & word) == seconds));
+    // Vectors that share a word spread it over the lanes only once.
+    const uint8_t* const at = bits + i / 32 * 4;
+    const uint32_t word =
+        count - i / 32 * 32 >= 32 ? simd::Read<uint32_t>(at) : simd::Read<uint16_t>(at);
+    const Words first = weights << i % 32, second = first << (dealt ? 1 : kLanes);
+    Store(to + i, simd::BitCast<simd::Floats>((first & word) == first));
+    Store(to + i + kLanes, simd::BitCast<simd::Floats>((second & word) == second));
   }
 }
 
