@@ -106,7 +106,9 @@ class TurnedRows {
         sums_(pipe, t.tile) {
     for (int32_t index = 0; index < SizeOf(Arrays::kAll); ++index) {
       if (Has(RolesOf<Arrays>::kPerRow | kSummed, index)) continue;
-      passes_.floats[index] = Scratch<float>(pipe, Has(kTiled, index) ? t.tile : t.cols);
+      // A comparison reads the last column on to the end of a repeat.
+      const int32_t count = t.tile - t.tile_rows + WholeRepeats(t.tile_rows);
+      passes_.floats[index] = Scratch<float>(pipe, Has(kTiled, index) ? count : t.cols);
     }
   }
 
