@@ -32,7 +32,7 @@ from ascops.tiling import (
 
 _VALUES, _PASS_VALUES = driver_constant("kChannelValues"), driver_constant("kPassValues")
 _LEAVES, _SHORT = driver_constant("kChannelLeaves"), driver_constant("kShortRow")
-_LONG_PLANE = 512
+_LONG_PLANE = driver_constant("kLongPlane")
 _OF_CHANNELS = "ChannelIn", "ChannelOut", "ChannelInOut", "RepeatedIn"
 _OF_GROUPS = "GroupIn", "GroupOut"
 _MOST_PLANES = 512  # In a block. Its values then stay in a CPU's first cache.
@@ -42,8 +42,7 @@ _L3_BYTES = 1 << 24  # nor where its last cache may hold them all.
 _LEAST_PART = 128  # Fewer positions do not repay a CPU the work on their values.
 _LEAST_PLANE = 32  # A smaller one does not fill a CPU's step.
 _LEAST_IMAGES = 8  # Fewer do not repay laying the values out.
-# Floats for the numbers of a step's lanes, the lanes of two sums, and half as many for a batch.
-_CLIPPING = (2 + driver_constant("kPlaneBatch")) * REPEAT
+_BATCH_LANES = 512  # Of a sum, for the channels whose planes a CPU adds up in one go.
 _MOST_SCALAR_COPIES = 1024  # The scalar pipe repeats a pattern until it fills whole blocks.
 
 
@@ -244,8 +243,9 @@ class _Tiler:
             return _Tile(block, tile, self._lanes(tile), 8 * pitch(block, FLOAT32), pitch=width)
 
         def apart(block: int, tile: int = REPEAT) -> _Tile:
-            clips = self.reductions and tile == REPEAT and platform.is_host
-            return _Tile(block, tile, self._lanes(tile), _CLIPPING if clips else 1)
+            if self.reductions and tile == REPEAT and platform.is_host:  # Passes::Clips
+                return _Tile(block, tile, self._lanes(_BATCH_LANES), spread=REPEAT)
+            return _Tile(block, tile, self._lanes(tile))
 
         size = self.group_size
         short = not platform.is_host and rows <= _SHORT and size <= MOST_REPEATS
@@ -299,7 +299,7 @@ class _Tiler:
 
     def ub_bytes(self, tile: _Tile) -> int:
         arrays, buffers = self.arrays, self.platform.buffers
-        clips = self.layout.width == 1 and not tile.pitch and tile.spread == _CLIPPING
+        clips = self.layout.width == 1 and not tile.pitch and tile.spread > 1
         slots = _PASS_VALUES + arrays.narrow("In") + self.padded + 2 * clips
         elements = room_bytes(buffers * arrays.bytes_of("In", "Out") + 4 * slots, tile.tile)
         values = self._value_bytes(tile.block, _OF_CHANNELS)

@@ -13,7 +13,9 @@ constexpr int32_t kPassValues = 3;      // With a float for each element of a ro
 constexpr int32_t kChannelValues = 10;  // With a float for each channel.
 // How often one sum or store over a channel's elements may name a Value.
 constexpr int32_t kChannelLeaves = 5;
-constexpr int32_t kPlaneBatch = 32;  // The channels whose sums a CPU finishes together.
+// From here on a CPU adds a plane up in wider steps, and brings its stores in line with the
+// cache's.
+constexpr int64_t kLongPlane = 512;
 
 // Up to here a repeat is a row, and a vector call takes 64 columns of every row of a tile.
 constexpr int32_t kShortRow = 512;

@@ -86,7 +86,7 @@ class Passes {
   }
 
   // Whether a plane's sums take joined steps, of which the last is Clipped. `spread` then holds the
-  // numbers of the lanes, and the lanes of sums.
+  // numbers of the lanes.
   __aicore__ inline static bool Clips(const ChannelsTiling& t) {
     return t.width == 1 && t.pitch == 0 && t.spread > 1;
   }
@@ -153,7 +153,7 @@ class Passes {
   friend class Steps<Arrays>;
 
   // From the first sum's lanes to the second's.
-  __aicore__ inline int32_t Apart() const { return t.width == 1 ? tile : t.lanes / 2; }
+  __aicore__ inline int32_t Apart() const { return t.reductions > 1 ? t.lanes / 2 : t.lanes; }
 
   __aicore__ inline static bool InPlace(const Arrays& arrays) {
     bool same = false;

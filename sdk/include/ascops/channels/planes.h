@@ -6,9 +6,9 @@
 
 namespace ascops::planes {
 
-// The steps that are added before the totals hear of them, so that a CPU's loop has no branch.
+// The steps that are added before the totals hear of them.
 constexpr int64_t kRunSteps = 64;
-constexpr int64_t kAligned = 32, kLongPlane = 512;
+constexpr int64_t kAligned = 32;
 
 // For Rebound: a Value is one number here.
 struct OfChannel : SameLeaves {
@@ -20,12 +20,12 @@ struct OfChannel : SameLeaves {
 
 // For Passes: leaves that are numbers already.
 struct Numbers {
-  __aicore__ inline Numbers From(int64_t) const { return {}; }
+  __aicore__ inline Numbers From(int64_t) const { return *this; }
   __aicore__ inline Numbers InOwnLanes(int64_t) const { return {}; }
   __aicore__ inline SameLeaves In(Frame&) const { return {}; }
 
   static constexpr bool kAnyOrder = true;
-  static constexpr int32_t lane = 0;
+  int32_t lane = 0;  // Of the sums.
 };
 
 // For Passes: a Value has a number for each plane of the tile.
@@ -118,113 +118,72 @@ __aicore__ inline void SumTiles(Passes& passes, const Results<sizeof...(S)>& sum
   }
 }
 
-// Adds whole steps to the totals. In a function of its own, all their lanes stay in registers.
+// Adds whole steps to the totals, from that lane on. In a function of its own, all the lanes of a
+// step stay in registers.
 template <typename Passes, typename... S>
-__attribute__((noinline, flatten)) __aicore__ void SumLong(Passes& passes, Range plane,
-                                                           S... addends) {
+__attribute__((noinline, flatten)) __aicore__ void AddLong(Passes& passes, Range plane,
+                                                           int32_t lane, S... addends) {
   typename Passes::Joined steps(passes);
+  steps.ub.lanes = steps.ub.lanes[lane];
   for (int64_t at = plane.begin; at < plane.end; at += kRunSteps * kJoinedStep) {
     const int32_t run = Lesser((plane.end - at) / kJoinedStep, kRunSteps);
     steps.AddRows(at, kJoinedStep, run, kJoinedStep, Numbers(), addends...);
   }
 }
 
-// A channel's sums in joined steps. Short planes, and the ends of long ones, take short steps into
-// lanes of their own. The totals hear of those only after a run, and so never of a small channel.
-template <typename Passes, int32_t kCount>
-class RunningSums {
- public:
-  __aicore__ inline RunningSums(Passes& passes, const LocalTensor<float>& lanes)
-      : passes_(passes), steps_(passes) {
-    steps_.ub.lanes = lanes;
-    steps_.ub.apart = kShortStep;
-    Clear();
+// The same for a short plane, or the end of a long one, in short steps. The last begins early and
+// is Clipped, if this core's elements go back to `ours`.
+template <typename Passes, typename... S>
+__aicore__ inline void AddShort(Passes& passes, typename Passes::Joined& steps, Range plane,
+                                int64_t ours, int32_t lane, const S&... addends) {
+  const int64_t last = plane.end - kShortStep;
+  if (last < ours)
+    return passes.Walk(plane.begin, 0, plane.end - plane.begin, Numbers{lane}, addends...);
+  OwnRoom<kRepeatFloats * sizeof(float)> own;
+  const StepRoom totals = steps.template Divert<sizeof...(S), kShortStep>(own);
+  int64_t at = plane.begin;
+  for (; at <= last; at += kShortStep) {
+    steps.template Take<true, kShortStep>(at, kShortStep, Numbers(), addends...);
   }
-
-  // The last step begins early and is Clipped, if this core's elements go back to `ours`.
-  template <typename... S>
-  __aicore__ inline void Add(Range plane, int64_t ours, const S&... addends) {
-    int64_t at = plane.begin;
-    if (plane.end - at >= kLongPlane) {
-      StartTotals();
-      at += (plane.end - at) & -kJoinedStep;
-      SumLong(passes_, {plane.begin, at}, addends...);
-    }
-    for (; at + kShortStep <= plane.end; at += kShortStep, ++run_) {
-      steps_.template Take<true, kShortStep>(at, kShortStep, Numbers(), addends...);
-    }
-    if (const int64_t last = plane.end - kShortStep; at < plane.end && last >= ours) {
-      const Clipped clipped{passes_.spread, static_cast<float>(at - last)};
-      steps_.template Take<false, kShortStep>(last, kShortStep, clipped, addends...);
-      ++run_;
-    } else if (at < plane.end) {
-      StartTotals();
-      passes_.Walk(at, 0, plane.end - at, Numbers(), addends...);
-      passes_.CountTerm();
-    }
-    if (run_ < kRunSteps) return;
-    StartTotals();
-    AddLanes<kCount, kShortStep>(passes_.TileRoom(), 0, steps_.ub);
-    passes_.CountTerm();
-    Clear();
+  if (at < plane.end) {
+    const Clipped clipped{passes.spread, static_cast<float>(at - last)};
+    steps.template Take<false, kShortStep>(last, kShortStep, clipped, addends...);
   }
+  steps.template HandOver<sizeof...(S), kShortStep>(totals, lane);
+}
 
-  // Leaves each sum in a short step's lanes, of which the second's lie `apart` from the first's.
-  __aicore__ inline void Finish(const LocalTensor<float>& lanes, int32_t apart) {
-    if (has_totals_) {
-      passes_.FinishSums();
-      StepRoom totals = passes_.TileRoom();
-      AddLanes<kCount, kShortStep>(steps_.ub, 0, totals);
-      totals.lanes = totals.lanes[kShortStep];
-      AddLanes<kCount, kShortStep>(steps_.ub, 0, totals);
-    }
-    InOrder();
-    AscendC::DataCopy(lanes, steps_.ub.lanes, kShortStep);
-    if constexpr (kCount > 1)
-      AscendC::DataCopy(lanes[apart], steps_.ub.lanes[kShortStep], kShortStep);
-  }
-
- private:
-  __aicore__ inline void Clear() {
-    InOrder();
-    AscendC::Duplicate(steps_.ub.lanes, 0.0f, kCount * kShortStep);
-    run_ = 0;
-  }
-
-  __aicore__ inline void StartTotals() {
-    if (!has_totals_) passes_.StartSums(kCount, kJoinedStep);
-    has_totals_ = true;
-  }
-
-  Passes& passes_;
-  typename Passes::Joined steps_;
-  int64_t run_ = 0;
-  bool has_totals_ = false;
-};
-
-// The lanes of a batch of channels are added up together, since a CPU would wait for each one's.
+// In joined steps. The totals have a step's lanes for each of a batch of channels, so an image's
+// planes are read in a row, and no channel waits for the one before to be added up.
 template <typename Passes, typename... S>
 __attribute__((noinline, flatten)) __aicore__ void SumSteps(Passes& passes,
                                                             const Results<sizeof...(S)>& sums,
                                                             S... addends) {
-  const ImageRows first = passes.FirstRows();
-  const auto batch = passes.spread[2 * kRepeatFloats];
-  constexpr int32_t kApart = kPlaneBatch * kShortStep;
-  for (int32_t i = 0; i < passes.block.count; ++i) {
-    OwnRoom<kRepeatFloats * sizeof(float)> lanes;
-    RunningSums<Passes, sizeof...(S)> running(passes, lanes.For(passes.spread[kRepeatFloats]));
-    for (ImageRows rows = first; rows.count > 0; rows = passes.RowsAfter(rows)) {
-      const int64_t start = Start(passes, rows, i);
-      const int64_t ours = rows.count == passes.t.rows ? start - i * rows.count : start;
-      running.Add({start, start + rows.count}, ours, Rebound(OfChannel{{}, i}, addends)...);
+  typename Passes::Joined steps(passes);
+  const int64_t size = passes.t.rows;
+  const int32_t pitch = size < kLongPlane ? kShortStep : kJoinedStep;
+  const int32_t batch = steps.ub.apart / pitch;
+  for (int32_t first = 0; first < passes.block.count; first += batch) {
+    const int32_t count = Lesser(batch, passes.block.count - first);
+    passes.StartSums(sizeof...(S), count * pitch);
+    for (ImageRows rows = passes.FirstRows(); rows.count > 0; rows = passes.RowsAfter(rows)) {
+      const int64_t whole = rows.count < kLongPlane ? 0 : rows.count & -kJoinedStep;
+      const int64_t ours = Start(passes, rows, 0);
+      int64_t start = ours + first * size;
+      for (int32_t i = 0; i < count; ++i, start += size) {
+        const OfChannel numbers{{}, first + i};
+        if (whole > 0)
+          AddLong(passes, {start, start + whole}, i * pitch, Rebound(numbers, addends)...);
+        if (whole == rows.count) continue;
+        AddShort(passes, steps, {start + whole, start + rows.count},
+                 rows.count == size ? ours : start, i * pitch, Rebound(numbers, addends)...);
+      }
+      passes.CountTerm();
     }
-    const int32_t before = i % kPlaneBatch;
-    running.Finish(batch[before * kShortStep], kApart);
-    if (before + 1 < kPlaneBatch && i + 1 < passes.block.count) continue;
+    passes.FinishSums();
     InOrder();
     for (uint32_t k = 0; k < sizeof...(S); ++k) {
-      AscendC::WholeReduceSum(sums[k]->data[i - before], batch[k * kApart], kShortStep, before + 1,
-                              1, 1, kShortStep / 8);
+      AscendC::WholeReduceSum(sums[k]->data[first], passes.LanesOf(k), pitch, count, 1, 1,
+                              pitch / 8);
     }
   }
 }

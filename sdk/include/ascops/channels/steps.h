@@ -5,17 +5,6 @@
 
 namespace ascops {
 
-// Adds the lanes of one or two sums to the totals', from lane `at` on.
-template <int32_t kSums, int32_t kLanes>
-__aicore__ inline void AddLanes(const StepRoom& totals, int64_t at, const StepRoom& own) {
-  InOrder();
-  AscendC::Add(totals.lanes[at], totals.lanes[at], own.lanes, kLanes);
-  if constexpr (kSums > 1) {
-    const auto second = totals.lanes[totals.apart + at];
-    AscendC::Add(second, second, own.lanes[own.apart], kLanes);
-  }
-}
-
 // It belongs in a flattened function, where its copy of the queues stays in registers.
 template <typename Arrays>
 class Steps {
@@ -78,26 +67,43 @@ class Steps {
     if (end < count) Take<true>(start + end, count - end, leaves.From(end), statements...);
   }
 
-  // Adds `rows` rows that start `stride` apart to the totals, as one term. A CPU keeps a step's
-  // lanes in registers meanwhile.
+  // Until HandOver, steps add to lanes of their own, which a CPU keeps in registers.
+  template <int32_t kSums, int32_t kLanes, typename Room>
+  __aicore__ inline StepRoom Divert(Room& own) {
+    const StepRoom totals = ub;
+    ub.lanes = own.For(passes_.step_lanes_);
+    ub.apart = kLanes;
+    InOrder();
+    AscendC::Duplicate(ub.lanes, 0.0f, kSums * kLanes);
+    return totals;
+  }
+
+  // Adds those to the totals', from lane `at` on.
+  template <int32_t kSums, int32_t kLanes>
+  __aicore__ inline void HandOver(const StepRoom& totals, int64_t at) {
+    InOrder();
+    AscendC::Add(totals.lanes[at], totals.lanes[at], ub.lanes, kLanes);
+    if constexpr (kSums > 1) {
+      const auto second = totals.lanes[totals.apart + at];
+      AscendC::Add(second, second, ub.lanes[kLanes], kLanes);
+    }
+    ub = totals;
+  }
+
+  // Adds `rows` rows that start `stride` apart to the totals, as one term.
   template <typename Leaves, typename... S>
   __aicore__ inline void AddRows(int64_t start, int64_t count, int32_t rows, int64_t stride,
                                  const Leaves& leaves, const S&... addends) {
     const int64_t whole = joins_ ? count & -kJoinedStep : 0, end = start + rows * stride;
-    const StepRoom totals = ub;
     for (int64_t at = 0; at != whole; at += kJoinedStep) {
       OwnRoom<2 * kRepeatFloats * sizeof(float)> own;
-      ub.lanes = own.For(passes_.step_lanes_);
-      ub.apart = kJoinedStep;
-      InOrder();
-      AscendC::Duplicate(ub.lanes, 0.0f, sizeof...(S) * kJoinedStep);
+      const StepRoom totals = Divert<sizeof...(S), kJoinedStep>(own);
       int64_t row = start;
       do {
         Take<Leaves::kAnyOrder>(row + at, kJoinedStep, leaves.InOwnLanes(at), addends...);
       } while ((row += stride) != end);
-      AddLanes<sizeof...(S), kJoinedStep>(totals, at, ub);
+      HandOver<sizeof...(S), kJoinedStep>(totals, at);
     }
-    ub = totals;
     for (int64_t row = start; whole < count && row != end; row += stride) {
       passes_.Walk(row, whole, count, leaves, addends...);
     }
