@@ -43,9 +43,11 @@ class Channels {
   __aicore__ inline void Run(const Formula& formula) {
     const bool last = t_.stage > 2 * t_.reductions;
     const int64_t parts = last ? 1 : t_.parts;
-    const Range share = ShareOf(Block::Count(t_) * parts);
+    const int64_t blocks = Block::Count(t_);
+    const Range share = ShareOf(blocks * parts);
     for (int64_t item = share.begin; item < share.end; ++item) {
-      passes_.block = block_ = Block::At(t_, item / parts, item % parts);
+      // Neighbouring cores take neighbouring memory, and the same in every stage.
+      passes_.block = block_ = Block::At(t_, item % blocks, item / blocks);
       if (block_.real > 0) {
         owes_ = OnlySums();
         values_.Call(Whole<Formula>{formula, *this}, *this, block_, last || !IsStaged(t_));

@@ -41,6 +41,9 @@ _FORESEEN_BYTES = 1 << 20  # A CPU gains nothing by fetching a larger block ahea
 _L3_BYTES = 1 << 24  # nor where its last cache may hold them all.
 _LEAST_PART = 128  # Fewer positions do not repay a CPU the work on their values.
 _LEAST_PLANE = 32  # A smaller one does not fill a CPU's step.
+# A CPU's cores take whole images if there are many, and a block would have little of each. Threads
+# would else take cache lines from each other.
+_MANY_IMAGES, _SMALL_IMAGE, _LEAST_RUN = 32, 16_384, 1024
 _LEAST_IMAGES = 8  # Fewer do not repay laying the values out.
 _BATCH_LANES = 512  # Of a sum, for the channels whose planes a CPU adds up in one go.
 _MOST_SCALAR_COPIES = 1024  # The scalar pipe repeats a pattern until it fills whole blocks.
@@ -255,11 +258,17 @@ class _Tiler:
         else:
             most = _MOST_PLANES if platform.is_host or size > REPEAT else REPEAT
             most = self._largest(apart, most, REPEAT)
-        if platform.is_host and self.reductions and size <= most:
-            channel_bytes = max(self.positions * self.arrays.bytes_of("In"), 1)
-            most = max(size, min(most, _CACHED_BYTES // channel_bytes))
         # Whole channels keep a sum on one core, and whole images keep its copies in a row.
         wanted = self.cores if self.reductions else ceil_div(self.cores, max(outer, 1))
+        if platform.is_host and self.reductions and size <= most:
+            cached = greater(
+                size, _CACHED_BYTES // greater(self.positions * self.arrays.bytes_of("In"), 1)
+            )
+            crumbs = channels * rows <= _SMALL_IMAGE or cached * rows < _LEAST_RUN
+            if outer >= _MANY_IMAGES and crumbs:
+                wanted = 1
+            else:
+                most = lesser(most, cached)
         block = self._block(most, size, ceil_div(wanted, channels // self.side))
         parts = max(1, (self.few_cores if self.reductions else self.cores) // self.blocks(block))
         grain = rows if short or rows <= REPEAT or outer % parts == 0 else REPEAT
