@@ -112,6 +112,7 @@ struct Patterned : SameLeaves {
   __aicore__ inline Patterned InOwnLanes(int64_t at) const { return {{}, at, 0}; }
 
   static constexpr bool kAnyOrder = false;
+  static constexpr int32_t kLanes = kJoinedStep;  // That a step's sums keep.
   int64_t first = 0;
   int64_t lane = 0;  // Of the sums.
   Frame* frame = nullptr;

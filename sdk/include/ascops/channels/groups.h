@@ -17,7 +17,10 @@ __attribute__((noinline)) __aicore__ inline void Spread(Tile channels, Tile grou
   for (int32_t group = 0; group < count; ++group) {
     const float number = groups.data.GetValue(group);
     if (Aligned(count, size)) {
-      AscendC::Duplicate(channels.data[group * size], number, size);
+      const int32_t run = kJoinsSteps ? 8 : size;  // A CPU makes no call for a constant.
+      for (int32_t i = 0; i < size; i += run) {
+        AscendC::Duplicate(channels.data[group * size + i], number, run);
+      }
     } else {
       for (int32_t i = 0; i < size; ++i) channels.data.SetValue(group * size + i, number);
     }

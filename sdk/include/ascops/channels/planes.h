@@ -25,7 +25,8 @@ struct Numbers {
   __aicore__ inline SameLeaves In(Frame&) const { return {}; }
 
   static constexpr bool kAnyOrder = true;
-  int32_t lane = 0;  // Of the sums.
+  static constexpr int32_t kLanes = 8;  // That a step's sums keep: one block.
+  int32_t lane = 0;                     // Of the sums.
 };
 
 // For Passes: a Value has a number for each plane of the tile.
@@ -67,18 +68,6 @@ __aicore__ inline void TakeTogether(Passes& passes, const S&... statements) {
   }
 }
 
-// A CPU can store past its caches only from an aligned address. So where the plane starts at
-// another, its first few elements go alone.
-template <typename Steps, typename... S>
-__aicore__ inline void StorePlane(Steps& steps, Range plane, int64_t ours, bool stream,
-                                  const S&... statements) {
-  for (int64_t at = plane.begin, end; at < plane.end; at = end) {
-    const bool aligns = stream && at % kAligned != 0 && plane.end - at > kLongPlane;
-    end = aligns ? CeilDiv(at, kAligned) * kAligned : plane.end;
-    steps.Store(at, end - at, ours, Numbers(), statements...);
-  }
-}
-
 template <bool kJoined, typename Passes, typename... S>
 __attribute__((noinline, flatten)) __aicore__ void Store(Passes& passes, S... statements) {
   if constexpr (!kJoinsSteps) {
@@ -86,15 +75,19 @@ __attribute__((noinline, flatten)) __aicore__ void Store(Passes& passes, S... st
   }
   StepsIf<kJoined, Passes> steps{passes};
   const int64_t size = passes.t.rows;
-  const bool stream = passes.t.stream;
   Order<HardEvent::V_S>();
   for (ImageRows rows = passes.FirstRows(); rows.count > 0; rows = passes.RowsAfter(rows)) {
     const int64_t ours = EndOfOurs(passes, rows);
     int64_t start = Start(passes, rows, 0);
     steps.BeginImage(start);
+    // A CPU can store past its caches only from an aligned address. So where a plane starts at
+    // another, its first few elements go alone.
+    const int64_t aligns = passes.t.stream && rows.count > kLongPlane ? kAligned - 1 : 0;
     for (int32_t i = 0, count = passes.block.count; i < count; ++i, start += size) {
-      StorePlane(steps, {start, start + rows.count}, ours, stream,
-                 Rebound(OfChannel{{}, i}, statements)...);
+      const OfChannel numbers{{}, i};
+      const int32_t few = -start & aligns;
+      if (few > 0) steps.StoreFew(start, few, Numbers(), Rebound(numbers, statements)...);
+      steps.Store(start + few, rows.count - few, ours, Numbers(), Rebound(numbers, statements)...);
     }
   }
   Order<HardEvent::S_V>();
@@ -137,8 +130,13 @@ template <typename Passes, typename... S>
 __aicore__ inline void AddShort(Passes& passes, typename Passes::Joined& steps, Range plane,
                                 int64_t ours, int32_t lane, const S&... addends) {
   const int64_t last = plane.end - kShortStep;
-  if (last < ours)
-    return passes.Walk(plane.begin, 0, plane.end - plane.begin, Numbers{lane}, addends...);
+  if (last < ours) {
+    for (int64_t at = plane.begin; at < plane.end; at += Numbers::kLanes) {
+      const int64_t count = Lesser<int64_t>(Numbers::kLanes, plane.end - at);
+      passes.Walk(at, 0, count, Numbers{lane}, addends...);
+    }
+    return;
+  }
   OwnRoom<kRepeatFloats * sizeof(float)> own;
   const StepRoom totals = steps.template Divert<sizeof...(S), kShortStep>(own);
   int64_t at = plane.begin;
@@ -149,10 +147,10 @@ __aicore__ inline void AddShort(Passes& passes, typename Passes::Joined& steps, 
     const Clipped clipped{passes.spread, static_cast<float>(at - last)};
     steps.template Take<false, kShortStep>(last, kShortStep, clipped, addends...);
   }
-  steps.template HandOver<sizeof...(S), kShortStep>(totals, lane);
+  steps.template HandOver<sizeof...(S), kShortStep, Numbers::kLanes>(totals, lane);
 }
 
-// In joined steps. The totals have a step's lanes for each of a batch of channels, so an image's
+// In joined steps. The totals have a block of lanes for each of a batch of channels, so an image's
 // planes are read in a row, and no channel waits for the one before to be added up.
 template <typename Passes, typename... S>
 __attribute__((noinline, flatten)) __aicore__ void SumSteps(Passes& passes,
@@ -160,11 +158,11 @@ __attribute__((noinline, flatten)) __aicore__ void SumSteps(Passes& passes,
                                                             S... addends) {
   typename Passes::Joined steps(passes);
   const int64_t size = passes.t.rows;
-  const int32_t pitch = size < kLongPlane ? kShortStep : kJoinedStep;
-  const int32_t batch = steps.ub.apart / pitch;
+  constexpr int32_t kPitch = Numbers::kLanes;
+  const int32_t batch = steps.ub.apart / kPitch;
   for (int32_t first = 0; first < passes.block.count; first += batch) {
     const int32_t count = Lesser(batch, passes.block.count - first);
-    passes.StartSums(sizeof...(S), count * pitch);
+    passes.StartSums(sizeof...(S), WholeRepeats(count * kPitch));
     for (ImageRows rows = passes.FirstRows(); rows.count > 0; rows = passes.RowsAfter(rows)) {
       const int64_t whole = rows.count < kLongPlane ? 0 : rows.count & -kJoinedStep;
       const int64_t ours = Start(passes, rows, 0);
@@ -172,18 +170,18 @@ __attribute__((noinline, flatten)) __aicore__ void SumSteps(Passes& passes,
       for (int32_t i = 0; i < count; ++i, start += size) {
         const OfChannel numbers{{}, first + i};
         if (whole > 0)
-          AddLong(passes, {start, start + whole}, i * pitch, Rebound(numbers, addends)...);
+          AddLong(passes, {start, start + whole}, i * kPitch, Rebound(numbers, addends)...);
         if (whole == rows.count) continue;
         AddShort(passes, steps, {start + whole, start + rows.count},
-                 rows.count == size ? ours : start, i * pitch, Rebound(numbers, addends)...);
+                 rows.count == size ? ours : start, i * kPitch, Rebound(numbers, addends)...);
       }
       passes.CountTerm();
     }
     passes.FinishSums();
     InOrder();
     for (uint32_t k = 0; k < sizeof...(S); ++k) {
-      AscendC::WholeReduceSum(sums[k]->data[first], passes.LanesOf(k), pitch, count, 1, 1,
-                              pitch / 8);
+      AscendC::BlockReduceSum(sums[k]->data[first], passes.LanesOf(k), CeilDiv(count, 8),
+                              kRepeatFloats, 1, 1, 8);
     }
   }
 }

@@ -64,7 +64,13 @@ class Steps {
       Take<true>(start + at, kJoinedStep, leaves.From(at), statements...);
     }
     if (end > count) AscendC::PipeBarrier<PIPE_MTE3>();
-    if (end < count) Take<true>(start + end, count - end, leaves.From(end), statements...);
+    if (end < count) StoreFew(start + end, count - end, leaves.From(end), statements...);
+  }
+
+  // The same for less than a step.
+  template <typename... Argument>
+  __aicore__ inline void StoreFew(int64_t start, int32_t count, const Argument&... arguments) {
+    TakeApart(passes_, start, count, arguments...);
   }
 
   // Until HandOver, steps add to lanes of their own, which a CPU keeps in registers.
@@ -78,15 +84,12 @@ class Steps {
     return totals;
   }
 
-  // Adds those to the totals', from lane `at` on.
-  template <int32_t kSums, int32_t kLanes>
+  // Folds those into kKept for each sum, and adds them to the totals' from lane `at` on.
+  template <int32_t kSums, int32_t kLanes, int32_t kKept>
   __aicore__ inline void HandOver(const StepRoom& totals, int64_t at) {
-    InOrder();
-    AscendC::Add(totals.lanes[at], totals.lanes[at], ub.lanes, kLanes);
-    if constexpr (kSums > 1) {
-      const auto second = totals.lanes[totals.apart + at];
-      AscendC::Add(second, second, ub.lanes[kLanes], kLanes);
-    }
+    FoldInto<kLanes, kKept>(totals.lanes[at], ub.lanes);
+    if constexpr (kSums > 1)
+      FoldInto<kLanes, kKept>(totals.lanes[totals.apart + at], ub.lanes[kLanes]);
     ub = totals;
   }
 
@@ -102,7 +105,7 @@ class Steps {
       do {
         Take<Leaves::kAnyOrder>(row + at, kJoinedStep, leaves.InOwnLanes(at), addends...);
       } while ((row += stride) != end);
-      HandOver<sizeof...(S), kJoinedStep>(totals, at);
+      HandOver<sizeof...(S), kJoinedStep, Leaves::kLanes>(totals, at);
     }
     for (int64_t row = start; whole < count && row != end; row += stride) {
       passes_.Walk(row, whole, count, leaves, addends...);
@@ -113,6 +116,26 @@ class Steps {
   StepRoom ub;
 
  private:
+  template <int32_t kLanes, int32_t kKept>
+  __aicore__ inline static void FoldInto(const LocalTensor<float>& total,
+                                         const LocalTensor<float>& lanes) {
+    InOrder();
+    if constexpr (kLanes > kKept) {
+      AscendC::Add(lanes, lanes, lanes[kLanes / 2], kLanes / 2);
+      FoldInto<kLanes / 2, kKept>(total, lanes);
+    } else {
+      AscendC::Add(total, total, lanes, kLanes);
+    }
+  }
+
+  // Its copies are calls, around which a loop would have to save its registers.
+  template <typename... Argument>
+  __attribute__((noinline, flatten)) __aicore__ static void TakeApart(All& passes, int64_t start,
+                                                                      int32_t count,
+                                                                      Argument... arguments) {
+    Steps(passes).template Take<true>(start, count, arguments...);
+  }
+
   // The sums brought this block into the cache, so memory is free to bring the next. It does so
   // more quickly from four places at once.
   template <int32_t... kIndex>
@@ -143,6 +166,12 @@ struct RareSteps {
   template <typename... Argument>
   __aicore__ inline void Store(int64_t start, int64_t count, int64_t,
                                const Argument&... arguments) const {
+    passes.Walk(start, 0, count, arguments...);
+  }
+
+  template <typename... Argument>
+  __aicore__ inline void StoreFew(int64_t start, int32_t count,
+                                  const Argument&... arguments) const {
     passes.Walk(start, 0, count, arguments...);
   }
 
