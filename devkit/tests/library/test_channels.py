@@ -37,8 +37,8 @@ def test_cases_reach_every_variant(batch_norm):
     [
         ("NCHW", (70, 4, 3, 3), 4, None),
         ("NCHW", (2, 4, 25, 25), 4, 1),
-        ("NCHW", (50, 12, 7, 7), 12, 1),  # Clipped steps, and runs that end within a channel.
-        ("NCHW", (7, 12, 3, 3), 12, 1),  # A Clipped step reaches back over other channels.
+        ("NCHW", (50, 12, 7, 7), 12, 1),  # Clipped steps, and whole ones.
+        ("NCHW", (7, 12, 3, 3), 12, 1),  # A Clipped step reaches on over other channels.
         ("NCHW", (70, 8, 2, 2), 8, None),  # On `host`, an image is a row.
         ("NCHW", (9, 3, 5, 5), 3, None),
         ("NCHW", (9, 1, 7, 7), 1, 6),

@@ -17,12 +17,12 @@ using Addend = Statement<kSum, true, A>;
 template <int32_t kCount>
 using Results = const Value* [kCount];
 
-// For Passes: leaves that are numbers already, in a step that starts before the channel's elements.
+// For Passes: leaves that are numbers already, in a step that goes on past the elements to add.
 struct Clipped {
   __aicore__ inline SameLeaves In(Frame&) const { return {}; }
 
   LocalTensor<float> numbers;  // Of the lanes.
-  float others;                // The first lanes, whose elements do not count.
+  float count;                 // Of those elements.
 };
 
 // The UB that a step works in.
@@ -42,7 +42,7 @@ __aicore__ inline void RunStatement(const Addend<kSum, A>& addend, Frame& frame,
 template <typename Queues, int32_t kSum, typename A>
 __aicore__ inline void RunStatement(const Addend<kSum, A>& addend, Frame& frame, const Queues&,
                                     const StepRoom& ub, const Clipped& step) {
-  const auto term = Where(Tile(frame, step.numbers) >= step.others, addend.term, 0.0f);
+  const auto term = Where(Tile(frame, step.numbers) < step.count, addend.term, 0.0f);
   Update<op::Plus>(Tile(frame, ub.lanes[kSum * ub.apart]), term);
 }
 
@@ -63,6 +63,7 @@ class Passes {
   using Joined = Steps<Arrays>;
   static constexpr ArraySet kElements = Arrays::template kLaid<Layout::kElement>,
                             kIn = kElements & Arrays::kRead, kOut = kElements & Arrays::kWritten;
+  static constexpr bool kWidens = (kIn & Arrays::kNarrow) != 0;
   static_assert((kElements | kOfChannels<Arrays> | kOfGroups<Arrays>) == Arrays::kAll &&
                     (kIn & kOut) == 0,
                 "ForEachChannel takes In, Out, ChannelIn, ChannelOut, ChannelInOut, RepeatedIn, "
@@ -85,8 +86,8 @@ class Passes {
     Order<HardEvent::S_V>();
   }
 
-  // Whether a plane's sums take joined steps, of which the last is Clipped. `spread` then holds the
-  // numbers of the lanes.
+  // Whether a plane's sums take joined steps, of which the first is Clipped. `spread` then holds
+  // the numbers of the lanes.
   __aicore__ inline static bool Clips(const ChannelsTiling& t) {
     return t.width == 1 && t.pitch == 0 && t.spread > 1;
   }

@@ -124,13 +124,12 @@ __attribute__((noinline, flatten)) __aicore__ void AddLong(Passes& passes, Range
   }
 }
 
-// The same for a short plane, or the end of a long one, in short steps. The last begins early and
-// is Clipped, if this core's elements go back to `ours`.
+// The same for a short plane, or the start of a long one, in short steps. What does not fill one
+// goes first, and is Clipped, if this core's elements go on to `ours`.
 template <typename Passes, typename... S>
 __aicore__ inline void AddShort(Passes& passes, typename Passes::Joined& steps, Range plane,
                                 int64_t ours, int32_t lane, const S&... addends) {
-  const int64_t last = plane.end - kShortStep;
-  if (last < ours) {
+  if (plane.begin + kShortStep > ours) {
     for (int64_t at = plane.begin; at < plane.end; at += Numbers::kLanes) {
       const int64_t count = Lesser<int64_t>(Numbers::kLanes, plane.end - at);
       passes.Walk(at, 0, count, Numbers{lane}, addends...);
@@ -139,13 +138,14 @@ __aicore__ inline void AddShort(Passes& passes, typename Passes::Joined& steps, 
   }
   OwnRoom<kRepeatFloats * sizeof(float)> own;
   const StepRoom totals = steps.template Divert<sizeof...(S), kShortStep>(own);
-  int64_t at = plane.begin;
-  for (; at <= last; at += kShortStep) {
-    steps.template Take<true, kShortStep>(at, kShortStep, Numbers(), addends...);
+  constexpr int32_t kClip = Passes::kWidens ? kShortStep : kShortStep / 2;
+  const int32_t few = (plane.end - plane.begin) & (kShortStep - 1);
+  for (int32_t at = 0; at < few; at += kClip) {
+    const Clipped clipped{passes.spread[at], static_cast<float>(few)};
+    steps.template Take<false, kClip>(plane.begin + at, kClip, clipped, addends...);
   }
-  if (at < plane.end) {
-    const Clipped clipped{passes.spread, static_cast<float>(at - last)};
-    steps.template Take<false, kShortStep>(last, kShortStep, clipped, addends...);
+  for (int64_t at = plane.begin + few; at != plane.end; at += kShortStep) {
+    steps.template Take<true, kShortStep>(at, kShortStep, Numbers(), addends...);
   }
   steps.template HandOver<sizeof...(S), kShortStep, Numbers::kLanes>(totals, lane);
 }
@@ -164,16 +164,18 @@ __attribute__((noinline, flatten)) __aicore__ void SumSteps(Passes& passes,
     const int32_t count = Lesser(batch, passes.block.count - first);
     passes.StartSums(sizeof...(S), WholeRepeats(count * kPitch));
     for (ImageRows rows = passes.FirstRows(); rows.count > 0; rows = passes.RowsAfter(rows)) {
-      const int64_t whole = rows.count < kLongPlane ? 0 : rows.count & -kJoinedStep;
-      const int64_t ours = Start(passes, rows, 0);
-      int64_t start = ours + first * size;
+      const int64_t early = rows.count < kLongPlane ? rows.count : rows.count & (kJoinedStep - 1);
+      const int64_t ours = EndOfOurs(passes, rows);
+      int64_t start = Start(passes, rows, first);
       for (int32_t i = 0; i < count; ++i, start += size) {
         const OfChannel numbers{{}, first + i};
-        if (whole > 0)
-          AddLong(passes, {start, start + whole}, i * kPitch, Rebound(numbers, addends)...);
-        if (whole == rows.count) continue;
-        AddShort(passes, steps, {start + whole, start + rows.count},
-                 rows.count == size ? ours : start, i * kPitch, Rebound(numbers, addends)...);
+        const int64_t end = start + rows.count;
+        if (early > 0) {
+          AddShort(passes, steps, {start, start + early}, ours > 0 ? ours : end, i * kPitch,
+                   Rebound(numbers, addends)...);
+        }
+        if (early == rows.count) continue;
+        AddLong(passes, {start + early, end}, i * kPitch, Rebound(numbers, addends)...);
       }
       passes.CountTerm();
     }

@@ -1,4 +1,5 @@
-// With h = (x - mean) * rstd, dx = (dy * scale - shift - h * slope) * rstd. Group norm shares it.
+// With h = (x - mean) * rstd and g = dy * scale, dx = (g - mean(g) - h * mean(g * h)) * rstd.
+// Group norm shares it.
 //
 // Build: normalise_grad<FLOATS>
 // Build: frozen_rstd
@@ -17,10 +18,10 @@ struct NormaliseGrad {
     const Value twice = rstd * 2;
     channels.SumBoth(dscale, half(x) * twice * dy, doffset, dy);
     if (!stores) return;
-    const Value shift = channels.Pool(doffset * share * scale);
+    const Value shift = channels.Pool(doffset * -share * scale);
     Value slope = channels.Pool(dscale * share * scale);
     slope *= -twice;
-    channels.Store(dx = (half(x) * slope + dy * scale - shift) * rstd);
+    channels.Store(dx = (shift + dy * scale + half(x) * slope) * rstd);
   }
 
   float share;  // Of one element in its group.
