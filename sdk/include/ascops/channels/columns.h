@@ -135,8 +135,11 @@ __attribute__((noinline, flatten)) __aicore__ void StoreRows(Passes& passes, S..
     const int64_t ours = count == width ? start + rows.count * width : 0;
     steps.BeginImage(start);
     for (int64_t row = 0; row < rows.count; row += step_rows) {
-      steps.Store(start + row * width, Lesser(step_rows, rows.count - row) * count, ours,
-                  Patterned(), statements...);
+      const int64_t at = start + row * width, length = Lesser(step_rows, rows.count - row) * count;
+      const int64_t reach = steps.Reach(at, length, ours);
+      steps.Store(at, length, reach, Patterned(), statements...);
+      if (reach >= length) continue;
+      steps.StoreFew(at + reach, length - reach, Patterned().From(reach), statements...);
     }
   }
 }

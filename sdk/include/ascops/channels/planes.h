@@ -15,7 +15,7 @@ struct OfChannel : SameLeaves {
   using SameLeaves::Of;
   __aicore__ inline float Of(const Tile& value) const { return value.data.GetValue(channel); }
 
-  int32_t channel;
+  int64_t channel;
 };
 
 // For Passes: leaves that are numbers already.
@@ -83,11 +83,20 @@ __attribute__((noinline, flatten)) __aicore__ void Store(Passes& passes, S... st
     // A CPU can store past its caches only from an aligned address. So where a plane starts at
     // another, its first few elements go alone.
     const int64_t aligns = passes.t.stream && rows.count > kLongPlane ? kAligned - 1 : 0;
-    for (int32_t i = 0, count = passes.block.count; i < count; ++i, start += size) {
-      const OfChannel numbers{{}, i};
+    for (int64_t i = 0, count = passes.block.count; i < count;) {
       const int32_t few = -start & aligns;
-      if (few > 0) steps.StoreFew(start, few, Numbers(), Rebound(numbers, statements)...);
-      steps.Store(start + few, rows.count - few, ours, Numbers(), Rebound(numbers, statements)...);
+      if (few > 0) steps.StoreFew(start, few, Numbers(), Rebound(OfChannel{{}, i}, statements)...);
+      const int64_t length = rows.count - few, reach = steps.Reach(start + few, length, ours);
+      // The planes that need nothing else have a loop of their own, since they may be short.
+      int64_t alike = aligns != 0 || reach < length ? 1 : count - i;
+      if (reach > length) alike = Lesser(alike, (ours - start - reach) / size + 1);
+      for (const int64_t end = i + alike; i != end; ++i, start += size) {
+        steps.Store(start + few, length, reach, Numbers(),
+                    Rebound(OfChannel{{}, i}, statements)...);
+      }
+      if (reach >= length) continue;
+      steps.StoreFew(start - size + few + reach, length - reach, Numbers(),
+                     Rebound(OfChannel{{}, i - 1}, statements)...);
     }
   }
   Order<HardEvent::S_V>();
@@ -111,73 +120,84 @@ __aicore__ inline void SumTiles(Passes& passes, const Results<sizeof...(S)>& sum
   }
 }
 
-// Adds whole steps to the totals, from that lane on. In a function of its own, all the lanes of a
-// step stay in registers.
-template <typename Passes, typename... S>
-__attribute__((noinline, flatten)) __aicore__ void AddLong(Passes& passes, Range plane,
-                                                           int32_t lane, S... addends) {
-  typename Passes::Joined steps(passes);
-  steps.ub.lanes = steps.ub.lanes[lane];
-  for (int64_t at = plane.begin; at < plane.end; at += kRunSteps * kJoinedStep) {
-    const int32_t run = Lesser((plane.end - at) / kJoinedStep, kRunSteps);
-    steps.AddRows(at, kJoinedStep, run, kJoinedStep, Numbers(), addends...);
-  }
-}
+// The same elements of the planes of neighbouring channels. Each has a block of the totals' lanes.
+struct Batch {
+  int64_t start, length;  // Of the first plane's.
+  int64_t first, count;   // Of the block's channels.
+};
 
-// The same for a short plane, or the start of a long one, in short steps. What does not fill one
-// goes first, and is Clipped, if this core's elements go on to `ours`.
+// Adds whole steps to the totals. In a function of its own, all their lanes stay in registers.
 template <typename Passes, typename... S>
-__aicore__ inline void AddShort(Passes& passes, typename Passes::Joined& steps, Range plane,
-                                int64_t ours, int32_t lane, const S&... addends) {
-  if (plane.begin + kShortStep > ours) {
-    for (int64_t at = plane.begin; at < plane.end; at += Numbers::kLanes) {
-      const int64_t count = Lesser<int64_t>(Numbers::kLanes, plane.end - at);
-      passes.Walk(at, 0, count, Numbers{lane}, addends...);
+__attribute__((noinline, flatten)) __aicore__ void AddLong(Passes& passes, Batch batch,
+                                                           S... addends) {
+  typename Passes::Joined steps(passes);
+  for (int64_t i = 0, start = batch.start; i < batch.count; ++i, start += passes.t.rows) {
+    for (int64_t at = 0; at < batch.length; at += kRunSteps * kJoinedStep) {
+      const int32_t run = Lesser((batch.length - at) / kJoinedStep, kRunSteps);
+      steps.AddRows(start + at, kJoinedStep, run, kJoinedStep, Numbers(),
+                    Rebound(OfChannel{{}, batch.first + i}, addends)...);
     }
-    return;
+    steps.ub.lanes = steps.ub.lanes[Numbers::kLanes];
   }
-  OwnRoom<kRepeatFloats * sizeof(float)> own;
-  const StepRoom totals = steps.template Divert<sizeof...(S), kShortStep>(own);
-  constexpr int32_t kClip = Passes::kWidens ? kShortStep : kShortStep / 2;
-  const int32_t few = (plane.end - plane.begin) & (kShortStep - 1);
-  for (int32_t at = 0; at < few; at += kClip) {
-    const Clipped clipped{passes.spread[at], static_cast<float>(few)};
-    steps.template Take<false, kClip>(plane.begin + at, kClip, clipped, addends...);
-  }
-  for (int64_t at = plane.begin + few; at != plane.end; at += kShortStep) {
-    steps.template Take<true, kShortStep>(at, kShortStep, Numbers(), addends...);
-  }
-  steps.template HandOver<sizeof...(S), kShortStep, Numbers::kLanes>(totals, lane);
 }
 
-// In joined steps. The totals have a block of lanes for each of a batch of channels, so an image's
-// planes are read in a row, and no channel waits for the one before to be added up.
+// The same in short steps. What does not fill one goes first, and is Clipped.
 template <typename Passes, typename... S>
-__attribute__((noinline, flatten)) __aicore__ void SumSteps(Passes& passes,
-                                                            const Results<sizeof...(S)>& sums,
+__attribute__((noinline, flatten)) __aicore__ void AddShort(Passes& passes, Batch batch,
                                                             S... addends) {
+  constexpr int32_t kClip = Passes::kWidens ? kShortStep : kShortStep / 2;
   typename Passes::Joined steps(passes);
-  const int64_t size = passes.t.rows;
-  constexpr int32_t kPitch = Numbers::kLanes;
-  const int32_t batch = steps.ub.apart / kPitch;
-  for (int32_t first = 0; first < passes.block.count; first += batch) {
-    const int32_t count = Lesser(batch, passes.block.count - first);
-    passes.StartSums(sizeof...(S), WholeRepeats(count * kPitch));
+  const LocalTensor<float> numbers = passes.spread;
+  const int64_t few = batch.length & (kShortStep - 1), size = passes.t.rows;
+  for (int64_t i = 0, start = batch.start; i < batch.count; ++i, start += size) {
+    const OfChannel channel{{}, batch.first + i};
+    OwnRoom<kRepeatFloats * sizeof(float)> own;
+    const StepRoom totals = steps.template Divert<sizeof...(S), kShortStep>(own);
+    for (int32_t at = 0; at < few; at += kClip) {
+      const Clipped clipped{numbers[at], static_cast<float>(few)};
+      steps.template Take<false, kClip>(start + at, kClip, clipped, Rebound(channel, addends)...);
+    }
+    for (int64_t at = start + few; at != start + batch.length; at += kShortStep) {
+      steps.template Take<true, kShortStep>(at, kShortStep, Numbers(),
+                                            Rebound(channel, addends)...);
+    }
+    steps.template HandOver<sizeof...(S), kShortStep, Numbers::kLanes>(totals, 0);
+    steps.ub.lanes = steps.ub.lanes[Numbers::kLanes];
+  }
+}
+
+template <typename Passes, typename... S>
+__aicore__ inline void AddPlanes(Passes& passes, const Batch& batch, int64_t ours,
+                                 const S&... addends) {
+  const auto [start, length, first, count] = batch;
+  const int64_t early = length < kLongPlane ? length : length & (kJoinedStep - 1);
+  // A Clipped step reads past a tiny plane, but not past this core's elements.
+  int64_t clipped = count;
+  while (length < kShortStep && clipped > 0 &&
+         start + (clipped - 1) * passes.t.rows + kShortStep > ours) {
+    const Numbers lanes{static_cast<int32_t>(--clipped * Numbers::kLanes)};
+    for (int64_t at = 0; at < length; at += Numbers::kLanes) {
+      passes.Walk(start + clipped * passes.t.rows, at,
+                  Lesser<int64_t>(at + Numbers::kLanes, length), lanes,
+                  Rebound(OfChannel{{}, first + clipped}, addends)...);
+    }
+  }
+  if (early > 0) AddShort(passes, {start, early, first, clipped}, addends...);
+  if (early < length) AddLong(passes, {start + early, length - early, first, count}, addends...);
+  passes.CountTerm();
+}
+
+// In joined steps. An image's planes are read in a row, and a batch's lanes are added up together.
+template <typename Passes, typename... S>
+__aicore__ inline void SumSteps(Passes& passes, const Results<sizeof...(S)>& sums,
+                                const S&... addends) {
+  const int32_t most = passes.TileRoom().apart / Numbers::kLanes;
+  for (int32_t first = 0; first < passes.block.count; first += most) {
+    const int32_t count = Lesser(most, passes.block.count - first);
+    passes.StartSums(sizeof...(S), WholeRepeats(count * Numbers::kLanes));
     for (ImageRows rows = passes.FirstRows(); rows.count > 0; rows = passes.RowsAfter(rows)) {
-      const int64_t early = rows.count < kLongPlane ? rows.count : rows.count & (kJoinedStep - 1);
-      const int64_t ours = EndOfOurs(passes, rows);
-      int64_t start = Start(passes, rows, first);
-      for (int32_t i = 0; i < count; ++i, start += size) {
-        const OfChannel numbers{{}, first + i};
-        const int64_t end = start + rows.count;
-        if (early > 0) {
-          AddShort(passes, steps, {start, start + early}, ours > 0 ? ours : end, i * kPitch,
-                   Rebound(numbers, addends)...);
-        }
-        if (early == rows.count) continue;
-        AddLong(passes, {start + early, end}, i * kPitch, Rebound(numbers, addends)...);
-      }
-      passes.CountTerm();
+      const Batch batch{Start(passes, rows, first), rows.count, first, count};
+      AddPlanes(passes, batch, EndOfOurs(passes, rows), addends...);
     }
     passes.FinishSums();
     InOrder();

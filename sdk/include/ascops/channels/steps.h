@@ -49,25 +49,26 @@ class Steps {
     foreseen_ = 0;
   }
 
-  // Runs statements on elements that lie in a row. A short last step is taken as a whole one, if
-  // this core will store its elements up to `ours` later.
+  // How far Store should go for elements that lie in a row. A short last step is taken as a whole
+  // one, if this core will store its elements up to `ours` later. Otherwise it is left to StoreFew.
+  __aicore__ inline int64_t Reach(int64_t start, int64_t count, int64_t ours) const {
+    const int64_t all = (count + kJoinedStep - 1) & -kJoinedStep;
+    return !joins_ ? count : spills_ && start + all <= ours ? all : count & -kJoinedStep;
+  }
+
   template <typename Leaves, typename... S>
-  __aicore__ inline void Store(int64_t start, int64_t count, int64_t ours, const Leaves& leaves,
+  __aicore__ inline void Store(int64_t start, int64_t count, int64_t reach, const Leaves& leaves,
                                const S&... statements) {
     if constexpr (!kJoinsSteps) {
       if (!joins_) return passes_.Walk(start, 0, count, leaves, statements...);
     }
-    const int64_t all = (count + kJoinedStep - 1) & -kJoinedStep;
-    const int64_t end = spills_ && start + all <= ours ? all : count & -kJoinedStep;
-    for (int64_t at = 0; at != end; at += kJoinedStep) {
+    for (int64_t at = 0; at != reach; at += kJoinedStep) {
       if (ahead_ != 0) ForeseeNextBlock(typename Arrays::Each());
       Take<true>(start + at, kJoinedStep, leaves.From(at), statements...);
     }
-    if (end > count) AscendC::PipeBarrier<PIPE_MTE3>();
-    if (end < count) StoreFew(start + end, count - end, leaves.From(end), statements...);
+    if (reach > count) AscendC::PipeBarrier<PIPE_MTE3>();
   }
 
-  // The same for less than a step.
   template <typename... Argument>
   __aicore__ inline void StoreFew(int64_t start, int32_t count, const Argument&... arguments) {
     TakeApart(passes_, start, count, arguments...);
@@ -162,6 +163,7 @@ class Steps {
 template <typename Passes>
 struct RareSteps {
   __aicore__ inline void BeginImage(int64_t) const {}
+  __aicore__ inline int64_t Reach(int64_t, int64_t count, int64_t) const { return count; }
 
   template <typename... Argument>
   __aicore__ inline void Store(int64_t start, int64_t count, int64_t,
