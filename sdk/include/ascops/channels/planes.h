@@ -154,7 +154,7 @@ __attribute__((noinline, flatten)) __aicore__ void AddShort(Passes& passes, Batc
     OwnRoom<kRepeatFloats * sizeof(float)> own;
     const StepRoom totals = steps.template Divert<sizeof...(S), kShortStep>(own);
     for (int32_t at = 0; at < few; at += kClip) {
-      const Clipped clipped{numbers[at], static_cast<float>(few)};
+      const Clipped clipped{numbers, static_cast<float>(few - at)};
       steps.template Take<false, kClip>(start + at, kClip, clipped, Rebound(channel, addends)...);
     }
     for (int64_t at = start + few; at != start + batch.length; at += kShortStep) {
