@@ -267,6 +267,8 @@ class _Tiler:
             crumbs = channels * rows <= _SMALL_IMAGE or cached * rows < _LEAST_RUN
             if outer >= _MANY_IMAGES and crumbs:
                 wanted = 1
+            elif self.reductions == 1 and not self.arrays.of("Out"):  # Nothing is read again.
+                wanted = self.few_cores
             else:
                 most = lesser(most, cached)
         block = self._block(most, size, ceil_div(wanted, channels // self.side))
