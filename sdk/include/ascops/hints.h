@@ -54,15 +54,6 @@ inline void CastDealt(const AscendC::LocalTensor<bfloat16_t>& dst,
   engine::NarrowDealt(dst.Data(), src.Data(), count);
 }
 
-// Puts floats in that order, to go beside those.
-inline void Deal(const AscendC::LocalTensor<float>& floats, int32_t count) {
-  for (float *at = floats.Data(), *end = at + count; at != end; at += 2 * simd::kLanes) {
-    const auto low = engine::Load(at), high = engine::Load(at + simd::kLanes);
-    engine::Store(at, simd::Shuffle<simd::Unzip<0>>(low, high));
-    engine::Store(at + simd::kLanes, simd::Shuffle<simd::Unzip<1>>(low, high));
-  }
-}
-
 inline void CastDealt(const AscendC::LocalTensor<float>& dst,
                       const AscendC::LocalTensor<float>& src, int32_t count) {
   engine::Deal<false>(dst.Data(), src.Data(), count);
@@ -143,7 +134,6 @@ template <typename... Argument>
 __aicore__ void CastDealt(const Argument&...);
 template <typename... Argument>
 __aicore__ void Undeal(const Argument&...);
-__aicore__ void Deal(const AscendC::LocalTensor<float>&, int32_t);
 template <typename... Argument>
 __aicore__ void MarkLanes(const Argument&...);
 template <typename... Argument>

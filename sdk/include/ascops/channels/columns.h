@@ -174,7 +174,7 @@ template <bool kJoined, typename Passes, typename... S>
 __aicore__ inline void StoreLaid(Passes& passes, const Patterns& patterns, const S&... statements) {
   if (passes.block.real * passes.t.each == passes.block.count) {
     if constexpr (kJoined && Passes::Joined::kDeals) {
-      Deal(patterns.room, patterns.laid * WholeRepeats(patterns.rows.length));
+      CastDealt(patterns.room, patterns.room, patterns.laid * WholeRepeats(patterns.rows.length));
     }
     return StoreRows<kJoined>(passes, statements...);
   }
