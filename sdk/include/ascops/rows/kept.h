@@ -13,10 +13,19 @@
 
 namespace ascops {
 
+// The base of a formula whose only reduction begins with a statement. A split row is then changed
+// in the pass that stores it, and not in one of its own.
+struct ChangesOnce {};
+
+__aicore__ constexpr bool IsOnce(const void*) { return false; }
+__aicore__ constexpr bool IsOnce(const ChangesOnce*) { return true; }
+
 template <typename Arrays, typename Formula>
 class KeptRows {
   using InHand = Segment<Arrays, !kIsLabelled<Formula>>;
   static constexpr ArraySet kPerRow = InHand::kPerRow, kIn = InHand::kIn;
+  static constexpr bool kOnce =
+      !kIsLabelled<Formula> && IsOnce(static_cast<const Formula*>(nullptr));
   static constexpr int32_t kRowSlots = SizeOf(kPerRow) + kRowValues;
   static constexpr typename Arrays::Each kEach{};
 
@@ -112,7 +121,8 @@ class KeptRows {
     RowCall* call = nullptr;
   };
 
-  // What it calls for the next row, only so that its first reduction can join this row's store.
+  // What it calls for the next row, only so that its first reduction can join this row's store; or
+  // for this row again, so that the statement of ChangesOnce can.
   template <typename Work>
   struct Next {
     static constexpr bool kOneRow = true;
@@ -239,12 +249,12 @@ class KeptRows {
     constexpr ArraySet kChanged = (kWrittenBy<Argument> | ...);
     static_assert((kChanged & ~kIn) == 0,
                   "before a reduction, only an In or a StridedIn can change");
+    ASCOPS_EXPECT(!kOnce || reduction == 0, "a formula that ChangesOnce makes one reduction");
+    if (reduction == 0 && came_early_) return early_;
     const int32_t stage = 2 * reduction;
     Folded folded{Fold::Start(), Fold::Start()};
-    if (reduction == 0 && came_early_) {
-      folded = early_;
-    } else if (IsWhole() || t_.stage == stage ||
-               (kChanged != 0 && t_.stage > stage && ReadsRows())) {
+    if (IsWhole() || t_.stage == stage ||
+        (kChanged != 0 && !kOnce && t_.stage > stage && ReadsRows())) {
       if constexpr (((kReadBy<Argument> | ...) & InHand::kColumns) != 0) held_.NeedColumns();
       auto work = Then(If(!has_row_, LoadingOwn<kIn>()), WorkOf<Fold>(arguments...));
       if constexpr (kChanged != 0 && kJoinsSteps) {
@@ -271,33 +281,50 @@ class KeptRows {
   template <typename... S>
   __aicore__ inline void Store(const S&... statements) {
     auto storing = held_.StoringOf(row_, statements...);
-    if (!has_row_) {
-      auto work = Then(LoadingOwn<InHand::kRead>(), storing);
-      return held_.template WholePass<true>(Passing<decltype(work)>{work});
+    if constexpr (!kOnce) {
+      if (!has_row_) return StorePassing(storing);
     }
-    held_.NeedColumns();
+    if (has_row_) held_.NeedColumns();
     stored_ = false;
-    Call<false>(Next<decltype(storing)>{*this, storing}, Lesser(row_ + 1, end_ - 1));
-    if (!stored_) held_.PassRarely(storing);
+    Call<false>(Next<decltype(storing)>{*this, storing}, Lesser(row_ + has_row_, end_ - 1));
+    if (!stored_) StoreRarely(storing);
   }
 
   template <typename... S>
   __aicore__ inline void Store(Rarely, const S&... statements) {
+    if constexpr (kOnce) {
+      Store(statements...);
+    } else {
+      StoreRarely(held_.StoringOf(row_, statements...));
+    }
+  }
+
+  template <typename Work>
+  __aicore__ inline void StoreRarely(const Work& storing) {
     held_.NeedColumns();
-    held_.PassRarely(Then(If(!has_row_, LoadingOwn<kIn>()), held_.StoringOf(row_, statements...)));
+    held_.PassRarely(Then(If(!has_row_, LoadingOwn<kIn>()), storing));
+  }
+
+  template <typename Work>
+  __aicore__ inline void StorePassing(const Work& storing) {
+    auto work = Then(LoadingOwn<InHand::kRead>(), storing);
+    held_.template WholePass<true>(Passing<decltype(work)>{work});
   }
 
   template <typename Fold, typename Work, typename... Argument>
   __aicore__ inline void Exchange(const Work& storing, const Argument&... arguments) {
-    // The stage that stores a split row needs its first reduction's pass only if that changes it.
-    ahead_ = (IsWhole() || (kWrittenBy<Argument> | ...) != 0) && row_ + 1 < end_;
+    stored_ = true;
+    if constexpr (kOnce) {
+      static_assert((kWrittenBy<Argument> | ...) != 0, "ChangesOnce needs a statement to reduce");
+      if (!has_row_) return StorePassing(Then(WorkOf<Fold>(arguments...).first, storing));
+    }
+    ahead_ = IsWhole() && row_ + 1 < end_;
     auto loading = held_.template LoadingOf<kIn>(row_ + 1);
     loading.begun = requested_;
     requested_ = !kJoinsSteps && t_.buffers > 1 && ahead_ && row_ + 2 < end_;
     auto work = Then(storing, If(ahead_, Then(loading, WorkOf<Fold>(arguments...))));
     constexpr int32_t kCount = (kResults<Argument> * ...);
     early_ = held_.template FoldPass<Fold, true, kCount>(work, requested_ ? row_ + 2 : -1);
-    stored_ = true;
   }
 
   __aicore__ inline bool IsWhole() const { return parts_.segments == 1; }

@@ -4,7 +4,7 @@
 
 namespace ascops {
 
-struct LayerNormGrad {
+struct LayerNormGrad : ChangesOnce {
   template <typename Rows>
   __aicore__ inline void operator()(Rows& rows, Row<0> dy, Row<1> x, const Value& rstd,
                                     const Value& mean, Row<4> gamma, Row<5> dx, Row<6> dgamma,
@@ -27,7 +27,7 @@ template <typename T, typename Gamma>
 __global__ __vector__ void layer_norm_grad_v3(GM_ADDR dy, GM_ADDR x, GM_ADDR rstd, GM_ADDR mean,
                                               GM_ADDR gamma, GM_ADDR pd_x, GM_ADDR pd_gamma,
                                               GM_ADDR pd_beta, GM_ADDR workspace, RowsTiling t) {
-  ForEachRow(t, workspace, LayerNormGrad{t.inverse_count}, In<T>(dy), In<T>(x), RowIn<float>(rstd),
+  ForEachRow(t, workspace, LayerNormGrad{{}, t.inverse_count}, In<T>(dy), In<T>(x), RowIn<float>(rstd),
              RowIn<float>(mean), ColumnIn<Gamma>(gamma), Out<T>(pd_x), ColumnSum<Gamma>(pd_gamma),
              ColumnSum<Gamma>(pd_beta));
 }
