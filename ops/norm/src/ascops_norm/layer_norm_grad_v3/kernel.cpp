@@ -27,9 +27,9 @@ template <typename T, typename Gamma>
 __global__ __vector__ void layer_norm_grad_v3(GM_ADDR dy, GM_ADDR x, GM_ADDR rstd, GM_ADDR mean,
                                               GM_ADDR gamma, GM_ADDR pd_x, GM_ADDR pd_gamma,
                                               GM_ADDR pd_beta, GM_ADDR workspace, RowsTiling t) {
-  ForEachRow(t, workspace, LayerNormGrad{{}, t.inverse_count}, In<T>(dy), In<T>(x), RowIn<float>(rstd),
-             RowIn<float>(mean), ColumnIn<Gamma>(gamma), Out<T>(pd_x), ColumnSum<Gamma>(pd_gamma),
-             ColumnSum<Gamma>(pd_beta));
+  ForEachRow(t, workspace, LayerNormGrad{{}, t.inverse_count}, In<T>(dy), In<T>(x),
+             RowIn<float>(rstd), RowIn<float>(mean), ColumnIn<Gamma>(gamma), Out<T>(pd_x),
+             ColumnSum<Gamma>(pd_gamma), ColumnSum<Gamma>(pd_beta));
 }
 
 }  // namespace ascops
