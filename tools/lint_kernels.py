@@ -14,8 +14,6 @@ _CHIPS = _INCLUDE / "ascops/cube/chips.h"
 """It may ask what it is built for, since the two chips declare different cube calls."""
 _HINTS = _INCLUDE / "ascops/hints.h"
 """Where the kernel library meets the CPU's headers, behind a test that a chip fails."""
-_OWN_STEPS = ROOT / "ops/optim/src/ascops_optim/_shared/grid.h", "kJoinedStep"
-"""The one hint that is left outside the drivers: CAME's walk counts out its own steps."""
 _DIRECTIVE = re.compile(r"^#.*", re.MULTILINE)
 _CXX = {"sizeof", "static_assert", "decltype", "int32_t", "uint32_t"}
 _HEADER = re.compile(r'^#\s*include\s*([<"])(.*)[>"]', re.MULTILINE)
@@ -133,7 +131,7 @@ def findings(files: list[Path]) -> Iterator[tuple[Path, int, str]]:
             for match in re.finditer(pattern, code, re.MULTILINE):
                 yield file, _line(match), f"{match[0]}: {rule}"
         for match in re.finditer(r"\w+", "" if file.is_relative_to(_INCLUDE) else code):
-            if match[0] in for_drivers and (file, match[0]) != _OWN_STEPS:
+            if match[0] in for_drivers:
                 yield file, _line(match), f"{match[0]}: a hint for a CPU belongs in a driver"
         if stray := next(outside_namespace(code), None):
             yield file, _line(stray), "put this in namespace ascops: the toolkit takes global names"

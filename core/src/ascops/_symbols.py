@@ -300,7 +300,7 @@ class Symbol:
 
 def ceil_div(a: int, b: int) -> int:
     if type(a) is Symbol or type(b) is Symbol:  # type: ignore[comparison-overlap]
-        return _compute(ceil_div, Op.CEIL_DIVIDE, None, a, b)  # type: ignore[no-any-return]
+        return _compute(ceil_div, Op.CEIL_DIVIDE, None, a, b)
     return -(-a // b)
 
 

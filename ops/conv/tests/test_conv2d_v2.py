@@ -9,6 +9,7 @@ import pytest
 
 import ascops
 from ascops import FLOATS, TensorDesc, TilingError
+from ascops_conv import conv_transpose2d, conv_transpose2d_grad
 from ascops_conv._shared import correlation
 from ascops_devkit.testing import assert_matches_reference
 
@@ -239,3 +240,17 @@ def test_a_plane_too_large_for_the_cube_is_refused():
     inputs, attrs = Layer((1, 2, 1 << 16, 1 << 15), (2, 2, 3, 3)).forward(described)
     with pytest.raises(TilingError, match="must have under 2\\^31 elements"):
         forward.tiling(*inputs, **attrs)
+
+
+@pytest.mark.parametrize("groups", [1, 16])
+def test_an_output_padding_that_no_window_reaches(anywhere, groups):
+    x, weight, bias = normal(2, 16, 5, 6), normal(16, 16 // groups, 1, 1), normal(16)
+    window = {"dilation": 4, "output_padding": (3, 2), "groups": groups}
+    matrix = weight[..., 0, 0] * (np.eye(16) if groups > 1 else 1.0)
+    inner = np.einsum("nchw,cf->nfhw", x, matrix)
+    expected = np.pad(inner, [(0, 0), (0, 0), (0, 3), (0, 2)]) + bias[:, None, None]
+    y = conv_transpose2d(x, weight, bias, **window)
+    np.testing.assert_allclose(y, expected, atol=1e-5)
+    sums = np.einsum("nchw,nfhw->cf", x, y[:, :, :5, :6], dtype="f8")
+    dw = conv_transpose2d_grad(y, x, weight, **window)[1]
+    np.testing.assert_allclose(dw.ravel(), np.diag(sums) if groups > 1 else sums.ravel(), atol=1e-4)

@@ -21,6 +21,8 @@ class TileCalls {
   using Both = Queues<Arrays, Arrays::kRead, Arrays::kWritten>;
 
  public:
+  static constexpr int32_t kStep = kJoinedStep;  // The count that suits Join.
+
   __aicore__ inline TileCalls(AscendC::TPipe& pipe, const Arrays& arrays, int32_t tile,
                               int32_t buffers, bool stream, int64_t period = 0)
       : queues_(pipe, arrays, tile, buffers, stream, period),

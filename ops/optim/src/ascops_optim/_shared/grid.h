@@ -92,16 +92,17 @@ class Grid {
   template <typename Helper>
   __aicore__ inline void Walk(const Block& block, Helper& helper, bool is_rare = false) {
     const int32_t height = block.matrices * block.rows, pitch = t_.tile / t_.tile_rows;
+    constexpr int32_t kStep = decltype(calls_)::kStep;
     const bool joins = t_.tile_cols == kRepeatFloats && t_.tile_rows == 1 && !is_rare;
-    const int32_t joined = joins ? block.cols & -kJoinedStep : 0;
+    const int32_t joined = joins ? block.cols & -kStep : 0;
     const int32_t apart = joins ? CeilDiv(height, kWays) : height;
     const int64_t corner = block.row * t_.cols + block.strip * t_.strip;
     for (int32_t top = 0; top < apart; top += t_.tile_rows) {
-      for (int32_t col = 0; col < joined; col += kJoinedStep) {
+      for (int32_t col = 0; col < joined; col += kStep) {
         for (int32_t row = top, way = 0; row < height; row += apart, ++way) {
-          EachRow<Helper> work{formula_, helper, {0, kJoinedStep}};
+          EachRow<Helper> work{formula_, helper, {0, kStep}};
           helper.place = {row, col, 0, way};
-          calls_.template Join<kJoinedStep>(work, corner + row * t_.cols + col);
+          calls_.template Join<kStep>(work, corner + row * t_.cols + col);
         }
       }
       for (int32_t row = top, way = 0; row < height; row += apart, ++way) {
