@@ -302,9 +302,11 @@ class _Tiler:
         else:
             variant, step_rows = "split_channels", 1
             block = self._block(most, self.group_size if self.group_size > 1 else REPEAT)
-        parts = cores // self.blocks(block)
+        blocks = self.blocks(block)
+        parts = cores // blocks
         if platform.is_host and self.reductions:
-            parts = lesser(parts, for_threads(platform, greater(2, self.positions // _LEAST_PART)))
+            worth = greater(1, 2 // blocks, self.positions // _LEAST_PART)
+            parts = lesser(parts, for_threads(platform, worth))
         parts = self._parts(parts, step_rows)
         return _Cut(variant, tile_of(block, block * step_rows), cores, parts, step_rows)
 
