@@ -37,7 +37,8 @@ def test_cases_reach_every_variant(batch_norm):
     [
         ("NCHW", (70, 4, 3, 3), 4, None),
         ("NCHW", (2, 4, 25, 25), 4, 1),
-        ("NCHW", (50, 12, 7, 7), 12, 1),  # Clipped steps, and whole ones.
+        ("NCHW", (30, 12, 7, 7), 12, 1),  # Clipped steps, and whole ones.
+        ("NCHW", (50, 12, 7, 7), 12, None),  # On `host`, cores take whole images.
         ("NCHW", (7, 12, 3, 3), 12, 1),  # A Clipped step reaches on over other channels.
         ("NCHW", (70, 8, 2, 2), 8, None),  # On `host`, an image is a row.
         ("NCHW", (9, 3, 5, 5), 3, None),
@@ -72,6 +73,21 @@ def test_groups_that_the_driver_cannot_walk(format, grouping, message):
     host, types = ascops.platform("host"), (ascops.FLOAT32,)
     with pytest.raises(ascops.TilingError, match=message):
         ascops.drivers.channels(source, "batch_norm", types, layout, host, **grouping)
+
+
+@pytest.mark.parametrize(
+    ("shape", "has_parts", "streams"),
+    [
+        ((32, 64, 56, 56), False, True),
+        ((32, 1024, 14, 14), False, True),
+        ((32, 2048, 7, 7), False, False),  # Most of its planes start off 16 bytes.
+        ((512, 512, 7, 7), True, False),
+    ],
+)
+def test_how_a_cpu_walks_large_batches(batch_norm, shape, has_parts, streams):
+    x, each = ascops.TensorDesc(shape, "float32"), ascops.TensorDesc(shape[1:2], "float32")
+    tiling = batch_norm.tiling(x, each, each, platform="host").launches[0].tiling
+    assert (tiling["parts"] > 1, tiling["stream"]) == (has_parts, streams)
 
 
 def test_a_mean_of_nothing_is_nan(batch_norm, place):
