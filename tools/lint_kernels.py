@@ -32,6 +32,7 @@ _RULES = {
     r"\b(engine|simd|checker|detail)\s*::|\bASCOPS_(?!EXPECT\b|JOINED\b|UNROLLED\b)\w+": (
         "only our headers define this"
     ),
+    r"^using namespace (?!AscendC\b)\w+": "the next kernel of a shared file would get these names",
     r"\bTQue\s*<[\w\s:]*\bVECCALC\b": "the docs allow no such queue; use a TBuf",
     r"(?<!__ )(?<!\) )\binline\b(?! constexpr)": "mark the function __aicore__ or __simt_callee__",
 }

@@ -51,6 +51,7 @@ __simt_callee__ inline uint4 Mix(Shared a, __gm__ Pair* b, const Type c, bfloat1
         ("__simt_callee__ inline void Clear(float (&x)[4]) {}", "float (&x)[4], in Clear"),
         ("} struct OpTiling {", "put this in namespace ascops"),
         ("} using namespace ascops; namespace ascops {", "put this in namespace ascops"),
+        ("using namespace ctc;", "the next kernel of a shared file"),
         ("} namespace other {", "put this in namespace ascops"),
     ],
 )

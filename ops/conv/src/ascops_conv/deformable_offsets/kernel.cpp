@@ -10,13 +10,7 @@
 
 namespace ascops {
 
-using namespace sampling;
-
-namespace {
-
-struct Conversion {
-  __aicore__ inline void operator()(const Value& source, Value& target) const { target = source; }
-};
+namespace sampling {
 
 template <typename X, typename Y>
 __simt_callee__ inline void Interpolate(SharedTiling t, SharedTable table, int32_t entry,
@@ -59,14 +53,19 @@ __attribute__((noinline, flatten)) __simt_vf__ __launch_bounds__(kMostThreads) i
   }
 }
 
-}  // namespace
+}  // namespace sampling
 
 // The shifts and masks are of type T.
 template <typename X, typename T, typename Y>
 __global__ __vector__ void deformable_offsets(GM_ADDR x, GM_ADDR shifts, GM_ADDR masks, GM_ADDR y,
                                               SamplingTiling t) {
+  using namespace sampling;
   ForEachBlock<T, Sample<X, Y>>(t, ShareOfBlocks(t), shifts, masks, (__gm__ X*)x, (__gm__ Y*)y);
 }
+
+struct Conversion {
+  __aicore__ inline void operator()(const Value& source, Value& target) const { target = source; }
+};
 
 // Into float32, or out of it.
 template <typename From, typename To>

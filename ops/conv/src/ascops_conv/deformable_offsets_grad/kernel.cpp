@@ -13,8 +13,6 @@
 
 namespace ascops {
 
-using namespace sampling;
-
 struct Clearing {
   __aicore__ inline void operator()(Value& sums) const { sums = 0.0f; }
 };
@@ -22,6 +20,7 @@ struct Clearing {
 template <typename T>
 __global__ __vector__ void deformable_offsets_grad_offsets(GM_ADDR grad, GM_ADDR x, GM_ADDR offsets,
                                                            GM_ADDR grad_offsets, SamplingTiling t) {
+  using namespace sampling;
   ForEachBlock<T, Differentiate<T>>(t, ShareOfBlocks(t), offsets, offsets, (__gm__ T*)grad,
                                     (__gm__ float*)x, (__gm__ T*)grad_offsets);
 }
@@ -35,6 +34,7 @@ template <typename T>
 __global__ __vector__ void deformable_offsets_grad_atomic(GM_ADDR grad, GM_ADDR offsets,
                                                           GM_ADDR sums, GM_ADDR lost,
                                                           SamplingTiling t) {
+  using namespace sampling;
   ForEachBlock<T, ScatterAtomically<T>>(t, ShareOfBlocks(t), offsets, offsets, (__gm__ T*)grad,
                                         (__gm__ float*)sums, (__gm__ float*)lost);
 }
@@ -45,6 +45,7 @@ template <typename T>
 __global__ __vector__ void deformable_offsets_grad_owned_rows(GM_ADDR grad, GM_ADDR offsets,
                                                               GM_ADDR sums, GM_ADDR lost,
                                                               GM_ADDR counts, SamplingTiling t) {
+  using namespace sampling;
   const Range share = ShareOf(t.images * t.bands);
   const int64_t band = share.begin % t.bands, each = t.out_height * t.row_blocks;
   const Range blocks{share.begin / t.bands * each, CeilDiv<int64_t>(share.end, t.bands) * each};

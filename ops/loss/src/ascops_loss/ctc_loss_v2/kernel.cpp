@@ -8,9 +8,8 @@
 namespace ascops {
 
 using namespace AscendC;
-using namespace ctc;
 
-namespace {
+namespace ctc {
 
 constexpr uint32_t kMinusInfinityBits = 0xff800000;
 
@@ -70,12 +69,13 @@ struct Results {
   GM_ADDR log_alpha;
 };
 
-}  // namespace
+}  // namespace ctc
 
 template <typename T, typename Offset>
 __global__ __vector__ void ctc_loss_v2(GM_ADDR log_probs, GM_ADDR targets, GM_ADDR input_lengths,
                                        GM_ADDR target_lengths, GM_ADDR neg_log_likelihood,
                                        GM_ADDR log_alpha, CtcTiling t) {
+  using namespace ctc;
   TPipe pipe;
   const Recursion<T, Offset, kForwards> alpha(pipe, t, log_probs, targets);
   const Results<T, Offset> narrow{t, alpha.high, alpha.low, neg_log_likelihood, log_alpha};

@@ -9,9 +9,8 @@
 namespace ascops {
 
 using namespace AscendC;
-using namespace ctc;
 
-namespace {
+namespace ctc {
 
 // Chains the pairs that have one label: links[j] is the next, or 0, and is complemented unless j is
 // the first. Pair 0, which has the blank's class, is alone.
@@ -114,13 +113,14 @@ __aicore__ inline void FindLogPosteriors(const LocalTensor<float>& posteriors, G
       Offset((s.index * t.steps + step) * t.states), t.states, count, s.length, s.lanes);
 }
 
-}  // namespace
+}  // namespace ctc
 
 template <typename T, typename Offset>
 __global__ __vector__ void ctc_loss_v2_grad(GM_ADDR grad_out, GM_ADDR log_probs, GM_ADDR targets,
                                             GM_ADDR input_lengths, GM_ADDR target_lengths,
                                             GM_ADDR neg_log_likelihood, GM_ADDR log_alpha,
                                             GM_ADDR grad, CtcTiling t) {
+  using namespace ctc;
   const dim3 block(t.threads_x, t.threads_y);
   const Offset stride = t.batch * t.classes;
   TPipe pipe;
