@@ -78,12 +78,7 @@ STEPS = [
         0.5,
     ),
     ("ascops_norm", r"planes::Store<true, Passes<Arrays<Array<half", "vcvtps2ph", 0.5),
-    (
-        "ascops_norm",
-        r"columns::TakeRows<true, Passes<Arrays<Array<half.*Statement<\d, false",
-        "vcvtps2ph",
-        0.5,
-    ),
+    ("ascops_norm", r"columns::StoreRows<true, Passes<Arrays<Array<half", "vcvtps2ph", 0.5),
     ("ascops_optim", r"void inplace_apply_rms_prop<float>.*::Run\(", "vsqrtps", 3),
     ("ascops_optim", r"void inplace_apply_rms_prop<half>.*::Run\(", "vsqrtps", 1.5),
 ]

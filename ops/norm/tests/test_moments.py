@@ -137,3 +137,12 @@ def test_powers_that_overflow_or_vanish(size, p):
 def test_refusals(attempt, message):
     with pytest.raises(ascops.AscopsError, match=message):
         attempt(np.ones((2, 4), "f4"))
+
+
+@pytest.mark.parametrize("width", [1, 2])
+def test_a_constant_row_with_a_constant_gradient_gets_none(width):
+    """Its rstd is large, and would magnify any rounding that the mean of dy * gamma lacks."""
+    x, dy, gamma = (np.full((1, width), each, np.float32) for each in (-4.3228, -3, -8.4784))
+    rstd = np.full((1, 1), 1e-5**-0.5, np.float32)
+    dx, _, _ = ascops.get("LayerNormGradV3")(dy, x, rstd, x[:, :1], gamma[0])
+    assert not dx.any()

@@ -17,7 +17,8 @@ struct LayerNormGrad : ChangesOnce {
     rows.SumBoth(x = half(x) * twice, slope, g * x, shift, g);
     slope *= -share;
     shift *= -share;
-    rows.Store(dx = (x * slope + (g + shift)) * rstd, dgamma += dy * x, dbeta += dy);
+    // g is rounded as it was for the shift, or a large rstd would magnify what is left of it.
+    rows.Store(dx = (x * slope + g + shift) * rstd, dgamma += dy * x, dbeta += dy);
   }
 
   float share;  // Of one element in a mean.
