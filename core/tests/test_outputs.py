@@ -1,6 +1,7 @@
 """Large outputs are placed for the cache, and their memory is recycled."""
 
 import gc
+import os
 import resource
 import tracemalloc
 import weakref
@@ -85,6 +86,7 @@ def test_an_operator_dies_with_its_calls(blend, runs):
     assert alive() is None
 
 
+@pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="AddressSanitizer keeps what is freed")
 def test_kept_memory_is_given_back_on_request():
     def resident():
         return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()

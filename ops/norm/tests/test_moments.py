@@ -146,3 +146,16 @@ def test_a_constant_row_with_a_constant_gradient_gets_none(width):
     rstd = np.full((1, 1), 1e-5**-0.5, np.float32)
     dx, _, _ = ascops.get("LayerNormGradV3")(dy, x, rstd, x[:, :1], gamma[0])
     assert not dx.any()
+
+
+@pytest.mark.parametrize("backend", ["cpu", "checked"])
+def test_a_mean_between_two_floats_adds_nothing_to_the_variance(backend):
+    x, unit = floats([300, 300 + 3 * 2**-15]), np.ones(1, np.float32)
+    variance = unit.copy()
+    with ascops.using(backend):
+        ascops.get("BatchNormV3")(x[:, None], unit, unit, unit.copy(), variance, momentum=1.0)
+        layer = ascops.get("LayerNormV4")(x, [2], epsilon=0.0)
+        group = ascops.get("GroupNormV2")(x[None, None], unit, unit, num_groups=1, eps=0.0)
+    assert_allclose(variance, 4.5 * 2**-30, rtol=1e-6)
+    for _, _, rstd in (layer, group):
+        assert_allclose(rstd, 2**15 / 1.5, rtol=1e-6)

@@ -119,8 +119,8 @@ class _Tiler:
 
         def ub_bytes(rows: int) -> int:
             turning = 2 * rows * (cols + float_bytes(cols)) + float_bytes(greater(rows, cols))
-            floats = 4 * tiles * rows * (cols - 1) + columns * float_bytes(cols)
-            room = room_bytes(4 * (tiles + _TURNED_VALUES), rows)
+            floats = 4 * tiles * (rows * cols + REPEAT - _STEP) + columns * float_bytes(cols)
+            room = room_bytes(4 * _TURNED_VALUES, rows)
             return turning + floats + room + self._row_bytes(rows) + self._sums_bytes(rows * cols)
 
         # A kept row needs no turning, but pays alone for its values and its last, short step.

@@ -106,8 +106,8 @@ class TurnedRows {
         sums_(pipe, t.tile) {
     for (int32_t index = 0; index < SizeOf(Arrays::kAll); ++index) {
       if (Has(RolesOf<Arrays>::kPerRow | kSummed, index)) continue;
-      // A comparison reads the last column on to the end of a repeat.
-      const int32_t count = t.tile - t.tile_rows + WholeRepeats(t.tile_rows);
+      // A comparison reads a whole repeat, even of the last column's last step.
+      const int32_t count = t.tile + kRepeatFloats - kTurnedStep;
       passes_.floats[index] = Scratch<float>(pipe, Has(kTiled, index) ? count : t.cols);
     }
   }

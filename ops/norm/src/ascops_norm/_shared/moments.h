@@ -67,9 +67,13 @@ struct Moments {
     Value gain = GainFor(root + slack);
     gain = Where(Abs(mean) > 0x1p20f, Min(gain, 1), gain);  // Such elements are equal or far apart.
     Value centre = Where(Abs(mean) <= kLargest, mean * gain, 0);
-    centre += driver.Mean(Rarely(), x * gain - centre);
     Value& deviation = variance;
-    deviation = Sqrt(driver.Mean(Rarely(), Squared(x * gain - centre))) / gain;
+    deviation = driver.Mean(Rarely(), x * gain - centre);
+    // What the centre cannot hold of the mean would count as variance.
+    const Value lost = centre + deviation - centre - deviation;
+    centre += deviation;
+    deviation = driver.Mean(Rarely(), Squared(x * gain - centre));
+    deviation = Sqrt(Abs(deviation - lost * lost)) / gain;
     AddInSquares(deviation, added);
     // The others in the tile keep their bits.
     mean = Where(margin > 0, mean, centre / gain);
