@@ -68,16 +68,24 @@ struct Moments {
     gain = Where(Abs(mean) > 0x1p20f, Min(gain, 1), gain);  // Such elements are equal or far apart.
     Value centre = Where(Abs(mean) <= kLargest, mean * gain, 0);
     Value& deviation = variance;
-    deviation = driver.Mean(Rarely(), x * gain - centre);
-    // What the centre cannot hold of the mean would count as variance.
-    const Value lost = centre + deviation - centre - deviation;
-    centre += deviation;
-    deviation = driver.Mean(Rarely(), Squared(x * gain - centre));
-    deviation = Sqrt(Abs(deviation - lost * lost)) / gain;
+    Recentre(driver, x * gain, centre, deviation);
+    deviation = Sqrt(deviation) / gain;
     AddInSquares(deviation, added);
     // The others in the tile keep their bits.
     mean = Where(margin > 0, mean, centre / gain);
     root = Where(margin > 0, root, deviation);
+  }
+
+  // Moves a centre that is near the mean onto it, and gives the variance.
+  template <typename Driver, typename X>
+  __aicore__ inline static void Recentre(Driver& driver, const X& x, Value& centre,
+                                         Value& variance) {
+    variance = driver.Mean(Rarely(), x - centre);
+    // What a float cannot hold of the mean would count as variance.
+    const Value lost = centre + variance - centre - variance;
+    centre += variance;
+    variance = driver.Mean(Rarely(), Squared(x - centre));
+    variance = Abs(variance - lost * lost);
   }
 
   float share;  // Of one element in the mean. A plain sum could overflow.
