@@ -85,7 +85,7 @@ struct Moments {
     const Value lost = centre + variance - centre - variance;
     centre += variance;
     variance = driver.Mean(Rarely(), Squared(x - centre));
-    variance = Abs(variance - lost * lost);
+    variance -= Min(lost * lost, variance);
   }
 
   float share;  // Of one element in the mean. A plain sum could overflow.
