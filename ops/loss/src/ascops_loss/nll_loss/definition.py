@@ -15,7 +15,6 @@ from ascops import (
     TensorDesc,
     drivers,
 )
-from ascops.front import surely_within
 from ascops.tiling import lesser
 from ascops_loss._shared import nll
 from ascops_loss._shared.labels import check_labels
@@ -48,9 +47,7 @@ class NLLLoss(Operator):
         return ("x",) if nll.layout_of(x) else ()
 
     def check_values(self, x: Array, target: Array, _: Any, *, ignore_index: int) -> None:
-        classes = x.shape[x.ndim > 1]
-        if not surely_within(target, 0, classes - 1, ignore_index):
-            check_labels("target", target, classes, ignore_index)
+        check_labels("target", target, x.shape[x.ndim > 1], ignore_index)
 
     def tiling(
         self, *inputs: TensorDesc, platform: Platform, reduction: str, ignore_index: int
