@@ -124,5 +124,5 @@ def split_flat(
     most = step_tile(platform) if steps else platform.tile_elements
     most = largest_fit(platform.ub_bytes, ub_bytes, most, step)
     # Equal tiles, so that no core is left with one more than the others.
-    tile = round_up(ceil_div(share, ceil_div(share, most)), step)
+    tile = evenly(share, most, step)
     return lesser(cores, ceil_div(elements, tile)), tile

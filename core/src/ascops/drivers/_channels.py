@@ -279,7 +279,7 @@ class _Tiler:
             return _Cut("channels_first", together(block), self.cores, parts, grain)
         most = self._largest(lambda tile: apart(block, tile), step_tile(platform), REPEAT)
         run = lesser(rows, ceil_div(greater(self.positions, 1), parts))
-        tile = round_up(ceil_div(run, ceil_div(run, most)), REPEAT)  # All of a run's are equal.
+        tile = evenly(run, most, REPEAT)  # All of a run's are equal.
         return _Cut("channels_first", apart(block, tile), self.cores, parts, grain)
 
     def columns(self) -> _Cut:
