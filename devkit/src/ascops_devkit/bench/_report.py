@@ -86,11 +86,10 @@ def _result(case: object) -> Result:
         _texts(case, "missing"),
         _texts(case, "problems"),
     )
-    if isinstance(case, dict) and "over_repeated" in case:  # Release 0.1.0 had no small calls.
+    if isinstance(case, dict) and "over_repeated" in case:  # Release 0.1.0 saved none of these.
         result.through_torch = _field(case, "through_torch", bool)
         parts = (WHOLE, LAST_THIRD) if (ratios := _field(case, "over_repeated", dict)) else ()
         result.over_repeated = {part: _field(ratios, part, float) for part in parts}
-    if isinstance(case, dict) and "inexact" in case:
         result.inexact = _texts(case, "inexact")
     ours = [timing.outputs for timing in result.timings if timing.contender == OURS]
     if sorted(ours) != sorted({timing.outputs for timing in result.timings}):
